@@ -1,0 +1,77 @@
+"""Generated layers, timing and the table that every benchmark prints."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import geopandas as gpd
+import numpy as np
+import shapely
+
+SCRATCH = Path(tempfile.gettempdir()) / "geomatch-benchmarks"
+
+
+def polygons(n, vertices=28, seed=0):
+    """A wobbly tessellation of n polygons whose neighbours share their vertices exactly."""
+    rng = np.random.default_rng(seed)
+    side, steps = int(np.ceil(np.sqrt(n))), max(vertices // 4, 1)
+    corners = np.stack(np.meshgrid(np.arange(side + 1.0), np.arange(side + 1.0)), -1)
+    corners += rng.uniform(-0.25, 0.25, corners.shape)
+    t = np.linspace(0, 1, steps + 1)[:, None]
+
+    def edges(a, b):
+        line = a[:, :, None] * (1 - t) + b[:, :, None] * t
+        line[:, :, 1:-1] += rng.uniform(-0.15, 0.15, line[:, :, 1:-1].shape) / steps
+        return line
+
+    across, up = edges(corners[:, :-1], corners[:, 1:]), edges(corners[:-1], corners[1:])
+    rings = np.concatenate([across[:-1, :, :-1], up[:, 1:, :-1], across[1:, :, :0:-1], up[:, :-1, :0:-1]], axis=2)
+    return shapely.polygons(rings.reshape(side * side, -1, 2)[:n] * 500 + (400_000, 5_000_000))
+
+
+def frame(n, vertices=28, indicators=8, clusters=12, variables=5, points=False, seed=0):
+    """A layer with patchy indicators CL1, CL2, ..., spatially smooth variables x1, x2, ... and `pop`."""
+    from scipy.spatial import KDTree
+
+    rng = np.random.default_rng(seed)
+    shapes = shapely.points(rng.normal(0, 5e4, (n, 2)) + (5e5, 5e6)) if points else polygons(n, vertices, seed)
+    xy = shapely.bounds(shapes)[:, :2]
+    xy = (xy - xy.min(0)) / np.ptp(xy, axis=0)
+    columns = {"id": np.arange(n), "pop": rng.integers(100, 5000, n)}
+    for i in range(indicators):
+        nearest = KDTree(rng.random((clusters, 2))).query(xy + rng.normal(0, 0.02, xy.shape))[1]
+        columns[f"CL{i + 1}"] = nearest + 1
+    for i in range(variables):
+        waves = np.sin(xy @ rng.normal(0, 8, (2, 3)) + rng.uniform(0, 6, 3)).sum(1)
+        columns[f"x{i + 1}"] = waves + rng.normal(0, 0.7, n)
+    return gpd.GeoDataFrame(columns, geometry=shapes, crs=32632)
+
+
+def layer_file(n, suffix=".gpkg", **options):
+    """`frame` as a file, written once."""
+    SCRATCH.mkdir(exist_ok=True)
+    path = SCRATCH / ("_".join([f"layer{n}", *(f"{key}{value}" for key, value in options.items())]) + suffix)
+    if not path.exists():
+        frame(n, **options).to_file(path, use_arrow=suffix == ".gpkg")
+    return path
+
+
+def timed(work, repeat=3):
+    """The median of several runs, in seconds."""
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def report(what, ours, peer, target):
+    """One row of a Markdown table: our time, the peer's, and how many times faster we are."""
+    verdict = "" if peer / ours >= target else " (short)"
+    print(f"| {what} | {duration(ours)} | {duration(peer)} | {peer / ours:.1f}× | {target:g}×{verdict} |", flush=True)
+
+
+def duration(seconds):
+    return f"{seconds * 1000:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"

@@ -1,0 +1,1 @@
+"""Compare clusterings of one map."""

@@ -1,0 +1,1 @@
+"""The verbs that the window, the command line and Python share."""

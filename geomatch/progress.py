@@ -1,0 +1,59 @@
+"""Progress and cancellation of long work, and the threads that it runs on."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from threading import Event
+from typing import TypeVar
+
+from geomatch.errors import Cancelled
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Long work calls `update` a few times a second, which is also where it stops when cancelled."""
+
+    report: Callable[[float, str], None] | None = None
+    stop: Event = field(default_factory=Event)
+    start: float = 0.0
+    span: float = 1.0
+
+    def update(self, fraction: float, text: str = "") -> None:
+        """Report a fraction from 0 to 1. Empty text keeps the last one."""
+        if self.stop.is_set():
+            raise Cancelled
+        if self.report:
+            self.report(self.start + self.span * fraction, text)
+
+    def part(self, start: float, end: float) -> "Progress":
+        """The progress of a step that fills this stretch of the whole."""
+        return replace(self, start=self.start + self.span * start, span=self.span * (end - start))
+
+
+SILENT = Progress()
+
+
+def thread_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[T], R], items: Sequence[T], progress: Progress = SILENT) -> list[R]:
+    """`work` on each item, on all cores, with the results in order. It must release the GIL to gain."""
+    pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="geomatch")
+    results = []
+    try:
+        progress.update(0)
+        for result in pool.map(work, items) if len(items) > 1 else map(work, items):
+            results.append(result)
+            progress.update(len(results) / len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
+
+
+def chunks(n: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, n)) for start in range(0, n, size)]

@@ -1,0 +1,1 @@
+"""The open layer with its variables, colours, maps, selection and undo."""
