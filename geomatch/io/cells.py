@@ -1,0 +1,120 @@
+"""From a grid of text cells, as people lay them out, to a typed table."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import reduce
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from geomatch.errors import GeomatchError
+from geomatch.names import free_name
+
+ROW_NAMES = "row_name"
+MAX_COLUMNS = 20_000
+_MISSING = pa.array(["NA", "N/A", "#N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "null", "None", ".", "-"])
+_SPACES = " \u00a0\u202f'’"
+
+
+def _number(decimal: str, groups: str) -> str:
+    """A pattern for numbers. A leading zero marks a code such as `01`, which stays text."""
+    whole = rf"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{groups}{_SPACES}][0-9]{{3}})+)"
+    return rf"^[-+−]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+
+
+_POINT, _COMMA = _number(".", ","), _number(",", ".")
+
+
+def find_header(rows: Sequence[Sequence[str]], name: str) -> int:
+    """The first row that is about as full as the rows below it. Titles and notes above it are emptier."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    widths = Counter(count for count in filled if count)
+    if not widths:
+        raise GeomatchError(f"{name} holds no table.")
+    usual = max(widths, key=lambda count: (widths[count] * min(count, 4), count))
+    for i, row in enumerate(rows):
+        # R and pandas leave the first column unnamed, or leave its cell out.
+        unnamed = len(row) > 1 and not row[0].strip() and filled[i] == usual - 1
+        short = filled[i] == len(row) == usual - 1 > 1 and i + 1 < len(rows) and _has_numbers(rows[i + 1])
+        if filled[i] >= usual or (filled[i] and (unnamed or short)):
+            return i
+    raise AssertionError("some row has the usual width")
+
+
+def _has_numbers(row: Sequence[str]) -> bool:
+    return any(re.match(_POINT, cell.strip()) for cell in row)
+
+
+def typed_table(header: Sequence[str], columns: Sequence[pa.Array], name: str, commas: bool | None) -> pa.Table:
+    """`commas` says whether numbers have a decimal comma, where the file's form tells."""
+    columns = [_trimmed(column) for column in columns]
+    if len(columns) > 1:
+        keep = reduce(pc.or_, [column.is_valid() for column in columns])
+        repeats = reduce(
+            pc.and_, [pc.equal(c, h.strip()).fill_null(not h.strip()) for c, h in zip(columns, header, strict=True)]
+        )
+        keep = pc.and_not(keep, repeats)  # empty rows, and the header again where files were stacked
+        columns = columns if pc.all(keep).as_py() else [column.filter(keep) for column in columns]
+    numeric = [_without(column, _MISSING) for column in columns]
+    forms = [_forms(column) for column in numeric]
+    evidence = {form for form in forms if form in ((True, False), (False, True))}
+    if len(evidence) == 1:
+        commas = evidence.pop()[1]
+    table: dict[str, pa.Array] = {}
+    for i, (title, text, values, form) in enumerate(zip(header, columns, numeric, forms, strict=True)):
+        title = re.sub(r"^'(?=[-=+@])", "", " ".join(title.split()))
+        if title or text.null_count < len(text):
+            title = title or (f"column_{i + 1}" if i else ROW_NAMES)
+            table[free_name(title, table) if title in table else title] = _typed(text, values, form, commas)
+    if not table:
+        raise GeomatchError(f"{name} holds no table.")
+    return pa.table(table)
+
+
+def _trimmed(column: pa.Array) -> pa.Array:
+    return _without(pc.utf8_trim_whitespace(column), pa.array([""]))
+
+
+def _without(column: pa.Array, values: pa.Array) -> pa.Array:
+    found = pc.is_in(column, values)
+    return pc.if_else(found, None, column) if pc.any(found).as_py() else column
+
+
+def _all_match(values: pa.Array, pattern: str) -> bool:
+    return all(pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py() for part in (values[:64], values))
+
+
+def _forms(values: pa.Array) -> tuple[bool, bool]:
+    """Whether every value is a number with a decimal point, and with a decimal comma."""
+    return _all_match(values, _POINT), _all_match(values, _COMMA)
+
+
+def _typed(text: pa.Array, values: pa.Array, form: tuple[bool, bool], commas: bool | None) -> pa.Array:
+    point, comma = form
+    if point and comma and commas is None and pc.any(pc.match_substring(values, ",")).as_py():
+        return values  # 1,234 could be either, so it stays text, which no method takes for a number
+    if point or comma:
+        return _numbers(values, comma and (not point or bool(commas)))
+    if _all_match(values, "^(?i:true|false)$"):
+        return pc.equal(pc.utf8_lower(values), "true")
+    if _all_match(values, "^[-+0-9.,]+$"):
+        return values
+    # Among two-letter codes, NA is Namibia or North America.
+    text = text if _all_match(text, "^[A-Z]{2}$") else _without(text, pa.array(["NA", "#N/A", "<NA>"]))
+    return pc.replace_substring_regex(text, "^'([-=+@])", r"\1")
+
+
+def _numbers(values: pa.Array, comma: bool) -> pa.Array:
+    digits = values
+    if not _all_match(values, "^[-0-9]+$" if comma else "^[-0-9.]+$"):
+        digits = pc.replace_substring_regex(values, rf"^\+|[{'.' if comma else ','}{_SPACES}]", "")
+        digits = pc.replace_substring(pc.replace_substring(digits, ",", "."), "−", "-")
+    if not _all_match(digits, r"^-?[0-9]+(?:\.0*)?$"):
+        return digits.cast(pa.float64())
+    if pc.any(pc.match_substring(digits, ".")).as_py():
+        digits = pc.replace_substring_regex(digits, r"\.0*$", "")
+    try:
+        return digits.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return values  # too wide for an integer, and a float would change it

@@ -1,0 +1,63 @@
+"""A GeoPackage as the SQLite database that it is."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from geomatch.errors import GeomatchError
+
+LOCK_WAIT_SECONDS = 2.0
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+@contextmanager
+def connect(path: Path) -> Iterator[sqlite3.Connection]:
+    """Never creates the file. Nothing else in the process may open it meanwhile: closing it would drop the locks."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", LOCK_WAIT_SECONDS, uri=True, isolation_level=None)) as db:
+            yield db
+    except sqlite3.Error as error:
+        cause = f"cannot be used: {error}"
+        if "locked" in str(error):
+            cause = "is locked by another program. Finish editing it there, and try again"
+        elif "readonly" in str(error) or "unable to open" in str(error):
+            cause = "or its folder is read-only"
+        raise GeomatchError(f"{path.name} {cause}. It is unchanged.") from error
+
+
+def is_geopackage(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.read(72)
+    if header[:16] != b"SQLite format 3\0":
+        return False
+    if header[68:70] == b"GP" and not Path(f"{path}-journal").exists():
+        return True
+    with connect(path) as db:  # the first query plays back the journal of a killed save, which GDAL cannot
+        return has_table(db, "gpkg_contents")
+
+
+def has_table(db: sqlite3.Connection, name: str, schema: str = "main") -> bool:
+    query = f"SELECT 1 FROM {schema}.sqlite_master WHERE name = ? COLLATE NOCASE"
+    return db.execute(query, [name]).fetchone() is not None
+
+
+def columns(db: sqlite3.Connection, table: str, schema: str = "main") -> dict[str, str]:
+    """Names and declared types."""
+    return dict(db.execute("SELECT name, type FROM pragma_table_info(?, ?)", [table, schema]))
+
+
+def count_rows(path: Path, table: str) -> int:
+    with connect(path) as db:
+        return db.execute(f"SELECT count(*) FROM {quoted(table)}").fetchone()[0]
+
+
+def stamp(path: Path) -> list[tuple[int, int]]:
+    """Changes with any commit to the file."""
+    stats = [file.stat() for file in (path, Path(f"{path}-wal")) if file.exists()]
+    return [(stat.st_size, stat.st_mtime_ns) for stat in stats if stat.st_size]

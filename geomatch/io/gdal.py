@@ -1,0 +1,156 @@
+"""Reading through GDAL as Arrow, which keeps wide integers, nulls, curves and every attribute."""
+
+import json
+import re
+import shutil
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
+from pyogrio.util import vsi_path
+
+from geomatch.errors import GeomatchError
+from geomatch.io import database, wkb
+from geomatch.io.layer import NAMES_KEY, Layer, SeveralLayers, check_size
+from geomatch.names import find_name, free_name
+from geomatch.progress import Progress
+
+
+@dataclass(frozen=True)
+class Request:
+    layer: str | None
+    encoding: str | None
+    geometry: bool
+    scratch: Path
+    progress: Progress
+
+
+def link(source: Path, target: Path) -> None:
+    try:
+        target.symlink_to(source, source.is_dir())
+    except OSError:  # Windows lets few users make links
+        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+
+
+def is_misread(path: Path) -> bool:
+    """pyogrio takes a path with `!` or `;` for a URI, and opens another one."""
+    return vsi_path(str(path)) != str(path)
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """GDAL and pyogrio warn of things that are handled here, such as M values and a missing CRS."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def read_any(path: Path, request: Request) -> Layer:
+    in_geopackage = database.is_geopackage(path)  # also rolls back a save that was killed
+    source = path
+    if is_misread(path):
+        source = request.scratch / re.sub("[!;]", "_", path.name)
+        for sibling in path.parent.iterdir():
+            if sibling.name.startswith(path.stem):
+                link(sibling, request.scratch / re.sub("[!;]", "_", sibling.name))
+    with explained(path, source):
+        names = [name for name, _ in pyogrio.list_layers(source) if name not in ("layer_styles", "qgis_projects")]
+        if not names:
+            raise GeomatchError(f"{path.name} holds no vector layer.")
+        if request.layer is None and len(names) > 1:
+            raise SeveralLayers(path, names)
+        name = find_name(request.layer or names[0], names, path.name, "layer")
+        if not in_geopackage:
+            return read(source, path, replace(request, layer=name), DATE_AS_STRING=path.suffix.lower().endswith("json"))
+        info = pyogrio.read_info(source, layer=name)
+    check_size(path.name, info["features"])
+    layer = read(source, path, replace(request, layer=name, encoding=None), info["features"], keep_ids=True)
+    metadata = info["layer_metadata"] or {}
+    table = layer.table
+    with suppress(ValueError, AttributeError, TypeError):
+        original = json.loads(metadata.pop(NAMES_KEY, "{}"))
+        restored = [original.get(column, column) for column in table.column_names]
+        table = table.rename_columns(restored) if len(set(restored)) == len(restored) else table
+    return replace(layer, table=table, metadata=metadata, in_geopackage=True)
+
+
+def read(source: Path, path: Path, request: Request, rows: int = 0, keep_ids: bool = False, **options: Any) -> Layer:
+    """Read `source`, which stands for the user's `path`."""
+    options = {"layer": request.layer, "encoding": request.encoding, **{k: v for k, v in options.items() if v}}
+    with (
+        explained(path, source),
+        pyogrio.open_arrow(
+            source,
+            read_geometry=request.geometry,
+            return_fids=keep_ids,
+            datetime_as_string=True,
+            use_pyarrow=True,
+            batch_size=32_768,
+            **options,
+        ) as (meta, reader),
+    ):
+        has_geometry = request.geometry and meta["geometry_type"] is not None
+        batches, done, size = [], 0, 0
+        for batch in reader:
+            batches.append(batch)
+            done, size = done + len(batch), size + (batch.columns[-1].nbytes if has_geometry else 0)
+            check_size(path.name, done, size)
+            request.progress.update(done / max(rows, done + 1))
+        whole = pa.Table.from_batches(batches, reader.schema)
+        first = int(keep_ids and bool(meta["fid_column"]) and whole.column_names[0] == meta["fid_column"])
+        table = whole.select(range(first, whole.num_columns - has_geometry))
+        layer = Layer(request.layer or path.stem, _as_stored(table, meta), crs=meta["crs"])
+        if first:
+            layer = replace(layer, fid_name=meta["fid_column"], fids=whole.column(0).to_numpy())
+    if done < rows and keep_ids and done != database.count_rows(path, layer.name):
+        raise GeomatchError(f"{path.name} is damaged: only {done:,} of its {rows:,} rows can be read.")
+    if not has_geometry:
+        return layer
+    geometry = wkb.plain(whole.column(whole.num_columns - 1))
+    linear = None
+    if wkb.may_have_curves(geometry):
+        with explained(path, source):
+            linear = pa.chunked_array([pyogrio.raw.read(source, columns=[], force_2d=True, **options)[2]], pa.binary())
+    return replace(layer, geometry=geometry, linear=linear, geometry_name=meta["geometry_name"] or "geom")
+
+
+def _as_stored(table: pa.Table, meta: dict[str, Any]) -> pa.Table:
+    """Undo what the Arrow stream changes: codes become their descriptions, and date-times lose their type."""
+    types = dict(zip(meta["fields"], meta["ogr_types"], strict=True))
+    names: list[str] = []
+    for i, field in enumerate(table.schema):
+        column = table.column(i)
+        name = free_name(field.name, names) if field.name in names else field.name
+        names.append(name)
+        if pa.types.is_dictionary(field.type):
+            column = pa.chunked_array([chunk.indices for chunk in column.chunks], field.type.index_type)
+            table = table.set_column(i, name, column)
+        elif isinstance(field.type, pa.BaseExtensionType):
+            column = pa.chunked_array([chunk.storage for chunk in column.chunks], field.type.storage_type)
+            table = table.set_column(i, pa.field(name, column.type, metadata=field.metadata), column)
+        elif types.get(field.name) == "OFTDateTime":
+            table = table.set_column(i, field.with_name(name).with_metadata({"GDAL:OGR:type": "DateTime"}), column)
+        elif name != field.name:
+            table = table.set_column(i, field.with_name(name), column)
+    table.validate(full=True)
+    return table
+
+
+@contextmanager
+def explained(path: Path, source: Path) -> Iterator[None]:
+    try:
+        with quiet():
+            yield
+    except (DataSourceError, DataLayerError, pa.ArrowException, UnicodeError, OSError) as error:
+        cause = str(error).replace(str(source), path.name).split(".; ")[0].rstrip(".")
+        if "not recognized as" in cause:
+            cause = "it is damaged, or not a vector format such as a shapefile, GeoPackage or GeoJSON"
+        elif "UTF8" in cause or isinstance(error, UnicodeError):
+            cause = "its text is not UTF-8, as the format requires. Save it as UTF-8"
+        raise GeomatchError(f"{path.name} cannot be read: {cause}.") from error

@@ -1,0 +1,61 @@
+"""A layer in memory, exactly as its file has it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from geomatch import limits
+from geomatch.errors import GeomatchError, listed
+
+WORKSPACE_KEY = "GEOMATCH_WORKSPACE"
+NAMES_KEY = "GEOMATCH_NAMES"
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """`geometry` is the original WKB, which is what gets saved. `linear` stands in for it where it has curves."""
+
+    name: str
+    table: pa.Table
+    geometry: pa.ChunkedArray | None = None
+    crs: str | None = None
+    linear: pa.ChunkedArray | None = None
+    geometry_name: str = "geom"
+    fid_name: str = "fid"
+    fids: np.ndarray | None = None
+    metadata: dict[str, str] = field(default_factory=dict)
+    path: Path | None = None
+    in_geopackage: bool = False
+    encoding: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return self.table.num_rows
+
+    def rows(self, mask: np.ndarray) -> "Layer":
+        def keep(column: pa.ChunkedArray | None) -> pa.ChunkedArray | None:
+            return None if column is None else column.filter(mask)
+
+        table = self.table.filter(mask) if self.table.num_columns else no_columns(np.count_nonzero(mask))
+        fids = None if self.fids is None else self.fids[mask]
+        return replace(self, table=table, geometry=keep(self.geometry), linear=keep(self.linear), fids=fids)
+
+
+class SeveralLayers(GeomatchError):
+    def __init__(self, path: Path, layers: list[str]) -> None:
+        super().__init__(f"{path.name} holds {len(layers)} layers: {listed(layers, 200)}. Choose one with --layer.")
+        self.layers = layers
+
+
+def no_columns(rows: int) -> pa.Table:
+    return pa.table({"": pa.nulls(rows)}).select([])
+
+
+def check_size(name: str, rows: int, geometry_bytes: int = 0) -> None:
+    if rows > limits.MAX_ROWS:
+        raise GeomatchError(f"{name} has more than {limits.MAX_ROWS:,} rows, which is the limit.")
+    # No vertex takes more than 32 bytes; the exact count is checked when the shapes are unpacked.
+    if geometry_bytes > 32 * limits.MAX_VERTICES + 100 * rows:
+        raise GeomatchError(f"{name} has more than {limits.MAX_VERTICES:,} vertices, which is the limit.")

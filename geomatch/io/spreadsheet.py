@@ -1,0 +1,38 @@
+"""Excel and OpenDocument sheets."""
+
+import zipfile
+from pathlib import Path
+
+import pyarrow as pa
+
+from geomatch import limits
+from geomatch.errors import GeomatchError
+from geomatch.io import cells
+from geomatch.io.layer import Layer, SeveralLayers, check_size
+from geomatch.names import find_name
+
+
+def read(path: Path, sheet: str | None) -> Layer:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNZIPPED_BYTES:
+                raise GeomatchError(f"{path.name} unpacks to more than {limits.MAX_UNZIPPED_BYTES >> 30} GiB.")
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            names = [find_name(sheet, book.sheet_names, path.name, "sheet")] if sheet else book.sheet_names
+            filled = {name: found for name in names if (found := book.get_sheet_by_name(name)).height}
+            if len(filled) > 1:
+                raise SeveralLayers(path, list(filled))
+            rows = [[_text(cell) for cell in row] for found in filled.values() for row in found.to_python()]
+    except CalamineError as error:
+        raise GeomatchError(f"{path.name} cannot be read as a spreadsheet: {error}") from error
+    check_size(path.name, len(rows))
+    first = cells.find_header(rows[:100], path.name)
+    columns = [pa.array([row[i] for row in rows[first + 1 :]], pa.string()) for i in range(len(rows[first]))]
+    return Layer(sheet or path.stem, cells.typed_table(rows[first], columns, path.name, None))
+
+
+def _text(cell: object) -> str:
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)

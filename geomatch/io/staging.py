@@ -1,0 +1,83 @@
+"""Writing a layer to a private GeoPackage. GDAL never gets the user's file, which it would replace when locked."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyogrio
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from geomatch.errors import GeomatchError
+from geomatch.io import gdal, wkb
+from geomatch.io.layer import NAMES_KEY, Layer
+from geomatch.io.storable import storable
+from geomatch.names import free_name
+from geomatch.progress import Progress
+
+MAX_COLUMNS = 1998  # SQLite's 2,000, less the id and the geometry
+
+
+def stored_names(names: list[str]) -> dict[str, str]:
+    """SQLite cannot hold `Pop` beside `POP`, so the second is stored as `POP_2`."""
+    stored: dict[str, str] = {}
+    seen: set[str] = set()
+    for name in names:
+        clash = name.casefold() in seen or not name
+        stored[name] = free_name(name or "column", [*names, *stored.values()]) if clash else name
+        seen.add(name.casefold())
+    return stored
+
+
+def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -> None:
+    if len(names) > MAX_COLUMNS:
+        raise GeomatchError(f"A GeoPackage holds {MAX_COLUMNS:,} columns, and this layer has {len(names):,}.")
+    if gdal.is_misread(path):
+        raise GeomatchError(f"The temporary folder {path.parent} has “!” or “;” in its name. Set TMPDIR to another.")
+    columns = [storable(column) for column in layer.table.columns]
+    fields = [
+        pa.field(names[field.name], column.type, metadata=_hints(field))
+        for field, column in zip(layer.table.schema, columns, strict=True)
+    ]
+    fid = free_name(layer.fid_name, names.values())
+    # Rows come back in the order of their ids, so other ids are kept only where they rise.
+    keep = layer.fids is not None and bool((np.diff(layer.fids) > 0).all())
+    columns.insert(0, pa.array(layer.fids if keep else np.arange(1, len(layer) + 1), pa.int64()))
+    fields.insert(0, pa.field(fid, pa.int64()))
+    options = {"FID": fid}
+    about = {}
+    if layer.geometry is not None:
+        name = options["GEOMETRY_NAME"] = free_name(layer.geometry_name, [field.name for field in fields])
+        columns.append(layer.geometry)
+        fields.append(pa.field(name, layer.geometry.type))
+        about = {"geometry_name": name, "geometry_type": wkb.declared_type(layer.geometry), "crs": layer.crs}
+    table = pa.table(columns, pa.schema(fields))
+    renamed = {stored: name for name, stored in names.items() if name != stored}
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for start in range(0, len(table), 16_384):
+            progress.update(start / len(table))
+            yield from table.slice(start, 16_384).combine_chunks().to_batches()
+
+    try:
+        with gdal.quiet():
+            pyogrio.write_arrow(
+                pa.RecordBatchReader.from_batches(table.schema, batches()),
+                path,
+                layer=layer.name,
+                driver="GPKG",
+                layer_metadata=layer.metadata | ({NAMES_KEY: json.dumps(renamed)} if renamed else {}) or None,
+                dataset_options={"VERSION": "1.3"},  # QGIS 3.22 warns of 1.4
+                layer_options=options,
+                **about,
+            )
+    except (DataSourceError, DataLayerError, RuntimeError) as error:
+        progress.update(1)  # GDAL reports a cancelled stream as its own error
+        raise GeomatchError(f"The layer could not be written, and nothing was changed. Is the disk full? {error}") from error
+
+
+def _hints(field: pa.Field) -> dict[bytes, bytes]:
+    """GDAL's notes on a field, without those that would fill in nulls or need tables that are not copied."""
+    kept = (b"GDAL:OGR:type", b"GDAL:OGR:subtype", b"GDAL:OGR:alternative_name", b"GDAL:OGR:comment")
+    return {key: value for key, value in (field.metadata or {}).items() if key in kept}

@@ -1,0 +1,154 @@
+"""Copying a staged layer, attached as `staged`, into an existing GeoPackage, inside the caller's transaction."""
+
+import sqlite3
+import struct
+from collections.abc import Collection
+
+from geomatch.errors import GeomatchError
+from geomatch.io.database import columns, has_table, quoted
+
+_ABOUT_LAYERS = ("gpkg_contents", "gpkg_geometry_columns", "gpkg_ogr_contents", "gpkg_data_columns", "gpkg_extensions")
+_GDAL_METADATA = "md_standard_uri = 'http://gdal.org' AND mime_type = 'text/xml'"
+
+
+def replace_layer(db: sqlite3.Connection, name: str) -> None:
+    _drop_layer(db, name)
+    geometry, staged_srs = db.execute("SELECT column_name, srs_id FROM staged.gpkg_geometry_columns").fetchone() or (
+        None,
+        None,
+    )
+    srs = None if geometry is None else _adopt_srs(db, staged_srs)
+    _create(db, name)
+    values = "*"
+    if srs != staged_srs:  # every geometry's header repeats the id
+        db.create_function("with_srs", 1, lambda g: g and g[:4] + struct.pack("<i" if g[3] & 1 else ">i", srs) + g[8:])
+        values = ", ".join(f"with_srs({quoted(c)})" if c == geometry else quoted(c) for c in columns(db, name))
+    db.execute(f"INSERT INTO main.{quoted(name)} SELECT {values} FROM staged.{quoted(name)}")
+    rtree = f"rtree_{name}_{geometry}"
+    if has_table(db, rtree, "staged"):
+        _create(db, rtree)
+        for part in (quoted(f"{rtree}_{suffix}") for suffix in ("node", "rowid", "parent")):  # faster than inserting
+            db.execute(f"INSERT OR REPLACE INTO main.{part} SELECT * FROM staged.{part}")
+    if db.execute("SELECT 1 FROM main.gpkg_contents WHERE identifier = ?", [name]).fetchone():
+        db.execute("UPDATE staged.gpkg_contents SET identifier = NULL")
+    for table in _ABOUT_LAYERS:
+        _copy_rows(db, table, "table_name = ?", name)
+    for table in ("gpkg_contents", "gpkg_geometry_columns") if srs != staged_srs else ():
+        db.execute(f"UPDATE main.{table} SET srs_id = ? WHERE table_name = ?", [srs, name])
+    triggers = "SELECT sql FROM staged.sqlite_master WHERE type = 'trigger' AND tbl_name = ?"
+    for (sql,) in db.execute(triggers, [name]).fetchall():
+        db.execute(sql)
+    if has_table(db, "gpkg_data_columns", "staged"):
+        _adopt_extension(db, "gpkg_schema", ("gpkg_data_columns", "gpkg_data_column_constraints"))
+    _replace_metadata(db, name)
+
+
+def update_layer(db: sqlite3.Connection, name: str, fid: str, dropped: Collection[str]) -> None:
+    """Write only the staged columns, so that the layer keeps its indexes, constraints, triggers and relations."""
+    table = quoted(name)
+    # The R-tree's triggers name these. They run only when an id or a geometry changes, which never happens here.
+    for function in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
+        db.create_function(function, 1, lambda _: None)
+    (staged_fid, _), *written = columns(db, name, "staged").items()
+    present = columns(db, name)
+    for column in [*dropped, *(column for column, kind in written if present.get(column, kind) != kind)]:
+        db.execute(f"ALTER TABLE main.{table} DROP COLUMN {quoted(column)}")
+        del present[column]
+        if has_table(db, "gpkg_data_columns"):
+            db.execute("DELETE FROM main.gpkg_data_columns WHERE table_name = ? AND column_name = ?", [name, column])
+    for column, kind in written:
+        if column not in present:
+            db.execute(f"ALTER TABLE main.{table} ADD COLUMN {quoted(column)} {kind}")
+    if written:
+        names = ", ".join(quoted(column) for column, _ in written)
+        db.execute(
+            f"UPDATE main.{table} AS target SET ({names}) = "
+            f"(SELECT {names} FROM staged.{table} AS source WHERE source.{quoted(staged_fid)} = target.{quoted(fid)})"
+        )
+    now = "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+    db.execute(f"UPDATE main.gpkg_contents SET last_change = {now} WHERE table_name = ?", [name])
+    _replace_metadata(db, name)
+
+
+def _drop_layer(db: sqlite3.Connection, name: str) -> None:
+    found = db.execute("SELECT type FROM main.sqlite_master WHERE name = ? COLLATE NOCASE", [name]).fetchone()
+    if found is None:
+        return
+    kind = db.execute("SELECT data_type FROM main.gpkg_contents WHERE table_name = ? COLLATE NOCASE", [name]).fetchone()
+    if found != ("table",) or kind not in (("features",), ("attributes",)):
+        raise GeomatchError(f"“{name}” in that file is not a plain vector layer, so it cannot be replaced.")
+    this = "table_name = ? COLLATE NOCASE"
+    if has_table(db, "gpkg_geometry_columns"):
+        for (column,) in db.execute(f"SELECT column_name FROM main.gpkg_geometry_columns WHERE {this}", [name]).fetchall():
+            db.execute(f"DROP TABLE IF EXISTS main.{quoted(f'rtree_{name}_{column}')}")
+    db.execute(f"DROP TABLE main.{quoted(name)}")
+    _drop_metadata(db, name, "1")
+    for table in reversed(_ABOUT_LAYERS):
+        if has_table(db, table):
+            db.execute(f"DELETE FROM main.{table} WHERE {this}", [name])
+
+
+def _create(db: sqlite3.Connection, table: str) -> None:
+    if not has_table(db, table):
+        db.execute(db.execute("SELECT sql FROM staged.sqlite_master WHERE name = ?", [table]).fetchone()[0])
+
+
+def _copy_rows(db: sqlite3.Connection, table: str, where: str, value: object) -> None:
+    if has_table(db, table, "staged"):
+        _create(db, table)
+        names = ", ".join(quoted(column) for column in columns(db, table, "staged") if column in columns(db, table))
+        db.execute(f"INSERT INTO main.{table} ({names}) SELECT {names} FROM staged.{table} WHERE {where}", [value])
+
+
+def _adopt_srs(db: sqlite3.Connection, srs: int) -> int:
+    """The id of the staged CRS in the destination. Custom ones get the same ids in every file, so they can clash."""
+    query = "SELECT srs_id, upper(organization), organization_coordsys_id, definition FROM {}.gpkg_spatial_ref_sys"
+    wanted = db.execute(query.format("staged") + " WHERE srs_id = ?", [srs]).fetchone()
+    known = db.execute(query.format("main")).fetchall()
+    wkt2 = "definition_12_063"
+    for row in sorted(known, key=lambda row: row[0] != srs):
+        by_code = wanted[1] != "NONE" and row[1:3] == wanted[1:3]
+        if by_code or (row[3] == wanted[3] != "undefined") or (srs <= 0 and row[0] == srs):
+            return row[0]
+    free = srs if all(row[0] != srs for row in known) else max(100_000, *(row[0] + 1 for row in known))
+    there, here = (wkt2 in columns(db, "gpkg_spatial_ref_sys", schema) for schema in ("staged", "main"))
+    if there and not here:
+        db.execute(f"ALTER TABLE main.gpkg_spatial_ref_sys ADD COLUMN {wkt2} TEXT NOT NULL DEFAULT 'undefined'")
+        _copy_rows(db, "gpkg_extensions", "extension_name = ?", "gpkg_crs_wkt")
+    elif here and not there:
+        db.execute(f"ALTER TABLE staged.gpkg_spatial_ref_sys ADD COLUMN {wkt2} TEXT DEFAULT 'undefined'")
+    db.execute("DELETE FROM staged.gpkg_spatial_ref_sys WHERE srs_id != ?", [srs])
+    db.execute("UPDATE staged.gpkg_spatial_ref_sys SET srs_id = ?", [free])
+    _copy_rows(db, "gpkg_spatial_ref_sys", "srs_id = ?", free)
+    return free
+
+
+def _adopt_extension(db: sqlite3.Connection, extension: str, tables: Collection[str]) -> None:
+    for table in ("gpkg_extensions", *tables):
+        if has_table(db, table, "staged"):
+            _create(db, table)
+    if not db.execute("SELECT 1 FROM main.gpkg_extensions WHERE extension_name = ?", [extension]).fetchone():
+        _copy_rows(db, "gpkg_extensions", "extension_name = ?", extension)
+
+
+def _drop_metadata(db: sqlite3.Connection, name: str, kind: str) -> None:
+    if not has_table(db, "gpkg_metadata_reference"):
+        return
+    ours = f"table_name = ? COLLATE NOCASE AND md_file_id IN (SELECT id FROM main.gpkg_metadata WHERE {kind})"
+    ids = db.execute(f"SELECT md_file_id FROM main.gpkg_metadata_reference WHERE {ours}", [name]).fetchall()
+    db.execute(f"DELETE FROM main.gpkg_metadata_reference WHERE {ours}", [name])
+    unused = "id NOT IN (SELECT md_file_id FROM main.gpkg_metadata_reference)"
+    db.executemany(f"DELETE FROM main.gpkg_metadata WHERE id = ? AND {unused}", ids)
+
+
+def _replace_metadata(db: sqlite3.Connection, name: str) -> None:
+    """Only GDAL's own record, which holds the workspace. QGIS and others keep theirs in other rows."""
+    if not has_table(db, "gpkg_metadata", "staged"):
+        return
+    _adopt_extension(db, "gpkg_metadata", ("gpkg_metadata", "gpkg_metadata_reference"))
+    _drop_metadata(db, name, _GDAL_METADATA)
+    first = db.execute("SELECT coalesce(max(id), 0) FROM main.gpkg_metadata").fetchone()[0]
+    db.execute("UPDATE staged.gpkg_metadata SET id = id + ?", [first])
+    db.execute("UPDATE staged.gpkg_metadata_reference SET md_file_id = md_file_id + ?", [first])
+    _copy_rows(db, "gpkg_metadata", "id > ?", first)
+    _copy_rows(db, "gpkg_metadata_reference", "table_name = ?", name)
