@@ -24,12 +24,12 @@ class Kernels:
         return getattr(self._compiled, name)
 
     def _compile(self) -> SimpleNamespace:
-        from numba import njit
+        from geomatch.jit import jit
 
         scope = dict(vars(self._module))
         for name, value in vars(self._module).items():
             if isinstance(value, FunctionType) and value.__module__ == self._module.__name__:
                 # Bound to the new scope, so that compiled functions call compiled functions.
                 function = FunctionType(value.__code__, scope, name)
-                scope[name] = njit(cache=True, nogil=True, error_model="numpy")(function)
+                scope[name] = jit(function)
         return SimpleNamespace(**scope)

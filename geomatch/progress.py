@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from threading import Event
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from geomatch.errors import Cancelled
 
@@ -57,3 +57,18 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T], progress: Progress =
 
 def chunks(n: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, n)) for start in range(0, n, size)]
+
+
+def watched(kernel: Callable[..., R], calls: Sequence[tuple[Any, ...]], progress: Progress) -> list[R]:
+    """Run calls of one long compiled loop. Its last argument is an array of (fraction done, asked to stop)."""
+    import numpy as np
+
+    controls = np.zeros((len(calls), 16))  # a cache line or two apart
+    with ThreadPoolExecutor(thread_count(), thread_name_prefix="geomatch") as pool:
+        futures = [pool.submit(kernel, *args, control) for args, control in zip(calls, controls, strict=True)]
+        try:
+            while wait(futures, 0.05).not_done:
+                progress.update(float(controls[:, 0].mean()))
+        finally:
+            controls[:, 1] = 1
+    return [future.result() for future in futures]

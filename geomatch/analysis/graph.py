@@ -1,6 +1,7 @@
 """Spatial weights: which rows are neighbours."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,9 +34,42 @@ class Graph:
         """Every link from both ends."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.indptr)), self.indices
 
-    def subset(self, keep: np.ndarray) -> "Graph":
-        """The links among the rows of a mask, with those rows numbered from 0."""
+    def subset(self, rows: np.ndarray) -> "Graph":
+        """The links among these rows, which are numbered from 0 in the order given."""
+        number = np.full(len(self), -1)
+        number[rows] = np.arange(len(rows))
+        a, b = (number[end] for end in self.pairs())
+        keep = (a >= 0) & (a < b)
+        return Graph.from_pairs(len(rows), a[keep], b[keep])
+
+    def where(self, keep: np.ndarray) -> "Graph":
+        """The same rows, with the links of `pairs` that a mask keeps. It must keep both ends alike."""
+        return Graph(np.append(0, np.cumsum(keep))[self.indptr], self.indices[keep])
+
+    def within(self, codes: np.ndarray) -> "Graph":
+        """Only the links between rows of the same cluster."""
         a, b = self.pairs()
-        both, number = keep[a] & keep[b], np.cumsum(keep) - 1
-        indptr = np.searchsorted(number[a[both]], np.arange(np.count_nonzero(keep) + 1))
-        return Graph(indptr.astype(np.int64), number[b[both]].astype(np.int32))
+        return self.where(codes[a] == codes[b])
+
+    @property
+    def islands(self) -> np.ndarray:
+        return np.diff(self.indptr) == 0
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        """For each row, the number of its connected component, from 0."""
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import connected_components
+
+        matrix = csr_array((np.ones(self.links), self.indices, self.indptr), (len(self), len(self)))
+        # Links are two-way, so the strong components are the components, and those need no transpose.
+        return connected_components(matrix, connection="strong")[1]
+
+    @property
+    def component_count(self) -> int:
+        return int(self.components.max(initial=-1)) + 1
+
+    def neighbours_of(self, mask: np.ndarray) -> np.ndarray:
+        found = np.zeros(len(self), bool)
+        found[self.indices[np.repeat(mask, np.diff(self.indptr))]] = True
+        return found

@@ -18,7 +18,7 @@ from geomatch.progress import SILENT, Progress, chunks, in_parallel
 if TYPE_CHECKING:
     from pyproj import CRS
 
-_KERNELS = Kernels(wkb_kernels)
+KERNELS = Kernels(wkb_kernels)
 _SMALL_BYTES = 80_000
 _CHUNK_ROWS = 16_384
 
@@ -43,6 +43,11 @@ class Shapes:
 
     def __len__(self) -> int:
         return len(self.bounds)
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        """The first arguments of the loops that go through the geometry."""
+        return self.xy, self.ring_start, self.part_start, self.part_kind, self.row_start
 
     @property
     def small(self) -> bool:
@@ -83,7 +88,7 @@ def shapes_from_wkb(wkb: pa.Array | pa.ChunkedArray, crs: str | None = None, pro
 
     wkb = wkb if isinstance(wkb, pa.ChunkedArray) else pa.chunked_array([wkb])
     small = wkb.nbytes < _SMALL_BYTES
-    unpack, measure = _KERNELS.get("unpack", small), _KERNELS.get("measure", small)
+    unpack, measure = KERNELS.get("unpack", small), KERNELS.get("measure", small)
     pieces = [_buffers(chunk[rows]) for chunk in wkb.chunks for rows in chunks(len(chunk), _CHUNK_ROWS)]
     first_row = np.cumsum([0] + [len(offsets) - 1 for _, offsets in pieces])
     counts = np.zeros((len(pieces) + 1, 3), np.int64)

@@ -105,6 +105,40 @@ def next_crossing(
     return count, nearest
 
 
+def covers(
+    xy: np.ndarray,
+    ring_start: np.ndarray,
+    part_start: np.ndarray,
+    part_kind: np.ndarray,
+    first: int,
+    last: int,
+    x: float,
+    y: float,
+) -> bool:
+    """Whether a polygon among these parts holds the point."""
+    for part in range(first, last):
+        if part_kind[part] == POLYGON and next_crossing(xy, ring_start, part_start[part], part_start[part + 1], x, y)[0] % 2:
+            return True
+    return False
+
+
+def rows_cover(
+    xy: np.ndarray,
+    ring_start: np.ndarray,
+    part_start: np.ndarray,
+    part_kind: np.ndarray,
+    row_start: np.ndarray,
+    rows: np.ndarray,
+    points: np.ndarray,
+) -> np.ndarray:
+    """Whether each of these rows holds its point."""
+    found = np.zeros(len(rows), np.bool_)
+    for i, row in enumerate(rows):
+        first, last = row_start[row], row_start[row + 1]
+        found[i] = covers(xy, ring_start, part_start, part_kind, first, last, points[i, 0], points[i, 1])
+    return found
+
+
 def widest_middle(xy: np.ndarray, ring_start: np.ndarray, first: int, last: int, x: float, y: float) -> float:
     """The middle of the widest of the polygon's first few stretches at height y."""
     widest, left = 0.0, -math.inf
@@ -161,11 +195,7 @@ def measure(
             centres[row, 0], centres[row, 1] = (xy[i, 0] + xy[j, 0]) / 2, (xy[i, 1] + xy[j, 1]) / 2
             continue
         x, y = ox + sum_x / (3 * area), oy + sum_y / (3 * area)
-        inside = False
-        for part in range(row_start[row], row_start[row + 1]):
-            if part_kind[part] == POLYGON and not inside:
-                inside = next_crossing(xy, ring_start, part_start[part], part_start[part + 1], x, y)[0] % 2 == 1
-        if not inside:
+        if not covers(xy, ring_start, part_start, part_kind, row_start[row], row_start[row + 1], x, y):
             y = largest_y
             x = widest_middle(xy, ring_start, part_start[largest], part_start[largest + 1], x, y)
         centres[row, 0], centres[row, 1] = x, y

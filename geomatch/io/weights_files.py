@@ -1,0 +1,109 @@
+"""GAL and GWT files."""
+
+import re
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from geomatch.analysis.graph import Graph
+from geomatch.errors import GeomatchError, listed
+from geomatch.io import keys
+from geomatch.io.text import decode, detect_encoding
+from geomatch.names import find_name
+
+MAX_BYTES = 4 * 2**30
+_Lines = Iterator[tuple[int, list[str]]]
+
+
+def read_weights(path: str | PathLike[str], table: pa.Table) -> Graph:
+    path = Path(path).expanduser()
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise GeomatchError(f"{path.name} is larger than {MAX_BYTES >> 30} GiB, which is the limit.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise GeomatchError(
+            f"The weights {path} cannot be read: {error.strerror}. Give queen, rook, knn:6, or a GAL or GWT file."
+        ) from error
+    return parse(decode(data, detect_encoding(data), path.name), path.name, table)
+
+
+def parse(text: str, name: str, table: pa.Table) -> Graph:
+    """The header is `0 rows layer key`, or the number of rows alone where the ids are row numbers."""
+    lines = ((i, words) for i, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1) if (words := line.split()))
+    _, header = next(lines, (0, []))
+    declared = header[len(header) > 1] if header else ""
+    if not re.fullmatch("[0-9]{1,12}", declared) or (len(header) > 1 and header[0] != "0"):
+        raise GeomatchError(f"{name} does not start as a GAL or GWT file does, with “0 rows layer key”.")
+    is_gwt = name.lower().endswith(".gwt")
+    listed_ids, a, b = _gwt(lines, name) if is_gwt else _gal(lines, name, int(declared))
+    coded = pa.array([*listed_ids, *a, *b], pa.string()).dictionary_encode()
+    ids = coded.dictionary
+    if not len(ids):
+        raise GeomatchError(f"{name} lists no neighbours.")
+    key, column = _key(header, table, ids, name)
+    matching = keys.match_rows([ids], [column], (name, f"the layer's {key}"))
+    if matching.matched < len(ids):
+        raise GeomatchError(
+            f"{name} has ids that are not in the layer's {key}: {listed(matching.layer_examples, 5)}. "
+            "It may belong to another layer."
+        )
+    if int(declared) != len(table):
+        raise GeomatchError(f"{name} is for {int(declared):,} rows, and the layer has {len(table):,}.")
+    ends = matching.rows[coded.indices.to_numpy()[len(listed_ids) :]]
+    return Graph.from_pairs(len(table), ends[: len(a)], ends[len(a) :])
+
+
+def _key(header: list[str], table: pa.Table, ids: pa.Array, name: str) -> tuple[str, pa.Array | pa.ChunkedArray]:
+    if len(header) < 4 or (header[-1].casefold() == "unknown" and header[-1] not in table.column_names):
+        return "row numbers", pa.array(np.arange(len(table)) + ("0" not in ids.to_pylist()))
+    # Both the layer's name and the key may hold spaces.
+    endings = [" ".join(header[i:]).strip('"') for i in range(3, min(len(header), 20))]
+    key = next((ending for ending in endings if ending in table.column_names), endings[-1])
+    key = find_name(key, table.column_names, f"{name} is keyed on “{key}”, but the layer")
+    return key, table[key]
+
+
+def _gal(lines: _Lines, name: str, declared: int) -> tuple[list[str], list[str], list[str]]:
+    rows: list[str] = []
+    a: list[str] = []
+    b: list[str] = []
+    for number, words in lines:
+        if len(words) != 2 or not re.fullmatch("[0-9]{1,9}", words[1]):
+            raise GeomatchError(f"Line {number:,} of {name} should be an id and its number of neighbours.")
+        neighbours = next(lines, (0, []))[1] if int(words[1]) else []
+        if len(neighbours) != int(words[1]):
+            raise GeomatchError(f"Line {number:,} of {name} promises {words[1]} neighbours, and {len(neighbours)} follow.")
+        rows.append(words[0])
+        a += [words[0]] * len(neighbours)
+        b += neighbours
+    if len(set(rows)) != declared:
+        raise GeomatchError(f"{name} is cut short or damaged: it lists {len(set(rows)):,} of its {declared:,} rows.")
+    return rows, a, b
+
+
+def _gwt(lines: _Lines, name: str) -> tuple[list[str], list[str], list[str]]:
+    """The third value is a distance or a weight. Any pair that is listed is a link."""
+    a, b = [], []
+    for number, words in lines:
+        if len(words) != 3:
+            raise GeomatchError(f"Line {number:,} of {name} should be two ids and a value.")
+        a.append(words[0])
+        b.append(words[1])
+    return [], a, b
+
+
+def to_gal(graph: Graph, table: pa.Table, layer: str, key: str | None) -> bytes:
+    """Without a key, the ids are row numbers from 1."""
+    header, ids = f"{len(graph)}", [str(i + 1) for i in range(len(graph))]
+    if key is not None:
+        key = find_name(key, table.column_names, layer)
+        header, ids = f"0 {len(graph)} {'_'.join(layer.split())} {key}", keys.as_written(table[key]).to_pylist()
+        if len(set(ids)) < len(ids) or any(text is None or len(text.split()) != 1 for text in ids):
+            raise GeomatchError(f"{key} cannot be a GAL file's key: it must be one word, different in every row.")
+    neighbours, edges = np.array(ids, object)[graph.indices].tolist(), graph.indptr.tolist()
+    records = (f"{own} {stop - start}\n{' '.join(neighbours[start:stop])}" for own, start, stop in zip(ids, edges, edges[1:], strict=False))
+    return "\n".join([header, *records, ""]).encode()
