@@ -22,10 +22,13 @@ class Progress:
     start: float = 0.0
     span: float = 1.0
 
-    def update(self, fraction: float, text: str = "") -> None:
-        """Report a fraction from 0 to 1. Empty text keeps the last one."""
+    def check(self) -> None:
         if self.stop.is_set():
             raise Cancelled
+
+    def update(self, fraction: float, text: str = "") -> None:
+        """Report a fraction from 0 to 1. Empty text keeps the last one."""
+        self.check()
         if self.report:
             self.report(self.start + self.span * fraction, text)
 

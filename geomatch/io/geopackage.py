@@ -128,7 +128,7 @@ def _transaction(path: Path, staged: Path, progress: Progress) -> Iterator[sqlit
         try:
             yield db
         except sqlite3.Error:
-            progress.update(1)  # an interrupted statement is a Cancel, not a failure
+            progress.check()  # an interrupted statement is a Cancel, not a failure
             raise
         db.set_progress_handler(None, 0)
         db.execute("COMMIT")  # closing the connection before this rolls everything back

@@ -73,7 +73,7 @@ def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -
                 **about,
             )
     except (DataSourceError, DataLayerError, RuntimeError) as error:
-        progress.update(1)  # GDAL reports a cancelled stream as its own error
+        progress.check()  # GDAL reports a cancelled stream as its own error
         raise GeomatchError(f"The layer could not be written, and nothing was changed. Is the disk full? {error}") from error
 
 

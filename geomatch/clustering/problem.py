@@ -1,0 +1,50 @@
+"""What a method is given, and what it returns."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from geomatch.analysis.graph import Graph
+from geomatch.progress import SILENT, Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Standardised rows without missing values, to be clustered once for each of `ks`.
+
+    A graph of several components gets k - 1 more regions than it has components. The floor asks for each region's
+    sum of `amounts` to reach `floor`.
+    """
+
+    x: np.ndarray
+    ks: list[int]
+    seed: int = 0
+    graph: Graph = field(default_factory=lambda: Graph.from_pairs(0, np.zeros(0), np.zeros(0)))
+    amounts: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    floor: float = 0.0
+    start: np.ndarray | None = None
+    linkage: str = "ward"
+    fuzzifier: float = 2.0
+    progress: Progress = SILENT
+
+    def part(self, i: int) -> Progress:
+        """The progress of the i-th of `ks`."""
+        return self.progress.part(i / len(self.ks), (i + 1) / len(self.ks))
+
+    def sample(self, size: int) -> np.ndarray:
+        """Starts are compared on a sample of a large layer."""
+        if len(self.x) <= size:
+            return self.x
+        return self.x[np.random.default_rng(self.seed).choice(len(self.x), size, replace=False)]
+
+    def seeds(self, count: int) -> list[int]:
+        return np.random.SeedSequence(self.seed).generate_state(count).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """`codes` tell the clusters apart, in any numbering. With `u`, they are the columns of the top memberships."""
+
+    codes: np.ndarray
+    u: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
