@@ -9,6 +9,7 @@ import numpy as np
 from geomatch.analysis.shapes import Shapes
 from geomatch.analysis.wkb_kernels import POLYGON
 from geomatch.jit import jit
+from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 
 class Earth(NamedTuple):
@@ -39,12 +40,14 @@ def measures(shapes: Shapes) -> Measures:
     return Measures(*_measure(*shapes.arrays, earth_of(shapes)))
 
 
-def true_area(shapes: Shapes) -> np.ndarray:
+def true_area(shapes: Shapes, progress: Progress = SILENT) -> np.ndarray:
     """Square metres on the ground, also where the projection distorts them, as Web Mercator does."""
     from pyproj import Transformer
 
     if shapes.crs is not None and shapes.crs.is_projected and (ground := shapes.crs.geodetic_crs) is not None:
-        xy = np.column_stack(Transformer.from_crs(shapes.crs, ground, always_xy=True).transform(*shapes.xy.T))
+        unproject, flat = Transformer.from_crs(shapes.crs, ground, always_xy=True).transform, shapes.xy
+        pieces = in_parallel(lambda at: np.column_stack(unproject(*flat[at].T)), chunks(len(flat), 250_000), progress)
+        xy = np.concatenate(pieces)
         if np.isfinite(xy).all():
             shapes = replace(shapes, xy=xy, crs=ground)
     return measures(shapes).area

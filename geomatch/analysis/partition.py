@@ -26,6 +26,10 @@ class Partition:
             raise GeomatchError(f"The fuzzifier must be at least 1, not {fuzzifier:g}.")
         return cls(u.argmax(axis=1), u.shape[1], u, fuzzifier)
 
+    def coefficient(self) -> float:
+        """Bezdek's partition coefficient, PC."""
+        return 1.0 if self.u is None else float(np.square(self.u).sum() / len(self.u))
+
     def members(self) -> Iterator[tuple[np.ndarray | slice, np.ndarray]]:
         """Each cluster's rows and their memberships. A crisp one never takes rows × clusters of memory."""
         if self.u is not None:

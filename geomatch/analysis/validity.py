@@ -27,11 +27,10 @@ class Scores:
 
 
 def score_centres(x: np.ndarray, partition: Partition, scores: Scores) -> None:
-    """PC, XB, FHV and PBM."""
+    """XB, FHV and PBM."""
     from scipy.spatial.distance import cdist
 
     n, c, m = len(x), partition.c, partition.fuzzifier
-    scores.overall["pc"] = 1.0 if partition.u is None else float(np.square(partition.u).sum() / n)
     centres, scatter, volume, spread = [], 0.0, 0.0, 0.0
     for rows, u in partition.members():
         powered = u**m

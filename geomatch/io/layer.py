@@ -34,6 +34,11 @@ class Layer:
     def __len__(self) -> int:
         return self.table.num_rows
 
+    def stored_ids(self) -> np.ndarray:
+        """Rows come back from a GeoPackage in the order of their ids, so its own are kept only where they rise."""
+        keep = self.fids is not None and (np.diff(self.fids) > 0).all()
+        return np.asarray(self.fids if keep else np.arange(1, len(self) + 1), np.int64)
+
     def rows(self, mask: np.ndarray) -> "Layer":
         def keep(column: pa.ChunkedArray | None) -> pa.ChunkedArray | None:
             return None if column is None else column.filter(mask)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
@@ -41,9 +40,7 @@ def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -
         for field, column in zip(layer.table.schema, columns, strict=True)
     ]
     fid = free_name(layer.fid_name, names.values())
-    # Rows come back in the order of their ids, so other ids are kept only where they rise.
-    keep = layer.fids is not None and bool((np.diff(layer.fids) > 0).all())
-    columns.insert(0, pa.array(layer.fids if keep else np.arange(1, len(layer) + 1), pa.int64()))
+    columns.insert(0, pa.array(layer.stored_ids()))
     fields.insert(0, pa.field(fid, pa.int64()))
     options = {"FID": fid}
     about = {}

@@ -1,0 +1,24 @@
+"""Numbers as people read them."""
+
+import math
+
+UNDEFINED = "–"
+
+
+def number(value: float) -> str:
+    """Four significant digits, and all of a large number's whole part."""
+    if math.isnan(value):
+        return UNDEFINED
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def decimals(value: float, places: int = 3) -> str:
+    return UNDEFINED if math.isnan(value) else f"{value:z.{places}f}"
+
+
+def short(value: float) -> str:
+    """At most five or six characters, for the cell of a chart."""
+    for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= max(size * 0.9995, 1e4):
+            return f"{value / size:.3g}{suffix}"
+    return UNDEFINED if math.isnan(value) else f"{value:.0f}" if abs(value) >= 99.95 else f"{value:.3g}"

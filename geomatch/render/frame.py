@@ -1,0 +1,100 @@
+"""One map's pixels: its theme's colours, looked up through the raster's row numbers."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from geomatch.render.ink import Ink
+from geomatch.render.raster import Raster, premultiplied, window
+from geomatch.render.raster_kernels import Clip
+from geomatch.workspace.themes import Theme
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_BORDER = premultiplied((16, 18, 22))
+_FADED = 0.22
+
+
+def rgb(colour: str) -> np.ndarray:
+    return np.frombuffer(bytes.fromhex(colour[1:7]), np.uint8).astype(np.float32)
+
+
+def packed(colours: np.ndarray) -> np.ndarray:
+    parts = (colours + 0.5).astype(np.uint32)
+    return np.uint32(0xFF000000) | parts[..., 0] << 16 | parts[..., 1] << 8 | parts[..., 2]
+
+
+class Colouring:
+    """Each row's colour as 0xffRRGGBB, and the background's last, so that row -1 finds it."""
+
+    def __init__(self, theme: Theme, ink: Ink, background: str) -> None:
+        self.theme = theme
+        tints = np.frombuffer(bytes.fromhex("".join(colour[1:] for colour in theme.colours)), np.uint8).reshape(-1, 3)
+        haze, codes, shades = rgb(ink.haze), theme.codes, tints.astype(np.float32)
+        if theme.strength is not None:
+            steps = np.linspace(0.12, 1, 16, dtype=np.float32)[:, None]
+            shades = (haze + (shades[:, None] - haze) * steps).reshape(-1, 3)
+            codes = codes * 16 + (np.clip(theme.strength, 0, 1) * 15 + 0.5).astype(np.int32)
+        paper = packed(rgb(background))
+        self._bright = np.append(packed(shades).take(codes), paper)
+        self._faded = np.append(packed(haze + (shades - haze) * _FADED).take(codes), paper)
+        self.table, self._fading = self._bright, False
+
+    def select(self, mask: np.ndarray, changed: np.ndarray | None = None) -> bool:
+        """Returns whether rows other than `changed` got a new colour too."""
+        fading = bool(mask.any())
+        if changed is not None and fading and self._fading:
+            self.table[changed] = np.where(mask[changed], self._bright[changed], self._faded[changed])
+            return False
+        self.table = np.where(np.append(mask, True), self._bright, self._faded) if fading else self._bright
+        self._fading = fading
+        return True
+
+
+class Frame:
+    """`pixels`, then the raster's outlines, then `borders`, drawn over each other, make the map."""
+
+    def __init__(self, raster: Raster, colouring: Colouring) -> None:
+        self.raster, self.colouring = raster, colouring
+        self.pixels = np.empty(raster.rows.shape, np.uint32)
+        borders = colouring.theme.borders
+        self.borders = None if borders is None else border_image(raster, borders)
+        self.repaint(raster.whole)
+
+    def repaint(self, clip: Clip) -> None:
+        area = window(clip)
+        self.pixels[area] = self.colouring.table.take(self.raster.rows[area], mode="wrap")
+
+    def image(self) -> np.ndarray:
+        """RGBA bytes."""
+        from PIL import Image
+
+        size = self.pixels.shape[::-1]
+        result = Image.frombuffer("RGBA", size, self.pixels, "raw", "BGRA", 0, 1)
+        for layer in (self.raster.outlines, self.borders):
+            if layer is not None:
+                result = Image.alpha_composite(result, layer_image(layer))
+        return np.asarray(result)
+
+
+def layer_image(layer: np.ndarray) -> "Image":
+    from PIL import Image
+
+    return Image.frombuffer("RGBA", layer.shape[::-1], layer, "raw", "BGRa", 0, 1)
+
+
+def border_image(raster: Raster, codes: np.ndarray) -> np.ndarray:
+    """A softened line along the pixels where the code changes."""
+    image = np.append(codes, -1).astype(np.int32).take(raster.plain_rows, mode="wrap")
+    edge = np.zeros(image.shape, bool)
+    edge[:, 1:] = image[:, 1:] != image[:, :-1]
+    edge[1:] |= image[1:] != image[:-1]
+    # Thinner where borders are dense, or they would hide the map.
+    passes = max(round(raster.camera.ratio * (2 if edge.mean() < 0.04 / raster.camera.ratio else 1)), 1)
+    cover = edge.astype(np.float32)
+    for i in range(passes):
+        to, source = (slice(None, -1), slice(1, None)) if i % 2 == 0 else (slice(1, None), slice(None, -1))
+        cover[to] = (cover[to] + cover[source]) / 2
+        cover[:, to] = (cover[:, to] + cover[:, source]) / 2
+    return _BORDER.take(np.minimum(cover * (150 + 110 * passes), 240).astype(np.uint8))

@@ -1,0 +1,81 @@
+"""Which colour each cluster has."""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from itertools import count, islice
+
+import numpy as np
+
+from geomatch.analysis.crosstab import crosstab
+from geomatch.analysis.labels import Labels, natural_key
+from geomatch.folders import bundled
+from geomatch.workspace.snapshot import Snapshot
+
+NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
+PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
+
+
+@cache
+def scheme(name: str) -> list[str]:
+    return json.loads((bundled("resources") / "palettes.json").read_text())[name]
+
+
+def palette(name: str) -> Iterator[str]:
+    """The listed colours, and then a walk through the colour cube that never repeats."""
+    yield from scheme(name)
+    used = {*scheme(name), NO_LABEL, NOT_CLUSTERED, UNMATCHED}
+    for i in count(1):
+        value = i * 0x9E3779 % 2**24
+        parts = value.to_bytes(3)
+        if max(parts) - min(parts) > 50 and max(parts) > 110 and (colour := f"#{value:06x}") not in used:
+            yield colour
+
+
+def reference_of(now: Snapshot) -> str | None:
+    return now.state.reference if now.state.matched else None
+
+
+def colours(now: Snapshot, name: str) -> list[str]:
+    """For each of the column's labels. No two share a colour, except those marked as not clustered."""
+    texts, reference = now.labels(name).texts, reference_of(now)
+    wanted: dict[str, str] = {}
+    reserved: set[str] = set()
+    if reference is None:
+        by_label = _by_label(now, name)
+        wanted, reserved = {text: by_label[text] for text in texts}, set(by_label.values())
+    elif reference == name:
+        wanted = dict(zip(now.all_labels(name).texts, palette(now.state.palette), strict=False))
+    else:
+        theirs = dict(zip(now.all_labels(reference).texts, colours(now, reference), strict=True))
+        reserved = set(theirs.values())
+        partners = _partners(now, now.labels(name), now.labels(reference))
+        wanted = {text: theirs[partner] for text, partner in partners.items()}
+    chosen = {text: colour for text, colour in now.style(name).colours.items() if text in set(texts)}
+    taken = set(chosen.values())
+    final = {text: colour for text, colour in wanted.items() if colour not in taken} | chosen
+    reserved |= set(final.values())
+    spare = (colour for colour in palette(now.state.palette) if colour not in reserved)
+    ignored = now.style(name).ignored
+    return [NOT_CLUSTERED if text in ignored else final.get(text) or next(spare) for text in now.all_labels(name).texts]
+
+
+def _partners(now: Snapshot, labels: Labels, reference: Labels) -> dict[str, str]:
+    """Paired by greatest total overlap, where at least half of the smaller cluster lies in the other."""
+
+    def pair() -> dict[str, str]:
+        table = crosstab(labels, reference)
+        cells = table.paired_cells
+        rows, columns = table.row[cells], table.column[cells]
+        close = 2 * table.size[cells] >= np.minimum(table.row_sums[rows], table.column_sums[columns])
+        return {labels.texts[i]: reference.texts[j] for i, j in zip(rows[close], columns[close], strict=True)}
+
+    return now.memos.small.get(("partners", labels, reference), pair)
+
+
+def _by_label(now: Snapshot, name: str) -> dict[str, str]:
+    """One colour for each label on any map. 0 and -1 come after the counting numbers, so they shift none."""
+    shown = [spec.column for spec in now.state.maps if spec.kind == "clusters" and spec.column]
+    texts = {text for other in {name, *now.state.indicators, *shown} for text in now.all_labels(other).texts}
+    ordered = sorted(texts, key=lambda text: (not text.isdecimal() or text == "0", natural_key(text)))
+    return dict(zip(ordered, islice(palette(now.state.palette), len(ordered)), strict=True))

@@ -1,0 +1,83 @@
+"""The validity indices of a layer's clustering, remembered so that the dock, the plot and the maps share them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from geomatch.analysis.fit import complete_rows, fit, standardised
+from geomatch.analysis.partition import Partition, checked_memberships
+from geomatch.analysis.validity import Scores, score_centres, score_silhouettes
+from geomatch.errors import GeomatchError
+from geomatch.progress import SILENT, Progress
+from geomatch.workspace.snapshot import Snapshot
+
+
+def memberships_of(now: Snapshot, name: str) -> np.ndarray | None:
+    declared = now.state.memberships.get(name)
+    return None if declared is None else checked_memberships({c: now.numbers(c) for c in declared.columns})
+
+
+def cluster_labels(now: Snapshot, name: str) -> list[object]:
+    """The clusters that `scores` reports on. A fuzzy one counts also where it is no row's top cluster."""
+    declared = now.state.memberships.get(name)
+    return list(now.labels(name).values if declared is None else range(1, len(declared.columns) + 1))
+
+
+def scores(
+    now: Snapshot,
+    name: str,
+    variables: Sequence[str] = (),
+    standardize: str = "z",
+    sample: int | None = None,
+    distances: np.ndarray | None = None,
+    progress: Progress = SILENT,
+) -> Scores:
+    """On the rows that have a label and all the variables. Values by row are NaN for the others."""
+
+    def compute() -> Scores:
+        labels, u = now.labels(name), memberships_of(now, name)
+        keep = labels.labelled if u is None else labels.labelled & ~np.isnan(u[:, 0])
+        columns = {variable: now.numbers(variable) for variable in variables}
+        rows = np.flatnonzero(keep & complete_rows(columns) if columns else keep)
+        if not len(rows):
+            raise GeomatchError(f"No row has both a label in {name} and a value for every variable.")
+        present = np.arange(len(cluster_labels(now, name)))
+        if u is None:
+            present, codes = np.unique(labels.codes[rows], return_inverse=True)
+            partition = Partition(codes, len(present))
+        else:
+            partition = Partition.fuzzy(u[rows], now.state.memberships[name].fuzzifier)
+        found = Scores()
+        if u is not None:
+            found.overall["pc"] = partition.coefficient()
+        if columns:
+            x = standardised(columns, rows, standardize)
+            found.overall |= fit(x, partition.codes, partition.c).figures() | {"pc": partition.coefficient()}
+            score_centres(x, partition, found)
+        if distances is not None:
+            matrix = distances if len(rows) == len(now) else distances[np.ix_(rows, rows)]
+            score_silhouettes(matrix, partition, found, sample, True, progress)
+        elif columns:
+            score_silhouettes(x, partition, found, sample, False, progress)
+        return replace(
+            found,
+            rows={key: _spread(values, rows, len(now)) for key, values in found.rows.items()},
+            clusters={key: _spread(v, present, len(cluster_labels(now, name))) for key, v in found.clusters.items()},
+        )
+
+    if distances is not None:
+        return compute()
+    return now.memos.rows.get(scores_key(now, name, variables, standardize, sample), compute, progress)
+
+
+def scores_key(now: Snapshot, name: str, variables: Sequence[str], standardize: str, sample: int | None = None) -> tuple:
+    fuzzy = now.state.memberships.get(name)
+    columns = tuple(map(now.column, [*variables, *(fuzzy.columns if fuzzy else ())]))
+    return "scores", now.labels(name), columns, fuzzy and fuzzy.fuzzifier, standardize, sample
+
+
+def _spread(values: np.ndarray, at: np.ndarray, size: int) -> np.ndarray:
+    spread = np.full(size, np.nan)
+    spread[at] = values
+    return spread
