@@ -1,1 +1,39 @@
-"""Compare clusterings of one map."""
+"""Compare clusterings of one map. Each name is imported when first used, so that starting is quick and loads no Qt."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from geomatch.errors import GeomatchError
+
+if TYPE_CHECKING:
+    from geomatch.api import plot
+    from geomatch.api.cluster import cluster
+    from geomatch.api.compare import compare
+    from geomatch.api.differences import colours, crosstab, disagreement, partners, profiles, stability
+    from geomatch.api.match import match
+    from geomatch.api.neighbours import neighbours
+    from geomatch.api.report import report
+    from geomatch.api.save import read, save
+    from geomatch.api.sweep import sweep
+    from geomatch.api.validate import validate
+    from geomatch.gui.viewer import view
+
+__all__ = [
+    "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "match", "neighbours", "partners",
+    "plot", "profiles", "read", "report", "save", "stability", "sweep", "validate", "view",
+]  # fmt: skip
+
+_ELSEWHERE = {"read": "api.save", "view": "gui.viewer"} | dict.fromkeys(
+    ["colours", "crosstab", "disagreement", "partners", "profiles", "stability"], "api.differences"
+)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'geomatch' has no attribute {name!r}")
+    module = import_module(f"geomatch.{_ELSEWHERE.get(name, f'api.{name}')}")
+    return module if name == "plot" else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -36,6 +36,10 @@ class Progress:
         """The progress of a step that fills this stretch of the whole."""
         return replace(self, start=self.start + self.span * start, span=self.span * (end - start))
 
+    def step(self, i: int, count: int) -> "Progress":
+        """The progress of the i-th of equal steps."""
+        return self.part(i / count, (i + 1) / count)
+
 
 SILENT = Progress()
 

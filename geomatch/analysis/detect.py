@@ -2,11 +2,12 @@
 
 import math
 import re
+from typing import Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.analysis.labels import can_label, encode, is_text
+from geomatch.analysis.labels import Labels, can_label, is_text
 from geomatch.errors import GeomatchError
 
 _METHODS = (
@@ -26,24 +27,31 @@ def named_like_a_clustering(name: str) -> bool:
     return bool(_ANY_CASE.search(words) or _CL_PREFIX.match(name)) and not _NOT_A_CLUSTERING.search(words)
 
 
-def holds_labels(column: pa.Array | pa.ChunkedArray, most: float) -> bool:
+class Encodable(Protocol):
+    """A column that remembers its labels, so that looking at them is not work done twice."""
+
+    values: pa.ChunkedArray
+
+    def labels(self, name: str) -> Labels: ...
+
+
+def _holds_labels(name: str, column: Encodable, most: float) -> bool:
     """Whether the values are labels, and there are from 1 to `most` different ones."""
-    if not can_label(column.type):
-        return False
+    head = column.values[: 2 * int(min(most, 2500)) + 64]  # enough to rule out nearly every measurement
     try:
-        # The first rows rule out nearly every measurement and identifier.
-        return encode(column[: 2 * int(min(most, 5000)) + 64]).k <= most and 0 < encode(column).k <= most
+        return can_label(head.type) and len(pc.unique(head)) <= most + 2 and 0 < column.labels(name).k <= most
     except GeomatchError:
         return False
 
 
-def is_clustering(name: str, column: pa.Array | pa.ChunkedArray) -> bool:
+def is_clustering(name: str, column: Encodable) -> bool:
     """A column with a different value in nearly every row is an identifier, whatever it is called."""
-    return named_like_a_clustering(name) and holds_labels(column, max(0.8 * len(column), 12))
+    return named_like_a_clustering(name) and _holds_labels(name, column, max(0.8 * len(column.values), 12))
 
 
-def is_categorical(column: pa.Array | pa.ChunkedArray) -> bool:
-    return holds_labels(column, max(min(len(column) / 2, 4 * math.sqrt(len(column)), 2500), 3))
+def is_categorical(name: str, column: Encodable) -> bool:
+    n = len(column.values)
+    return is_clustering(name, column) or _holds_labels(name, column, max(min(n / 2, 4 * math.sqrt(n), 2500), 3))
 
 
 def name_column(table: pa.Table) -> str | None:

@@ -29,7 +29,7 @@ class Problem:
 
     def part(self, i: int) -> Progress:
         """The progress of the i-th of `ks`."""
-        return self.progress.part(i / len(self.ks), (i + 1) / len(self.ks))
+        return self.progress.step(i, len(self.ks))
 
     def sample(self, size: int) -> np.ndarray:
         """Starts are compared on a sample of a large layer."""

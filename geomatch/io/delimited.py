@@ -1,5 +1,6 @@
 """CSV and its relatives."""
 
+import codecs
 import csv
 import io
 import re
@@ -123,3 +124,8 @@ def to_bytes(table: pa.Table, delimiter: str = ",") -> bytes:
     sink = pa.BufferOutputStream()
     arrow_csv.write_csv(pa.table(columns, names), sink, arrow_csv.WriteOptions(delimiter=delimiter))
     return sink.getvalue().to_pybytes()
+
+
+def to_file_bytes(table: pa.Table) -> bytes:
+    """With the mark that makes Excel read it as UTF-8."""
+    return codecs.BOM_UTF8 + to_bytes(table)

@@ -53,15 +53,18 @@ def save(
     overwrite: bool = False,
     opened: Layer | None = None,
     progress: Progress = SILENT,
-) -> None:
-    """`opened` is the layer as it was read. Where the file still holds just that, only the changes are written."""
+) -> str:
+    """Returns the layer's name in the file.
+
+    `opened` is the layer as it was read. Where the file still holds just that, only the changes are written.
+    """
     path = files.destination(path)
     names = stored_names(layer.table.column_names)
     with files.writing(path), tempfile.TemporaryDirectory(prefix="geomatch-") as scratch:
         staged = Path(scratch) / "staged.gpkg"
         if opened is not None and is_source(opened, path) and database.is_geopackage(path):
             if _update(layer, opened, path, staged, styles, progress):
-                return
+                return layer.name
             if not overwrite:
                 raise NeedsConsent(f"Another program has changed the layer “{layer.name}” in {path.name}.")
         check_destination(path, layer.name, overwrite)
@@ -79,6 +82,7 @@ def save(
                 qgis.write_styles(db, layer.name, styles)
             progress.update(0.95)
             files.publish(staged, path)
+    return layer.name
 
 
 def _check_free(db: sqlite3.Connection, path: Path, name: str, overwrite: bool) -> None:

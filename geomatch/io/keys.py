@@ -38,6 +38,10 @@ class Matching:
         return text
 
 
+def can_be_key(kind: pa.DataType) -> bool:
+    return can_label(kind) or pa.types.is_temporal(kind)
+
+
 def as_written(column: Column) -> pa.Array:
     """Keys as text, with whole floats as integers."""
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
@@ -46,7 +50,7 @@ def as_written(column: Column) -> pa.Array:
         integers = pc.if_else(whole, column, None).cast(pa.int64(), safe=False).cast(pa.string())
         return pc.coalesce(integers, pc.if_else(pc.is_nan(column), None, column).cast(pa.string()))
     if not is_text(column.type):
-        if not (can_label(column.type) or pa.types.is_temporal(column.type)):
+        if not can_be_key(column.type):
             raise GeomatchError(f"A column of {column.type} values cannot be a key.")
         return column.cast(pa.string())
     text = pc.utf8_trim_whitespace(column.cast(pa.string()))

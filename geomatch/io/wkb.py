@@ -35,3 +35,9 @@ def declared_type(geometry: pa.ChunkedArray) -> str:
     codes = type_codes(geometry)
     dimensions, shape = np.divmod(codes.pop() if len(codes) == 1 else 0, 1000)
     return _NAMES[shape - 1] + " Z" * dimensions if 1 <= shape <= 7 and dimensions < 2 else "Unknown"
+
+
+def dimension(geometry: pa.ChunkedArray) -> int:
+    """2 if any row is an area, else 1 if any is a line, else 0."""
+    shapes = {code % 1000 for code in type_codes(geometry)}
+    return 0 if shapes <= {1, 4} else 1 if shapes <= {1, 2, 4, 5, 8, 9, 11} else 2

@@ -16,6 +16,7 @@ class Ink:
     canvas: str
 
 
+SELECTED = "#f57c14"
 LIGHT = Ink("#ffffff", "#e1e5ea", "#1f2630", "#5f6b7a", "#d5dae1", "#2563c9", "#f1f4f8")
 DARK = Ink("#23272e", "#30353d", "#e6e9ee", "#9aa5b3", "#3c434d", "#6ea8ff", "#1a1d22")
 

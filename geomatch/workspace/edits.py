@@ -94,6 +94,14 @@ def with_map(now: Snapshot, spec: MapSpec, index: int | None = None) -> Snapshot
     return now.having(maps=tuple(maps), active=index)
 
 
+def filling_maps(now: Snapshot, names: Sequence[str]) -> Snapshot:
+    """With these indicators on the maps, until two maps show something."""
+    for name in names:
+        if sum(spec != MapSpec() for spec in now.state.maps) < 2 and MapSpec(name) not in now.state.maps:
+            now = with_map(now, MapSpec(name))
+    return repaired(now)
+
+
 def without_map(now: Snapshot, index: int) -> Snapshot:
     state = now.state
     return now.having(

@@ -108,16 +108,14 @@ class Snapshot:
 
         def fits(name: str) -> bool:
             column = self.column(name)
-            return self.memos.small.get(
-                ("categorical", column, name),
-                lambda: detect.is_clustering(name, column.values) or detect.is_categorical(column.values),
-            )
+            return self.memos.small.get(("categorical", column, name), lambda: detect.is_categorical(name, column))
 
         named = [name for name in self.names if self.role(name) not in NO_CLUSTERINGS]
         return [name for name in named if name in self.state.indicators or self.role(name) == "clustering" or fits(name)]
 
-    def name_column(self) -> str | None:
-        return self.memos.fixed.get("name", lambda: detect.name_column(self.layer.table))
+    def row_name(self, row: int) -> str:
+        column = self.memos.fixed.get("name", lambda: detect.name_column(self.layer.table))
+        return (column and self.layer.table[column][row].as_py()) or f"Row {row + 1:,}"
 
     def crosstab(self, a: str, b: str, weight_by: str | None = None) -> Crosstab:
         first, second = self.labels(a), self.labels(b)

@@ -1,0 +1,3 @@
+from geomatch.cli.main import main
+
+main()

@@ -1,0 +1,226 @@
+"""Making clusterings."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from geomatch import limits
+from geomatch.api.save import Output, check_output, write
+from geomatch.api.source import Data, Names, Options, Source, load
+from geomatch.clustering.registry import PARAMETERS, Method, method_named
+from geomatch.clustering.run import Clustering, Floor, run
+from geomatch.errors import GeomatchError, listed
+from geomatch.io.frames import to_series
+from geomatch.names import is_taken
+from geomatch.progress import SILENT, Progress
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Variable, cluster_numbers, measurements
+from geomatch.workspace.profiles import profiles
+from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.state import MapSpec, Memberships
+
+DEFAULT_NAME = "CL"
+MAX_RUNS = 200
+Ks = int | str | Iterable[int] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One clustering that has been made, and is not yet part of the layer. `made` is its record."""
+
+    method: Method
+    k: int
+    made: dict[str, Any]
+    found: Clustering
+
+    def columns(self, name: str) -> list[str]:
+        return [name, *(f"{name}_u{i + 1}" for i in range(0 if self.found.u is None else self.found.u.shape[1]))]
+
+    def added_to(self, now: Snapshot, name: str) -> Snapshot:
+        variables = {name: Variable(cluster_numbers(self.found.numbers), "clustering", self.made)}
+        if self.found.u is None:
+            return edits.added(now, variables, [name])
+        columns = self.columns(name)[1:]
+        for i, column in enumerate(columns):
+            made = {"indicator": name, "cluster": i + 1} | self.made
+            variables[column] = Variable(measurements(self.found.u[:, i]), "membership", made)
+        return edits.added(now, variables, [name], {name: Memberships(tuple(columns), self.made["fuzzifier"])})
+
+
+def parse_ks(k: Ks) -> list[int]:
+    """`5`, `2..9` or `3,5,8`."""
+    if k is None:
+        return []
+    ks: set[int] = set()
+    for part in [str(item) for item in k] if isinstance(k, Iterable) and not isinstance(k, str) else str(k).split(","):
+        found = re.fullmatch(r"\s*(-?[0-9]{1,12})(?:\s*(?:\.\.|[-–:])\s*([0-9]{1,12}))?\s*", part)
+        span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+        if not span:
+            raise GeomatchError(f"k must be a whole number, or a rising range such as 2..9, not “{part}”.")
+        if len(ks) + len(span) > MAX_RUNS:
+            raise GeomatchError(f"k has more than {MAX_RUNS} values, which is the limit for one run.")
+        ks.update(span)
+    if max(ks, default=0) > limits.MAX_ROWS:
+        raise GeomatchError(f"k = {max(ks):,} is impossible.")
+    return sorted(ks)
+
+
+def parse_floor(now: Snapshot, floor: object) -> Floor:
+    """A number of rows, or `COLUMN=N`. Either may be a percentage of the total."""
+    column, _, amount = str(floor).rpartition("=")
+    found = re.fullmatch(r"\s*([0-9]*\.?[0-9]+(?:[eE]\+?[0-9]{1,2})?)\s*(%|rows?)?\s*", amount)
+    if not found:
+        raise GeomatchError(f"The floor “{floor}” is not understood. Write 10 for rows, COLUMN=50000 or COLUMN=5%.")
+    least, is_share = float(found[1]), found[2] == "%"
+    by_rows = not column or (column.lower() in ("size", "rows") and not is_taken(column, now.names))
+    name = "the number of rows" if by_rows else now.find(column)
+    return Floor(name, np.ones(len(now)) if by_rows else now.numbers(name), least / 100 if is_share else least, is_share)
+
+
+def parse_fuzzifier(text: Any) -> float:
+    try:
+        return float(text)
+    except (TypeError, ValueError):
+        raise GeomatchError(f"A fuzzifier is one number, such as 2 or 1.5, not “{text}”.") from None
+
+
+def methods_named(names: Names) -> list[Method]:
+    methods = list(dict.fromkeys(map(method_named, names.split(",") if isinstance(names, str) else names)))
+    if not methods:
+        raise GeomatchError("Choose at least one method.")
+    return methods
+
+
+def make_runs(
+    now: Snapshot, methods: Sequence[Method], variables: Names, given: Mapping[str, Any], progress: Progress = SILENT
+) -> list[Run]:
+    """Each method takes those of the `given` parameters that it has. One that no method has is refused."""
+    given = {key: value for key, value in given.items() if value is not None}
+    for key, value in given.items():
+        if key not in PARAMETERS:
+            raise TypeError(f"Unknown parameter: {key}.")
+        if key != "seed" and not any(key in method.parameters for method in methods):
+            raise GeomatchError(f"{listed(method.name for method in methods)} takes no {key}.")
+        if PARAMETERS[key].choices and value not in PARAMETERS[key].choices:
+            raise GeomatchError(f"There is no {key} “{value}”. Choose from {listed(PARAMETERS[key].choices)}.")
+    if "fuzzifier" in given:
+        given["fuzzifier"] = parse_fuzzifier(given["fuzzifier"])
+    if not isinstance(given.get("seed", 0), int | np.integer) or given.get("seed", 0) < 0:
+        raise GeomatchError(f"The seed must be a whole number from 0 up, not {given['seed']}.")
+    names = now.find_all(variables)
+    columns, ks, runs = {name: now.numbers(name) for name in names}, parse_ks(given.get("k")), []
+    for i, method in enumerate(methods):
+        part = progress.step(i, len(methods))
+        settings = {key: given.get(key, PARAMETERS[key].default) for key in method.parameters if key != "k"}
+        settings = {key: np.asarray(value).item() for key, value in settings.items() if value is not None}
+        made = {"method": method.name, "variables": names, **settings}
+        if "floor" in settings:
+            settings["floor"] = parse_floor(now, settings["floor"])
+        if "start" in settings:
+            made["start"] = now.find(settings["start"])
+            settings["start"] = now.labels(made["start"])
+        if method.makes_regions:
+            settings |= {"graph": now.graph(part.part(0, 0.2)), "shapes": now.shapes() if now.has_geometry else None}
+            made["weights"], part = now.weights().name, part.part(0.2, 1)
+        own = ks if "k" in method.own else []
+        for j, found in enumerate(run(method, columns, own, **settings, progress=part)):
+            k = own[j] if own else int(found.numbers.max())
+            runs.append(Run(method, k, {"method": method.name, "k": k} | made, found))
+    return runs
+
+
+def run_names(now: Snapshot, runs: Sequence[Run], name: str | None) -> list[str]:
+    """`CL`; or with the method, k or both added where they differ. The default gives way to a name that is taken."""
+    methods, taken = [run.method for run in runs], edits.taken_names(now)
+    names = []
+    for one in runs:
+        parts = [name or DEFAULT_NAME, *[one.method.name] * (len(set(methods)) > 1), *[f"k{one.k}"] * (methods.count(one.method) > 1)]
+        names.append(base := "_".join(parts))
+        number = 1
+        while (name is None or len(runs) > 1) and any(is_taken(column, taken) for column in one.columns(names[-1])):
+            number += 1
+            names[-1] = f"{base}_{number}"
+        taken += one.columns(names[-1])
+    return names
+
+
+def with_runs(now: Snapshot, runs: Sequence[Run], names: Sequence[str]) -> Snapshot:
+    """With their variables. The first few are also mapped."""
+    for i, (one, name) in enumerate(zip(runs, names, strict=True)):
+        now = one.added_to(now, name)
+        now = edits.with_map(now, MapSpec(name)) if i < 4 else now
+    return edits.repaired(now)
+
+
+def summary(now: Snapshot, one: Run, name: str) -> dict[str, Any]:
+    """Sizes, centres in the variables' own units, and sums of squares in the standardised ones."""
+    variables = one.made["variables"]
+    centres = profiles(now, name, variables).means.tolist()
+    clusters = [
+        {"label": i + 1, "size": size, "wss": within, "centre": dict(zip(variables, centre, strict=True))}
+        for i, (size, within, centre) in enumerate(
+            zip(now.labels(name).counts[:-1].tolist(), one.found.fit.within.tolist(), centres, strict=True)
+        )
+    ]
+    left_out = int(now.labels(name).counts[-1])
+    return {"name": name, **one.made, **one.found.fit.figures(), "unlabelled": left_out, "notes": list(one.found.notes), "clusters": clusters}
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
+    """The methods' parameters, and the source's options."""
+    return {k: v for k, v in options.items() if k in PARAMETERS}, {k: v for k, v in options.items() if k not in PARAMETERS}
+
+
+def clustered(
+    data: Data | None,
+    method: Names,
+    variables: Names,
+    parameters: Mapping[str, Any],
+    name: str | None,
+    output: Output | None,
+    overwrite: bool,
+    **options: Unpack[Options],
+) -> tuple[Source, Snapshot, list[dict[str, Any]]]:
+    methods, start = methods_named(method), parameters.get("start")
+    geometry = output is not None or any(method.makes_regions for method in methods)
+    source = load(data, geometry=geometry, named=[start and [start]], **options)
+    if name is not None and len(methods) == 1 and len(parse_ks(parameters.get("k"))) < 2:
+        edits.check_name(source.now, name)
+    if output is not None:
+        check_output(source.now, output, overwrite)
+    runs = make_runs(source.now, methods, variables, parameters, source.progress)
+    for note in dict.fromkeys(note for one in runs for note in one.found.notes):
+        source.notify(note)
+    names = run_names(source.now, runs, name)
+    now = with_runs(source.now, runs, names)
+    if output is not None:
+        write(now, output, overwrite=overwrite, progress=source.progress)
+    return source, now, [summary(now, *pair) for pair in zip(runs, names, strict=True)]
+
+
+def cluster(
+    data: Data | None = None,
+    method: Names = "kmeans",
+    variables: Names = (),
+    k: Ks = None,
+    *,
+    name: str | None = None,
+    output: Output | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> pd.DataFrame:
+    """A column for each method and k, and for `fcm` a membership column a cluster. `attrs["runs"]` has their fit.
+
+    Beside the source's options it takes the methods' parameters: standardize, seed, linkage, fuzzifier, floor, start
+    and islands.
+    """
+    parameters, rest = split_options(options)
+    source, now, summaries = clustered(data, method, variables, parameters | {"k": k}, name, output, overwrite, **rest)
+    new = [name for name in now.state.variables if not source.now.has(name)]
+    result = pd.DataFrame({name: to_series(now.column(name).values, source.index, name) for name in new}, source.index)
+    result.attrs = {"runs": summaries}
+    return result

@@ -1,0 +1,41 @@
+"""How far clusterings agree."""
+
+from typing import Unpack
+
+import pandas as pd
+
+from geomatch.api.source import Data, Names, Options, load, wants_area, weight_column
+from geomatch.workspace.comparison import Comparison, comparison
+
+
+def compared(
+    data: Data | None, indicators: Names | None, indices: Names, weight_by: str | None, **options: Unpack[Options]
+) -> Comparison:
+    source = load(data, geometry=wants_area(weight_by), named=[indicators], **options)
+    return comparison(source.now, indicators, indices, weight_column(source.now, weight_by), source.progress)
+
+
+def compare(
+    data: Data | None = None,
+    indicators: Names | None = None,
+    *,
+    indices: Names = ("ari", "nid"),
+    weight_by: str | None = None,
+    by_similarity: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Every pair of indicators. `result["ari"]`, `result["nid"]` and `result["n"]` are square frames.
+
+    `result.attrs` names the closest and the farthest pair, and the most typical clustering, by the first index.
+    """
+    found = compared(data, indicators, indices, weight_by, **options)
+    found = found.by_similarity() if by_similarity else found
+    matrices = found.matrices | {"n": found.n}
+    result = pd.concat({key: pd.DataFrame(matrix, found.names, found.names) for key, matrix in matrices.items()}, axis=1)
+    result.attrs = facts(found)
+    return result
+
+
+def facts(found: Comparison) -> dict[str, object]:
+    pairs = {key: [a, b] for key, (a, b, _) in found.extremes(next(iter(found.matrices))).items()}
+    return {"closest": None, "farthest": None, **pairs, "most_typical": found.most_typical(), "weight_by": found.weight_by}

@@ -1,0 +1,45 @@
+"""Spatial weights."""
+
+from typing import Unpack
+
+import pandas as pd
+
+from geomatch.analysis.graph import Graph
+from geomatch.api.save import Output
+from geomatch.api.source import Data, Options, load
+from geomatch.errors import counted
+from geomatch.io import files, weights_files
+from geomatch.progress import SILENT, Progress
+from geomatch.workspace.snapshot import Snapshot
+
+
+def facts(graph: Graph) -> dict[str, int]:
+    return {"links": graph.links, "components": graph.component_count, "islands": int(graph.islands.sum())}
+
+
+def describe(graph: Graph) -> str:
+    return ", ".join(counted(count, name.removesuffix("s")) for name, count in facts(graph).items())
+
+
+def write_gal(now: Snapshot, output: Output, key: str | None, overwrite: bool, progress: Progress = SILENT) -> None:
+    files.check_free(files.destination(output), overwrite)
+    files.publish(weights_files.to_gal(now.graph(progress), now.table(), now.layer.name, key), output, overwrite)
+
+
+def neighbours(
+    data: Data | None = None,
+    *,
+    output: Output | None = None,
+    key: str | None = None,
+    overwrite: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Every link from both ends, as `focal` and `neighbour` labels of the index. `output` writes a GAL file on `key`."""
+    source = load(data, **options)
+    graph = source.now.graph(source.progress)
+    if output is not None:
+        write_gal(source.now, output, key, overwrite)
+    a, b = graph.pairs()
+    result = pd.DataFrame({"focal": source.index[a], "neighbour": source.index[b]})
+    result.attrs = facts(graph)
+    return result

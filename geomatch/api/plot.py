@@ -1,0 +1,168 @@
+"""The window's maps and charts as matplotlib figures. `selected` is a boolean for each row."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from geomatch.api.cluster import Ks, split_options
+from geomatch.api.compare import compared
+from geomatch.api.match import DEFAULT_NAME, find_match, with_match
+from geomatch.api.source import Data, Names, Options, Source, load, wants_area, weight_column
+from geomatch.api.sweep import swept
+from geomatch.api.validate import partition_of
+from geomatch.errors import GeomatchError
+from geomatch.names import find_name, free_name
+from geomatch.render.agreement_chart import agreement_chart
+from geomatch.render.crosstab_chart import crosstab_chart
+from geomatch.render.figures import chart_figure
+from geomatch.render.flow_chart import flow_chart
+from geomatch.render.map_figure import map_figure
+from geomatch.render.profile_chart import profile_chart
+from geomatch.render.silhouette_chart import silhouette_chart
+from geomatch.workspace import edits, scoring
+from geomatch.workspace.colours import PALETTES
+from geomatch.workspace.comparison import indicators_or_default
+from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.state import MapSpec
+from geomatch.workspace.themes import theme
+
+
+def _mask(source: Source, selected: Any) -> np.ndarray | None:
+    if selected is None:
+        return None
+    if hasattr(selected, "reindex") and not selected.index.equals(source.index):
+        selected = selected.reindex(source.index, fill_value=False)
+    mask = np.asarray(selected.fillna(False) if hasattr(selected, "fillna") else selected, bool)
+    if mask.shape != (len(source.now),):
+        raise GeomatchError(f"A selection is {len(source.now):,} booleans, one for each row.")
+    return mask
+
+
+def _maps(source: Source, now: Snapshot, specs: Sequence[MapSpec], selected: Any) -> Figure:
+    shapes = now.shapes(source.progress)
+    return map_figure(shapes, [theme(now, spec, source.progress) for spec in specs], (), _mask(source, selected))
+
+
+def maps(
+    data: Data | None = None,
+    indicators: Names | None = None,
+    *,
+    reference: str | None = None,
+    matched: bool = True,
+    palette: str | None = None,
+    borders: str | None = None,
+    faded: bool = False,
+    selected: Any = None,
+    **options: Unpack[Options],
+) -> Figure:
+    """Unique-values maps. Colours follow `reference`, which is the first one unless a document names another."""
+    source = load(data, named=[indicators], **options)
+    now = source.now
+    names = indicators_or_default(now, indicators, 1, "A map")
+    reference = now.find(reference) if reference else now.state.reference if now.state.reference in names else names[0]
+    specs = tuple(MapSpec(name, borders=borders and now.find(borders), faded=faded) for name in names)
+    palette = find_name(palette or now.state.palette, PALETTES, "geomatch", "palette")
+    return _maps(source, now.having(reference=reference, matched=matched, palette=palette, maps=specs), specs, selected)
+
+
+def match(data: Data | None, origin: str, target: str, cluster: object, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+    source = load(data, named=[[origin, target]], **options)
+    name = free_name(DEFAULT_NAME, edits.taken_names(source.now))
+    now = with_match(source.now, find_match(source.now, origin, target, cluster), name)
+    return _maps(source, now, [MapSpec(name)], selected)
+
+
+def disagreement(data: Data | None, origin: str, target: str, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+    source = load(data, named=[[origin, target]], **options)
+    now = source.now
+    return _maps(source, now, [MapSpec(now.find(origin), "disagreement", (now.find(target),))], selected)
+
+
+def stability(data: Data | None = None, indicators: Names | None = None, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+    source = load(data, named=[indicators], **options)
+    names = indicators_or_default(source.now, indicators, 2, "Stability")
+    return _maps(source, source.now, [MapSpec(None, "stability", tuple(names))], selected)
+
+
+def quantiles(data: Data | None, variables: Names, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+    source = load(data, **options)
+    return _maps(source, source.now, [MapSpec(name, "quantiles") for name in source.now.find_all(variables)], selected)
+
+
+def memberships(data: Data | None, columns: Names, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+    source = load(data, **options)
+    return _maps(source, source.now, [MapSpec(name, "membership") for name in source.now.find_all(columns)], selected)
+
+
+def silhouettes(
+    data: Data | None,
+    indicator: str | None = None,
+    variables: Names = (),
+    *,
+    memberships: Names | None = None,
+    generalised: bool = False,
+    as_map: bool = False,
+    standardize: str = "z",
+    selected: Any = None,
+    **options: Unpack[Options],
+) -> Figure:
+    """The silhouette plot or, with `as_map`, each row's silhouette on the map."""
+    source = load(data, geometry=as_map, named=[indicator and [indicator]], **options)
+    now, name = partition_of(source.now, indicator, memberships, None)
+    variables = tuple(now.find_all(variables))
+    if not variables:
+        raise GeomatchError("Silhouettes need at least one variable.")
+    spec = MapSpec(name, "gsil" if generalised else "sil", variables, standardize=standardize)
+    if as_map:
+        return _maps(source, now, [spec], selected)
+    scores = scoring.scores(now, name, variables, standardize, progress=source.progress)
+    return chart_figure([silhouette_chart(now, name, scores, spec.kind)], _mask(source, selected))
+
+
+def agreement(
+    data: Data | None = None,
+    indicators: Names | None = None,
+    *,
+    indices: Names = ("ari", "nid"),
+    weight_by: str | None = None,
+    by_similarity: bool = False,
+    **options: Unpack[Options],
+) -> Figure:
+    found = compared(data, indicators, indices, weight_by, **options)
+    found = found.by_similarity() if by_similarity else found
+    return chart_figure([agreement_chart(found, index) for index in found.matrices])
+
+
+def crosstab(
+    data: Data | None,
+    origin: str,
+    target: str,
+    *,
+    values: str = "counts",
+    weight_by: str | None = None,
+    selected: Any = None,
+    **options: Unpack[Options],
+) -> Figure:
+    source = load(data, geometry=wants_area(weight_by), named=[[origin, target]], **options)
+    now = source.now
+    chart = crosstab_chart(now, now.find(origin), now.find(target), values, weight_column(now, weight_by))
+    return chart_figure([chart], _mask(source, selected))
+
+
+def flow(data: Data | None = None, indicators: Names | None = None, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+    source = load(data, geometry=False, named=[indicators], **options)
+    names = indicators_or_default(source.now, indicators, 2, "A flow diagram")
+    return chart_figure([flow_chart(source.now.having(reference=names[0]), names)], _mask(source, selected))
+
+
+def profiles(data: Data | None, indicator: str, variables: Names, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+    source = load(data, geometry=False, named=[[indicator]], **options)
+    now = source.now
+    return chart_figure([profile_chart(now, now.find(indicator), now.find_all(variables))], _mask(source, selected))
+
+
+def sweep(data: Data | None, method: str, variables: Names, k: Ks = "2..9", *, sample_rows: int | None = None, **options: Any) -> Figure:
+    parameters, rest = split_options(options)
+    return chart_figure([swept(data, method, variables, parameters | {"k": k}, sample_rows, **rest).chart()])

@@ -1,0 +1,168 @@
+"""Opening what a verb is given: a path, a frame or a sample, with a table joined to it."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+import pandas as pd
+
+from geomatch.analysis.detect import is_clustering
+from geomatch.api.join import Keys, joined, plan_join
+from geomatch.errors import GeomatchError, listed
+from geomatch.folders import SAMPLES, bundled
+from geomatch.io import frames
+from geomatch.io.layer import WORKSPACE_KEY, Layer
+from geomatch.io.read import read_layer
+from geomatch.io.weights_files import read_weights
+from geomatch.progress import SILENT, Progress
+from geomatch.workspace import document, edits
+from geomatch.workspace.columns import Column
+from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.state import AREA, MapSpec, State, Weights
+
+Data = str | PathLike[str] | pd.DataFrame
+Names = str | Sequence[str]
+
+
+class Options(TypedDict, total=False):
+    """What every verb takes beside its data. `docs/python.md` describes them."""
+
+    sample: str | None
+    layer: str | None
+    encoding: str | None
+    join: Data | Sequence[Data] | None
+    on: Keys | None
+    by_row_order: bool
+    join_layer: str | None
+    ignore: object
+    weights: str | PathLike[str] | None
+    notify: Callable[[str], None]
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Source:
+    now: Snapshot
+    index: pd.Index
+    notify: Callable[[str], None]
+    progress: Progress
+
+
+def log(note: str) -> None:
+    import logging
+
+    logging.getLogger("geomatch").warning(note)
+
+
+def load(data: Data | None, *, geometry: bool = True, named: Iterable[Names | None] = (), **options: Unpack[Options]) -> Source:
+    """`named` are the columns that the verb takes as indicators, so that `ignore` reaches them too."""
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"Unknown options: {listed(unknown)}.")
+    notify, progress, sample = options.get("notify", log), options.get("progress", SILENT), options.get("sample")
+    if (data is None) == (sample is None):
+        raise GeomatchError(f"Give either a file or a sample: --sample {' or '.join(SAMPLES)}.")
+    if data is None:
+        now = _sample(str(sample))
+    else:
+        layer = as_layer(data, options.get("layer"), options.get("encoding"), geometry, progress)
+        now, notes = opened(layer)
+        for note in notes:
+            notify(note)
+    tables = options.get("join")
+    if tables is None and (options.get("on") or options.get("by_row_order")):
+        raise GeomatchError("--on and --by-row-order go with --join TABLE.")
+    for table in [] if tables is None else tables if isinstance(tables, list | tuple) else [tables]:
+        plan = plan_join(now, as_table(table, options.get("join_layer")), options.get("on"), options.get("by_row_order", False))
+        now = joined(now, plan)
+        notify(plan.describe())
+    if (weights := options.get("weights")) is not None:
+        now = with_weights(now, weights)
+    if (ignore := options.get("ignore")) is not None:
+        names = [name for given in named if given is not None for name in now.find_all(given)]
+        now = _ignoring(now, [*now.state.indicators, *names], ignore, notify)
+    index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(now))
+    return Source(now, index, notify, progress)
+
+
+def as_layer(
+    data: Any, layer: str | None = None, encoding: str | None = None, geometry: bool = True, progress: Progress = SILENT
+) -> Layer:
+    if isinstance(data, pd.DataFrame):
+        return frames.from_frame(data, geometry)
+    if not isinstance(data, str | PathLike):
+        raise GeomatchError(f"Give a path or a data frame, not {type(data).__name__}.")
+    return read_layer(data, layer, encoding, geometry=geometry, progress=progress)
+
+
+def as_table(data: Any, layer: str | None = None, encoding: str | None = None) -> Layer:
+    """A Series or an array, such as scikit-learn's `labels_`, is a table of one column."""
+    if not isinstance(data, str | PathLike | pd.DataFrame):
+        data = pd.Series(data, name=getattr(data, "name", None) or "CL").to_frame()
+    try:
+        found = as_layer(data, layer, encoding, geometry=False)
+    except GeomatchError as error:
+        error.args = (str(error).replace("--layer", "--join-layer"),)
+        raise
+    return found if found.path else replace(found, name="table")
+
+
+def opened(layer: Layer) -> tuple[Snapshot, list[str]]:
+    """In the state that its file stores, or else with its plain clusterings on two maps."""
+    now = Snapshot(layer, {name: Column(layer.table[name]) for name in layer.table.column_names}, State())
+    notes = list(layer.notes)
+    if WORKSPACE_KEY in layer.metadata:
+        try:
+            now, more = document.restored(now, layer.metadata[WORKSPACE_KEY])
+            return now, notes + more
+        except GeomatchError as error:
+            notes.append(f"{layer.name} was opened as plain data. {error}")
+    found = tuple(name for name, column in now.originals.items() if is_clustering(name, column))
+    return edits.repaired(now.having(indicators=found, maps=tuple(map(MapSpec, found[:2])))), notes
+
+
+def _sample(name: str) -> Snapshot:
+    if (name := name.lower().replace("á", "a")) not in SAMPLES:
+        raise GeomatchError(f"There is no sample “{name}”. Choose from {listed(SAMPLES)}.")
+    folder = bundled("data") / name
+    now = opened(replace(read_layer(folder / f"{name}.shp"), path=None))[0]
+    if name == "ceara":
+        now = with_weights(now, folder / "ceara_queen.gal")
+        now = now.having(maps=(MapSpec("CLskat"), MapSpec("CLkm")), reference="CLskat")
+    return edits.repaired(now)
+
+
+def with_weights(now: Snapshot, weights: str | PathLike[str]) -> Snapshot:
+    """`queen`, `rook`, `knn:6`, or a GAL or GWT file."""
+    name = str(weights).strip().lower()
+    if name == "knn":
+        name = "knn:6"
+    if re.fullmatch(r"queen|rook|knn:[0-9]{1,9}", name):
+        return now.having(weights=Weights(name))
+    return now.having(weights=Weights(Path(weights).name, read_weights(weights, now.table())))
+
+
+def weight_column(now: Snapshot, weight_by: str | None) -> str | None:
+    if weight_by is None or weight_by == AREA:
+        return weight_by
+    return AREA if weight_by.lower() == AREA and not now.has(weight_by) else now.find(weight_by)
+
+
+def wants_area(weight_by: str | None) -> bool:
+    return str(weight_by).lower() == AREA
+
+
+def as_list(labels: object) -> list[Any]:
+    return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
+
+
+def _ignoring(now: Snapshot, names: list[str], ignore: object, notify: Callable[[str], None]) -> Snapshot:
+    for label in as_list(ignore):
+        hits = {name: code for name in names if (code := now.all_labels(name).find(label)) is not None}
+        for name, code in hits.items():
+            now = edits.styled(now, name, ignored=now.style(name).ignored | {now.all_labels(name).texts[code]})
+        if not hits:
+            notify(f"No indicator has the label {label}, so nothing is ignored.")
+    return now

@@ -1,0 +1,32 @@
+"""The `geomatch` command."""
+
+import io
+import sys
+from pathlib import Path
+
+import typer
+
+from geomatch.cli.commands import app
+from geomatch.errors import GeomatchError
+
+
+def routed(arguments: list[str]) -> list[str]:
+    """A first word that is no verb opens the window."""
+    verbs = [str(command.name) for command in app.registered_commands]
+    if arguments and arguments[0] in (*verbs, "--help", "-h", "--version"):
+        return arguments
+    if arguments and arguments[0].isalpha() and not Path(arguments[0]).exists():
+        shown = ", ".join(verb for verb in verbs if verb != "open")
+        raise GeomatchError(f"“{arguments[0]}” is neither a file nor a command. The commands are {shown}.")
+    return ["open", *arguments]
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console that lacks a character must not lose the result
+    try:
+        app(routed(sys.argv[1:] if arguments is None else arguments), prog_name="geomatch")
+    except (GeomatchError, MemoryError) as error:
+        typer.echo(f"Error: {str(error) or 'there is not enough memory for this.'}", err=True)
+        raise SystemExit(1) from None

@@ -1,0 +1,130 @@
+"""The cross-table of a pair, as a heat map with the best matches on its diagonal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.analysis.crosstab import Crosstab
+from geomatch.errors import GeomatchError, listed
+from geomatch.formatting import decimals, number, short
+from geomatch.render.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Text, text_width
+from geomatch.render.grid import MAX_SIDE, Axis, Grid, heat
+from geomatch.render.ink import SELECTED
+from geomatch.workspace.colours import colours
+from geomatch.workspace.comparison import weighted
+from geomatch.workspace.snapshot import Snapshot
+
+VALUES = {"counts": "Counts", "rows": "Row shares", "columns": "Column shares"}
+
+
+@dataclass(frozen=True, eq=False)
+class Arranged:
+    """`rows` and `columns` are cluster codes in the order shown. `partners` has each row's best column and Jaccard."""
+
+    table: Crosstab
+    rows: np.ndarray
+    columns: np.ndarray
+    sizes: np.ndarray
+    values: np.ndarray
+    partners: dict[int, tuple[int, float]]
+
+    @property
+    def cut(self) -> str:
+        whole = self.table.shape
+        if self.sizes.shape == whole:
+            return ""
+        return f" Shown: the {len(self.rows)} by {len(self.columns)} best-matched of {whole[0]:,} by {whole[1]:,} clusters."
+
+
+def best_partners(table: Crosstab) -> dict[int, tuple[int, float]]:
+    return {int(table.row[c]): (int(table.column[c]), float(table.jaccard[c])) for c in table.best_cells}
+
+
+def arranged(table: Crosstab, values: str = "counts", most: int | None = MAX_SIDE) -> Arranged:
+    if values not in VALUES:
+        raise GeomatchError(f"A cross-table shows one of {listed(VALUES)}, not “{values}”.")
+    rows, columns = (order[:most] for order in table.diagonal_order())
+    sizes = shown = table.dense(rows, columns)
+    if values != "counts":
+        totals = table.row_sums[rows, None] if values == "rows" else table.column_sums[columns]
+        shown = np.divide(sizes, totals, out=np.zeros(sizes.shape), where=totals > 0)
+    return Arranged(table, rows, columns, sizes, shown, best_partners(table))
+
+
+def axis_of(now: Snapshot, name: str, codes: np.ndarray) -> Axis:
+    labels, names = now.labels(name), now.cluster_names(name)
+    tints = dict(zip(now.all_labels(name).texts, colours(now, name), strict=True))
+    return Axis([names[code] for code in codes], name, [tints[labels.texts[code]] for code in codes])
+
+
+def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:
+    """Each row's place among the clusters shown, or the one after the last."""
+    place = np.full(k + 1, len(shown), np.int32)
+    place[shown] = np.arange(len(shown))
+    return place[codes]
+
+
+def crosstab_chart(now: Snapshot, origin: str, target: str, values: str = "counts", weight_by: str | None = None) -> Chart:
+    """A hit's value is the origin's label in that row."""
+    found = arranged(now.crosstab(origin, target, weight_by), values)
+    a, b = now.labels(origin), now.labels(target)
+    down, across = axis_of(now, origin, found.rows), axis_of(now, target, found.columns)
+    names = now.cluster_names(origin), now.cluster_names(target)
+    theirs = best_partners(found.table.transposed())
+    row, column = positions(a.codes, found.rows, a.k), positions(b.codes, found.columns, b.k)
+    stride = len(found.columns) + 1
+    cells = row * stride + column
+    totals = np.bincount(cells, minlength=(len(found.rows) + 1) * stride)
+    filled = np.argwhere(found.sizes > 0).tolist()
+    texts = [short(found.values[i, j]) if values == "counts" else f"{found.values[i, j]:.0%}" for i, j in filled]
+    best = [
+        f"{names[1][partner[0]]}  {decimals(partner[1], 2)}" if (partner := found.partners.get(code)) else ""
+        for code in found.rows.tolist()
+    ]
+
+    def about(side: int, code: int) -> str:
+        partner = (found.partners, theirs)[side].get(code)
+        text = f"{(origin, target)[side]} {names[side][code]} ({(a, b)[side].counts[code]:,})"
+        return text + (f"\nBest partner: {names[1 - side][partner[0]]}, Jaccard {decimals(partner[1])}" if partner else "")
+
+    def draw(room: Room) -> Drawing:
+        extra = min(max(map(text_width, [*best, "Best, J"])), room.longest_label) + 10
+        grid, most = Grid(room, down, across, max(texts, key=text_width, default=""), extra), found.values.max(initial=0)
+        for (i, j), text in zip(filled, texts, strict=True):
+            grid.cell(i, j, heat((found.values[i, j] / most) ** 0.6, room.ink), text)
+        grid.marks.append(Text(grid.right, grid.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
+        for i, text in enumerate(best if grid.h >= 12 else []):
+            grid.marks.append(Text(grid.right, grid.box(i, 0)[1], extra, grid.h, text, room.ink.text, "right"))
+
+        def hit(x: float, y: float) -> Hit | None:
+            if (at := grid.at(x, y)) is None:
+                return None
+            i, j = at
+            if i < 0:
+                return Hit(about(1, found.columns[j]), lambda: column == j)
+            label = a.values[found.rows[i]]
+            if not 0 <= j < grid.columns:
+                return Hit(about(0, found.rows[i]), lambda: row == i, label)
+            size, table = found.sizes[i, j], found.table
+            tip = f"{origin} {down.labels[i]} and {target} {across.labels[j]}: {number(size)}{weighted(weight_by)}"
+            if size:
+                shares = size / table.row_sums[found.rows[i]], size / table.column_sums[found.columns[j]]
+                tip += f"\n{shares[0]:.0%} of the row, {shares[1]:.0%} of the column"
+            return Hit(tip, lambda: cells == i * stride + j, label)
+
+        def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
+            marks: list[Mark] = []
+            for i, j in np.argwhere(counts[0].reshape(-1, stride)[:-1, :-1]).tolist():
+                x, y, w, h = grid.box(i, j)
+                share = counts[0][i * stride + j] / totals[i * stride + j]
+                marks += [Rect(x, y, w, h, None, SELECTED), Rect(x, y + h - min(h, 4), w * share, min(h, 4), SELECTED)]
+            return marks
+
+        drawing = grid.drawing()
+        drawing.hit, drawing.groups, drawing.highlight = hit, [(cells, len(totals))], highlight
+        return drawing
+
+    title = f"{origin} by {target}: {VALUES[values].lower()}{weighted(weight_by)}"
+    note = f"On {found.table.n:,} rows. Beside each row: its best partner and their Jaccard index, J.{found.cut}"
+    return Chart(title, note, draw, (200 + 38 * min(len(found.columns), 24), 70 + 24 * min(len(found.rows), 28)))

@@ -1,0 +1,109 @@
+"""A map inside a matplotlib figure: pixels from the rasteriser for PNG, and paths for SVG and PDF."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.collections import PathCollection
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Bbox, Transform
+
+from geomatch.analysis.shapes import Shapes
+from geomatch.analysis.wkb_kernels import LINE, POINT, POLYGON
+from geomatch.render.camera import Camera
+from geomatch.render.frame import Colouring, Frame, border_image, layer_image
+from geomatch.render.ink import LIGHT
+from geomatch.render.raster import Raster, point_radius
+from geomatch.workspace.state import Box
+from geomatch.workspace.themes import Theme
+
+MAX_VECTOR_VERTICES = 3_000_000
+_PRINT_SCALE = 4
+
+
+class MapArtist(Artist):
+    """`place` is (x, y, width, height) in the pixels of `page`. Maps of one figure share `rasters`."""
+
+    def __init__(
+        self,
+        shapes: Shapes,
+        theme: Theme,
+        viewport: Box | None,
+        selected: np.ndarray,
+        place: tuple[float, float, int, int],
+        page: Transform,
+        rasters: dict[Camera, Raster],
+    ) -> None:
+        super().__init__()
+        self._shapes, self._viewport, self._selected = shapes, viewport, selected
+        self._place, self._page, self._rasters = place, page, rasters
+        self._colouring = Colouring(theme, LIGHT, LIGHT.paper)
+        self._colouring.select(selected)
+
+    def _raster(self, scale: float) -> Raster:
+        width, height = (round(side * scale) for side in self._place[2:])
+        camera = Camera.showing(self._shapes, self._viewport, width, height, scale)
+        if camera not in self._rasters:
+            self._rasters[camera] = Raster(self._shapes, camera, compiled=True)
+            self._rasters[camera].lift(self._selected)
+        return self._rasters[camera]
+
+    def draw(self, renderer: RendererBase) -> None:
+        x, y, width, height = self._place
+        box = Bbox(self._page.transform([(x, y + height), (x + width, y)]))
+        gc = renderer.new_gc()
+        if isinstance(renderer, RendererAgg):
+            image = Frame(self._raster(box.width / width), self._colouring).image()
+            renderer.draw_image(gc, round(box.x0), round(box.y0), image[::-1])
+        else:
+            image, borders = None, self._colouring.theme.borders
+            if len(self._shapes.xy) > MAX_VECTOR_VERTICES:
+                image = Frame(self._raster(_PRINT_SCALE), self._colouring).image()
+            else:
+                self._draw_paths(renderer, box)
+                if borders is not None:
+                    image = np.array(layer_image(border_image(self._raster(_PRINT_SCALE), borders)))
+            if image is not None:
+                renderer.draw_image(gc, box.x0, box.y0, image[::-1], Affine2D().scale(box.width, box.height))
+        gc.restore()
+
+    def _draw_paths(self, renderer: RendererBase, box: Bbox) -> None:
+        shapes, (_, _, width, height) = self._shapes, self._place
+        camera = Camera.showing(shapes, self._viewport, width, height)
+        x0, y0, x1, y1 = camera.box
+        left, bottom, right, top = shapes.bounds.T
+        rows = np.flatnonzero((right >= x0) & (left <= x1) & (top >= y0) & (bottom <= y1))
+        rows = rows[np.argsort(self._selected[rows], kind="stable")]
+        xy = np.column_stack(camera.to_pixels(*shapes.xy.T))
+        radius, point = point_radius(shapes, camera) or 2, box.width / width
+        paths, kinds = [_path(shapes, xy, row, radius) for row in rows], shapes.part_kind[shapes.row_start[rows], None]
+        colours = self._colouring.table[rows, None] >> np.array([16, 8, 0, 24]) & 255
+        sizes = np.maximum((right - left)[rows] * camera.scale_x, (top - bottom)[rows] * camera.scale_y)
+        widths = np.select([kinds[:, 0] == LINE, kinds[:, 0] == POINT], [1.4, 0.1 * radius], np.clip(sizes / 60, 0.03, 0.5))
+        collection = PathCollection(
+            paths,
+            facecolors=np.where(kinds == LINE, 0, colours / 255),
+            edgecolors=np.where(kinds == LINE, colours / 255, [0.17, 0.2, 0.24, 0.7]),
+            linewidths=widths * point,
+            joinstyle="round",
+            transform=Affine2D().scale(point, -point).translate(box.x0, box.y1),
+        )
+        collection.set_figure(self.figure)
+        collection.set_clip_box(box)
+        collection.draw(renderer)
+
+
+def _path(shapes: Shapes, xy: np.ndarray, row: int, radius: float) -> Path:
+    pieces = []
+    for part in range(shapes.row_start[row], shapes.row_start[row + 1]):
+        for ring in range(shapes.part_start[part], shapes.part_start[part + 1]):
+            points = xy[shapes.ring_start[ring] : shapes.ring_start[ring + 1]]
+            if shapes.part_kind[part] == POINT:
+                pieces.append(Path.circle(points[0], radius))
+                continue
+            if shapes.part_kind[part] == POLYGON and shapes.part_start[part + 1] - shapes.part_start[part] > 1:
+                # matplotlib fills by winding number, so a hole must turn against its shell.
+                clockwise = np.diff(points[:, 0]) @ (points[1:, 1] + points[:-1, 1]) > 0
+                points = points if clockwise == (ring == shapes.part_start[part]) else points[::-1]
+            pieces.append(Path(points))
+    return pieces[0] if len(pieces) == 1 else Path.make_compound_path(*pieces)

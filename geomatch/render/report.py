@@ -1,0 +1,115 @@
+"""One self-contained HTML page on a layer's clusterings."""
+
+import base64
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from geomatch.analysis.agreement import INDICES
+from geomatch.folders import bundled
+from geomatch.formatting import decimals, number
+from geomatch.progress import SILENT, Progress
+from geomatch.render import figures
+from geomatch.render.crosstab_chart import arranged
+from geomatch.render.grid import heat
+from geomatch.render.ink import LIGHT, readable_on
+from geomatch.render.map_figure import map_figure
+from geomatch.workspace.comparison import Comparison, comparison, indicators_or_default, weighted
+from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.state import MapSpec
+from geomatch.workspace.themes import theme
+from geomatch.workspace.validation import MEASURES, overall_keys, validation
+
+_MOST_CLUSTERS = 60
+
+
+def report_html(
+    now: Snapshot,
+    names: str | Sequence[str] | None = None,
+    variables: Sequence[str] = (),
+    standardize: str = "z",
+    weight_by: str | None = None,
+    sample: int | None = None,
+    progress: Progress = SILENT,
+) -> str:
+    names = indicators_or_default(now, names, 1, "A report")
+    now = now if now.state.reference in names else now.having(reference=names[0])
+    found = comparison(now, names, weight_by=weight_by, progress=progress.part(0, 0.1)) if len(names) > 1 else None
+    results = [
+        validation(now, name, variables, standardize, sample, progress=progress.part(0.1, 0.5).step(i, len(names)))
+        for i, name in enumerate(names)
+    ]
+    specs = [MapSpec(name) for name in names]
+    specs += [spec for spec in now.state.maps if spec.kind == "disagreement" or now.role(spec.column) == "match"]
+    specs += [MapSpec(None, "stability", tuple(names))] if found else []
+    maps = []
+    for i, spec in enumerate(specs if now.has_geometry else []):
+        part = progress.part(0.5, 1).step(i, len(specs))
+        part.update(0, "Drawing the report's maps")
+        shown = theme(now, spec, part)
+        png = figures.to_bytes(map_figure(now.shapes(), [shown]), "png", 144)
+        maps.append({"title": shown.title, "png": base64.b64encode(png).decode()})
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string((bundled("resources") / "report.html").read_text(encoding="utf-8")).render(
+        layer=now.layer.name,
+        rows=f"{len(now):,}",
+        names=names,
+        stability=maps.pop() if maps and found else None,
+        maps=maps,
+        matrices=[_matrix(found, index) for index in found.matrices] if found else [],
+        typical=found and found.most_typical(),
+        common=found and [f"{count:,}" for count in sorted({found.n.min(), found.n.max()})],
+        crosstabs=[_crosstab(now, *pair, why, weight_by) for pair, why in _main_pairs(now, found).items()] if found else [],
+        weighted=weighted(weight_by),
+        results=results,
+        keys=overall_keys(results),
+        measures=MEASURES,
+        most=_MOST_CLUSTERS,
+        weights=now.weights().name if "join_count_ratio" in results[0].scores.overall else None,
+        variables=variables,
+        standardize=standardize,
+        ignored={name: sorted(now.style(name).ignored) for name in names if now.style(name).ignored},
+        made={name: now.state.variables[name].describe() for name in names if name in now.state.variables},
+    )
+
+
+def _cell(text: str, strength: float) -> dict[str, str]:
+    fill = heat(strength, LIGHT) if strength > 0 else LIGHT.paper
+    return {"text": text, "style": f"background:{fill};color:{readable_on(fill)}"}
+
+
+def _matrix(found: Comparison, index: str) -> dict[str, Any]:
+    cells = [
+        [_cell(decimals(value), strength) for value, strength in zip(*row, strict=True)]
+        for row in zip(found.matrices[index], found.closeness(index), strict=True)
+    ]
+    note = " ".join([INDICES[index].reading, *(line + "." for line in found.summary(index))])
+    return {"title": found.title(index), "note": note, "corner": "", "rows": found.names, "columns": found.names, "cells": cells}
+
+
+def _main_pairs(now: Snapshot, found: Comparison) -> dict[tuple[str, str], str]:
+    pairs = {frozenset((a, b)): ((a, b), f"The {key} pair by ARI.") for key, (a, b, _) in found.extremes("ari").items()}
+    mapped = [str(spec.column) for spec in now.state.maps if spec.column in found.names]
+    for pair in combinations(found.names if len(found.names) < 4 else list(dict.fromkeys(mapped))[:2], 2):
+        pairs.setdefault(frozenset(pair), (pair, ""))
+    return {pair: why if len(found.names) > 2 else "" for pair, why in pairs.values()}
+
+
+def _crosstab(now: Snapshot, a: str, b: str, why: str, weight_by: str | None) -> dict[str, Any]:
+    found = arranged(now.crosstab(a, b, weight_by), most=_MOST_CLUSTERS)
+    down, across, most = now.cluster_names(a), now.cluster_names(b), found.sizes.max(initial=0) or 1
+    cells = [[_cell(number(size), (size / most) ** 0.6) for size in row] for row in found.sizes]
+    for row, code in zip(cells, found.rows.tolist(), strict=True):
+        partner, jaccard = found.partners.get(code, (None, np.nan))
+        row += [_cell("" if partner is None else across[partner], 0), _cell(decimals(jaccard), 0)]
+    return {
+        "title": f"{a} by {b}{weighted(weight_by)}",
+        "note": f"{why} On {found.table.n:,} rows.{found.cut}".strip(),
+        "corner": f"{a} \\ {b}",
+        "rows": [down[code] for code in found.rows],
+        "columns": [*(across[code] for code in found.columns), "Best partner", "Jaccard"],
+        "cells": cells,
+    }

@@ -1,0 +1,122 @@
+"""The agreement of every pair of a layer's clusterings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from geomatch.analysis.agreement import INDICES
+from geomatch.analysis.crosstab import crosstab
+from geomatch.errors import GeomatchError, listed
+from geomatch.formatting import decimals
+from geomatch.progress import SILENT, Progress
+from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.state import AREA
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A square matrix for each index, and `n`, the number of rows that both of a pair label."""
+
+    names: list[str]
+    matrices: dict[str, np.ndarray]
+    n: np.ndarray
+    weight_by: str | None
+
+    def title(self, index: str) -> str:
+        return INDICES[index].title + weighted(self.weight_by)
+
+    def closeness(self, index: str) -> np.ndarray:
+        """Higher is closer, and the diagonal is NaN."""
+        matrix = self.matrices[index] if INDICES[index].higher_is_closer else 1 - self.matrices[index]
+        return np.where(np.eye(len(matrix), dtype=bool), np.nan, matrix)
+
+    def extremes(self, index: str) -> dict[str, tuple[str, str, float]]:
+        """The closest and the farthest pair, if any pair has rows in common."""
+        closeness = self.closeness(index)
+        if np.isnan(closeness).all():
+            return {}
+        cells = {"closest": np.nanargmax(closeness), "farthest": np.nanargmin(closeness)}
+        pairs = {key: divmod(int(cell), len(closeness)) for key, cell in cells.items()}
+        return {key: (self.names[i], self.names[j], float(self.matrices[index][i, j])) for key, (i, j) in pairs.items()}
+
+    def most_typical(self) -> str | None:
+        """The one that agrees best with the others on average. Of two, neither does."""
+        closeness = self.closeness(next(iter(self.matrices)))
+        pairs = np.isfinite(closeness).sum(axis=1)
+        if np.count_nonzero(pairs) < 3:
+            return None
+        return self.names[np.argmax(np.where(pairs > 0, np.nansum(closeness, axis=1) / np.maximum(pairs, 1), -np.inf))]
+
+    def summary(self, index: str) -> list[str]:
+        return [f"{key.capitalize()}: {a} and {b} ({decimals(value)})" for key, (a, b, value) in self.extremes(index).items()]
+
+    def by_similarity(self) -> "Comparison":
+        """Similar clusterings side by side: the leaves of an average-linkage tree."""
+        from scipy.cluster.hierarchy import leaves_list, linkage
+
+        apart = 1 - np.nan_to_num(self.closeness(next(iter(self.matrices))))
+        condensed = np.maximum((apart + apart.T)[np.triu_indices(len(apart), 1)], 0)
+        order = leaves_list(linkage(condensed, "average", optimal_ordering=True))
+        at = np.ix_(order, order)
+        matrices = {index: matrix[at] for index, matrix in self.matrices.items()}
+        return replace(self, names=[self.names[i] for i in order], matrices=matrices, n=self.n[at])
+
+    def pairs(self) -> dict[str, list[object]]:
+        """One row a pair, as columns."""
+        i, j = np.triu_indices(len(self.names), 1)
+        names = np.array(self.names, object)
+        values = {self.title(index): matrix[i, j].tolist() for index, matrix in self.matrices.items()}
+        return {"Indicator A": names[i].tolist(), "Indicator B": names[j].tolist(), **values, "Rows": self.n[i, j].tolist()}
+
+
+def weighted(weight_by: str | None) -> str:
+    return "" if weight_by is None else f", weighted by {'true area' if weight_by == AREA else weight_by}"
+
+
+def indicators_or_default(now: Snapshot, names: str | Sequence[str] | None, least: int, job: str) -> list[str]:
+    found = list(now.state.indicators) if names is None else now.find_all(names)
+    if len(found) < least:
+        others = [name for name in now.categorical_names() if name not in found]
+        have = f"only {listed(found)}" if found else "none"
+        remedy = f" Columns that could serve: {listed(others)}." if others else ""
+        raise GeomatchError(
+            f"{job} needs at least {'two cluster indicators' if least == 2 else 'one cluster indicator'}, and has {have}. "
+            f"Name them with --indicators, or add some with --join.{remedy}"
+        )
+    return found
+
+
+def comparison(
+    now: Snapshot,
+    names: str | Sequence[str] | None = None,
+    indices: str | Sequence[str] = ("ari", "nid"),
+    weight_by: str | None = None,
+    progress: Progress = SILENT,
+) -> Comparison:
+    names = indicators_or_default(now, names, 2, "Comparing")
+    indices = [index.strip().lower() for index in (indices.split(",") if isinstance(indices, str) else indices)]
+    for index in indices or [""]:
+        if index not in INDICES:
+            raise GeomatchError(f"There is no index “{index}”. Choose from {listed(INDICES)}.")
+        if weight_by and not INDICES[index].takes_weights:
+            raise GeomatchError(f"{INDICES[index].title} has no weighted form. Leave out the index or the weights.")
+    weights, weights_key = now.row_weights(weight_by, progress), now.weights_key(weight_by)
+    labels = [now.labels(name) for name in names]
+    wanted = tuple({*indices, *(INDICES[index].mirror for index in indices)})
+
+    def score(i: int, j: int) -> tuple[int, dict[str, float]]:
+        table = crosstab(labels[i], labels[j], weights)
+        return table.n, {index: INDICES[index].of(table) for index in wanted}
+
+    size = len(names)
+    matrices, n = {index: np.empty((size, size)) for index in indices}, np.empty((size, size), np.int64)
+    for done, (i, j) in enumerate(combinations_with_replacement(range(size), 2)):
+        progress.update(2 * done / (size * (size + 1)), "Comparing clusterings")
+        rows, values = now.memos.small.get((labels[i], labels[j], weights_key, wanted), partial(score, i, j))
+        n[i, j] = n[j, i] = rows
+        for index, matrix in matrices.items():
+            matrix[i, j], matrix[j, i] = values[index], values[INDICES[index].mirror]
+    return Comparison(names, matrices, n, weight_by)

@@ -1,0 +1,148 @@
+"""Everything that is measured of one clustering, and what each measure means."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from geomatch.analysis.validity import Scores
+from geomatch.analysis.wkb_kernels import POLYGON
+from geomatch.errors import GeomatchError
+from geomatch.formatting import decimals, number
+from geomatch.progress import SILENT, Progress
+from geomatch.workspace import scoring
+from geomatch.workspace.snapshot import Snapshot
+
+
+class Measure(NamedTuple):
+    """`better` is 1 where higher is better, -1 where lower is, and 0 where neither is."""
+
+    title: str
+    better: int
+    help: str
+
+    @property
+    def heading(self) -> str:
+        return self.title + {1: " ↑", -1: " ↓", 0: ""}[self.better]
+
+    @property
+    def direction(self) -> str:
+        return {1: "higher is better", -1: "lower is better", 0: ""}[self.better]
+
+
+MEASURES = {
+    "k": Measure("Clusters", 0, "The number of clusters."),
+    "n": Measure("Rows", 0, "The rows that have a label."),
+    "size": Measure("Size", 0, "The rows in the cluster."),
+    "entropy": Measure("Entropy", 0, "Of the cluster sizes. Higher is more even."),
+    "entropy_std": Measure("Entropy, std.", 0, "Entropy over ln k: 1 when all clusters are equal in size."),
+    "simpson": Measure("Simpson", 0, "The sum of the squared shares. Lower is more even."),
+    "simpson_std": Measure("Simpson, std.", 0, "k times Simpson: 1 when all clusters are equal in size."),
+    "parts": Measure("Parts", -1, "Connected pieces on the map. A region has one."),
+    "join_count_ratio": Measure("Join count ratio", 1, "The share of members' neighbours that are in the same cluster."),
+    "ipq": Measure("IPQ", 1, "Compactness of the dissolved cluster: 1 is a circle."),
+    "diameter": Measure("Diameter", -1, "The longest shortest path, in links, inside a connected cluster."),
+    "diameter_ratio": Measure("Diameter / size", -1, "The diameter over the cluster's size."),
+    "part_entropy": Measure("Parts' entropy", -1, "Entropy of the sizes of the cluster's parts."),
+    "part_entropy_std": Measure("Parts' entropy, std.", 0, "That entropy over ln parts."),
+    "part_simpson": Measure("Parts' Simpson", 1, "Simpson's index of the sizes of the cluster's parts."),
+    "part_simpson_std": Measure("Parts' Simpson, std.", 0, "That index times the number of parts."),
+    "bss_tss": Measure("BSS/TSS", 1, "The share of the variance that lies between clusters. It grows with k."),
+    "pc": Measure("PC", 1, "Partition coefficient: 1 is crisp, and 1/c is wholly blended."),
+    "xb": Measure("XB", -1, "Xie-Beni: scatter within clusters over the gap between the two nearest centres."),
+    "fhv": Measure("FHV", -1, "Fuzzy hypervolume: the room that the clusters take up."),
+    "pbm": Measure("PBM", 1, "Pakhira-Bandyopadhyay-Maulik: separation of centres against scatter."),
+    "sil": Measure("Sil", 1, "Mean silhouette on the top-membership labels, from -1 to 1."),
+    "esil": Measure("eSil", 1, "Silhouettes weighted by the gap between the two top memberships."),
+    "gsil": Measure("gSil", 1, "Generalised silhouette, from all memberships. On a crisp partition it equals Sil."),
+}
+_COUNTS = ("k", "n", "size", "parts", "diameter")
+
+
+def shown(key: str, value: float) -> str:
+    return number(value) if key in (*_COUNTS, "xb", "fhv", "pbm") else decimals(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    name: str
+    labels: list[object]
+    scores: Scores
+
+    def text(self, key: str) -> str:
+        """An overall value, marked where it is undefined or an estimate."""
+        scores = self.scores
+        if key in scores.undefined:
+            return "undefined"
+        value = shown(key, scores.overall.get(key, np.nan))
+        return f"≈ {value} ± {scores.errors[key]:.3f}" if key in scores.errors else value
+
+    def remark(self, key: str) -> str:
+        if key in self.scores.undefined:
+            return f"Undefined: {self.scores.undefined[key]}."
+        return "An estimate from a sample of rows, with its standard error." if key in self.scores.errors else ""
+
+    def cluster_columns(self) -> dict[str, list[str]]:
+        clusters = self.scores.clusters
+        return {key: [shown(key, value) for value in clusters[key]] for key in MEASURES if key in clusters}
+
+    def cluster_records(self) -> list[dict[str, object]]:
+        def plain(key: str, value: float) -> object:
+            return int(value) if key in _COUNTS and not np.isnan(value) else float(value)
+
+        keys = [key for key in MEASURES if key in self.scores.clusters]
+        return [
+            {"label": label} | {key: plain(key, self.scores.clusters[key][i]) for key in keys}
+            for i, label in enumerate(self.labels)
+        ]
+
+
+def overall_keys(results: Sequence[Validation]) -> list[str]:
+    return [key for key in MEASURES if any(key in result.scores.overall for result in results)]
+
+
+def validation(
+    now: Snapshot,
+    name: str,
+    variables: Sequence[str] = (),
+    standardize: str = "z",
+    sample: int | None = None,
+    distances: np.ndarray | None = None,
+    progress: Progress = SILENT,
+) -> Validation:
+    """As much as the inputs allow: the map gives the spatial measures, and variables or distances the indices."""
+    from geomatch.analysis.fragmentation import balance
+
+    labels, clusters = now.labels(name), scoring.cluster_labels(now, name)
+    if not labels.k:
+        raise GeomatchError(f"{name} has no labels.")
+    by_cluster: dict[str, np.ndarray] = {"size": labels.counts[:-1]}
+    overall: dict[str, float] = {"k": len(clusters), "n": int(labels.counts[:-1].sum())}
+    overall |= {key: float(v[0]) for key, v in balance(by_cluster["size"], np.zeros(labels.k, int), 1).items()}
+    undefined = {"entropy_std": "there is only one cluster"} if labels.k == 1 else {}
+    if now.has_geometry or (now.state.weights and now.state.weights.links is not None):
+        key = "spatial", labels, now.weights()
+        ratio, spatial = now.memos.small.get(key, lambda: _spatial(now, name, progress.part(0, 0.2)), progress)
+        overall |= {"join_count_ratio": ratio, "parts": int(spatial["parts"].sum())}
+        undefined |= {"join_count_ratio": "no row has a neighbour"} if np.isnan(ratio) else {}
+        by_cluster |= spatial
+    scores = deepcopy(scoring.scores(now, name, variables, standardize, sample, distances, progress.part(0.2, 1)))
+    at = [labels.k if (code := labels.find(label)) is None else code for label in clusters]
+    scores.clusters |= {key: np.append(v, 0 if key in ("size", "parts") else np.nan)[at] for key, v in by_cluster.items()}
+    scores.overall = overall | scores.overall
+    scores.undefined |= undefined
+    return Validation(name, clusters, scores)
+
+
+def _spatial(now: Snapshot, name: str, progress: Progress) -> tuple[float, dict[str, np.ndarray]]:
+    from geomatch.analysis.compactness import isoperimetric_quotients
+    from geomatch.analysis.fragmentation import fragmentation
+
+    labels = now.labels(name)
+    found = fragmentation(labels, now.graph(progress.part(0, 0.5)), progress.part(0.5, 0.8))
+    ipq = np.full(labels.k, np.nan)
+    if now.has_geometry and now.shapes().kind == POLYGON:
+        ipq = isoperimetric_quotients(labels, now.shapes(), now.contacts(progress.part(0.8, 0.9)), progress.part(0.9, 1))
+    return float(found.join_count_ratio), found.clusters | {"ipq": ipq}
