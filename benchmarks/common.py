@@ -27,7 +27,7 @@ def polygons(n, vertices=28, seed=0):
 
     across, up = edges(corners[:, :-1], corners[:, 1:]), edges(corners[:-1], corners[1:])
     rings = np.concatenate([across[:-1, :, :-1], up[:, 1:, :-1], across[1:, :, :0:-1], up[:, :-1, :0:-1]], axis=2)
-    return shapely.polygons(rings.reshape(side * side, -1, 2)[:n] * 500 + (400_000, 5_000_000))
+    return shapely.polygons(rings.reshape(side * side, -1, 2)[:n] * 500 + np.array([400_000, 5_000_000]))
 
 
 def frame(n, vertices=28, indicators=8, clusters=12, variables=5, points=False, seed=0):

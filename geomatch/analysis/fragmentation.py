@@ -38,7 +38,9 @@ def fragmentation(labels: Labels, graph: Graph, progress: Progress = SILENT) -> 
     diameter = np.full(k, np.nan)
     halves = [whole[0::2].copy(), whole[1::2].copy()]
     for starts, found in zip(
-        halves, watched(_diameters, [(inside.indptr, inside.indices, starts) for starts in halves], progress), strict=True
+        halves,
+        watched(_diameters, [(inside.indptr, inside.indices, starts) for starts in halves], progress),
+        strict=True,
     ):
         diameter[codes[starts]] = found
     clusters = {

@@ -38,11 +38,7 @@ def silhouettes(
 
 
 def generalised_silhouettes(
-    x: np.ndarray,
-    u: np.ndarray,
-    rows: np.ndarray | None = None,
-    precomputed: bool = False,
-    progress: Progress = SILENT,
+    x: np.ndarray, u: np.ndarray, rows: np.ndarray | None = None, precomputed: bool = False, progress: Progress = SILENT
 ) -> np.ndarray:
     """Rawashdeh and Ralescu's (2012). `u` has one column a cluster."""
     n, c = u.shape

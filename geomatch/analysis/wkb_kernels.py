@@ -117,7 +117,10 @@ def covers(
 ) -> bool:
     """Whether a polygon among these parts holds the point."""
     for part in range(first, last):
-        if part_kind[part] == POLYGON and next_crossing(xy, ring_start, part_start[part], part_start[part + 1], x, y)[0] % 2:
+        if (
+            part_kind[part] == POLYGON
+            and next_crossing(xy, ring_start, part_start[part], part_start[part + 1], x, y)[0] % 2
+        ):
             return True
     return False
 

@@ -78,7 +78,9 @@ def parse_floor(now: Snapshot, floor: object) -> Floor:
     least, is_share = float(found[1]), found[2] == "%"
     by_rows = not column or (column.lower() in ("size", "rows") and not is_taken(column, now.names))
     name = "the number of rows" if by_rows else now.find(column)
-    return Floor(name, np.ones(len(now)) if by_rows else now.numbers(name), least / 100 if is_share else least, is_share)
+    return Floor(
+        name, np.ones(len(now)) if by_rows else now.numbers(name), least / 100 if is_share else least, is_share
+    )
 
 
 def parse_fuzzifier(text: Any) -> float:
@@ -133,15 +135,21 @@ def make_runs(
     return runs
 
 
-def run_names(now: Snapshot, runs: Sequence[Run], name: str | None) -> list[str]:
+def run_names(now: Snapshot, runs: Sequence[Run], name: str | None, give_way: bool = False) -> list[str]:
     """`CL`; or with the method, k or both added where they differ. The default gives way to a name that is taken."""
     methods, taken = [run.method for run in runs], edits.taken_names(now)
     names = []
     for one in runs:
-        parts = [name or DEFAULT_NAME, *[one.method.name] * (len(set(methods)) > 1), *[f"k{one.k}"] * (methods.count(one.method) > 1)]
+        parts = [
+            name or DEFAULT_NAME,
+            *[one.method.name] * (len(set(methods)) > 1),
+            *[f"k{one.k}"] * (methods.count(one.method) > 1),
+        ]
         names.append(base := "_".join(parts))
         number = 1
-        while (name is None or len(runs) > 1) and any(is_taken(column, taken) for column in one.columns(names[-1])):
+        while (give_way or name is None or len(runs) > 1) and any(
+            is_taken(column, taken) for column in one.columns(names[-1])
+        ):
             number += 1
             names[-1] = f"{base}_{number}"
         taken += one.columns(names[-1])
@@ -167,12 +175,21 @@ def summary(now: Snapshot, one: Run, name: str) -> dict[str, Any]:
         )
     ]
     left_out = int(now.labels(name).counts[-1])
-    return {"name": name, **one.made, **one.found.fit.figures(), "unlabelled": left_out, "notes": list(one.found.notes), "clusters": clusters}
+    return {
+        "name": name,
+        **one.made,
+        **one.found.fit.figures(),
+        "unlabelled": left_out,
+        "notes": list(one.found.notes),
+        "clusters": clusters,
+    }
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
     """The methods' parameters, and the source's options."""
-    return {k: v for k, v in options.items() if k in PARAMETERS}, {k: v for k, v in options.items() if k not in PARAMETERS}
+    return {k: v for k, v in options.items() if k in PARAMETERS}, {
+        k: v for k, v in options.items() if k not in PARAMETERS
+    }
 
 
 def clustered(

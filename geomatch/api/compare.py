@@ -31,11 +31,19 @@ def compare(
     found = compared(data, indicators, indices, weight_by, **options)
     found = found.by_similarity() if by_similarity else found
     matrices = found.matrices | {"n": found.n}
-    result = pd.concat({key: pd.DataFrame(matrix, found.names, found.names) for key, matrix in matrices.items()}, axis=1)
+    result = pd.concat(
+        {key: pd.DataFrame(matrix, found.names, found.names) for key, matrix in matrices.items()}, axis=1
+    )
     result.attrs = facts(found)
     return result
 
 
 def facts(found: Comparison) -> dict[str, object]:
     pairs = {key: [a, b] for key, (a, b, _) in found.extremes(next(iter(found.matrices))).items()}
-    return {"closest": None, "farthest": None, **pairs, "most_typical": found.most_typical(), "weight_by": found.weight_by}
+    return {
+        "closest": None,
+        "farthest": None,
+        **pairs,
+        "most_typical": found.most_typical(),
+        "weight_by": found.weight_by,
+    }

@@ -20,7 +20,13 @@ MAX_CELLS = 100_000_000
 
 
 def crosstab(
-    data: Data | None, origin: str, target: str, *, values: str = "counts", weight_by: str | None = None, **options: Unpack[Options]
+    data: Data | None,
+    origin: str,
+    target: str,
+    *,
+    values: str = "counts",
+    weight_by: str | None = None,
+    **options: Unpack[Options],
 ) -> pd.DataFrame:
     """`counts`, or shares of `rows` or `columns`, ordered so that the best matches lie on the diagonal."""
     now = load(data, geometry=wants_area(weight_by), named=[[origin, target]], **options).now
@@ -29,7 +35,9 @@ def crosstab(
     if a.k * b.k > MAX_CELLS:
         raise GeomatchError(f"That table would have {a.k * b.k:,} cells; the limit is {MAX_CELLS:,}. Use partners().")
     found = arranged(now.crosstab(origin, target, weight_by), values, None)
-    result = pd.DataFrame(found.values, pd.Index(a.values, name=origin)[found.rows], pd.Index(b.values, name=target)[found.columns])
+    result = pd.DataFrame(
+        found.values, pd.Index(a.values, name=origin)[found.rows], pd.Index(b.values, name=target)[found.columns]
+    )
     result.attrs = {"n": found.table.n, "weight_by": weight_by}
     return result
 
@@ -64,12 +72,18 @@ def profiles(data: Data | None, indicator: str, variables: Names, **options: Unp
     """Each cluster's means."""
     now = load(data, geometry=False, named=[[indicator]], **options).now
     name, variables = now.find(indicator), now.find_all(variables)
-    return pd.DataFrame(profiling.profiles(now, name, variables).means, pd.Index(now.labels(name).values, name=name), variables)
+    return pd.DataFrame(
+        profiling.profiles(now, name, variables).means, pd.Index(now.labels(name).values, name=name), variables
+    )
 
 
-def colours(data: Data | None, indicator: str, *, reference: str | None = None, **options: Unpack[Options]) -> pd.Series:
+def colours(
+    data: Data | None, indicator: str, *, reference: str | None = None, **options: Unpack[Options]
+) -> pd.Series:
     """Each cluster's colour, matched to those of the reference."""
     now = load(data, geometry=False, named=[[indicator], reference and [reference]], **options).now
     now = now.having(reference=now.find(reference), matched=True) if reference else now
     name = now.find(indicator)
-    return pd.Series(np.array(colouring.colours(now, name), object), pd.Index(now.all_labels(name).values, name=name), name="colour")
+    return pd.Series(
+        np.array(colouring.colours(now, name), object), pd.Index(now.all_labels(name).values, name=name), name="colour"
+    )

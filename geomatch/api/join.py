@@ -30,6 +30,7 @@ class JoinPlan:
     matching: keys.Matching
     variables: dict[str, Variable]
     indicators: list[str]
+    categorical: list[str]
 
     def describe(self) -> str:
         others = [name for name in self.variables if name not in self.indicators]
@@ -66,7 +67,7 @@ def plan_join(now: Snapshot, table: Layer, on: Keys | None, by_row_order: bool =
         categorical += [new] * (detect.is_categorical(name, column) and not name.upper().startswith("CL_COM"))
     if not variables:
         raise GeomatchError(f"{title} has no column that the layer lacks.")
-    return JoinPlan(title, matching, variables, plain or categorical)
+    return JoinPlan(title, matching, variables, plain or categorical, categorical)
 
 
 def joined(now: Snapshot, plan: JoinPlan) -> Snapshot:
@@ -78,14 +79,18 @@ def _repeats(old: Column, new: Column, matching: keys.Matching) -> bool:
     kinds = old.values.type, new.values.type
     if is_text(kinds[0]) != is_text(kinds[1]) or not all(map(keys.can_be_key, kinds)):
         return False
-    return keys.as_written(old.values.filter(matching.rows >= 0)) == keys.as_written(new.values.filter(matching.rows >= 0))
+    return keys.as_written(old.values.filter(matching.rows >= 0)) == keys.as_written(
+        new.values.filter(matching.rows >= 0)
+    )
 
 
 def _in_order(n: int, table: Layer, title: str) -> keys.Matching:
     if len(table) != n:
         headless = len(table) == n - 1 and all(re.match(r"-?\d", name) for name in table.table.column_names)
         hint = " Its first line was taken for the header: put a line with column names above it." if headless else ""
-        raise GeomatchError(f"Matching by row order needs equal counts: {title} has {len(table):,} rows, not {n:,}.{hint}")
+        raise GeomatchError(
+            f"Matching by row order needs equal counts: {title} has {len(table):,} rows, not {n:,}.{hint}"
+        )
     return keys.Matching(np.arange(n), n, [], [])
 
 
@@ -97,6 +102,10 @@ def _key_pairs(now: Snapshot, table: Layer, on: Keys | None, title: str) -> list
     if isinstance(on, Mapping):
         pairs = list(on.items())
     else:
-        texts = [part for text in ([on] if isinstance(on, str) else on) for part in ([text] if now.has(text) else text.split(","))]
+        texts = [
+            part
+            for text in ([on] if isinstance(on, str) else on)
+            for part in ([text] if now.has(text) else text.split(","))
+        ]
         pairs = [(text, text) if now.has(text) or "=" not in text else text.partition("=")[::2] for text in texts]
     return [(now.find(a), find_name(b, table.table.column_names, title)) for a, b in pairs]

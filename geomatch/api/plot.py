@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from geomatch.api.cluster import Ks, split_options
 from geomatch.api.compare import compared
 from geomatch.api.match import DEFAULT_NAME, find_match, with_match
-from geomatch.api.source import Data, Names, Options, Source, load, wants_area, weight_column
+from geomatch.api.source import Data, Names, Options, Source, as_mask, load, wants_area, weight_column
 from geomatch.api.sweep import swept
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
@@ -30,14 +30,7 @@ from geomatch.workspace.themes import theme
 
 
 def _mask(source: Source, selected: Any) -> np.ndarray | None:
-    if selected is None:
-        return None
-    if hasattr(selected, "reindex") and not selected.index.equals(source.index):
-        selected = selected.reindex(source.index, fill_value=False)
-    mask = np.asarray(selected.fillna(False) if hasattr(selected, "fillna") else selected, bool)
-    if mask.shape != (len(source.now),):
-        raise GeomatchError(f"A selection is {len(source.now):,} booleans, one for each row.")
-    return mask
+    return None if selected is None else as_mask(selected, source.index)
 
 
 def _maps(source: Source, now: Snapshot, specs: Sequence[MapSpec], selected: Any) -> Figure:
@@ -67,20 +60,26 @@ def maps(
     return _maps(source, now.having(reference=reference, matched=matched, palette=palette, maps=specs), specs, selected)
 
 
-def match(data: Data | None, origin: str, target: str, cluster: object, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+def match(
+    data: Data | None, origin: str, target: str, cluster: object, *, selected: Any = None, **options: Unpack[Options]
+) -> Figure:
     source = load(data, named=[[origin, target]], **options)
     name = free_name(DEFAULT_NAME, edits.taken_names(source.now))
     now = with_match(source.now, find_match(source.now, origin, target, cluster), name)
     return _maps(source, now, [MapSpec(name)], selected)
 
 
-def disagreement(data: Data | None, origin: str, target: str, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+def disagreement(
+    data: Data | None, origin: str, target: str, *, selected: Any = None, **options: Unpack[Options]
+) -> Figure:
     source = load(data, named=[[origin, target]], **options)
     now = source.now
     return _maps(source, now, [MapSpec(now.find(origin), "disagreement", (now.find(target),))], selected)
 
 
-def stability(data: Data | None = None, indicators: Names | None = None, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+def stability(
+    data: Data | None = None, indicators: Names | None = None, *, selected: Any = None, **options: Unpack[Options]
+) -> Figure:
     source = load(data, named=[indicators], **options)
     names = indicators_or_default(source.now, indicators, 2, "Stability")
     return _maps(source, source.now, [MapSpec(None, "stability", tuple(names))], selected)
@@ -151,18 +150,24 @@ def crosstab(
     return chart_figure([chart], _mask(source, selected))
 
 
-def flow(data: Data | None = None, indicators: Names | None = None, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+def flow(
+    data: Data | None = None, indicators: Names | None = None, *, selected: Any = None, **options: Unpack[Options]
+) -> Figure:
     source = load(data, geometry=False, named=[indicators], **options)
     names = indicators_or_default(source.now, indicators, 2, "A flow diagram")
     return chart_figure([flow_chart(source.now.having(reference=names[0]), names)], _mask(source, selected))
 
 
-def profiles(data: Data | None, indicator: str, variables: Names, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
+def profiles(
+    data: Data | None, indicator: str, variables: Names, *, selected: Any = None, **options: Unpack[Options]
+) -> Figure:
     source = load(data, geometry=False, named=[[indicator]], **options)
     now = source.now
     return chart_figure([profile_chart(now, now.find(indicator), now.find_all(variables))], _mask(source, selected))
 
 
-def sweep(data: Data | None, method: str, variables: Names, k: Ks = "2..9", *, sample_rows: int | None = None, **options: Any) -> Figure:
+def sweep(
+    data: Data | None, method: str, variables: Names, k: Ks = "2..9", *, sample_rows: int | None = None, **options: Any
+) -> Figure:
     parameters, rest = split_options(options)
     return chart_figure([swept(data, method, variables, parameters | {"k": k}, sample_rows, **rest).chart()])

@@ -65,7 +65,9 @@ def write(
     if rows is not None:
         layer = layer.rows(rows)
         if state.weights and state.weights.links is not None:
-            state = replace(state, weights=Weights(state.weights.name, state.weights.links.subset(np.flatnonzero(rows))))
+            state = replace(
+                state, weights=Weights(state.weights.name, state.weights.links.subset(np.flatnonzero(rows)))
+            )
     if _is_csv(path):
         files.check_free(path, overwrite)
         files.publish(delimited.to_file_bytes(layer.table), path, overwrite)

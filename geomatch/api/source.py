@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
 import pandas as pd
 
 from geomatch.analysis.detect import is_clustering
@@ -57,7 +58,9 @@ def log(note: str) -> None:
     logging.getLogger("geomatch").warning(note)
 
 
-def load(data: Data | None, *, geometry: bool = True, named: Iterable[Names | None] = (), **options: Unpack[Options]) -> Source:
+def load(
+    data: Data | None, *, geometry: bool = True, named: Iterable[Names | None] = (), **options: Unpack[Options]
+) -> Source:
     """`named` are the columns that the verb takes as indicators, so that `ignore` reaches them too."""
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"Unknown options: {listed(unknown)}.")
@@ -75,7 +78,9 @@ def load(data: Data | None, *, geometry: bool = True, named: Iterable[Names | No
     if tables is None and (options.get("on") or options.get("by_row_order")):
         raise GeomatchError("--on and --by-row-order go with --join TABLE.")
     for table in [] if tables is None else tables if isinstance(tables, list | tuple) else [tables]:
-        plan = plan_join(now, as_table(table, options.get("join_layer")), options.get("on"), options.get("by_row_order", False))
+        plan = plan_join(
+            now, as_table(table, options.get("join_layer")), options.get("on"), options.get("by_row_order", False)
+        )
         now = joined(now, plan)
         notify(plan.describe())
     if (weights := options.get("weights")) is not None:
@@ -156,6 +161,17 @@ def wants_area(weight_by: str | None) -> bool:
 
 def as_list(labels: object) -> list[Any]:
     return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
+
+
+def as_mask(selected: Any, index: pd.Index) -> np.ndarray:
+    """A Series is aligned on the index, and null counts as not selected."""
+    if isinstance(selected, pd.Series):
+        selected = selected.astype("boolean")
+        selected = (selected if selected.index.equals(index) else selected.reindex(index)).fillna(False)
+    mask = np.asarray(selected, bool)
+    if mask.shape != (len(index),):
+        raise GeomatchError(f"A selection is {len(index):,} booleans, one for each row.")
+    return mask
 
 
 def _ignoring(now: Snapshot, names: list[str], ignore: object, notify: Callable[[str], None]) -> Snapshot:

@@ -22,7 +22,9 @@ from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.validation import MEASURES
 
 INDICES = ("bss_tss", "pc", "xb", "fhv", "pbm", "sil", "esil", "gsil")
-_CONTIGUITY = "Silhouettes penalise contiguity: regions score below free clusters, so compare them only with each other."
+_CONTIGUITY = (
+    "Silhouettes penalise contiguity: regions score below free clusters, so compare them only with each other."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,9 @@ class Sweep:
     def notes(self) -> list[str]:
         notes = [note for runs in self.runs for run in runs for note in run.found.notes]
         notes += [_CONTIGUITY] * self.method.makes_regions
-        notes += ["Silhouettes are estimates from a sample of rows."] * any(s.errors for row in self.scores for s in row)
+        notes += ["Silhouettes are estimates from a sample of rows."] * any(
+            s.errors for row in self.scores for s in row
+        )
         return list(dict.fromkeys(notes))
 
     def curve(self, key: str) -> np.ndarray:
@@ -67,7 +71,10 @@ class Sweep:
 
     def records(self) -> list[dict[str, Any]]:
         return [
-            self._about(s) | {"k": k} | {key: scores.overall[key] for key in INDICES} | {f"{key}_se": se for key, se in scores.errors.items()}
+            self._about(s)
+            | {"k": k}
+            | {key: scores.overall[key] for key in INDICES}
+            | {f"{key}_se": se for key, se in scores.errors.items()}
             for s, row in enumerate(self.scores)
             for k, scores in zip(self.ks, row, strict=True)
         ]
@@ -101,7 +108,9 @@ def make_sweep(
         raise GeomatchError("A sweep needs a range of k, such as 2..9.")
     fuzzifiers = _fuzzifiers(parameters.get("fuzzifier"))
     runs = [
-        make_runs(now, [method], variables, {**parameters, "fuzzifier": m}, progress.part(0, 0.5).step(i, len(fuzzifiers)))
+        make_runs(
+            now, [method], variables, {**parameters, "fuzzifier": m}, progress.part(0, 0.5).step(i, len(fuzzifiers))
+        )
         for i, m in enumerate(fuzzifiers)
     ]
     return scored(now, Sweep(method, ks, runs, []), sample, progress.part(0.5, 1))
@@ -111,7 +120,9 @@ def scored(now: Snapshot, found: Sweep, sample: int | None, progress: Progress) 
     def score(run: Run, part: Progress) -> Scores:
         name = free_name("sweep run", now.names)
         made = run.made
-        scores = scoring.scores(run.added_to(now, name), name, made["variables"], made["standardize"], sample, progress=part)
+        scores = scoring.scores(
+            run.added_to(now, name), name, made["variables"], made["standardize"], sample, progress=part
+        )
         return Scores(scores.overall, scores.undefined, scores.errors)
 
     scores = [
@@ -130,7 +141,12 @@ def _fuzzifiers(given: object) -> list[Any]:
 
 
 def swept(
-    data: Data | None, method: str, variables: Names, parameters: Mapping[str, Any], sample_rows: int | None, **options: Unpack[Options]
+    data: Data | None,
+    method: str,
+    variables: Names,
+    parameters: Mapping[str, Any],
+    sample_rows: int | None,
+    **options: Unpack[Options],
 ) -> Sweep:
     chosen = method_named(method)
     source = load(data, geometry=chosen.makes_regions, **options)

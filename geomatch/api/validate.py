@@ -35,7 +35,9 @@ def with_memberships(now: Snapshot, columns: Names, fuzzifier: float, name: str)
     return edits.added(now, {name: variable}, [name], {name: Memberships(tuple(columns), float(fuzzifier))})
 
 
-def partition_of(now: Snapshot, indicator: str | None, memberships: Names | None, fuzzifier: float | None) -> tuple[Snapshot, str]:
+def partition_of(
+    now: Snapshot, indicator: str | None, memberships: Names | None, fuzzifier: float | None
+) -> tuple[Snapshot, str]:
     """The indicator that stands for what the caller named."""
     if indicator is not None and memberships is not None:
         raise GeomatchError("Give either --indicator or --memberships, not both.")
@@ -47,14 +49,18 @@ def partition_of(now: Snapshot, indicator: str | None, memberships: Names | None
         raise GeomatchError(f"Name the clustering, with --indicator or --memberships.{known}")
     name = now.find(indicator or now.state.indicators[0])
     if fuzzifier is not None and name in now.state.memberships:
-        now = now.having(memberships=now.state.memberships | {name: Memberships(now.state.memberships[name].columns, fuzzifier)})
+        now = now.having(
+            memberships=now.state.memberships | {name: Memberships(now.state.memberships[name].columns, fuzzifier)}
+        )
     return now, name
 
 
 def _checked_distances(distances: Any, n: int) -> np.ndarray:
     matrix = np.asarray(distances, float)
     if matrix.shape != (n, n):
-        raise GeomatchError(f"The distance matrix must be {n:,} by {n:,}, a row and a column for each row, not {matrix.shape}.")
+        raise GeomatchError(
+            f"The distance matrix must be {n:,} by {n:,}, a row and a column for each row, not {matrix.shape}."
+        )
     if not 0 <= matrix.min() <= matrix.max() < np.inf or (matrix.diagonal() > 1e-6 * matrix.max()).any():
         raise GeomatchError("Distances must be finite, not negative, and 0 on the diagonal.")
     return matrix
@@ -74,7 +80,9 @@ def validated(
     source = load(data, named=[indicator and [indicator]], **options)
     now, name = partition_of(source.now, indicator, memberships, fuzzifier)
     matrix = None if distances is None else _checked_distances(distances, len(now))
-    return source, validation(now, name, now.find_all(variables or ()), standardize, sample_rows, matrix, source.progress)
+    return source, validation(
+        now, name, now.find_all(variables or ()), standardize, sample_rows, matrix, source.progress
+    )
 
 
 def validate(
@@ -90,7 +98,9 @@ def validate(
     **options: Unpack[Options],
 ) -> Validity:
     """Spatial measures and, with variables, BSS/TSS and the seven indices. `distances` replaces them in silhouettes."""
-    source, found = validated(data, indicator, variables, memberships, fuzzifier, standardize, sample_rows, distances, **options)
+    source, found = validated(
+        data, indicator, variables, memberships, fuzzifier, standardize, sample_rows, distances, **options
+    )
     scores = found.scores
     clusters = pd.DataFrame(found.cluster_records()).set_index("label")
     overall = pd.Series(scores.overall, dtype=float, name=found.name)

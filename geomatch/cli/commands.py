@@ -26,7 +26,9 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _about(
-    version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")] = False,
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """Compare clusterings of one map.
 
@@ -86,7 +88,9 @@ def _match(
     from geomatch.cli.tables import print_match
 
     with working() as reporting:
-        _, found, name, _ = matched(file, origin, target, cluster, name, weight_by, output, overwrite, **options, **reporting)
+        _, found, name, _ = matched(
+            file, origin, target, cluster, name, weight_by, output, overwrite, **options, **reporting
+        )
     if json:
         print_json({"name": name, **found.facts()})
     else:
@@ -143,7 +147,9 @@ def _validate(
     from geomatch.cli.tables import print_validation
 
     with working() as reporting:
-        found = validated(file, indicator, variables, memberships, fuzzifier, standardize, sample_rows, **options, **reporting)[1]
+        found = validated(
+            file, indicator, variables, memberships, fuzzifier, standardize, sample_rows, **options, **reporting
+        )[1]
     if json:
         scores = found.scores
         more = {"undefined": scores.undefined, "standard_errors": scores.errors}
@@ -170,9 +176,13 @@ def _sweep(
 
     parameters, rest = split_options(options)
     with working() as reporting:
-        found = swept(file, method, variables, parameters | {"k": parameters["k"] or "2..9"}, sample_rows, **rest, **reporting)
+        found = swept(
+            file, method, variables, parameters | {"k": parameters["k"] or "2..9"}, sample_rows, **rest, **reporting
+        )
     if json:
-        print_json({"method": found.method.name, "runs": found.records(), "best": found.verdicts(), "notes": found.notes})
+        print_json(
+            {"method": found.method.name, "runs": found.records(), "best": found.verdicts(), "notes": found.notes}
+        )
     else:
         print_sweep(found)
 
@@ -224,5 +234,13 @@ def _report(
 
     judging = {"variables": variables, "memberships": memberships, "fuzzifier": fuzzifier, "standardize": standardize}
     with working() as reporting:
-        report(file, output, indicators, weight_by=weight_by, sample_rows=sample_rows, overwrite=overwrite, **judging | options | reporting)
+        report(
+            file,
+            output,
+            indicators,
+            weight_by=weight_by,
+            sample_rows=sample_rows,
+            overwrite=overwrite,
+            **judging | options | reporting,
+        )
     note(f"Wrote {output}.")

@@ -25,7 +25,9 @@ def working() -> Iterator[dict[str, Any]]:
         columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn()
         with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task("", total=1)
-            progress = Progress(lambda done, text: bar.update(task, completed=min(done, 0.99), description=text or None))
+            progress = Progress(
+                lambda done, text: bar.update(task, completed=min(done, 0.99), description=text or None)
+            )
             yield {"notify": notes.append, "progress": progress}
     else:
         yield {"notify": notes.append}

@@ -28,7 +28,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 def print_comparison(found: Comparison) -> None:
     for index, matrix in found.matrices.items():
         print(f"{found.title(index)}. {INDICES[index].reading}")
-        print_table(["", *found.names], ([name, *map(decimals, row)] for name, row in zip(found.names, matrix, strict=True)))
+        print_table(
+            ["", *found.names], ([name, *map(decimals, row)] for name, row in zip(found.names, matrix, strict=True))
+        )
         print(*found.summary(index), "", sep="\n")
     if typical := found.most_typical():
         print(f"Most typical: {typical}")
@@ -36,20 +38,28 @@ def print_comparison(found: Comparison) -> None:
         print(f"Every pair is compared on {found.n.max():,} rows.")
     else:
         print("Rows on which each pair is compared:")
-        print_table(["", *found.names], ([name, *map(number, row)] for name, row in zip(found.names, found.n, strict=True)))
+        print_table(
+            ["", *found.names], ([name, *map(number, row)] for name, row in zip(found.names, found.n, strict=True))
+        )
 
 
 def print_match(found: Match) -> None:
     counts = found.counts
     print(f"{found.origin} cluster {', '.join(map(str, found.clusters))} in {found.target}{weighted(found.weight_by)}")
     rows = [*zip(found.labels, counts.by_target, strict=True)]
-    rows += [(f"no label in {found.target}", counts.no_target)] * bool(counts.no_target) + [("unmatched", counts.unmatched)]
-    print_table([found.target, "Weight" if found.weight_by else "Rows"], ((label, number(size)) for label, size in rows))
+    rows += [(f"no label in {found.target}", counts.no_target)] * bool(counts.no_target) + [
+        ("unmatched", counts.unmatched)
+    ]
+    print_table(
+        [found.target, "Weight" if found.weight_by else "Rows"], ((label, number(size)) for label, size in rows)
+    )
 
 
 def print_run(run: dict[str, Any]) -> None:
     sums = ", ".join(f"{key.upper()} {number(run[key])}" for key in ("tss", "wss", "bss"))
-    print(f"{run['name']}: {run['method']}, {len(run['clusters']):,} clusters. BSS/TSS {decimals(run['bss_tss'])} ({sums})")
+    print(
+        f"{run['name']}: {run['method']}, {len(run['clusters']):,} clusters. BSS/TSS {decimals(run['bss_tss'])} ({sums})"
+    )
     rows = ([c["label"], *map(number, [c["size"], c["wss"], *c["centre"].values()])] for c in run["clusters"])
     print_table(["Cluster", "Size", "WSS", *run["variables"]], rows)
     print()
@@ -57,13 +67,17 @@ def print_run(run: dict[str, Any]) -> None:
 
 def print_validation(found: Validation) -> None:
     keys = overall_keys([found])
-    print_table(["Measure", found.name, ""], ([MEASURES[key].title, found.text(key), MEASURES[key].direction] for key in keys))
+    print_table(
+        ["Measure", found.name, ""], ([MEASURES[key].title, found.text(key), MEASURES[key].direction] for key in keys)
+    )
     for key in keys:
         if found.remark(key):
             print(f"{MEASURES[key].title}: {found.remark(key)}")
     columns = {key: cells for key, cells in found.cluster_columns().items() if not key.endswith("_std")}
     print()
-    print_table(["Cluster", *(MEASURES[key].title for key in columns)], zip(found.labels, *columns.values(), strict=True))
+    print_table(
+        ["Cluster", *(MEASURES[key].title for key in columns)], zip(found.labels, *columns.values(), strict=True)
+    )
 
 
 def print_sweep(found: Sweep) -> None:
@@ -76,6 +90,8 @@ def print_sweep(found: Sweep) -> None:
         print_table(["k", *(MEASURES[key].heading for key in found.keys)], rows)
         for key in found.keys:
             if best := found.bests(key)[s]:
-                verdict = {"best": "best at", "elbow": "elbow at"}.get(best.verdict, "at the end of the range, so no optimum:")
+                verdict = {"best": "best at", "elbow": "elbow at"}.get(
+                    best.verdict, "at the end of the range, so no optimum:"
+                )
                 print(f"{MEASURES[key].title}: {verdict} k = {found.ks[best.position]}")
         print()

@@ -98,7 +98,13 @@ def _best_cut(
 
 @jit
 def _cut(
-    x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, amounts: np.ndarray, floor: float, wanted: int, control: np.ndarray
+    x: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    amounts: np.ndarray,
+    floor: float,
+    wanted: int,
+    control: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows that are cut from their parents, in turn, and all rows' parents."""
     order, parent = _depth_first(indptr, indices)

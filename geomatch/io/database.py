@@ -18,7 +18,9 @@ def quoted(name: str) -> str:
 def connect(path: Path) -> Iterator[sqlite3.Connection]:
     """Never creates the file. Nothing else in the process may open it meanwhile: closing it would drop the locks."""
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", LOCK_WAIT_SECONDS, uri=True, isolation_level=None)) as db:
+        with closing(
+            sqlite3.connect(f"{path.as_uri()}?mode=rw", LOCK_WAIT_SECONDS, uri=True, isolation_level=None)
+        ) as db:
             yield db
     except sqlite3.Error as error:
         cause = f"cannot be used: {error}"

@@ -12,11 +12,11 @@ from geomatch.errors import GeomatchError
 
 
 class NeedsConsent(GeomatchError):
-    """Going on would replace something. `question` is how a dialog asks."""
+    """Going on would replace something."""
 
     def __init__(self, fact: str) -> None:
         super().__init__(f"{fact} Add --overwrite to replace it, or choose another name.")
-        self.question = f"{fact} Replace it?"
+        self.fact = fact
 
 
 def destination(path: str | PathLike[str]) -> Path:

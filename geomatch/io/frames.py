@@ -16,11 +16,15 @@ def from_frame(frame: pd.DataFrame, geometry: bool = True) -> Layer:
     """A named index becomes a column, so that it can be a key and is saved."""
     check_size("The frame", len(frame))
     if frame.columns.has_duplicates:
-        raise GeomatchError(f"The frame has several columns called {listed(frame.columns[frame.columns.duplicated()])}.")
+        raise GeomatchError(
+            f"The frame has several columns called {listed(frame.columns[frame.columns.duplicated()])}."
+        )
     active = getattr(frame, "active_geometry_name", None)
     active = active if active in frame.columns else None
     levels = {n: frame.index.get_level_values(n) for n in frame.index.names if n is not None and n not in frame}
-    columns = {str(name): _to_arrow(values) for name, values in (levels | dict(frame.items())).items() if name != active}
+    columns = {
+        str(name): _to_arrow(values) for name, values in (levels | dict(frame.items())).items() if name != active
+    }
     table = without_dictionaries(pa.table(columns)) if columns else no_columns(len(frame))
     if active is None or not geometry:
         return Layer("layer", table)

@@ -17,6 +17,7 @@ from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
 from geomatch.io.staging import stage, stored_names
+from geomatch.names import free_name
 from geomatch.progress import SILENT, Progress
 
 
@@ -29,6 +30,11 @@ def is_source(layer: Layer, path: Path) -> bool:
     return layer.in_geopackage and layer.path is not None and layer.path.resolve() == path
 
 
+def free_layer_name(path: Path, name: str) -> str:
+    with database.connect(path) as db:
+        return free_name(layer_name(name), [row[0] for row in db.execute("SELECT name FROM sqlite_master")])
+
+
 def check_destination(path: str | PathLike[str], name: str, overwrite: bool) -> Path:
     """Raise what saving this layer there would, as far as can be told beforehand."""
     path = files.destination(path)
@@ -38,7 +44,9 @@ def check_destination(path: str | PathLike[str], name: str, overwrite: bool) -> 
                 if leftover.exists():
                     raise GeomatchError(f"{leftover.name} would corrupt a new {path.name}. Choose another name.")
         elif not database.is_geopackage(path):
-            raise GeomatchError(f"{path.name} exists and is not a GeoPackage, so it is left alone. Choose another name.")
+            raise GeomatchError(
+                f"{path.name} exists and is not a GeoPackage, so it is left alone. Choose another name."
+            )
         else:
             with database.connect(path) as db:
                 _check_free(db, path, layer_name(name), overwrite)

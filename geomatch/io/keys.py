@@ -94,7 +94,10 @@ def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[st
     rows = pc.index_in(keys[0], keys[1], skip_nulls=True).fill_null(-1).to_numpy()
     used = np.zeros(len(keys[1]), bool)
     used[rows[rows >= 0]] = True
-    left = [side.filter(lone)[:6].fill_null("(empty)").to_pylist() for side, lone in zip(shown, (rows < 0, ~used), strict=True)]
+    left = [
+        side.filter(lone)[:6].fill_null("(empty)").to_pylist()
+        for side, lone in zip(shown, (rows < 0, ~used), strict=True)
+    ]
     if not used.any():
         raise GeomatchError(
             f"No key matches: {names[0]} has {listed(left[0], 3) or 'no rows'} and {names[1]} has "

@@ -71,7 +71,9 @@ def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -
             )
     except (DataSourceError, DataLayerError, RuntimeError) as error:
         progress.check()  # GDAL reports a cancelled stream as its own error
-        raise GeomatchError(f"The layer could not be written, and nothing was changed. Is the disk full? {error}") from error
+        raise GeomatchError(
+            f"The layer could not be written, and nothing was changed. Is the disk full? {error}"
+        ) from error
 
 
 def _hints(field: pa.Field) -> dict[bytes, bytes]:

@@ -4,6 +4,20 @@ import codecs
 
 from geomatch.errors import GeomatchError
 
+COMMON_ENCODINGS = (
+    "utf-8",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "iso8859-1",
+    "cp850",
+    "utf-16",
+    "gbk",
+    "big5",
+    "cp932",
+    "cp949",
+)
+
 
 def detect_encoding(data: bytes) -> str:
     import chardet
@@ -19,8 +33,10 @@ def decode(data: bytes, encoding: str, name: str, final: bool = True) -> str:
     except LookupError:
         raise GeomatchError(f"“{encoding}” is no text encoding. Common ones are utf-8 and cp1252.") from None
     except UnicodeError as error:
-        raise WrongEncoding(f"The text of {name} is not {encoding}. Name its encoding with --encoding.") from error
+        raise WrongEncoding(f"The text of {name} is not {encoding}.") from error
 
 
 class WrongEncoding(GeomatchError):
-    pass
+    def __init__(self, fact: str) -> None:
+        super().__init__(f"{fact} Name its encoding with --encoding.")
+        self.fact = fact

@@ -79,7 +79,9 @@ def _drop_layer(db: sqlite3.Connection, name: str) -> None:
         raise GeomatchError(f"“{name}” in that file is not a plain vector layer, so it cannot be replaced.")
     this = "table_name = ? COLLATE NOCASE"
     if has_table(db, "gpkg_geometry_columns"):
-        for (column,) in db.execute(f"SELECT column_name FROM main.gpkg_geometry_columns WHERE {this}", [name]).fetchall():
+        for (column,) in db.execute(
+            f"SELECT column_name FROM main.gpkg_geometry_columns WHERE {this}", [name]
+        ).fetchall():
             db.execute(f"DROP TABLE IF EXISTS main.{quoted(f'rtree_{name}_{column}')}")
     db.execute(f"DROP TABLE main.{quoted(name)}")
     _drop_metadata(db, name, "1")

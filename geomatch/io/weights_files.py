@@ -33,7 +33,9 @@ def read_weights(path: str | PathLike[str], table: pa.Table) -> Graph:
 
 def parse(text: str, name: str, table: pa.Table) -> Graph:
     """The header is `0 rows layer key`, or the number of rows alone where the ids are row numbers."""
-    lines = ((i, words) for i, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1) if (words := line.split()))
+    lines = (
+        (i, words) for i, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1) if (words := line.split())
+    )
     _, header = next(lines, (0, []))
     declared = header[len(header) > 1] if header else ""
     if not re.fullmatch("[0-9]{1,12}", declared) or (len(header) > 1 and header[0] != "0"):
@@ -76,7 +78,9 @@ def _gal(lines: _Lines, name: str, declared: int) -> tuple[list[str], list[str],
             raise GeomatchError(f"Line {number:,} of {name} should be an id and its number of neighbours.")
         neighbours = next(lines, (0, []))[1] if int(words[1]) else []
         if len(neighbours) != int(words[1]):
-            raise GeomatchError(f"Line {number:,} of {name} promises {words[1]} neighbours, and {len(neighbours)} follow.")
+            raise GeomatchError(
+                f"Line {number:,} of {name} promises {words[1]} neighbours, and {len(neighbours)} follow."
+            )
         rows.append(words[0])
         a += [words[0]] * len(neighbours)
         b += neighbours
@@ -105,5 +109,8 @@ def to_gal(graph: Graph, table: pa.Table, layer: str, key: str | None) -> bytes:
         if len(set(ids)) < len(ids) or any(text is None or len(text.split()) != 1 for text in ids):
             raise GeomatchError(f"{key} cannot be a GAL file's key: it must be one word, different in every row.")
     neighbours, edges = np.array(ids, object)[graph.indices].tolist(), graph.indptr.tolist()
-    records = (f"{own} {stop - start}\n{' '.join(neighbours[start:stop])}" for own, start, stop in zip(ids, edges, edges[1:], strict=False))
+    records = (
+        f"{own} {stop - start}\n{' '.join(neighbours[start:stop])}"
+        for own, start, stop in zip(ids, edges, edges[1:], strict=False)
+    )
     return "\n".join([header, *records, ""]).encode()

@@ -65,7 +65,9 @@ def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:
     return place[codes]
 
 
-def crosstab_chart(now: Snapshot, origin: str, target: str, values: str = "counts", weight_by: str | None = None) -> Chart:
+def crosstab_chart(
+    now: Snapshot, origin: str, target: str, values: str = "counts", weight_by: str | None = None
+) -> Chart:
     """A hit's value is the origin's label in that row."""
     found = arranged(now.crosstab(origin, target, weight_by), values)
     a, b = now.labels(origin), now.labels(target)
@@ -86,11 +88,16 @@ def crosstab_chart(now: Snapshot, origin: str, target: str, values: str = "count
     def about(side: int, code: int) -> str:
         partner = (found.partners, theirs)[side].get(code)
         text = f"{(origin, target)[side]} {names[side][code]} ({(a, b)[side].counts[code]:,})"
-        return text + (f"\nBest partner: {names[1 - side][partner[0]]}, Jaccard {decimals(partner[1])}" if partner else "")
+        return text + (
+            f"\nBest partner: {names[1 - side][partner[0]]}, Jaccard {decimals(partner[1])}" if partner else ""
+        )
 
     def draw(room: Room) -> Drawing:
         extra = min(max(map(text_width, [*best, "Best, J"])), room.longest_label) + 10
-        grid, most = Grid(room, down, across, max(texts, key=text_width, default=""), extra), found.values.max(initial=0)
+        grid, most = (
+            Grid(room, down, across, max(texts, key=text_width, default=""), extra),
+            found.values.max(initial=0),
+        )
         for (i, j), text in zip(filled, texts, strict=True):
             grid.cell(i, j, heat((found.values[i, j] / most) ** 0.6, room.ink), text)
         grid.marks.append(Text(grid.right, grid.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
@@ -127,4 +134,12 @@ def crosstab_chart(now: Snapshot, origin: str, target: str, values: str = "count
 
     title = f"{origin} by {target}: {VALUES[values].lower()}{weighted(weight_by)}"
     note = f"On {found.table.n:,} rows. Beside each row: its best partner and their Jaccard index, J.{found.cut}"
-    return Chart(title, note, draw, (200 + 38 * min(len(found.columns), 24), 70 + 24 * min(len(found.rows), 28)))
+    size = 200 + 38 * min(len(found.columns), 24), 70 + 24 * min(len(found.rows), 28)
+    headings = [f"{target} {text}" for text in across.labels]
+    return Chart(
+        title,
+        note,
+        draw,
+        size,
+        lambda: {origin: down.labels, **dict(zip(headings, found.values.T.tolist(), strict=True))},
+    )

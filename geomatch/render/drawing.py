@@ -1,6 +1,6 @@
 """A chart as plain marks in pixels. It is laid out once, and painted by Qt on screen and by matplotlib in figures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -88,12 +88,13 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Chart:
-    """The costly part is done. `draw` lays it out for any room, and `size` suits a figure."""
+    """The costly part is done. `draw` lays it out for any room, `size` suits a figure, and `table` gives its numbers."""
 
     title: str
     note: str
     draw: Callable[[Room], Drawing]
     size: tuple[float, float] = (640, 420)
+    table: Callable[[], Mapping[str, Sequence[Any]]] = dict
 
 
 def text_width(text: str) -> float:

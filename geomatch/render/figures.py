@@ -41,7 +41,9 @@ def page(width: float, height: float) -> tuple[Figure, Axes]:
 
 def write(axes: Axes, x: float, y: float, text: str, size: float = FONT_SIZE, **style: object) -> None:
     """Users' text is never read as mathematics."""
-    axes.text(x, y, text, fontsize=size * _POINTS, family=_families(), parse_math=False, usetex=False, zorder=9, **style)  # type: ignore[arg-type]
+    axes.text(
+        x, y, text, fontsize=size * _POINTS, family=_families(), parse_math=False, usetex=False, zorder=9, **style
+    )  # type: ignore[arg-type]
 
 
 def wrapped(text: str, width: float) -> list[str]:
@@ -64,7 +66,15 @@ def paint(axes: Axes, marks: Sequence[Mark], dx: float = 0, dy: float = 0) -> No
             x, y = (0.5, 1 - along) if mark.turned else (along, 0.5)
             style = {"ha": mark.align, "va": "center", "rotation": 90 * mark.turned, "rotation_mode": "anchor"}
             weight = "bold" if mark.bold else "normal"
-            write(axes, dx + mark.x + x * mark.w, dy + mark.y + y * mark.h, mark.text, color=mark.colour, weight=weight, **style)
+            write(
+                axes,
+                dx + mark.x + x * mark.w,
+                dy + mark.y + y * mark.h,
+                mark.text,
+                color=mark.colour,
+                weight=weight,
+                **style,
+            )
     for what, run in groupby((mark for mark in marks if not isinstance(mark, Text)), kind):
         shapes = [_as_shape(mark) for mark in run]
         points = [shape.points + np.array([dx, dy]) for shape in shapes]
@@ -74,7 +84,9 @@ def paint(axes: Axes, marks: Sequence[Mark], dx: float = 0, dy: float = 0) -> No
         else:
             fills, strokes = [s.fill or "none" for s in shapes], [s.stroke or "none" for s in shapes]
             widths = [shape.width * _POINTS for shape in shapes]
-            axes.add_collection(PolyCollection(points, facecolors=fills, edgecolors=strokes, linewidths=widths, zorder=2), False)
+            axes.add_collection(
+                PolyCollection(points, facecolors=fills, edgecolors=strokes, linewidths=widths, zorder=2), False
+            )
 
 
 def _as_shape(mark: Rect | Shape) -> Shape:

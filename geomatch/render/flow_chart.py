@@ -71,13 +71,18 @@ def flow_chart(now: Snapshot, names: Sequence[str]) -> Chart:
         cells = np.argsort(-table.size, kind="stable")[:MAX_RIBBONS]
         number = np.full(len(table.size), len(cells))
         number[cells] = np.arange(len(cells))
-        out, into = _offsets(table.row, ranks[i + 1][table.column], table.size), _offsets(table.column, ranks[i][table.row], table.size)
+        out, into = (
+            _offsets(table.row, ranks[i + 1][table.column], table.size),
+            _offsets(table.column, ranks[i][table.row], table.size),
+        )
         codes = table.per_row(labels[i], labels[i + 1], number, len(cells)).astype(np.int32)
         gaps.append(_Gap(table.row[cells], table.column[cells], table.size[cells], (out[cells], into[cells]), codes))
 
     def draw(room: Room) -> Drawing:
         ink = room.ink
-        bar = min(max(text_width(text) for axis in axes for text in ["0", *axis.labels[:200]]) + 8, room.longest_label / 1.5)
+        bar = min(
+            max(text_width(text) for axis in axes for text in ["0", *axis.labels[:200]]) + 8, room.longest_label / 1.5
+        )
         heading = min(max(map(text_width, names)) * 1.12, room.longest_label)
         margin = max(heading - bar, 0) / 2 + 1
         step = max((room.width - 2 * margin - bar) / len(tables), 1 if room.fit else max(bar + 36, heading + 4))
@@ -91,9 +96,14 @@ def flow_chart(now: Snapshot, names: Sequence[str]) -> Chart:
 
         def ribbon(g: int, r: int, rows: float, colour: str) -> Shape:
             gap = gaps[g]
-            start, end = tops[g][gap.source[r]] + gap.offsets[0][r] * scale, tops[g + 1][gap.goal[r]] + gap.offsets[1][r] * scale
+            start, end = (
+                tops[g][gap.source[r]] + gap.offsets[0][r] * scale,
+                tops[g + 1][gap.goal[r]] + gap.offsets[1][r] * scale,
+            )
             x, y = margin + g * step + bar + (step - bar) * _STEPS, start + (end - start) * _EASED
-            return Shape(np.column_stack([np.append(x, x[::-1]), np.append(y, y[::-1] + max(rows * scale, 0.6))]), colour)
+            return Shape(
+                np.column_stack([np.append(x, x[::-1]), np.append(y, y[::-1] + max(rows * scale, 0.6))]), colour
+            )
 
         for g, gap in enumerate(gaps):
             marks += [ribbon(g, r, size, axes[g].swatches[gap.source[r]] + "66") for r, size in enumerate(gap.size)]
@@ -117,12 +127,16 @@ def flow_chart(now: Snapshot, names: Sequence[str]) -> Chart:
                 top = (tops[g][gap.source] + gap.offsets[0] * scale) * (1 - eased)
                 top += (tops[g + 1][gap.goal] + gap.offsets[1] * scale) * eased
                 for r in np.flatnonzero((top - 0.5 <= y) & (y <= top + gap.size * scale + 0.5))[-1:]:
-                    ends = f"{names[g]} {axes[g].labels[gap.source[r]]} → {names[g + 1]} {axes[g + 1].labels[gap.goal[r]]}"
+                    ends = (
+                        f"{names[g]} {axes[g].labels[gap.source[r]]} → {names[g + 1]} {axes[g + 1].labels[gap.goal[r]]}"
+                    )
                     return Hit(f"{ends}: {gap.size[r]:,}", partial(np.equal, gap.codes, r))
             return None
 
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
-            veils: list[Mark] = [Rect(margin + g * step + bar, LINE, step - bar, height + 6, ink.paper + "b0") for g in range(len(gaps))]
+            veils: list[Mark] = [
+                Rect(margin + g * step + bar, LINE, step - bar, height + 6, ink.paper + "b0") for g in range(len(gaps))
+            ]
             return veils + [
                 ribbon(g, r, selected[r], axes[g].swatches[gaps[g].source[r]] + "e6")
                 for g, selected in enumerate(counts)

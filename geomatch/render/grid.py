@@ -32,7 +32,9 @@ class Grid:
         self.h = min(max((room.height - self.top - 1) / max(self.rows, 1), 2 if room.fit else 16), 30)
         self.right, self.bottom = self.left + self.w * self.columns, self.top + self.h * self.rows
         self.width = self.right + extra + 1
-        self.marks: list[Mark] = [Rect(self.left, self.top, self.right - self.left, self.bottom - self.top, self.ink.canvas)]
+        self.marks: list[Mark] = [
+            Rect(self.left, self.top, self.right - self.left, self.bottom - self.top, self.ink.canvas)
+        ]
         self._label_rows(rows, room)
         self._label_columns(columns, room, turned)
 
@@ -44,7 +46,9 @@ class Grid:
             self.marks.append(Text(0, self.top, LINE, height, axis.title, self.ink.muted, bold=True, turned=True))
         for i in range(0, self.rows, -int(-11 // self.h)):
             y = self.top + (i + 0.5) * self.h - LINE / 2
-            self.marks.append(Text(start, y, self.left - start - chip - 4, LINE, axis.labels[i], self.ink.text, "right"))
+            self.marks.append(
+                Text(start, y, self.left - start - chip - 4, LINE, axis.labels[i], self.ink.text, "right")
+            )
         for i, colour in enumerate(axis.swatches):
             self.marks.append(Rect(self.left - 9, self.top + i * self.h, 7, self.h - 1, colour))
 
@@ -57,7 +61,9 @@ class Grid:
             middle, text = self.left + (j + 0.5) * self.w, axis.labels[j]
             if turned:
                 height = self.top - start - chip - 4
-                self.marks.append(Text(middle - LINE / 2, start, LINE, height, text, self.ink.text, "left", turned=True))
+                self.marks.append(
+                    Text(middle - LINE / 2, start, LINE, height, text, self.ink.text, "left", turned=True)
+                )
             else:
                 self.marks.append(Text(middle - self.w / 2 - 4, start, self.w + 8, LINE, text, self.ink.text))
         for j, colour in enumerate(axis.swatches):

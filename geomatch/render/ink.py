@@ -23,7 +23,12 @@ DARK = Ink("#23272e", "#30353d", "#e6e9ee", "#9aa5b3", "#3c434d", "#6ea8ff", "#1
 
 def mixed(a: str, b: str, share: float) -> str:
     """From a at 0 to b at 1."""
-    return "#" + bytes(round(x + (y - x) * share) for x, y in zip(bytes.fromhex(a[1:7]), bytes.fromhex(b[1:7]), strict=True)).hex()
+    return (
+        "#"
+        + bytes(
+            round(x + (y - x) * share) for x, y in zip(bytes.fromhex(a[1:7]), bytes.fromhex(b[1:7]), strict=True)
+        ).hex()
+    )
 
 
 def readable_on(colour: str) -> str:

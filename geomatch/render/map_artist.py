@@ -79,7 +79,9 @@ class MapArtist(Artist):
         paths, kinds = [_path(shapes, xy, row, radius) for row in rows], shapes.part_kind[shapes.row_start[rows], None]
         colours = self._colouring.table[rows, None] >> np.array([16, 8, 0, 24]) & 255
         sizes = np.maximum((right - left)[rows] * camera.scale_x, (top - bottom)[rows] * camera.scale_y)
-        widths = np.select([kinds[:, 0] == LINE, kinds[:, 0] == POINT], [1.4, 0.1 * radius], np.clip(sizes / 60, 0.03, 0.5))
+        widths = np.select(
+            [kinds[:, 0] == LINE, kinds[:, 0] == POINT], [1.4, 0.1 * radius], np.clip(sizes / 60, 0.03, 0.5)
+        )
         collection = PathCollection(
             paths,
             facecolors=np.where(kinds == LINE, 0, colours / 255),

@@ -22,10 +22,7 @@ _WIDTH = 500
 
 
 def map_figure(
-    shapes: Shapes,
-    themes: Sequence[Theme],
-    viewports: Sequence[Box | None] = (),
-    selected: np.ndarray | None = None,
+    shapes: Shapes, themes: Sequence[Theme], viewports: Sequence[Box | None] = (), selected: np.ndarray | None = None
 ) -> Figure:
     viewports = list(viewports) or [None] * len(themes)
     selected = np.zeros(len(shapes), bool) if selected is None else selected
@@ -44,7 +41,9 @@ def map_figure(
     for i, (theme, viewport) in enumerate(zip(themes, viewports, strict=True)):
         x, y = i % across * cell[0] + MARGIN, i // across * cell[1] + MARGIN
         figures.heading(axes, x, y, theme.title, notes[i])
-        axes.add_artist(MapArtist(shapes, theme, viewport, selected, (x, y + head, width, height), axes.transData, rasters))
+        axes.add_artist(
+            MapArtist(shapes, theme, viewport, selected, (x, y + head, width, height), axes.transData, rasters)
+        )
         figures.paint(axes, _scale_bar(shapes, Camera.showing(shapes, viewport, width, height)), x, y + head + height)
         figures.paint(axes, legends[i][0], x, y + head + height + 2 * LINE)
     return figure
@@ -59,9 +58,14 @@ def _legend(theme: Theme, selected: np.ndarray, width: float) -> tuple[list[Mark
     marks: list[Mark] = []
     for at, (i, text) in enumerate(zip(shown, texts, strict=True)):
         x, y = at // down * width / across, at % down * LINE
-        marks += [Rect(x, y + 3, 12, 12, theme.colours[i], "#5f6b7a80"), Text(x + 17, y, 0, LINE, text, LIGHT.text, "left")]
+        marks += [
+            Rect(x, y + 3, 12, 12, theme.colours[i], "#5f6b7a80"),
+            Text(x + 17, y, 0, LINE, text, LIGHT.text, "left"),
+        ]
     if len(theme.texts) > len(shown):
-        marks.append(Text(0, down * LINE, 0, LINE, f"and {len(theme.texts) - len(shown):,} smaller ones", LIGHT.muted, "left"))
+        marks.append(
+            Text(0, down * LINE, 0, LINE, f"and {len(theme.texts) - len(shown):,} smaller ones", LIGHT.muted, "left")
+        )
         down += 1
     return marks, down * LINE
 

@@ -31,7 +31,11 @@ def profile_chart(now: Snapshot, name: str, variables: Sequence[str]) -> Chart:
         def hit(x: float, y: float) -> Hit | None:
             i, j = grid.at(x, y) or (-1, len(variables))
             if i < 0:
-                return Hit(f"{variables[j]}\nClick to map its quantiles", value=variables[j]) if j < len(variables) else None
+                return (
+                    Hit(f"{variables[j]}\nClick to map its quantiles", value=variables[j])
+                    if j < len(variables)
+                    else None
+                )
             tip = f"{name} {down.labels[i]} ({labels.counts[shown[i]]:,})"
             if 0 <= j < len(variables):
                 tip += f"\nMean {variables[j]}: {number(means[i, j])} (z = {deviations[i, j]:+.2f})"
@@ -51,4 +55,6 @@ def profile_chart(now: Snapshot, name: str, variables: Sequence[str]) -> Chart:
 
     note = "Red lies above the layer's mean, and blue below."
     note += f" Shown: the {MAX_SIDE} largest of {labels.k:,} clusters." if labels.k > MAX_SIDE else ""
-    return Chart(f"Means by cluster of {name}", note, draw, (120 + 72 * len(variables), 60 + 24 * min(len(shown), 28)))
+    size = 120 + 72 * len(variables), 60 + 24 * min(len(shown), 28)
+    table = {f"{name} cluster": now.cluster_names(name), **dict(zip(variables, found.means.T.tolist(), strict=True))}
+    return Chart(f"Means by cluster of {name}", note, draw, size, lambda: table)

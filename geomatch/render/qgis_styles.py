@@ -27,7 +27,10 @@ def qgis_styles(now: Snapshot, saved: Layer, rows: np.ndarray | None, progress: 
         if spec == MapSpec():
             continue
         try:
-            if spec.kind in SILHOUETTES and scoring.scores_key(now, str(spec.column), spec.others, spec.standardize) not in now.memos.rows:
+            if (
+                spec.kind in SILHOUETTES
+                and scoring.scores_key(now, str(spec.column), spec.others, spec.standardize) not in now.memos.rows
+            ):
                 spec = MapSpec(spec.column)  # a save never waits for silhouettes
             shown = theme(now, spec, progress)
         except GeomatchError:
@@ -37,14 +40,19 @@ def qgis_styles(now: Snapshot, saved: Layer, rows: np.ndarray | None, progress: 
         else:
             expression, categories = _by_class(saved, spec, shown, rows)
         if expression:
-            styles.append(qgis.Style(shown.title, expression, categories, wkb.dimension(saved.geometry), i == now.state.active))
+            styles.append(
+                qgis.Style(shown.title, expression, categories, wkb.dimension(saved.geometry), i == now.state.active)
+            )
     return styles
 
 
 def _by_label(saved: Layer, name: str, shown: Theme) -> tuple[str, _Categories]:
     values = [text.lower() for text in shown.labels] if pa.types.is_boolean(saved.table[name].type) else shown.labels
     rest = (shown.texts[-1], shown.colours[-1]) if len(shown.texts) > len(values) else ("no label", NO_LABEL)
-    return stored_names(saved.table.column_names)[name], [*zip(values, shown.texts, shown.colours, strict=False), ("", *rest)]
+    return stored_names(saved.table.column_names)[name], [
+        *zip(values, shown.texts, shown.colours, strict=False),
+        ("", *rest),
+    ]
 
 
 def _by_class(saved: Layer, spec: MapSpec, shown: Theme, rows: np.ndarray | None) -> tuple[str, _Categories]:
@@ -52,7 +60,10 @@ def _by_class(saved: Layer, spec: MapSpec, shown: Theme, rows: np.ndarray | None
     categories = [*zip(letters, shown.texts, shown.colours, strict=True), ("", "no value", NO_LABEL)]
     if spec.kind in ("quantiles", "membership"):
         column, last = quoted(stored_names(saved.table.column_names)[str(spec.column)]), len(shown.breaks) - 2
-        cases = [f"WHEN {column} <= {limit!r} THEN '{letter}'" for limit, letter in zip(shown.breaks[1:-1], letters, strict=False)]
+        cases = [
+            f"WHEN {column} <= {limit!r} THEN '{letter}'"
+            for limit, letter in zip(shown.breaks[1:-1], letters, strict=False)
+        ]
         return f"CASE {' '.join(cases)} WHEN {column} IS NOT NULL THEN '{letters[last]}' END", categories
     # The values are in no column, so the expression holds a letter for each feature id.
     ids = saved.stored_ids()

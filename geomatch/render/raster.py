@@ -54,7 +54,16 @@ class Raster:
 
     def _draw(self, rows: np.ndarray, clip: Clip, smallest: float, painted: np.ndarray) -> None:
         camera = self.camera
-        numbers = camera.left, camera.top, camera.scale_x, camera.scale_y, self._radius, self._half, camera.ratio, smallest
+        numbers = (
+            camera.left,
+            camera.top,
+            camera.scale_x,
+            camera.scale_y,
+            self._radius,
+            self._half,
+            camera.ratio,
+            smallest,
+        )
         view: View = tuple(map(float, numbers))  # type: ignore[assignment]
         arguments = *self.shapes.arrays, self.shapes.bounds, rows, view, clip, self.rows, self._ink, painted
         KERNELS.get("draw", self._small)(*arguments)

@@ -103,7 +103,9 @@ def hairline(px: float, py: float, qx: float, qy: float, clip: Clip, strength: f
                         ink[y, x] = value
 
 
-def disc(x: float, y: float, radius: float, rim: float, clip: Clip, row: int, image: np.ndarray, ink: np.ndarray) -> int:
+def disc(
+    x: float, y: float, radius: float, rim: float, clip: Clip, row: int, image: np.ndarray, ink: np.ndarray
+) -> int:
     """It wipes the ink below it, and gets a rim of this strength."""
     painted, reach = 0, radius + (1 if rim else 0)
     for j in range(first_pixel(y - reach, clip[1], clip[3]), first_pixel(y + reach, clip[1], clip[3])):

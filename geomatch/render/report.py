@@ -52,7 +52,9 @@ def report_html(
         shown = theme(now, spec, part)
         png = figures.to_bytes(map_figure(now.shapes(), [shown]), "png", 144)
         maps.append({"title": shown.title, "png": base64.b64encode(png).decode()})
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
     return environment.from_string((bundled("resources") / "report.html").read_text(encoding="utf-8")).render(
         layer=now.layer.name,
         rows=f"{len(now):,}",
@@ -62,7 +64,9 @@ def report_html(
         matrices=[_matrix(found, index) for index in found.matrices] if found else [],
         typical=found and found.most_typical(),
         common=found and [f"{count:,}" for count in sorted({found.n.min(), found.n.max()})],
-        crosstabs=[_crosstab(now, *pair, why, weight_by) for pair, why in _main_pairs(now, found).items()] if found else [],
+        crosstabs=[_crosstab(now, *pair, why, weight_by) for pair, why in _main_pairs(now, found).items()]
+        if found
+        else [],
         weighted=weighted(weight_by),
         results=results,
         keys=overall_keys(results),
@@ -87,7 +91,14 @@ def _matrix(found: Comparison, index: str) -> dict[str, Any]:
         for row in zip(found.matrices[index], found.closeness(index), strict=True)
     ]
     note = " ".join([INDICES[index].reading, *(line + "." for line in found.summary(index))])
-    return {"title": found.title(index), "note": note, "corner": "", "rows": found.names, "columns": found.names, "cells": cells}
+    return {
+        "title": found.title(index),
+        "note": note,
+        "corner": "",
+        "rows": found.names,
+        "columns": found.names,
+        "cells": cells,
+    }
 
 
 def _main_pairs(now: Snapshot, found: Comparison) -> dict[tuple[str, str], str]:

@@ -70,7 +70,9 @@ def silhouette_chart(now: Snapshot, name: str, scores: Scores, kind: str) -> Cha
             code = labels.codes[row]
             if x < left - 12:
                 return Hit(f"{name} {axis.labels[code]} ({labels.counts[code]:,})", lambda: labels.codes == code)
-            return Hit(f"{now.row_name(row)}\n{name} {axis.labels[code]}: {decimals(values[row])}", lambda: between(y, y))
+            return Hit(
+                f"{now.row_name(row)}\n{name} {axis.labels[code]}: {decimals(values[row])}", lambda: between(y, y)
+            )
 
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
             """A strip beside the bars shows the selected share, and bars with none are veiled."""
@@ -79,7 +81,9 @@ def silhouette_chart(now: Snapshot, name: str, scores: Scores, kind: str) -> Cha
             veils: list[Mark] = [Rect(left, top, width, bottom - top, ink.paper + "b8") for top, bottom in ends]
             return [*veils, stairs(left - 12, left - 12 + 10 * share, at, SELECTED)]
 
-        return Drawing(left + width + 12, height + LINE + 8, marks, hit, (0, 0), [(groups, bins + 1)], highlight, between)
+        return Drawing(
+            left + width + 12, height + LINE + 8, marks, hit, (0, 0), [(groups, bins + 1)], highlight, between
+        )
 
     title = f"{SILHOUETTES[kind]} of {name}: mean {decimals(mean)}"
     note = f"{np.count_nonzero(values < 0):,} of {len(rows):,} rows are negative: nearer to another cluster than to their own."

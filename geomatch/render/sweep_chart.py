@@ -46,7 +46,10 @@ def sweep_chart(
                 Text(x0, y0 - LINE - 6, width, LINE, verdict, ink.muted, "right"),
             ]
             for y, value in ((y0, high), (y0 + height, low)):
-                marks += [line(x0, y, x0 + width, y, ink.rule), Text(x0 - 46, y - 9, 42, LINE, short(value), ink.muted, "right")]
+                marks += [
+                    line(x0, y, x0 + width, y, ink.rule),
+                    Text(x0 - 46, y - 9, 42, LINE, short(value), ink.muted, "right"),
+                ]
             for i in range(0, len(ks), -int(-len(ks) * 24 // max(width, 1))):
                 marks.append(Text(xs[i] - 16, y0 + height + 4, 32, LINE, str(ks[i]), ink.muted))
             for s, row in enumerate(ys):
@@ -59,7 +62,9 @@ def sweep_chart(
                 points += [(xs[i], row[i], key, s, i) for i in at]
 
         def hit(x: float, y: float) -> Hit | None:
-            near = [(distance, *point[2:]) for point in points if (distance := np.hypot(point[0] - x, point[1] - y)) < 12]
+            near = [
+                (distance, *point[2:]) for point in points if (distance := np.hypot(point[0] - x, point[1] - y)) < 12
+            ]
             if not near:
                 return None
             _, key, s, i = min(near)

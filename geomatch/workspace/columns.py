@@ -49,6 +49,16 @@ class Variable:
     role: Role
     made: dict[str, Any] = field(default_factory=dict)
 
+    def summary(self) -> str:
+        made = self.made
+        return (
+            f"{made['method']}, k = {made.get('k')}"
+            if "method" in made
+            else f"from {made['table']}"
+            if "table" in made
+            else ""
+        )
+
     def describe(self) -> str:
         def text(value: object) -> str:
             return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

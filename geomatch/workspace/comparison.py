@@ -51,7 +51,10 @@ class Comparison:
         return self.names[np.argmax(np.where(pairs > 0, np.nansum(closeness, axis=1) / np.maximum(pairs, 1), -np.inf))]
 
     def summary(self, index: str) -> list[str]:
-        return [f"{key.capitalize()}: {a} and {b} ({decimals(value)})" for key, (a, b, value) in self.extremes(index).items()]
+        return [
+            f"{key.capitalize()}: {a} and {b} ({decimals(value)})"
+            for key, (a, b, value) in self.extremes(index).items()
+        ]
 
     def by_similarity(self) -> "Comparison":
         """Similar clusterings side by side: the leaves of an average-linkage tree."""
@@ -69,7 +72,12 @@ class Comparison:
         i, j = np.triu_indices(len(self.names), 1)
         names = np.array(self.names, object)
         values = {self.title(index): matrix[i, j].tolist() for index, matrix in self.matrices.items()}
-        return {"Indicator A": names[i].tolist(), "Indicator B": names[j].tolist(), **values, "Rows": self.n[i, j].tolist()}
+        return {
+            "Indicator A": names[i].tolist(),
+            "Indicator B": names[j].tolist(),
+            **values,
+            "Rows": self.n[i, j].tolist(),
+        }
 
 
 def weighted(weight_by: str | None) -> str:

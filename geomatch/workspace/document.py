@@ -21,7 +21,14 @@ from geomatch.workspace.state import MAP_KINDS, MAX_MAPS, MapSpec, Memberships, 
 
 VERSION = 1
 _MAX_LINK_BYTES = 2**30
-_SETTINGS = {"active": int, "linked": bool, "matched": bool, "reference": str | None, "palette": str, "weight_by": str | None}
+_SETTINGS = {
+    "active": int,
+    "linked": bool,
+    "matched": bool,
+    "reference": str | None,
+    "palette": str,
+    "weight_by": str | None,
+}
 
 
 def to_json(state: State, layer: Layer) -> str:
@@ -170,7 +177,9 @@ def _weights(stored: dict[str, Any], layer: Layer) -> Weights | None:
     if stored["ids"] != _checksum(layer):
         return None
     unpacker = zlib.decompressobj()
-    raw = unpacker.decompress(base64.b64decode(_typed(stored["links"], str)), min(4 * len(layer) ** 2 + 8, _MAX_LINK_BYTES))
+    raw = unpacker.decompress(
+        base64.b64decode(_typed(stored["links"], str)), min(4 * len(layer) ** 2 + 8, _MAX_LINK_BYTES)
+    )
     steps, offsets = np.frombuffer(raw, "<i4").astype(np.int64).reshape(2, -1)
     a = np.cumsum(steps)
     if not unpacker.eof or (steps < 0).any() or (offsets <= 0).any() or (a + offsets >= len(layer)).any():

@@ -67,7 +67,9 @@ def renamed(now: Snapshot, old: str, new: str) -> Snapshot:
         indicators=swap(state.indicators),
         styles={swap(name): style for name, style in state.styles.items()},
         memberships={swap(name): replace(m, columns=swap(m.columns)) for name, m in state.memberships.items()},
-        maps=tuple(replace(m, column=swap(m.column), others=swap(m.others), borders=swap(m.borders)) for m in state.maps),
+        maps=tuple(
+            replace(m, column=swap(m.column), others=swap(m.others), borders=swap(m.borders)) for m in state.maps
+        ),
         reference=swap(state.reference),
         weight_by=swap(state.weight_by),
     )
@@ -118,7 +120,9 @@ def repaired(now: Snapshot) -> Snapshot:
     memberships = {name: m for name, m in state.memberships.items() if has(name) and all(map(has, m.columns))}
     kept = [i for i, spec in enumerate(state.maps) if all(map(has, spec.columns))]
     maps = [
-        replace(spec, borders=spec.borders if has(spec.borders) else None, faded=spec.faded and spec.column in memberships)
+        replace(
+            spec, borders=spec.borders if has(spec.borders) else None, faded=spec.faded and spec.column in memberships
+        )
         for spec in (state.maps[i] for i in kept)
     ] or [MapSpec(next(iter(indicators), None))]
     active = kept.index(state.active) if state.active in kept else max(min(state.active, len(maps) - 1), 0)

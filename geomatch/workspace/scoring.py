@@ -71,10 +71,18 @@ def scores(
     return now.memos.rows.get(scores_key(now, name, variables, standardize, sample), compute, progress)
 
 
-def scores_key(now: Snapshot, name: str, variables: Sequence[str], standardize: str, sample: int | None = None) -> tuple:
+def scores_key(
+    now: Snapshot, name: str, variables: Sequence[str], standardize: str, sample: int | None = None
+) -> tuple:
     fuzzy = now.state.memberships.get(name)
     columns = tuple(map(now.column, [*variables, *(fuzzy.columns if fuzzy else ())]))
     return "scores", now.labels(name), columns, fuzzy and fuzzy.fuzzifier, standardize, sample
+
+
+def first_sample(now: Snapshot, names: Sequence[str], variables: Sequence[str], standardize: str) -> int | None:
+    """How many rows to estimate from while the exact silhouettes take long. None where they do not."""
+    known = all(scores_key(now, name, variables, standardize) in now.memos.rows for name in names)
+    return None if known or not variables or len(now) ** 2 * len(names) < 2e8 else 400
 
 
 def _spread(values: np.ndarray, at: np.ndarray, size: int) -> np.ndarray:

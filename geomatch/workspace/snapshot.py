@@ -71,13 +71,27 @@ class Snapshot:
         name = self.find(name)
         return self.originals[name] if name in self.originals else self.state.variables[name].column
 
+    def inputs(self, names: Iterable[str | None]) -> tuple[object, ...]:
+        """Equal for two snapshots where these columns mean the same, so that a view knows when it is stale."""
+        state = self.state
+        return tuple(
+            (name, self.column(name), self.style(name).ignored, state.memberships.get(name))
+            for name in names
+            if name is not None and self.has(name)
+        )
+
+    def colour_inputs(self) -> tuple[object, ...]:
+        state = self.state
+        labelled = None if state.matched else (state.indicators, state.maps)
+        return state.variables, state.styles, state.memberships, state.matched, state.reference, state.palette, labelled
+
     def table(self) -> pa.Table:
         names = self.names
         if not names:
             return no_columns(len(self))
         columns = [self.column(name).values for name in names]
-        stored = {field.name: field for field in self.layer.table.schema if field.name in self.originals}
-        fields = [stored.get(name) or pa.field(name, column.type) for name, column in zip(names, columns, strict=True)]
+        hints = {field.name: field.metadata for field in self.layer.table.schema if field.name in self.originals}
+        fields = [pa.field(name, c.type, metadata=hints.get(name)) for name, c in zip(names, columns, strict=True)]
         return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
     def role(self, name: str | None) -> str | None:
@@ -111,7 +125,9 @@ class Snapshot:
             return self.memos.small.get(("categorical", column, name), lambda: detect.is_categorical(name, column))
 
         named = [name for name in self.names if self.role(name) not in NO_CLUSTERINGS]
-        return [name for name in named if name in self.state.indicators or self.role(name) == "clustering" or fits(name)]
+        return [
+            name for name in named if name in self.state.indicators or self.role(name) == "clustering" or fits(name)
+        ]
 
     def row_name(self, row: int) -> str:
         column = self.memos.fixed.get("name", lambda: detect.name_column(self.layer.table))

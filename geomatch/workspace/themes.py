@@ -14,6 +14,7 @@ from geomatch.formatting import number
 from geomatch.progress import SILENT, Progress
 from geomatch.workspace import scoring
 from geomatch.workspace.colours import NO_LABEL, UNMATCHED, colours, reference_of, scheme
+from geomatch.workspace.columns import Variable, flags, measurements
 from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.state import MapSpec
 
@@ -63,7 +64,9 @@ def _base(now: Snapshot, spec: MapSpec, progress: Progress) -> Theme:
     if spec.kind == "stability":
         values = stability(now, spec.others, progress)
         note = "Mean Jaccard index of a shape's clusters: 1 is always with the same others"
-        return _graded(f"Stability over {len(spec.others)} clusterings", values, np.linspace(0, 1, 11), "sequential", note)
+        return _graded(
+            f"Stability over {len(spec.others)} clusterings", values, np.linspace(0, 1, 11), "sequential", note
+        )
     if name is None:
         return Theme(now.layer.name, np.zeros(len(now), np.int32), ["all shapes"], ["#8fb0d6"])
     if spec.kind == "disagreement":
@@ -82,23 +85,40 @@ def _base(now: Snapshot, spec: MapSpec, progress: Progress) -> Theme:
     return _match(now, name) or _clusters(now, name, spec.faded)
 
 
+def as_variable(now: Snapshot, spec: MapSpec, progress: Progress = SILENT) -> Variable:
+    """The values of a disagreement, stability or silhouette map."""
+    values = _base(now, spec, progress).values
+    assert values is not None
+    if spec.kind == "disagreement":
+        return Variable(flags(values), "disagreement", {"origin": spec.column, "target": spec.others[0]})
+    made: dict[str, object] = {"measure": spec.kind, "variables": list(spec.others)}
+    made |= {"indicator": spec.column, "standardize": spec.standardize} if spec.column else {}
+    return Variable(measurements(values), "measure", made)
+
+
 def stability(now: Snapshot, names: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
     if len(names) < 2:
         raise GeomatchError("Stability needs at least two clusterings.")
     clusterings = tuple(now.labels(name) for name in names)
     progress.update(0, "Computing stability")
-    return now.memos.rows.get(("stability", clusterings), lambda: differences.stability(clusterings, progress), progress)
+    return now.memos.rows.get(
+        ("stability", clusterings), lambda: differences.stability(clusterings, progress), progress
+    )
 
 
 def _entries(now: Snapshot, name: str) -> list[str]:
     labels, ignored = now.all_labels(name), now.style(name).ignored
     shown = now.cluster_names(name, labels)
-    return [f"{text}, not clustered" if label in ignored else text for label, text in zip(labels.texts, shown, strict=True)]
+    return [
+        f"{text}, not clustered" if label in ignored else text for label, text in zip(labels.texts, shown, strict=True)
+    ]
 
 
 def _colour_note(now: Snapshot, name: str) -> str:
     reference = reference_of(now)
-    return "" if reference is None else "Reference for colours" if reference == name else f"Colours matched to {reference}"
+    return (
+        "" if reference is None else "Reference for colours" if reference == name else f"Colours matched to {reference}"
+    )
 
 
 def _clusters(now: Snapshot, name: str, faded: bool) -> Theme:
@@ -108,7 +128,9 @@ def _clusters(now: Snapshot, name: str, faded: bool) -> Theme:
     if now.role(name) in ("selection", "disagreement"):
         tints = [UNMATCHED if text == "0" else "#d6453d" for text in labels.texts]
         return Theme(name, labels.codes, texts, tints + [NO_LABEL] * nulls, labels=labels.texts)
-    found = Theme(name, labels.codes, texts, colours(now, name) + [NO_LABEL] * nulls, _colour_note(now, name), name, labels.texts)
+    found = Theme(
+        name, labels.codes, texts, colours(now, name) + [NO_LABEL] * nulls, _colour_note(now, name), name, labels.texts
+    )
     if faded and (u := scoring.memberships_of(now, name)) is not None:
         least = 1 / u.shape[1]
         strength = np.nan_to_num((u.max(axis=1) - least) / (1 - least), nan=1)
@@ -180,4 +202,12 @@ def _graded(title: str, values: np.ndarray, breaks: np.ndarray, ramp: str, note:
     tints = [scheme(ramp)[i] for i in np.linspace(0, len(scheme(ramp)) - 1, classes).round().astype(int)]
     texts = [f"{number(low)} to {number(high)}" if low < high else number(low) for low, high in pairwise(breaks)]
     nulls = int(missing.any())
-    return Theme(title, codes, texts + ["no value"] * nulls, tints + [NO_LABEL] * nulls, note, values=values, breaks=breaks.tolist())
+    return Theme(
+        title,
+        codes,
+        texts + ["no value"] * nulls,
+        tints + [NO_LABEL] * nulls,
+        note,
+        values=values,
+        breaks=breaks.tolist(),
+    )

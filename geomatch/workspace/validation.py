@@ -41,7 +41,9 @@ MEASURES = {
     "simpson": Measure("Simpson", 0, "The sum of the squared shares. Lower is more even."),
     "simpson_std": Measure("Simpson, std.", 0, "k times Simpson: 1 when all clusters are equal in size."),
     "parts": Measure("Parts", -1, "Connected pieces on the map. A region has one."),
-    "join_count_ratio": Measure("Join count ratio", 1, "The share of members' neighbours that are in the same cluster."),
+    "join_count_ratio": Measure(
+        "Join count ratio", 1, "The share of members' neighbours that are in the same cluster."
+    ),
     "ipq": Measure("IPQ", 1, "Compactness of the dissolved cluster: 1 is a circle."),
     "diameter": Measure("Diameter", -1, "The longest shortest path, in links, inside a connected cluster."),
     "diameter_ratio": Measure("Diameter / size", -1, "The diameter over the cluster's size."),
@@ -130,7 +132,9 @@ def validation(
         by_cluster |= spatial
     scores = deepcopy(scoring.scores(now, name, variables, standardize, sample, distances, progress.part(0.2, 1)))
     at = [labels.k if (code := labels.find(label)) is None else code for label in clusters]
-    scores.clusters |= {key: np.append(v, 0 if key in ("size", "parts") else np.nan)[at] for key, v in by_cluster.items()}
+    scores.clusters |= {
+        key: np.append(v, 0 if key in ("size", "parts") else np.nan)[at] for key, v in by_cluster.items()
+    }
     scores.overall = overall | scores.overall
     scores.undefined |= undefined
     return Validation(name, clusters, scores)
@@ -144,5 +148,7 @@ def _spatial(now: Snapshot, name: str, progress: Progress) -> tuple[float, dict[
     found = fragmentation(labels, now.graph(progress.part(0, 0.5)), progress.part(0.5, 0.8))
     ipq = np.full(labels.k, np.nan)
     if now.has_geometry and now.shapes().kind == POLYGON:
-        ipq = isoperimetric_quotients(labels, now.shapes(), now.contacts(progress.part(0.8, 0.9)), progress.part(0.9, 1))
+        ipq = isoperimetric_quotients(
+            labels, now.shapes(), now.contacts(progress.part(0.8, 0.9)), progress.part(0.9, 1)
+        )
     return float(found.join_count_ratio), found.clusters | {"ipq": ipq}

@@ -37,6 +37,9 @@ class Workspace:
         """Whether closing would lose work. Looking around is not work."""
         return any(getattr(self.state, name) != getattr(self._saved, name) for name in _WORK)
 
+    def unsaved_variables(self) -> list[str]:
+        return [name for name, variable in self.state.variables.items() if self._saved.variables.get(name) != variable]
+
     def mark_saved(self, state: State, layer: Layer | None = None) -> None:
         """`layer` is the file as it now is, where it has become the document."""
         self._saved = state

@@ -1,0 +1,206 @@
+"""The Cluster menu."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from geomatch.analysis.fit import SCALINGS
+from geomatch.api import cluster as making
+from geomatch.api.match import DEFAULT_NAME, find_match, with_match
+from geomatch.api.sweep import Sweep, make_sweep, scored
+from geomatch.api.validate import with_memberships
+from geomatch.errors import GeomatchError
+from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.cluster import ClusterDialog
+from geomatch.gui.dialogs.match import MatchDialog
+from geomatch.gui.dialogs.naming import NameField
+from geomatch.gui.dialogs.ticks import TicksDialog
+from geomatch.gui.dialogs.weights import WeightsDialog
+from geomatch.gui.widgets import Choice
+from geomatch.names import free_name
+from geomatch.progress import Progress
+from geomatch.workspace import edits
+from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.state import AREA, MapSpec
+
+if TYPE_CHECKING:
+    from geomatch.gui.window import MainWindow
+
+_ESTIMATE_FROM, _SAMPLE = 10_000, 400
+
+
+def match(window: MainWindow) -> None:
+    MatchDialog(window, window.session).open()
+
+
+def match_cluster(window: MainWindow, origin: str, target: str, cluster: object) -> None:
+    now = window.session.now
+    name = free_name(DEFAULT_NAME, edits.taken_names(now))
+    window.session.workspace.adopt(with_match(now, find_match(now, origin, target, [cluster]), name), f"Add {name}")
+    window.session.selection.clear()
+
+
+def _check_fresh(now: Snapshot, then: Snapshot, runs: list[making.Run]) -> None:
+    names = runs[0].made["variables"]
+    if now.inputs(names) != then.inputs(names):
+        raise GeomatchError("A variable was renamed or deleted meanwhile, so the result was dropped. Run it again.")
+
+
+def _add_runs(
+    window: MainWindow, then: Snapshot, runs: list[making.Run], name: str | None, summaries: list[dict[str, Any]]
+) -> None:
+    session = window.session
+    _check_fresh(session.now, then, runs)
+    names = making.run_names(session.now, runs, name)
+    now = making.with_runs(session.now, runs, names)
+    session.runs = [summary | {"name": name} for summary, name in zip(summaries, names, strict=True)]
+    session.workspace.adopt(now, f"Add {names[0]}" if len(names) == 1 else f"Add {len(names)} Clusterings")
+    session.choose_variables(runs[0].made["variables"], runs[0].made["standardize"])
+    window.notice.say(" ".join(dict.fromkeys(note for run in runs for note in run.found.notes)))
+
+
+def _summaries(now: Snapshot, runs: list[making.Run]) -> list[dict[str, Any]]:
+    name = making.run_names(now, runs[:1], None)[0]
+    return [making.summary(run.added_to(now, name), run, name) for run in runs]
+
+
+def make(window: MainWindow) -> None:
+    def start(dialog: ClusterDialog) -> None:
+        now, parameters, methods, variables = (
+            window.session.now,
+            dialog.parameters(),
+            dialog.methods(),
+            dialog.variables.value,
+        )
+        several = len(methods) > 1 or len(making.parse_ks(parameters.get("k"))) > 1
+        name = dialog.name.text().strip() if several else dialog.name.checked()
+
+        def work(progress: Progress) -> tuple[list[making.Run], list[dict[str, Any]]]:
+            runs = making.make_runs(now, methods, variables, parameters, progress)
+            return runs, _summaries(now, runs)
+
+        def done(result: tuple[list[making.Run], list[dict[str, Any]]]) -> None:
+            _add_runs(window, now, result[0], name, result[1])
+            window.docks["run"].reveal()
+
+        dialog.in_background(window.jobs, work, done)
+
+    ClusterDialog(window, window.session, start, sweep=False).open()
+
+
+def sweep(window: MainWindow) -> None:
+    session = window.session
+
+    def start(dialog: ClusterDialog) -> None:
+        now, parameters, method, variables = (
+            session.now,
+            dialog.parameters(),
+            dialog.methods()[0],
+            dialog.variables.value,
+        )
+        sample = _SAMPLE if len(now) > _ESTIMATE_FROM else None
+
+        def show(found: Sweep) -> None:
+            session.sweep = found, now
+            session.changed.emit()
+
+        def done(found: Sweep) -> None:
+            show(found)
+            window.docks["sweep"].reveal()
+            if sample:
+                window.jobs.run(
+                    session, lambda progress: scored(now, found, None, progress), lambda exact: refine(found, exact)
+                )
+
+        def refine(estimate: Sweep, exact: Sweep) -> None:
+            if session.sweep and session.sweep[0] is estimate:
+                show(exact)
+
+        dialog.in_background(
+            window.jobs, lambda progress: make_sweep(now, method, variables, parameters, sample, progress), done
+        )
+
+    ClusterDialog(window, session, start, sweep=True).open()
+
+
+def add_sweep_run(window: MainWindow, series: int, position: int) -> None:
+    if window.session.sweep:
+        found, then = window.session.sweep
+        run = found.runs[series][position]
+        name = making.run_names(window.session.now, [run], f"CL_{run.method.name}_k{run.k}", give_way=True)[0]
+        _add_runs(window, then, [run], name, _summaries(then, [run]))
+
+
+def weights(window: MainWindow, parent: QWidget | None = None) -> None:
+    WeightsDialog(parent or window, window.session).open()
+
+
+def indicators(window: MainWindow) -> None:
+    session = window.session
+
+    def use(names: list[str]) -> None:
+        now = edits.added(session.now.having(indicators=()), {}, names)
+        now = now.having(reference=now.state.reference if now.state.reference in names else None)
+        session.workspace.adopt(edits.filling_maps(now, names), "Choose Indicators")
+
+    about = (
+        "The ticked columns are compared as clusterings."
+        if session.offered()
+        else "No column holds a few whole numbers or texts."
+    )
+    TicksDialog(window, "Choose Indicators", about, session.offered(), session.now.state.indicators, use).open()
+
+
+def memberships(window: MainWindow) -> None:
+    session = window.session
+    name, fuzzifier = NameField(session, "CL_fuzzy"), QDoubleSpinBox(minimum=1, maximum=50, value=2, singleStep=0.1)
+
+    def use(columns: list[str]) -> None:
+        new = name.checked()
+        now = with_memberships(session.now, columns, fuzzifier.value(), new)
+        session.workspace.adopt(edits.with_map(now, MapSpec(new)), f"Add {new}")
+
+    about = "Tick one column for each cluster. Each row must sum to 1."
+    dialog = TicksDialog(window, "Declare Memberships", about, session.measured(), (), use, 2)
+    dialog.form.addRow("&Fuzzifier", fuzzifier)
+    dialog.form.addRow("Indicator's &name", name)
+    dialog.open()
+
+
+def variables(window: MainWindow) -> None:
+    session, scaling = window.session, Choice({key: title for key, (title, _) in SCALINGS.items()})
+    chosen, scaling.value = session.variables()
+    about = "Profiles, BSS/TSS, the validity indices and silhouettes use these."
+    dialog = TicksDialog(
+        window,
+        "Variables",
+        about,
+        session.measured(),
+        chosen,
+        lambda names: session.choose_variables(names, str(scaling.value)),
+        1,
+    )
+    dialog.form.addRow("&Standardise", scaling)
+    dialog.open()
+
+
+def weight_by(window: MainWindow) -> None:
+    session, now = window.session, window.session.now
+    names = {name: name for name in session.measured() if name != AREA}
+    choice = Choice({"": "Nothing: each row counts once", **({AREA: "True area"} if now.has_geometry else {}), **names})
+    choice.value = now.state.weight_by
+
+    def apply() -> None:
+        name = choice.value or None
+        dialog.in_background(
+            window.jobs,
+            lambda progress: now.row_weights(name, progress),
+            lambda _: session.workspace.show(weight_by=name),
+        )
+
+    dialog = Dialog(window, "Weight Rows", about="For ARI, NID, the cross-table and match counts.", apply=apply)
+    dialog.form.addRow("&Weight by", choice)
+    choice.setFocus()
+    dialog.open()

@@ -1,0 +1,123 @@
+"""Figures, tables of results and the report: to a file or to the clipboard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from geomatch.errors import GeomatchError
+from geomatch.gui import prompts
+from geomatch.io import delimited, files
+from geomatch.progress import Progress
+from geomatch.render.drawing import Chart
+from geomatch.workspace.themes import theme
+
+if TYPE_CHECKING:
+    from geomatch.gui.window import MainWindow
+
+# Each makes the bytes of a file with the ending that it is given. matplotlib is imported there, off the window's thread.
+_Maker = Callable[[str, Progress], bytes]
+_FIGURES = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF document"}
+
+
+def _save(window: MainWindow, title: str, stem: str, kinds: Mapping[str, str], make: _Maker) -> None:
+    def write(path: Path) -> None:
+        def work(progress: Progress) -> None:
+            files.destination(path)
+            if path.suffix.lower()[1:] not in kinds:
+                raise GeomatchError(f"{path.name} must end in {' or '.join(f'.{suffix}' for suffix in kinds)}.")
+            progress.update(0, f"Writing {path.name}")
+            content = make(path.suffix, progress)
+            progress.check()
+            files.publish(content, path, overwrite=True)  # the chooser has asked
+
+        window.jobs.run(window, work, lambda _: window.status.showMessage(f"Saved {path}", 8000))
+
+    prompts.choose_destination(window, title, f"{window.session.now.layer.name}_{stem}", kinds, write)
+
+
+def _copy_picture(window: MainWindow, make: _Maker) -> None:
+    def done(picture: QImage) -> None:
+        QApplication.clipboard().setImage(picture)
+        window.status.showMessage("Copied the picture", 5000)
+
+    window.jobs.run(window, lambda progress: QImage.fromData(make("png", progress)), done)
+
+
+def _maps(window: MainWindow, every: bool) -> _Maker:
+    now, selected = window.session.now, window.session.selection.mask
+    state = now.state
+    chosen = range(len(state.maps)) if every else [state.active]
+
+    def make(suffix: str, progress: Progress) -> bytes:
+        from geomatch.render.figures import to_bytes
+        from geomatch.render.map_figure import map_figure
+
+        themes = [theme(now, state.maps[i], progress) for i in chosen]
+        return to_bytes(map_figure(now.shapes(), themes, [state.viewports[i] for i in chosen], selected), suffix)
+
+    return make
+
+
+def _charts(window: MainWindow, charts: Sequence[Chart]) -> _Maker:
+    selected = window.session.selection.mask
+
+    def make(suffix: str, _: Progress) -> bytes:
+        from geomatch.render.figures import chart_figure, to_bytes
+
+        return to_bytes(chart_figure(charts, selected), suffix)
+
+    return make
+
+
+def save_map(window: MainWindow) -> None:
+    _save(window, "Save Figure", "map", _FIGURES, _maps(window, False))
+
+
+def save_maps(window: MainWindow) -> None:
+    _save(window, "Save Figure", "maps", _FIGURES, _maps(window, True))
+
+
+def save_charts(window: MainWindow, charts: Sequence[Chart]) -> None:
+    _save(window, "Save Figure", "chart", _FIGURES, _charts(window, charts))
+
+
+def copy_map(window: MainWindow) -> None:
+    _copy_picture(window, _maps(window, False))
+
+
+def copy_maps(window: MainWindow) -> None:
+    _copy_picture(window, _maps(window, True))
+
+
+def copy_charts(window: MainWindow, charts: Sequence[Chart]) -> None:
+    _copy_picture(window, _charts(window, charts))
+
+
+def _table(columns: Mapping[str, Sequence[Any]]) -> pa.Table:
+    return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
+
+
+def save_table(window: MainWindow, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
+    _save(window, "Save as CSV", name, {"csv": "CSV table"}, lambda *_: delimited.to_file_bytes(_table(columns)))
+
+
+def copy_table(window: MainWindow, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
+    QApplication.clipboard().setText(delimited.to_bytes(_table(columns), "\t").decode())
+    window.status.showMessage(f"Copied the {name} table", 5000)
+
+
+def report(window: MainWindow) -> None:
+    now, (variables, standardize) = window.session.now, window.session.variables()
+
+    def make(_: str, progress: Progress) -> bytes:
+        from geomatch.render.report import report_html
+
+        return report_html(now, None, variables, standardize, now.state.weight_by, progress=progress).encode()
+
+    _save(window, "Write Report", "report", {"html": "Web page"}, make)

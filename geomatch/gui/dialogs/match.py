@@ -1,0 +1,133 @@
+"""The Cluster Match Map dialog."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from geomatch.api.match import DEFAULT_NAME, Match, find_match, with_match
+from geomatch.errors import GeomatchError
+from geomatch.formatting import number
+from geomatch.gui import settings
+from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.naming import NameField
+from geomatch.gui.docks.text_table import RIGHT
+from geomatch.gui.jobs import Latest
+from geomatch.gui.session import Session
+from geomatch.gui.widgets import Choice, TickList, label
+from geomatch.workspace.colours import NO_LABEL, UNMATCHED, colours
+from geomatch.workspace.comparison import weighted
+
+_MOST_SHOWN = 300
+
+
+def swatch(colour: str) -> QIcon:
+    picture = QPixmap(12, 12)
+    picture.fill(QColor(colour))
+    return QIcon(picture)
+
+
+class MatchDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(
+            parent, "Cluster Match Map", "Make Map", "Maps where the ticked clusters of the origin lie in the target."
+        )
+        self.session, self._latest = session, Latest(session.jobs, self)
+        self.origin, self.target = Choice(session.offered()), Choice(session.offered())
+        self.origin.value, self.target.value = session.mapped()[:2]
+        # The last values hold while the maps show the same pair. After that, the maps say what the user is after.
+        self._same = settings.get("Cluster Match Map/maps", []) == session.mapped()[:2]
+        if self._same:
+            self.remember("origin", self.origin)
+            self.remember("target", self.target)
+        self.clusters, self.name = TickList(), NameField(session, DEFAULT_NAME)
+        self.preview, self.caption = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, columnCount=2), label()
+        self.preview.setHeaderHidden(True)
+        self.preview.header().setStretchLastSection(False)
+        self.preview.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.preview.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.form.addRow("&Origin Cluster Indicator", self.origin)
+        self.form.addRow("&Target Cluster Indicator", self.target)
+        self.form.addRow("Variable &name", self.name)
+        lists, heading = QGridLayout(), label("Origin &clusters (size)")
+        heading.setBuddy(self.clusters)
+        for column, widgets in enumerate([(heading, self.clusters), (self.caption, self.preview)]):
+            lists.addWidget(widgets[0], 0, column)
+            lists.addWidget(widgets[1], 1, column)
+            lists.setColumnStretch(column, 1)
+        self.body.addLayout(lists, 1)
+        self.resize(520, 470)
+        self.origin.currentIndexChanged.connect(self._list_clusters)
+        self.target.currentIndexChanged.connect(self._show_counts)
+        self.clusters.changed.connect(self._show_counts)
+        self._list_clusters()
+
+    def _list_clusters(self) -> None:
+        now, name = self.session.now, str(self.origin.value)
+        labels, mask = now.labels(name), self.session.selection.mask
+        texts = [f"{text} ({size:,})" for text, size in zip(now.cluster_names(name), labels.counts, strict=False)]
+        selected = np.bincount(labels.codes[mask], minlength=labels.k + 1)
+        whole = [labels.texts[code] for code in np.flatnonzero(selected[:-1] == labels.counts[:-1])]
+        # Clusters that the user has just selected whole are the ones to follow.
+        ticked = whole if whole and ((selected == 0) | (selected == labels.counts)).all() else []
+        last = (
+            settings.get("Cluster Match Map/clusters", [])
+            if self._same and settings.get("Cluster Match Map/origin", "") == name
+            else []
+        )
+        self.clusters.offer(dict(zip(labels.texts, texts, strict=True)), ticked or last)
+        for item, colour in zip(self.clusters.items()[:_MOST_SHOWN], self._colours(name), strict=False):
+            with QSignalBlocker(self.clusters.list):
+                item.setIcon(swatch(colour))
+
+    def _colours(self, name: str) -> list[str]:
+        now = self.session.now
+        tints = dict(zip(now.all_labels(name).texts, colours(now, name), strict=True))
+        return [tints[text] for text in now.labels(name).texts]
+
+    def _show_counts(self) -> None:
+        now, choices = self.session.now, (str(self.origin.value), str(self.target.value), self.clusters.value)
+        self.caption.setText(f"In {choices[1][:24]}{weighted(now.state.weight_by)}")
+        self.complain("")
+        if choices[2]:
+            self._latest.run(
+                lambda _: find_match(now, *choices, now.state.weight_by),
+                self._present,
+                lambda error: self.complain(str(error)),
+            )
+        else:
+            self._latest.drop()
+            self.preview.clear()
+            QTreeWidgetItem(self.preview, ["Tick a cluster to see its counts."]).setFirstColumnSpanned(True)
+
+    def _present(self, found: Match) -> None:
+        counts = found.counts
+        rows = list(
+            zip(
+                self.session.now.cluster_names(found.target), counts.by_target, self._colours(found.target), strict=True
+            )
+        )
+        rows = rows if len(rows) < 30 else sorted(rows, key=lambda entry: -entry[1])[:_MOST_SHOWN]
+        rows += [(f"no label in {found.target}", counts.no_target, NO_LABEL)] * bool(counts.no_target)
+        self.preview.clear()
+        for text, size, colour in [*rows, ("unmatched", counts.unmatched, UNMATCHED)]:
+            item = QTreeWidgetItem(self.preview, [text, number(size)])
+            item.setIcon(0, swatch(colour))
+            item.setTextAlignment(1, RIGHT)
+            item.setDisabled(not size)
+
+    def apply(self) -> None:
+        if self.origin.value == self.target.value:
+            raise GeomatchError("Choose a target that differs from the origin.")
+        now = self.session.now
+        found = find_match(now, str(self.origin.value), str(self.target.value), self.clusters.value)
+        name = self.name.checked()
+        for key, value in {
+            "maps": self.session.mapped()[:2],
+            "origin": found.origin,
+            "target": found.target,
+            "clusters": self.clusters.value,
+        }.items():
+            settings.put(f"Cluster Match Map/{key}", value)
+        self.session.workspace.adopt(with_match(now, found, name), f"Add {name}")
+        self.session.selection.clear()

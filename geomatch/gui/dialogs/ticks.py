@@ -1,0 +1,31 @@
+"""Ticking some of a list."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtWidgets import QWidget
+
+from geomatch.errors import GeomatchError
+from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.widgets import TickList
+
+
+class TicksDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        about: str,
+        options: Iterable[str],
+        ticked: Iterable[str],
+        use: Callable[[list[str]], object],
+        least: int = 0,
+    ) -> None:
+        super().__init__(parent, title, about=about)
+        self.ticks, self._use, self._least = TickList(options, ticked), use, least
+        self.body.insertWidget(1, self.ticks, 1)
+        self.ticks.setFocus()
+
+    def apply(self) -> None:
+        if len(self.ticks.value) < self._least:
+            raise GeomatchError(f"Tick at least {self._least}.")
+        self._use(self.ticks.value)

@@ -1,0 +1,103 @@
+"""The agreement dock."""
+
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from geomatch.analysis.agreement import INDICES
+from geomatch.gui.docks.base import View, figure_entries, table_entries
+from geomatch.gui.docks.chart_view import ChartView
+from geomatch.gui.jobs import Work
+from geomatch.gui.session import Session
+from geomatch.gui.widgets import Choice, Elided, label, tip
+from geomatch.progress import Progress
+from geomatch.render.agreement_chart import agreement_chart
+from geomatch.render.drawing import Hit
+from geomatch.workspace import edits
+from geomatch.workspace.comparison import Comparison, comparison
+from geomatch.workspace.state import MapSpec
+
+_SHOWN = {
+    "ari,nid": "ARI and NID",
+    **{key: INDICES[key].title for key in ("ari", "nid", "ami")},
+    "homogeneity,completeness": "Nesting",
+}
+
+
+class _Matrix(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.title, self.reading, self.chart, self.summary = (
+            Elided("title"),
+            label(role="muted", wrap=True),
+            ChartView(session),
+            label(wrap=True),
+        )
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(1)
+        for widget in (self.title, self.reading, self.chart, self.summary):
+            layout.addWidget(widget, widget is self.chart)
+
+
+class AgreementView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.found: Comparison | None = None
+        self.indices = Choice(_SHOWN, "The indices. Nesting is homogeneity and completeness", 10)
+        self.similar, self.fit = QCheckBox("By similarity"), QCheckBox("Fit")
+        self.similar.setToolTip(tip("Put similar clusterings side by side"))
+        self.fit.setToolTip(tip("Shrink the table to the dock, without the numbers if need be"))
+        self.matrices, self.typical = [_Matrix(session), _Matrix(session)], label(wrap=True)
+        entries = [
+            *table_entries(self, "agreement", lambda: self.found and self.found.pairs()),
+            *figure_entries(self, lambda: [m.chart.chart for m in self.matrices if m.chart.chart and not m.isHidden()]),
+            ("Weight Rows By…", lambda: session.trigger("weight_by")),
+            ("Choose Indicators…", lambda: session.trigger("indicators")),
+        ]
+        for widget in (self.indices, self.similar, self.fit, self.more(entries)):
+            self.controls.addWidget(widget, widget is self.indices)
+        for matrix in self.matrices:
+            self.content.addWidget(matrix, 1)
+            matrix.chart.picked.connect(self._map_pair)
+            self.fit.toggled.connect(matrix.chart.set_fit)
+        self.content.addWidget(self.typical)
+        self.indices.activated.connect(self.refresh)
+        self.similar.toggled.connect(self.refresh)
+
+    def _pair(self) -> list[str | None]:
+        return [spec.column for spec in self.session.now.state.maps[:2]]
+
+    def plan(self) -> tuple[object, Work]:
+        self.need_indicators(2)
+        now, indices, similar = self.session.now, str(self.indices.value), self.similar.isChecked()
+
+        def work(progress: Progress) -> Comparison:
+            found = comparison(now, None, indices, now.state.weight_by, progress)
+            return found.by_similarity() if similar else found
+
+        return (
+            now.inputs([*now.state.indicators, now.state.weight_by]),
+            now.state.weight_by,
+            indices,
+            similar,
+            self._pair(),
+        ), work
+
+    def present(self, result: Comparison) -> None:
+        self.found = result
+        self.matrices[1].setVisible(len(result.matrices) > 1)
+        for matrix, index in zip(self.matrices, result.matrices, strict=False):
+            chart = agreement_chart(result, index, self._pair())
+            matrix.title.show_text(chart.title)
+            matrix.reading.setText(chart.note)
+            matrix.summary.setText("\n".join(result.summary(index)) if len(result.names) > 2 else "")
+            matrix.chart.present(chart)
+        low, high, typical = result.n.min(), result.n.max(), result.most_typical()
+        rows = f"On {high:,} rows." if low == high else f"On {low:,} to {high:,} rows a pair."
+        self.typical.setText(f"Most typical: {typical}. {rows}" if typical else rows)
+
+    def _map_pair(self, hit: Hit) -> None:
+        now = self.session.now
+        if hit.value and all(map(now.has, hit.value)):
+            for index, name in enumerate(hit.value):
+                now = edits.with_map(now, MapSpec(name), index)
+            self.session.workspace.adopt(now.having(reference=hit.value[0], active=0))

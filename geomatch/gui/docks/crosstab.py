@@ -1,0 +1,66 @@
+"""The cross-table dock. It follows the first two maps until the user picks another pair."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from geomatch.gui.appearance import icon
+from geomatch.gui.docks.base import SingleChart, table_entries
+from geomatch.gui.jobs import Work
+from geomatch.gui.session import Session
+from geomatch.gui.widgets import Choice, button, literal, row, tip, tool
+from geomatch.render.crosstab_chart import VALUES, crosstab_chart
+from geomatch.render.drawing import Chart, Hit
+
+
+class CrosstabView(SingleChart):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.origin, self.target = Choice(hint="The rows", characters=5), Choice(hint="The columns", characters=5)
+        self.values = Choice(VALUES, "What the cells hold", 7)
+        self._mapped: list[str] = []
+        self._cluster: object = None
+        swap = tool(icon("swap", session.ink), "Swap rows and columns", self._swap)
+        entries = [
+            *table_entries(self, "crosstab", lambda: self.chart.chart and self.chart.chart.table()),
+            *self.figure_entries(),
+        ]
+        entries.append(("Weight Rows By…", lambda: session.trigger("weight_by")))
+        for widget in (self.origin, swap, self.target, self.values, self.more(entries)):
+            self.controls.addWidget(widget, isinstance(widget, Choice))
+        self.match = button("", "Write the variable, and map where this row's cluster goes", self._match)
+        fit = QCheckBox("Fit")
+        fit.setToolTip(tip("Shrink the table to the dock, without the numbers if need be"))
+        fit.toggled.connect(self.chart.set_fit)
+        self.content.addLayout(row(self.match, None, fit))
+        for choice in (self.origin, self.target, self.values):
+            choice.activated.connect(self.refresh)
+
+    def _swap(self) -> None:
+        self.origin.value, self.target.value = self.target.value, self.origin.value
+        self.refresh()
+
+    def plan(self) -> tuple[object, Work]:
+        self.need_indicators(2)
+        now, mapped = self.session.now, self.session.mapped()[:2]
+        for choice, name in zip((self.origin, self.target), mapped, strict=True):
+            choice.offer(now.state.indicators, name)
+            if mapped != self._mapped:
+                choice.value = name
+        self._mapped = mapped
+        choices = str(self.origin.value), str(self.target.value), str(self.values.value), now.state.weight_by
+        return (choices, now.colour_inputs()), lambda _: crosstab_chart(now, *choices)
+
+    def present(self, result: Chart) -> None:
+        super().present(result)
+        self.picked(Hit(""))
+
+    def picked(self, hit: Hit) -> None:
+        self._cluster = hit.value
+        self.match.setEnabled(hit.value is not None)
+        self.match.setText(
+            "Click a row for its Cluster Match Map"
+            if hit.value is None
+            else f"Cluster Match Map of {literal(str(hit.value)[:20])}"
+        )
+
+    def _match(self) -> None:
+        self.session.trigger("match_cluster", self.origin.value, self.target.value, self._cluster)

@@ -1,0 +1,46 @@
+"""The flow diagram's dock."""
+
+from geomatch.gui.dialogs.ticks import TicksDialog
+from geomatch.gui.docks.base import SingleChart
+from geomatch.gui.jobs import Work
+from geomatch.gui.session import Session
+from geomatch.gui.widgets import button
+from geomatch.render.flow_chart import flow_chart
+
+
+class FlowView(SingleChart):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.chosen: list[str] = []
+        self.controls.addWidget(button("Indicators…", "Choose the diagram's columns", self._choose))
+        self.controls.addStretch(1)
+        self.controls.addWidget(self.more(self.figure_entries()))
+
+    def _names(self) -> list[str]:
+        """The user's choice; else the last run, if it made several; else the maps'."""
+        now = self.session.now
+        mapped = [spec.column for spec in now.state.maps if spec.kind == "clusters"]
+        for names in (self.chosen, [run["name"] for run in self.session.runs], mapped):
+            if len(found := [str(name) for name in dict.fromkeys(names) if name in now.state.indicators]) > 1:
+                return found
+        return self.session.mapped()[:2]
+
+    def _choose(self) -> None:
+        def use(names: list[str]) -> None:
+            self.chosen = names
+            self.refresh()
+
+        TicksDialog(
+            self,
+            "Flow Diagram",
+            "Indicators, from left to right",
+            self.session.now.state.indicators,
+            self._names(),
+            use,
+            2,
+        ).open()
+
+    def plan(self) -> tuple[object, Work]:
+        self.need_indicators(2)
+        now, names = self.session.now, self._names()
+        return (names, now.colour_inputs()), lambda _: flow_chart(now, names)

@@ -1,0 +1,29 @@
+"""The cluster profiles' dock."""
+
+from geomatch.gui.docks.base import SingleChart, table_entries
+from geomatch.gui.docks.following import Subject
+from geomatch.gui.jobs import Work
+from geomatch.gui.session import Session
+from geomatch.render.drawing import Hit
+from geomatch.render.profile_chart import profile_chart
+from geomatch.workspace import edits
+from geomatch.workspace.state import MapSpec
+
+
+class ProfilesView(SingleChart):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.subject = Subject(self)
+        numbers = table_entries(self, "profiles", lambda: self.chart.chart and self.chart.chart.table())
+        self.controls.addWidget(self.more([*numbers, *self.figure_entries()]))
+
+    def plan(self) -> tuple[object, Work]:
+        now, name = self.session.now, self.subject.name()
+        variables = self.need_variables()[0]
+        return (name, variables, now.colour_inputs()), lambda _: profile_chart(now, name, variables)
+
+    def picked(self, hit: Hit) -> None:
+        if hit.value is not None and self.session.now.has_geometry:
+            now = self.session.now
+            index = next((i for i, spec in enumerate(now.state.maps) if spec.kind == "quantiles"), None)
+            self.session.workspace.adopt(edits.with_map(now, MapSpec(hit.value, "quantiles"), index))

@@ -1,0 +1,95 @@
+"""The docks. Each builds its view when it is first shown."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDockWidget
+
+from geomatch.gui.jobs import discard
+
+if TYPE_CHECKING:
+    from geomatch.gui.docks.base import View
+    from geomatch.gui.session import Session
+    from geomatch.gui.window import MainWindow
+
+
+class Kind(NamedTuple):
+    """Its view is the class `view` in the module of its name, in this package."""
+
+    title: str
+    view: str
+    tip: str
+    shortcut: str = ""
+    icon: str = ""
+    below: bool = False
+
+
+DOCKS = {
+    "agreement": Kind("Agreement", "AgreementView", "ARI and NID of every pair of indicators", "Ctrl+1", "agreement"),
+    "crosstab": Kind("Cross-table", "CrosstabView", "How the clusters of a pair overlap", "Ctrl+2", "crosstab"),
+    "flow": Kind("Flow", "FlowView", "How clusters split and merge across indicators", "Ctrl+3", "flow"),
+    "profiles": Kind("Profiles", "ProfilesView", "Each cluster's means", "Ctrl+4"),
+    "validity": Kind("Validity", "ValidityView", "Spatial measures and validity indices", "Ctrl+5", "validity"),
+    "silhouettes": Kind("Silhouettes", "SilhouettesView", "How well each row fits its cluster", "Ctrl+6"),
+    "sweep": Kind("Sweep", "SweepView", "The last sweep's indices against k", "Ctrl+7"),
+    "table": Kind("Table", "TableView", "The attribute table", "Ctrl+T", "table", below=True),
+    "run": Kind("Last Run", "RunView", "Sizes, centres and sums of squares of the last clusterings made", below=True),
+}
+
+
+class Dock(QDockWidget):
+    def __init__(self, window: MainWindow, name: str) -> None:
+        super().__init__(DOCKS[name].title, window)
+        self.setObjectName(name)
+        self._window, self._name = window, name
+        self._session: Session | None = None
+        self.view: View | None = None
+        self.in_front = False
+        self.hide()
+        self.visibilityChanged.connect(self._follow_visibility)
+
+    def follow(self, session: Session | None) -> None:
+        if self.view is not None:
+            discard(self.view, self._window.jobs)
+        self._session, self.view = session, None
+        self._show_view()
+
+    def reveal(self) -> None:
+        """As a tab beside the others, so that the maps keep their room."""
+        window, below = self._window, DOCKS[self._name].below
+        area = Qt.DockWidgetArea.BottomDockWidgetArea if below else Qt.DockWidgetArea.RightDockWidgetArea
+        others = [
+            d
+            for d in window.docks.values()
+            if d is not self and not d.isHidden() and not d.isFloating() and window.dockWidgetArea(d) == area
+        ]
+        if window.dockWidgetArea(self) == Qt.DockWidgetArea.NoDockWidgetArea or (
+            self.isHidden() and not self.isFloating()
+        ):
+            window.addDockWidget(area, self)
+            if others:
+                window.tabifyDockWidget(others[0], self)
+            self.show()
+            if not others:
+                size = window.height() * 2 // 7 if below else max(window.width() * 2 // 7, 380)
+                window.resizeDocks([self], [size], Qt.Orientation.Vertical if below else Qt.Orientation.Horizontal)
+        self.show()
+        self.raise_()
+        self._follow_visibility(True)
+
+    def _follow_visibility(self, visible: bool) -> None:
+        self.in_front = visible
+        self._show_view()
+        self._window.menus.refresh()
+
+    def _show_view(self) -> None:
+        if self.view is None and self.in_front and self._session is not None:
+            self.view = getattr(import_module(f"geomatch.gui.docks.{self._name}"), DOCKS[self._name].view)(
+                self._session
+            )
+            self.setWidget(self.view)  # type: ignore[arg-type]
+        if self.view is not None:
+            self.view.set_in_front(self.in_front, not self.isHidden())

@@ -1,0 +1,99 @@
+"""The validity dock: all indicators side by side, and one by cluster."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QTabWidget
+
+from geomatch.gui.docks.base import View, table_entries
+from geomatch.gui.docks.following import Subject
+from geomatch.gui.docks.text_table import TextTable
+from geomatch.gui.jobs import Work
+from geomatch.gui.session import Session
+from geomatch.gui.widgets import label
+from geomatch.progress import Progress
+from geomatch.workspace import scoring
+from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.validation import MEASURES, Validation, overall_keys, validation
+
+_Request = tuple[Snapshot, str, list[str], str]
+
+
+def _work(request: _Request, sample: int | None, progress: Progress) -> tuple[_Request, list[Validation]]:
+    now, _, variables, standardize = request
+    names = now.state.indicators
+    progress.update(0, "Judging the clusterings")
+    return request, [
+        validation(now, name, variables, standardize, sample, progress=progress.step(i, len(names)))
+        for i, name in enumerate(names)
+    ]
+
+
+class ValidityView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.subject = Subject(self)
+        self.results: list[Validation] = []
+        self.overall, self.clusters, self.tabs = TextTable(session), TextTable(session), QTabWidget(documentMode=True)
+        self.tabs.addTab(self.overall, "All indicators")
+        self.tabs.addTab(self.clusters, "By cluster")
+        self.note = label(role="muted", wrap=True)
+        self.content.addWidget(self.tabs, 1)
+        self.content.addWidget(self.note)
+        entries = [
+            *table_entries(self, "validity", self._numbers),
+            ("Spatial Weights…", lambda: session.trigger("weights")),
+        ]
+        self.controls.addWidget(self.more(entries))
+        self.subject.choice.activated.connect(lambda: self.tabs.setCurrentWidget(self.clusters))
+
+    def plan(self) -> tuple[object, Work]:
+        now, name = self.session.now, self.subject.name()
+        variables, standardize = self.session.variables()
+        sample = scoring.first_sample(now, now.state.indicators, variables, standardize)
+        inputs = now.inputs([*now.state.indicators, *variables]), name, standardize, now.state.weights, now.state.styles
+        return inputs, partial(_work, (now, name, variables, standardize), sample)
+
+    def present(self, result: tuple[_Request, list[Validation]]) -> None:
+        request, self.results = result
+        now, name, variables, _ = request
+        keys = overall_keys(self.results)
+        tips: dict[object, str] = {m.heading: f"{m.help} {m.direction.capitalize()}".strip() for m in MEASURES.values()}
+        remarks = {(i, j): found.remark(key) for i, key in enumerate(keys) for j, found in enumerate(self.results)}
+        columns = [(found.name, [found.text(key) for key in keys]) for found in self.results]
+        self.overall.present([MEASURES[key].heading for key in keys], columns, {**tips, **remarks})
+
+        found, labels, given = self.results[now.state.indicators.index(name)], now.labels(name), now.style(name).names
+        place = {str(value): i for i, value in enumerate(found.labels)}
+        codes = np.array([place.get(text, len(place)) for text in [*labels.texts, None]], np.int32)[labels.codes]  # type: ignore[arg-type]
+        columns = [(MEASURES[key].heading, cells) for key, cells in found.cluster_columns().items()]
+        self.clusters.present([f"{text} {given.get(text, '')}".strip() for text in place], columns, tips, codes)
+
+        estimated = any(each.scores.errors for each in self.results)
+        reasons = dict.fromkeys(
+            f"{MEASURES[k].title} of {r.name} is undefined: {why}."
+            for r in self.results
+            for k, why in r.scores.undefined.items()
+        )
+        notes = ["↑ higher is better; ↓ lower is better.", *list(reasons)[:3]]
+        notes += [f"Weights: {now.weights().name}."] * ("join_count_ratio" in keys)
+        notes += ["≈ marks an estimate from a sample, with its standard error."] * estimated
+        self.note.setText(" ".join(notes + ["Choose variables for BSS/TSS and the seven indices."] * (not variables)))
+        if estimated:
+            self.refine(partial(_work, request, None))
+
+    def _numbers(self) -> dict[str, list[Any]]:
+        if self.tabs.currentWidget() is self.overall:
+            keys = overall_keys(self.results)
+            columns = {key: [float(found.scores.overall.get(key, np.nan)) for found in self.results] for key in keys}
+            errors = {f"{key}_se": [found.scores.errors.get(key) for found in self.results] for key in keys}
+            return {
+                "indicator": [found.name for found in self.results],
+                **columns,
+                **{k: v for k, v in errors.items() if any(v)},
+            }
+        records = [
+            r for found in self.results if found.name == self.subject.choice.value for r in found.cluster_records()
+        ]
+        return {key: [record[key] for record in records] for key in (records[0] if records else ())}

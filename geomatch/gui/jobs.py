@@ -1,0 +1,145 @@
+"""Work off the window's thread. Results come back on it, and those of a cancelled job are dropped."""
+
+import time
+from collections.abc import Callable
+from threading import Thread
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from geomatch.errors import Cancelled
+from geomatch.progress import Progress
+
+Work = Callable[[Progress], Any]
+
+
+class Job:
+    """A job that `writes` a file is followed to its end even after Cancel, since it may have finished first."""
+
+    def __init__(
+        self, owner: QObject, done: Callable[[Any], None], failed: Callable[[BaseException], None], writes: bool
+    ) -> None:
+        self.owner, self.done, self.failed, self.writes = owner, done, failed, writes
+        self.fraction, self.text, self.started, self.dropped = 0.0, "", time.monotonic(), False
+        self.unseen = False
+        self.progress = Progress(self._report)
+
+    def _report(self, fraction: float, text: str) -> None:
+        self.fraction, self.text = fraction, text or self.text
+
+    def drop(self) -> None:
+        self.progress.stop.set()
+        self.dropped = not self.writes
+
+
+class Jobs(QObject):
+    changed = Signal()
+    _ended = Signal(object)
+
+    def __init__(self, parent: QObject, complain: Callable[[BaseException], None]) -> None:
+        super().__init__(parent)
+        self._complain = complain
+        self._threads: dict[Job, Thread] = {}
+        self._outcomes: dict[Job, tuple[Any, BaseException | None]] = {}
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def running(self) -> list[Job]:
+        return [job for job in self._threads if not job.dropped]
+
+    @property
+    def idle(self) -> bool:
+        return not self._threads
+
+    def run(
+        self,
+        owner: QObject,
+        work: Work,
+        done: Callable[[Any], None],
+        failed: Callable[[BaseException], None] | None = None,
+        writes: bool = False,
+    ) -> Job:
+        """`failed` also hears of a Cancel by the user. Nothing is heard once `owner` is gone."""
+        job = Job(owner, done, failed or self._complain, writes)
+
+        def attempt() -> None:
+            try:
+                self._outcomes[job] = work(job.progress), None
+            except Exception as error:
+                self._outcomes[job] = None, error
+            if isValid(self):
+                self._ended.emit(job)
+
+        self._threads[job] = Thread(target=attempt, name="geomatch-job", daemon=True)
+        self._threads[job].start()
+        self.changed.emit()
+        return job
+
+    def _deliver(self, job: Job) -> None:
+        self._threads.pop(job).join()
+        result, error = self._outcomes.pop(job)
+        try:
+            if not job.dropped and isValid(job.owner):
+                job.done(result) if error is None else job.failed(error)
+        except Exception as problem:
+            self._complain(problem)
+        finally:
+            del (
+                job.done,
+                job.failed,
+                job.owner,
+                job.progress,
+            )  # or the job's cycle would hold its result until a collection
+            self.changed.emit()
+
+    def cancel(self) -> None:
+        """What the Cancel button does. Jobs that report nothing, such as drawing a map, go on."""
+        for job in self.running:
+            if job.text:
+                job.drop()
+                if job.dropped and isValid(job.owner):
+                    job.failed(Cancelled())
+        self.changed.emit()
+
+    def drop(self, owned: Callable[[QObject], bool]) -> None:
+        for job in self.running:
+            if not isValid(job.owner) or owned(job.owner):
+                job.drop()
+
+    def finish(self) -> None:
+        self.drop(lambda _: True)
+        for thread in self._threads.values():
+            thread.join()
+
+
+class Latest:
+    """One job at a time for a view: a new one makes the last one stale."""
+
+    def __init__(self, jobs: Jobs, owner: QObject) -> None:
+        self._jobs, self._owner = jobs, owner
+        self._job: Job | None = None
+
+    def run(
+        self, work: Work, done: Callable[[Any], None], failed: Callable[[BaseException], None] | None = None
+    ) -> None:
+        self.drop()
+        self._job = self._jobs.run(self._owner, work, done, failed)
+
+    def drop(self) -> bool:
+        """Whether there was a job to drop."""
+        if self._job is None or self._job not in self._jobs.running:
+            return False
+        self._job.drop()
+        return True
+
+
+def discard(view: QWidget, jobs: Jobs) -> None:
+    """Delete a view. Until Qt gets to that, it must not hear of a state that it was not made for."""
+    jobs.drop(lambda owner: isinstance(owner, QWidget) and (owner is view or view.isAncestorOf(owner)))
+    view.hide()
+    for widget in (view, *view.findChildren(QWidget)):
+        if (session := getattr(widget, "session", None)) is not None and isValid(session):
+            QObject.disconnect(session, None, widget, None)  # type: ignore[call-overload]
+    view.deleteLater()

@@ -1,0 +1,95 @@
+"""Starting Qt, or saying why it cannot start. Qt itself would abort the process."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from geomatch.errors import GeomatchError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_NO_WINDOW = "These commands need no window: geomatch compare, match, cluster, validate, sweep, weights and report."
+_INSTALL = (
+    "On Debian or Ubuntu, run: sudo apt install libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxcb-cursor0 "
+    "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
+)
+
+
+def _cannot(cause: str) -> GeomatchError:
+    return GeomatchError(f"The window cannot open: {cause}\n{_NO_WINDOW}")
+
+
+def _check_x11() -> None:
+    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    if sys.platform in ("win32", "darwin") or platform != "xcb":
+        return
+    remedy = "Start it from a desktop, or connect with ssh -X."
+    if not os.environ.get("DISPLAY"):
+        raise _cannot(f"there is no display. {remedy}")
+    from PySide6.QtCore import QLibraryInfo
+
+    try:
+        plugin = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)) / "platforms" / "libqxcb.so"
+        if plugin.exists():
+            ctypes.CDLL(str(plugin))
+        xcb = ctypes.CDLL("libxcb.so.1")
+    except OSError as error:
+        raise _cannot(f"Qt's xcb libraries are missing ({error}). {_INSTALL}") from error
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    if xcb.xcb_connection_has_error(connection):
+        raise _cannot(f"the display {os.environ['DISPLAY']} does not answer. {remedy}")
+    # The connection stays open: an X server may reset when its last client leaves.
+
+
+def application() -> QApplication:
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+
+        if isinstance(running := QApplication.instance(), QApplication):
+            return running
+        _check_x11()
+    except ImportError as error:
+        raise _cannot(f"a library that Qt needs is missing ({error}). {_INSTALL}") from error
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, _: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            print(
+                f"Error: {_cannot(f'Qt found no display to use. {_INSTALL}')}",
+                *said[:1],
+                sep="\n",
+                file=sys.stderr,
+                flush=True,
+            )
+            os._exit(1)
+        said.append(message)
+
+    before = qInstallMessageHandler(listen)
+    app = QApplication(["geomatch"])
+    qInstallMessageHandler(before)  # type: ignore[arg-type]
+    return app
+
+
+def launch(file: str | None, options: dict[str, Any]) -> None:
+    if file is not None and not Path(file).expanduser().exists():
+        raise GeomatchError(f"There is no file {Path(file).absolute()}.")
+    import signal
+
+    app = application()
+    from geomatch.gui.commands.opening import open_data
+    from geomatch.gui.window import MainWindow
+
+    window = MainWindow()
+    sys.excepthook = lambda _kind, error, _trace: window.complain(error)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.show()
+    if file is not None or options:
+        open_data(window, file, **options)
+    app.exec()

@@ -1,0 +1,1 @@
+"""The linked maps in the centre of the window."""

@@ -1,0 +1,182 @@
+"""A map that answers the mouse: selecting, brushing, panning and zooming."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import QEnterEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip
+
+from geomatch.formatting import number
+from geomatch.gui.maps.canvas import Canvas
+from geomatch.gui.maps.rasters import Rasters
+from geomatch.gui.session import Session
+from geomatch.gui.widgets import mode_of, tip
+from geomatch.render.camera import Camera
+from geomatch.render.hits import Region, row_at
+from geomatch.workspace.queries import cell_text
+from geomatch.workspace.selection import Mode
+
+_ARROWS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
+
+
+@dataclass
+class _Drag:
+    """`brush` is the outline as it was when the drag began inside it."""
+
+    start: QPointF
+    last: QPointF
+    mode: Mode
+    panning: bool
+    brush: Region | None
+    moved: bool = False
+
+
+class MapView(Canvas):
+    def __init__(self, session: Session, rasters: Rasters, index: int) -> None:
+        super().__init__(session, rasters, index)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._drag: _Drag | None = None
+        self._space = self._selecting = False
+        self._mode: Mode = "replace"
+        self._base = session.selection.mask
+        self._pending = QTimer(self, singleShot=True, interval=0)  # a burst of moves selects and paints once
+        self._pending.timeout.connect(self._select_region)
+        session.selected.connect(self._forget_region)
+
+    def _forget_region(self) -> None:
+        if not self._selecting and self.region:
+            self.show_region(None)
+
+    def _select_region(self) -> None:
+        self._pending.stop()
+        if self.region:
+            self._selecting = True
+            try:
+                self.session.selection.apply(self.region.rows(self.shapes), self._mode, self._base)
+            finally:
+                self._selecting = False
+
+    def _world(self, at: QPointF) -> np.ndarray:
+        assert self.camera
+        return np.array(self.camera.to_world(at.x() * self.camera.ratio, at.y() * self.camera.ratio))
+
+    def _row_at(self, at: QPointF) -> int | None:
+        if self.camera is None or self.frame is None:
+            return None
+        ratio = self.camera.ratio
+        return row_at(self.shapes, self.camera, at.x() * ratio, at.y() * ratio, self.session.selection.mask)
+
+    def _inside(self, at: QPointF) -> bool:
+        return self.region is not None and bool(self.region.holds(self._world(at)[None], True)[0])
+
+    def _look(self, camera: Camera) -> None:
+        self.session.workspace.look_at(camera.box, self.index)
+
+    def zoom(self, factor: float, at: QPointF | None = None) -> None:
+        if self.camera:
+            at = (QPointF(self.rect().center()) if at is None else at) * self.camera.ratio
+            self._look(self.camera.zoomed(factor, at.x(), at.y(), self.shapes))
+
+    def _pan(self, by: QPointF) -> None:
+        if self.camera:
+            self._look(self.camera.panned(by.x() * self.camera.ratio, by.y() * self.camera.ratio))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.session.workspace.show(active=self.index)
+        if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton) and self.frame:
+            at, mode = event.position(), mode_of(event)
+            panning = event.button() == Qt.MouseButton.MiddleButton or self._space or self.session.tool == "pan"
+            self._drag = _Drag(at, at, mode, panning, self.region if mode == "replace" and self._inside(at) else None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at, drag = event.position(), self._drag
+        if drag is None:
+            self._show_cursor(at)
+        elif drag.moved or (at - drag.start).manhattanLength() > 3:
+            if drag.panning:
+                self._pan(at - drag.last)
+            else:
+                if not drag.moved and drag.brush is None:
+                    self._mode, self._base = drag.mode, self.session.selection.mask
+                self.show_region(self._dragged(drag, at))
+                self._pending.start()
+            drag.last, drag.moved = at, True
+
+    def _dragged(self, drag: _Drag, at: QPointF) -> Region:
+        start, end = self._world(drag.start), self._world(at)
+        if drag.brush is not None:
+            return drag.brush.moved(*(end - start))
+        if self.session.tool == "lasso":
+            points = self.region.points if drag.moved and self.region else start[None]
+            return Region("lasso", np.vstack([points if len(points) < 600 else points[::2], end]))
+        if self.session.tool == "circle":
+            radius = float(np.hypot(*(at - drag.start).toTuple()))  # type: ignore[misc]
+            corner = QPointF(radius, radius)
+            return Region("circle", np.array([self._world(drag.start - corner), self._world(drag.start + corner)]))
+        return Region("rectangle", np.array([start, end]))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, self._drag = self._drag, None
+        if drag is None or drag.panning:
+            return
+        if drag.moved:
+            self._select_region()
+            return
+        mask, row = np.zeros(len(self.shapes), bool), self._row_at(event.position())
+        mask[[] if row is None else row] = True
+        self.show_region(None)
+        self.session.selection.apply(mask, "toggle" if drag.mode == "add" else drag.mode)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def _show_cursor(self, at: QPointF | None = None) -> None:
+        shapes = Qt.CursorShape
+        if self._space or self.session.tool == "pan":
+            self.setCursor(shapes.OpenHandCursor)
+        else:
+            self.setCursor(shapes.SizeAllCursor if at is not None and self._inside(at) else shapes.CrossCursor)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        """So that Space reaches the map under the pointer."""
+        if not isinstance(QApplication.focusWidget(), QLineEdit):
+            self.setFocus()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._space = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self._space = True
+            self._show_cursor()
+        elif event.key() in _ARROWS:
+            self._pan(QPointF(*_ARROWS[Qt.Key(event.key())]) * 40)
+        elif event.key() == Qt.Key.Key_Escape:
+            self.show_region(None)
+        else:
+            super().keyPressEvent(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._space = False
+            self._show_cursor()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            row = self._row_at(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), "" if row is None else tip(self._describe(row)), self)
+            return True
+        return super().event(event)
+
+    def _describe(self, row: int) -> str:
+        now = self.session.now
+        lines = [now.row_name(row)]
+        if self.frame and (values := (theme := self.frame.colouring.theme).values) is not None:
+            lines.append(number(values[row]) if theme.breaks else theme.texts[theme.codes[row]])
+        mapped = [spec.column for spec in now.state.maps if spec.kind == "clusters" and spec.column]
+        for name in list(dict.fromkeys([*mapped, *now.state.indicators]))[:14]:
+            text = cell_text(now.column(name).values[row].as_py())
+            lines.append(f"{name}: {text or 'no label'} {now.style(name).names.get(text, '')}".rstrip())
+        return "\n".join(lines)

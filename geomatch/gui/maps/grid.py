@@ -1,0 +1,87 @@
+"""The maps side by side. All get the same size, so that linked maps share one raster."""
+
+import math
+
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from geomatch.analysis.shapes import Shapes
+from geomatch.gui.jobs import discard
+from geomatch.gui.maps.panel import HEADER, MapPanel
+from geomatch.gui.maps.rasters import Rasters
+from geomatch.gui.session import Session
+from geomatch.render.camera import Camera
+
+
+class MapGrid(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.panels: list[MapPanel] = []
+        self._rasters: Rasters | None = None
+        now = session.now
+        session.jobs.run(self, lambda progress: now.shapes(progress), self._start)
+
+    def _start(self, shapes: Shapes) -> None:
+        self._rasters = Rasters(self, self.session.jobs, shapes)
+        self.session.changed.connect(self._follow)
+        self.session.moved.connect(self._aim)
+        self._follow()
+
+    @property
+    def active(self) -> MapPanel:
+        return self.panels[self.session.now.state.active]
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(320, 200)
+
+    def _follow(self) -> None:
+        assert self._rasters
+        count = len(self.session.now.state.maps)
+        while len(self.panels) > count:
+            self._rasters.remove(self.panels[-1].canvas)
+            discard(self.panels.pop(), self.session.jobs)
+        while len(self.panels) < count:
+            self.panels.append(MapPanel(self, self.session, self._rasters, len(self.panels)))
+            self.panels[-1].presented.connect(self._arrange)
+        for panel in self.panels:
+            panel.follow()
+        self._arrange()
+        for panel in self.panels:
+            panel.show()
+
+    def _aim(self) -> None:
+        # Legends set the maps' size, so a raster drawn before the first of them would be wasted.
+        if self._rasters and all(panel.legend.theme for panel in self.panels):
+            for panel in self.panels:
+                panel.canvas.aim()
+            self._rasters.serve()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Of all numbers of columns, with legends beside or below, take that which shows the layer largest."""
+        if not self._rasters or not self.panels:
+            return
+        count, shapes, options = len(self.panels), self._rasters.shapes, []
+        legends = [panel.legend for panel in self.panels]
+        for columns in range(min(count, 2), count + 1):
+            width, height = (self.width() + 1) // columns - 1, (self.height() + 1) // math.ceil(count / columns) - 1
+            below = min(max(legend.height_for(width) for legend in legends), height // 4)
+            beside = min(max(190, *(legend.entry_width + 28 for legend in legends)), width * 2 // 5)
+            for side in ((0, below), (beside, 0)):
+                scale = Camera.showing(shapes, None, width - side[0], height - HEADER - side[1]).scale_y
+                options.append((scale * min(width / 280, 1), -columns, width, height, side))
+        _, columns, width, height, side = max(options)
+        for i, panel in enumerate(self.panels):
+            line, column = divmod(i, -columns)
+            panel.arrange(QRect(column * (width + 1), line * (height + 1), width, height), *side)
+        self._aim()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), QColor(self.session.ink.canvas))
+            for panel in self.panels:
+                painter.fillRect(panel.geometry().adjusted(0, 0, 1, 1), QColor(self.session.ink.rule))

@@ -1,0 +1,141 @@
+"""A map's legend. It paints only the entries in view, so any number of clusters is quick."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+
+from geomatch.gui.session import Session
+from geomatch.gui.widgets import mode_of, tip
+from geomatch.render.ink import mixed
+from geomatch.workspace.selection import Tally
+from geomatch.workspace.themes import Theme
+
+_MARGIN, _SWATCH = 6, 12
+_TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+
+
+class Legend(QAbstractScrollArea):
+    """Entries run across, in columns of equal width. One with a long text, such as `unmatched`, may take the last two."""
+
+    edit_asked = Signal(int)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.session = session
+        self.theme: Theme | None = None
+        self._tally: Tally | None = None
+        self.entry_width = self._last_width = 80
+        self._line = self.fontMetrics().height() + 3
+        session.selected.connect(self._follow_selection)
+
+    def present(self, theme: Theme) -> None:
+        self.theme, self._tally = theme, Tally(theme.codes, len(theme.texts), self.session.selection.mask)
+        # As wide as when all is selected, so that entries stay put while the user brushes.
+        widths = [
+            self.fontMetrics().horizontalAdvance(theme.entry(i, theme.counts)) + _SWATCH + 14
+            for i in [*range(min(len(theme.texts) - 1, 200)), -1]
+        ]
+        self.entry_width, self._last_width = min(max(widths[:-1] or widths), 240), widths[-1]
+        self._lay_out()
+
+    def text(self, i: int) -> str:
+        assert self.theme and self._tally
+        return self.theme.entry(i, self._tally.counts if self.session.selection.count else None)
+
+    def _follow_selection(self, rows: np.ndarray) -> None:
+        if self._tally:
+            self._tally.update(rows, self.session.selection.mask)
+            self.viewport().update()
+
+    def _columns(self, width: int) -> int:
+        return max((width - 2 * _MARGIN) // self.entry_width, 1)
+
+    def _slot(self, i: int, width: int) -> int:
+        """The last entry starts a new line if the rest of its own is too short."""
+        columns = self._columns(width)
+        cramped = (columns - i % columns) * (width - 2 * _MARGIN) // columns < self._last_width
+        return math.ceil(i / columns) * columns if self.theme and i == len(self.theme.texts) - 1 and cramped else i
+
+    def height_for(self, width: int) -> int:
+        lines = self._slot(len(self.theme.texts) - 1, width) // self._columns(width) + 1 if self.theme else 0
+        return (lines + 1) * self._line + _MARGIN
+
+    def entry_rect(self, i: int) -> QRect:
+        full = self.viewport().width()
+        columns = self._columns(full)
+        width, (line, column) = (full - 2 * _MARGIN) // columns, divmod(self._slot(i, full), columns)
+        span = columns - column if self.theme and i == len(self.theme.texts) - 1 else 1
+        top = (line + 1) * self._line + 2 - self.verticalScrollBar().value()
+        return QRect(_MARGIN + column * width, top, min(span * width, max(width, self._last_width)) - 3, self._line - 1)
+
+    def _in_view(self) -> range:
+        columns, top = self._columns(self.viewport().width()), self.verticalScrollBar().value()
+        first, last = max(top // self._line - 2, 0), (top + self.viewport().height()) // self._line + 1
+        return range(first * columns, min(last * columns, len(self.theme.texts) if self.theme else 0))
+
+    def _entry_at(self, at: QPoint) -> int | None:
+        return next((i for i in self._in_view() if self.entry_rect(i).contains(at)), None)
+
+    def _lay_out(self) -> None:
+        bar = self.verticalScrollBar()
+        fits = self.height_for(self.width()) <= self.height()
+        bar.setRange(0, 0 if fits else self.height_for(self.viewport().width()) - self.height())
+        bar.setPageStep(self.height())
+        bar.setSingleStep(self._line)
+        self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink, theme, metrics = self.session.ink, self.theme, self.fontMetrics()
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(ink.paper))
+            if theme is None or self._tally is None:
+                return
+            top = QRect(
+                _MARGIN + 2, 2 - self.verticalScrollBar().value(), self.viewport().width() - 2 * _MARGIN, self._line
+            )
+            muted, strong, bar = QColor(ink.muted), QColor(ink.text), QColor(mixed(ink.paper, ink.accent, 0.22))
+            painter.setPen(muted)
+            painter.drawText(top, _TEXT, metrics.elidedText(theme.note, Qt.TextElideMode.ElideRight, top.width()))
+            for i in self._in_view():
+                rect, selected = self.entry_rect(i), int(self._tally.counts[i])
+                x, y = rect.x() + 2, rect.center().y() - _SWATCH // 2 + 1
+                if selected:
+                    painter.fillRect(
+                        rect.x(), rect.y(), max(rect.width() * selected // theme.counts[i], 2), rect.height(), bar
+                    )
+                painter.fillRect(
+                    x, y, _SWATCH, _SWATCH, muted if theme.colours[i] == "#ffffff" else QColor(theme.colours[i])
+                )
+                painter.fillRect(x + 1, y + 1, _SWATCH - 2, _SWATCH - 2, QColor(theme.colours[i]))
+                painter.setPen(strong if selected or not self.session.selection.count else muted)
+                rect.setLeft(x + _SWATCH + 5)
+                painter.drawText(
+                    rect, _TEXT, metrics.elidedText(self.text(i), Qt.TextElideMode.ElideMiddle, rect.width())
+                )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        i = self._entry_at(event.position().toPoint())
+        if i is not None and self.theme and event.button() == Qt.MouseButton.LeftButton:
+            self.session.selection.apply(self.theme.codes == i, mode_of(event))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.theme and self.theme.styled:
+            self.edit_asked.emit(self._entry_at(event.pos()) or 0)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.theme:
+            i = self._entry_at(event.pos())
+            hint = "Click to select; Shift adds." + (" Right-click to name or recolour." if self.theme.styled else "")
+            QToolTip.showText(event.globalPos(), tip(self.theme.note if i is None else f"{self.text(i)}\n{hint}"), self)
+            return True
+        return super().viewportEvent(event)

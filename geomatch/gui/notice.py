@@ -1,0 +1,24 @@
+"""The strip above the maps, for notes that need no answer."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from geomatch.gui.appearance import icon
+from geomatch.gui.widgets import label, row, tool
+from geomatch.render.ink import Ink
+
+
+class Notice(QFrame):
+    def __init__(self, ink: Ink) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self.text = label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        layout = row(self.text, tool(icon("close", ink), "Dismiss", self.hide), margins=(10, 3, 4, 3))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.text.setText(text[:1200])
+        self.setVisible(bool(text))

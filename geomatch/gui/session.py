@@ -1,0 +1,115 @@
+"""One open layer, as the window's views see it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from geomatch.gui.jobs import Jobs
+from geomatch.render.ink import Ink
+from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.state import MapSpec
+from geomatch.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from geomatch.api.sweep import Sweep
+
+
+class Session(QObject):
+    """Relays the workspace's events as Qt signals, which let go of a view when it is deleted.
+
+    It also holds the choices that views share and the document does not keep. `trigger` runs a menu entry by its id.
+    """
+
+    changed = Signal()
+    moved = Signal()
+    selected = Signal(object)
+
+    def __init__(
+        self, parent: QObject, workspace: Workspace, jobs: Jobs, ink: Ink, trigger: Callable[..., None]
+    ) -> None:
+        super().__init__(parent)
+        self.workspace, self.selection, self.jobs, self.ink, self.trigger = (
+            workspace,
+            workspace.selection,
+            jobs,
+            ink,
+            trigger,
+        )
+        self.tool = "rectangle"
+        self.categorical: list[str] = []
+        self.standardize = "z"
+        self.runs: list[dict[str, object]] = []
+        self.sweep: tuple[Sweep, Snapshot] | None = None
+        self._variables: list[str] = []
+        workspace.changed.connect(self._changed)
+        workspace.moved.connect(self._moved)
+        workspace.selection.changed.connect(self._selected)
+
+    def _changed(self) -> None:
+        self.changed.emit()
+
+    def _moved(self) -> None:
+        self.moved.emit()
+
+    def _selected(self, rows: np.ndarray) -> None:
+        self.selected.emit(rows)
+
+    def end(self) -> None:
+        self.workspace.changed.disconnect(self._changed)
+        self.workspace.moved.disconnect(self._moved)
+        self.selection.changed.disconnect(self._selected)
+        self.deleteLater()
+
+    @property
+    def now(self) -> Snapshot:
+        return self.workspace.now
+
+    @property
+    def active(self) -> MapSpec:
+        return self.now.state.maps[self.now.state.active]
+
+    def offered(self) -> list[str]:
+        """The indicators, and then the other columns that could be."""
+        now = self.now
+        made = [name for name in now.state.variables if now.role(name) == "clustering"]
+        return [name for name in dict.fromkeys([*now.state.indicators, *made, *self.categorical]) if now.has(name)]
+
+    def measured(self) -> list[str]:
+        """The numeric columns that are neither clusterings nor derived from them."""
+        now = self.now
+        return [
+            n
+            for n in now.numeric_names()
+            if n not in now.state.indicators and now.role(n) in (None, "joined", "measure")
+        ]
+
+    def mapped(self) -> list[str]:
+        """The indicators, with those on the maps first."""
+        state = self.now.state
+        shown = [spec.column for spec in state.maps if spec.column in state.indicators and spec.kind == "clusters"]
+        return list(dict.fromkeys([*map(str, shown), *state.indicators]))
+
+    def current(self) -> str | None:
+        """The indicator that the user is most likely looking at."""
+        return (
+            self.active.column if self.active.column in self.now.state.indicators else next(iter(self.mapped()), None)
+        )
+
+    def variables(self) -> tuple[list[str], str]:
+        """What clusterings are judged on, and its standardisation: the user's choice, or the latest clustering's."""
+        now = self.now
+        if chosen := [name for name in self._variables if now.has(name)]:
+            return chosen, self.standardize
+        for variable in reversed(now.state.variables.values()):
+            names = variable.made.get("variables")
+            if variable.role == "clustering" and isinstance(names, list) and all(now.has(str(name)) for name in names):
+                return [str(name) for name in names], str(variable.made.get("standardize", "z"))
+        return [], self.standardize
+
+    def choose_variables(self, names: list[str], standardize: str) -> None:
+        self._variables, self.standardize = names, standardize
+        self.changed.emit()

@@ -1,0 +1,31 @@
+"""What is remembered between runs: recent files, the theme, and dialogs' last values."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings
+
+
+def _store() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "geomatch", "geomatch")
+
+
+def get(key: str, default: Any) -> Any:
+    try:
+        value = json.loads(str(_store().value(key)))
+    except ValueError:
+        return default
+    return value if isinstance(value, type(default)) else default
+
+
+def put(key: str, value: object) -> None:
+    _store().setValue(key, json.dumps(value))
+
+
+def recent_files() -> list[str]:
+    return [path for path in get("recent", []) if isinstance(path, str)]
+
+
+def add_recent(path: Path) -> None:
+    put("recent", [str(path), *(other for other in recent_files() if other != str(path))][:8])

@@ -1,0 +1,80 @@
+"""`geomatch.view`: the window, from a script or a notebook."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack
+
+import pandas as pd
+
+from geomatch.api.source import Data, Names, Options, as_mask, load
+from geomatch.gui.launch import application
+from geomatch.io import frames
+from geomatch.workspace import edits
+from geomatch.workspace.state import MapSpec
+from geomatch.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from geomatch.gui.window import MainWindow
+
+_open: list[MainWindow] = []
+
+
+class Viewer:
+    """A handle on the layer that was opened. It keeps working after the window has closed."""
+
+    def __init__(self, window: MainWindow, workspace: Workspace, index: pd.Index) -> None:
+        self._window, self._workspace, self._index = window, workspace, index
+
+    @property
+    def selection(self) -> pd.Series:
+        """A boolean for each row. Assign to it to select."""
+        return pd.Series(self._workspace.selection.mask.copy(), self._index, name="selected")
+
+    @selection.setter
+    def selection(self, selected: Any) -> None:
+        self._workspace.selection.apply(as_mask(selected, self._index))
+
+    @property
+    def variables(self) -> pd.DataFrame:
+        """The variables that were made in the window."""
+        now = self._workspace.now
+        return frames.to_frame(
+            replace(now.layer, table=now.table().select(list(now.state.variables)), geometry=None), self._index
+        )
+
+    def close(self) -> None:
+        """Without asking: the variables are still here."""
+        self._window.close_now()
+
+
+def view(
+    data: Data | None = None, indicators: Names | None = None, *, block: bool | None = None, **options: Unpack[Options]
+) -> Viewer:
+    """Open the window. A script waits until it closes; IPython and Jupyter go on at once. `block` overrides that."""
+    source = load(data, named=[indicators], **options)
+    now = source.now
+    if indicators is not None:
+        names = now.find_all(indicators)
+        now = edits.added(now.having(indicators=(), reference=None), {}, names).having(
+            maps=tuple(map(MapSpec, names[:2]))
+        )
+    embedded = application().thread().loopLevel() > 0
+    from PySide6.QtCore import QEventLoop
+
+    from geomatch.gui.window import MainWindow
+
+    workspace, window = Workspace(edits.repaired(now)), MainWindow()
+    window.adopt(workspace)
+    window.show()
+    _open.append(window)
+    window.closed.connect(lambda: _open.remove(window))
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if block or (block is None and shell is None and not embedded and not hasattr(sys, "ps1")):
+        loop = QEventLoop()
+        window.closed.connect(loop.quit)
+        loop.exec()
+    elif shell is not None and not str(getattr(shell, "active_eventloop", "")).startswith("qt"):
+        shell.enable_gui("qt")
+    return Viewer(window, workspace, source.index)

@@ -1,0 +1,45 @@
+"""The centre of the window while no file is open."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
+
+from geomatch.folders import SAMPLES
+from geomatch.gui import settings
+from geomatch.gui.appearance import icon
+from geomatch.gui.widgets import button, label, literal, row
+from geomatch.render.ink import Ink
+
+
+class Welcome(QWidget):
+    def __init__(self, ink: Ink, trigger: Callable[..., None]) -> None:
+        super().__init__()
+        logo, column = QLabel(), QVBoxLayout()
+        logo.setPixmap(icon("geomatch", ink).pixmap(48, 48))
+        column.setSpacing(6)
+        column.addStretch(2)
+        column.addLayout(row(logo, label("geomatch", "hero"), None))
+        column.addWidget(
+            label("See how far clusterings of one map agree, where they differ, and which to trust.", "muted")
+        )
+        recent = [(Path(path).name, path, partial(trigger, "open_path", path)) for path in settings.recent_files()[:5]]
+        for title, cards in {
+            "Your data": [
+                ("Open a file…, or drop one here", "A shapefile, zip, GeoPackage or table", partial(trigger, "open"))
+            ],
+            "Recent files": recent,
+            "Samples": [
+                (text, "Open this sample", partial(trigger, f"sample_{name}")) for name, text in SAMPLES.items()
+            ],
+        }.items():
+            if cards:
+                column.addSpacing(14)
+                column.addWidget(label(title, "title"))
+            for text, hint, action in cards:
+                card = button(literal(text), hint, action)
+                card.setProperty("role", "card")
+                column.addWidget(card)
+        column.addStretch(3)
+        self.setLayout(row(None, column, None))

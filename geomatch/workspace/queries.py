@@ -1,0 +1,73 @@
+"""Finding, ordering and selecting rows by their values."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from geomatch.analysis.labels import is_number, is_text
+from geomatch.errors import GeomatchError
+from geomatch.io.storable import is_bytes, storable
+from geomatch.progress import SILENT, Progress
+from geomatch.workspace.snapshot import Snapshot
+
+COMPARISONS: dict[str, Callable[..., Any]] = {
+    "=": pc.equal,
+    "≠": pc.not_equal,
+    "<": pc.less,
+    "≤": pc.less_equal,
+    ">": pc.greater,
+    "≥": pc.greater_equal,
+}
+TESTS = (*COMPARISONS, "contains", "is null", "is not null")
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else f"{value:.10g}"
+    if isinstance(value, bytes):
+        return f"({len(value):,} bytes)"
+    return "" if value is None else str(value)
+
+
+def rows_where(now: Snapshot, name: str, test: str, text: str) -> np.ndarray:
+    values = storable(now.column(name).values)
+    if test.endswith("null"):
+        return pc.is_null(values, nan_is_null=True).to_numpy() == (test == "is null")
+    if is_bytes(values.type):
+        raise GeomatchError(f"{name} holds bytes, which cannot be compared.")
+    if test == "contains":
+        found = pc.match_substring(values.cast(pa.large_string()), text, ignore_case=True)
+    else:
+        if is_number(values.type):
+            values = values if pa.types.is_floating(values.type) else values.cast(pa.int64())
+        try:
+            wanted = pa.scalar(text if is_text(values.type) else text.strip()).cast(values.type)
+        except pa.ArrowInvalid:
+            try:
+                values, wanted = now.column(name).values.cast(pa.float64(), safe=False), float(text)
+            except (ValueError, pa.ArrowException):
+                kind = "a number, with a decimal point" if is_number(values.type) else f"a {values.type}"
+                raise GeomatchError(f"“{text}” cannot be compared with {name}. Give {kind}.") from None
+        found = COMPARISONS[test](values, wanted)
+    return found.fill_null(False).to_numpy()
+
+
+def rows_with(now: Snapshot, text: str, progress: Progress = SILENT) -> np.ndarray:
+    """Where some text holds it, or some number equals it."""
+    found = np.zeros(len(now), bool)
+    for i, name in enumerate(now.names):
+        progress.update(i / len(now.names), "Finding")
+        with suppress(GeomatchError):
+            found |= rows_where(now, name, "=" if is_number(now.column(name).values.type) else "contains", text)
+    return found
+
+
+def row_order(now: Snapshot, name: str, descending: bool) -> np.ndarray:
+    """Nulls come last either way."""
+    values = storable(now.column(name).values)
+    keys = pc.utf8_lower(values) if is_text(values.type) else values
+    return pc.array_sort_indices(keys, order="descending" if descending else "ascending").to_numpy().astype(np.int64)
