@@ -101,13 +101,11 @@ class Index:
 
 
 INDICES = {
-    "ari": Index("ARI", "Adjusted Rand index: 1 is the same clustering, 0 is no closer than chance.", ari, "ari"),
-    "nid": Index(
-        "NID", "Normalised information distance: 0 is the same clustering, 1 is unrelated.", nid, "nid", False
-    ),
+    "ari": Index("ARI", "Adjusted Rand index: 1 is identical, 0 is chance.", ari, "ari"),
+    "nid": Index("NID", "Normalised information distance: 0 is identical, 1 is unrelated.", nid, "nid", False),
     "ami": Index(
         "AMI",
-        "Adjusted mutual information: 1 is the same clustering, 0 is chance, also with many clusters.",
+        "Adjusted mutual information: 1 is identical, 0 is chance, also with many clusters.",
         ami,
         "ami",
         takes_weights=False,

@@ -8,11 +8,10 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from geomatch import limits
 from geomatch.api.save import Output, check_output, write
 from geomatch.api.source import Data, Names, Options, Source, load
 from geomatch.clustering.registry import PARAMETERS, Method, method_named
-from geomatch.clustering.run import Clustering, Floor, run
+from geomatch.clustering.run import Clustering, Floor, check_given, run
 from geomatch.errors import GeomatchError, listed
 from geomatch.io.frames import to_series
 from geomatch.names import is_taken
@@ -64,8 +63,8 @@ def parse_ks(k: Ks) -> list[int]:
         if len(ks) + len(span) > MAX_RUNS:
             raise GeomatchError(f"k has more than {MAX_RUNS} values, which is the limit for one run.")
         ks.update(span)
-    if max(ks, default=0) > limits.MAX_ROWS:
-        raise GeomatchError(f"k = {max(ks):,} is impossible.")
+    if not ks:
+        raise GeomatchError("k has no values.")
     return sorted(ks)
 
 
@@ -113,6 +112,8 @@ def make_runs(
         given["fuzzifier"] = parse_fuzzifier(given["fuzzifier"])
     if not isinstance(given.get("seed", 0), int | np.integer) or given.get("seed", 0) < 0:
         raise GeomatchError(f"The seed must be a whole number from 0 up, not {given['seed']}.")
+    for method in methods:
+        check_given(method, given)
     names = now.find_all(variables)
     columns, ks, runs = {name: now.numbers(name) for name in names}, parse_ks(given.get("k")), []
     for i, method in enumerate(methods):

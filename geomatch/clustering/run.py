@@ -1,6 +1,6 @@
 """Running a method on a layer's variables: missing values, islands, floors, and numbering the result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -78,6 +78,14 @@ def run(
     return [_numbered(solution, problem.x, rows, len(keep), notes) for solution in method.solve(problem)]
 
 
+def check_given(method: Method, given: Collection[str]) -> None:
+    """That the parameters without a default are there, before any of several methods has run."""
+    if "k" not in method.own and "floor" not in given:
+        raise GeomatchError(f"{method.title} needs a floor, such as 10 rows, COLUMN=50000 or COLUMN=5%.")
+    if "k" in method.own and "k" not in given and not ("start" in method.own and "start" in given):
+        raise GeomatchError(f"{method.title} needs k, the number of clusters.")
+
+
 def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
     """By the last key, and by the others only where that ties."""
     rows = rows[np.argsort(keys[-1][rows], kind="stable")]
@@ -148,11 +156,7 @@ def _with_start(problem: Problem, codes: np.ndarray) -> Problem:
 
 def _check_ks(problem: Problem, method: Method, floor: Floor | None) -> None:
     if "k" not in method.own:
-        if floor is None:
-            raise GeomatchError(f"{method.title} needs a floor, such as 10 rows, COLUMN=50000 or COLUMN=5%.")
         return
-    if not problem.ks:
-        raise GeomatchError(f"{method.title} needs k, the number of clusters.")
     k, most, what = max(problem.ks), len(problem.x), "rows"
     if method.makes_regions:
         most -= problem.graph.component_count - 1

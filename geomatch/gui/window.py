@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QMainWindow, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QVBoxLayout, QWidget
 
 from geomatch.errors import counted, listed
 from geomatch.gui import appearance, prompts, settings
@@ -38,7 +38,6 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setWindowIcon(appearance.icon("geomatch", self.ink))
-        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
         self._session: Session | None = None
         self._closing = self._has_selection = False
@@ -166,6 +165,16 @@ class MainWindow(QMainWindow):
             )
         else:
             then()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.WindowUnblocked):
+            QTimer.singleShot(0, self, self._take_keyboard)
+        return super().event(event)
+
+    def _take_keyboard(self) -> None:
+        """Without a window manager, nothing else gives it back after a dialog."""
+        if self.isVisible() and QApplication.activeModalWidget() is None and not self.isActiveWindow():
+            self.activateWindow()
 
     def close_now(self) -> None:
         self._closing = True

@@ -29,7 +29,7 @@ class Grid:
         turned = across > self.w + 5
         self.top = LINE * bool(columns.title) + 9 * bool(columns.swatches)
         self.top += min(across, room.longest_label) + 6 if turned else LINE
-        self.h = min(max((room.height - self.top - 1) / max(self.rows, 1), 2 if room.fit else 16), 30)
+        self.h = min(max((room.height - self.top - 1) / max(self.rows, 1), 2 if room.fit else 15), 30)
         self.right, self.bottom = self.left + self.w * self.columns, self.top + self.h * self.rows
         self.width = self.right + extra + 1
         self.marks: list[Mark] = [

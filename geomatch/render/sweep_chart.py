@@ -26,7 +26,7 @@ def sweep_chart(
     def draw(room: Room) -> Drawing:
         ink, across = room.ink, int(np.clip(room.width // 270, 1, 4))
         down, top = -(-len(curves) // across), LINE * (len(series) > 1)
-        w, h = room.width / across, max((room.height - top) / down, 50 if room.fit else 104)
+        w, h = room.width / across, max((room.height - top) / down, 50 if room.fit else 92)
         marks: list[Mark] = []
         for s, name in enumerate(series if len(series) > 1 else []):
             marks += [dot(52 + 76 * s, LINE / 2, 4, tints[s]), Text(60 + 76 * s, 0, 64, LINE, name, ink.text, "left")]

@@ -46,7 +46,7 @@ class Theme:
         return np.bincount(self.codes, minlength=len(self.texts))
 
     def entry(self, i: int, selected: np.ndarray | None = None) -> str:
-        share = "" if selected is None else f"{selected[i]:,} of "
+        share = "" if selected is None else f"{selected[i]:,}/"
         return f"{self.texts[i]} ({share}{self.counts[i]:,})"
 
 
@@ -63,9 +63,9 @@ def _base(now: Snapshot, spec: MapSpec, progress: Progress) -> Theme:
     name = spec.column
     if spec.kind == "stability":
         values = stability(now, spec.others, progress)
-        note = "Mean Jaccard index of a shape's clusters: 1 is always with the same others"
+        note = "Mean Jaccard index of a shape's clusters: 1 never varies"
         return _graded(
-            f"Stability over {len(spec.others)} clusterings", values, np.linspace(0, 1, 11), "sequential", note
+            f"Stability over {len(spec.others)} clusterings", values, _round_breaks(values), "sequential", note
         )
     if name is None:
         return Theme(now.layer.name, np.zeros(len(now), np.int32), ["all shapes"], ["#8fb0d6"])
@@ -74,7 +74,7 @@ def _base(now: Snapshot, spec: MapSpec, progress: Progress) -> Theme:
     if spec.kind == "quantiles":
         return _quantiles(name, now.numbers(name))
     if spec.kind == "membership":
-        return _graded(f"Membership {name}", now.numbers(name), np.linspace(0, 1, 11), "sequential")
+        return _graded(f"Membership {name}", now.numbers(name), np.arange(11) / 10, "sequential")
     if spec.kind in SILHOUETTES:
         found = scoring.scores(now, name, spec.others, spec.standardize, progress=progress)
         if spec.kind not in found.rows:
@@ -116,9 +116,7 @@ def _entries(now: Snapshot, name: str) -> list[str]:
 
 def _colour_note(now: Snapshot, name: str) -> str:
     reference = reference_of(now)
-    return (
-        "" if reference is None else "Reference for colours" if reference == name else f"Colours matched to {reference}"
-    )
+    return "" if reference is None else "Reference for colours" if reference == name else f"Colours follow {reference}"
 
 
 def _clusters(now: Snapshot, name: str, faded: bool) -> Theme:
@@ -174,13 +172,13 @@ def _disagreement(now: Snapshot, origin: str, target: str) -> Theme:
     values = differences.disagreement(now.labels(origin), now.labels(target))
     codes = np.nan_to_num(1 - values, nan=2).astype(np.int32)
     size = 2 + int(np.isnan(values).any())
-    count = np.count_nonzero(codes == 0)
+    count = int(np.count_nonzero(codes == 0))
     return Theme(
         f"{origin} → {target}: {counted(count, 'shape')} disagree{'s' * (count == 1)}",
         codes,
-        ["outside the best partner", "inside it", "no label"][:size],
+        ["disagrees", "agrees", "no label"][:size],
         ["#d6453d", UNMATCHED, NO_LABEL][:size],
-        f"Where a shape leaves the {target} cluster that holds most of its {origin} cluster",
+        f"Outside its {origin} cluster's best partner in {target}",
         values=values,
     )
 
@@ -192,6 +190,14 @@ def _quantiles(name: str, values: np.ndarray) -> Theme:
     cuts = np.quantile(known, np.linspace(0, 1, 6), method="inverted_cdf")
     breaks = np.array([cuts[0], *np.unique(cuts[1:])])
     return _graded(name, values, breaks, "sequential", "Quantiles")
+
+
+def _round_breaks(shares: np.ndarray) -> np.ndarray:
+    """Up to eight equal classes over the range of values between 0 and 1."""
+    low, high = np.fmin.reduce(shares, initial=1), np.fmax.reduce(shares, initial=0)
+    parts = next(parts for parts in (100, 50, 20, 10, 5) if (high - low) * parts <= 7)
+    last = min(max(np.ceil(high * parts), 1), parts)
+    return np.arange(min(np.floor(low * parts), last - 1), last + 1) / parts
 
 
 def _graded(title: str, values: np.ndarray, breaks: np.ndarray, ramp: str, note: str = "") -> Theme:

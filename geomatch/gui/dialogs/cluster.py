@@ -32,7 +32,7 @@ class ClusterDialog(Dialog):
         self.fields = {key: self._field(key) for key in PARAMETERS if not (sweep and key == "start")}
         self.name, self.about = NameField(session, DEFAULT_NAME), label(role="muted", wrap=True)
         self.weights = button("", "Choose the neighbours", lambda: session.trigger("weights", self))
-        self.settings = QFormLayout()
+        self.settings = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         if isinstance(self.method, Choice):
             self.settings.addRow("&Method", self.method)
         for key, field in self.fields.items():

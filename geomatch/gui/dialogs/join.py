@@ -53,6 +53,7 @@ class JoinDialog(Dialog):
         self.body.addWidget(label("Columns to add", "title"))
         self.body.addWidget(self.columns, 1)
         self.resize(560, 440)
+        self.keys[0][0].setFocus()
         for choice in (choice for pair in self.keys for choice in pair):
             choice.activated.connect(self._match)
         self.in_order.toggled.connect(self._match)

@@ -50,6 +50,7 @@ class WeightsDialog(Dialog):
         self.form.addRow("Result", self.facts)
         self.form.addRow("", row(self.islands, self.apart))
         self.form.addRow("Key for &GAL", row(self.remember("key", self.key), self.writer))
+        self.kind.setFocus()
         self.kind.activated.connect(self._build)
         self.k.valueChanged.connect(self._build)
         self._build()

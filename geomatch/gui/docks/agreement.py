@@ -34,7 +34,7 @@ class _Matrix(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(1)
-        for widget in (self.title, self.reading, self.chart, self.summary):
+        for widget in (self.title, self.reading, self.summary, self.chart):
             layout.addWidget(widget, widget is self.chart)
 
 
@@ -90,6 +90,7 @@ class AgreementView(View):
             matrix.title.show_text(chart.title)
             matrix.reading.setText(chart.note)
             matrix.summary.setText("\n".join(result.summary(index)) if len(result.names) > 2 else "")
+            matrix.summary.setVisible(len(result.names) > 2)
             matrix.chart.present(chart)
         low, high, typical = result.n.min(), result.n.max(), result.most_typical()
         rows = f"On {high:,} rows." if low == high else f"On {low:,} to {high:,} rows a pair."

@@ -27,7 +27,7 @@ class RunView(View):
     def plan(self) -> tuple[object, Work]:
         now = self.session.now
         runs = {str(run["name"]): run for run in self.session.runs if now.role(str(run["name"])) == "clustering"}
-        self.choice.offer(runs)
+        self.choice.offer(list(runs))
         if not runs:
             self.summary.clear()
             raise Lacking("The sizes, centres and sums of squares of a new clustering appear here.", ["cluster"])

@@ -98,7 +98,7 @@ class TableView(View):
         header.customContextMenuRequested.connect(self._edit_variable)
         self.finder.returnPressed.connect(self._find)
         self.first.toggled.connect(self._reorder)
-        self._settled.timeout.connect(self._reorder)
+        self._settled.timeout.connect(self._bring_into_view)
         session.selected.connect(self._follow_selection)
 
     def plan(self) -> tuple[object, Work]:
@@ -149,8 +149,14 @@ class TableView(View):
         ]
         if (changed.take(np.searchsorted(changed, shown), mode="clip") == shown).any():
             self.rows.viewport().update()
-        if self.first.isChecked() and not self.rows.picking:
+        if not self.rows.picking and (self.first.isChecked() or not self.session.selection.mask[shown].any()):
             self._settled.start()
+
+    def _bring_into_view(self) -> None:
+        if self.first.isChecked():
+            self._reorder()
+        elif self.session.selection.count:
+            self.rows.verticalScrollBar().setValue(int(self.session.selection.mask[self.model.order].argmax()))
 
     def _find(self) -> None:
         now, text = self.session.now, self.finder.text().strip()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from geomatch.analysis.shapes import Shapes
 from geomatch.gui.jobs import discard
-from geomatch.gui.maps.panel import HEADER, MapPanel
+from geomatch.gui.maps.panel import HEADER, TITLE, MapPanel
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
 from geomatch.render.camera import Camera
@@ -69,15 +69,30 @@ class MapGrid(QWidget):
         legends = [panel.legend for panel in self.panels]
         for columns in range(min(count, 2), count + 1):
             width, height = (self.width() + 1) // columns - 1, (self.height() + 1) // math.ceil(count / columns) - 1
-            below = min(max(legend.height_for(width) for legend in legends), height // 4)
-            beside = min(max(190, *(legend.entry_width + 28 for legend in legends)), width * 2 // 5)
-            for side in ((0, below), (beside, 0)):
-                scale = Camera.showing(shapes, None, width - side[0], height - HEADER - side[1]).scale_y
-                options.append((scale * min(width / 280, 1), -columns, width, height, side))
-        _, columns, width, height, side = max(options)
+            top = HEADER + TITLE * (not all(panel.title_fits(width) for panel in self.panels))
+            below = min(max(legend.height_for(width) for legend in legends), height // 3)
+            entry = max(legend.entry_width for legend in legends)
+            besides = [min(wanted, width * 3 // 5) for wanted in (max(160, entry + 28), 2 * entry + 14)]
+            for side, room in [((0, below), (width, below)), *(((w, 0), (w, height - top)) for w in besides)]:
+                scale = Camera.showing(shapes, None, width - side[0], height - top - side[1]).scale_y
+                shown = min(
+                    min(room[1] / legend.height_for(room[0]), room[0] / legend.entry_width) for legend in legends
+                )
+                options.append(
+                    (
+                        scale * min(width / 240, 1) * min(max(shown, 0.2), 1) ** 0.5,
+                        -columns,
+                        -sum(side),
+                        width,
+                        height,
+                        top,
+                        side,
+                    )
+                )
+        _, columns, _, width, height, top, side = max(options)
         for i, panel in enumerate(self.panels):
             line, column = divmod(i, -columns)
-            panel.arrange(QRect(column * (width + 1), line * (height + 1), width, height), *side)
+            panel.arrange(QRect(column * (width + 1), line * (height + 1), width, height), top, *side)
         self._aim()
 
     def paintEvent(self, event: QPaintEvent) -> None:

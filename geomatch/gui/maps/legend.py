@@ -110,9 +110,8 @@ class Legend(QAbstractScrollArea):
                 rect, selected = self.entry_rect(i), int(self._tally.counts[i])
                 x, y = rect.x() + 2, rect.center().y() - _SWATCH // 2 + 1
                 if selected:
-                    painter.fillRect(
-                        rect.x(), rect.y(), max(rect.width() * selected // theme.counts[i], 2), rect.height(), bar
-                    )
+                    share = max((rect.width() - _SWATCH - 4) * selected // int(theme.counts[i]), 2)
+                    painter.fillRect(x + _SWATCH + 2, rect.y(), share, rect.height(), bar)
                 painter.fillRect(
                     x, y, _SWATCH, _SWATCH, muted if theme.colours[i] == "#ffffff" else QColor(theme.colours[i])
                 )

@@ -20,7 +20,7 @@ from geomatch.workspace.columns import NO_CLUSTERINGS
 from geomatch.workspace.state import MapSpec
 from geomatch.workspace.themes import SILHOUETTES, theme
 
-HEADER = 34
+HEADER, TITLE = 34, 20
 _KINDS = {"sil": "Silhouettes", "gsil": "Silhouettes", "clusters": "Choose…"}
 
 
@@ -31,9 +31,9 @@ class MapPanel(QWidget):
         super().__init__(parent)
         self.session, self.index = session, index
         self.canvas, self.legend, self._header = MapView(session, rasters, index), Legend(session), QWidget()
-        for widget in (self.canvas, self.legend, self._header):
-            widget.setParent(self)
         self.chooser, self.title = Choice(hint="The indicator on this map", characters=9), Elided("title")
+        for widget in (self.canvas, self.legend, self._header, self.title):
+            widget.setParent(self)
         ink = session.ink
         self.swap = tool(icon("swap", ink), "Swap the direction", lambda: self._do("swap"))
         more = tool(
@@ -42,10 +42,8 @@ class MapPanel(QWidget):
             lambda: self._do("map_menu", more.mapToGlobal(QPoint(0, more.height()))),
         )
         self.closer = tool(icon("close", ink), "Close this map", lambda: self._do("close_map"))
-        layout = row(self.chooser, self.title, self.swap, more, self.closer, margins=(6, 3, 3, 2))
+        layout = row(self.chooser, None, self.swap, more, self.closer, margins=(6, 3, 3, 2))
         layout.setSpacing(2)
-        layout.insertSpacing(1, 6)
-        layout.setStretch(2, 1)
         self._header.setLayout(layout)
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.canvas.customContextMenuRequested.connect(lambda at: self._do("map_menu", self.canvas.mapToGlobal(at)))
@@ -53,7 +51,7 @@ class MapPanel(QWidget):
         self.legend.edit_asked.connect(lambda entry: self._do("style", entry))
         self._latest = Latest(session.jobs, self)
         self._inputs: object = None
-        self._spec = MapSpec()
+        self._spec, self._minor = MapSpec(), True
 
     def _do(self, action: str, *arguments: object) -> None:
         self.session.workspace.show(active=self.index)
@@ -81,8 +79,9 @@ class MapPanel(QWidget):
         self.update(0, 0, self.width(), 2)
         inputs = spec, now.inputs(spec.columns) if spec.kind != "clusters" and not spec.borders else now.colour_inputs()
         if inputs != self._inputs:
-            if spec != self._spec and spec.kind in SILHOUETTES:
-                self.title.show_text("Computing silhouettes…")
+            if spec != self._spec and spec.kind in (*SILHOUETTES, "stability"):
+                self._spec = spec
+                self._present_blank("Computing…")
             self._inputs, self._spec, ink = inputs, spec, session.ink
             self._latest.run(
                 lambda progress: Colouring(theme(now, spec, progress), ink, ink.canvas), self._present, self._fail
@@ -90,31 +89,47 @@ class MapPanel(QWidget):
 
     def _present(self, colouring: Colouring) -> None:
         shown, made = colouring.theme, self.session.now.state.variables.get(str(self._spec.column))
-        text = shown.title if shown.title != self.chooser.value else made.summary() if made else ""
+        self._minor = (
+            shown.title == self.chooser.value
+        )  # the chooser says it already, so the title can say how it was made
+        text = (made.summary() if made else "") if self._minor else shown.title
+        self.title.set_role("muted" if self._minor else "title")
         self.title.show_text(text, "\n".join(filter(None, [shown.title, made and made.describe()])))
         self.canvas.colour(colouring)
         self.legend.present(shown)
         self.presented.emit()
 
-    def _fail(self, error: BaseException) -> None:
+    def _present_blank(self, text: str) -> None:
         ink = self.session.ink
-        self._present(Colouring(theme(self.session.now, MapSpec()), ink, ink.canvas))
-        self.title.show_text(message_of(error) or "This map could not be made.")
+        self._present(Colouring(replace(theme(self.session.now, MapSpec()), title=text), ink, ink.canvas))
+
+    def _fail(self, error: BaseException) -> None:
+        self._present_blank(message_of(error) or "This map could not be made.")
         if message_of(error) is None:
             raise error
 
-    def arrange(self, rect: QRect, legend_width: int, legend_height: int) -> None:
+    def title_fits(self, width: int) -> bool:
+        """Beside the chooser. If one does not, all titles get a line of their own."""
+        return self._minor or self.title.sizeHint().width() <= self._beside_chooser(width).width()
+
+    def _beside_chooser(self, width: int) -> QRect:
+        left = self.chooser.sizeHint().width() + 14
+        return QRect(left, 2, width - left - 62 - 30 * (not self.swap.isHidden()), HEADER - 2)
+
+    def arrange(self, rect: QRect, top: int, legend_width: int, legend_height: int) -> None:
         """The legend lies beside the map or under it, whichever is given."""
         self.setGeometry(rect)
-        width, height = rect.width() - legend_width, max(rect.height() - HEADER - legend_height, 1)
+        width, height = rect.width() - legend_width, max(rect.height() - top - legend_height, 1)
         self._header.setGeometry(0, 2, rect.width(), HEADER - 2)
-        self.canvas.setGeometry(0, HEADER, width, height)
-        beside = QRect(width, HEADER, legend_width, height)
-        self.legend.setGeometry(beside if legend_width else QRect(0, HEADER + height, width, legend_height))
+        below = QRect(8, HEADER - 2, rect.width() - 12, TITLE)
+        self.title.setGeometry(below if top > HEADER else self._beside_chooser(rect.width()))
+        self.canvas.setGeometry(0, top, width, height)
+        beside = QRect(width, top, legend_width, height)
+        self.legend.setGeometry(beside if legend_width else QRect(0, top + height, width, legend_height))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         ink, state = self.session.ink, self.session.now.state
         with QPainter(self) as painter:
-            painter.fillRect(0, 0, self.width(), HEADER, QColor(ink.paper))
+            painter.fillRect(0, 0, self.width(), self.canvas.y(), QColor(ink.paper))
             if state.active == self.index and len(state.maps) > 1:
                 painter.fillRect(0, 0, self.width(), 2, QColor(ink.accent))
