@@ -28,9 +28,9 @@ class Progress:
 
     def update(self, fraction: float, text: str = "") -> None:
         """Report a fraction from 0 to 1. Empty text keeps the last one."""
-        self.check()
         if self.report:
             self.report(self.start + self.span * fraction, text)
+        self.check()
 
     def part(self, start: float, end: float) -> "Progress":
         """The progress of a step that fills this stretch of the whole."""

@@ -15,8 +15,8 @@ from matplotlib.colors import to_hex, to_rgb
 SIZE = 128
 RESERVED = ["#ffffff", "#c9ccd1", "#8f9399", "#1d2026"]
 STANDARD = (
-    "#3b74c4 #f58f29 #3fa34d #d93b3b #9467cf #f4d23c #4cc6e0 #f291c4 #8a5a3a #b1dd7a #12706b #9c1f6b "
-    "#2c3e8c #a39a1e #f9bf9b #5fd6a8 #d34fb8 #a9b4f5 #4d6a1e"
+    "#3b74c4 #f58f29 #3fa34d #d93b3b #9467cf #f7ce2e #4cc6e0 #f291c4 #8a5a3a #a8e08a #12706b #9c1f6b "
+    "#2c3e8c #a39a1e #f9bf9b #2fc4a0 #d34fb8 #a9b4f5 #4d6a1e"
 )
 OKABE_ITO = "#0072b2 #e69f00 #009e73 #d55e00 #cc79a7 #f0e442 #56b4e9"
 # Machado, Oliveira and Fernandes (2009), severity 1, on linear RGB.
@@ -44,7 +44,7 @@ def extended(start, eyes):
     pool = np.array(list(product(np.arange(15, 256, 12) / 255, repeat=3)))
     lab = oklab(pool, np.eye(3))
     chroma = np.hypot(lab[:, 1], lab[:, 2])
-    pool = pool[(lab[:, 0] > 0.42) & (lab[:, 0] < 0.89) & (chroma > 0.05) & (chroma < 0.17)]
+    pool = pool[(lab[:, 0] > 0.42) & (lab[:, 0] < 0.86) & (chroma > 0.05) & (chroma < 0.16)]
     seen, nearest = [oklab(pool, eye) for eye in eyes], np.full(len(pool), np.inf)
     colours = RESERVED + start.split()
     for i in range(len(RESERVED) + SIZE):

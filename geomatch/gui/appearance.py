@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from geomatch.folders import bundled
 from geomatch.render.ink import DARK, LIGHT, Ink, mixed
 
-THEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
+THEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
 
 
 def ink_of(theme: str) -> Ink:

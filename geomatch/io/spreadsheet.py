@@ -22,7 +22,9 @@ def read(path: Path, sheet: str | None) -> Layer:
     try:
         with CalamineWorkbook.from_path(path) as book:
             names = [find_name(sheet, book.sheet_names, path.name, "sheet")] if sheet else book.sheet_names
-            filled = {name: found for name in names if (found := book.get_sheet_by_name(name)).height}
+            filled = {
+                name: found for name in names if (found := book.get_sheet_by_name(name, load_merged_cells=False)).height
+            }
             if len(filled) > 1:
                 raise SeveralLayers(path, list(filled))
             rows = [[_text(cell) for cell in row] for found in filled.values() for row in found.to_python()]

@@ -1,0 +1,44 @@
+import os
+import sys
+import threading
+
+import pytest
+
+try:
+    from PySide6.QtCore import QSettings
+    from PySide6.QtWidgets import QApplication
+
+    from tests.gui.driver import Driver
+except ImportError as error:
+    if os.environ.get("CI"):
+        raise
+    collect_ignore_glob = ["test_*.py"]
+    print(f"The window's tests are left out, because Qt cannot load: {error}", file=sys.stderr)
+
+
+@pytest.fixture
+def ui(in_tmp, monkeypatch):
+    """A window with no file. The test fails on an exception in Qt's loop, and on a leaked widget or thread."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(in_tmp / "settings"))
+    faults = []
+    monkeypatch.setattr(sys, "excepthook", lambda _, error, __: faults.append(error))
+    driver = Driver()
+    yield driver
+    driver.close()
+    if faults:
+        raise faults[0]
+    assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("geomatch")]
+
+
+@pytest.fixture
+def ceara(ui):
+    ui.menu("sample_ceara")
+    return ui
+
+
+@pytest.fixture
+def squares(ui, grid):
+    grid.to_file("squares.shp")
+    ui.open("squares.shp")
+    return ui

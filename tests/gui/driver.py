@@ -1,0 +1,220 @@
+"""Works the window as a user does, with mouse and key events. The benchmarks and the screenshots use it too."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QKeySequence, QTextDocument, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QToolTip
+
+from geomatch.gui.launch import application
+from geomatch.gui.window import MainWindow
+
+Key, LEFT, MIDDLE = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
+PLAIN, SHIFT, CTRL = (
+    Qt.KeyboardModifier.NoModifier,
+    Qt.KeyboardModifier.ShiftModifier,
+    Qt.KeyboardModifier.ControlModifier,
+)
+
+
+class Driver:
+    def __init__(self, size=(1366, 768)):
+        self.app = application()
+        self.app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+        self.window = MainWindow()
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
+        self.window.setGeometry(0, 0, *size)
+        self.window.show()
+        self.settle()
+
+    def close(self):
+        for dialog in self.window.findChildren(QDialog):
+            dialog.hide()
+        QToolTip.hideText()
+        self.window.close_now()
+        self.window.deleteLater()
+        self.app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        for widget in self.app.topLevelWidgets():
+            if widget.inherits("QTipLabel"):
+                widget.hide()
+
+    def wait(self, condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.001)
+            self.app.processEvents()
+
+    def settle(self):
+        """Until nothing more happens."""
+        calm = 0
+        while calm < 3:
+            self.app.processEvents()
+            self.app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            calm = 0 if self.busy() else calm + 1
+            self.wait(lambda: not self.busy())
+        fault = self.window.findChild(QMessageBox, "fault")
+        assert fault is None, fault.detailedText()
+
+    def busy(self):
+        return any(not job.unseen for job in self.window.jobs.running)
+
+    @property
+    def now(self):
+        return self.window.session.now
+
+    @property
+    def maps(self):
+        return self.window.grid.panels
+
+    @property
+    def selected(self):
+        return np.flatnonzero(self.window.session.selection.mask).tolist()
+
+    @property
+    def dialog(self):
+        return self.app.activeModalWidget()
+
+    def view(self, name):
+        if not self.window.docks[name].in_front:
+            self.menu(f"dock_{name}")
+        return self.window.docks[name].view
+
+    def legend(self, index):
+        legend = self.maps[index].legend
+        return [legend.text(i) for i in range(len(legend.theme.texts))]
+
+    def menu(self, name):
+        """Through the menu bar, with clicks."""
+        action, bar = self.window.menus.actions[name], self.window.menuBar()
+        assert action.isEnabled(), action.statusTip()
+
+        def route(menu):
+            for entry in menu.actions():
+                if entry is action or (entry.menu() and (rest := route(entry.menu()))):
+                    return [(menu, entry), *([] if entry is action else rest)]
+            return None
+
+        for menu, entry in route(bar):
+            QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(entry).center())
+            self.app.processEvents()
+        self.settle()
+        return self.dialog
+
+    def keys(self, text):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        QTest.keySequence(self.app.focusWidget() or self.window, QKeySequence(text))
+        self.settle()
+        return self.dialog
+
+    def key(self, widget, key):
+        QTest.keyClick(widget, key)
+        self.settle()
+
+    def click(self, widget, at=None, held=PLAIN):
+        at = widget.rect().center() if at is None else at
+        QTest.mouseClick(widget, LEFT, held, at if isinstance(at, QPoint) else QPoint(*map(round, at)))
+        self.settle()
+
+    def press(self, text, within=None):
+        """The button with this text, in the open dialog."""
+        buttons = (within or self.dialog).findChildren(QAbstractButton)
+        button = next(b for b in buttons if b.isVisible() and b.text().replace("&", "").startswith(text))
+        self.click(button, QPoint(8, button.height() // 2))
+        return self.dialog
+
+    def type(self, field, text):
+        field.selectAll()
+        QTest.keyClick(field, Key.Key_Delete)
+        QTest.keyClicks(field, text)
+        self.settle()
+
+    def choose(self, choice, value):
+        QTest.keyClick(choice, Key.Key_Home)
+        for _ in range(choice.count()):
+            if choice.value != value:
+                QTest.keyClick(choice, Key.Key_Down)
+        assert choice.value == value
+        self.settle()
+
+    def tick(self, ticks, *texts):
+        for text in texts:
+            item = next(item for item in ticks.items() if item.text() == text)
+            ticks.list.scrollToItem(item)
+            self.click(ticks.list.viewport(), ticks.list.visualItemRect(item).center())
+
+    def give_path(self, path):
+        assert isinstance(self.dialog, QFileDialog)
+        field = self.dialog.findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))
+        self.key(field, Key.Key_Return)
+        return self.dialog
+
+    def open(self, path):
+        self.menu("open")
+        return self.give_path(path)
+
+    def at(self, x, y, index=0):
+        """The pixel of a map at the layer's coordinates."""
+        camera = self.maps[index].canvas.camera
+        return (QPointF(*camera.to_pixels(x, y)) / camera.ratio).toPoint()
+
+    def drag(self, widget, points, held=PLAIN, button=LEFT):
+        QTest.mousePress(widget, button, held, points[0])
+        for point in points[1:]:
+            QTest.mouseMove(widget, point)
+            self.app.processEvents()
+        QTest.mouseRelease(widget, button, held, points[-1])
+        self.settle()
+
+    def drag_on_map(self, *places, index=0, held=PLAIN, button=LEFT):
+        self.drag(self.maps[index].canvas, [self.at(x, y, index) for x, y in places], held, button)
+
+    def click_legend(self, index, entry, held=PLAIN):
+        legend = self.maps[index].legend
+        legend.verticalScrollBar().setValue(legend.verticalScrollBar().value() + legend.entry_rect(entry).top() - 30)
+        self.click(legend.viewport(), legend.entry_rect(entry).center(), held)
+
+    def wheel(self, widget, at, notches):
+        arguments = (
+            QPoint(),
+            QPoint(0, 120 * notches),
+            Qt.MouseButton.NoButton,
+            PLAIN,
+            Qt.ScrollPhase.NoScrollPhase,
+            False,
+        )
+        self.app.sendEvent(widget, QWheelEvent(QPointF(at), QPointF(widget.mapToGlobal(at)), *arguments))
+
+    def tooltip(self, widget, at):
+        """As the user reads it."""
+        self.app.sendEvent(widget, QHelpEvent(QEvent.Type.ToolTip, at, widget.mapToGlobal(at)))
+        document = QTextDocument()
+        document.setHtml(QToolTip.text())
+        return document.toPlainText()
+
+    def spot(self, chart, tip):
+        """A place in a chart whose tooltip starts like this."""
+        size = chart.viewport().size()
+        places = [(x, y) for y in range(1, size.height(), 4) for x in range(1, size.width(), 4)]
+        found = [place for place in places if (hit := chart.drawing.hit(*place)) and hit.tip.startswith(tip)]
+        return QPoint(*found[len(found) // 2])
+
+    def pixel(self, x, y, index=0):
+        image = self.maps[index].canvas.grab().toImage()
+        return image.pixelColor(self.at(x, y, index) * image.devicePixelRatio()).name()
+
+    def make_clusters(self, methods, variables, action="cluster", **fields):
+        dialog = self.menu(action)
+        if action == "sweep":
+            self.choose(dialog.method, methods[0])
+        else:
+            dialog.method.value = methods
+        self.press("None")
+        self.tick(dialog.variables, *variables)
+        for key, text in fields.items():
+            self.type(dialog.fields[key], text)
+        return self.press("Run")

@@ -1,0 +1,174 @@
+"""Seeded random actions, after each of which the views must agree with the workspace.
+
+GEOMATCH_STEPS=20000 makes it a long run, which also checks that memory does not grow.
+"""
+
+import gc
+import os
+import random
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from geomatch import GeomatchError
+from geomatch.gui.docks.chart_view import ChartView
+from geomatch.gui.widgets import Choice, TickList
+from geomatch.render.frame import Colouring
+from geomatch.workspace.comparison import comparison
+from geomatch.workspace.themes import theme
+from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
+
+STEPS = int(os.environ.get("GEOMATCH_STEPS", "250"))
+SLOW_OR_FINAL = {
+    "quit",
+    "manual",
+    "report",
+    "figure",
+    "figure_all",
+    "copy_map",
+    "copy_maps",
+    "sample_georgia",
+    "sample_ceara",
+}
+
+
+class Monkey:
+    def __init__(self, ui):
+        self.ui, self.rng = ui, random.Random(int(os.environ.get("GEOMATCH_SEED", "0")))
+
+    def place(self, widget):
+        return QPoint(self.rng.randrange(max(widget.width(), 1)), self.rng.randrange(max(widget.height(), 1)))
+
+    def step(self):
+        ui, rng = self.ui, self.rng
+        if not ui.window.is_open or len(ui.now.state.variables) > 25:
+            ui.window.menus.trigger("open_path", "squares.shp")
+        else:
+            moves = [self.command] * 6 + [
+                self.brush,
+                self.brush,
+                self.zoom,
+                self.legend,
+                self.chart,
+                self.cluster,
+                self.reopen,
+            ]
+            rng.choice(moves)()
+        ui.settle()
+        while ui.dialog is not None:
+            self.answer(ui.dialog)
+            ui.settle()
+
+    def command(self):
+        actions = self.ui.window.menus.actions
+        names = [name for name, action in actions.items() if action.isEnabled() and name not in SLOW_OR_FINAL]
+        actions[self.rng.choice(names + ["undo", "redo", "close_map"] * 3)].trigger()
+
+    def brush(self):
+        canvas = self.rng.choice(self.ui.maps).canvas
+        self.ui.drag(
+            canvas,
+            [self.place(canvas) for _ in range(4)],
+            self.rng.choice([PLAIN, SHIFT, CTRL]),
+            self.rng.choice([LEFT] * 4 + [MIDDLE]),
+        )
+
+    def zoom(self):
+        canvas = self.rng.choice(self.ui.maps).canvas
+        self.ui.wheel(canvas, self.place(canvas), self.rng.randint(-3, 3))
+
+    def legend(self):
+        panel = self.rng.choice(self.ui.maps)
+        self.ui.click(panel.legend.viewport(), self.place(panel.legend))
+        panel.chooser.setCurrentIndex(self.rng.randrange(panel.chooser.count()))
+        panel.chooser.activated.emit(0)
+
+    def chart(self):
+        for chart in [chart for chart in self.ui.window.findChildren(ChartView) if chart.isVisible()][:1]:
+            self.ui.click(chart.viewport(), self.place(chart.viewport()))
+
+    def cluster(self):
+        self.ui.window.menus.trigger("cluster")
+        dialog = self.ui.dialog
+        dialog.method.value, dialog.variables.value = [self.rng.choice(["schc", "skater", "fcm", "azp"])], ["u", "v"]
+        dialog.fields["k"].setText(self.rng.choice(["2", "3..4"]))
+        dialog.accept()
+        if self.rng.random() < 0.3:
+            self.ui.window.jobs.cancel()
+
+    def reopen(self):
+        self.ui.window.menus.trigger("open_path", "doc.gpkg") if os.path.exists(
+            "doc.gpkg"
+        ) else self.ui.window.menus.trigger("save")
+
+    def answer(self, dialog):
+        rng = self.rng
+        if isinstance(dialog, QMessageBox):
+            rng.choice([button for button in dialog.buttons() if not button.text().startswith("Add as")]).click()
+        elif isinstance(dialog, QFileDialog):
+            saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
+            self.ui.give_path("doc.gpkg" if saving else "squares.shp")
+        elif rng.random() < 0.2 or dialog.error.text():
+            dialog.reject()
+        else:
+            for choice in dialog.findChildren(Choice):
+                if choice.count() and rng.random() < 0.4:
+                    choice.setCurrentIndex(rng.randrange(choice.count()))
+                    choice.activated.emit(0)
+            for ticks in dialog.findChildren(TickList):
+                for item in rng.sample(ticks.items(), min(ticks.list.count(), 2)):
+                    self.ui.tick(ticks, item.text())
+            if "k" in getattr(dialog, "fields", {}):
+                dialog.fields["k"].setText("2..3")
+            self.ui.settle()
+            dialog.accept()
+
+
+def check(ui):
+    if not ui.window.is_open:
+        return
+    now, mask, ink = ui.now, ui.window.session.selection.mask, ui.window.ink
+    assert len(ui.maps) == len(now.state.maps)
+    for panel, spec in zip(ui.maps, now.state.maps, strict=True):
+        with suppress(GeomatchError):
+            wanted = theme(now, spec)
+            if panel.title.text() == "Cancelled.":
+                continue
+            counts = np.bincount(wanted.codes[mask], minlength=len(wanted.texts)) if mask.any() else None
+            assert ui.legend(panel.index) == [wanted.entry(i, counts) for i in range(len(wanted.texts))]
+            colouring = Colouring(wanted, ink, ink.canvas)
+            colouring.select(mask)
+            assert panel.canvas.sharp
+            assert np.array_equal(panel.canvas.frame.pixels, colouring.table[panel.canvas.raster.rows])
+    agreement, table = ui.window.docks["agreement"], ui.window.docks["table"]
+    if agreement.in_front and agreement.view.body.isVisible():
+        found = agreement.view.found
+        assert sorted(found.names) == sorted(now.state.indicators)
+        assert np.array_equal(found.n, comparison(now, found.names).n)
+    if table.in_front:
+        assert table.view.model.names == now.names
+
+
+def test_the_views_always_agree_with_the_workspace(squares):
+    monkey, memory = Monkey(squares), []
+    for step in range(STEPS):
+        monkey.step()
+        check(squares)
+        if STEPS >= 5000 and step % (STEPS // 40) == 0:
+            import psutil
+
+            gc.collect()
+            memory.append(psutil.Process().memory_info().rss / 1e6)
+            print(
+                step,
+                f"{memory[-1]:.0f} MB",
+                len(squares.app.allWidgets()),
+                "widgets",
+                len(gc.get_objects()),
+                "objects",
+                flush=True,
+            )
+    if memory:
+        assert np.median(memory[30:]) < 1.1 * np.median(memory[10:20])

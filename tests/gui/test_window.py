@@ -1,0 +1,73 @@
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+import geomatch
+from geomatch.gui.actions import MENUS
+from geomatch.gui.manual import Manual
+from geomatch.gui.window import MainWindow
+from geomatch.render.ink import DARK
+
+
+def test_shortcuts_and_mnemonics_are_unique_and_disabled_actions_say_why(ui):
+    records = ui.window.menus.records
+    assert max(Counter(record.shortcut for record in records.values() if record.shortcut).values()) == 1
+    for entries in MENUS.values():
+        titles = [entry[0] if isinstance(entry, tuple) else entry.title for entry in entries if entry]
+        letters = re.findall("&(.)", "".join(titles).lower())
+        assert len(letters) == len(set(letters)), titles
+    disabled = [action for action in ui.window.menus.actions.values() if not action.isEnabled()]
+    assert disabled and all("Not available: Open a file first." in action.toolTip() for action in disabled)
+
+
+def test_the_window_fits_the_screen(ui):
+    window = MainWindow()
+    assert window.screen().availableGeometry().contains(window.geometry())
+    assert window.width() >= 0.8 * window.screen().availableGeometry().width()
+    window.deleteLater()
+
+
+def test_dark_keeps_the_maps_and_the_selection(squares):
+    squares.click_legend(0, 0)
+    squares.menu("theme_dark")
+    assert (squares.pixel(-0.1, 3), len(squares.selected), squares.legend(0)[0]) == (DARK.canvas, 18, "1 (18/18)")
+
+
+def test_help_opens_the_manual(ui):
+    ui.keys("F1")
+    assert "Ceará" in ui.window.findChild(Manual).page.toPlainText()
+
+
+def test_view_waits_in_a_script_and_hands_back_the_selection_and_the_variables(ui, grid):
+    frame = grid.set_index("name")
+
+    def use():
+        window = next(
+            w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.isVisible() and w.is_open
+        )
+        window.menus.trigger("match_cluster", "CLa", "CLb", 2)
+        window.menus.trigger("select_all")
+        window.close_now()
+
+    QTimer.singleShot(0, use)
+    viewer = geomatch.view(frame)
+    assert viewer.selection.all()
+    assert viewer.variables.CL_COM.dropna().to_dict() == frame.CLb[frame.CLa == 2].to_dict()
+
+
+def test_view_does_not_block_in_ipython():
+    pytest.importorskip("IPython")
+    lines = [
+        "import geomatch; frame = geomatch.read(sample='ceara'); viewer = geomatch.view(frame)",
+        "viewer.selection = frame.CLkm == 1",
+        "print(viewer.selection.sum(), get_ipython().active_eventloop); viewer.close()",
+    ]
+    command = [sys.executable, "-m", "IPython", "--HistoryManager.enabled=False", "--no-banner", "-c", "\n".join(lines)]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120, env=os.environ)
+    assert re.search(r"31 qt", ended.stdout), ended.stdout + ended.stderr

@@ -1,0 +1,188 @@
+import json
+import struct
+import zipfile
+
+import geopandas as gpd
+import pyarrow as pa
+import pyogrio
+import pytest
+import shapely
+
+import geomatch
+from geomatch import GeomatchError, limits
+from geomatch.io.layer import SeveralLayers
+from geomatch.io.read import read_layer
+from tests.support import grid_frame, snapshot, sql
+
+NAMES = ["São Gonçalo", "Tauá", "Itapajé", "Viçosa do Ceará", "Córrego", "Limão"] * 6
+
+
+@pytest.fixture
+def shp(grid, tmp_path):
+    grid.assign(name=NAMES).to_file(tmp_path / "a.shp")
+    return tmp_path / "a.shp"
+
+
+def zipped(folder, target, inside="", rename=str):
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for part in folder.glob("[ab].*"):
+            archive.write(part, inside + rename(part.name))
+        archive.writestr("__MACOSX/._a.shp", "junk")
+    return target
+
+
+@pytest.mark.parametrize("suffix", ["shp", "gpkg", "geojson", "fgb", "parquet", "gml", "tab"])
+@pytest.mark.parametrize("folder", ["plain", "wow!;é"])
+def test_every_format_gives_the_same_layer(grid, tmp_path, suffix, folder):
+    (tmp_path / "w").mkdir()
+    path = tmp_path / "w" / f"a.{suffix}"
+    grid.to_parquet(path, write_covering_bbox=True) if suffix == "parquet" else grid.astype(
+        {c: "int32" for c in grid.select_dtypes("int64")}
+    ).to_file(path)
+    found = geomatch.read((tmp_path / "w").rename(tmp_path / folder) / path.name).sort_values("code", ignore_index=True)
+    assert found[["name", "CLc"]].to_numpy().tolist() == grid[["name", "CLc"]].to_numpy().tolist()
+    assert found.bounds.to_numpy() == pytest.approx(grid.bounds.to_numpy(), abs=0.05)
+    assert found.crs.to_epsg() == 32632
+
+
+@pytest.mark.parametrize(
+    ("name", "inside", "rename"), [("z.zip", "", str), ("Z.ZIP", "x/y/", str), ("z.zip", "", str.title)]
+)
+def test_zips_subfolders_and_letter_case(shp, name, inside, rename):
+    assert geomatch.read(zipped(shp.parent, shp.parent / name, inside, rename)).equals(geomatch.read(shp))
+
+
+def test_several_layers_are_listed_and_styles_are_not_among_them(grid, shp):
+    path = shp.parent / "two.gpkg"
+    grid.to_file(path, layer="first")
+    geomatch.save(shp, path)
+    grid[:5].to_file(shp.with_name("b.shp"))
+    for source, names in ((path, ["a", "first"]), (zipped(shp.parent, shp.parent / "z.zip"), ["a", "b"])):
+        with pytest.raises(SeveralLayers) as raised:
+            read_layer(source)
+        assert sorted(raised.value.layers) == names
+        assert read_layer(source, "A").table["name"].to_pylist() == NAMES
+
+
+@pytest.mark.parametrize("missing", [".shx", ".cpg", ".prj"])
+def test_optional_parts_may_be_missing_and_the_folder_is_left_alone(shp, missing):
+    shp.with_suffix(missing).unlink()
+    before = sorted(shp.parent.iterdir())
+    assert geomatch.read(shp).name.tolist() == NAMES
+    assert sorted(shp.parent.iterdir()) == before
+
+
+def test_a_missing_dbf_is_named_and_a_lone_dbf_is_a_table(shp):
+    shp.with_suffix(".dbf").rename(shp.with_name("table.dbf"))
+    layer = read_layer(shp)
+    assert (len(layer), layer.notes) == (36, ("a.dbf is missing, so the layer has no attributes.",))
+    assert geomatch.compare(shp.with_name("table.dbf"))["n"].loc["CLa", "CLb"] == 36
+
+
+@pytest.mark.parametrize("suffix", [".shp", ".shx", ".dbf"])
+@pytest.mark.parametrize("keep", [10, -30])
+def test_a_part_that_is_cut_short_is_named(shp, suffix, keep):
+    part = shp.with_suffix(suffix)
+    part.write_bytes(part.read_bytes()[:keep])
+    with pytest.raises(GeomatchError, match=f"{part.name} is cut short"):
+        read_layer(shp)
+
+
+def test_a_dbf_of_another_length_is_refused_but_deleted_records_are_normal(grid, shp):
+    dbf = bytearray(shp.with_suffix(".dbf").read_bytes())
+    dbf[struct.unpack_from("<H", dbf, 8)[0]] = ord("*")
+    shp.with_suffix(".dbf").write_bytes(dbf)
+    found = geomatch.read(shp)
+    assert (found.code[0], found.geometry[0].bounds) == (1002, (1, 0, 2, 1))
+    grid[:30].to_file(shp.with_name("b.shp"))
+    shp.with_name("b.dbf").replace(shp.with_suffix(".dbf"))
+    with pytest.raises(GeomatchError, match=r"30 rows but a\.shp has 36"):
+        read_layer(shp)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cpg", "text"),
+    [
+        ("utf-8", None, NAMES),
+        ("cp1252", None, NAMES),
+        ("cp1250", "ANSI 1250", "Hněvošický háj"),
+        ("big5", "950", "國語"),
+        ("iso8859-1", "88591", "Ñandú"),
+    ],
+)
+def test_text_is_right_in_any_encoding(grid, tmp_path, encoding, cpg, text):
+    frame = grid.assign(name=text)
+    frame.to_file(tmp_path / "a.shp", encoding=encoding)
+    (tmp_path / "a.cpg").write_text(cpg) if cpg else (tmp_path / "a.cpg").unlink()
+    assert geomatch.read(tmp_path / "a.shp").name.tolist() == frame.name.tolist()
+
+
+def test_the_user_can_name_the_encoding_and_a_wrong_one_is_refused(grid, tmp_path):
+    grid.assign(name="Київ").to_file(tmp_path / "a.shp", encoding="cp1251")
+    (tmp_path / "a.cpg").write_text("UTF-8")
+    with pytest.raises(GeomatchError, match="--encoding"):
+        read_layer(tmp_path / "a.shp")
+    assert geomatch.read(tmp_path / "a.shp", encoding="cp1251").name[0] == "Київ"
+
+
+def test_wide_dbf_integers_keep_every_digit(grid, tmp_path):
+    grid.assign(wide=2**62 + 1).to_file(tmp_path / "a.shp")
+    assert read_layer(tmp_path / "a.shp").table["wide"][0].as_py() == 2**62 + 1
+
+
+def test_curves_and_measures_are_drawn_and_saved_as_they_are(tmp_path):
+    arc = struct.pack("<BII", 1, 8, 3) + struct.pack("<6d", 0, 0, 2, 0, 0, 0)
+    measured = shapely.to_wkb(
+        shapely.from_wkt("POLYGON ZM ((5 0 1 7, 6 0 1 8, 6 1 1 9, 5 0 1 7))"), flavor="iso", output_dimension=4
+    )
+    shapes = [struct.pack("<BII", 1, 10, 1) + arc, measured, None]
+    table = pa.table({"CL": [1, 2, 2], "g": shapes})
+    pyogrio.write_arrow(table, tmp_path / "a.gpkg", geometry_name="g", geometry_type="Unknown", crs="EPSG:32632")
+    assert snapshot(tmp_path / "a.gpkg").shapes().bounds[0] == pytest.approx([0, -1, 2, 1], abs=0.01)
+    geomatch.save(tmp_path / "a.gpkg", tmp_path / "b.gpkg")
+    assert [
+        blob and blob[0] and blob[0].endswith(shape)
+        for blob, shape in zip(sql(tmp_path / "b.gpkg", "SELECT geom FROM a"), shapes, strict=True)
+    ] == [True, True, None]
+
+
+def test_rows_without_geometry_count_and_dates_in_geojson_stay_as_written(tmp_path):
+    features = [
+        {"type": "Feature", "geometry": None, "properties": {"CL1": i % 2, "CL2": i % 2, "day": "2020/01/02"}}
+        for i in range(4)
+    ]
+    features[0]["geometry"] = {"type": "Point", "coordinates": [0, 0]}
+    (tmp_path / "a.json").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    assert geomatch.compare(tmp_path / "a.json")["n"].loc["CL1", "CL2"] == 4
+    assert geomatch.read(tmp_path / "a.json").day[0] == "2020/01/02"
+
+
+def test_lines_and_invalid_polygons_open(tmp_path):
+    shapes = shapely.from_wkt(["POLYGON ((0 0, 2 2, 2 0, 0 2, 0 0))", "LINESTRING (2 2, 5 5)"])
+    gpd.GeoDataFrame({"CL": [1, 2]}, geometry=shapes, crs=32632).to_file(tmp_path / "a.gpkg")
+    assert len(geomatch.neighbours(tmp_path / "a.gpkg")) == 2
+
+
+@pytest.mark.parametrize("name", ["a.shp", "a.gpkg", "a.zip", "a.geojson", "a.parquet", "a.xlsx", "a.fgb", "a.xyz"])
+@pytest.mark.parametrize("content", [None, b"", b"\x00\xffnot a map" * 30])
+def test_missing_empty_and_garbled_files_get_a_message(tmp_path, name, content):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(GeomatchError, match=name):
+        read_layer(tmp_path / name)
+
+
+def test_a_geopackage_that_is_cut_short_is_refused(tmp_path):
+    grid_frame(60).to_file(path := tmp_path / "a.gpkg")
+    path.write_bytes(path.read_bytes()[:300_000])
+    with pytest.raises(GeomatchError, match=r"a\.gpkg"):
+        read_layer(path)
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"), [("MAX_ROWS", "rows"), ("MAX_VERTICES", "vertices"), ("MAX_UNZIPPED_BYTES", "unpacks to")]
+)
+def test_input_past_a_limit_is_refused(shp, monkeypatch, limit, message):
+    monkeypatch.setattr(limits, limit, 20)
+    with pytest.raises(GeomatchError, match=message):
+        read_layer(zipped(shp.parent, shp.parent / "z.zip"))

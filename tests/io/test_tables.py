@@ -1,0 +1,147 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import geomatch
+from geomatch import GeomatchError
+from geomatch.io.read import read_layer
+from tests.support import ODD_TEXTS
+
+CLEAN = "code,name,CL,x\n1001,São Gonçalo,1,0.5\n1002,Viçosa do Ceará,,1.25\n1003,Itapajé,2,-3\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+EXPECTED = {
+    "code": [1001, 1002, 1003],
+    "name": ["São Gonçalo", "Viçosa do Ceará", "Itapajé"],
+    "CL": [1, None, 2],
+    "x": [0.5, 1.25, -3],
+}
+R = '"","code","name","CL","x"\n"1",1001,"São Gonçalo",1,0.5\n"2",1002,"Viçosa do Ceará",NA,1.25\n"3",1003,"Itapajé",2,-3\n'
+SAVED = {
+    "clean": CLEAN.encode(),
+    "semicolons and decimal commas": SEMICOLONS.encode(),
+    "tabs in UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "BOM and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
+    "cp1252": SEMICOLONS.encode("cp1252"),
+    "title": ("Clusters, by town\n\n" + CLEAN).encode(),
+    "padded title": ("Clusters;;;\n;;;\n" + SEMICOLONS).encode(),
+    "sep line": ("sep=;\n" + SEMICOLONS).encode(),
+    "empty rows and a note": (CLEAN.replace("\n1002", "\n\n,,,\n1002") + "\nSource: census\n").encode(),
+    "spaces": CLEAN.replace(",", ", ").encode(),
+    "trailing delimiter": CLEAN.replace("\n", ",\n").encode(),
+    "pandas floats": CLEAN.replace(",1,", ",1.0,").replace(",2,", ",2.0,").encode(),
+    "R write.csv": R.encode(),
+    "R write.table": R.replace('"",', "").replace(",", " ").encode(),
+}
+
+
+def read(tmp_path, content):
+    (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return {
+        name: values for name, values in read_layer(tmp_path / "t.csv").table.to_pydict().items() if name != "row_name"
+    }
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_tables_as_people_save_them(tmp_path, form):
+    assert read(tmp_path, SAVED[form]) == EXPECTED
+
+
+def test_a_sheet_with_a_title(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
+        pd.DataFrame(EXPECTED).to_excel(writer, startrow=2, startcol=1, index=False)
+        writer.sheets["Sheet1"]["A1"] = "Clusters"
+    assert read_layer(tmp_path / "t.xlsx").table.to_pydict() == EXPECTED
+
+
+def test_codes_stay_text_and_nothing_ambiguous_becomes_a_number(tmp_path):
+    found = read(tmp_path, 'CL,iso,wide,n\n01,NA,12345678901234567890123,"1,234"\n1,ZA,2,"2,500"\n')
+    assert found == {
+        "CL": ["01", "1"],
+        "iso": ["NA", "ZA"],
+        "wide": ["12345678901234567890123", "2"],
+        "n": ["1,234", "2,500"],
+    }
+    assert read(tmp_path, "a;b\n1.234;0,5\n2.500;1,25\n") == {"a": [1234, 2500], "b": [0.5, 1.25]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("a,b\n1,2\n3,4\n5,6,7\n", "Line 4 .* 3 cells"), ('a,b\n1,2\n3,"4\n5,6\n', "stray quote")]
+)
+def test_a_broken_row_is_named(tmp_path, text, message):
+    with pytest.raises(GeomatchError, match=message):
+        read(tmp_path, text)
+
+
+def joined(keys, table_keys, **options):
+    table = pd.DataFrame({"id": table_keys, "CL": range(1, len(table_keys) + 1)})
+    return geomatch.read(pd.DataFrame({"ID": keys}), join=table, on="id", **options).CL.tolist()
+
+
+@pytest.mark.parametrize(
+    "keys", [[1001, 17031130300], [1001.0, 17031130300.0], ["01001", " 17031130300"], ["1001.0", "17031130300"]]
+)
+@pytest.mark.parametrize("table_keys", [[17031130300, 1001], ["17031130300.0", "01001"]])
+def test_keys_match_as_people_write_them(keys, table_keys):
+    assert joined(keys, table_keys) == [2, 1]
+
+
+def test_keys_are_taken_as_written_where_they_would_collide():
+    assert joined(["01", "1"], ["1", "01"]) == [2, 1]
+
+
+def test_unmatched_rows_get_nulls_and_are_counted():
+    notes = []
+    assert joined(["a", "b", None], ["b", "z", None], notify=notes.append) == [pd.NA, 1, pd.NA]
+    assert "1 of 3 rows match. 2 of the layer found no partner and get nulls: a, (empty)." in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("keys", "table_keys", "message"),
+    [
+        ([1, 2], [2, 2], "repeats in The table: 2"),
+        ([1, 1], [1], "repeats in layer: 1"),
+        ([1], [7], "has 1 and .* has 7"),
+    ],
+)
+def test_repeated_keys_and_no_match_are_refused_with_examples(keys, table_keys, message):
+    with pytest.raises(GeomatchError, match=message):
+        joined(keys, table_keys)
+
+
+def test_a_key_of_several_columns():
+    layer = pd.DataFrame({"state": [1, 11, 1], "county": [11, 1, 1]})
+    table = pd.DataFrame({"ST": ["01", "11", "01"], "county": ["001", "001", "011"], "CL": [3, 2, 1]})
+    assert geomatch.read(layer, join=table, on="state=st,county").CL.tolist() == [1, 2, 3]
+
+
+def test_row_order_must_be_asked_for_and_needs_equal_counts(grid):
+    labels = np.arange(36) % 3
+    assert geomatch.read(grid, join=labels, by_row_order=True).CL.tolist() == labels.tolist()
+    with pytest.raises(GeomatchError, match="--by-row-order"):
+        geomatch.read(grid, join=labels)
+    with pytest.raises(GeomatchError, match="35 rows, not 36"):
+        geomatch.read(grid, join=labels[1:], by_row_order=True)
+
+
+def test_runs_that_all_say_cl_stand_side_by_side(grid, tmp_path):
+    paths = [tmp_path / f"run{i}.csv" for i in (1, 2)]
+    for path in paths:
+        grid[["code", "name"]].assign(CL=grid.CLc).sample(frac=1, random_state=0).to_csv(path)
+    found = geomatch.compare(grid, join=paths, on="code")["ari"]
+    assert list(found) == ["CLa", "CLb", "CLc", "CL", "CL_run2"]
+    assert found.loc["CLc", "CL_run2"] == 1
+
+
+def test_exported_text_is_never_a_formula_and_reads_back(tmp_path):
+    texts = [*ODD_TEXTS, "+x", "-x", "@x", "-1"]
+    frame = pd.DataFrame({"=cmd()": texts, "n": -1})
+    geomatch.save(frame, tmp_path / "t.csv")
+    with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [row[0] for row in csv.reader(file)]
+    assert [cell for cell in cells if cell[0] in "=+-@"] == ["-1"]
+    assert geomatch.read(tmp_path / "t.csv").to_dict() == frame.to_dict()
+    with pytest.raises(GeomatchError, match="--overwrite"):
+        geomatch.save(frame, tmp_path / "t.csv")

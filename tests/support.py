@@ -1,0 +1,81 @@
+"""Generated layers, and the published figures."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import geopandas as gpd
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from geomatch.analysis.labels import encode
+from geomatch.analysis.shapes import shapes_from_wkb
+from geomatch.api.source import load
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+CEARA = ROOT / "data" / "ceara" / "ceara.shp"
+PUBLISHED = json.loads((DATA / "ceara_published.json").read_text())
+GEORGIA = ["PctRural", "PctBach", "PctEld", "PctFB", "PctPov", "PctBlack"]
+ODD_TEXTS = ["<b>x</b>", r"$\frac$", "_x", "a&b", "=1+1"]
+
+
+def squares(columns, rows):
+    x, y = np.meshgrid(np.arange(columns), np.arange(rows))
+    return shapely.box(x.ravel(), y.ravel(), x.ravel() + 1, y.ravel() + 1)
+
+
+def cells(n, seed=0):
+    """Irregular polygons that tile a square."""
+    points = shapely.multipoints(np.random.default_rng(seed).random((n, 2)) * 1000)
+    frame = shapely.box(0, 0, 1000, 1000)
+    return shapely.intersection(shapely.get_parts(shapely.voronoi_polygons(points, extend_to=frame)), frame)
+
+
+def grid_frame(side=6, seed=0):
+    """Row i lies at column i % side. CLa is halves, CLb is stripes across them, and CLc is noise."""
+    rng, n = np.random.default_rng(seed), side * side
+    x, y = np.arange(n) % side, np.arange(n) // side
+    columns = {
+        "code": np.arange(n) + 1001,
+        "name": [f"Place {i}" for i in range(n)],
+        "CLa": 1 + (2 * x >= side),
+        "CLb": 1 + 3 * y // side,
+        "CLc": rng.integers(1, 5, n),
+        "pop": rng.integers(10, 500, n),
+        "u": x + rng.normal(0, 0.5, n),
+        "v": y + rng.normal(0, 0.5, n),
+    }
+    return gpd.GeoDataFrame(columns, geometry=squares(side, side), crs=32632)
+
+
+def odd_frame():
+    frame = grid_frame()[["name", "u", "geometry"]]
+    for i, name in enumerate(ODD_TEXTS):
+        frame[name] = np.roll(np.repeat(ODD_TEXTS, 8), 3 * i)[:36]
+    return frame
+
+
+def shapes_of(geometries, crs=None):
+    return shapes_from_wkb(pa.array(shapely.to_wkb(geometries), pa.binary()), crs)
+
+
+def labels_of(values):
+    return encode(pa.array(values))
+
+
+def snapshot(data=None, **options):
+    return load(data, **options).now
+
+
+def links(graph):
+    return set(zip(*(end.tolist() for end in graph.pairs()), strict=True))
+
+
+def sql(path, query, *values):
+    with closing(sqlite3.connect(path)) as db, db:
+        for name in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
+            db.create_function(name, 1, lambda _: 0)
+        return db.execute(query, values).fetchall()
