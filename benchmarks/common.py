@@ -1,13 +1,18 @@
 """Generated layers, timing and the table that every benchmark prints."""
 
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
+import psutil
 import shapely
+from scipy.spatial import KDTree
 
 SCRATCH = Path(tempfile.gettempdir()) / "geomatch-benchmarks"
 
@@ -32,8 +37,6 @@ def polygons(n, vertices=28, seed=0):
 
 def frame(n, vertices=28, indicators=8, clusters=12, variables=5, points=False, seed=0):
     """A layer with patchy indicators CL1, CL2, ..., spatially smooth variables x1, x2, ... and `pop`."""
-    from scipy.spatial import KDTree
-
     rng = np.random.default_rng(seed)
     shapes = shapely.points(rng.normal(0, 5e4, (n, 2)) + (5e5, 5e6)) if points else polygons(n, vertices, seed)
     xy = shapely.bounds(shapes)[:, :2]
@@ -75,3 +78,31 @@ def report(what, ours, peer, target):
 
 def duration(seconds):
     return f"{seconds * 1000:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"
+
+
+def with_indicators(path):
+    """A copy of a real layer, with two clusterings of its places."""
+    SCRATCH.mkdir(exist_ok=True)
+    layer, rng = gpd.read_file(path), np.random.default_rng(0)
+    xy = layer.bounds.to_numpy()[:, :2]
+    for name in ("CL1", "CL2"):
+        layer[name] = KDTree(xy[rng.choice(len(xy), 12, replace=False)]).query(xy)[1] + 1
+    copy = SCRATCH / f"{Path(path).stem}.gpkg"
+    copy.unlink(missing_ok=True)
+    layer.to_file(copy)
+    return copy
+
+
+def process(*arguments, repeat=5):
+    """The median seconds and the peak megabytes of a Python process."""
+    times, peak = [], 0
+    for _ in range(repeat):
+        start = time.perf_counter()
+        child = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+        with suppress(psutil.NoSuchProcess):
+            while child.poll() is None:
+                peak = max(peak, child.memory_info().rss)
+                time.sleep(0.002)
+        times.append(time.perf_counter() - start)
+        assert child.wait() == 0, arguments
+    return statistics.median(times), peak / 1e6

@@ -14,10 +14,9 @@ from geomatch.analysis.detect import is_clustering
 from geomatch.api.join import Keys, joined, plan_join
 from geomatch.errors import GeomatchError, listed
 from geomatch.folders import SAMPLES, bundled
-from geomatch.io import frames
+from geomatch.io import frames, weights_files
 from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.read import read_layer
-from geomatch.io.weights_files import read_weights
 from geomatch.progress import SILENT, Progress
 from geomatch.workspace import document, edits
 from geomatch.workspace.columns import Column
@@ -134,8 +133,9 @@ def _sample(name: str) -> Snapshot:
     folder = bundled("data") / name
     now = opened(replace(read_layer(folder / f"{name}.shp"), path=None))[0]
     if name == "ceara":
-        now = with_weights(now, folder / "ceara_queen.gal")
-        now = now.having(maps=(MapSpec("CLskat"), MapSpec("CLkm")), reference="CLskat")
+        gal = folder / "ceara_queen.gal"
+        weights = Weights(gal.name, weights_files.parse(gal.read_text("ascii"), gal.name, now.layer.table))
+        now = now.having(weights=weights, maps=(MapSpec("CLskat"), MapSpec("CLkm")), reference="CLskat")
     return edits.repaired(now)
 
 
@@ -146,7 +146,7 @@ def with_weights(now: Snapshot, weights: str | PathLike[str]) -> Snapshot:
         name = "knn:6"
     if re.fullmatch(r"queen|rook|knn:[0-9]{1,9}", name):
         return now.having(weights=Weights(name))
-    return now.having(weights=Weights(Path(weights).name, read_weights(weights, now.table())))
+    return now.having(weights=Weights(Path(weights).name, weights_files.read_weights(weights, now.table())))
 
 
 def weight_column(now: Snapshot, weight_by: str | None) -> str | None:

@@ -8,11 +8,10 @@ from geomatch.analysis.partition import MAX_FUZZY_CLUSTERS
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.errors import GeomatchError
 from geomatch.jit import jit_vectorised
-from geomatch.progress import SILENT, Progress, in_parallel
+from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 MAX_ITERATIONS = 1000
-_STARTS, _SAMPLE, _BLOCK, _TOLERANCE = 10, 10_000, 256, 1e-7
-_NOWHERE = np.zeros((0, 0))
+_STARTS, _SAMPLE, _BLOCK, _TOLERANCE = 10, 10_000, 5000, 1e-7
 
 
 class Descent(NamedTuple):
@@ -62,7 +61,7 @@ def descend(
     enough, objective = _TOLERANCE * columns.std(axis=1), np.inf
     for step in range(steps):
         progress.update(step / (step + 100))
-        moved, objective = _step(columns, centres, m, _NOWHERE)
+        moved, objective = _step(columns, centres, m)
         if (np.abs(moved - centres) <= enough).all():
             return Descent(objective, True, moved)
         centres = moved
@@ -75,62 +74,59 @@ def memberships(x: np.ndarray, centres: np.ndarray, m: float) -> np.ndarray:
     return u.T
 
 
+def _step(
+    columns: np.ndarray, centres: np.ndarray, m: float, out: np.ndarray | None = None
+) -> tuple[np.ndarray, float]:
+    """The next centres, and the objective at these. The powers are numpy's, which are vectorised and numba's are not."""
+    sums, objective = np.zeros((len(centres), len(columns) + 1)), 0.0
+    for rows in chunks(columns.shape[1], _BLOCK):
+        ratios, nearest = _ratios(columns, rows.start, rows.stop, centres)
+        shares = ratios if m == 2 else ratios ** (1 / (m - 1))
+        total = shares.sum(axis=0)
+        if out is not None:
+            np.divide(shares, total, out=out[:, rows])
+        # u = share / total, and share^m = share * ratio, which saves a second power of every membership.
+        scale = total**-m
+        objective += float((nearest * total * scale).sum())
+        _pull(columns, rows.start, shares, ratios, scale, sums)
+    return np.divide(sums[:, :-1], sums[:, -1:], out=centres.copy(), where=sums[:, -1:] > 0), objective
+
+
 @jit_vectorised
-def _step(columns: np.ndarray, centres: np.ndarray, m: float, out: np.ndarray) -> tuple[np.ndarray, float]:
-    """The next centres, and the objective at these. Memberships go to `out`, unless that is empty."""
-    c, n = len(centres), columns.shape[1]
-    sums, weights, objective = np.zeros_like(centres), np.zeros(c), 0.0
-    squares, u, nearest, total = np.empty((c, _BLOCK)), np.empty((c, _BLOCK)), np.empty(_BLOCK), np.empty(_BLOCK)
-    for start in range(0, n, _BLOCK):
-        size = min(_BLOCK, n - start)
-        squares[:], nearest[:], total[:] = 0.0, 1e308, 0.0
-        for i in range(c):
-            for v in range(len(columns)):
-                values, centre = columns[v, start:], centres[i, v]
-                for j in range(size):
-                    squares[i, j] += (values[j] - centre) * (values[j] - centre)
-            for j in range(size):
-                nearest[j] = squares[i, j] if squares[i, j] < nearest[j] else nearest[j]
-        for i in range(c):
-            # Ratios to the nearest centre cannot overflow, and a row that lies on centres is shared among them.
-            for j in range(size):
-                u[i, j] = nearest[j] / squares[i, j] if squares[i, j] > 0 else 1.0
-            _raise(u[i, :size], 1 / (m - 1))
-            for j in range(size):
-                total[j] += u[i, j]
-        for i in range(c):
-            w = u[i, :size]
-            for j in range(size):
-                w[j] /= total[j]
-            for j in range(size if len(out) else 0):
-                out[i, start + j] = w[j]
-            _raise(w, m)
-            weight = 0.0
-            for j in range(size):
-                weight += w[j]
-                objective += w[j] * squares[i, j]
-            weights[i] += weight
-            for v in range(len(columns)):
-                values, pull = columns[v, start:], 0.0
-                for j in range(size):
-                    pull += w[j] * values[j]
-                sums[i, v] += pull
-    for i in range(c):
+def _ratios(columns: np.ndarray, start: int, stop: int, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest centre's squared distance over each centre's, which cannot overflow, and that distance.
+
+    A row that lies on centres gets 1 for each of them, and so is shared equally.
+    """
+    ratios, nearest = np.zeros((len(centres), stop - start)), np.full(stop - start, 1e308)
+    for i in range(len(centres)):
+        squares = ratios[i]
         for v in range(len(columns)):
-            sums[i, v] = sums[i, v] / weights[i] if weights[i] > 0 else centres[i, v]
-    return sums, objective
+            values, centre = columns[v, start:], centres[i, v]
+            for j in range(len(squares)):
+                squares[j] += (values[j] - centre) * (values[j] - centre)
+        for j in range(len(squares)):
+            nearest[j] = squares[j] if squares[j] < nearest[j] else nearest[j]
+    for i in range(len(centres)):
+        for j in range(len(nearest)):
+            ratios[i, j] = nearest[j] / ratios[i, j] if ratios[i, j] > 0 else 1.0
+    return ratios, nearest
 
 
 @jit_vectorised
-def _raise(values: np.ndarray, power: float) -> None:
-    """The usual fuzzifiers 1.5, 2 and 3 need no general power, which is ten times slower."""
-    if power == 2:
-        for j in range(len(values)):
-            values[j] *= values[j]
-    elif power in (0.5, 1.5, 3.0):
-        for j in range(len(values)):
-            root = np.sqrt(values[j])
-            values[j] = root if power == 0.5 else values[j] * (root if power == 1.5 else values[j] * values[j])
-    elif power != 1:
-        for j in range(len(values)):
-            values[j] **= power
+def _pull(
+    columns: np.ndarray, start: int, shares: np.ndarray, ratios: np.ndarray, scale: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add Σ u^m x to each cluster's sums, and Σ u^m after them."""
+    weights = np.empty(len(scale))
+    for i in range(len(sums)):
+        total = 0.0
+        for j in range(len(scale)):
+            weights[j] = shares[i, j] * ratios[i, j] * scale[j]
+            total += weights[j]
+        sums[i, -1] += total
+        for v in range(len(columns)):
+            values, total = columns[v, start:], 0.0
+            for j in range(len(scale)):
+                total += weights[j] * values[j]
+            sums[i, v] += total

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import os
+import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -80,10 +83,13 @@ def application() -> QApplication:
 def launch(file: str | None, options: dict[str, Any]) -> None:
     if file is not None and not Path(file).expanduser().exists():
         raise GeomatchError(f"There is no file {Path(file).absolute()}.")
-    import signal
-
+    # Collecting garbage while a hundred modules load costs a tenth of the start, and so does loading the data
+    # libraries after Qt, which inspects every later import.
+    gc.disable()
+    if file is not None or options:
+        import_module("geomatch.api.source")
+        import_module("scipy.sparse.csgraph")
     app = application()
-    from geomatch.gui.commands.opening import open_data
     from geomatch.gui.window import MainWindow
 
     window = MainWindow()
@@ -91,5 +97,9 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
     if file is not None or options:
+        from geomatch.gui.commands.opening import open_data
+
         open_data(window, file, **options)
+    gc.freeze()
+    gc.enable()
     app.exec()

@@ -135,6 +135,8 @@ def _transaction(path: Path, staged: Path, progress: Progress) -> Iterator[sqlit
     with database.connect(path) as db:
         db.execute("ATTACH ? AS staged", [str(staged)])
         db.execute("PRAGMA staged.journal_mode = OFF")
+        db.execute("PRAGMA secure_delete = OFF")  # some builds would write a replaced layer twice more, to wipe it
+        db.execute("PRAGMA main.cache_size = -200000")  # KiB. Each time it spills, the journal is synced
         db.execute("BEGIN IMMEDIATE")
         db.set_progress_handler(progress.stop.is_set, 100_000)
         try:

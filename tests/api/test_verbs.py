@@ -45,7 +45,7 @@ def test_weights_change_the_result_and_bad_ones_are_counted(grid):
     )
     assert plain == pytest.approx(by_area, abs=1e-5) != by_pop
     assert geomatch.match(grid, "CLa", "CLb", 1, weight_by="pop").attrs["unmatched"] == grid["pop"][grid.CLa == 2].sum()
-    grid.loc[:2, "u"] = [-1, None, None]
+    grid.loc[:2, "u"] = [-1, float("nan"), float("nan")]
     with pytest.raises(GeomatchError, match=f"negative or null in {(~(grid.u >= 0)).sum()} rows"):
         geomatch.compare(grid, weight_by="u")
 

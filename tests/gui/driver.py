@@ -99,6 +99,8 @@ class Driver:
 
         for menu, entry in route(bar):
             QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(entry).center())
+            if entry.menu() and menu is not bar:
+                menu.setActiveAction(entry)
             self.app.processEvents()
         self.settle()
         return self.dialog

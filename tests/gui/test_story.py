@@ -48,13 +48,10 @@ def test_kmeans_cluster_1_selects_31_shapes_in_both_maps(ceara):
         "1 (31/31)",
         ["1 (21/107)", "2 (6/41)", "3 (3/15)"],
     )
-    for index, panel in enumerate(ceara.maps):
-        theme, centres = panel.legend.theme, ceara.now.shapes().centres
-        image = panel.canvas.frame.pixels[tuple(np.array([ceara.at(*xy, index).toTuple()[::-1] for xy in centres]).T)]
-        bright = [
-            row for row, pixel in enumerate(image) if f"#{pixel & 0xFFFFFF:06x}" == theme.colours[theme.codes[row]]
-        ]
-        assert bright == ceara.selected
+    for panel in ceara.maps:
+        theme, rows, pixels = panel.legend.theme, panel.canvas.raster.rows, panel.canvas.frame.pixels
+        own = np.array([int(colour[1:], 16) for colour in theme.colours])[theme.codes]
+        assert np.unique(rows[(rows >= 0) & (pixels & 0xFFFFFF == own[rows])]).tolist() == ceara.selected
 
 
 def test_a_cell_maps_its_pair_and_schc_3_lies_in_redcap_4_and_2(ceara):

@@ -1,7 +1,5 @@
-import os
 import re
-import subprocess
-import sys
+import time
 from collections import Counter
 
 import pytest
@@ -61,13 +59,25 @@ def test_view_waits_in_a_script_and_hands_back_the_selection_and_the_variables(u
     assert viewer.variables.CL_COM.dropna().to_dict() == frame.CLb[frame.CLa == 2].to_dict()
 
 
-def test_view_does_not_block_in_ipython():
-    pytest.importorskip("IPython")
-    lines = [
-        "import geomatch; frame = geomatch.read(sample='ceara'); viewer = geomatch.view(frame)",
-        "viewer.selection = frame.CLkm == 1",
-        "print(viewer.selection.sum(), get_ipython().active_eventloop); viewer.close()",
-    ]
-    command = [sys.executable, "-m", "IPython", "--HistoryManager.enabled=False", "--no-banner", "-c", "\n".join(lines)]
-    ended = subprocess.run(command, capture_output=True, text=True, timeout=120, env=os.environ)
-    assert re.search(r"31 qt", ended.stdout), ended.stdout + ended.stderr
+def test_view_does_not_block_in_jupyter_and_the_window_lives_between_cells(tmp_path, monkeypatch):
+    pytest.importorskip("ipykernel")
+    from jupyter_client.manager import start_new_kernel
+
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    manager, client = start_new_kernel()
+
+    def value(expression, code=""):
+        reply = client.execute(code, user_expressions={"it": expression}, reply=True, timeout=100)["content"]
+        assert reply["status"] == "ok", reply
+        return reply["user_expressions"]["it"]["data"]["text/plain"]
+
+    try:
+        start = "import geomatch; frame = geomatch.read(sample='ceara'); viewer = geomatch.view(frame)"
+        assert value("int(viewer.selection.sum())", start + "; viewer.selection = frame.CLkm == 1") == "31"
+        deadline = time.monotonic() + 60
+        while value("sum(panel.canvas.sharp for panel in viewer._window.grid.panels)") != "2":
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)

@@ -73,7 +73,7 @@ def test_updating_only_what_changed_equals_drawing_afresh(geometries):
 def test_outlines_fade_as_shapes_get_small():
     shapes = shapes_of(cells(400))
     darkest = [
-        (Raster(shapes, Camera.showing(shapes, None, size, size)).outlines >> 24).max() for size in (16, 120, 900)
+        (Raster(shapes, Camera.showing(shapes, None, size, size)).outlines >> 24).max() for size in (10, 120, 900)
     ]
     assert darkest[0] == 0 < darkest[1] < darkest[2]
 

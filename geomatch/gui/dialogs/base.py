@@ -41,7 +41,6 @@ class Dialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setText(ok)
-        self.ok.setDefault(True)
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
@@ -54,6 +53,7 @@ class Dialog(QDialog):
         outer.addLayout(self.body, 1)
         outer.addWidget(self.error)
         outer.addWidget(self.buttons)
+        self.ok.setDefault(True)
 
     def remember(self, key: str, field: Field) -> Field:
         """It starts from its last value, where that still fits."""

@@ -1,0 +1,49 @@
+"""Agreement, reading and saving: python -m benchmarks.comparing"""
+
+from itertools import combinations
+
+import pyogrio
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+import geomatch
+from benchmarks.common import SCRATCH, frame, layer_file, report, timed
+from geomatch.api.save import write
+from geomatch.api.source import load
+
+
+def peer_agreement(table):
+    for a, b in combinations(table, 2):
+        adjusted_rand_score(table[a], table[b])
+        normalized_mutual_info_score(table[a], table[b], average_method="max")
+
+
+def fresh(name):
+    (SCRATCH / name).unlink(missing_ok=True)
+    return SCRATCH / name
+
+
+def main():
+    for count in (8, 50):
+        table = frame(100_000, 4, indicators=count).filter(like="CL")
+        ours, theirs = (
+            timed(lambda t=table: geomatch.compare(t), 5),
+            timed(lambda t=table: peer_agreement(t), 3 if count < 9 else 1),
+        )
+        report(f"ARI and NID of {count} indicators; scikit-learn", ours, theirs, 30)
+    for suffix in (".gpkg", ".shp"):
+        path = layer_file(100_000, suffix)
+        ours, theirs = (
+            timed(lambda p=path: load(p), 5),
+            timed(lambda p=path: pyogrio.read_dataframe(p, use_arrow=True), 5),
+        )
+        report(f"Open a {suffix}; `read_dataframe(use_arrow=True)`", ours, theirs, 1)
+    now, layer = load(path).now, pyogrio.read_dataframe(path)
+    plain = timed(lambda: layer.to_file(fresh("peer.gpkg")))
+    report("Save to a new GeoPackage; `to_file`", timed(lambda: write(now, fresh("ours.gpkg"))), plain, 1)
+    report(
+        "Replace a layer in one; the same", timed(lambda: write(now, SCRATCH / "ours.gpkg", overwrite=True)), plain, 1
+    )
+
+
+if __name__ == "__main__":
+    main()

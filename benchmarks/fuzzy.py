@@ -1,0 +1,27 @@
+"""Silhouettes and fuzzy c-means: python -m benchmarks.fuzzy"""
+
+import numpy as np
+import skfuzzy
+from sklearn.metrics import silhouette_samples
+
+from benchmarks.common import report, timed
+from geomatch.analysis.silhouette import generalised_silhouettes, silhouettes
+from geomatch.clustering import fcm
+
+
+def main():
+    x = np.random.default_rng(0).normal(size=(100_000, 5))
+    centres = x[:8] + 0.1
+    u = fcm.memberships(x, centres, 2.0)
+    few, labels = x[:20_000], u[:20_000].argmax(axis=1)
+    crisp = timed(lambda: silhouette_samples(few, labels))
+    report("Silhouettes, 20,000 rows; scikit-learn", timed(lambda: silhouettes(few, labels)), crisp, 3)
+    report("Exact gSil, c = 8; that crisp run", timed(lambda: generalised_silhouettes(few, u[:20_000])), crisp, 1)
+    for m in (2.0, 1.7):
+        ours = timed(lambda m=m: fcm.descend(x, centres, m, 20)) / 20
+        theirs = timed(lambda m=m: skfuzzy.cmeans(x.T, 8, m, 0, 20, init=u.T)) / 20
+        report(f"One FCM iteration, 100,000 rows, m = {m:g}; scikit-fuzzy", ours, theirs, 5)
+
+
+if __name__ == "__main__":
+    main()

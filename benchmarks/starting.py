@@ -1,0 +1,49 @@
+"""Whole processes, from start to result. It needs a display: python -m benchmarks.starting"""
+
+from benchmarks.common import layer_file, process, report
+from geomatch.folders import bundled
+
+COMPARE = """
+import sys, itertools, geopandas
+from sklearn.metrics import adjusted_rand_score as ari, normalized_mutual_info_score as nmi
+table = geopandas.read_file(sys.argv[1]).filter(like="CL")
+for a, b in itertools.combinations(table, 2):
+    print(a, b, ari(table[a], table[b]), 1 - nmi(table[a], table[b], average_method="max"))
+"""
+# Both end as soon as their maps are on the screen.
+ONE_MAP = """
+import os, sys, geopandas
+from matplotlib import pyplot
+canvas = geopandas.read_file(sys.argv[1]).plot("CLskat", categorical=True, legend=True).figure.canvas
+pyplot.show(block=False); canvas.draw(); canvas.flush_events()
+os._exit(0)
+"""
+WINDOW = """
+import os, sys
+from geomatch.cli.main import main
+from geomatch.gui.maps.canvas import Canvas
+paint, done = Canvas.paintEvent, set()
+def painted(canvas, event):
+    paint(canvas, event)
+    done.update([canvas.index] * canvas.sharp)
+    len(done) == 2 and os._exit(0)
+Canvas.paintEvent = painted
+main(["--sample", "ceara"])
+"""
+
+
+def main():
+    path = layer_file(200_000)
+    ours, theirs = process("-m", "geomatch", "compare", path)[0], process("-c", COMPARE, path, repeat=3)[0]
+    report("`geomatch compare`, 200,000 rows; a geopandas and scikit-learn script", ours, theirs, 3)
+    ours, theirs = process("-m", "geomatch", "--help", repeat=15)[0], process("-c", "import geopandas", repeat=15)[0]
+    report("`geomatch --help`; `import geopandas`", ours, theirs, 3)
+    ours, theirs = (
+        process("-c", WINDOW, repeat=9)[0],
+        process("-c", ONE_MAP, bundled("data") / "ceara" / "ceara.shp", repeat=9)[0],
+    )
+    report("Start to two Ceará maps; a script that shows one", ours, theirs, 1)
+
+
+if __name__ == "__main__":
+    main()
