@@ -138,6 +138,7 @@ def window(path):
         step()
         ui.settle()
         watch.tick()
+        assert ui.dialog is None, name
         yield name, f"{duration(time.perf_counter() - start)} ({watch.longest * 1000:.0f})"
         watch.timer.stop()
         if name == "open":

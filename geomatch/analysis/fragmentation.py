@@ -6,6 +6,7 @@ import numpy as np
 
 from geomatch.analysis.graph import Graph
 from geomatch.analysis.labels import Labels
+from geomatch.analysis.search import breadth_first
 from geomatch.jit import jit
 from geomatch.progress import SILENT, Progress, watched
 
@@ -51,21 +52,6 @@ def fragmentation(labels: Labels, graph: Graph, progress: Progress = SILENT) -> 
         "diameter_ratio": diameter / labels.counts[:k],
     }
     return Fragmentation(joins.sum() / links.sum() if links.any() else np.nan, clusters)
-
-
-@jit
-def breadth_first(indptr: np.ndarray, indices: np.ndarray, start: int, depth: np.ndarray, queue: np.ndarray) -> int:
-    """Fill `depth`, which is -1 where not yet reached, and `queue` with the rows in the order found. Returns how many."""
-    queue[0], depth[start] = start, 0
-    head, count = 0, 1
-    while head < count:
-        row = queue[head]
-        head += 1
-        for link in range(indptr[row], indptr[row + 1]):
-            if depth[indices[link]] < 0:
-                depth[indices[link]], queue[count] = depth[row] + 1, indices[link]
-                count += 1
-    return count
 
 
 @jit

@@ -58,12 +58,9 @@ class Graph:
     @cached_property
     def components(self) -> np.ndarray:
         """For each row, the number of its connected component, from 0."""
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import connected_components
+        from geomatch.analysis.search import components
 
-        matrix = csr_array((np.ones(self.links), self.indices, self.indptr), (len(self), len(self)))
-        # Links are two-way, so the strong components are the components, and those need no transpose.
-        return connected_components(matrix, connection="strong")[1]
+        return components(self.indptr, self.indices)
 
     @property
     def component_count(self) -> int:

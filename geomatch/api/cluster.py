@@ -114,6 +114,7 @@ def make_runs(
         raise GeomatchError(f"The seed must be a whole number from 0 up, not {given['seed']}.")
     for method in methods:
         check_given(method, given)
+    progress.update(0, "Preparing the variables")
     names = now.find_all(variables)
     columns, ks, runs = {name: now.numbers(name) for name in names}, parse_ks(given.get("k")), []
     for i, method in enumerate(methods):

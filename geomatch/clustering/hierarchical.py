@@ -1,17 +1,11 @@
 """Agglomerative clustering, by fastcluster."""
 
-import io
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
-
 import numpy as np
 
 from geomatch.analysis.graph import Graph
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.errors import GeomatchError
-from geomatch.progress import Progress
+from geomatch.worker import in_process
 
 MAX_MATRIX_ROWS = 25_000  # 2.5 GB of distances
 MAX_ROWS = 300_000
@@ -29,7 +23,9 @@ def solve(problem: Problem) -> list[Solution]:
         raise GeomatchError(
             f"Hierarchical clustering takes time quadratic in the rows; the limit is {MAX_ROWS:,}. Use kmeans or schc."
         )
-    tree = _linkage(x, linkage) if len(x) * x.size < _SHORT_WORK else _in_process(x, linkage, problem.progress)
+    tree = (
+        _linkage(x, linkage) if len(x) * x.size < _SHORT_WORK else in_process(_linkage, (x, linkage), problem.progress)
+    )
     return [Solution(cut(tree[:, :2].astype(np.int64), len(x), len(x) - k)) for k in problem.ks]
 
 
@@ -43,32 +39,3 @@ def _linkage(x: np.ndarray, linkage: str) -> np.ndarray:
     import fastcluster
 
     return (fastcluster.linkage_vector if linkage in ("ward", "single") else fastcluster.linkage)(x, linkage)
-
-
-def _in_process(x: np.ndarray, linkage: str, progress: Progress) -> np.ndarray:
-    """fastcluster cannot be interrupted, but a process can be ended."""
-    with tempfile.TemporaryDirectory(prefix="geomatch-") as scratch:
-        data = Path(scratch) / "x.npy"
-        np.save(data, x)
-        command = [sys.executable, "-P", "-m", __name__, str(data), linkage]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-            try:
-                while True:
-                    progress.check()
-                    try:
-                        output, errors = process.communicate(timeout=0.1)
-                        break
-                    except subprocess.TimeoutExpired:
-                        continue
-            finally:
-                process.kill()
-    if process.returncode:
-        cause = errors.decode(errors="replace").strip().rpartition("\n")[2] or "it ran out of memory or was ended"
-        raise GeomatchError(f"Hierarchical clustering stopped: {cause}")
-    return np.load(io.BytesIO(output))
-
-
-if __name__ == "__main__":
-    buffer = io.BytesIO()
-    np.save(buffer, _linkage(np.load(sys.argv[1]), sys.argv[2]))
-    sys.stdout.buffer.write(buffer.getvalue())

@@ -31,7 +31,7 @@ def _best(problem: Problem, k: int, openmp: ThreadpoolController, progress: Prog
         burst = int(np.clip(4e8 / (x.size * k), 2, 300))
         for _ in range(600 // burst):
             progress.check()
-            found = fit(x, init=found.cluster_centers_, max_iter=burst, tol=1e-6)
+            found = fit(x, init=found.cluster_centers_, max_iter=burst, tol=1e-5)
             if found.n_iter_ < burst:
                 break
         return found
@@ -40,6 +40,6 @@ def _best(problem: Problem, k: int, openmp: ThreadpoolController, progress: Prog
     seeds = problem.seeds(int(np.clip(2e7 / (len(sample) * k), _FINALISTS, _STARTS)))
     middle = 0.9 if sample is problem.x else 0.5
     starts = in_parallel(lambda seed: fit(sample, random_state=seed), seeds, progress.part(0, middle))
-    finalists = sorted(starts, key=lambda found: found.inertia_)[:_FINALISTS]
+    finalists = sorted(starts, key=lambda found: found.inertia_)[: _FINALISTS if sample is problem.x else 2]
     finals = in_parallel(partial(settle, x=problem.x), finalists, progress.part(middle, 1))
     return Solution(min(finals, key=lambda found: found.inertia_).labels_)

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from geomatch.analysis.fit import fit
-from geomatch.analysis.fragmentation import breadth_first
+from geomatch.analysis.search import breadth_first
 from geomatch.clustering.annealing import improve
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.jit import jit
@@ -17,14 +17,17 @@ _FREE, _LEFT_OVER = -1, -2
 def solve(problem: Problem) -> list[Solution]:
     x, graph, n = problem.x, problem.graph, len(problem.x)
 
-    def grow(seed: int) -> tuple[int, float, int]:
-        codes = _grow(x, graph.indptr, graph.indices, problem.amounts, problem.floor, seed)
+    def grow(seed: int) -> np.ndarray:
+        return _grow(x, graph.indptr, graph.indices, problem.amounts, problem.floor, seed)
+
+    def rank(seed: int) -> tuple[int, float, int]:
+        codes = grow(seed)
         return -codes.max(), fit(x, codes, codes.max() + 1).within.sum(), seed
 
     seeds = problem.seeds(int(np.clip(2_000_000 // n, 4, 100)))
-    ranked = sorted(in_parallel(grow, seeds, problem.progress.part(0, 0.3)))
+    ranked = sorted(in_parallel(rank, seeds, problem.progress.part(0, 0.3)))
     best = [seed for regions, _, seed in ranked[:2] if regions == ranked[0][0]]
-    starts = [_grow(x, graph.indptr, graph.indices, problem.amounts, problem.floor, seed) for seed in (best * 2)[:2]]
+    starts = in_parallel(grow, (best * 2)[:2], problem.progress.part(0.3, 0.3))
     moves = int(np.clip(300 * n, 50_000, 5_000_000))
     return [Solution(improve(problem, starts, moves, problem.progress.part(0.3, 1)))]
 

@@ -5,8 +5,9 @@ import heapq
 import numpy as np
 
 from geomatch.analysis.graph import Graph
+from geomatch.analysis.search import root
 from geomatch.clustering.problem import Problem, Solution
-from geomatch.clustering.trees import link_lengths, root
+from geomatch.clustering.trees import link_lengths
 from geomatch.jit import jit
 from geomatch.progress import Progress, watched
 

@@ -12,14 +12,6 @@ from geomatch.progress import Progress, watched
 
 
 @jit
-def root(parent: np.ndarray, row: int) -> int:
-    while parent[row] != row:
-        parent[row] = parent[parent[row]]
-        row = parent[row]
-    return np.int64(row)  # type: ignore[return-value]
-
-
-@jit
 def link_lengths(x: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Squared, which ranks them alike."""
     lengths = np.zeros(len(a))

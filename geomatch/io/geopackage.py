@@ -137,6 +137,7 @@ def _transaction(path: Path, staged: Path, progress: Progress) -> Iterator[sqlit
         db.execute("PRAGMA staged.journal_mode = OFF")
         db.execute("PRAGMA secure_delete = OFF")  # some builds would write a replaced layer twice more, to wipe it
         db.execute("PRAGMA main.cache_size = -200000")  # KiB. Each time it spills, the journal is synced
+        db.execute("PRAGMA staged.mmap_size = 2000000000")
         db.execute("BEGIN IMMEDIATE")
         db.set_progress_handler(progress.stop.is_set, 100_000)
         try:

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from threading import current_thread, main_thread
 
 import pyarrow as pa
 import pyogrio
@@ -13,9 +15,11 @@ from geomatch.io import gdal, wkb
 from geomatch.io.layer import NAMES_KEY, Layer
 from geomatch.io.storable import storable
 from geomatch.names import free_name
-from geomatch.progress import Progress
+from geomatch.progress import SILENT, Progress
+from geomatch.worker import in_process
 
 MAX_COLUMNS = 1998  # SQLite's 2,000, less the id and the geometry
+OWN_PROCESS_ROWS = 250_000
 
 
 def stored_names(names: list[str]) -> dict[str, str]:
@@ -30,6 +34,16 @@ def stored_names(names: list[str]) -> dict[str, str]:
 
 
 def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -> None:
+    """pyogrio holds the GIL while GDAL closes the file, which is long enough on a large layer to stall a window."""
+    if len(layer) < OWN_PROCESS_ROWS or layer.geometry is None or current_thread() is main_thread():
+        _write(layer, path, names, progress)
+    else:
+        size = layer.table.nbytes + layer.geometry.nbytes
+        arguments = replace(layer, linear=None), path, names
+        in_process(_write, arguments, progress, lambda: min(path.stat().st_size / size, 1) if path.exists() else 0)
+
+
+def _write(layer: Layer, path: Path, names: dict[str, str], progress: Progress = SILENT) -> None:
     if len(names) > MAX_COLUMNS:
         raise GeomatchError(f"A GeoPackage holds {MAX_COLUMNS:,} columns, and this layer has {len(names):,}.")
     if gdal.is_misread(path):
@@ -53,9 +67,10 @@ def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -
     renamed = {stored: name for name, stored in names.items() if name != stored}
 
     def batches() -> Iterator[pa.RecordBatch]:
-        for start in range(0, len(table), 16_384):
+        size = max(len(table) * 1_000_000 // (table.nbytes + 1), 1)  # GDAL has the GIL while it writes a batch
+        for start in range(0, len(table), size):
             progress.update(start / len(table))
-            yield from table.slice(start, 16_384).combine_chunks().to_batches()
+            yield from table.slice(start, size).combine_chunks().to_batches()
 
     try:
         with gdal.quiet():

@@ -34,7 +34,7 @@ class Raster:
         self.whole: Clip = (0, 0, camera.width, camera.height)
         self._small = shapes.small and not compiled
         self._radius = point_radius(shapes, camera)
-        self._half = camera.ratio * (1.2 if len(shapes) < 5000 else 0.6)
+        self._half = camera.ratio * (1.2 if len(shapes) < 5000 else 0.75)
         self.rows = np.full((camera.height, camera.width), -1, np.int32)
         self._ink = np.zeros(self.rows.shape, np.uint8)
         self.outlines = np.empty(self.rows.shape, np.uint32)
@@ -117,4 +117,4 @@ def point_radius(shapes: Shapes, camera: Camera) -> float:
         return 0.0
     visible = np.count_nonzero(KERNELS.get("in_box", shapes.small)(shapes.centres, *camera.box))
     spacing = math.sqrt(camera.width * camera.height / max(visible, 1))
-    return min(max(0.4 * spacing, 0.9 * camera.ratio), 4.5 * camera.ratio)
+    return min(max(0.4 * spacing, camera.ratio), 4.5 * camera.ratio)

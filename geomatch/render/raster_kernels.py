@@ -103,6 +103,16 @@ def hairline(px: float, py: float, qx: float, qy: float, clip: Clip, strength: f
                         ink[y, x] = value
 
 
+def speck(x: float, y: float, half: float, clip: Clip, row: int, image: np.ndarray) -> int:
+    """A square, for what is too small to look round."""
+    left, right = first_pixel(x - half, clip[0], clip[2]), first_pixel(x + half, clip[0], clip[2])
+    top, bottom = first_pixel(y - half, clip[1], clip[3]), first_pixel(y + half, clip[1], clip[3])
+    for j in range(top, bottom):
+        for i in range(left, right):
+            image[j, i] = row
+    return (right - left) * (bottom - top)
+
+
 def disc(
     x: float, y: float, radius: float, rim: float, clip: Clip, row: int, image: np.ndarray, ink: np.ndarray
 ) -> int:
@@ -112,7 +122,7 @@ def disc(
         for i in range(first_pixel(x - reach, clip[0], clip[2]), first_pixel(x + reach, clip[0], clip[2])):
             beyond = math.sqrt((i + 0.5 - x) ** 2 + (j + 0.5 - y) ** 2) - radius
             value = int(rim * max(1 - abs(beyond), 0.0))
-            if beyond <= 0 or radius < 1:
+            if beyond <= 0:
                 image[j, i], ink[j, i] = row, value
                 painted += 1
             elif ink[j, i] < value:
@@ -165,8 +175,14 @@ def draw(
         if not (x1 > clip[0] - reach and x0 < clip[2] + reach and y1 > clip[1] - reach and y0 < clip[3] + reach):
             continue
         size, pixels = max(x1 - x0, y1 - y0), 0
-        if size < smallest and (size or not radius):
-            disc((x0 + x1) / 2, (y0 + y1) / 2, smallest / 2 if smallest > 2 else 0.5, 0.0, clip, row, image, ink)
+        x, y = (x0 + x1) / 2, (y0 + y1) / 2
+        if size < smallest or (not size and radius <= 1):
+            if smallest > 2 or (not size and radius > 1):
+                disc(x, y, max(smallest / 2, radius * (not size)), rim * (not size), clip, row, image, ink)
+            else:
+                pixels = speck(x, y, 0.5 if size else 1.0, clip, row, image)
+                if len(painted):
+                    painted[row] += pixels
             continue
         # Outlines fade as shapes get small, or they would be all that is seen.
         strength = min(max(size / ratio - 2, 0.0) ** 0.75 * 13, 150.0) * min(0.6 + 0.4 * ratio, 1.5)
@@ -193,9 +209,9 @@ def draw(
                             hairline(px, py, qx, qy, clip, strength, ink)
                         px, py = qx, qy
         if size < 3 and not pixels:  # a shape that holds no pixel's centre still shows where nothing else does
-            x, y = math.floor((x0 + x1) / 2), math.floor((y0 + y1) / 2)
-            if clip[0] <= x < clip[2] and clip[1] <= y < clip[3] and image[y, x] < 0:
-                image[y, x] = row
+            column, line = math.floor(x), math.floor(y)
+            if clip[0] <= column < clip[2] and clip[1] <= line < clip[3] and image[line, column] < 0:
+                image[line, column] = row
         if len(painted):
             painted[row] += pixels
 

@@ -36,6 +36,7 @@ def scores(
     """On the rows that have a label and all the variables. Values by row are NaN for the others."""
 
     def compute() -> Scores:
+        progress.update(0, "Judging the clustering")
         labels, u = now.labels(name), memberships_of(now, name)
         keep = labels.labelled if u is None else labels.labelled & ~np.isnan(u[:, 0])
         columns = {variable: now.numbers(variable) for variable in variables}

@@ -5,7 +5,6 @@ import threading
 import pytest
 
 try:
-    from PySide6.QtCore import QSettings
     from PySide6.QtWidgets import QApplication
 
     from tests.gui.driver import Driver
@@ -19,7 +18,6 @@ except ImportError as error:
 @pytest.fixture
 def ui(in_tmp, monkeypatch):
     """A window with no file. The test fails on an exception in Qt's loop, and on a leaked widget or thread."""
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(in_tmp / "settings"))
     faults = []
     monkeypatch.setattr(sys, "excepthook", lambda _, error, __: faults.append(error))
     driver = Driver()

@@ -1,9 +1,10 @@
 """Works the window as a user does, with mouse and key events. The benchmarks and the screenshots use it too."""
 
 import time
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt
 from PySide6.QtGui import QHelpEvent, QKeySequence, QTextDocument, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox, QToolTip
@@ -23,6 +24,8 @@ class Driver:
     def __init__(self, size=(1366, 768)):
         self.app = application()
         self.app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+        self._settings = TemporaryDirectory()
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, self._settings.name)
         self.window = MainWindow()
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.setGeometry(0, 0, *size)
@@ -39,6 +42,7 @@ class Driver:
         for widget in self.app.topLevelWidgets():
             if widget.inherits("QTipLabel"):
                 widget.hide()
+        self._settings.cleanup()
 
     def wait(self, condition, seconds=120):
         deadline = time.monotonic() + seconds

@@ -2,6 +2,7 @@ import datetime as dt
 import errno
 import os
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from decimal import Decimal
@@ -20,7 +21,7 @@ from hypothesis import strategies as st
 import geomatch
 from geomatch import GeomatchError
 from geomatch.api.save import write
-from geomatch.io import database, files, geopackage, transplant
+from geomatch.io import database, files, geopackage, staging, transplant
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
@@ -224,6 +225,15 @@ def test_a_full_disk_leaves_the_old_content_whole(project, monkeypatch):
             write(large, path, name="towns", overwrite=True)
     assert dump(project) == before
     assert os.listdir(project.parent) == [project.name]
+
+
+def test_a_large_save_in_the_background_gives_the_same_from_its_own_process(grid, tmp_path, monkeypatch):
+    geomatch.save(grid, tmp_path / "here.gpkg")
+    monkeypatch.setattr(staging, "OWN_PROCESS_ROWS", 1)
+    monkeypatch.setattr(staging.pyogrio, "write_arrow", None)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(geomatch.save, grid, tmp_path / "there.gpkg").result()
+    assert sql(tmp_path / "there.gpkg", "SELECT * FROM layer") == sql(tmp_path / "here.gpkg", "SELECT * FROM layer")
 
 
 def styles(path):

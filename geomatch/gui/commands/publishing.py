@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,11 +43,17 @@ def _save(window: MainWindow, title: str, stem: str, kinds: Mapping[str, str], m
 
 
 def _copy_picture(window: MainWindow, make: _Maker) -> None:
+    def work(progress: Progress) -> QImage:
+        from PIL import Image  # Qt would hold the GIL while it decodes
+
+        picture = Image.open(BytesIO(make("png", progress))).convert("RGBA")
+        return QImage(picture.tobytes(), *picture.size, QImage.Format.Format_RGBA8888).copy()
+
     def done(picture: QImage) -> None:
         QApplication.clipboard().setImage(picture)
         window.status.showMessage("Copied the picture", 5000)
 
-    window.jobs.run(window, lambda progress: QImage.fromData(make("png", progress)), done)
+    window.jobs.run(window, work, done)
 
 
 def _maps(window: MainWindow, every: bool) -> _Maker:
