@@ -38,7 +38,9 @@ def polygons(n, vertices=28, seed=0):
 def frame(n, vertices=28, indicators=8, clusters=12, variables=5, points=False, seed=0):
     """A layer with patchy indicators CL1, CL2, ..., spatially smooth variables x1, x2, ... and `pop`."""
     rng = np.random.default_rng(seed)
-    shapes = shapely.points(rng.normal(0, 5e4, (n, 2)) + (5e5, 5e6)) if points else polygons(n, vertices, seed)
+    shapes = (
+        shapely.points(rng.normal(0, 5e4, (n, 2)) + np.array([5e5, 5e6])) if points else polygons(n, vertices, seed)
+    )
     xy = shapely.bounds(shapes)[:, :2]
     xy = (xy - xy.min(0)) / np.ptp(xy, axis=0)
     columns = {"id": np.arange(n), "pop": rng.integers(100, 5000, n)}

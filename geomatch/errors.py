@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import SupportsInt
 
 
 class GeomatchError(ValueError):
@@ -18,6 +19,6 @@ def listed(items: Iterable[object], most: int = 12) -> str:
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
 
 
-def counted(n: int, noun: str) -> str:
+def counted(n: SupportsInt, noun: str) -> str:
     """`1 row`, `1,200 rows`."""
-    return f"{n:,} {noun}" + ("" if n == 1 else "s")
+    return f"{int(n):,} {noun}" + ("" if int(n) == 1 else "s")

@@ -1,6 +1,8 @@
 """Numbers as people read them."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 UNDEFINED = "–"
 
@@ -14,6 +16,11 @@ def number(value: float) -> str:
 
 def decimals(value: float, places: int = 3) -> str:
     return UNDEFINED if math.isnan(value) else f"{value:z.{places}f}"
+
+
+def sums_of_squares(figures: Mapping[str, Any]) -> str:
+    parts = ", ".join(f"{key.upper()} {number(figures[key])}" for key in ("tss", "wss", "bss"))
+    return f"BSS/TSS {decimals(figures['bss_tss'])} ({parts})"
 
 
 def short(value: float) -> str:

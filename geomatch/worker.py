@@ -50,6 +50,7 @@ def _exchange(process: subprocess.Popen[bytes], call: object) -> tuple[Any, Exce
 
 def _serve() -> None:
     function, arguments = pickle.load(sys.stdin.buffer)
+    outcome: tuple[Any, Exception | None]
     try:
         outcome = function(*arguments), None
     except Exception as error:

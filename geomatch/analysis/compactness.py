@@ -29,7 +29,7 @@ def isoperimetric_quotients(
         rows = rows[np.argsort(group[rows], kind="stable")]
         groups = np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1)
         unions = in_parallel(lambda members: _union(shapes, members), groups, progress)
-        sizes = measures(shapes_from_wkb(pa.array(unions, pa.binary()), shapes.crs and shapes.crs.to_wkt()))
+        sizes = measures(shapes_from_wkb(pa.array(unions, pa.binary()), shapes.crs))
         first = [members[0] for members in groups]
         area[rows] = perimeter[rows] = 0
         area[first], perimeter[first] = sizes.area, sizes.perimeter

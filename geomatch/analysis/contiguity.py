@@ -1,7 +1,9 @@
 """Which shapes touch, and along how much border. They need share no vertex."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -46,8 +48,8 @@ def tolerance(shapes: Shapes) -> float:
 def contacts(shapes: Shapes, progress: Progress = SILENT) -> Contacts:
     progress.update(0, "Finding neighbours")
     n, reach, earth = len(shapes), tolerance(shapes), earth_of(shapes)
-    steps = [runs_of, measures, _nested]
-    (runs, tree), sizes, nested = in_parallel(lambda step: step(shapes), steps, progress.part(0, 0.3))  # type: ignore[operator]
+    steps: list[Callable[[Shapes], Any]] = [runs_of, measures, _nested]
+    (runs, tree), sizes, nested = in_parallel(lambda step: step(shapes), steps, progress.part(0, 0.3))
 
     def touch(block: slice) -> _Found:
         pairs = overlapping(tree.boxes, tree.levels, tree.boxes[block], reach, block.start)

@@ -14,7 +14,10 @@ _METHODS = (
     "kmeans?|kmedians?|kmedoids?|hclust|hierarchical|schc|skater|redcap|azp|maxp|h?dbscan|gmm|fcm|cmeans|spectral"
     "|louvain|leiden|agglomerative"
 )
-_ANY_CASE = re.compile(rf"clust|(?<![a-z])(?:{_METHODS})(?![a-z])|^(?:cl|clu|clus|km|hc)(?![a-z])|_cl\d*$|^k_?\d+$")
+# km2 is an area.
+_ANY_CASE = re.compile(
+    rf"clust|(?<![a-z])(?:{_METHODS})(?![a-z])|^(?:cl|clu|clus)(?![a-z])|^(?:km|hc)_?(?!2$)\d+$|_cl\d*$|^k_?\d+$"
+)
 # GeoDa's habit, CL and a suffix. CLASS, CLOUDS and Climate are words, so other spellings need a known suffix.
 _CL_PREFIX = re.compile(rf"CL[a-z]|(?i:cl(?:km|hc|ward|skat|red|azpi|{_METHODS})(?![a-z]))")
 _NOT_A_CLUSTERING = re.compile(r"^cl_com|(?<![a-z])(?:size|count|dist|distance|prob|area|pop)(?![a-z])")

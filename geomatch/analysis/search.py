@@ -32,7 +32,7 @@ def components(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
 
 @jit
 def breadth_first(indptr: np.ndarray, indices: np.ndarray, start: int, depth: np.ndarray, queue: np.ndarray) -> int:
-    """Fill `depth`, which is -1 where not yet reached, and `queue` with the rows in the order found. Returns how many."""
+    """Fill `depth`, which is -1 until reached, and `queue` with the rows in the order found. Returns how many."""
     queue[0], depth[start] = start, 0
     head, count = 0, 1
     while head < count:

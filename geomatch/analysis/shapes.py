@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from pyproj import CRS
 
 KERNELS = Kernels(wkb_kernels)
-_SMALL_BYTES = 80_000
 _CHUNK_ROWS = 16_384
 
 
@@ -52,7 +51,7 @@ class Shapes:
     @property
     def small(self) -> bool:
         """Whether the interpreter can go through it faster than numba starts."""
-        return self.wkb.nbytes < _SMALL_BYTES
+        return _is_small(self.wkb)
 
     @cached_property
     def kind(self) -> int:
@@ -82,12 +81,14 @@ def bounds_around(bounds: np.ndarray) -> tuple[float, float, float, float] | Non
     return (x0, y0, x1, y1) if x0 <= x1 else None
 
 
-def shapes_from_wkb(wkb: pa.Array | pa.ChunkedArray, crs: str | None = None, progress: Progress = SILENT) -> Shapes:
+def shapes_from_wkb(
+    wkb: pa.Array | pa.ChunkedArray, crs: CRS | str | None = None, progress: Progress = SILENT
+) -> Shapes:
     """Unpack little-endian WKB without curves."""
     from pyproj import CRS
 
     wkb = wkb if isinstance(wkb, pa.ChunkedArray) else pa.chunked_array([wkb])
-    small = wkb.nbytes < _SMALL_BYTES
+    small = _is_small(wkb)
     unpack, measure = KERNELS.get("unpack", small), KERNELS.get("measure", small)
     pieces = [_buffers(chunk[rows]) for chunk in wkb.chunks for rows in chunks(len(chunk), _CHUNK_ROWS)]
     first_row = np.cumsum([0] + [len(offsets) - 1 for _, offsets in pieces])
@@ -117,6 +118,10 @@ def shapes_from_wkb(wkb: pa.Array | pa.ChunkedArray, crs: str | None = None, pro
         progress.part(0.6, 1),
     )
     return Shapes(*arrays, row_start, bounds, centres, wkb, CRS.from_user_input(crs) if crs else None)
+
+
+def _is_small(wkb: pa.ChunkedArray) -> bool:
+    return wkb.nbytes < 80_000 and len(wkb) < 500
 
 
 def _allocate(vertices: int, rings: int, parts: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

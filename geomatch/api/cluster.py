@@ -104,7 +104,7 @@ def make_runs(
     for key, value in given.items():
         if key not in PARAMETERS:
             raise TypeError(f"Unknown parameter: {key}.")
-        if key != "seed" and not any(key in method.parameters for method in methods):
+        if key not in ("seed", "k") and not any(key in method.parameters for method in methods):
             raise GeomatchError(f"{listed(method.name for method in methods)} takes no {key}.")
         if PARAMETERS[key].choices and value not in PARAMETERS[key].choices:
             raise GeomatchError(f"There is no {key} “{value}”. Choose from {listed(PARAMETERS[key].choices)}.")
@@ -212,6 +212,8 @@ def clustered(
     if output is not None:
         check_output(source.now, output, overwrite)
     runs = make_runs(source.now, methods, variables, parameters, source.progress)
+    if parameters.get("k") is not None and not any("k" in method.own for method in methods):
+        source.notify(f"{methods[0].title} finds its own number of regions, so k was not used.")
     for note in dict.fromkeys(note for one in runs for note in one.found.notes):
         source.notify(note)
     names = run_names(source.now, runs, name)

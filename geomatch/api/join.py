@@ -45,8 +45,9 @@ def plan_join(now: Snapshot, table: Layer, on: Keys | None, by_row_order: bool =
             raise GeomatchError("Match rows either by a key or by their order, not both.")
         pairs, matching = [], _in_order(len(now), table, title)
     else:
-        pairs = _key_pairs(now, table, on, title)
-        sides = [now.column(a).values for a, _ in pairs], [table.table[b] for _, b in pairs]
+        ours, theirs = now.keys(), table.with_ids(table.table)
+        pairs = _key_pairs(ours, theirs, on, (now.layer.name, title))
+        sides = [ours[a] for a, _ in pairs], [theirs[b] for _, b in pairs]
         matching = keys.match_rows(*sides, (now.layer.name, title))
     rows = pa.array(matching.rows, mask=matching.rows < 0)
     variables: dict[str, Variable] = {}
@@ -94,18 +95,19 @@ def _in_order(n: int, table: Layer, title: str) -> keys.Matching:
     return keys.Matching(np.arange(n), n, [], [])
 
 
-def _key_pairs(now: Snapshot, table: Layer, on: Keys | None, title: str) -> list[tuple[str, str]]:
+def _key_pairs(ours: pa.Table, theirs: pa.Table, on: Keys | None, titles: tuple[str, str]) -> list[tuple[str, str]]:
+    names = ours.column_names
     if not on:
-        pair = keys.propose_key(now.table(), table.table)
+        pair = keys.propose_key(ours, theirs)
         hint = f", such as --on {pair[0] if pair[0] == pair[1] else '='.join(pair)}" if pair else ""
-        raise GeomatchError(f"Name the key that matches {title} to the layer{hint}, or ask for --by-row-order.")
+        raise GeomatchError(f"Name the key that matches {titles[1]} to the layer{hint}, or ask for --by-row-order.")
     if isinstance(on, Mapping):
         pairs = list(on.items())
     else:
         texts = [
             part
             for text in ([on] if isinstance(on, str) else on)
-            for part in ([text] if now.has(text) else text.split(","))
+            for part in ([text] if text in names else text.split(","))
         ]
-        pairs = [(text, text) if now.has(text) or "=" not in text else text.partition("=")[::2] for text in texts]
-    return [(now.find(a), find_name(b, table.table.column_names, title)) for a, b in pairs]
+        pairs = [(text, text) if text in names or "=" not in text else text.partition("=")[::2] for text in texts]
+    return [(find_name(a, names, titles[0]), find_name(b, theirs.column_names, titles[1])) for a, b in pairs]

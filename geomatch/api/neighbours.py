@@ -23,7 +23,7 @@ def describe(graph: Graph) -> str:
 
 def write_gal(now: Snapshot, output: Output, key: str | None, overwrite: bool, progress: Progress = SILENT) -> None:
     files.check_free(files.destination(output), overwrite)
-    files.publish(weights_files.to_gal(now.graph(progress), now.table(), now.layer.name, key), output, overwrite)
+    files.publish(weights_files.to_gal(now.graph(progress), now.keys(), now.layer.name, key), output, overwrite)
 
 
 def neighbours(
@@ -34,7 +34,7 @@ def neighbours(
     overwrite: bool = False,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
-    """Every link from both ends, as `focal` and `neighbour` labels of the index. `output` writes a GAL file on `key`."""
+    """Every link from both ends, as `focal` and `neighbour` labels of the index. `output` writes GAL on `key`."""
     source = load(data, **options)
     graph = source.now.graph(source.progress)
     if output is not None:

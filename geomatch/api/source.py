@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,14 @@ from geomatch.folders import SAMPLES, bundled
 from geomatch.io import frames, weights_files
 from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.read import read_layer
+from geomatch.names import is_taken
 from geomatch.progress import SILENT, Progress
 from geomatch.workspace import document, edits
 from geomatch.workspace.columns import Column
 from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.state import AREA, MapSpec, State, Weights
 
-Data = str | PathLike[str] | pd.DataFrame
+Data: TypeAlias = str | PathLike[str] | pd.DataFrame
 Names = str | Sequence[str]
 
 
@@ -37,6 +38,7 @@ class Options(TypedDict, total=False):
     on: Keys | None
     by_row_order: bool
     join_layer: str | None
+    join_encoding: str | None
     ignore: object
     weights: str | PathLike[str] | None
     notify: Callable[[str], None]
@@ -77,9 +79,8 @@ def load(
     if tables is None and (options.get("on") or options.get("by_row_order")):
         raise GeomatchError("--on and --by-row-order go with --join TABLE.")
     for table in [] if tables is None else tables if isinstance(tables, list | tuple) else [tables]:
-        plan = plan_join(
-            now, as_table(table, options.get("join_layer")), options.get("on"), options.get("by_row_order", False)
-        )
+        found = as_table(table, options.get("join_layer"), options.get("join_encoding"))
+        plan = plan_join(now, found, options.get("on"), options.get("by_row_order", False))
         now = joined(now, plan)
         notify(plan.describe())
     if (weights := options.get("weights")) is not None:
@@ -108,7 +109,7 @@ def as_table(data: Any, layer: str | None = None, encoding: str | None = None) -
     try:
         found = as_layer(data, layer, encoding, geometry=False)
     except GeomatchError as error:
-        error.args = (str(error).replace("--layer", "--join-layer"),)
+        error.args = (str(error).replace("--layer", "--join-layer").replace("--encoding", "--join-encoding"),)
         raise
     return found if found.path else replace(found, name="table")
 
@@ -146,13 +147,16 @@ def with_weights(now: Snapshot, weights: str | PathLike[str]) -> Snapshot:
         name = "knn:6"
     if re.fullmatch(r"queen|rook|knn:[0-9]{1,9}", name):
         return now.having(weights=Weights(name))
-    return now.having(weights=Weights(Path(weights).name, weights_files.read_weights(weights, now.table())))
+    return now.having(weights=Weights(Path(weights).name, weights_files.read_weights(weights, now.keys())))
 
 
 def weight_column(now: Snapshot, weight_by: str | None) -> str | None:
+    """`area` always means the true area. A column of that name is reached in another letter case, which is kept."""
     if weight_by is None or weight_by == AREA:
         return weight_by
-    return AREA if weight_by.lower() == AREA and not now.has(weight_by) else now.find(weight_by)
+    if wants_area(weight_by) and not is_taken(weight_by, now.names):
+        return AREA
+    return weight_by if now.find(weight_by) == AREA else now.find(weight_by)
 
 
 def wants_area(weight_by: str | None) -> bool:

@@ -232,7 +232,12 @@ def _report(
     """One HTML page with maps, agreement and validity."""
     from geomatch.api.report import report
 
-    judging = {"variables": variables, "memberships": memberships, "fuzzifier": fuzzifier, "standardize": standardize}
+    judging: dict[str, Any] = {
+        "variables": variables,
+        "memberships": memberships,
+        "fuzzifier": fuzzifier,
+        "standardize": standardize,
+    }
     with working() as reporting:
         report(
             file,

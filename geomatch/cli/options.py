@@ -53,6 +53,7 @@ SOURCE: _Added = {
     ),
     "by_row_order": (Annotated[bool, Option("--by-row-order", help="Match the rows of --join by their order.")], False),
     "join_layer": (Annotated[str | None, Option(metavar="NAME", help="The sheet or layer of --join.")], None),
+    "join_encoding": (Annotated[str | None, Option(metavar="NAME", help="The encoding of --join.")], None),
     "ignore": (Annotated[list[str] | None, Option(metavar="LABEL", help="A label that means not clustered.")], None),
 }
 WEIGHTS: _Added = {

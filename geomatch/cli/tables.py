@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from rich.cells import cell_len
 
 from geomatch.analysis.agreement import INDICES
-from geomatch.formatting import decimals, number
+from geomatch.formatting import decimals, number, sums_of_squares
 from geomatch.workspace.comparison import Comparison, weighted
 from geomatch.workspace.validation import MEASURES, Validation, overall_keys
 
@@ -56,10 +56,7 @@ def print_match(found: Match) -> None:
 
 
 def print_run(run: dict[str, Any]) -> None:
-    sums = ", ".join(f"{key.upper()} {number(run[key])}" for key in ("tss", "wss", "bss"))
-    print(
-        f"{run['name']}: {run['method']}, {len(run['clusters']):,} clusters. BSS/TSS {decimals(run['bss_tss'])} ({sums})"
-    )
+    print(f"{run['name']}: {run['method']}, {len(run['clusters']):,} clusters. {sums_of_squares(run)}")
     rows = ([c["label"], *map(number, [c["size"], c["wss"], *c["centre"].values()])] for c in run["clusters"])
     print_table(["Cluster", "Size", "WSS", *run["variables"]], rows)
     print()

@@ -47,7 +47,7 @@ def _best(problem: Problem, c: int, progress: Progress) -> Solution:
 def _spread_out(x: np.ndarray, c: int, seed: int) -> np.ndarray:
     """k-means++ rows, moved a little towards the mean: a centre that lies on a row is slow to leave it."""
     rng = np.random.default_rng(seed)
-    chosen, nearest = [rng.integers(len(x))], np.full(len(x), np.inf)
+    chosen, nearest = [int(rng.integers(len(x)))], np.full(len(x), np.inf)
     for _ in range(c - 1):
         nearest = np.minimum(nearest, np.square(x - x[chosen[-1]]).sum(axis=1))
         chosen.append(rng.choice(len(x), p=nearest / nearest.sum() if nearest.any() else None))
@@ -77,7 +77,7 @@ def memberships(x: np.ndarray, centres: np.ndarray, m: float) -> np.ndarray:
 def _step(
     columns: np.ndarray, centres: np.ndarray, m: float, out: np.ndarray | None = None
 ) -> tuple[np.ndarray, float]:
-    """The next centres, and the objective at these. The powers are numpy's, which are vectorised and numba's are not."""
+    """The next centres, and the objective at these. The powers are numpy's, since numba's are not vectorised."""
     sums, objective = np.zeros((len(centres), len(columns) + 1)), 0.0
     for rows in chunks(columns.shape[1], _BLOCK):
         ratios, nearest = _ratios(columns, rows.start, rows.stop, centres)

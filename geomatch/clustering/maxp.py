@@ -51,7 +51,7 @@ def _sweep(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndar
 def _grow(
     x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, amounts: np.ndarray, floor: float, seed: int
 ) -> np.ndarray:
-    """Regions are packed along a sweep across the map, so that few rows are stranded, and each stops just past the floor."""
+    """Regions are packed along a sweep of the map, which strands few rows, and each stops just past the floor."""
     np.random.seed(seed)
     n = len(x)
     order, depth = _sweep(indptr, indices)
@@ -90,7 +90,7 @@ def _grow(
 @jit
 def _hand_out(x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, means: np.ndarray, codes: np.ndarray) -> None:
     """Left-over rows join the neighbouring region that they are most like."""
-    waiting = [row for row in range(len(x)) if codes[row] < 0]
+    waiting = list(np.flatnonzero(codes < 0))
     while waiting:
         row, least = waiting.pop(), np.inf
         if codes[row] >= 0:
@@ -103,4 +103,4 @@ def _hand_out(x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, means: np.
                 least, codes[row] = cost, codes[other]
         for other in indices[indptr[row] : indptr[row + 1]]:
             if codes[row] >= 0 and codes[other] < 0:
-                waiting.append(np.int64(other))
+                waiting.append(other)

@@ -429,8 +429,8 @@ MENUS: dict[str, list[Entry]] = {
 }
 
 TOOLBAR = (
-    "open", "save", "join", None, "undo", "redo", None, "rectangle", "circle", "lasso", "pan", None, "invert", "clear", None,
-    "zoom_layer", "zoom_selection", "linked", "add_map", None, "match", "cluster", None,
+    "open", "save", "join", None, "undo", "redo", None, "rectangle", "circle", "lasso", "pan", None,
+    "invert", "clear", None, "zoom_layer", "zoom_selection", "linked", "add_map", None, "match", "cluster", None,
     "dock_agreement", "dock_crosstab", "dock_flow", "dock_validity", "dock_table",
 )  # fmt: skip
 LABELLED = ("match", "cluster", "dock_agreement", "dock_crosstab", "dock_flow", "dock_validity", "dock_table")

@@ -76,7 +76,7 @@ def application() -> QApplication:
 
     before = qInstallMessageHandler(listen)
     app = QApplication(["geomatch"])
-    qInstallMessageHandler(before)  # type: ignore[arg-type]
+    qInstallMessageHandler(before)
     return app
 
 
@@ -95,6 +95,7 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.complain(error)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.closed.connect(app.quit)
     window.show()
     if file is not None or options:
         from geomatch.gui.commands.opening import open_data

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from geomatch.gui.jobs import Jobs
 from geomatch.render.ink import Ink
+from geomatch.workspace.selection import Selection
 from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.state import MapSpec
 from geomatch.workspace.workspace import Workspace
@@ -32,13 +33,9 @@ class Session(QObject):
         self, parent: QObject, workspace: Workspace, jobs: Jobs, ink: Ink, trigger: Callable[..., None]
     ) -> None:
         super().__init__(parent)
-        self.workspace, self.selection, self.jobs, self.ink, self.trigger = (
-            workspace,
-            workspace.selection,
-            jobs,
-            ink,
-            trigger,
-        )
+        self.workspace: Workspace = workspace
+        self.selection: Selection = workspace.selection
+        self.jobs, self.ink, self.trigger = jobs, ink, trigger
         self.tool = "rectangle"
         self.categorical: list[str] = []
         self.standardize = "z"

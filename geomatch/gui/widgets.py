@@ -166,7 +166,8 @@ class TickList(QWidget):
         self, options: Iterable[str] | Mapping[str, str] = (), ticked: Iterable[str] = (), buttons: bool = True
     ) -> None:
         super().__init__()
-        self.list = _Ticks(uniformItemSizes=True)
+        self.list = _Ticks()
+        self.list.setUniformItemSizes(True)
         self._filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self._values: list[str] = []
         layout = QVBoxLayout(self)

@@ -42,8 +42,9 @@ class MainWindow(QMainWindow):
         self._session: Session | None = None
         self._closing = self._has_selection = False
         self.grid: MapGrid | None = None
-        self.setCentralWidget(QWidget())
-        self._centre = QVBoxLayout(self.centralWidget())
+        centre = QWidget()
+        self.setCentralWidget(centre)
+        self._centre = QVBoxLayout(centre)
         self._centre.setContentsMargins(0, 0, 0, 0)
         self._centre.setSpacing(0)
         self.docks = {name: Dock(self, name) for name in DOCKS}
@@ -85,7 +86,7 @@ class MainWindow(QMainWindow):
             for dialog in self.findChildren(QDialog, "layer dialog"):
                 dialog.close()
                 dialog.deleteLater()
-        self._session = workspace and Session(self, workspace, self.jobs, self.ink, self.menus.trigger)
+        self._session = Session(self, workspace, self.jobs, self.ink, self.menus.trigger) if workspace else None
         if self._session is not None:
             self._session.changed.connect(self._follow)
             self._session.selected.connect(self._follow_selection)
@@ -185,8 +186,9 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.when_safe(self.close_now)
             return
-        self.jobs.finish()
         if self.isVisible():
+            self.hide()  # at once, since a job that is compiling cannot stop for a moment
+            self.jobs.finish()
             self.closed.emit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
@@ -67,7 +68,10 @@ def read_any(path: Path, request: Request) -> Layer:
             raise SeveralLayers(path, names)
         name = find_name(request.layer or names[0], names, path.name, "layer")
         if not in_geopackage:
-            return read(source, path, replace(request, layer=name), DATE_AS_STRING=path.suffix.lower().endswith("json"))
+            as_text = path.suffix.lower().endswith("json")
+            return _ids_as_column(
+                read(source, path, replace(request, layer=name), keep_ids=True, DATE_AS_STRING=as_text)
+            )
         info = pyogrio.read_info(source, layer=name)
     check_size(path.name, info["features"])
     layer = read(source, path, replace(request, layer=name, encoding=None), info["features"], keep_ids=True)
@@ -78,6 +82,16 @@ def read_any(path: Path, request: Request) -> Layer:
         restored = [original.get(column, column) for column in table.column_names]
         table = table.rename_columns(restored) if len(set(restored)) == len(restored) else table
     return replace(layer, table=table, metadata=metadata, in_geopackage=True)
+
+
+def _ids_as_column(layer: Layer) -> Layer:
+    """Ids that are more than a count, such as a GeoJSON feature's `id`, are data."""
+    ids, table = layer.fids, layer.table
+    if ids is not None and len(ids) and not (ids[0] in (0, 1) and (np.diff(ids) == 1).all()):
+        name = "id" if layer.fid_name == "OGC_FID" else layer.fid_name
+        if name not in table.column_names or table[name].to_pylist() != ids.tolist():
+            table = table.add_column(0, free_name(name, table.column_names), pa.array(ids))
+    return replace(layer, table=table, fids=None, fid_name="fid")
 
 
 def read(source: Path, path: Path, request: Request, rows: int = 0, keep_ids: bool = False, **options: Any) -> Layer:

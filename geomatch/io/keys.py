@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from geomatch.analysis.labels import can_label, is_text
 from geomatch.errors import GeomatchError, listed
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 _BETWEEN = " | "
 
 
@@ -110,7 +111,7 @@ def propose_key(layer: pa.Table, table: pa.Table) -> tuple[str, str] | None:
     """The pair of columns, different in every row, that share the most values. Equal names settle a tie."""
 
     def candidates(side: pa.Table) -> dict[str, pa.Array]:
-        found = {}
+        found: dict[str, pa.Array] = {}
         for name in side.column_names:
             if len(found) < 12 and can_label(side[name].type):
                 head = as_written(side[name][:2000])

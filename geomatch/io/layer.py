@@ -34,6 +34,11 @@ class Layer:
     def __len__(self) -> int:
         return self.table.num_rows
 
+    def with_ids(self, table: pa.Table) -> pa.Table:
+        """A GeoPackage's feature ids are no column, but they can be a key."""
+        hidden = self.fids is not None and self.fid_name not in table.column_names
+        return table.append_column(self.fid_name, pa.array(self.fids)) if hidden else table
+
     def stored_ids(self) -> np.ndarray:
         """Rows come back from a GeoPackage in the order of their ids, so its own are kept only where they rise."""
         keep = self.fids is not None and (np.diff(self.fids) > 0).all()
@@ -43,7 +48,7 @@ class Layer:
         def keep(column: pa.ChunkedArray | None) -> pa.ChunkedArray | None:
             return None if column is None else column.filter(mask)
 
-        table = self.table.filter(mask) if self.table.num_columns else no_columns(np.count_nonzero(mask))
+        table = self.table.filter(mask) if self.table.num_columns else no_columns(int(mask.sum()))
         fids = None if self.fids is None else self.fids[mask]
         return replace(self, table=table, geometry=keep(self.geometry), linear=keep(self.linear), fids=fids)
 

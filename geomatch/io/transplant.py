@@ -17,7 +17,7 @@ def replace_layer(db: sqlite3.Connection, name: str) -> None:
         None,
         None,
     )
-    srs = None if geometry is None else _adopt_srs(db, staged_srs)
+    srs = None if staged_srs is None else _adopt_srs(db, staged_srs)
     _create(db, name)
     values = "*"
     if srs != staged_srs:  # every geometry's header repeats the id

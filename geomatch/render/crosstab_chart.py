@@ -34,7 +34,7 @@ class Arranged:
         whole = self.table.shape
         if self.sizes.shape == whole:
             return ""
-        return f" Shown: the {len(self.rows)} by {len(self.columns)} best-matched of {whole[0]:,} by {whole[1]:,} clusters."
+        return f" Shown: the best-matched {len(self.rows)} by {len(self.columns)} of {whole[0]:,} by {whole[1]:,}."
 
 
 def best_partners(table: Crosstab) -> dict[int, tuple[int, float]]:

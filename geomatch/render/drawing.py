@@ -88,7 +88,7 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Chart:
-    """The costly part is done. `draw` lays it out for any room, `size` suits a figure, and `table` gives its numbers."""
+    """The costly part is done. `draw` lays it out, `size` suits a figure, and `table` gives its numbers."""
 
     title: str
     note: str

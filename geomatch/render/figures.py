@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from matplotlib import font_manager
@@ -39,11 +40,11 @@ def page(width: float, height: float) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def write(axes: Axes, x: float, y: float, text: str, size: float = FONT_SIZE, **style: object) -> None:
+def write(axes: Axes, x: float, y: float, text: str, size: float = FONT_SIZE, **style: Any) -> None:
     """Users' text is never read as mathematics."""
     axes.text(
         x, y, text, fontsize=size * _POINTS, family=_families(), parse_math=False, usetex=False, zorder=9, **style
-    )  # type: ignore[arg-type]
+    )
 
 
 def wrapped(text: str, width: float) -> list[str]:
@@ -64,7 +65,12 @@ def paint(axes: Axes, marks: Sequence[Mark], dx: float = 0, dy: float = 0) -> No
         if isinstance(mark, Text):
             along = {"left": 0, "center": 0.5, "right": 1}[mark.align]
             x, y = (0.5, 1 - along) if mark.turned else (along, 0.5)
-            style = {"ha": mark.align, "va": "center", "rotation": 90 * mark.turned, "rotation_mode": "anchor"}
+            style: dict[str, Any] = {
+                "ha": mark.align,
+                "va": "center",
+                "rotation": 90 * mark.turned,
+                "rotation_mode": "anchor",
+            }
             weight = "bold" if mark.bold else "normal"
             write(
                 axes,

@@ -27,7 +27,7 @@ class Grid:
         free = (room.width - self.left - extra - 1) / max(self.columns, 1)
         self.w = min(max(free, 2 if room.fit else self._needs), max(76, self._needs))
         turned = across > self.w + 5
-        self.top = LINE * bool(columns.title) + 9 * bool(columns.swatches)
+        self.top: float = LINE * bool(columns.title) + 9 * bool(columns.swatches)
         self.top += min(across, room.longest_label) + 6 if turned else LINE
         self.h = min(max((room.height - self.top - 1) / max(self.rows, 1), 2 if room.fit else 15), 30)
         self.right, self.bottom = self.left + self.w * self.columns, self.top + self.h * self.rows

@@ -76,7 +76,10 @@ class MapArtist(Artist):
         rows = rows[np.argsort(self._selected[rows], kind="stable")]
         xy = np.column_stack(camera.to_pixels(*shapes.xy.T))
         radius, point = point_radius(shapes, camera) or 2, box.width / width
-        paths, kinds = [_path(shapes, xy, row, radius) for row in rows], shapes.part_kind[shapes.row_start[rows], None]
+        paths, kinds = (
+            [_path(shapes, xy, row, radius) for row in rows.tolist()],
+            shapes.part_kind[shapes.row_start[rows], None],
+        )
         colours = self._colouring.table[rows, None] >> np.array([16, 8, 0, 24]) & 255
         sizes = np.maximum((right - left)[rows] * camera.scale_x, (top - bottom)[rows] * camera.scale_y)
         widths = np.select(

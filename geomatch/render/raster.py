@@ -75,7 +75,7 @@ class Raster:
         """
         if mask is self._mask:
             return self._dirty
-        few = np.count_nonzero(mask) <= _FEW
+        few = int(np.count_nonzero(mask)) <= _FEW
         clip = self.whole if changed is None or few != self._few else self._around(changed)
         self._mask, self._few, self._dirty = mask, few, clip
         area = window(clip)
@@ -116,5 +116,5 @@ def point_radius(shapes: Shapes, camera: Camera) -> float:
     if not (shapes.part_kind == POINT).any():
         return 0.0
     visible = np.count_nonzero(KERNELS.get("in_box", shapes.small)(shapes.centres, *camera.box))
-    spacing = math.sqrt(camera.width * camera.height / max(visible, 1))
+    spacing = math.sqrt(camera.width * camera.height / max(int(visible), 1))
     return min(max(0.4 * spacing, camera.ratio), 4.5 * camera.ratio)

@@ -86,7 +86,7 @@ def silhouette_chart(now: Snapshot, name: str, scores: Scores, kind: str) -> Cha
         )
 
     title = f"{SILHOUETTES[kind]} of {name}: mean {decimals(mean)}"
-    note = f"{np.count_nonzero(values < 0):,} of {len(rows):,} rows are negative: nearer to another cluster than to their own."
+    note = f"{np.count_nonzero(values < 0):,} of {len(rows):,} rows are negative: nearer to another cluster."
     if kind in scores.errors:
         title += f" ± {scores.errors[kind]:.3f} (estimate)"
         note = f"An estimate from a sample of {len(rows):,} rows, with its standard error."

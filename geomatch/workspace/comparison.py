@@ -90,8 +90,9 @@ def indicators_or_default(now: Snapshot, names: str | Sequence[str] | None, leas
         others = [name for name in now.categorical_names() if name not in found]
         have = f"only {listed(found)}" if found else "none"
         remedy = f" Columns that could serve: {listed(others)}." if others else ""
+        wanted = "two cluster indicators" if least == 2 else "one cluster indicator"
         raise GeomatchError(
-            f"{job} needs at least {'two cluster indicators' if least == 2 else 'one cluster indicator'}, and has {have}. "
+            f"{job} needs at least {wanted}, and has {have}. "
             f"Name them with --indicators, or add some with --join.{remedy}"
         )
     return found

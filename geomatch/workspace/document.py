@@ -33,7 +33,7 @@ _SETTINGS = {
 
 def to_json(state: State, layer: Layer) -> str:
     """ASCII only, so that any label survives the XML that GDAL wraps it in."""
-    weights: dict[str, Any] | None = state.weights and {"name": state.weights.name}
+    weights: dict[str, Any] | None = {"name": state.weights.name} if state.weights else None
     if weights and state.weights and state.weights.links is not None:
         a, b = state.weights.links.pairs()
         steps = np.concatenate([np.diff(a[a < b], prepend=0), (b - a)[a < b]]).astype("<i4")

@@ -136,5 +136,5 @@ def repaired(now: Snapshot) -> Snapshot:
         viewports=tuple(viewports),
         active=active,
         reference=state.reference if has(state.reference) else next(iter(indicators), None),
-        weight_by=state.weight_by if state.weight_by == AREA or has(state.weight_by) else None,
+        weight_by=state.weight_by if state.weight_by == AREA or is_taken(str(state.weight_by), now.names) else None,
     )

@@ -94,6 +94,9 @@ class Snapshot:
         fields = [pa.field(name, c.type, metadata=hints.get(name)) for name, c in zip(names, columns, strict=True)]
         return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
+    def keys(self) -> pa.Table:
+        return self.layer.with_ids(self.table())
+
     def role(self, name: str | None) -> str | None:
         return self.state.variables[name].role if name in self.state.variables else None
 
@@ -139,10 +142,9 @@ class Snapshot:
         return self.memos.rows.get(key, lambda: crosstab(first, second, self.row_weights(weight_by)))
 
     def weights_key(self, weight_by: str | None) -> object:
-        return weight_by if weight_by in (None, AREA) else self.column(str(weight_by))
+        return weight_by if weight_by is None or weight_by == AREA else self.column(weight_by)
 
     def row_weights(self, weight_by: str | None, progress: Progress = SILENT) -> np.ndarray | None:
-        """`area` always means the true area. A column of that name is reached in another letter case."""
         if weight_by is None:
             return None
         return self.memos.rows.get(("weights", self.weights_key(weight_by)), lambda: self._weights(weight_by, progress))

@@ -53,6 +53,7 @@ def test_clusterings_are_known_by_name_and_by_values():
         "grade",
         "cluster_size",
         "dist_km",
+        "km2",
         "FORCLRISK",
     ]
     frame = pd.DataFrame({name: [1, 2] * 20 for name in yes + no} | {"cluster_id": range(40), "CLx": [0.5, 1] * 20})

@@ -45,6 +45,7 @@ def test_weights_change_the_result_and_bad_ones_are_counted(grid):
     )
     assert plain == pytest.approx(by_area, abs=1e-5) != by_pop
     assert geomatch.match(grid, "CLa", "CLb", 1, weight_by="pop").attrs["unmatched"] == grid["pop"][grid.CLa == 2].sum()
+    assert geomatch.compare(grid.assign(area=grid["pop"]), weight_by="AREA")["ari"].loc["CLa", "CLc"] == by_pop
     grid.loc[:2, "u"] = [-1, float("nan"), float("nan")]
     with pytest.raises(GeomatchError, match=f"negative or null in {(~(grid.u >= 0)).sum()} rows"):
         geomatch.compare(grid, weight_by="u")
@@ -59,5 +60,6 @@ def test_the_closest_the_farthest_and_the_most_typical_on_ceara():
 
 
 def test_importing_and_comparing_load_no_qt_and_no_numba():
-    code = "import sys, geomatch; geomatch.compare(sample='ceara'); print({'PySide6', 'numba', 'matplotlib'} & set(sys.modules))"
+    code = "import sys, geomatch; geomatch.compare(sample='ceara')\n"
+    code += "print({'PySide6', 'numba', 'matplotlib'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

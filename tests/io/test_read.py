@@ -37,7 +37,7 @@ def test_every_format_gives_the_same_layer(grid, tmp_path, suffix, folder):
     (tmp_path / "w").mkdir()
     path = tmp_path / "w" / f"a.{suffix}"
     grid.to_parquet(path, write_covering_bbox=True) if suffix == "parquet" else grid.astype(
-        {c: "int32" for c in grid.select_dtypes("int64")}
+        dict.fromkeys(grid.select_dtypes("int64"), "int32")
     ).to_file(path)
     found = geomatch.read((tmp_path / "w").rename(tmp_path / folder) / path.name).sort_values("code", ignore_index=True)
     assert found[["name", "CLc"]].to_numpy().tolist() == grid[["name", "CLc"]].to_numpy().tolist()
@@ -155,6 +155,13 @@ def test_rows_without_geometry_count_and_dates_in_geojson_stay_as_written(tmp_pa
     (tmp_path / "a.json").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
     assert geomatch.compare(tmp_path / "a.json")["n"].loc["CL1", "CL2"] == 4
     assert geomatch.read(tmp_path / "a.json").day[0] == "2020/01/02"
+
+
+def test_feature_ids_are_kept_and_can_be_a_key(grid, tmp_path):
+    features = [{"type": "Feature", "id": i, "geometry": None, "properties": {"CL": 1}} for i in (30, 7)]
+    (tmp_path / "a.json").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    grid.to_file(tmp_path / "a.gpkg")
+    assert geomatch.read(tmp_path / "a.gpkg", join=tmp_path / "a.json", on="fid=id").dropna().index.tolist() == [6, 29]
 
 
 def test_lines_and_invalid_polygons_open(tmp_path):

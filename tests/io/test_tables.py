@@ -17,7 +17,8 @@ EXPECTED = {
     "CL": [1, None, 2],
     "x": [0.5, 1.25, -3],
 }
-R = '"","code","name","CL","x"\n"1",1001,"São Gonçalo",1,0.5\n"2",1002,"Viçosa do Ceará",NA,1.25\n"3",1003,"Itapajé",2,-3\n'
+R = '"","code","name","CL","x"\n"1",1001,"São Gonçalo",1,0.5\n'
+R += '"2",1002,"Viçosa do Ceará",NA,1.25\n"3",1003,"Itapajé",2,-3\n'
 SAVED = {
     "clean": CLEAN.encode(),
     "semicolons and decimal commas": SEMICOLONS.encode(),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from geomatch.analysis.fit import SCALINGS
 from geomatch.api import cluster as making
@@ -155,16 +155,16 @@ def indicators(window: MainWindow) -> None:
 
 def memberships(window: MainWindow) -> None:
     session = window.session
-    name, fuzzifier = NameField(session, "CL_fuzzy"), QDoubleSpinBox(minimum=1, maximum=50, value=2, singleStep=0.1)
+    name, fuzzifier = NameField(session, "CL_fuzzy"), QLineEdit("2")
 
     def use(columns: list[str]) -> None:
         new = name.checked()
-        now = with_memberships(session.now, columns, fuzzifier.value(), new)
+        now = with_memberships(session.now, columns, making.parse_fuzzifier(fuzzifier.text()), new)
         session.workspace.adopt(edits.with_map(now, MapSpec(new)), f"Add {new}")
 
     about = "Tick one column for each cluster. Each row must sum to 1."
     dialog = TicksDialog(window, "Declare Memberships", about, session.measured(), (), use, 2)
-    dialog.form.addRow("&Fuzzifier", fuzzifier)
+    dialog.form.addRow("&Fuzzifier", dialog.remember("fuzzifier", fuzzifier))
     dialog.form.addRow("Indicator's &name", name)
     dialog.open()
 
@@ -188,7 +188,7 @@ def variables(window: MainWindow) -> None:
 
 def weight_by(window: MainWindow) -> None:
     session, now = window.session, window.session.now
-    names = {name: name for name in session.measured() if name != AREA}
+    names = {name.upper() if name == AREA else name: name for name in session.measured()}
     choice = Choice({"": "Nothing: each row counts once", **({AREA: "True area"} if now.has_geometry else {}), **names})
     choice.value = now.state.weight_by
 

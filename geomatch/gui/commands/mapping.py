@@ -152,9 +152,13 @@ def membership(window: MainWindow) -> None:
 def disagreement(window: MainWindow) -> None:
     origin, target = Choice(window.session.offered()), Choice(window.session.offered())
     origin.value, target.value = window.session.mapped()[:2]
-    about = "An origin cluster's best partner is the target cluster that holds most of it. The map shows the shapes outside it."
+    about = "Maps the shapes outside the target cluster that holds most of their origin cluster."
     fields = {"&Origin": origin, "&Target": target}
-    _choose(window, "Disagreement Map", about, fields, lambda a, b: _add(window, MapSpec(a, "disagreement", (b,))))
+    dialog = _choose(
+        window, "Disagreement Map", about, fields, lambda a, b: _add(window, MapSpec(a, "disagreement", (b,)))
+    )
+    for key, field in fields.items():
+        dialog.remember(key[1:], field, window.session.mapped()[:2])
 
 
 def stability(window: MainWindow) -> None:
@@ -169,6 +173,7 @@ def stability(window: MainWindow) -> None:
         lambda ticked: _add(window, MapSpec(None, "stability", tuple(ticked))),
         2,
     )
+    dialog.remember("indicators", dialog.ticks, names)
     dialog.open()
 
 

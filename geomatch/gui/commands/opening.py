@@ -19,9 +19,8 @@ if TYPE_CHECKING:
     from geomatch.gui.window import MainWindow
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-_PATTERNS = "Layers and tables (*.shp *.zip *.gpkg *.geojson *.json *.fgb *.parquet *.geoparquet *.gml *.kml *.tab *.dbf {})".format(
-    " ".join(f"*{suffix}" for suffix in _TABLES)
-)
+_LAYERS = (".shp", ".zip", ".gpkg", ".geojson", ".json", ".fgb", ".parquet", ".geoparquet", ".gml", ".kml", ".dbf")
+_PATTERNS = f"Layers and tables (*{' *'.join(_LAYERS + _TABLES)})"
 
 
 def open_data(window: MainWindow, file: str | Path | None, **options: Any) -> None:

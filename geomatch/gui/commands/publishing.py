@@ -21,7 +21,7 @@ from geomatch.workspace.themes import theme
 if TYPE_CHECKING:
     from geomatch.gui.window import MainWindow
 
-# Each makes the bytes of a file with the ending that it is given. matplotlib is imported there, off the window's thread.
+# Each makes the bytes of a file with the given ending. matplotlib is imported there, off the window's thread.
 _Maker = Callable[[str, Progress], bytes]
 _FIGURES = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF document"}
 

@@ -1,5 +1,6 @@
 """What the dialogs share: a form, errors shown in place, and last values remembered."""
 
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -55,9 +56,10 @@ class Dialog(QDialog):
         outer.addWidget(self.buttons)
         self.ok.setDefault(True)
 
-    def remember(self, key: str, field: Field) -> Field:
-        """It starts from its last value, where that still fits."""
-        self._remembered[key] = field
+    def remember(self, key: str, field: Field, context: object = "") -> Field:
+        """It starts from its last value, where that still fits and was chosen in the same context."""
+        key += f"-{zlib.crc32(ascii(context).encode()):x}" * bool(context)
+        self._remembered = {old: other for old, other in self._remembered.items() if other is not field} | {key: field}
         value = settings.get(f"{self.windowTitle()}/{key}", value_of(field) if value_of(field) is not None else "")
         if isinstance(field, QLineEdit):
             field.setText(value)
@@ -65,7 +67,7 @@ class Dialog(QDialog):
             field.setChecked(value)
         else:
             before, field.value = field.value, value
-            field.value = field.value or before  # type: ignore[assignment]
+            field.value = field.value or before
         return field
 
     def apply(self) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QGridLayout, QHeaderView, QTreeWidget, QTreeWidget
 from geomatch.api.match import DEFAULT_NAME, Match, find_match, with_match
 from geomatch.errors import GeomatchError
 from geomatch.formatting import number
-from geomatch.gui import settings
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.naming import NameField
 from geomatch.gui.docks.text_table import RIGHT
@@ -36,13 +35,12 @@ class MatchDialog(Dialog):
         self.origin, self.target = Choice(session.offered()), Choice(session.offered())
         self.origin.value, self.target.value = session.mapped()[:2]
         # The last values hold while the maps show the same pair. After that, the maps say what the user is after.
-        self._same = settings.get("Cluster Match Map/maps", []) == session.mapped()[:2]
-        if self._same:
-            self.remember("origin", self.origin)
-            self.remember("target", self.target)
+        self.remember("origin", self.origin, session.mapped()[:2])
+        self.remember("target", self.target, session.mapped()[:2])
         self.clusters, self.name = TickList(), NameField(session, DEFAULT_NAME)
-        self.preview, self.caption = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, columnCount=2), label()
+        self.preview, self.caption = QTreeWidget(columnCount=2), label()
         self.preview.setHeaderHidden(True)
+        self.preview.setRootIsDecorated(False)
         self.preview.header().setStretchLastSection(False)
         self.preview.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.preview.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
@@ -70,12 +68,9 @@ class MatchDialog(Dialog):
         whole = [labels.texts[code] for code in np.flatnonzero(selected[:-1] == labels.counts[:-1])]
         # Clusters that the user has just selected whole are the ones to follow.
         ticked = whole if whole and ((selected == 0) | (selected == labels.counts)).all() else []
-        last = (
-            settings.get("Cluster Match Map/clusters", [])
-            if self._same and settings.get("Cluster Match Map/origin", "") == name
-            else []
-        )
-        self.clusters.offer(dict(zip(labels.texts, texts, strict=True)), ticked or last)
+        self.clusters.offer(dict(zip(labels.texts, texts, strict=True)))
+        self.remember("clusters", self.clusters, (now.layer.name, name))
+        self.clusters.value = ticked or self.clusters.value
         for item, colour in zip(self.clusters.items()[:_MOST_SHOWN], self._colours(name), strict=False):
             with QSignalBlocker(self.clusters.list):
                 item.setIcon(swatch(colour))
@@ -122,12 +117,5 @@ class MatchDialog(Dialog):
         now = self.session.now
         found = find_match(now, str(self.origin.value), str(self.target.value), self.clusters.value)
         name = self.name.checked()
-        for key, value in {
-            "maps": self.session.mapped()[:2],
-            "origin": found.origin,
-            "target": found.target,
-            "clusters": self.clusters.value,
-        }.items():
-            settings.put(f"Cluster Match Map/{key}", value)
         self.session.workspace.adopt(with_match(now, found, name), f"Add {name}")
         self.session.selection.clear()

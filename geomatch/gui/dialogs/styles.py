@@ -68,7 +68,8 @@ class StylesDialog(Dialog):
             about="The labels never change. One that is not clustered is grey, and counts as null.",
         )
         self.session, self._name = session, name
-        self.model, self.table = _Model(self, session.now, name), QTableView(tabKeyNavigation=False)
+        self.model, self.table = _Model(self, session.now, name), QTableView()
+        self.table.setTabKeyNavigation(False)
         self.table.setModel(self.model)
         self.table.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)

@@ -29,7 +29,8 @@ class WeightsDialog(Dialog):
         current = now.weights() if now.has_geometry else now.state.weights
         self._file = current if current and current.links is not None else None
         self._ready: tuple[Snapshot, Graph] | None = None
-        self.kind, self.k = Choice(), QSpinBox(minimum=1, maximum=200, value=6, keyboardTracking=False)
+        self.kind, self.k = Choice(), QSpinBox(minimum=1, maximum=200, value=6)
+        self.k.setKeyboardTracking(False)
         self.key = Choice(
             {"": "Row numbers", **{name: name for name in now.originals}}, "The ids in a GAL file that is written"
         )

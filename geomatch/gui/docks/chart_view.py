@@ -1,4 +1,4 @@
-"""A chart on screen. Its marks are painted once into a picture, and only the selection is painted for each brush step."""
+"""A chart on screen. Its marks are painted once into a picture, so a brush step paints only the selection."""
 
 from collections.abc import Iterable
 

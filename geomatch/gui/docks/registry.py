@@ -90,6 +90,6 @@ class Dock(QDockWidget):
             self.view = getattr(import_module(f"geomatch.gui.docks.{self._name}"), DOCKS[self._name].view)(
                 self._session
             )
-            self.setWidget(self.view)  # type: ignore[arg-type]
+            self.setWidget(self.view)
         if self.view is not None:
             self.view.set_in_front(self.in_front, not self.isHidden())

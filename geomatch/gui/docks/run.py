@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from geomatch.formatting import decimals, number
+from geomatch.formatting import number, sums_of_squares
 from geomatch.gui.docks.base import Lacking, View, table_entries
 from geomatch.gui.docks.text_table import TextTable
 from geomatch.gui.jobs import Work
@@ -36,8 +36,7 @@ class RunView(View):
 
     def present(self, result: tuple[dict[str, Any], Any]) -> None:
         run, codes = result
-        sums = ", ".join(f"{key.upper()} {number(run[key])}" for key in ("tss", "wss", "bss"))
-        self.summary.show_text(" ".join([f"BSS/TSS {decimals(run['bss_tss'])} ({sums}).", *run["notes"]]))
+        self.summary.show_text(" ".join([f"{sums_of_squares(run)}.", *run["notes"]]))
         clusters = run["clusters"]
         columns = {"Size": [c["size"] for c in clusters], "WSS": [c["wss"] for c in clusters]}
         columns |= {f"Mean {name}": [c["centre"][name] for c in clusters] for name in run["variables"]}

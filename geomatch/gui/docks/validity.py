@@ -60,7 +60,9 @@ class ValidityView(View):
         now, name, variables, _ = request
         keys = overall_keys(self.results)
         tips: dict[object, str] = {m.heading: f"{m.help} {m.direction.capitalize()}".strip() for m in MEASURES.values()}
-        remarks = {(i, j): found.remark(key) for i, key in enumerate(keys) for j, found in enumerate(self.results)}
+        remarks: dict[object, str] = {
+            (i, j): found.remark(key) for i, key in enumerate(keys) for j, found in enumerate(self.results)
+        }
         columns = [(found.name, [found.text(key) for key in keys]) for found in self.results]
         self.overall.present([MEASURES[key].heading for key in keys], columns, {**tips, **remarks})
 

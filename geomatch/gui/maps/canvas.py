@@ -115,6 +115,7 @@ class Canvas(QWidget):
         layers = (frame.pixels, QImage.Format.Format_RGB32), (frame.raster.outlines, None), (frame.borders, None)
         for pixels, kind in layers:
             if pixels is not None:
-                image = QImage(pixels.data, *pixels.shape[::-1], kind or QImage.Format.Format_ARGB32_Premultiplied)
+                height, width = pixels.shape
+                image = QImage(pixels.data, width, height, kind or QImage.Format.Format_ARGB32_Premultiplied)
                 image.setDevicePixelRatio(camera.ratio)
                 painter.drawImage(QPointF(0, 0), image) if self.sharp else painter.drawImage(target, image)

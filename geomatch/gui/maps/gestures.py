@@ -112,7 +112,7 @@ class MapView(Canvas):
             points = self.region.points if drag.moved and self.region else start[None]
             return Region("lasso", np.vstack([points if len(points) < 600 else points[::2], end]))
         if self.session.tool == "circle":
-            radius = float(np.hypot(*(at - drag.start).toTuple()))  # type: ignore[misc]
+            radius = float(np.hypot(*(at - drag.start).toTuple()))
             corner = QPointF(radius, radius)
             return Region("circle", np.array([self._world(drag.start - corner), self._world(drag.start + corner)]))
         return Region("rectangle", np.array([start, end]))

@@ -18,7 +18,7 @@ _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 class Legend(QAbstractScrollArea):
-    """Entries run across, in columns of equal width. One with a long text, such as `unmatched`, may take the last two."""
+    """Entries run across, in columns of equal width. The last, such as `unmatched`, may take several."""
 
     edit_asked = Signal(int)
 

@@ -94,7 +94,7 @@ class MapPanel(QWidget):
         )  # the chooser says it already, so the title can say how it was made
         text = (made.summary() if made else "") if self._minor else shown.title
         self.title.set_role("muted" if self._minor else "title")
-        self.title.show_text(text, "\n".join(filter(None, [shown.title, made and made.describe()])))
+        self.title.show_text(text, "\n".join(filter(None, [shown.title, made.describe() if made else ""])))
         self.canvas.colour(colouring)
         self.legend.present(shown)
         self.presented.emit()
