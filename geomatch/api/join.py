@@ -58,7 +58,8 @@ def plan_join(now: Snapshot, table: Layer, on: Keys | None, by_row_order: bool =
             continue
         column = Column(storable(table.table[name].take(rows)))
         is_plain = detect.is_clustering(name, column)
-        if not is_plain and now.has(name) and _repeats(now.column(name), column, matching):
+        namesakes = [now.column(old) for old in now.names if old.casefold() == name.casefold()]
+        if not is_plain and any(_repeats(old, column, matching) for old in namesakes):
             continue
         taken = [*edits.taken_names(now), *variables]
         new = " ".join(name.split()) or "column"

@@ -47,6 +47,7 @@ def apply(ink: Ink) -> None:
         .format(
             **vars(ink),
             raised=raised,
+            knob=ink.muted if ink is DARK else raised,
             tint=mixed(ink.paper, ink.accent, 0.14),
             error="#ff8a80" if ink is DARK else "#b3261e",
         )

@@ -25,6 +25,9 @@ def read(path: Path, sheet: str | None) -> Layer:
             filled = {
                 name: found for name in names if (found := book.get_sheet_by_name(name, load_merged_cells=False)).height
             }
+            longest = max((found.height for found in filled.values()), default=0)
+            # A short sheet of one column beside a table is a note on it.
+            filled = {name: found for name, found in filled.items() if found.width > 1 or 4 * found.height > longest}
             if len(filled) > 1:
                 raise SeveralLayers(path, list(filled))
             rows = [[_text(cell) for cell in row] for found in filled.values() for row in found.to_python()]

@@ -91,10 +91,12 @@ def border_image(raster: Raster, codes: np.ndarray) -> np.ndarray:
     edge[:, 1:] = image[:, 1:] != image[:, :-1]
     edge[1:] |= image[1:] != image[:-1]
     # Thinner where borders are dense, or they would hide the map.
-    passes = max(round(raster.camera.ratio * (2 if edge.mean() < 0.04 / raster.camera.ratio else 1)), 1)
-    cover = edge.astype(np.float32)
-    for i in range(passes):
+    ratio = raster.camera.ratio
+    for i in range(round(ratio * (1.6 if edge.mean() < 0.04 / ratio else 0.7)) - 1):
         to, source = (slice(None, -1), slice(1, None)) if i % 2 == 0 else (slice(1, None), slice(None, -1))
-        cover[to] = (cover[to] + cover[source]) / 2
-        cover[:, to] = (cover[:, to] + cover[:, source]) / 2
-    return _BORDER.take(np.minimum(cover * (150 + 110 * passes), 240).astype(np.uint8))
+        edge[to] |= edge[source]
+        edge[:, to] |= edge[:, source]
+    cover = np.pad(edge.view(np.uint8), 1)
+    cover = cover[:-2] + 5 * cover[1:-1] + cover[2:]
+    cover = cover[:, :-2] + 5 * cover[:, 1:-1] + cover[:, 2:]
+    return _BORDER.take(5 * cover)

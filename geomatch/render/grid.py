@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from geomatch.render.drawing import LINE, Drawing, Mark, Rect, Room, Text, text_width
-from geomatch.render.ink import Ink, mixed, readable_on
+from geomatch.render.ink import DARK, Ink, mixed, readable_on
 
 MAX_SIDE = 150
 
@@ -89,4 +89,5 @@ class Grid:
 
 
 def heat(strength: float, ink: Ink, hue: str = "#1b4f9e") -> str:
+    hue = mixed(hue, "#ffffff", 0.3) if ink is DARK else hue
     return mixed(ink.canvas, hue, 0.08 + 0.92 * min(max(strength, 0), 1))

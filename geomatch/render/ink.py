@@ -17,7 +17,7 @@ class Ink:
 
 
 SELECTED = "#f57c14"
-LIGHT = Ink("#ffffff", "#e1e5ea", "#1f2630", "#5f6b7a", "#d5dae1", "#2563c9", "#f1f4f8")
+LIGHT = Ink("#ffffff", "#dce1e8", "#1f2630", "#5f6b7a", "#d5dae1", "#2563c9", "#eaeef4")
 DARK = Ink("#23272e", "#30353d", "#e6e9ee", "#9aa5b3", "#3c434d", "#6ea8ff", "#1a1d22")
 
 

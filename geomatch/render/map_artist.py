@@ -14,11 +14,17 @@ from geomatch.render.camera import Camera
 from geomatch.render.frame import Colouring, Frame, border_image, layer_image
 from geomatch.render.ink import LIGHT
 from geomatch.render.raster import Raster, point_radius
+from geomatch.workspace.colours import UNMATCHED
 from geomatch.workspace.state import Box
 from geomatch.workspace.themes import Theme
 
 MAX_VECTOR_VERTICES = 3_000_000
 _PRINT_SCALE = 4
+
+
+def background_of(theme: Theme) -> str:
+    """White shapes that are too small for outlines would vanish on white paper."""
+    return LIGHT.canvas if UNMATCHED in theme.colours and len(theme.codes) > 2000 else LIGHT.paper
 
 
 class MapArtist(Artist):
@@ -35,9 +41,10 @@ class MapArtist(Artist):
         rasters: dict[Camera, Raster],
     ) -> None:
         super().__init__()
+        self.set_zorder(3)
         self._shapes, self._viewport, self._selected = shapes, viewport, selected
         self._place, self._page, self._rasters = place, page, rasters
-        self._colouring = Colouring(theme, LIGHT, LIGHT.paper)
+        self._colouring = Colouring(theme, LIGHT, background_of(theme))
         self._colouring.select(selected)
 
     def _raster(self, scale: float) -> Raster:

@@ -12,7 +12,7 @@ from geomatch.render.camera import Camera
 from geomatch.render.drawing import LINE, Mark, Rect, Shape, Text, text_width
 from geomatch.render.figures import MARGIN
 from geomatch.render.ink import LIGHT
-from geomatch.render.map_artist import MapArtist
+from geomatch.render.map_artist import MapArtist, background_of
 from geomatch.render.raster import Raster
 from geomatch.workspace.state import Box
 from geomatch.workspace.themes import Theme
@@ -41,6 +41,7 @@ def map_figure(
     for i, (theme, viewport) in enumerate(zip(themes, viewports, strict=True)):
         x, y = i % across * cell[0] + MARGIN, i // across * cell[1] + MARGIN
         figures.heading(axes, x, y, theme.title, notes[i])
+        figures.paint(axes, [Rect(x, y + head, width, height, background_of(theme))])
         axes.add_artist(
             MapArtist(shapes, theme, viewport, selected, (x, y + head, width, height), axes.transData, rasters)
         )

@@ -48,11 +48,12 @@ class Raster:
 
         bands = chunks(camera.height, -(-camera.height // (1 if self._small else thread_count())))
         painted, shown = sum(in_parallel(band, bands))  # type: ignore[misc]
-        self._buried = (shown < painted) | (painted == 0)
+        self._unseen = painted == 0
+        self._buried = (shown < painted) | self._unseen
         self._plain = self.rows.copy(), self._ink.copy()
         self._mask, self._few, self._dirty = np.zeros(len(shapes), bool), True, self.whole
 
-    def _draw(self, rows: np.ndarray, clip: Clip, smallest: float, painted: np.ndarray) -> None:
+    def _draw(self, rows: np.ndarray, clip: Clip, smallest: float, painted: np.ndarray, slivers: bool = False) -> None:
         camera = self.camera
         numbers = (
             camera.left,
@@ -65,7 +66,7 @@ class Raster:
             smallest,
         )
         view: View = tuple(map(float, numbers))  # type: ignore[assignment]
-        arguments = *self.shapes.arrays, self.shapes.bounds, rows, view, clip, self.rows, self._ink, painted
+        arguments = *self.shapes.arrays, self.shapes.bounds, rows, view, clip, self.rows, self._ink, painted, slivers
         KERNELS.get("draw", self._small)(*arguments)
 
     def lift(self, mask: np.ndarray, changed: np.ndarray | None = None) -> Clip:
@@ -86,7 +87,9 @@ class Raster:
             size = np.maximum((x1 - x0) * self.camera.scale_x, (y1 - y0) * self.camera.scale_y)
             rows = rows[self._buried[rows] | (size < _DOT * self.camera.ratio)]
         if len(rows) and clip[0] < clip[2] and clip[1] < clip[3]:
-            self._draw(rows, clip, _DOT * self.camera.ratio if few else 2.0, np.zeros(0, np.int32))
+            unseen, smallest = self._unseen[rows], _DOT * self.camera.ratio if few else 2.0
+            for slivers in (False, True):
+                self._draw(rows[unseen == slivers], clip, smallest, np.zeros(0, np.int32), slivers)
         self.outlines[area] = _OUTLINE.take(self._ink[area], mode="wrap")
         return clip
 

@@ -161,10 +161,11 @@ def draw(
     image: np.ndarray,
     ink: np.ndarray,
     painted: np.ndarray,
+    slivers: bool,
 ) -> None:
     """Draw the rows in order, and add up in `painted`, unless that is empty, the pixels that each took.
 
-    A shape below the smallest size is a dot of that size.
+    A shape below the smallest size is a dot of that size. `slivers` are too thin to fill, and are drawn as lines.
     """
     crossings, found = np.empty((clip[3], 16), np.int32), np.zeros(clip[3], np.int32)
     radius, half, ratio, smallest = view[4], view[5], view[6], view[7]
@@ -187,7 +188,7 @@ def draw(
         # Outlines fade as shapes get small, or they would be all that is seen.
         strength = min(max(size / ratio - 2, 0.0) ** 0.75 * 13, 150.0) * min(0.6 + 0.4 * ratio, 1.5)
         for part in range(row_start[row], row_start[row + 1]):
-            first, last, kind = part_start[part], part_start[part + 1], part_kind[part]
+            first, last, kind = part_start[part], part_start[part + 1], LINE if slivers else part_kind[part]
             while kind == POLYGON:
                 filled = fill(xy, ring_start, first, last, view, clip, row, image, crossings, found)
                 if filled >= 0:

@@ -7,7 +7,6 @@ import numpy as np
 from geomatch.analysis.optima import Best
 from geomatch.formatting import short
 from geomatch.render.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Shape, Text, dot, line
-from geomatch.render.ink import SELECTED
 from geomatch.workspace.colours import scheme
 from geomatch.workspace.validation import MEASURES, shown
 
@@ -56,8 +55,8 @@ def sweep_chart(
                 at = np.flatnonzero(np.isfinite(row)).tolist()
                 marks.append(Shape(np.column_stack([xs[at], row[at]]), None, tints[s], 1.6))
                 if mark := found[s]:
-                    inside = ink.paper if mark.verdict == "end of range" else SELECTED
-                    marks.append(dot(xs[mark.position], row[mark.position], 6, inside, SELECTED))
+                    inside = ink.paper if mark.verdict == "end of range" else tints[s]
+                    marks.append(dot(xs[mark.position], row[mark.position], 6, inside, tints[s]))
                 marks += [dot(xs[i], row[i], 2.8, tints[s]) for i in at]
                 points += [(xs[i], row[i], key, s, i) for i in at]
 
@@ -76,5 +75,5 @@ def sweep_chart(
 
         return Drawing(room.width, top + down * h, marks, hit)
 
-    key = "A filled ring marks the best value. An open one lies at the end of the range, and is no optimum."
+    key = "A large dot marks the best value. A ring marks one at the end of the range, which is no optimum."
     return Chart(title, f"{key} {note}".strip(), draw, (840, 170 * -(-len(curves) // 3)))

@@ -63,10 +63,8 @@ def _base(now: Snapshot, spec: MapSpec, progress: Progress) -> Theme:
     name = spec.column
     if spec.kind == "stability":
         values = stability(now, spec.others, progress)
-        note = "Mean Jaccard index of a shape's clusters: 1 never varies"
-        return _graded(
-            f"Stability over {len(spec.others)} clusterings", values, _round_breaks(values), "sequential", note
-        )
+        note = "Mean Jaccard index of a shape's clusters, in quantiles: 1 never varies"
+        return _quantiles(f"Stability over {len(spec.others)} clusterings", values, note)
     if name is None:
         return Theme(now.layer.name, np.zeros(len(now), np.int32), ["all shapes"], ["#8fb0d6"])
     if spec.kind == "disagreement":
@@ -183,21 +181,13 @@ def _disagreement(now: Snapshot, origin: str, target: str) -> Theme:
     )
 
 
-def _quantiles(name: str, values: np.ndarray) -> Theme:
+def _quantiles(name: str, values: np.ndarray, note: str = "Quantiles") -> Theme:
     known = values[np.isfinite(values)]
     if not len(known):
         raise GeomatchError(f"{name} has no values.")
     cuts = np.quantile(known, np.linspace(0, 1, 6), method="inverted_cdf")
     breaks = np.array([cuts[0], *np.unique(cuts[1:])])
-    return _graded(name, values, breaks, "sequential", "Quantiles")
-
-
-def _round_breaks(shares: np.ndarray) -> np.ndarray:
-    """Up to eight equal classes over the range of values between 0 and 1."""
-    low, high = np.fmin.reduce(shares, initial=1), np.fmax.reduce(shares, initial=0)
-    parts = next(parts for parts in (100, 50, 20, 10, 5) if (high - low) * parts <= 7)
-    last = min(max(np.ceil(high * parts), 1), parts)
-    return np.arange(min(np.floor(low * parts), last - 1), last + 1) / parts
+    return _graded(name, values, breaks, "sequential", note)
 
 
 def _graded(title: str, values: np.ndarray, breaks: np.ndarray, ramp: str, note: str = "") -> Theme:

@@ -54,6 +54,7 @@ def test_a_sheet_with_a_title(tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
         pd.DataFrame(EXPECTED).to_excel(writer, startrow=2, startcol=1, index=False)
         writer.sheets["Sheet1"]["A1"] = "Clusters"
+        writer.book.create_sheet("Read me", 0)["A1"] = "Made in R"
     assert read_layer(tmp_path / "t.xlsx").table.to_pydict() == EXPECTED
 
 

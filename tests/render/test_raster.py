@@ -40,6 +40,7 @@ def test_each_pixel_holds_the_top_shape_under_its_centre(polygons, box, compiled
     [
         shapely.box(3, 3, 6, 6),
         shapely.box(5, 5, 5.001, 5.001),
+        shapely.box(2, 5, 8, 5.001),
         shapely.Point(5, 5),
         shapely.LineString([(2, 2), (8, 7)]),
     ],
