@@ -37,6 +37,7 @@ class Shapes:
     row_start: np.ndarray
     bounds: np.ndarray
     centres: np.ndarray
+    centroids: np.ndarray
     wkb: pa.ChunkedArray
     crs: CRS | None
 
@@ -111,13 +112,16 @@ def shapes_from_wkb(
         range(len(pieces)),
         progress.part(0.2, 0.6),
     )
-    bounds, centres = np.full((len(wkb), 4), np.nan), np.full((len(wkb), 2), np.nan)
+    bounds, centres, centroids = (np.full((len(wkb), width), np.nan) for width in (4, 2, 2))
     in_parallel(
-        lambda rows: measure(*arrays, row_start[rows.start : rows.stop + 1], bounds[rows], centres[rows]),
+        lambda rows: measure(
+            *arrays, row_start[rows.start : rows.stop + 1], bounds[rows], centres[rows], centroids[rows]
+        ),
         chunks(len(wkb), _CHUNK_ROWS),
         progress.part(0.6, 1),
     )
-    return Shapes(*arrays, row_start, bounds, centres, wkb, CRS.from_user_input(crs) if crs else None)
+    np.copyto(centroids, centres, where=np.isnan(centroids))
+    return Shapes(*arrays, row_start, bounds, centres, centroids, wkb, CRS.from_user_input(crs) if crs else None)
 
 
 def _is_small(wkb: pa.ChunkedArray) -> bool:

@@ -163,8 +163,9 @@ def measure(
     row_start: np.ndarray,
     bounds: np.ndarray,
     centres: np.ndarray,
+    centroids: np.ndarray,
 ) -> None:
-    """Each row's bounds and centre: the centroid, or a point on the shape where that falls outside it."""
+    """Each row's bounds, a polygon's centroid, and the centre: that, or a point on the shape where it lies outside."""
     for row in range(len(row_start) - 1):
         first, last = ring_start[part_start[row_start[row]]], ring_start[part_start[row_start[row + 1]]]
         if first == last:
@@ -198,6 +199,7 @@ def measure(
             centres[row, 0], centres[row, 1] = (xy[i, 0] + xy[j, 0]) / 2, (xy[i, 1] + xy[j, 1]) / 2
             continue
         x, y = ox + sum_x / (3 * area), oy + sum_y / (3 * area)
+        centroids[row, 0], centroids[row, 1] = x, y
         if not covers(xy, ring_start, part_start, part_kind, row_start[row], row_start[row + 1], x, y):
             y = largest_y
             x = widest_middle(xy, ring_start, part_start[largest], part_start[largest + 1], x, y)

@@ -117,6 +117,7 @@ class Monkey:
                 if choice.count() and rng.random() < 0.4:
                     choice.setCurrentIndex(rng.randrange(choice.count()))
                     choice.activated.emit(0)
+            self.ui.settle()
             for ticks in dialog.findChildren(TickList):
                 for item in rng.sample(ticks.items(), min(ticks.list.count(), 2)):
                     self.ui.tick(ticks, item.text())
