@@ -26,7 +26,7 @@ def test_python_examples_pass_their_own_assertions(page, in_tmp):
 def test_commands_succeed_and_print_what_is_shown(page, in_tmp, capsys):
     for example in "".join(blocks(page, "console")).split("$ geomatch ")[1:]:
         command, *shown = example.splitlines()
-        with pytest.raises(SystemExit, match="^0$"):
+        with pytest.raises(SystemExit, match=r"^0$"):
             main(shlex.split(command))
         assert set(shown) <= set(capsys.readouterr().out.splitlines())
 

@@ -1,5 +1,7 @@
 """Work off the window's thread. Results come back on it, and those of a cancelled job are dropped."""
 
+import ctypes
+import sys
 import time
 from collections.abc import Callable
 from threading import Thread
@@ -133,6 +135,12 @@ class Latest:
             return False
         self._job.drop()
         return True
+
+
+def release_memory() -> None:
+    """glibc keeps what each job's thread has freed, hundreds of megabytes in a long session, until it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def discard(view: QWidget, jobs: Jobs) -> None:

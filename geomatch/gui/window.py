@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QVBoxLayout, Q
 from geomatch.errors import counted, listed
 from geomatch.gui import appearance, prompts, settings
 from geomatch.gui.docks.registry import DOCKS, Dock
-from geomatch.gui.jobs import Jobs, Latest, discard
+from geomatch.gui.jobs import Jobs, Latest, discard, release_memory
 from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.menus import Menus
 from geomatch.gui.notice import Notice
@@ -83,6 +83,7 @@ class MainWindow(QMainWindow):
         if self._session is not None:
             self.jobs.drop(lambda owner: owner is not self)
             self._session.end()
+            self.jobs.run(self, lambda _: release_memory(), lambda _: None).unseen = True
             for dialog in self.findChildren(QDialog, "layer dialog"):
                 dialog.close()
                 dialog.deleteLater()

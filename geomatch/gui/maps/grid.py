@@ -63,7 +63,8 @@ class MapGrid(QWidget):
 
     def _arrange(self) -> None:
         """Of all numbers of columns, with legends beside or below, take that which shows the layer largest."""
-        if not self._rasters or not self.panels:
+        # A dock that hears of a change first may resize the grid before its panels have followed.
+        if not self._rasters or len(self.panels) != len(self.session.now.state.maps):
             return
         count, shapes, options = len(self.panels), self._rasters.shapes, []
         legends = [panel.legend for panel in self.panels]
