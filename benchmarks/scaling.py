@@ -64,7 +64,7 @@ def python(path):
     frame[["id", "CL1"]].to_csv(table := SCRATCH / "labels.csv", index=False)
     for name, work in {
         "read": lambda: geomatch.read(path),
-        "join": lambda: geomatch.compare(frame, "CL1,CL1_labels", join=table, on="id"),
+        "join": lambda: geomatch.compare(frame, "CL1,CL1_labels", join=table, on="id", notify=len),
         "compare": lambda: geomatch.compare(frame),
         "AMI": lambda: geomatch.compare(frame, indices="ami"),
         "by area": lambda: geomatch.compare(frame, weight_by="pop" if frame.geom_type[0] == "Point" else "area"),

@@ -1,5 +1,9 @@
 """Whole processes, from start to result. It needs a display: python -m benchmarks.starting"""
 
+import os
+import tempfile
+from unittest import mock
+
 from benchmarks.common import layer_file, process, report
 from geomatch.folders import bundled
 
@@ -30,6 +34,18 @@ def painted(canvas, event):
 Canvas.paintEvent = painted
 main(["--sample", "ceara"])
 """
+FIRST = """
+import sys, time
+from benchmarks.scaling import Driver, Watch
+ui = Driver()
+watch, start = Watch(), time.perf_counter()
+ui.window.menus.trigger(*sys.argv[1:])
+ui.wait(lambda: ui.window.grid and ui.maps and all(panel.canvas.sharp for panel in ui.maps))
+shown = time.perf_counter() - start
+ui.wait(lambda: time.perf_counter() > start + 1 and ui.window.jobs.idle)
+print(f"First start, {len(ui.now):,} rows: maps in {shown:.1f} s, longest stall {watch.longest:.2f} s", file=sys.stderr)
+ui.close()
+"""
 
 
 def main():
@@ -43,6 +59,9 @@ def main():
         process("-c", ONE_MAP, bundled("data") / "ceara" / "ceara.shp", repeat=9)[0],
     )
     report("Start to two Ceará maps; a script that shows one", ours, theirs, 1)
+    for action in (["sample_ceara"], ["open_path", layer_file(100_000)]):
+        with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
+            process("-c", FIRST, *action, repeat=1)
 
 
 if __name__ == "__main__":

@@ -11,11 +11,16 @@ from geomatch.progress import SILENT, Progress, chunks, in_parallel
 MAX_LINKS = 200_000_000
 
 
-def nearest_neighbours(shapes: Shapes, k: int, progress: Progress = SILENT) -> Graph:
-    """Two rows are linked when either is among the other's k nearest, by their centroids."""
+def nearest_neighbours(shapes: Shapes, k: int, progress: Progress = SILENT, fewer: bool = False) -> Graph:
+    """Two rows are linked when either is among the other's k nearest, by their centroids.
+
+    With `fewer`, a layer too small for k gets as many as it can.
+    """
     from scipy.spatial import KDTree
 
     rows = np.flatnonzero(np.isfinite(shapes.centroids[:, 0]))
+    if fewer and len(rows) <= k:
+        return Graph.from_pairs(len(shapes), np.repeat(rows, len(rows)), np.tile(rows, len(rows)))
     if not 1 <= k < len(rows):
         raise GeomatchError(f"knn:{k} is impossible with {len(rows):,} shapes: k must be from 1 to {len(rows) - 1:,}.")
     if k * len(rows) > MAX_LINKS:

@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QVBoxLayout, QWidget
 
 from geomatch.folders import bundled
-from geomatch.gui.widgets import row
+from geomatch.gui.widgets import button, row
 
 PAGES = (
     "tutorial",
@@ -46,5 +46,9 @@ class Manual(QDialog):
         self.page.document().setDocumentMargin(16)
         self.contents.currentRowChanged.connect(lambda i: self.page.setSource(QUrl.fromLocalFile(paths[i])))
         self.contents.setCurrentRow(0)
-        self.setLayout(row(self.contents, self.page, margins=(8, 8, 8, 8)))
+        side = QVBoxLayout()
+        side.addWidget(self.contents)
+        side.addWidget(button("Close", "Close the manual", self.close))
+        self.setLayout(row(side, self.page, margins=(8, 8, 8, 8)))
+        self.finished.connect(parent.activateWindow)
         self.resize(min(1000, parent.width()), min(720, parent.height() - 40))

@@ -1,5 +1,6 @@
 """Between pandas and layers."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -42,11 +43,12 @@ def to_wkb(series: Any) -> pa.ChunkedArray:
 def _to_arrow(values: Any) -> pa.Array:
     if values.dtype.name == "geometry":
         return to_wkb(values)
-    try:
+    with suppress(pa.ArrowException, OverflowError):
         # A copy, since Arrow shares numpy's memory and the caller may go on to change the frame.
-        return pa.array(values.copy(), from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        return pa.array([None if pd.isna(value) is True else str(value) for value in values], pa.string())
+        array = pa.array(values.copy(), from_pandas=True)
+        if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+            return array
+    return pa.array([None if pd.isna(value) is True else str(value) for value in values], pa.string())
 
 
 def without_dictionaries(table: pa.Table) -> pa.Table:

@@ -75,7 +75,8 @@ def read_any(path: Path, request: Request) -> Layer:
         info = pyogrio.read_info(source, layer=name)
     check_size(path.name, info["features"])
     layer = read(source, path, replace(request, layer=name, encoding=None), info["features"], keep_ids=True)
-    metadata = info["layer_metadata"] or {}
+    # GDAL also lists other programs' own metadata rows, which a save leaves where they are.
+    metadata = {k: v for k, v in (info["layer_metadata"] or {}).items() if not k.startswith("GPKG_METADATA_ITEM_")}
     table = layer.table
     with suppress(ValueError, AttributeError, TypeError):
         original = json.loads(metadata.pop(NAMES_KEY, "{}"))

@@ -56,7 +56,10 @@ class Layer:
 class SeveralLayers(GeomatchError):
     def __init__(self, path: Path, layers: list[str]) -> None:
         super().__init__(f"{path.name} holds {len(layers)} layers: {listed(layers, 200)}. Choose one with --layer.")
-        self.layers = layers
+        self.path, self.layers = path, layers
+
+    def __reduce__(self) -> tuple[type, tuple[Path, list[str]]]:
+        return SeveralLayers, (self.path, self.layers)
 
 
 def no_columns(rows: int) -> pa.Table:

@@ -1,24 +1,38 @@
 """Excel and OpenDocument sheets."""
 
+import re
 import zipfile
 from pathlib import Path
 
 import pyarrow as pa
 
-from geomatch import limits
 from geomatch.errors import GeomatchError
 from geomatch.io import cells
+from geomatch.io.archives import unzipping
 from geomatch.io.layer import Layer, SeveralLayers, check_size
 from geomatch.names import find_name
+from geomatch.progress import Progress
+from geomatch.worker import in_process
+
+_SMALL_BYTES = 4_000_000
+_FAR = re.compile(rb'<c r="[A-Z]{3}[0-9]{6,}"[^>]*[^/]>')
 
 
-def read(path: Path, sheet: str | None) -> Layer:
+def read(path: Path, sheet: str | None, progress: Progress) -> Layer:
+    """calamine holds the GIL, and aborts when a stray cell far away makes it allocate too much."""
+    size, far = path.stat().st_size, False
+    if zipfile.is_zipfile(path):
+        with unzipping(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            far = size <= _SMALL_BYTES and any(_FAR.search(archive.read(member)) for member in archive.infolist())
+    if far:
+        raise GeomatchError(f"{path.name} has a stray cell far below and to the right of its table. Delete it.")
+    return _read(path, sheet) if size <= _SMALL_BYTES else in_process(_read, (path, sheet), progress)
+
+
+def _read(path: Path, sheet: str | None) -> Layer:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNZIPPED_BYTES:
-                raise GeomatchError(f"{path.name} unpacks to more than {limits.MAX_UNZIPPED_BYTES >> 30} GiB.")
     try:
         with CalamineWorkbook.from_path(path) as book:
             names = [find_name(sheet, book.sheet_names, path.name, "sheet")] if sheet else book.sheet_names

@@ -1,5 +1,6 @@
 """Copying a staged layer, attached as `staged`, into an existing GeoPackage, inside the caller's transaction."""
 
+import re
 import sqlite3
 import struct
 from collections.abc import Collection
@@ -29,8 +30,8 @@ def replace_layer(db: sqlite3.Connection, name: str) -> None:
         _create(db, rtree)
         for part in (quoted(f"{rtree}_{suffix}") for suffix in ("node", "rowid", "parent")):  # faster than inserting
             db.execute(f"INSERT OR REPLACE INTO main.{part} SELECT * FROM staged.{part}")
-    if db.execute("SELECT 1 FROM main.gpkg_contents WHERE identifier = ?", [name]).fetchone():
-        db.execute("UPDATE staged.gpkg_contents SET identifier = NULL")
+    taken = "identifier IN (SELECT identifier FROM main.gpkg_contents)"
+    db.execute(f"UPDATE staged.gpkg_contents SET identifier = NULL WHERE {taken}")
     for table in _ABOUT_LAYERS:
         _copy_rows(db, table, "table_name = ?", name)
     for table in ("gpkg_contents", "gpkg_geometry_columns") if srs != staged_srs else ():
@@ -143,11 +144,22 @@ def _drop_metadata(db: sqlite3.Connection, name: str, kind: str) -> None:
     db.executemany(f"DELETE FROM main.gpkg_metadata WHERE id = ? AND {unused}", ids)
 
 
+def _keep_other_domains(db: sqlite3.Connection, name: str) -> None:
+    """pyogrio reads only the default domain of GDAL's record."""
+    of_layer = "id IN (SELECT md_file_id FROM main.gpkg_metadata_reference WHERE table_name = ?)"
+    for (old,) in db.execute(
+        f"SELECT metadata FROM main.gpkg_metadata WHERE {_GDAL_METADATA} AND {of_layer}", [name]
+    ).fetchall():
+        others, end = re.findall(r"<Metadata domain=[^>]*[^/]>.*?</Metadata>", old, re.S), "</GDALMultiDomainMetadata>"
+        db.execute("UPDATE staged.gpkg_metadata SET metadata = replace(metadata, ?, ?)", [end, "".join(others) + end])
+
+
 def _replace_metadata(db: sqlite3.Connection, name: str) -> None:
     """Only GDAL's own record, which holds the workspace. QGIS and others keep theirs in other rows."""
     if not has_table(db, "gpkg_metadata", "staged"):
         return
     _adopt_extension(db, "gpkg_metadata", ("gpkg_metadata", "gpkg_metadata_reference"))
+    _keep_other_domains(db, name)
     _drop_metadata(db, name, _GDAL_METADATA)
     first = db.execute("SELECT coalesce(max(id), 0) FROM main.gpkg_metadata").fetchone()[0]
     db.execute("UPDATE staged.gpkg_metadata SET id = id + ?", [first])

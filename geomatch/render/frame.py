@@ -90,13 +90,15 @@ def border_image(raster: Raster, codes: np.ndarray) -> np.ndarray:
     edge = np.zeros(image.shape, bool)
     edge[:, 1:] = image[:, 1:] != image[:, :-1]
     edge[1:] |= image[1:] != image[:-1]
-    # Thinner where borders are dense, or they would hide the map.
+    # Thinner and paler where the patches are small, or their borders would hide their colours.
     ratio = raster.camera.ratio
-    for i in range(round(ratio * (1.6 if edge.mean() < 0.04 / ratio else 0.7)) - 1):
+    crowding = ratio * int(np.count_nonzero(edge)) / max(int(np.count_nonzero(image >= 0)), 1)
+    for i in range(round(ratio * (1.6 if crowding < 0.2 else 0.7)) - 1):
         to, source = (slice(None, -1), slice(1, None)) if i % 2 == 0 else (slice(1, None), slice(None, -1))
         edge[to] |= edge[source]
         edge[:, to] |= edge[:, source]
     cover = np.pad(edge.view(np.uint8), 1)
     cover = cover[:-2] + 5 * cover[1:-1] + cover[2:]
     cover = cover[:, :-2] + 5 * cover[:, 1:-1] + cover[:, 2:]
-    return _BORDER.take(5 * cover)
+    strength = min(max(1.35 - 1.2 * crowding, 0.15), 1)
+    return _BORDER.take((np.arange(50) * 5 * strength).astype(int)).take(cover)

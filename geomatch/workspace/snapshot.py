@@ -192,7 +192,6 @@ class Snapshot:
             from geomatch.analysis.nearest import nearest_neighbours
 
             k = int(weights.name.partition(":")[2])
-            k = k if self.state.weights else min(k, len(self) - 1)
-            return nearest_neighbours(self.shapes(progress), k, progress)
+            return nearest_neighbours(self.shapes(progress), k, progress, fewer=self.state.weights is None)
 
         return weights.links if weights.links is not None else self.memos.rows.get(weights, build, progress)

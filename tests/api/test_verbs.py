@@ -24,6 +24,11 @@ def test_results_come_on_the_callers_index_and_leave_the_frame_alone(grid):
     pd.testing.assert_frame_equal(frame, before)
 
 
+def test_bins_and_mixed_objects_are_labels(grid):
+    frame = grid.assign(bins=pd.cut(grid.CLa, 2), mixed=grid.CLa.map({1: 1, 2: "two"}))
+    assert geomatch.compare(frame, "bins,mixed")["ari"].loc["bins", "mixed"] == 1
+
+
 def test_a_saved_match_reads_back_and_stays_out_of_comparisons(grid, tmp_path):
     made = geomatch.match(grid, "CLa", "CLb", [1], name="cluster_match", output=tmp_path / "a.gpkg")
     back = gpd.read_file(tmp_path / "a.gpkg", layer="layer")

@@ -51,6 +51,7 @@ def test_several_layers_offer_a_choice_and_a_table_needs_no_map(ui, grid):
     ui.press("Open")
     assert ui.window.grid is None and ui.window.docks["table"].in_front
     assert ui.view("agreement").found.names == ["CLa", "CLb", "CLc"]
+    assert "Entropy" in ui.view("validity").overall.texts.rows and ui.dialog is None
     assert "no geometry" in ui.window.menus.actions["add_map"].toolTip()
 
 

@@ -161,6 +161,19 @@ def test_saving_the_opened_layer_needs_no_consent_and_keeps_what_others_built_on
     assert sql(project, "SELECT count(*) FROM sqlite_master WHERE name = 'mine'") == [(1,)]
 
 
+def test_other_programs_metadata_survives_saving(grid, tmp_path):
+    grid.to_file(path := tmp_path / "a.gpkg", metadata={"SOURCE": "census", "DESCRIPTION": "Towns"})
+    domain = '<Metadata domain="mine"><MDI key="a">b</MDI></Metadata>'
+    sql(path, "UPDATE gpkg_metadata SET metadata = replace(metadata, '</Metadata>', '</Metadata>' || ?)", domain)
+    sql(path, "INSERT INTO gpkg_metadata VALUES (9, 'dataset', 'qgis', 'text/xml', '<qgis/>')")
+    sql(path, "INSERT INTO gpkg_metadata_reference (reference_scope, table_name, md_file_id) VALUES ('table', 'a', 9)")
+    for _ in range(2):
+        geomatch.save(path, path)
+    stored = "".join(text for (text,) in sql(path, "SELECT metadata FROM gpkg_metadata"))
+    assert [stored.count(part) for part in (domain, "qgis", "census")] == [1, 1, 1]
+    assert read_layer(path).metadata["DESCRIPTION"] == "Towns"
+
+
 @pytest.mark.parametrize(
     "edit", ["UPDATE towns SET pop = 1 WHERE fid = 3", "DELETE FROM towns WHERE fid = 3", "ALTER TABLE towns ADD x"]
 )

@@ -58,6 +58,24 @@ def test_a_sheet_with_a_title(tmp_path):
     assert read_layer(tmp_path / "t.xlsx").table.to_pydict() == EXPECTED
 
 
+def test_a_stray_cell_in_the_far_corner_is_named(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
+        pd.DataFrame(EXPECTED).to_excel(writer)
+        writer.sheets["Sheet1"]["XFD1048576"] = 1
+    with pytest.raises(GeomatchError, match="stray cell"):
+        read_layer(tmp_path / "t.xlsx")
+
+
+def test_a_large_workbook_is_read_in_its_own_process(tmp_path, monkeypatch):
+    monkeypatch.setattr("geomatch.io.spreadsheet._SMALL_BYTES", 0)
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
+        for name in "ab":
+            pd.DataFrame(EXPECTED).to_excel(writer, sheet_name=name, index=False)
+    assert read_layer(tmp_path / "t.xlsx", "b").table.to_pydict() == EXPECTED
+    with pytest.raises(GeomatchError, match="2 layers: a, b"):
+        read_layer(tmp_path / "t.xlsx")
+
+
 def test_codes_stay_text_and_nothing_ambiguous_becomes_a_number(tmp_path):
     found = read(tmp_path, 'CL,iso,wide,n\n01,NA,12345678901234567890123,"1,234"\n1,ZA,2,"2,500"\n')
     assert found == {

@@ -32,7 +32,9 @@ def use_theme(window: MainWindow, name: str) -> None:
 
 
 def manual(window: MainWindow) -> None:
-    (window.findChild(Manual) or Manual(window)).show()
+    pages = window.findChild(Manual) or Manual(window)
+    pages.show()
+    pages.activateWindow()
 
 
 def about(window: MainWindow) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget
@@ -24,7 +24,7 @@ class Kind(NamedTuple):
     tip: str
     shortcut: str = ""
     icon: str = ""
-    below: bool = False
+    place: Literal["side", "under side", "bottom"] = "side"
 
 
 DOCKS = {
@@ -35,8 +35,10 @@ DOCKS = {
     "validity": Kind("Validity", "ValidityView", "Spatial measures and validity indices", "Ctrl+5", "validity"),
     "silhouettes": Kind("Silhouettes", "SilhouettesView", "How well each row fits its cluster", "Ctrl+6"),
     "sweep": Kind("Sweep", "SweepView", "The last sweep's indices against k", "Ctrl+7"),
-    "table": Kind("Table", "TableView", "The attribute table", "Ctrl+T", "table", below=True),
-    "run": Kind("Last Run", "RunView", "Sizes, centres and sums of squares of the last clusterings made", below=True),
+    "table": Kind("Table", "TableView", "The attribute table", "Ctrl+T", "table", "bottom"),
+    "run": Kind(
+        "Last Run", "RunView", "Sizes, centres and sums of squares of the last clusterings made", place="under side"
+    ),
 }
 
 
@@ -59,23 +61,23 @@ class Dock(QDockWidget):
 
     def reveal(self) -> None:
         """As a tab beside the others, so that the maps keep their room."""
-        window, below = self._window, DOCKS[self._name].below
-        area = Qt.DockWidgetArea.BottomDockWidgetArea if below else Qt.DockWidgetArea.RightDockWidgetArea
-        others = [
-            d
-            for d in window.docks.values()
-            if d is not self and not d.isHidden() and not d.isFloating() and window.dockWidgetArea(d) == area
-        ]
-        if window.dockWidgetArea(self) == Qt.DockWidgetArea.NoDockWidgetArea or (
-            self.isHidden() and not self.isFloating()
-        ):
+        window, place, areas = self._window, DOCKS[self._name].place, Qt.DockWidgetArea
+        area = areas.BottomDockWidgetArea if place == "bottom" else areas.RightDockWidgetArea
+        if window.dockWidgetArea(self) == areas.NoDockWidgetArea or (self.isHidden() and not self.isFloating()):
+            beside = {
+                name: dock
+                for name, dock in window.docks.items()
+                if not dock.isHidden() and not dock.isFloating() and window.dockWidgetArea(dock) == area
+            }
+            tabs = [dock for name, dock in beside.items() if DOCKS[name].place == place]
             window.addDockWidget(area, self)
-            if others:
-                window.tabifyDockWidget(others[0], self)
+            if tabs:
+                window.tabifyDockWidget(tabs[0], self)
             self.show()
-            if not others:
-                size = window.height() * 2 // 7 if below else max(window.width() * 2 // 7, 380)
-                window.resizeDocks([self], [size], Qt.Orientation.Vertical if below else Qt.Orientation.Horizontal)
+            if place != "side":
+                window.resizeDocks([self], [window.height() * 2 // 7], Qt.Orientation.Vertical)
+            if place != "bottom" and not beside:
+                window.resizeDocks([self], [max(window.width() * 2 // 7, 380)], Qt.Orientation.Horizontal)
         self.show()
         self.raise_()
         self._follow_visibility(True)

@@ -7,7 +7,7 @@ from geomatch.gui.docks.base import Lacking, View, table_entries
 from geomatch.gui.docks.text_table import TextTable
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, Elided
+from geomatch.gui.widgets import Choice, label
 
 
 class RunView(View):
@@ -15,31 +15,32 @@ class RunView(View):
         super().__init__(session)
         self.choice, self.summary, self.table = (
             Choice(hint="The clustering", characters=12),
-            Elided(),
+            label(wrap=True),
             TextTable(session),
         )
         self._columns: dict[str, list[Any]] = {}
         self.choice.activated.connect(self.refresh)
-        for widget in (self.choice, self.summary, self.more(table_entries(self, "clusters", lambda: self._columns))):
-            self.controls.addWidget(widget, widget is self.summary)
+        self.controls.addWidget(self.choice, 1)
+        self.controls.addWidget(self.more(table_entries(self, "clusters", lambda: self._columns)))
+        self.content.addWidget(self.summary)
         self.content.addWidget(self.table)
+        self.table.setMinimumHeight(150)
 
     def plan(self) -> tuple[object, Work]:
         now = self.session.now
         runs = {str(run["name"]): run for run in self.session.runs if now.role(str(run["name"])) == "clustering"}
         self.choice.offer(list(runs))
         if not runs:
-            self.summary.clear()
             raise Lacking("The sizes, centres and sums of squares of a new clustering appear here.", ["cluster"])
         name = str(self.choice.value)
         return (runs[name], now.column(name)), lambda _: (runs[name], now.all_labels(name).codes)
 
     def present(self, result: tuple[dict[str, Any], Any]) -> None:
         run, codes = result
-        self.summary.show_text(" ".join([f"{sums_of_squares(run)}.", *run["notes"]]))
+        self.summary.setText(sums_of_squares(run))
         clusters = run["clusters"]
         columns = {"Size": [c["size"] for c in clusters], "WSS": [c["wss"] for c in clusters]}
         columns |= {f"Mean {name}": [c["centre"][name] for c in clusters] for name in run["variables"]}
         self._columns = {"Cluster": [c["label"] for c in clusters], **columns}
         texts = [(heading, list(map(number, values))) for heading, values in columns.items()]
-        self.table.present([f"Cluster {c['label']}" for c in clusters], texts, codes=codes)
+        self.table.present([str(c["label"]) for c in clusters], texts, codes=codes)

@@ -79,7 +79,7 @@ class ValidityView(View):
             for k, why in r.scores.undefined.items()
         )
         notes = ["↑ higher is better; ↓ lower is better.", *list(reasons)[:3]]
-        notes += [f"Weights: {now.weights().name}."] * ("join_count_ratio" in keys)
+        notes += [f"Weights: {now.weights().name}."] if "join_count_ratio" in keys else []
         notes += ["≈ marks an estimate from a sample, with its standard error."] * estimated
         self.note.setText(" ".join(notes + ["Choose variables for BSS/TSS and the seven indices."] * (not variables)))
         if estimated:

@@ -1,0 +1,73 @@
+"""Layers inside zip files."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from geomatch import limits
+from geomatch.errors import GeomatchError
+from geomatch.io.layer import SeveralLayers
+from geomatch.names import find_name
+from geomatch.progress import Progress
+
+_MAPS = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".tab", ".mif", ".gdb", ".parquet")
+_TABLES = (".dbf", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
+
+
+@contextmanager
+def unzipping(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size, most = sum(member.file_size for member in archive.infolist()), limits.MAX_UNZIPPED_BYTES
+            if size > most:
+                raise GeomatchError(f"{path.name} unpacks to {size / 2**30:,.0f} GiB; the limit is {most >> 30} GiB.")
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise GeomatchError(f"{path.name} cannot be unzipped: {error}.") from error
+
+
+def unpack_layer(path: Path, layer: str | None, folder: Path, progress: Progress) -> tuple[Path, str | None]:
+    """Unpack only the files of one layer. Returns the one to open, and the layer to ask of it."""
+    with unzipping(path) as archive:
+        members = [m for m in archive.infolist() if not m.is_dir() and not _hidden(m.filename)]
+        chosen, layer = _choose(path, [_dataset(m.filename) for m in members], layer)
+        stem = str(chosen.with_suffix("")).lower() + "."
+        wanted = [member for member in members if str(PurePosixPath(member.filename)).lower().startswith(stem)]
+        for i, member in enumerate(wanted):
+            progress.update(i / len(wanted))
+            unpacked = Path(archive.extract(member, folder))
+            if _dataset(member.filename) == chosen:
+                inner = unpacked.parent if chosen.suffix.lower() == ".gdb" else unpacked
+    return inner, layer
+
+
+def _hidden(name: str) -> bool:
+    return "__MACOSX" in name or PurePosixPath(name).name.startswith(".")
+
+
+def _dataset(name: str) -> PurePosixPath:
+    member = PurePosixPath(name)
+    return member.parent if member.parent.suffix.lower() == ".gdb" else member
+
+
+def _choose(path: Path, members: list[PurePosixPath], layer: str | None) -> tuple[PurePosixPath, str | None]:
+    """The member to open, and the layer to ask of it: `member/layer` names one in a zip that holds several files."""
+    files = sorted({m for m in members if m.suffix.lower() in _MAPS})
+    if any(m.suffix.lower() != ".json" for m in files):  # beside a map, .json is its metadata
+        files = [m for m in files if m.suffix.lower() != ".json"]
+    files = files or [m for m in members if m.suffix.lower() in _TABLES]
+    if not files:
+        raise GeomatchError(f"{path.name} holds no shapefile or other layer.")
+    if len(files) == 1:
+        return files[0], layer
+    unique = len({m.stem for m in files}) == len(files)
+    named = {m.stem if unique else str(m): m for m in files}
+    if layer is None:
+        raise SeveralLayers(path, list(named))
+    outer, _, inner = layer.rpartition("/")
+    if outer in named:
+        return named[outer], inner
+    member = named[find_name(layer, named, path.name, "layer")]
+    return member, None
