@@ -20,7 +20,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import geomatch
 from benchmarks.common import layer_file, process, report, timed
-from geomatch.api.cluster import make_runs, methods_named
+from geomatch.api.cluster import make_runs
+from geomatch.api.parameters import methods_named
 from geomatch.api.source import load
 
 VARIABLES = ["x1", "x2", "x3", "x4", "x5"]

@@ -12,6 +12,16 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("quick"), max_examples=5000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
+try:
+    import PySide6.QtWidgets  # noqa: F401
+except ImportError as error:
+    if os.environ.get("CI"):
+        raise
+    collect_ignore, missing = ["gui"], str(error)
+
+    def pytest_terminal_summary(terminalreporter):
+        terminalreporter.write_line(f"The window's tests were left out, because Qt cannot load: {missing}")
+
 
 @pytest.fixture
 def grid():

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from geomatch.analysis import differences
+from geomatch.analysis.arranged import arranged, best_partners
 from geomatch.api.source import Data, Names, Options, load, wants_area, weight_column
 from geomatch.errors import GeomatchError
 from geomatch.io.frames import to_series
-from geomatch.render.crosstab_chart import arranged, best_partners
 from geomatch.workspace import colours as colouring
 from geomatch.workspace import profiles as profiling
 from geomatch.workspace import themes
@@ -34,7 +34,7 @@ def crosstab(
     a, b = now.labels(origin), now.labels(target)
     if a.k * b.k > MAX_CELLS:
         raise GeomatchError(f"That table would have {a.k * b.k:,} cells; the limit is {MAX_CELLS:,}. Use partners().")
-    found = arranged(now.crosstab(origin, target, weight_by), values, None)
+    found = arranged(now.crosstab(origin, target, weight_by), values)
     result = pd.DataFrame(
         found.values, pd.Index(a.values, name=origin)[found.rows], pd.Index(b.values, name=target)[found.columns]
     )

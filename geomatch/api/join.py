@@ -45,7 +45,7 @@ def plan_join(now: Snapshot, table: Layer, on: Keys | None, by_row_order: bool =
             raise GeomatchError("Match rows either by a key or by their order, not both.")
         pairs, matching = [], _in_order(len(now), table, title)
     else:
-        ours, theirs = now.keys(), table.with_ids(table.table)
+        ours, theirs = now.key_table(), table.with_ids(table.table)
         pairs = _key_pairs(ours, theirs, on, (now.layer.name, title))
         sides = [ours[a] for a, _ in pairs], [theirs[b] for _, b in pairs]
         matching = keys.match_rows(*sides, (now.layer.name, title))

@@ -23,7 +23,7 @@ def describe(graph: Graph) -> str:
 
 def write_gal(now: Snapshot, output: Output, key: str | None, overwrite: bool, progress: Progress = SILENT) -> None:
     files.check_free(files.destination(output), overwrite)
-    files.publish(weights_files.to_gal(now.graph(progress), now.keys(), now.layer.name, key), output, overwrite)
+    files.publish(weights_files.to_gal(now.graph(progress), now.key_table(), now.layer.name, key), output, overwrite)
 
 
 def neighbours(

@@ -6,9 +6,9 @@ from typing import Any, Unpack
 import numpy as np
 from matplotlib.figure import Figure
 
-from geomatch.api.cluster import Ks, split_options
 from geomatch.api.compare import compared
 from geomatch.api.match import DEFAULT_NAME, find_match, with_match
+from geomatch.api.parameters import Ks, split_options
 from geomatch.api.source import Data, Names, Options, Source, as_mask, load, wants_area, weight_column
 from geomatch.api.sweep import swept
 from geomatch.api.validate import partition_of

@@ -147,7 +147,7 @@ def with_weights(now: Snapshot, weights: str | PathLike[str]) -> Snapshot:
         name = "knn:6"
     if re.fullmatch(r"queen|rook|knn:[0-9]{1,9}", name):
         return now.having(weights=Weights(name))
-    return now.having(weights=Weights(Path(weights).name, weights_files.read_weights(weights, now.keys())))
+    return now.having(weights=Weights(Path(weights).name, weights_files.read_weights(weights, now.key_table())))
 
 
 def weight_column(now: Snapshot, weight_by: str | None) -> str | None:

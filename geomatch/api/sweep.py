@@ -9,7 +9,8 @@ import pandas as pd
 
 from geomatch.analysis import optima
 from geomatch.analysis.validity import Scores
-from geomatch.api.cluster import Ks, Run, make_runs, parse_fuzzifier, parse_ks, split_options
+from geomatch.api.cluster import Run, make_runs
+from geomatch.api.parameters import Ks, parse_fuzzifier, parse_ks, split_options
 from geomatch.api.source import Data, Names, Options, as_list, load
 from geomatch.clustering.registry import Method, method_named
 from geomatch.errors import GeomatchError

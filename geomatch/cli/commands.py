@@ -113,7 +113,8 @@ def _cluster(
     **options: Any,
 ) -> None:
     """Make clusterings, by one or more methods."""
-    from geomatch.api.cluster import clustered, split_options
+    from geomatch.api.cluster import clustered
+    from geomatch.api.parameters import split_options
     from geomatch.cli.tables import print_run
 
     parameters, rest = split_options(options)
@@ -170,7 +171,7 @@ def _sweep(
     **options: Any,
 ) -> None:
     """The validity indices over a range of k."""
-    from geomatch.api.cluster import split_options
+    from geomatch.api.parameters import split_options
     from geomatch.api.sweep import swept
     from geomatch.cli.tables import print_sweep
 

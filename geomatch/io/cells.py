@@ -27,19 +27,22 @@ _POINT, _COMMA = _number(".", ","), _number(",", ".")
 
 
 def find_header(rows: Sequence[Sequence[str]], name: str) -> int:
-    """The first row that is about as full as the rows below it. Titles and notes above it are emptier."""
+    """The first row that is full, or half full above numbers. A title is emptier, or set apart by an empty row."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     widths = Counter(count for count in filled if count)
     if not widths:
         raise GeomatchError(f"{name} holds no table.")
     usual = max(widths, key=lambda count: (widths[count] * min(count, 4), count))
-    for i, row in enumerate(rows):
-        # R and pandas leave the first column unnamed, or leave its cell out.
-        unnamed = len(row) > 1 and not row[0].strip() and filled[i] == usual - 1
-        short = filled[i] == len(row) == usual - 1 > 1 and i + 1 < len(rows) and _has_numbers(rows[i + 1])
-        if filled[i] >= usual or (filled[i] and (unnamed or short)):
+    used = [i for i, count in enumerate(filled) if count]
+    for i, below, third in zip(used, used[1:], [*used[2:], None], strict=False):
+        cells = filled[i] + (not rows[i][0].strip())  # R and pandas leave the row names' column unnamed
+        set_apart = below > i + 1 and filled[below] >= usual and third == below + 1 and _has_numbers(rows[third])
+        if _has_numbers(rows[below]) and not _has_numbers(rows[i]):
+            if cells >= min(max(usual / 2, 2), usual):
+                return i
+        elif cells >= usual and not (set_apart and not _has_numbers(rows[below])):
             return i
-    raise AssertionError("some row has the usual width")
+    return next(i for i in used if filled[i] >= usual)
 
 
 def _has_numbers(row: Sequence[str]) -> bool:

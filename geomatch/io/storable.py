@@ -13,7 +13,7 @@ def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if types.is_uint64(kind) or types.is_decimal(kind):
         return _exactly(column, pa.int64())
     if types.is_timestamp(kind):
-        return _exactly(column, pa.timestamp("ms", kind.tz))
+        return _exactly(column, pa.timestamp("ms", kind.tz and "UTC"))  # GDAL drops a named zone
     if types.is_float16(kind):
         return column.cast(pa.float32())
     if types.is_null(kind) or types.is_time(kind):

@@ -1,12 +1,10 @@
 """The cross-table of a pair, as a heat map with the best matches on its diagonal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.analysis.crosstab import Crosstab
-from geomatch.errors import GeomatchError, listed
+from geomatch.analysis.arranged import VALUES, arranged, best_partners
 from geomatch.formatting import decimals, number, short
 from geomatch.render.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Text, text_width
 from geomatch.render.grid import MAX_SIDE, Axis, Grid, heat
@@ -14,42 +12,6 @@ from geomatch.render.ink import SELECTED
 from geomatch.workspace.colours import colours
 from geomatch.workspace.comparison import weighted
 from geomatch.workspace.snapshot import Snapshot
-
-VALUES = {"counts": "Counts", "rows": "Row shares", "columns": "Column shares"}
-
-
-@dataclass(frozen=True, eq=False)
-class Arranged:
-    """`rows` and `columns` are cluster codes in the order shown. `partners` has each row's best column and Jaccard."""
-
-    table: Crosstab
-    rows: np.ndarray
-    columns: np.ndarray
-    sizes: np.ndarray
-    values: np.ndarray
-    partners: dict[int, tuple[int, float]]
-
-    @property
-    def cut(self) -> str:
-        whole = self.table.shape
-        if self.sizes.shape == whole:
-            return ""
-        return f" Shown: the best-matched {len(self.rows)} by {len(self.columns)} of {whole[0]:,} by {whole[1]:,}."
-
-
-def best_partners(table: Crosstab) -> dict[int, tuple[int, float]]:
-    return {int(table.row[c]): (int(table.column[c]), float(table.jaccard[c])) for c in table.best_cells}
-
-
-def arranged(table: Crosstab, values: str = "counts", most: int | None = MAX_SIDE) -> Arranged:
-    if values not in VALUES:
-        raise GeomatchError(f"A cross-table shows one of {listed(VALUES)}, not “{values}”.")
-    rows, columns = (order[:most] for order in table.diagonal_order())
-    sizes = shown = table.dense(rows, columns)
-    if values != "counts":
-        totals = table.row_sums[rows, None] if values == "rows" else table.column_sums[columns]
-        shown = np.divide(sizes, totals, out=np.zeros(sizes.shape), where=totals > 0)
-    return Arranged(table, rows, columns, sizes, shown, best_partners(table))
 
 
 def axis_of(now: Snapshot, name: str, codes: np.ndarray) -> Axis:
@@ -69,7 +31,7 @@ def crosstab_chart(
     now: Snapshot, origin: str, target: str, values: str = "counts", weight_by: str | None = None
 ) -> Chart:
     """A hit's value is the origin's label in that row."""
-    found = arranged(now.crosstab(origin, target, weight_by), values)
+    found = arranged(now.crosstab(origin, target, weight_by), values, MAX_SIDE)
     a, b = now.labels(origin), now.labels(target)
     down, across = axis_of(now, origin, found.rows), axis_of(now, target, found.columns)
     names = now.cluster_names(origin), now.cluster_names(target)

@@ -9,11 +9,11 @@ import jinja2
 import numpy as np
 
 from geomatch.analysis.agreement import INDICES
+from geomatch.analysis.arranged import arranged
 from geomatch.folders import bundled
 from geomatch.formatting import decimals, number
 from geomatch.progress import SILENT, Progress
 from geomatch.render import figures
-from geomatch.render.crosstab_chart import arranged
 from geomatch.render.grid import heat
 from geomatch.render.ink import LIGHT, readable_on
 from geomatch.render.map_figure import map_figure

@@ -80,10 +80,14 @@ def scores_key(
     return "scores", now.labels(name), columns, fuzzy and fuzzy.fuzzifier, standardize, sample
 
 
-def first_sample(now: Snapshot, names: Sequence[str], variables: Sequence[str], standardize: str) -> int | None:
+def sample_size(rows: int, clusterings: int) -> int | None:
     """How many rows to estimate from while the exact silhouettes take long. None where they do not."""
+    return 400 if rows**2 * clusterings > 2e8 else None
+
+
+def first_sample(now: Snapshot, names: Sequence[str], variables: Sequence[str], standardize: str) -> int | None:
     known = all(scores_key(now, name, variables, standardize) in now.memos.rows for name in names)
-    return None if known or not variables or len(now) ** 2 * len(names) < 2e8 else 400
+    return None if known or not variables else sample_size(len(now), len(names))
 
 
 def _spread(values: np.ndarray, at: np.ndarray, size: int) -> np.ndarray:

@@ -94,7 +94,7 @@ class Snapshot:
         fields = [pa.field(name, c.type, metadata=hints.get(name)) for name, c in zip(names, columns, strict=True)]
         return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
-    def keys(self) -> pa.Table:
+    def key_table(self) -> pa.Table:
         return self.layer.with_ids(self.table())
 
     def role(self, name: str | None) -> str | None:

@@ -1,18 +1,10 @@
-import os
 import sys
 import threading
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
-try:
-    from PySide6.QtWidgets import QApplication
-
-    from tests.gui.driver import Driver
-except ImportError as error:
-    if os.environ.get("CI"):
-        raise
-    collect_ignore_glob = ["test_*.py"]
-    print(f"The window's tests are left out, because Qt cannot load: {error}", file=sys.stderr)
+from tests.gui.driver import Driver
 
 
 @pytest.fixture

@@ -90,11 +90,13 @@ def test_types_that_a_geopackage_lacks_lose_no_digit(tmp_path):
         "big": pa.array([2**64 - 1], pa.uint64()),
         "money": pa.array([Decimal("12345678901234567.89")]),
         "fine": pa.array([dt.datetime(2020, 1, 2, 3, 4, 5, 678901)]),
+        "zoned": pa.array(pd.to_datetime(["2020-01-02 12:00"]).tz_localize("Europe/Berlin")),
         "time": pa.array([dt.time(3, 4, 5)], pa.time32("s")),
         "list": pa.array([[1, 2]]),
     }
     geopackage.save(Layer("a", pa.table(columns)), tmp_path / "a.gpkg")
-    expected = [str(2**64 - 1), "12345678901234567.89", "2020-01-02 03:04:05.678901", "03:04:05", "[1, 2]"]
+    expected = [str(2**64 - 1), "12345678901234567.89", "2020-01-02 03:04:05.678901"]
+    expected += ["2020-01-02T11:00:00.000Z", "03:04:05", "[1, 2]"]
     assert list(read_layer(tmp_path / "a.gpkg").table.to_pylist()[0].values()) == expected
 
 

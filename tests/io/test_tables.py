@@ -50,6 +50,22 @@ def test_tables_as_people_save_them(tmp_path, form):
     assert read(tmp_path, SAVED[form]) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Clusters, by town\n\nid,CL\n1,2\n3,4\n", ["id", "CL"]),
+        ("id,CL\n\n1,2\n3,4\n", ["id", "CL"]),
+        ("id,,CL\n1,x,2\n3,y,4\n", ["id", "column_2", "CL"]),
+        ("id,2019,2020\n1,2,3\n3,4,5\n", ["id", "2019", "2020"]),
+        ("Run,7,,\nid,CL,a,b\n1,2,3,4\n3,4,5,6\n", ["id", "CL", "a", "b"]),
+        ("id,CL\na,x\nb,y\n", ["id", "CL"]),
+        ("0\n1\n2\n", ["0"]),
+    ],
+)
+def test_the_header_is_told_from_titles_and_from_data(tmp_path, text, names):
+    assert {name: len(values) for name, values in read(tmp_path, text).items()} == dict.fromkeys(names, 2)
+
+
 def test_a_sheet_with_a_title(tmp_path):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
         pd.DataFrame(EXPECTED).to_excel(writer, startrow=2, startcol=1, index=False)

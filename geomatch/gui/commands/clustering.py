@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from geomatch.analysis.fit import SCALINGS
 from geomatch.api import cluster as making
 from geomatch.api.match import DEFAULT_NAME, find_match, with_match
+from geomatch.api.parameters import parse_fuzzifier, parse_ks
 from geomatch.api.sweep import Sweep, make_sweep, scored
 from geomatch.api.validate import with_memberships
 from geomatch.errors import GeomatchError
@@ -22,13 +23,12 @@ from geomatch.gui.widgets import Choice
 from geomatch.names import free_name
 from geomatch.progress import Progress
 from geomatch.workspace import edits
+from geomatch.workspace.scoring import sample_size
 from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.state import AREA, MapSpec
 
 if TYPE_CHECKING:
     from geomatch.gui.window import MainWindow
-
-_ESTIMATE_FROM, _SAMPLE = 10_000, 400
 
 
 def match(window: MainWindow) -> None:
@@ -74,7 +74,7 @@ def make(window: MainWindow) -> None:
             dialog.methods(),
             dialog.variables.value,
         )
-        several = len(methods) > 1 or len(making.parse_ks(parameters.get("k"))) > 1
+        several = len(methods) > 1 or len(parse_ks(parameters.get("k"))) > 1
         name = dialog.name.text().strip() if several else dialog.name.checked()
 
         def work(progress: Progress) -> tuple[list[making.Run], list[dict[str, Any]]]:
@@ -100,7 +100,7 @@ def sweep(window: MainWindow) -> None:
             dialog.methods()[0],
             dialog.variables.value,
         )
-        sample = _SAMPLE if len(now) > _ESTIMATE_FROM else None
+        sample = sample_size(len(now), len(parse_ks(parameters.get("k"))))
 
         def show(found: Sweep) -> None:
             session.sweep = found, now
@@ -159,7 +159,7 @@ def memberships(window: MainWindow) -> None:
 
     def use(columns: list[str]) -> None:
         new = name.checked()
-        now = with_memberships(session.now, columns, making.parse_fuzzifier(fuzzifier.text()), new)
+        now = with_memberships(session.now, columns, parse_fuzzifier(fuzzifier.text()), new)
         session.workspace.adopt(edits.with_map(now, MapSpec(new)), f"Add {new}")
 
     about = "Tick one column for each cluster. Each row must sum to 1."

@@ -67,7 +67,7 @@ class JoinDialog(Dialog):
         def work(progress: Progress) -> tuple[Layer, tuple[str, str] | None]:
             progress.update(0, f"Reading {path.name}")
             table = as_table(path, sheet, encoding)
-            return table, propose_key(now.keys(), table.with_ids(table.table))
+            return table, propose_key(now.key_table(), table.with_ids(table.table))
 
         self._wait("Reading…")
         self._latest.run(work, self._propose, self._fail)
@@ -77,7 +77,7 @@ class JoinDialog(Dialog):
         if self._table.encoding:
             self._offer_encodings(self._table.encoding)
         for ours, theirs in self.keys:
-            ours.offer(self.session.now.keys().column_names)
+            ours.offer(self.session.now.key_table().column_names)
             theirs.offer(self._table.with_ids(self._table.table).column_names)
         if pair:
             self.keys[0][0].value, self.keys[0][1].value = pair

@@ -2,12 +2,13 @@
 
 from PySide6.QtWidgets import QCheckBox
 
+from geomatch.analysis.arranged import VALUES
 from geomatch.gui.appearance import icon
 from geomatch.gui.docks.base import SingleChart, table_entries
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, literal, row, tip, tool
-from geomatch.render.crosstab_chart import VALUES, crosstab_chart
+from geomatch.render.crosstab_chart import crosstab_chart
 from geomatch.render.drawing import Chart, Hit
 
 
