@@ -70,6 +70,8 @@ def test_table_headers(text):
 @pytest.fixture(scope="module")
 def stored():
     now = snapshot(DATA / "format_1.gpkg")
+    for spec in now.state.maps:
+        theme(now, spec)  # so that loading the compiled loops is not counted
     plain = type(now)(now.layer, {name: now.column(name) for name in now.names}, State())
     return plain, now.layer.metadata[WORKSPACE_KEY]
 
