@@ -3,6 +3,7 @@
 python -m benchmarks.scaling window|cli|python [LAYER ...]
 """
 
+import gc
 import sys
 import time
 
@@ -93,6 +94,7 @@ class Watch:
 
 def window(path):
     ui = Driver((2200, 1140))
+    gc.freeze()  # as the command does
     trigger = ui.window.menus.trigger
 
     def dialog(action, fill=None, file=None):

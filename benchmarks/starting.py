@@ -24,20 +24,24 @@ os._exit(0)
 """
 WINDOW = """
 import os, sys
-from geomatch.cli.main import main
-from geomatch.gui.maps.canvas import Canvas
-paint, done = Canvas.paintEvent, set()
-def painted(canvas, event):
-    paint(canvas, event)
-    done.update([canvas.index] * canvas.sharp)
-    len(done) == 2 and os._exit(0)
-Canvas.paintEvent = painted
-main(["--sample", "ceara"])
+from geomatch.cli.main import run
+from geomatch.gui import launch
+def application(start=launch.application, done=set()):
+    from geomatch.gui.maps.canvas import Canvas
+    def painted(canvas, event, paint=Canvas.paintEvent):
+        paint(canvas, event)
+        done.update([canvas.index] * canvas.sharp)
+        len(done) == 2 and os._exit(0)
+    Canvas.paintEvent = painted
+    return start()
+launch.application, sys.argv[1:] = application, ["--sample", "ceara"]
+run()
 """
 FIRST = """
-import sys, time
+import gc, sys, time
 from benchmarks.scaling import Driver, Watch
 ui = Driver()
+gc.freeze()  # as the command does
 watch, start = Watch(), time.perf_counter()
 ui.window.menus.trigger(*sys.argv[1:])
 ui.wait(lambda: ui.window.grid and ui.maps and all(panel.canvas.sharp for panel in ui.maps))

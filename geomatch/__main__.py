@@ -1,3 +1,3 @@
-from geomatch.cli.main import main
+from geomatch.cli.main import run
 
-main()
+run()

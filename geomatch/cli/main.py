@@ -1,5 +1,6 @@
 """The `geomatch` command."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -30,3 +31,12 @@ def main(arguments: list[str] | None = None) -> None:
     except (GeomatchError, MemoryError) as error:
         typer.echo(f"Error: {str(error) or 'there is not enough memory for this.'}", err=True)
         raise SystemExit(1) from None
+
+
+def run() -> None:
+    """As a whole process. Collecting garbage while the libraries load, and at exit, would take a fifth of its time."""
+    gc.set_threshold(100_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

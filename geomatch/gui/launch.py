@@ -83,9 +83,7 @@ def application() -> QApplication:
 def launch(file: str | None, options: dict[str, Any]) -> None:
     if file is not None and not Path(file).expanduser().exists():
         raise GeomatchError(f"There is no file {Path(file).absolute()}.")
-    # Collecting garbage while a hundred modules load costs a tenth of the start, and so does loading the data
-    # libraries after Qt, which inspects every later import.
-    gc.disable()
+    # Qt inspects every import after its own, so the data libraries load faster before it.
     if file is not None or options:
         import_module("geomatch.api.source")
         import_module("scipy.sparse.csgraph")
@@ -101,6 +99,6 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
         from geomatch.gui.commands.opening import open_data
 
         open_data(window, file, **options)
-    gc.freeze()
-    gc.enable()
+    gc.freeze()  # the libraries stay for good, so no collection need stall the window to look at them
+    gc.set_threshold(2000)
     app.exec()
