@@ -1,5 +1,6 @@
 """Generated layers, timing and the table that every benchmark prints."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -97,6 +98,7 @@ def with_indicators(path):
 
 def process(*arguments, repeat=5):
     """The median seconds and the peak megabytes of a Python process."""
+    compileall.compile_dir(Path(__file__).parent.parent / "geomatch", quiet=1)  # as pip does for every library
     times, peak = [], 0
     for _ in range(repeat):
         start = time.perf_counter()
