@@ -73,6 +73,7 @@ def python(path):
         "crosstab": lambda: geomatch.crosstab(frame, "CL1", "CL2"),
         "stability": lambda: geomatch.stability(frame),
         "skater": lambda: geomatch.cluster(frame, "skater", X, 12),
+        "schc": lambda: geomatch.cluster(frame, "schc", X, 12),
         "validate": lambda: geomatch.validate(frame, "CL1"),
     }.items():
         yield name, duration(timed(work, 1 if len(frame) > 200_000 else 3))

@@ -19,7 +19,7 @@ from geomatch.progress import SILENT, Progress
 from geomatch.worker import in_process
 
 MAX_COLUMNS = 1998  # SQLite's 2,000, less the id and the geometry
-OWN_PROCESS_ROWS = 250_000
+OWN_PROCESS_BYTES = 30_000_000
 
 
 def stored_names(names: list[str]) -> dict[str, str]:
@@ -35,10 +35,10 @@ def stored_names(names: list[str]) -> dict[str, str]:
 
 def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -> None:
     """pyogrio holds the GIL while GDAL closes the file, which is long enough on a large layer to stall a window."""
-    if len(layer) < OWN_PROCESS_ROWS or layer.geometry is None or current_thread() is main_thread():
+    size = layer.table.nbytes + (0 if layer.geometry is None else layer.geometry.nbytes)
+    if size < OWN_PROCESS_BYTES or current_thread() is main_thread():
         _write(layer, path, names, progress)
     else:
-        size = layer.table.nbytes + layer.geometry.nbytes
         arguments = replace(layer, linear=None), path, names
         in_process(_write, arguments, progress, lambda: min(path.stat().st_size / size, 1) if path.exists() else 0)
 
