@@ -186,6 +186,7 @@ class TickList(QWidget):
         else:
             self._filter.setParent(self)
         self._buttons = buttons
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocusProxy(self.list)
         self.list.itemChanged.connect(self.changed)
         self._filter.textChanged.connect(self._narrow)

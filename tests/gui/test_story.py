@@ -4,6 +4,8 @@ from collections import Counter
 
 import geopandas as gpd
 import numpy as np
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
 
 from tests.gui.driver import Key
 from tests.support import CEARA
@@ -79,6 +81,15 @@ def test_skater_2_against_kmeans_is_previewed_mapped_and_exported(ceara):
     assert Counter(back.CL_COM.fillna(0)) == {1: 6, 2: 4, 3: 11, 4: 10, 5: 8, 6: 1, 10: 1, 0: 143}
     assert back.drop(columns="CL_COM").to_wkb().equals(source.to_wkb()) and back.crs == source.crs
     assert not ceara.window.isWindowModified()
+
+
+def test_the_dialog_works_by_keyboard_alone(ceara):
+    dialog = ceara.keys("Ctrl+M")
+    ceara.wait(dialog.isActiveWindow)
+    for keys in ("Alt+L", "Home", "Down", "Space", "Return"):
+        QTest.keySequence(dialog.focusWidget() or dialog, QKeySequence(keys))
+    ceara.settle()
+    assert ceara.legend(2) == MATCHED
 
 
 def test_a_taken_name_is_never_replaced(ceara):

@@ -145,7 +145,7 @@ def membership(window: MainWindow) -> None:
     )
     about = "How far each shape belongs to one fuzzy cluster."
     _choose(
-        window, "Membership Map", about, {"&Cluster": choice}, lambda name: _add(window, MapSpec(name, "membership"))
+        window, "Membership Map", about, {"C&luster": choice}, lambda name: _add(window, MapSpec(name, "membership"))
     ).remember("cluster", choice)
 
 

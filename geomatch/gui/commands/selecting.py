@@ -58,7 +58,7 @@ def by_value(window: MainWindow) -> None:
     dialog = Dialog(window, "Select by Value", "Select", apply=apply)
     column, test = dialog.remember("column", Choice(session.now.names)), dialog.remember("test", Choice(queries.TESTS))
     value, mode = dialog.remember("value", QLineEdit()), dialog.remember("mode", Choice(_MODES))
-    for caption, field in (("&Column", column), ("&Test", test), ("&Value", value), ("&Matching rows", mode)):
+    for caption, field in (("Co&lumn", column), ("&Test", test), ("&Value", value), ("&Matching rows", mode)):
         dialog.form.addRow(caption, field)
     column.setFocus()
     dialog.open()

@@ -36,13 +36,15 @@ class Dialog(QDialog):
         self.on_apply = apply
         self._remembered: dict[str, QWidget] = {}
         self._waiting = False
-        self.form, self.error = QFormLayout(), label(role="error", wrap=True)
+        self.form, self.error = QFormLayout(horizontalSpacing=10), label(role="error", wrap=True)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.error.hide()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self.ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setText(ok)
-        self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        cancel = self.buttons.button(QDialogButtonBox.StandardButton.Cancel)
+        cancel.setAutoDefault(False)
+        cancel.setText("Cancel")  # with no mnemonic that could shadow a field's
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.body = QVBoxLayout()

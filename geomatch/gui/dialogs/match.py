@@ -23,7 +23,9 @@ _MOST_SHOWN = 300
 def swatch(colour: str) -> QIcon:
     picture = QPixmap(12, 12)
     picture.fill(QColor(colour))
-    return QIcon(picture)
+    result = QIcon(picture)
+    result.addPixmap(picture, QIcon.Mode.Selected)  # or Qt would tint it on the current row
+    return result
 
 
 class MatchDialog(Dialog):
@@ -47,7 +49,7 @@ class MatchDialog(Dialog):
         self.form.addRow("&Origin Cluster Indicator", self.origin)
         self.form.addRow("&Target Cluster Indicator", self.target)
         self.form.addRow("Variable &name", self.name)
-        lists, heading = QGridLayout(), label("Origin &clusters (size)")
+        lists, heading = QGridLayout(), label("Origin c&lusters (size)")
         heading.setBuddy(self.clusters)
         for column, widgets in enumerate([(heading, self.clusters), (self.caption, self.preview)]):
             lists.addWidget(widgets[0], 0, column)

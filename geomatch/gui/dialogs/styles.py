@@ -76,7 +76,7 @@ class StylesDialog(Dialog):
         self.table.setCurrentIndex(self.model.index(min(entry, len(self.model.labels) - 1), NAME))
         self.table.clicked.connect(self._clicked)
         self.body.addWidget(self.table, 1)
-        recolour = button("&Colour…", "Choose the current cluster's colour", self._recolour)
+        recolour = button("Co&lour…", "Choose the current cluster's colour", self._recolour)
         self.body.addLayout(
             row(recolour, button("&Automatic Colours", "Forget the colours that were chosen", self._reset), None)
         )
