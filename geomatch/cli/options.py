@@ -1,6 +1,5 @@
 """The options that commands share. Nothing heavy is imported here, so that `--help` is instant."""
 
-import functools
 import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -83,18 +82,14 @@ def taking(*groups: _Added) -> Callable[[Callable[..., None]], Callable[..., Non
     """Give a command these options. They reach it through its `**options`."""
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        @functools.wraps(command)
-        def wrapper(**arguments: Any) -> None:
-            command(**arguments)
-
         own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
         added = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
             for group in groups
             for name, (annotation, default) in group.items()
         ]
-        wrapper.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-        wrapper.__annotations__ = {p.name: p.annotation for p in [*own, *added]}
-        return wrapper
+        command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        command.__annotations__ = {p.name: p.annotation for p in [*own, *added]}
+        return command
 
     return decorate

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from geomatch.analysis.agreement import INDICES
 from geomatch.formatting import decimals, number, sums_of_squares
 from geomatch.workspace.comparison import Comparison, weighted
-from geomatch.workspace.validation import MEASURES, Validation, overall_keys
+from geomatch.workspace.validation import MEASURES, Validation, overall_keys, overall_text
 
 if TYPE_CHECKING:
     from geomatch.api.match import Match
@@ -81,7 +81,7 @@ def print_sweep(found: Sweep) -> None:
     for s, series in enumerate(found.series):
         print(", ".join(filter(None, [found.method.title, series])) + " (↑ higher is better, ↓ lower is better)")
         rows = [
-            [k, *(Validation("", [], scores).text(key) for key in found.keys)]
+            [k, *(overall_text(scores, key) for key in found.keys)]
             for k, scores in zip(found.ks, found.scores[s], strict=True)
         ]
         print_table(["k", *(MEASURES[key].heading for key in found.keys)], rows)

@@ -88,12 +88,8 @@ class Jobs(QObject):
         except Exception as problem:
             self._complain(problem)
         finally:
-            del (
-                job.done,
-                job.failed,
-                job.owner,
-                job.progress,
-            )  # or the job's cycle would hold its result until a collection
+            # The job is in a cycle, which would hold its result until a collection.
+            del job.done, job.failed, job.owner, job.progress
             self.changed.emit()
 
     def cancel(self) -> None:

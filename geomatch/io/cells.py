@@ -49,8 +49,8 @@ def _has_numbers(row: Sequence[str]) -> bool:
     return any(re.match(_POINT, cell.strip()) for cell in row)
 
 
-def typed_table(header: Sequence[str], columns: Sequence[pa.Array], name: str, commas: bool | None) -> pa.Table:
-    """`commas` says whether numbers have a decimal comma, where the file's form tells."""
+def typed_table(header: Sequence[str], columns: Sequence[pa.Array], name: str) -> pa.Table:
+    """Columns that can be read only one way tell whether the others have a decimal comma."""
     columns = [_trimmed(column) for column in columns]
     if len(columns) > 1:
         keep = reduce(pc.or_, [column.is_valid() for column in columns])
@@ -62,8 +62,7 @@ def typed_table(header: Sequence[str], columns: Sequence[pa.Array], name: str, c
     numeric = [_without(column, _MISSING) for column in columns]
     forms = [_forms(column) for column in numeric]
     evidence = {form for form in forms if form in ((True, False), (False, True))}
-    if len(evidence) == 1:
-        commas = evidence.pop()[1]
+    commas = evidence.pop()[1] if len(evidence) == 1 else None
     table: dict[str, pa.Array] = {}
     for i, (title, text, values, form) in enumerate(zip(header, columns, numeric, forms, strict=True)):
         title = re.sub(r"^'(?=[-=+@])", "", " ".join(title.split()))

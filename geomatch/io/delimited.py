@@ -66,7 +66,7 @@ def parse(text: str, name: str) -> pa.Table:
         regular = False
     if not regular:
         columns = _irregular("".join(body), delimiter, len(header), ends[first], name)
-    return cells.typed_table(header, columns, name, None)
+    return cells.typed_table(header, columns, name)
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]]:

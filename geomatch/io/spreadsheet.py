@@ -50,7 +50,7 @@ def _read(path: Path, sheet: str | None) -> Layer:
     check_size(path.name, len(rows))
     first = cells.find_header(rows[:100], path.name)
     columns = [pa.array([row[i] for row in rows[first + 1 :]], pa.string()) for i in range(len(rows[first]))]
-    return Layer(sheet or path.stem, cells.typed_table(rows[first], columns, path.name, None))
+    return Layer(sheet or path.stem, cells.typed_table(rows[first], columns, path.name))
 
 
 def _text(cell: object) -> str:

@@ -9,15 +9,14 @@ from geomatch.formatting import decimals, number, short
 from geomatch.render.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Text, text_width
 from geomatch.render.grid import MAX_SIDE, Axis, Grid, heat
 from geomatch.render.ink import SELECTED
-from geomatch.workspace.colours import colours
+from geomatch.workspace.colours import cluster_colours
 from geomatch.workspace.comparison import weighted
 from geomatch.workspace.snapshot import Snapshot
 
 
 def axis_of(now: Snapshot, name: str, codes: np.ndarray) -> Axis:
-    labels, names = now.labels(name), now.cluster_names(name)
-    tints = dict(zip(now.all_labels(name).texts, colours(now, name), strict=True))
-    return Axis([names[code] for code in codes], name, [tints[labels.texts[code]] for code in codes])
+    names, tints = now.cluster_names(name), cluster_colours(now, name)
+    return Axis([names[code] for code in codes], name, [tints[code] for code in codes])
 
 
 def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:

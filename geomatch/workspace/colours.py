@@ -51,13 +51,20 @@ def colours(now: Snapshot, name: str) -> list[str]:
         reserved = set(theirs.values())
         partners = _partners(now, now.labels(name), now.labels(reference))
         wanted = {text: theirs[partner] for text, partner in partners.items()}
-    chosen = {text: colour for text, colour in now.style(name).colours.items() if text in set(texts)}
+    given = now.style(name).colours
+    chosen = {text: given[text] for text in texts if text in given}
     taken = set(chosen.values())
     final = {text: colour for text, colour in wanted.items() if colour not in taken} | chosen
     reserved |= set(final.values())
     spare = (colour for colour in palette(now.state.palette) if colour not in reserved)
     ignored = now.style(name).ignored
     return [NOT_CLUSTERED if text in ignored else final.get(text) or next(spare) for text in now.all_labels(name).texts]
+
+
+def cluster_colours(now: Snapshot, name: str) -> list[str]:
+    """For each label that counts in statistics, and so without those marked as not clustered."""
+    tints = dict(zip(now.all_labels(name).texts, colours(now, name), strict=True))
+    return [tints[text] for text in now.labels(name).texts]
 
 
 def _partners(now: Snapshot, labels: Labels, reference: Labels) -> dict[str, str]:

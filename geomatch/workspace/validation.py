@@ -67,6 +67,14 @@ def shown(key: str, value: float) -> str:
     return number(value) if key in (*_COUNTS, "xb", "fhv", "pbm") else decimals(value)
 
 
+def overall_text(scores: Scores, key: str) -> str:
+    """An overall value, marked where it is undefined or an estimate."""
+    if key in scores.undefined:
+        return "undefined"
+    value = shown(key, scores.overall.get(key, np.nan))
+    return f"≈ {value} ± {scores.errors[key]:.3f}" if key in scores.errors else value
+
+
 @dataclass(frozen=True, eq=False)
 class Validation:
     name: str
@@ -74,12 +82,7 @@ class Validation:
     scores: Scores
 
     def text(self, key: str) -> str:
-        """An overall value, marked where it is undefined or an estimate."""
-        scores = self.scores
-        if key in scores.undefined:
-            return "undefined"
-        value = shown(key, scores.overall.get(key, np.nan))
-        return f"≈ {value} ± {scores.errors[key]:.3f}" if key in scores.errors else value
+        return overall_text(self.scores, key)
 
     def remark(self, key: str) -> str:
         if key in self.scores.undefined:

@@ -14,7 +14,7 @@ from geomatch.gui.docks.text_table import RIGHT
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList, label
-from geomatch.workspace.colours import NO_LABEL, UNMATCHED, colours
+from geomatch.workspace.colours import NO_LABEL, UNMATCHED, cluster_colours
 from geomatch.workspace.comparison import weighted
 
 _MOST_SHOWN = 300
@@ -73,14 +73,9 @@ class MatchDialog(Dialog):
         self.clusters.offer(dict(zip(labels.texts, texts, strict=True)))
         self.remember("clusters", self.clusters, (now.layer.name, name))
         self.clusters.value = ticked or self.clusters.value
-        for item, colour in zip(self.clusters.items()[:_MOST_SHOWN], self._colours(name), strict=False):
+        for item, colour in zip(self.clusters.items()[:_MOST_SHOWN], cluster_colours(now, name), strict=False):
             with QSignalBlocker(self.clusters.list):
                 item.setIcon(swatch(colour))
-
-    def _colours(self, name: str) -> list[str]:
-        now = self.session.now
-        tints = dict(zip(now.all_labels(name).texts, colours(now, name), strict=True))
-        return [tints[text] for text in now.labels(name).texts]
 
     def _show_counts(self) -> None:
         now, choices = self.session.now, (str(self.origin.value), str(self.target.value), self.clusters.value)
@@ -98,12 +93,9 @@ class MatchDialog(Dialog):
             QTreeWidgetItem(self.preview, ["Tick a cluster to see its counts."]).setFirstColumnSpanned(True)
 
     def _present(self, found: Match) -> None:
-        counts = found.counts
-        rows = list(
-            zip(
-                self.session.now.cluster_names(found.target), counts.by_target, self._colours(found.target), strict=True
-            )
-        )
+        now, counts = self.session.now, found.counts
+        names, tints = now.cluster_names(found.target), cluster_colours(now, found.target)
+        rows = list(zip(names, counts.by_target, tints, strict=True))
         rows = rows if len(rows) < 30 else sorted(rows, key=lambda entry: -entry[1])[:_MOST_SHOWN]
         rows += [(f"no label in {found.target}", counts.no_target, NO_LABEL)] * bool(counts.no_target)
         self.preview.clear()

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from geomatch.analysis.agreement import INDICES
-from geomatch.gui.docks.base import View, figure_entries, table_entries
+from geomatch.gui.docks.base import View, figure_entries, fit_box, table_entries
 from geomatch.gui.docks.chart_view import ChartView
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
@@ -43,10 +43,10 @@ class AgreementView(View):
         super().__init__(session)
         self.found: Comparison | None = None
         self.indices = Choice(_SHOWN, "The indices. Nesting is homogeneity and completeness", 10)
-        self.similar, self.fit = QCheckBox("By similarity"), QCheckBox("Fit")
+        self.similar = QCheckBox("By similarity")
         self.similar.setToolTip(tip("Put similar clusterings side by side"))
-        self.fit.setToolTip(tip("Shrink the table to the dock, without the numbers if need be"))
         self.matrices, self.typical = [_Matrix(session), _Matrix(session)], label(wrap=True)
+        self.fit = fit_box(*(matrix.chart for matrix in self.matrices))
         entries = [
             *table_entries(self, "agreement", lambda: self.found and self.found.pairs()),
             *figure_entries(self, lambda: [m.chart.chart for m in self.matrices if m.chart.chart and not m.isHidden()]),
@@ -58,7 +58,6 @@ class AgreementView(View):
         for matrix in self.matrices:
             self.content.addWidget(matrix, 1)
             matrix.chart.picked.connect(self._map_pair)
-            self.fit.toggled.connect(matrix.chart.set_fit)
         self.content.addWidget(self.typical)
         self.indices.activated.connect(self.refresh)
         self.similar.toggled.connect(self.refresh)

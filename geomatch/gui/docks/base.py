@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from geomatch.errors import Cancelled, GeomatchError
 from geomatch.gui.appearance import icon
@@ -13,7 +13,7 @@ from geomatch.gui.docks.chart_view import ChartView
 from geomatch.gui.jobs import Latest, Work
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import button, label, row, tool
+from geomatch.gui.widgets import button, label, row, tip, tool
 from geomatch.render.drawing import Chart, Hit
 
 _STEPS = {
@@ -163,6 +163,14 @@ class SingleChart(View):
 
     def figure_entries(self) -> list[tuple[str, Callable[[], object]]]:
         return figure_entries(self, lambda: [self.chart.chart] if self.chart.chart else [])
+
+
+def fit_box(*charts: ChartView) -> QCheckBox:
+    box = QCheckBox("Fit")
+    box.setToolTip(tip("Shrink the table to the dock, without the numbers if need be"))
+    for chart in charts:
+        box.toggled.connect(chart.set_fit)
+    return box
 
 
 def figure_entries(view: View, charts: Callable[[], list[Chart]]) -> list[tuple[str, Callable[[], object]]]:

@@ -1,13 +1,11 @@
 """The cross-table dock. It follows the first two maps until the user picks another pair."""
 
-from PySide6.QtWidgets import QCheckBox
-
 from geomatch.analysis.arranged import VALUES
 from geomatch.gui.appearance import icon
-from geomatch.gui.docks.base import SingleChart, table_entries
+from geomatch.gui.docks.base import SingleChart, fit_box, table_entries
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, button, literal, row, tip, tool
+from geomatch.gui.widgets import Choice, button, literal, row, tool
 from geomatch.render.crosstab_chart import crosstab_chart
 from geomatch.render.drawing import Chart, Hit
 
@@ -28,10 +26,7 @@ class CrosstabView(SingleChart):
         for widget in (self.origin, swap, self.target, self.values, self.more(entries)):
             self.controls.addWidget(widget, isinstance(widget, Choice))
         self.match = button("", "Write the variable, and map where this row's cluster goes", self._match)
-        fit = QCheckBox("Fit")
-        fit.setToolTip(tip("Shrink the table to the dock, without the numbers if need be"))
-        fit.toggled.connect(self.chart.set_fit)
-        self.content.addLayout(row(self.match, None, fit))
+        self.content.addLayout(row(self.match, None, fit_box(self.chart)))
         for choice in (self.origin, self.target, self.values):
             choice.activated.connect(self.refresh)
 

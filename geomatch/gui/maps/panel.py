@@ -89,9 +89,8 @@ class MapPanel(QWidget):
 
     def _present(self, colouring: Colouring) -> None:
         shown, made = colouring.theme, self.session.now.state.variables.get(str(self._spec.column))
-        self._minor = (
-            shown.title == self.chooser.value
-        )  # the chooser says it already, so the title can say how it was made
+        # Where the chooser says it already, the title can say how the variable was made.
+        self._minor = shown.title == self.chooser.value
         text = (made.summary() if made else "") if self._minor else shown.title
         self.title.set_role("muted" if self._minor else "title")
         self.title.show_text(text, "\n".join(filter(None, [shown.title, made.describe() if made else ""])))
