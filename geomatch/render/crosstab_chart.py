@@ -96,11 +96,18 @@ def crosstab_chart(
     title = f"{origin} by {target}: {VALUES[values].lower()}{weighted(weight_by)}"
     note = f"On {found.table.n:,} rows. Beside each row: its best partner and their Jaccard index, J.{found.cut}"
     size = 200 + 38 * min(len(found.columns), 24), 70 + 24 * min(len(found.rows), 28)
-    headings = [f"{target} {text}" for text in across.labels]
-    return Chart(
-        title,
-        note,
-        draw,
-        size,
-        lambda: {origin: down.labels, **dict(zip(headings, found.values.T.tolist(), strict=True))},
-    )
+
+    def numbers() -> dict[str, Sequence[object]]:
+        """A table too large to show whole is listed by its filled cells, so that none is left out."""
+        if not found.cut:
+            headings = [f"{target} {text}" for text in across.labels]
+            return {origin: down.labels, **dict(zip(headings, found.values.T.tolist(), strict=True))}
+        table = found.table
+        totals = {"rows": table.row_sums[table.row], "columns": table.column_sums[table.column]}
+        return {
+            f"{origin} (row)": [names[0][code] for code in table.row.tolist()],
+            f"{target} (column)": [names[1][code] for code in table.column.tolist()],
+            VALUES[values]: (table.size / totals[values] if values in totals else table.size).tolist(),
+        }
+
+    return Chart(title, note, draw, size, numbers)

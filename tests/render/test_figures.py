@@ -3,6 +3,7 @@ import io
 from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
@@ -10,8 +11,9 @@ from PIL import Image
 
 import geomatch
 from geomatch import plot
+from geomatch.render.crosstab_chart import crosstab_chart
 from geomatch.render.figures import to_bytes
-from tests.support import GEORGIA, ODD_TEXTS, PUBLISHED, odd_frame
+from tests.support import GEORGIA, ODD_TEXTS, PUBLISHED, odd_frame, snapshot
 
 A, B = ODD_TEXTS[:2]
 FIGURES = {
@@ -104,3 +106,10 @@ def test_the_report_shows_users_text_as_typed(tmp_path):
     page = Page(geomatch.report(odd_frame(), tmp_path / "r.html", ODD_TEXTS[:2], variables="u"))
     assert {*ODD_TEXTS, "gSil ↑"} <= set(page.texts)
     assert "b" not in page.tags
+
+
+@pytest.mark.parametrize(("values", "total"), [("counts", 900), ("rows", 300)])
+def test_the_numbers_of_a_cross_table_too_large_to_show_are_whole(values, total):
+    now = snapshot(pd.DataFrame({"a": np.arange(900) % 300, "b": np.arange(900) % 200}))
+    rows, columns, cells = crosstab_chart(now, "a", "b", values).table().values()
+    assert (len(set(rows)), len(set(columns)), sum(cells)) == (300, 200, pytest.approx(total))
