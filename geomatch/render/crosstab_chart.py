@@ -61,9 +61,10 @@ def crosstab_chart(
         )
         for (i, j), text in zip(filled, texts, strict=True):
             grid.cell(i, j, heat((found.values[i, j] / most) ** 0.6, room.ink), text)
-        grid.marks.append(Text(grid.right, grid.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
-        for i, text in enumerate(best if grid.h >= 12 else []):
-            grid.marks.append(Text(grid.right, grid.box(i, 0)[1], extra, grid.h, text, room.ink.text, "right"))
+        if grid.h >= 12:
+            grid.marks.append(Text(grid.right, grid.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
+            for i, text in enumerate(best):
+                grid.marks.append(Text(grid.right, grid.box(i, 0)[1], extra, grid.h, text, room.ink.text, "right"))
 
         def hit(x: float, y: float) -> Hit | None:
             if (at := grid.at(x, y)) is None:

@@ -12,7 +12,7 @@ from geomatch.analysis import validity
 from geomatch.gui.widgets import Choice
 from geomatch.workspace import scoring
 from tests.gui.driver import CTRL, SHIFT, Key
-from tests.support import ODD_TEXTS, odd_frame
+from tests.support import ODD_TEXTS, grid_frame, odd_frame
 
 
 def pick(view, text):
@@ -45,6 +45,16 @@ def test_the_cross_table_selects_follows_and_makes_a_match_map(ceara):
         assert len(ceara.selected) == view.chart.selected_counts()[0].sum() == count
     ceara.click(view.match)
     assert ceara.legend(2)[-1] == "unmatched (143)"
+
+
+def test_fit_shrinks_a_large_cross_table_and_takes_its_scroll_bars_away(ui):
+    grid_frame(20).assign(CLa=np.arange(400) % 60, CLb=np.arange(400) % 59).to_file("many.gpkg")
+    ui.open("many.gpkg")
+    view = ui.view("crosstab")
+    bars = view.chart.horizontalScrollBar(), view.chart.verticalScrollBar()
+    assert all(bar.isVisible() for bar in bars)
+    ui.press("Fit", view)
+    assert not any(bar.isVisible() for bar in bars)
 
 
 def test_ribbons_select_and_a_range_of_k_flows(squares):

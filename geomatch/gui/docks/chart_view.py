@@ -112,7 +112,9 @@ class ChartView(QAbstractScrollArea):
                     Room(room.width - bar * tall, room.height - bar * wide, room.ink, room.fit)
                 )
         assert self.drawing
-        self._picture, view = None, self.viewport().size()
+        # Scroll bars that are no longer needed would otherwise keep each other in place.
+        fits = self.drawing.width <= size.width() + 1 and self.drawing.height <= size.height() + 1
+        self._picture, view = None, size if fits else self.viewport().size()
         for scroll, whole, shown in (
             (self.horizontalScrollBar(), self.drawing.width, view.width()),
             (self.verticalScrollBar(), self.drawing.height, view.height()),
