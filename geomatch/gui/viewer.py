@@ -18,6 +18,7 @@ from geomatch.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from geomatch.gui.window import MainWindow
 
+_TURN_SECONDS = 0.004
 _open: list[MainWindow] = []
 
 
@@ -49,6 +50,22 @@ class Viewer:
         self._window.close_now()
 
 
+def _take_turns(kernel_loop: Any, window: MainWindow) -> None:
+    """Handle Qt's events from the loop of a Jupyter kernel, for as long as the window is open.
+
+    `%gui qt` would put Qt in charge, and ipykernel can then take a cell and not run it until the next one arrives.
+    """
+    from PySide6.QtCore import QCoreApplication, QEvent
+
+    def turn() -> None:
+        QCoreApplication.processEvents()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if window in _open:
+            kernel_loop.call_later(_TURN_SECONDS, turn)
+
+    kernel_loop.add_callback(turn)
+
+
 def view(
     data: Data | None = None, indicators: Names | None = None, *, block: bool | None = None, **options: Unpack[Options]
 ) -> Viewer:
@@ -75,6 +92,8 @@ def view(
         loop = QEventLoop()
         window.closed.connect(loop.quit)
         loop.exec()
+    elif (kernel_loop := getattr(getattr(shell, "kernel", None), "io_loop", None)) is not None:
+        _take_turns(kernel_loop, window)
     elif shell is not None and not str(getattr(shell, "active_eventloop", "")).startswith("qt"):
         shell.enable_gui("qt")
     return Viewer(window, workspace, source.index)

@@ -71,13 +71,26 @@ def test_view_does_not_block_in_jupyter_and_the_window_lives_between_cells(tmp_p
         assert reply["status"] == "ok", reply
         return reply["user_expressions"]["it"]["data"]["text/plain"]
 
+    def until(expression, expected):
+        deadline = time.monotonic() + 60
+        while value(expression) != expected:
+            assert time.monotonic() < deadline, expression
+            time.sleep(0.05)
+
     try:
         start = "import geomatch; frame = geomatch.read(sample='ceara'); viewer = geomatch.view(frame)"
         assert value("int(viewer.selection.sum())", start + "; viewer.selection = frame.CLkm == 1") == "31"
-        deadline = time.monotonic() + 60
-        while value("sum(panel.canvas.sharp for panel in viewer._window.grid.panels)") != "2":
-            assert time.monotonic() < deadline
-            time.sleep(0.2)
+        until("sum(panel.canvas.sharp for panel in viewer._window.grid.panels)", "2")
+        # The kernel's own loop must go on with no request to wake it, or a cell that it has taken waits for ever.
+        later = "import asyncio, pathlib; asyncio.get_running_loop().call_later(0.2, pathlib.Path({!r}).touch)"
+        value("0", later.format(str(tmp_path / "woke")))
+        deadline = time.monotonic() + 30
+        while not (tmp_path / "woke").exists():
+            assert time.monotonic() < deadline, "the window has starved the kernel"
+            time.sleep(0.05)
+        assert [value(str(cell)) for cell in range(50)] == [str(cell) for cell in range(50)]
+        value("0", "viewer.close(); viewer = geomatch.view(frame, ['CLhc'])")
+        until("sum(panel.canvas.sharp for panel in viewer._window.grid.panels)", "1")
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
