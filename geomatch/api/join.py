@@ -31,10 +31,14 @@ class JoinPlan:
     variables: dict[str, Variable]
     indicators: list[str]
     categorical: list[str]
+    notes: tuple[str, ...]
+
+    def outcome(self) -> str:
+        return " ".join([self.matching.describe(), *self.notes])
 
     def describe(self) -> str:
         others = [name for name in self.variables if name not in self.indicators]
-        text = f"{self.table}: {self.matching.describe()} New indicators: {listed(self.indicators) or 'none'}."
+        text = f"{self.table}: {self.outcome()} New indicators: {listed(self.indicators) or 'none'}."
         return text + (f" Other new columns: {listed(others)}." if others else "")
 
 
@@ -69,7 +73,7 @@ def plan_join(now: Snapshot, table: Layer, on: Keys | None, by_row_order: bool =
         categorical += [new] * (detect.is_categorical(name, column) and not name.upper().startswith("CL_COM"))
     if not variables:
         raise GeomatchError(f"{title} has no column that the layer lacks.")
-    return JoinPlan(title, matching, variables, plain or categorical, categorical)
+    return JoinPlan(title, matching, variables, plain or categorical, categorical, table.notes)
 
 
 def joined(now: Snapshot, plan: JoinPlan) -> Snapshot:

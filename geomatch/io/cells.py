@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, listed
 from geomatch.names import free_name
 
 ROW_NAMES = "row_name"
@@ -23,7 +23,7 @@ def _number(decimal: str, groups: str) -> str:
     return rf"^[-+−]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
 
 
-_POINT, _COMMA = _number(".", ","), _number(",", ".")
+_POINT, _COMMA, _STORED = _number(".", ","), _number(",", "."), _number(".", "")
 
 
 def find_header(rows: Sequence[Sequence[str]], name: str) -> int:
@@ -49,8 +49,14 @@ def _has_numbers(row: Sequence[str]) -> bool:
     return any(re.match(_POINT, cell.strip()) for cell in row)
 
 
-def typed_table(header: Sequence[str], columns: Sequence[pa.Array], name: str) -> pa.Table:
-    """Columns that can be read only one way tell whether the others have a decimal comma."""
+def typed_table(
+    header: Sequence[str], columns: Sequence[pa.Array], name: str, *, points: bool = False, stored: Collection[int] = ()
+) -> tuple[pa.Table, tuple[str, ...]]:
+    """The table, and notes on it. Columns that can be read only one way tell whether the others have a decimal comma.
+
+    `points` is for formats where a point usually marks decimals. `stored` columns hold fractions that a sheet kept as
+    numbers: theirs is a decimal point, whatever its author would type.
+    """
     columns = [_trimmed(column) for column in columns]
     if len(columns) > 1:
         keep = reduce(pc.or_, [column.is_valid() for column in columns])
@@ -60,18 +66,36 @@ def typed_table(header: Sequence[str], columns: Sequence[pa.Array], name: str) -
         keep = pc.and_not(keep, repeats)  # empty rows, and the header again where files were stacked
         columns = columns if pc.all(keep).as_py() else [column.filter(keep) for column in columns]
     numeric = [_without(column, _MISSING) for column in columns]
-    forms = [_forms(column) for column in numeric]
-    evidence = {form for form in forms if form in ((True, False), (False, True))}
-    commas = evidence.pop()[1] if len(evidence) == 1 else None
+    forms = [
+        (_all_match(c, _STORED), False) if i in stored else (_all_match(c, _POINT), _all_match(c, _COMMA))
+        for i, c in enumerate(numeric)
+    ]
+    evidence = {comma for i, (point, comma) in enumerate(forms) if point != comma and i not in stored}
     table: dict[str, pa.Array] = {}
-    for i, (title, text, values, form) in enumerate(zip(header, columns, numeric, forms, strict=True)):
+    doubtful: dict[str, str] = {}
+    for i, (title, text, values, (point, comma)) in enumerate(zip(header, columns, numeric, forms, strict=True)):
         title = re.sub(r"^'(?=[-=+@])", "", " ".join(title.split()))
-        if title or text.null_count < len(text):
-            title = title or (f"column_{i + 1}" if i else ROW_NAMES)
-            table[free_name(title, table) if title in table else title] = _typed(text, values, form, commas)
+        if not title and text.null_count == len(text):
+            continue
+        title = title or (f"column_{i + 1}" if i else ROW_NAMES)
+        title = free_name(title, table) if title in table else title
+        if point and comma and (example := _first_with(values, ",") or _first_with(values, ".")):
+            readings = evidence | {False} if points and "." in example else evidence
+            if len(readings) != 1:
+                table[title], doubtful[title] = values, example
+                continue
+            point = False in readings
+        table[title] = _numbers(values, not point) if point or comma else _not_numbers(text, values)
     if not table:
         raise GeomatchError(f"{name} holds no table.")
-    return pa.table(table)
+    if not doubtful:
+        return pa.table(table), ()
+    title, example = next(iter(doubtful.items()))
+    note = (
+        f"“{example}” in {title} could have decimals or thousands, and {name} does not show which. Kept as text: "
+        f"{listed(doubtful)}. To use such a column as numbers, save it as number cells in an XLSX file."
+    )
+    return pa.table(table), (note,)
 
 
 def _trimmed(column: pa.Array) -> pa.Array:
@@ -87,17 +111,12 @@ def _all_match(values: pa.Array, pattern: str) -> bool:
     return all(pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py() for part in (values[:64], values))
 
 
-def _forms(values: pa.Array) -> tuple[bool, bool]:
-    """Whether every value is a number with a decimal point, and with a decimal comma."""
-    return _all_match(values, _POINT), _all_match(values, _COMMA)
+def _first_with(values: pa.Array, sign: str) -> str | None:
+    at = pc.index(pc.match_substring(values, sign), True).as_py()
+    return None if at < 0 else values[at].as_py()
 
 
-def _typed(text: pa.Array, values: pa.Array, form: tuple[bool, bool], commas: bool | None) -> pa.Array:
-    point, comma = form
-    if point and comma and commas is None and pc.any(pc.match_substring(values, ",")).as_py():
-        return values  # 1,234 could be either, so it stays text, which no method takes for a number
-    if point or comma:
-        return _numbers(values, comma and (not point or bool(commas)))
+def _not_numbers(text: pa.Array, values: pa.Array) -> pa.Array:
     if _all_match(values, "^(?i:true|false)$"):
         return pc.equal(pc.utf8_lower(values), "true")
     if _all_match(values, "^[-+0-9.,]+$"):

@@ -27,10 +27,11 @@ def read(path: Path, encoding: str | None) -> Layer:
     data = path.read_bytes()
     check_size(path.name, data.count(b"\n") - _HEAD_ROWS)
     encoding = encoding or detect_encoding(data)
-    return Layer(path.stem, parse(decode(data, encoding, path.name), path.name), encoding=encoding)
+    table, notes = parse(decode(data, encoding, path.name), path.name)
+    return Layer(path.stem, table, encoding=encoding, notes=notes)
 
 
-def parse(text: str, name: str) -> pa.Table:
+def parse(text: str, name: str) -> tuple[pa.Table, tuple[str, ...]]:
     from pyarrow import csv as arrow_csv
 
     text = text.removeprefix("\ufeff").rstrip("\x1a")
@@ -66,7 +67,7 @@ def parse(text: str, name: str) -> pa.Table:
         regular = False
     if not regular:
         columns = _irregular("".join(body), delimiter, len(header), ends[first], name)
-    return cells.typed_table(header, columns, name)
+    return cells.typed_table(header, columns, name, points=delimiter in ", ")
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]]:

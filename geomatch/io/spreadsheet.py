@@ -44,13 +44,17 @@ def _read(path: Path, sheet: str | None) -> Layer:
             filled = {name: found for name, found in filled.items() if found.width > 1 or 4 * found.height > longest}
             if len(filled) > 1:
                 raise SeveralLayers(path, list(filled))
-            rows = [[_text(cell) for cell in row] for found in filled.values() for row in found.to_python()]
+            rows = [row for found in filled.values() for row in found.to_python()]
     except CalamineError as error:
         raise GeomatchError(f"{path.name} cannot be read as a spreadsheet: {error}") from error
     check_size(path.name, len(rows))
-    first = cells.find_header(rows[:100], path.name)
-    columns = [pa.array([row[i] for row in rows[first + 1 :]], pa.string()) for i in range(len(rows[first]))]
-    return Layer(sheet or path.stem, cells.typed_table(rows[first], columns, path.name))
+    head = [[_text(cell) for cell in row] for row in rows[:100]]
+    first = cells.find_header(head, path.name)
+    columns = [[row[i] for row in rows[first + 1 :]] for i in range(len(head[first]))]
+    stored = {i for i, column in enumerate(columns) if any(isinstance(c, float) and c % 1 for c in column)}
+    texts = [pa.array(map(_text, column), pa.string()) for column in columns]
+    table, notes = cells.typed_table(head[first], texts, path.name, stored=stored)
+    return Layer(sheet or path.stem, table, notes=notes)
 
 
 def _text(cell: object) -> str:

@@ -64,6 +64,13 @@ def test_a_wrong_encoding_is_asked_for(ui, grid):
     assert "cp1251" in ui.window.status.layer.text()
 
 
+def test_add_clusterings_names_a_doubtful_number_first(squares, grid):
+    pd.DataFrame({"id": grid.code, "people": "1.234"}).to_csv("run.csv", sep=";", index=False)
+    squares.menu("join")
+    assert "“1.234” in people could have decimals or thousands" in squares.give_path("run.csv").outcome.text()
+    squares.press("Cancel")
+
+
 def test_add_clusterings_proposes_the_key_and_shows_the_match_first(squares, grid):
     pd.DataFrame({"id": "0" + grid.code.astype(str), "CL": grid.CLc})[:-2].to_csv("run.csv", sep=";")
     squares.menu("join")

@@ -104,6 +104,41 @@ def test_codes_stay_text_and_nothing_ambiguous_becomes_a_number(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("id,n\n1,1.234\n2,25.500\n", [1.234, 25.5]),
+        ("id;n;x\n1;1.234;0.5\n2;25.500;1\n", [1.234, 25.5]),
+        ("id;n;x\n1;1.234;0,5\n2;25.500;1\n", [1234, 25500]),
+        ("id;n\n1;1.234\n2;25.500\n", ["1.234", "25.500"]),
+        ("id\tn\n1\t1.234\n2\t25.500\n", ["1.234", "25.500"]),
+        ("id;n;x;y\n1;1.234;0,5;0.5\n2;25.500;1;1\n", ["1.234", "25.500"]),
+        ('id,n,parents\n1,1.234,"1,2"\n2,25.500,3\n', ["1.234", "25.500"]),
+        ('id,n\n1,"1,234"\n2,25\n', ["1,234", "25"]),
+    ],
+)
+def test_thousands_or_decimals_are_told_from_the_file_or_the_doubt_is_named(tmp_path, text, expected):
+    (tmp_path / "t.csv").write_text(text)
+    for data, options in [
+        (tmp_path / "t.csv", {}),
+        (pd.DataFrame({"id": [1, 2]}), {"join": tmp_path / "t.csv", "on": "id"}),
+    ]:
+        notes = []
+        assert geomatch.read(data, notify=notes.append, **options).n.tolist() == expected
+        assert (f"“{expected[0]}” in n could have decimals or thousands" in " ".join(notes)) == isinstance(
+            expected[0], str
+        )
+
+
+def test_numbers_in_a_sheet_are_never_read_again_by_the_look_of_its_text(tmp_path):
+    columns = {"rate": [1.234, 25.125], "typed": ["0,5", "1,25"], "pop": ["1,234", "2,500"], "mixed": [1.234, "1,500"]}
+    pd.DataFrame(columns).to_excel(tmp_path / "t.xlsx", index=False)
+    found = read_layer(tmp_path / "t.xlsx").table.to_pydict()
+    assert found == {"rate": [1.234, 25.125], "typed": [0.5, 1.25], "pop": [1.234, 2.5], "mixed": ["1.234", "1,500"]}
+    pd.DataFrame({"rate": [0.5, 1.25], "pop": columns["pop"]}).to_excel(tmp_path / "t.xlsx", index=False)
+    assert read_layer(tmp_path / "t.xlsx").table["pop"].to_pylist() == columns["pop"]
+
+
+@pytest.mark.parametrize(
     ("text", "message"), [("a,b\n1,2\n3,4\n5,6,7\n", "Line 4 .* 3 cells"), ('a,b\n1,2\n3,"4\n5,6\n', "stray quote")]
 )
 def test_a_broken_row_is_named(tmp_path, text, message):

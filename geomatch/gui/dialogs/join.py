@@ -110,7 +110,7 @@ class JoinDialog(Dialog):
 
     def _present(self, plan: JoinPlan) -> None:
         self.plan = plan
-        self.outcome.setText(plan.matching.describe())
+        self.outcome.setText(plan.outcome())
         texts = {name: name + (" (cluster indicator)" if name in plan.indicators else "") for name in plan.variables}
         self.columns.offer(texts, texts)
         self.ok.setEnabled(True)
