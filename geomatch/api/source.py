@@ -1,11 +1,12 @@
 """Opening what a verb is given: a path, a frame or a sample, with a table joined to it."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, TypeGuard, Unpack
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,7 @@ def load(
     tables = options.get("join")
     if tables is None and (options.get("on") or options.get("by_row_order")):
         raise GeomatchError("--on and --by-row-order go with --join TABLE.")
-    for table in [] if tables is None else tables if isinstance(tables, list | tuple) else [tables]:
+    for table in [] if tables is None else tables if _are_tables(tables, len(now)) else [tables]:
         found = as_table(table, options.get("join_layer"), options.get("join_encoding"))
         plan = plan_join(now, found, options.get("on"), options.get("by_row_order", False))
         now = joined(now, plan)
@@ -90,6 +91,15 @@ def load(
         now = _ignoring(now, [*now.state.indicators, *names], ignore, notify)
     index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(now))
     return Source(now, index, notify, progress)
+
+
+def _are_tables(join: object, rows: int) -> TypeGuard[Sequence[Data]]:
+    """A list holds tables, unless it holds labels: numbers, nulls, or a text for each row that is no file."""
+    if not isinstance(join, list | tuple):
+        return False
+    if all(isinstance(item, str) for item in join):
+        return len(join) != rows or any(map(os.path.exists, join[:1]))
+    return not any(pd.api.types.is_scalar(item) and not isinstance(item, str) for item in join)
 
 
 def as_layer(

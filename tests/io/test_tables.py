@@ -190,7 +190,9 @@ def test_a_key_of_several_columns():
 
 def test_row_order_must_be_asked_for_and_needs_equal_counts(grid):
     labels = np.arange(36) % 3
-    assert geomatch.read(grid, join=labels, by_row_order=True).CL.tolist() == labels.tolist()
+    for given in (labels, labels.tolist(), [f"c{label}" for label in labels], ["a", None] * 18):
+        found = geomatch.read(grid, join=given, by_row_order=True).CL
+        assert found.dropna().to_dict() == pd.Series(given).dropna().to_dict()
     with pytest.raises(GeomatchError, match="--by-row-order"):
         geomatch.read(grid, join=labels)
     with pytest.raises(GeomatchError, match="35 rows, not 36"):
