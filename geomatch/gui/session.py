@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from geomatch.gui.jobs import Jobs
+from geomatch.gui.jobs import Jobs, Latest
 from geomatch.render.ink import Ink
 from geomatch.workspace.selection import Selection
 from geomatch.workspace.snapshot import Snapshot
@@ -41,6 +41,7 @@ class Session(QObject):
         self.standardize = "z"
         self.runs: list[dict[str, object]] = []
         self.sweep: tuple[Sweep, Snapshot] | None = None
+        self.exact_sweep = Latest(jobs, self)
         self._variables: list[str] = []
         workspace.changed.connect(self._changed)
         workspace.moved.connect(self._moved)

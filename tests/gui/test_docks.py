@@ -165,6 +165,32 @@ def test_an_estimate_shows_during_a_long_run_and_stays_after_cancel(squares, mon
     assert not view.saver.isEnabled()
 
 
+def test_a_new_sweep_stops_the_exact_silhouettes_of_the_last(squares, monkeypatch):
+    from geomatch.gui.commands import clustering
+
+    exact, stops = clustering.scored, []
+
+    def first_never_ends(now, found, sample, progress):
+        stops.append(progress.stop)
+        if len(stops) == 1:
+            progress.stop.wait(60)
+        return exact(now, found, sample, progress)
+
+    monkeypatch.setattr(clustering, "scored", first_never_ends)
+    monkeypatch.setattr(clustering, "sample_size", lambda *_: 12)
+    session = squares.window.session
+    for k, last in (("2..3", 3), ("2..4", 4)):
+        squares.window.menus.trigger("sweep")
+        dialog = squares.dialog
+        dialog.variables.value = ["u", "v"]
+        dialog.fields["k"].setText(k)
+        dialog.ok.click()
+        squares.wait(lambda last=last: session.sweep and session.sweep[0].ks[-1] == last and len(stops) == last - 2)
+    assert [stop.is_set() for stop in stops] == [True, False]
+    squares.settle()
+    assert session.sweep[0].ks[-1] == 4 and not any(scores.errors for scores in session.sweep[0].scores[0])
+
+
 def test_a_point_of_a_sweep_adds_its_fuzzy_clustering(squares):
     squares.make_clusters(["fcm"], ["u", "v"], "sweep", k="2..4", fuzzifier="1.5, 2")
     chart = squares.view("sweep").chart

@@ -109,14 +109,9 @@ def sweep(window: MainWindow) -> None:
         def done(found: Sweep) -> None:
             show(found)
             window.docks["sweep"].reveal()
+            session.exact_sweep.drop()
             if sample:
-                window.jobs.run(
-                    session, lambda progress: scored(now, found, None, progress), lambda exact: refine(found, exact)
-                )
-
-        def refine(estimate: Sweep, exact: Sweep) -> None:
-            if session.sweep and session.sweep[0] is estimate:
-                show(exact)
+                session.exact_sweep.run(lambda progress: scored(now, found, None, progress), show)
 
         dialog.in_background(
             window.jobs, lambda progress: make_sweep(now, method, variables, parameters, sample, progress), done
