@@ -17,20 +17,22 @@ _SEARCH = 200
 def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Progress) -> np.ndarray:
     """The best of one chain from each start, and never worse than a start. Each chain tries `moves` moves."""
     x, graph = problem.x - problem.x.mean(axis=0), problem.graph
-    starts = [np.unique(start, return_inverse=True)[1].astype(np.int32) for start in starts]
+    # Unsigned, so that the compiled loop need not test each index for counting from the end.
+    indices = graph.indices.astype(np.uint32)
+    starts = [np.unique(start, return_inverse=True)[1].astype(np.uint32) for start in starts]
 
     def within(codes: np.ndarray) -> float:
         return float(fit(x, codes, codes.max() + 1).within.sum())
 
     def call(start: np.ndarray, hot: float, seed: int) -> tuple[object, ...]:
-        return x, graph.indptr, graph.indices, problem.amounts, problem.floor, start.copy(), hot, moves, seed
+        return x, graph.indptr, indices, problem.amounts, problem.floor, start.copy(), hot, moves, seed
 
     calls = [
         call(start, _HOT * within(start) / len(x), seed)
         for start, seed in zip(starts, problem.seeds(len(starts)), strict=True)
     ]
     calls.append(call(min(starts, key=within), 0.0, 0))
-    return min(watched(_anneal, calls, progress), key=within)
+    return min(watched(_anneal, calls, progress), key=within).astype(np.int32)
 
 
 @jit

@@ -20,16 +20,11 @@ def solve(problem: Problem) -> list[Solution]:
     def grow(seed: int) -> np.ndarray:
         return _grow(x, graph.indptr, graph.indices, problem.amounts, problem.floor, seed)
 
-    def rank(seed: int) -> tuple[int, float, int]:
-        codes = grow(seed)
-        return -codes.max(), fit(x, codes, codes.max() + 1).within.sum(), seed
-
-    seeds = problem.seeds(int(np.clip(2_000_000 // n, 4, 100)))
-    ranked = sorted(in_parallel(rank, seeds, problem.progress.part(0, 0.3)))
-    best = [seed for regions, _, seed in ranked[:2] if regions == ranked[0][0]]
-    starts = in_parallel(grow, (best * 2)[:2], problem.progress.part(0.3, 0.3))
+    grown = in_parallel(grow, problem.seeds(int(np.clip(2_000_000 // n, 4, 100))), problem.progress.part(0, 0.3))
+    p = max(codes.max() for codes in grown) + 1
+    best = sorted((codes for codes in grown if codes.max() + 1 == p), key=lambda codes: fit(x, codes, p).within.sum())
     moves = int(np.clip(300 * n, 50_000, 5_000_000))
-    return [Solution(improve(problem, starts, moves, problem.progress.part(0.3, 1)))]
+    return [Solution(improve(problem, (best * 2)[:2], moves, problem.progress.part(0.3, 1)))]
 
 
 @jit
