@@ -54,9 +54,12 @@ def parse(text: str, name: str) -> tuple[pa.Table, tuple[str, ...]]:
         raise GeomatchError(f"{name} has {len(header):,} columns; the limit is {cells.MAX_COLUMNS:,}.")
     body = text.split("\n" if "\n" in text[:_HEAD_CHARACTERS] else "\r", ends[first])[ends[first] :]
     names = [str(i) for i in range(len(header))]
+    # In Arrow's own memory. Its threads let go after the call, and freeing Python's bytes from there can crash.
+    copy = pa.BufferOutputStream()
+    copy.write("".join(body).encode(errors="replace"))
     try:
         table = arrow_csv.read_csv(
-            pa.BufferReader("".join(body).encode(errors="replace")),
+            pa.BufferReader(copy.getvalue()),
             arrow_csv.ReadOptions(column_names=names, block_size=1 << 24),
             arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
