@@ -23,7 +23,7 @@ def _number(decimal: str, groups: str) -> str:
     return rf"^[-+−]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
 
 
-_POINT, _COMMA, _STORED = _number(".", ","), _number(",", "."), _number(".", "")
+_POINT, _COMMA = _number(".", ","), _number(",", ".")
 
 
 def find_header(rows: Sequence[Sequence[str]], name: str) -> int:
@@ -66,10 +66,7 @@ def typed_table(
         keep = pc.and_not(keep, repeats)  # empty rows, and the header again where files were stacked
         columns = columns if pc.all(keep).as_py() else [column.filter(keep) for column in columns]
     numeric = [_without(column, _MISSING) for column in columns]
-    forms = [
-        (_all_match(c, _STORED), False) if i in stored else (_all_match(c, _POINT), _all_match(c, _COMMA))
-        for i, c in enumerate(numeric)
-    ]
+    forms = [_forms(column, i in stored) for i, column in enumerate(numeric)]
     evidence = {comma for i, (point, comma) in enumerate(forms) if point != comma and i not in stored}
     table: dict[str, pa.Array] = {}
     doubtful: dict[str, str] = {}
@@ -109,6 +106,14 @@ def _without(column: pa.Array, values: pa.Array) -> pa.Array:
 
 def _all_match(values: pa.Array, pattern: str) -> bool:
     return all(pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py() for part in (values[:64], values))
+
+
+def _forms(values: pa.Array, stored: bool) -> tuple[bool, bool]:
+    """Whether every value is a number with a decimal point, and with a decimal comma."""
+    if stored:  # a text 1,234 among number cells could be either
+        doubtful = pc.any(pc.match_substring_regex(values, "^[^.,]*,[^.,]*$")).as_py()
+        return _all_match(values, _POINT) and not doubtful, False
+    return _all_match(values, _POINT), _all_match(values, _COMMA)
 
 
 def _first_with(values: pa.Array, sign: str) -> str | None:

@@ -134,8 +134,8 @@ def test_numbers_in_a_sheet_are_never_read_again_by_the_look_of_its_text(tmp_pat
     pd.DataFrame(columns).to_excel(tmp_path / "t.xlsx", index=False)
     found = read_layer(tmp_path / "t.xlsx").table.to_pydict()
     assert found == {"rate": [1.234, 25.125], "typed": [0.5, 1.25], "pop": [1.234, 2.5], "mixed": ["1.234", "1,500"]}
-    pd.DataFrame({"rate": [0.5, 1.25], "pop": columns["pop"]}).to_excel(tmp_path / "t.xlsx", index=False)
-    assert read_layer(tmp_path / "t.xlsx").table["pop"].to_pylist() == columns["pop"]
+    pd.DataFrame({"rate": [0.5, "1,645.5"], "pop": columns["pop"]}).to_excel(tmp_path / "t.xlsx", index=False)
+    assert read_layer(tmp_path / "t.xlsx").table.to_pydict() == {"rate": [0.5, 1645.5], "pop": columns["pop"]}
 
 
 @pytest.mark.parametrize(
