@@ -88,11 +88,14 @@ def typed_table(
     if not doubtful:
         return pa.table(table), ()
     title, example = next(iter(doubtful.items()))
-    note = (
-        f"“{example}” in {title} could have decimals or thousands, and {name} does not show which. Kept as text: "
-        f"{listed(doubtful)}. To use such a column as numbers, save it as number cells in an XLSX file."
+    return pa.table(table), (f"Kept as text: {listed(doubtful)}. {in_doubt(example, title)}",)
+
+
+def in_doubt(example: object, column: str) -> str:
+    return (
+        f"“{example}” in {column} could have decimals or thousands. "
+        "To use it as a number, save the table as XLSX with number cells."
     )
-    return pa.table(table), (note,)
 
 
 def _trimmed(column: pa.Array) -> pa.Array:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from geomatch.analysis.labels import Labels, encode, is_number, is_text
 from geomatch.errors import GeomatchError
+from geomatch.io.cells import in_doubt
 
 Role = Literal["clustering", "match", "selection", "disagreement", "membership", "measure", "joined"]
 ROLES = get_args(Role)
@@ -36,6 +37,9 @@ class Column:
             if is_text(kind):
                 odd = values.filter(pc.invert(pc.match_substring_regex(values, r"^-?(0|[1-9]\d*)(\.\d+)?$")))
                 values = odd if len(odd) else values
+                doubtful = values.filter(pc.match_substring_regex(values, r"^-?[1-9]\d{0,2}[.,]\d{3}$"))
+                if len(doubtful) and len(odd) in (0, len(doubtful)):
+                    raise GeomatchError(f"{name} is not numeric: it holds text. {in_doubt(doubtful[0], name)}")
             example = f", such as “{values[0]}”" if len(values) else ""
             raise GeomatchError(f"{name} is not numeric: it holds {'text' if is_text(kind) else kind}{example}.")
         return self.values.cast(pa.float64(), safe=False).to_numpy()

@@ -129,6 +129,13 @@ def test_thousands_or_decimals_are_told_from_the_file_or_the_doubt_is_named(tmp_
         )
 
 
+@pytest.mark.parametrize("value", ["1.234", "1,234"])
+def test_a_doubtful_column_is_refused_as_a_variable_with_the_cause(tmp_path, value):
+    (tmp_path / "t.csv").write_text(f"id;n\n1;250\n2;{value}\n3;7\n")
+    with pytest.raises(GeomatchError, match=f"“{value}” in n could have decimals or thousands"):
+        geomatch.cluster(tmp_path / "t.csv", "kmeans", ["n"], k=2)
+
+
 def test_numbers_in_a_sheet_are_never_read_again_by_the_look_of_its_text(tmp_path):
     columns = {"rate": [1.234, 25.125], "typed": ["0,5", "1,25"], "pop": ["1,234", "2,500"], "mixed": [1.234, "1,500"]}
     pd.DataFrame(columns).to_excel(tmp_path / "t.xlsx", index=False)
