@@ -5,8 +5,8 @@ import skfuzzy
 from sklearn.metrics import silhouette_samples
 
 from benchmarks.common import report, timed
-from geomatch.analysis.silhouette import generalised_silhouettes, silhouettes
 from geomatch.clustering import fcm
+from geomatch.stats.silhouette import generalised_silhouettes, silhouettes
 
 
 def main():

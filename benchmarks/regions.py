@@ -38,31 +38,34 @@ def clocked(work):
     return work(), time.perf_counter() - start
 
 
-def ours(now, method, variables, **parameters):
-    return make_runs(now, methods_named(method), variables, parameters)[0].found
+def ours(document, method, variables, **parameters):
+    return make_runs(document, methods_named(method), variables, parameters)[0].found
 
 
-def peer_inputs(path, now, variables):
-    return pygeoda.queen_weights(pygeoda.open(str(path))), [now.numbers(name).tolist() for name in variables]
+def peer_inputs(path, document, variables):
+    return pygeoda.queen_weights(pygeoda.open(str(path))), [document.numbers(name).tolist() for name in variables]
 
 
 def generated():
     path = layer_file(10_000, ".shp")
-    now = load(path).now
+    document = load(path).document
     for method, peer in PEERS.items():
-        inputs = peer_inputs(path, now, VARIABLES)
+        inputs = peer_inputs(path, document, VARIABLES)
         theirs, seconds = clocked(lambda p=peer, i=inputs: p(*i))
-        assert adjusted_rand_score(ours(now, method, VARIABLES, k=12).numbers, theirs["Clusters"]) == 1
+        assert adjusted_rand_score(ours(document, method, VARIABLES, k=12).numbers, theirs["Clusters"]) == 1
         report(
-            f"{method}, 10,000 polygons; pygeoda", timed(lambda m=method: ours(now, m, VARIABLES, k=12)), seconds, 50
+            f"{method}, 10,000 polygons; pygeoda",
+            timed(lambda m=method: ours(document, m, VARIABLES, k=12)),
+            seconds,
+            50,
         )
         whole = process(
             "-m", "geomatch", "cluster", path, "--method", method, "--variables", ",".join(VARIABLES), "-k", "12"
         )[0]
         report("The whole `geomatch cluster` process; that call", whole, seconds, 3)
     path = layer_file(100_000)
-    now = load(path).now
-    graph, x = now.graph(), np.column_stack([now.numbers(name) for name in VARIABLES])
+    document = load(path).document
+    graph, x = document.graph(), np.column_stack([document.numbers(name) for name in VARIABLES])
     ward = AgglomerativeClustering(
         12, connectivity=csr_array((np.ones(graph.links), graph.indices, graph.indptr)).astype(float)
     )
@@ -84,15 +87,17 @@ def generated():
             repeat=1,
         )[1]
         title = f"{method}, 100,000 polygons ({memory:.0f} MB a process); scikit-learn's Ward"
-        report(title, timed(lambda m=method: ours(now, m, VARIABLES, k=12)), seconds, 5 if method == "schc" else 1)
+        report(title, timed(lambda m=method: ours(document, m, VARIABLES, k=12)), seconds, 5 if method == "schc" else 1)
 
 
 def searches(path, variables, population):
-    now = load(path).now
-    weights, data = peer_inputs(path, now, variables)
+    document = load(path).document
+    weights, data = peer_inputs(path, document, variables)
     for method, peer in PEERS.items():
-        assert adjusted_rand_score(ours(now, method, variables, k=12).numbers, peer(weights, data)["Clusters"]) == 1
-    people = now.numbers(population)
+        assert (
+            adjusted_rand_score(ours(document, method, variables, k=12).numbers, peer(weights, data)["Clusters"]) == 1
+        )
+    people = document.numbers(population)
     for method, parameters, peer in [
         ("azp", {"k": 12}, lambda: pygeoda.azp_sa(12, weights, data, 0.8, sa_maxit=5)),
         (
@@ -103,13 +108,14 @@ def searches(path, variables, population):
     ]:
         theirs, seconds = clocked(peer)
         runs = [
-            clocked(lambda m=method, p=parameters, s=seed: ours(now, m, variables, seed=s, **p)) for seed in range(10)
+            clocked(lambda m=method, p=parameters, s=seed: ours(document, m, variables, seed=s, **p))
+            for seed in range(10)
         ]
         regions, fit, took = map(
             statistics.median, zip(*((r.numbers.max(), r.fit.figures()["bss_tss"], s) for r, s in runs), strict=True)
         )
         quality = f"{regions:g} regions, BSS/TSS {fit:.3f}; pygeoda's {max(theirs['Clusters'])}, {theirs[FIT]:.3f}"
-        report(f"{method} on {now.layer.name}: {quality}", took, seconds, 10)
+        report(f"{method} on {document.layer.name}: {quality}", took, seconds, 10)
 
 
 def weights(path):

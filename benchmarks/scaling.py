@@ -89,8 +89,8 @@ class Watch:
         self.timer.start()
 
     def tick(self):
-        now = time.perf_counter()
-        self.last, self.longest = now, max(self.longest, now - self.last)
+        document = time.perf_counter()
+        self.last, self.longest = document, max(self.longest, document - self.last)
 
 
 def window(path):
@@ -160,7 +160,7 @@ def window(path):
         ui.window.jobs.cancel()
         waits.append(timed(lambda: ui.wait(lambda: ui.window.jobs.idle), 1))
         ui.dialog and ui.dialog.reject()
-        ui.window.session.workspace.mark_saved(ui.now.state)
+        ui.window.session.workspace.mark_saved(ui.document.state)
     yield "longest wait after Cancel", duration(max(waits))
     ui.close()
 

@@ -47,7 +47,8 @@ ui.window.menus.trigger(*sys.argv[1:])
 ui.wait(lambda: ui.window.grid and ui.maps and all(panel.canvas.sharp for panel in ui.maps))
 shown = time.perf_counter() - start
 ui.wait(lambda: time.perf_counter() > start + 1 and ui.window.jobs.idle)
-print(f"First start, {len(ui.now):,} rows: maps in {shown:.1f} s, longest stall {watch.longest:.2f} s", file=sys.stderr)
+rows = len(ui.document)
+print(f"First start, {rows:,} rows: maps in {shown:.1f} s, longest stall {watch.longest:.2f} s", file=sys.stderr)
 ui.close()
 """
 

@@ -114,7 +114,7 @@ def main():
     path = with_indicators(sys.argv[1]) if len(sys.argv) > 1 else layer_file(100_000)
     ui = Driver((2200, 1140))
     opening = statistics.median(open_layer(ui, path) for _ in range(3))
-    names = [spec.column for spec in ui.now.state.maps]
+    names = [spec.column for spec in ui.document.state.maps]
     size_maps(ui)
     brush, sharp = brush_step(ui), sharp_frame(ui)
     open_every_view(ui)

@@ -1,14 +1,19 @@
 """How loops are compiled: cached on disk, and free of the GIL so that the window stays alive."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar, cast
 
 from numba import njit
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+Loop = TypeVar("Loop", bound=Callable[..., object])
 
-jit: Decorator = njit(cache=True, nogil=True, error_model="numpy")
-# Sums may be reordered, which lets them use vector instructions. For finite numbers only.
-jit_vectorised: Decorator = njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nnan", "nsz"}
-)
+
+def jit(loop: Loop) -> Loop:
+    """Compile a loop when it is first called."""
+    return cast(Loop, njit(cache=True, nogil=True, error_model="numpy")(loop))
+
+
+def jit_vectorised(loop: Loop) -> Loop:
+    """Like `jit`, but sums may be reordered, which lets them use vector instructions. For finite numbers only."""
+    fastmath = {"reassoc", "contract", "nnan", "nsz"}
+    return cast(Loop, njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)(loop))

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from subprocess import PIPE
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from geomatch.errors import GeomatchError
 from geomatch.progress import Progress
@@ -35,7 +35,7 @@ def in_process(
     result, error = call.result()
     if error:
         raise error
-    return result
+    return cast(T, result)
 
 
 def _exchange(process: subprocess.Popen[bytes], call: object) -> tuple[Any, Exception | None]:
@@ -43,7 +43,8 @@ def _exchange(process: subprocess.Popen[bytes], call: object) -> tuple[Any, Exce
     try:
         with process.stdin:
             pickle.dump(call, process.stdin, pickle.HIGHEST_PROTOCOL)
-        return pickle.load(process.stdout)
+        result, error = pickle.load(process.stdout)
+        return result, error
     except (OSError, EOFError, pickle.UnpicklingError):
         return None, GeomatchError("The work stopped early, and nothing was changed. Memory may have run out.")
 

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
-from geomatch.analysis.labels import encode
-from geomatch.analysis.shapes import shapes_from_wkb
 from geomatch.api.source import load
+from geomatch.geometry.shapes import shapes_from_wkb
+from geomatch.stats.labels import encode
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -67,7 +67,7 @@ def labels_of(values):
 
 
 def snapshot(data=None, **options):
-    return load(data, **options).now
+    return load(data, **options).document
 
 
 def links(graph):

@@ -17,8 +17,8 @@ from geomatch.names import is_taken
 from geomatch.progress import SILENT, Progress
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Variable, cluster_numbers, measurements
+from geomatch.workspace.document import Document
 from geomatch.workspace.profiles import profiles
-from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.state import MapSpec, Memberships
 
 DEFAULT_NAME = "CL"
@@ -36,38 +36,45 @@ class Run:
     def columns(self, name: str) -> list[str]:
         return [name, *(f"{name}_u{i + 1}" for i in range(0 if self.found.u is None else self.found.u.shape[1]))]
 
-    def added_to(self, now: Snapshot, name: str) -> Snapshot:
+    def added_to(self, document: Document, name: str) -> Document:
         variables = {name: Variable(cluster_numbers(self.found.numbers), "clustering", self.made)}
         if self.found.u is None:
-            return edits.added(now, variables, [name])
+            return edits.added(document, variables, [name])
         columns = self.columns(name)[1:]
         for i, column in enumerate(columns):
             made = {"indicator": name, "cluster": i + 1} | self.made
             variables[column] = Variable(measurements(self.found.u[:, i]), "membership", made)
-        return edits.added(now, variables, [name], {name: Memberships(tuple(columns), self.made["fuzzifier"])})
+        return edits.added(document, variables, [name], {name: Memberships(tuple(columns), self.made["fuzzifier"])})
 
 
 def make_runs(
-    now: Snapshot, methods: Sequence[Method], variables: Names, given: Mapping[str, Any], progress: Progress = SILENT
+    document: Document,
+    methods: Sequence[Method],
+    variables: Names,
+    given: Mapping[str, Any],
+    progress: Progress = SILENT,
 ) -> list[Run]:
     """Each method takes those of the `given` parameters that it has."""
     given = checked(methods, given)
     progress.update(0, "Preparing the variables")
-    names = now.find_all(variables)
-    columns, ks, runs = {name: now.numbers(name) for name in names}, parse_ks(given.get("k")), []
+    names = document.find_all(variables)
+    columns, ks, runs = {name: document.numbers(name) for name in names}, parse_ks(given.get("k")), []
     for i, method in enumerate(methods):
         part = progress.step(i, len(methods))
         settings = {key: given.get(key, PARAMETERS[key].default) for key in method.parameters if key != "k"}
         settings = {key: np.asarray(value).item() for key, value in settings.items() if value is not None}
         made = {"method": method.name, "variables": names, **settings}
         if "floor" in settings:
-            settings["floor"] = parse_floor(now, settings["floor"])
+            settings["floor"] = parse_floor(document, settings["floor"])
         if "start" in settings:
-            made["start"] = now.find(settings["start"])
-            settings["start"] = now.labels(made["start"])
+            made["start"] = document.find(settings["start"])
+            settings["start"] = document.labels(made["start"])
         if method.makes_regions:
-            settings |= {"graph": now.graph(part.part(0, 0.2)), "shapes": now.shapes() if now.has_geometry else None}
-            made["weights"], part = now.weights().name, part.part(0.2, 1)
+            settings |= {
+                "graph": document.graph(part.part(0, 0.2)),
+                "shapes": document.shapes() if document.has_geometry else None,
+            }
+            made["weights"], part = document.weights().name, part.part(0.2, 1)
         own = ks if "k" in method.own else []
         for j, found in enumerate(run(method, columns, own, **settings, progress=part)):
             k = own[j] if own else int(found.numbers.max())
@@ -75,9 +82,9 @@ def make_runs(
     return runs
 
 
-def run_names(now: Snapshot, runs: Sequence[Run], name: str | None, give_way: bool = False) -> list[str]:
+def run_names(document: Document, runs: Sequence[Run], name: str | None, give_way: bool = False) -> list[str]:
     """`CL`; or with the method, k or both added where they differ. The default gives way to a name that is taken."""
-    methods, taken = [run.method for run in runs], edits.taken_names(now)
+    methods, taken = [run.method for run in runs], edits.taken_names(document)
     names = []
     for one in runs:
         parts = [
@@ -96,25 +103,25 @@ def run_names(now: Snapshot, runs: Sequence[Run], name: str | None, give_way: bo
     return names
 
 
-def with_runs(now: Snapshot, runs: Sequence[Run], names: Sequence[str]) -> Snapshot:
+def with_runs(document: Document, runs: Sequence[Run], names: Sequence[str]) -> Document:
     """With their variables. The first few are also mapped."""
     for i, (one, name) in enumerate(zip(runs, names, strict=True)):
-        now = one.added_to(now, name)
-        now = edits.with_map(now, MapSpec(name)) if i < 4 else now
-    return edits.repaired(now)
+        document = one.added_to(document, name)
+        document = edits.with_map(document, MapSpec(name)) if i < 4 else document
+    return edits.repaired(document)
 
 
-def summary(now: Snapshot, one: Run, name: str) -> dict[str, Any]:
+def summary(document: Document, one: Run, name: str) -> dict[str, Any]:
     """Sizes, centres in the variables' own units, and sums of squares in the standardised ones."""
     variables = one.made["variables"]
-    centres = profiles(now, name, variables).means.tolist()
+    centres = profiles(document, name, variables).means.tolist()
     clusters = [
         {"label": i + 1, "size": size, "wss": within, "centre": dict(zip(variables, centre, strict=True))}
         for i, (size, within, centre) in enumerate(
-            zip(now.labels(name).counts[:-1].tolist(), one.found.fit.within.tolist(), centres, strict=True)
+            zip(document.labels(name).counts[:-1].tolist(), one.found.fit.within.tolist(), centres, strict=True)
         )
     ]
-    left_out = int(now.labels(name).counts[-1])
+    left_out = int(document.labels(name).counts[-1])
     return {
         "name": name,
         **one.made,
@@ -134,24 +141,24 @@ def clustered(
     output: Output | None,
     overwrite: bool,
     **options: Unpack[Options],
-) -> tuple[Source, Snapshot, list[dict[str, Any]]]:
+) -> tuple[Source, Document, list[dict[str, Any]]]:
     methods, start = methods_named(method), parameters.get("start")
     geometry = output is not None or any(method.makes_regions for method in methods)
     source = load(data, geometry=geometry, named=[start and [start]], **options)
     if name is not None and len(methods) == 1 and len(parse_ks(parameters.get("k"))) < 2:
-        edits.check_name(source.now, name)
+        edits.check_name(source.document, name)
     if output is not None:
-        check_output(source.now, output, overwrite)
-    runs = make_runs(source.now, methods, variables, parameters, source.progress)
+        check_output(source.document, output, overwrite)
+    runs = make_runs(source.document, methods, variables, parameters, source.progress)
     if parameters.get("k") is not None and not any("k" in method.own for method in methods):
         source.notify(f"{methods[0].title} finds its own number of regions, so k was not used.")
     for note in dict.fromkeys(note for one in runs for note in one.found.notes):
         source.notify(note)
-    names = run_names(source.now, runs, name)
-    now = with_runs(source.now, runs, names)
+    names = run_names(source.document, runs, name)
+    document = with_runs(source.document, runs, names)
     if output is not None:
-        write(now, output, overwrite=overwrite, progress=source.progress)
-    return source, now, [summary(now, *pair) for pair in zip(runs, names, strict=True)]
+        write(document, output, overwrite=overwrite, progress=source.progress)
+    return source, document, [summary(document, *pair) for pair in zip(runs, names, strict=True)]
 
 
 def cluster(
@@ -171,8 +178,12 @@ def cluster(
     and islands.
     """
     parameters, rest = split_options(options)
-    source, now, summaries = clustered(data, method, variables, parameters | {"k": k}, name, output, overwrite, **rest)
-    new = [name for name in now.state.variables if not source.now.has(name)]
-    result = pd.DataFrame({name: to_series(now.column(name).values, source.index, name) for name in new}, source.index)
+    source, document, summaries = clustered(
+        data, method, variables, parameters | {"k": k}, name, output, overwrite, **rest
+    )
+    new = [name for name in document.state.variables if not source.document.has(name)]
+    result = pd.DataFrame(
+        {name: to_series(document.column(name).values, source.index, name) for name in new}, source.index
+    )
     result.attrs = {"runs": summaries}
     return result

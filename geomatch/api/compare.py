@@ -12,7 +12,7 @@ def compared(
     data: Data | None, indicators: Names | None, indices: Names, weight_by: str | None, **options: Unpack[Options]
 ) -> Comparison:
     source = load(data, geometry=wants_area(weight_by), named=[indicators], **options)
-    return comparison(source.now, indicators, indices, weight_column(source.now, weight_by), source.progress)
+    return comparison(source.document, indicators, indices, weight_column(source.document, weight_by), source.progress)
 
 
 def compare(

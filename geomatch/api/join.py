@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from geomatch.analysis import detect
-from geomatch.analysis.labels import is_text
 from geomatch.errors import GeomatchError, listed
 from geomatch.io import keys
 from geomatch.io.cells import ROW_NAMES
 from geomatch.io.layer import Layer
 from geomatch.io.storable import storable
 from geomatch.names import find_name, free_name, is_taken
+from geomatch.stats import detect
+from geomatch.stats.labels import is_text
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Variable
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 
 Keys = str | Sequence[str] | Mapping[str, str]
 
@@ -42,17 +42,17 @@ class JoinPlan:
         return text + (f" Other new columns: {listed(others)}." if others else "")
 
 
-def plan_join(now: Snapshot, table: Layer, on: Keys | None, by_row_order: bool = False) -> JoinPlan:
+def plan_join(document: Document, table: Layer, on: Keys | None, by_row_order: bool = False) -> JoinPlan:
     title = table.path.name if table.path else "The table"
     if by_row_order:
         if on:
             raise GeomatchError("Match rows either by a key or by their order, not both.")
-        pairs, matching = [], _in_order(len(now), table, title)
+        pairs, matching = [], _in_order(len(document), table, title)
     else:
-        ours, theirs = now.key_table(), table.with_ids(table.table)
-        pairs = _key_pairs(ours, theirs, on, (now.layer.name, title))
+        ours, theirs = document.key_table(), table.with_ids(table.table)
+        pairs = _key_pairs(ours, theirs, on, (document.layer.name, title))
         sides = [ours[a] for a, _ in pairs], [theirs[b] for _, b in pairs]
-        matching = keys.match_rows(*sides, (now.layer.name, title))
+        matching = keys.match_rows(*sides, (document.layer.name, title))
     rows = pa.array(matching.rows, mask=matching.rows < 0)
     variables: dict[str, Variable] = {}
     plain, categorical = [], []
@@ -62,10 +62,10 @@ def plan_join(now: Snapshot, table: Layer, on: Keys | None, by_row_order: bool =
             continue
         column = Column(storable(table.table[name].take(rows)))
         is_plain = detect.is_clustering(name, column)
-        namesakes = [now.column(old) for old in now.names if old.casefold() == name.casefold()]
+        namesakes = [document.column(old) for old in document.names if old.casefold() == name.casefold()]
         if not is_plain and any(_repeats(old, column, matching) for old in namesakes):
             continue
-        taken = [*edits.taken_names(now), *variables]
+        taken = [*edits.taken_names(document), *variables]
         new = " ".join(name.split()) or "column"
         new = free_name(f"{new}_{table.name}", taken) if is_taken(new, taken) else new
         variables[new] = Variable(column, "joined", {"table": title, "column": name, "key": key})
@@ -76,8 +76,8 @@ def plan_join(now: Snapshot, table: Layer, on: Keys | None, by_row_order: bool =
     return JoinPlan(title, matching, variables, plain or categorical, categorical, table.notes)
 
 
-def joined(now: Snapshot, plan: JoinPlan) -> Snapshot:
-    return edits.filling_maps(edits.added(now, plan.variables, plan.indicators), plan.indicators)
+def joined(document: Document, plan: JoinPlan) -> Document:
+    return edits.filling_maps(edits.added(document, plan.variables, plan.indicators), plan.indicators)
 
 
 def _repeats(old: Column, new: Column, matching: keys.Matching) -> bool:
@@ -85,8 +85,8 @@ def _repeats(old: Column, new: Column, matching: keys.Matching) -> bool:
     kinds = old.values.type, new.values.type
     if is_text(kinds[0]) != is_text(kinds[1]) or not all(map(keys.can_be_key, kinds)):
         return False
-    return keys.as_written(old.values.filter(matching.rows >= 0)) == keys.as_written(
-        new.values.filter(matching.rows >= 0)
+    return bool(
+        keys.as_written(old.values.filter(matching.rows >= 0)) == keys.as_written(new.values.filter(matching.rows >= 0))
     )
 
 

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from geomatch.analysis.differences import MatchCounts, match_counts, ticked_rows
 from geomatch.api.save import Output, write
 from geomatch.api.source import Data, Options, Source, as_list, load, wants_area, weight_column
 from geomatch.errors import GeomatchError
 from geomatch.io.frames import to_series
 from geomatch.io.storable import storable
 from geomatch.names import free_name
+from geomatch.stats.differences import MatchCounts, match_counts, ticked_rows
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Variable
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import MapSpec
 
 DEFAULT_NAME = "CL_COM"
@@ -46,9 +46,9 @@ class Match:
         }
 
 
-def find_match(now: Snapshot, origin: str, target: str, clusters: object, weight_by: str | None = None) -> Match:
-    origin, target = now.find(origin), now.find(target)
-    source, goal = now.labels(origin), now.labels(target)
+def find_match(document: Document, origin: str, target: str, clusters: object, weight_by: str | None = None) -> Match:
+    origin, target = document.find(origin), document.find(target)
+    source, goal = document.labels(origin), document.labels(target)
     wanted = [
         part
         for label in as_list(clusters)
@@ -58,16 +58,18 @@ def find_match(now: Snapshot, origin: str, target: str, clusters: object, weight
         raise GeomatchError(f"Choose at least one cluster of {origin}.")
     codes = sorted({source.code_of(label, origin) for label in wanted})
     ticked = ticked_rows(source, codes)
-    counts = match_counts(ticked, goal, now.row_weights(weight_by))
+    counts = match_counts(ticked, goal, document.row_weights(weight_by))
     return Match(origin, target, [source.values[code] for code in codes], ticked, list(goal.values), counts, weight_by)
 
 
-def with_match(now: Snapshot, found: Match, name: str) -> Snapshot:
+def with_match(document: Document, found: Match, name: str) -> Document:
     """With the variable, and a map of it."""
-    keep = found.ticked & now.labels(found.target).labelled
-    values = now.column(found.target).values.take(pa.array(np.arange(len(now)), mask=~keep))
+    keep = found.ticked & document.labels(found.target).labelled
+    values = document.column(found.target).values.take(pa.array(np.arange(len(document)), mask=~keep))
     made = {"origin": found.origin, "target": found.target, "clusters": found.clusters}
-    return edits.with_map(edits.added(now, {name: Variable(Column(storable(values)), "match", made)}), MapSpec(name))
+    return edits.with_map(
+        edits.added(document, {name: Variable(Column(storable(values)), "match", made)}), MapSpec(name)
+    )
 
 
 def matched(
@@ -82,15 +84,15 @@ def matched(
     **options: Unpack[Options],
 ) -> tuple[Source, Match, str, pa.ChunkedArray]:
     source = load(data, geometry=output is not None or wants_area(weight_by), named=[[origin, target]], **options)
-    found = find_match(source.now, origin, target, cluster, weight_column(source.now, weight_by))
+    found = find_match(source.document, origin, target, cluster, weight_column(source.document, weight_by))
     if name is None:
-        name = free_name(DEFAULT_NAME, edits.taken_names(source.now))
+        name = free_name(DEFAULT_NAME, edits.taken_names(source.document))
         if name != DEFAULT_NAME:
             source.notify(f"There is already a column {DEFAULT_NAME}, so the variable is called {name}.")
-    now = with_match(source.now, found, name)
+    document = with_match(source.document, found, name)
     if output is not None:
-        write(now, output, overwrite=overwrite, progress=source.progress)
-    return source, found, name, now.column(name).values
+        write(document, output, overwrite=overwrite, progress=source.progress)
+    return source, found, name, document.column(name).values
 
 
 def match(

@@ -4,13 +4,13 @@ from typing import Unpack
 
 import pandas as pd
 
-from geomatch.analysis.graph import Graph
 from geomatch.api.save import Output
 from geomatch.api.source import Data, Options, load
 from geomatch.errors import counted
+from geomatch.geometry.graph import Graph
 from geomatch.io import files, weights_files
 from geomatch.progress import SILENT, Progress
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 
 
 def facts(graph: Graph) -> dict[str, int]:
@@ -21,9 +21,15 @@ def describe(graph: Graph) -> str:
     return ", ".join(counted(count, name.removesuffix("s")) for name, count in facts(graph).items())
 
 
-def write_gal(now: Snapshot, output: Output, key: str | None, overwrite: bool, progress: Progress = SILENT) -> None:
+def write_gal(
+    document: Document, output: Output, key: str | None, overwrite: bool, progress: Progress = SILENT
+) -> None:
     files.check_free(files.destination(output), overwrite)
-    files.publish(weights_files.to_gal(now.graph(progress), now.key_table(), now.layer.name, key), output, overwrite)
+    files.publish(
+        weights_files.to_gal(document.graph(progress), document.key_table(), document.layer.name, key),
+        output,
+        overwrite,
+    )
 
 
 def neighbours(
@@ -36,9 +42,9 @@ def neighbours(
 ) -> pd.DataFrame:
     """Every link from both ends, as `focal` and `neighbour` labels of the index. `output` writes GAL on `key`."""
     source = load(data, **options)
-    graph = source.now.graph(source.progress)
+    graph = source.document.graph(source.progress)
     if output is not None:
-        write_gal(source.now, output, key, overwrite)
+        write_gal(source.document, output, key, overwrite)
     a, b = graph.pairs()
     result = pd.DataFrame({"focal": source.index[a], "neighbour": source.index[b]})
     result.attrs = facts(graph)

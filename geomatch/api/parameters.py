@@ -11,7 +11,7 @@ from geomatch.clustering.registry import PARAMETERS, Method, method_named
 from geomatch.clustering.run import Floor, check_given
 from geomatch.errors import GeomatchError, listed
 from geomatch.names import is_taken
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 
 MAX_RUNS = 200
 Ks = int | str | Iterable[int] | None
@@ -35,17 +35,20 @@ def parse_ks(k: Ks) -> list[int]:
     return sorted(ks)
 
 
-def parse_floor(now: Snapshot, floor: object) -> Floor:
+def parse_floor(document: Document, floor: object) -> Floor:
     """A number of rows, or `COLUMN=N`. Either may be a percentage of the total."""
     column, _, amount = str(floor).rpartition("=")
     found = re.fullmatch(r"\s*([0-9]*\.?[0-9]+(?:[eE]\+?[0-9]{1,2})?)\s*(%|rows?)?\s*", amount)
     if not found:
         raise GeomatchError(f"The floor “{floor}” is not understood. Write 10 for rows, COLUMN=50000 or COLUMN=5%.")
     least, is_share = float(found[1]), found[2] == "%"
-    by_rows = not column or (column.lower() in ("size", "rows") and not is_taken(column, now.names))
-    name = "the number of rows" if by_rows else now.find(column)
+    by_rows = not column or (column.lower() in ("size", "rows") and not is_taken(column, document.names))
+    name = "the number of rows" if by_rows else document.find(column)
     return Floor(
-        name, np.ones(len(now)) if by_rows else now.numbers(name), least / 100 if is_share else least, is_share
+        name,
+        np.ones(len(document)) if by_rows else document.numbers(name),
+        least / 100 if is_share else least,
+        is_share,
     )
 
 

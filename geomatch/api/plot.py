@@ -14,17 +14,17 @@ from geomatch.api.sweep import swept
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
 from geomatch.names import find_name, free_name
-from geomatch.render.agreement_chart import agreement_chart
-from geomatch.render.crosstab_chart import crosstab_chart
+from geomatch.render.charts.agreement import agreement_chart
+from geomatch.render.charts.crosstab import crosstab_chart
+from geomatch.render.charts.flow import flow_chart
+from geomatch.render.charts.profile import profile_chart
+from geomatch.render.charts.silhouette import silhouette_chart
 from geomatch.render.figures import chart_figure
-from geomatch.render.flow_chart import flow_chart
 from geomatch.render.map_figure import map_figure
-from geomatch.render.profile_chart import profile_chart
-from geomatch.render.silhouette_chart import silhouette_chart
 from geomatch.workspace import edits, scoring
 from geomatch.workspace.colours import PALETTES
 from geomatch.workspace.comparison import indicators_or_default
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import MapSpec
 from geomatch.workspace.themes import theme
 
@@ -33,9 +33,9 @@ def _mask(source: Source, selected: Any) -> np.ndarray | None:
     return None if selected is None else as_mask(selected, source.index)
 
 
-def _maps(source: Source, now: Snapshot, specs: Sequence[MapSpec], selected: Any) -> Figure:
-    shapes = now.shapes(source.progress)
-    return map_figure(shapes, [theme(now, spec, source.progress) for spec in specs], (), _mask(source, selected))
+def _maps(source: Source, document: Document, specs: Sequence[MapSpec], selected: Any) -> Figure:
+    shapes = document.shapes(source.progress)
+    return map_figure(shapes, [theme(document, spec, source.progress) for spec in specs], (), _mask(source, selected))
 
 
 def maps(
@@ -52,47 +52,59 @@ def maps(
 ) -> Figure:
     """Unique-values maps. Colours follow `reference`, which is the first one unless a document names another."""
     source = load(data, named=[indicators], **options)
-    now = source.now
-    names = indicators_or_default(now, indicators, 1, "A map")
-    reference = now.find(reference) if reference else now.state.reference if now.state.reference in names else names[0]
-    specs = tuple(MapSpec(name, borders=borders and now.find(borders), faded=faded) for name in names)
-    palette = find_name(palette or now.state.palette, PALETTES, "geomatch", "palette")
-    return _maps(source, now.having(reference=reference, matched=matched, palette=palette, maps=specs), specs, selected)
+    document = source.document
+    names = indicators_or_default(document, indicators, 1, "A map")
+    reference = (
+        document.find(reference)
+        if reference
+        else document.state.reference
+        if document.state.reference in names
+        else names[0]
+    )
+    specs = tuple(MapSpec(name, borders=borders and document.find(borders), faded=faded) for name in names)
+    palette = find_name(palette or document.state.palette, PALETTES, "geomatch", "palette")
+    return _maps(
+        source, document.having(reference=reference, matched=matched, palette=palette, maps=specs), specs, selected
+    )
 
 
 def match(
     data: Data | None, origin: str, target: str, cluster: object, *, selected: Any = None, **options: Unpack[Options]
 ) -> Figure:
     source = load(data, named=[[origin, target]], **options)
-    name = free_name(DEFAULT_NAME, edits.taken_names(source.now))
-    now = with_match(source.now, find_match(source.now, origin, target, cluster), name)
-    return _maps(source, now, [MapSpec(name)], selected)
+    name = free_name(DEFAULT_NAME, edits.taken_names(source.document))
+    document = with_match(source.document, find_match(source.document, origin, target, cluster), name)
+    return _maps(source, document, [MapSpec(name)], selected)
 
 
 def disagreement(
     data: Data | None, origin: str, target: str, *, selected: Any = None, **options: Unpack[Options]
 ) -> Figure:
     source = load(data, named=[[origin, target]], **options)
-    now = source.now
-    return _maps(source, now, [MapSpec(now.find(origin), "disagreement", (now.find(target),))], selected)
+    document = source.document
+    return _maps(source, document, [MapSpec(document.find(origin), "disagreement", (document.find(target),))], selected)
 
 
 def stability(
     data: Data | None = None, indicators: Names | None = None, *, selected: Any = None, **options: Unpack[Options]
 ) -> Figure:
     source = load(data, named=[indicators], **options)
-    names = indicators_or_default(source.now, indicators, 2, "Stability")
-    return _maps(source, source.now, [MapSpec(None, "stability", tuple(names))], selected)
+    names = indicators_or_default(source.document, indicators, 2, "Stability")
+    return _maps(source, source.document, [MapSpec(None, "stability", tuple(names))], selected)
 
 
 def quantiles(data: Data | None, variables: Names, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
     source = load(data, **options)
-    return _maps(source, source.now, [MapSpec(name, "quantiles") for name in source.now.find_all(variables)], selected)
+    return _maps(
+        source, source.document, [MapSpec(name, "quantiles") for name in source.document.find_all(variables)], selected
+    )
 
 
 def memberships(data: Data | None, columns: Names, *, selected: Any = None, **options: Unpack[Options]) -> Figure:
     source = load(data, **options)
-    return _maps(source, source.now, [MapSpec(name, "membership") for name in source.now.find_all(columns)], selected)
+    return _maps(
+        source, source.document, [MapSpec(name, "membership") for name in source.document.find_all(columns)], selected
+    )
 
 
 def silhouettes(
@@ -109,15 +121,15 @@ def silhouettes(
 ) -> Figure:
     """The silhouette plot or, with `as_map`, each row's silhouette on the map."""
     source = load(data, geometry=as_map, named=[indicator and [indicator]], **options)
-    now, name = partition_of(source.now, indicator, memberships, None)
-    variables = tuple(now.find_all(variables))
+    document, name = partition_of(source.document, indicator, memberships, None)
+    variables = tuple(document.find_all(variables))
     if not variables:
         raise GeomatchError("Silhouettes need at least one variable.")
     spec = MapSpec(name, "gsil" if generalised else "sil", variables, standardize=standardize)
     if as_map:
-        return _maps(source, now, [spec], selected)
-    scores = scoring.scores(now, name, variables, standardize, progress=source.progress)
-    return chart_figure([silhouette_chart(now, name, scores, spec.kind)], _mask(source, selected))
+        return _maps(source, document, [spec], selected)
+    scores = scoring.scores(document, name, variables, standardize, progress=source.progress)
+    return chart_figure([silhouette_chart(document, name, scores, spec.kind)], _mask(source, selected))
 
 
 def agreement(
@@ -145,8 +157,10 @@ def crosstab(
     **options: Unpack[Options],
 ) -> Figure:
     source = load(data, geometry=wants_area(weight_by), named=[[origin, target]], **options)
-    now = source.now
-    chart = crosstab_chart(now, now.find(origin), now.find(target), values, weight_column(now, weight_by))
+    document = source.document
+    chart = crosstab_chart(
+        document, document.find(origin), document.find(target), values, weight_column(document, weight_by)
+    )
     return chart_figure([chart], _mask(source, selected))
 
 
@@ -154,16 +168,18 @@ def flow(
     data: Data | None = None, indicators: Names | None = None, *, selected: Any = None, **options: Unpack[Options]
 ) -> Figure:
     source = load(data, geometry=False, named=[indicators], **options)
-    names = indicators_or_default(source.now, indicators, 2, "A flow diagram")
-    return chart_figure([flow_chart(source.now.having(reference=names[0]), names)], _mask(source, selected))
+    names = indicators_or_default(source.document, indicators, 2, "A flow diagram")
+    return chart_figure([flow_chart(source.document.having(reference=names[0]), names)], _mask(source, selected))
 
 
 def profiles(
     data: Data | None, indicator: str, variables: Names, *, selected: Any = None, **options: Unpack[Options]
 ) -> Figure:
     source = load(data, geometry=False, named=[[indicator]], **options)
-    now = source.now
-    return chart_figure([profile_chart(now, now.find(indicator), now.find_all(variables))], _mask(source, selected))
+    document = source.document
+    return chart_figure(
+        [profile_chart(document, document.find(indicator), document.find_all(variables))], _mask(source, selected)
+    )
 
 
 def sweep(

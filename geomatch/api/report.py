@@ -31,10 +31,10 @@ def report(
         raise GeomatchError(f"A report is a web page, so {path.name} must end in .html.")
     files.check_free(path, overwrite)
     source = load(data, named=[indicators], **options)
-    now = source.now
+    document = source.document
     if memberships is not None:
-        now, name = partition_of(now, None, memberships, fuzzifier)
-        indicators = indicators and [*now.find_all(indicators), name]
-    names, weight_by = now.find_all(variables or ()), weight_column(now, weight_by)
-    html = report_html(now, indicators, names, standardize, weight_by, sample_rows, source.progress)
+        document, name = partition_of(document, None, memberships, fuzzifier)
+        indicators = indicators and [*document.find_all(indicators), name]
+    names, weight_by = document.find_all(variables or ()), weight_column(document, weight_by)
+    html = report_html(document, indicators, names, standardize, weight_by, sample_rows, source.progress)
     return files.publish(html.encode(), path, overwrite)

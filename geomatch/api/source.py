@@ -11,7 +11,6 @@ from typing import Any, TypeAlias, TypedDict, TypeGuard, Unpack
 import numpy as np
 import pandas as pd
 
-from geomatch.analysis.detect import is_clustering
 from geomatch.api.join import Keys, joined, plan_join
 from geomatch.errors import GeomatchError, listed
 from geomatch.folders import SAMPLES, bundled
@@ -20,9 +19,10 @@ from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.read import read_layer
 from geomatch.names import is_taken
 from geomatch.progress import SILENT, Progress
-from geomatch.workspace import document, edits
+from geomatch.stats.detect import is_clustering
+from geomatch.workspace import edits, stored
 from geomatch.workspace.columns import Column
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import AREA, MapSpec, State, Weights
 
 Data: TypeAlias = str | PathLike[str] | pd.DataFrame
@@ -48,7 +48,7 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Source:
-    now: Snapshot
+    document: Document
     index: pd.Index
     notify: Callable[[str], None]
     progress: Progress
@@ -70,27 +70,27 @@ def load(
     if (data is None) == (sample is None):
         raise GeomatchError(f"Give either a file or a sample: --sample {' or '.join(SAMPLES)}.")
     if data is None:
-        now = _sample(str(sample))
+        document = _sample(str(sample))
     else:
         layer = as_layer(data, options.get("layer"), options.get("encoding"), geometry, progress)
-        now, notes = opened(layer)
+        document, notes = opened(layer)
         for note in notes:
             notify(note)
     tables = options.get("join")
     if tables is None and (options.get("on") or options.get("by_row_order")):
         raise GeomatchError("--on and --by-row-order go with --join TABLE.")
-    for table in [] if tables is None else tables if _are_tables(tables, len(now)) else [tables]:
+    for table in [] if tables is None else tables if _are_tables(tables, len(document)) else [tables]:
         found = as_table(table, options.get("join_layer"), options.get("join_encoding"))
-        plan = plan_join(now, found, options.get("on"), options.get("by_row_order", False))
-        now = joined(now, plan)
+        plan = plan_join(document, found, options.get("on"), options.get("by_row_order", False))
+        document = joined(document, plan)
         notify(plan.describe())
     if (weights := options.get("weights")) is not None:
-        now = with_weights(now, weights)
+        document = with_weights(document, weights)
     if (ignore := options.get("ignore")) is not None:
-        names = [name for given in named if given is not None for name in now.find_all(given)]
-        now = _ignoring(now, [*now.state.indicators, *names], ignore, notify)
-    index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(now))
-    return Source(now, index, notify, progress)
+        names = [name for given in named if given is not None for name in document.find_all(given)]
+        document = _ignoring(document, [*document.state.indicators, *names], ignore, notify)
+    index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(document))
+    return Source(document, index, notify, progress)
 
 
 def _are_tables(join: object, rows: int) -> TypeGuard[Sequence[Data]]:
@@ -124,49 +124,51 @@ def as_table(data: Any, layer: str | None = None, encoding: str | None = None) -
     return found if found.path else replace(found, name="table")
 
 
-def opened(layer: Layer) -> tuple[Snapshot, list[str]]:
+def opened(layer: Layer) -> tuple[Document, list[str]]:
     """In the state that its file stores, or else with its plain clusterings on two maps."""
-    now = Snapshot(layer, {name: Column(layer.table[name]) for name in layer.table.column_names}, State())
+    document = Document(layer, {name: Column(layer.table[name]) for name in layer.table.column_names}, State())
     notes = list(layer.notes)
     if WORKSPACE_KEY in layer.metadata:
         try:
-            now, more = document.restored(now, layer.metadata[WORKSPACE_KEY])
-            return now, notes + more
+            document, more = stored.restored(document, layer.metadata[WORKSPACE_KEY])
+            return document, notes + more
         except GeomatchError as error:
             notes.append(f"{layer.name} was opened as plain data. {error}")
-    found = tuple(name for name, column in now.originals.items() if is_clustering(name, column))
-    return edits.repaired(now.having(indicators=found, maps=tuple(map(MapSpec, found[:2])))), notes
+    found = tuple(name for name, column in document.originals.items() if is_clustering(name, column))
+    return edits.repaired(document.having(indicators=found, maps=tuple(map(MapSpec, found[:2])))), notes
 
 
-def _sample(name: str) -> Snapshot:
+def _sample(name: str) -> Document:
     if (name := name.lower().replace("á", "a")) not in SAMPLES:
         raise GeomatchError(f"There is no sample “{name}”. Choose from {listed(SAMPLES)}.")
     folder = bundled("data") / name
-    now = opened(replace(read_layer(folder / f"{name}.shp"), path=None))[0]
+    document = opened(replace(read_layer(folder / f"{name}.shp"), path=None))[0]
     if name == "ceara":
         gal = folder / "ceara_queen.gal"
-        weights = Weights(gal.name, weights_files.parse(gal.read_text("ascii"), gal.name, now.layer.table))
-        now = now.having(weights=weights, maps=(MapSpec("CLskat"), MapSpec("CLkm")), reference="CLskat")
-    return edits.repaired(now)
+        weights = Weights(gal.name, weights_files.parse(gal.read_text("ascii"), gal.name, document.layer.table))
+        document = document.having(weights=weights, maps=(MapSpec("CLskat"), MapSpec("CLkm")), reference="CLskat")
+    return edits.repaired(document)
 
 
-def with_weights(now: Snapshot, weights: str | PathLike[str]) -> Snapshot:
+def with_weights(document: Document, weights: str | PathLike[str]) -> Document:
     """`queen`, `rook`, `knn:6`, or a GAL or GWT file."""
     name = str(weights).strip().lower()
     if name == "knn":
         name = "knn:6"
     if re.fullmatch(r"queen|rook|knn:[0-9]{1,9}", name):
-        return now.having(weights=Weights(name))
-    return now.having(weights=Weights(Path(weights).name, weights_files.read_weights(weights, now.key_table())))
+        return document.having(weights=Weights(name))
+    return document.having(
+        weights=Weights(Path(weights).name, weights_files.read_weights(weights, document.key_table()))
+    )
 
 
-def weight_column(now: Snapshot, weight_by: str | None) -> str | None:
+def weight_column(document: Document, weight_by: str | None) -> str | None:
     """`area` always means the true area. A column of that name is reached in another letter case, which is kept."""
     if weight_by is None or weight_by == AREA:
         return weight_by
-    if wants_area(weight_by) and not is_taken(weight_by, now.names):
+    if wants_area(weight_by) and not is_taken(weight_by, document.names):
         return AREA
-    return weight_by if now.find(weight_by) == AREA else now.find(weight_by)
+    return weight_by if document.find(weight_by) == AREA else document.find(weight_by)
 
 
 def wants_area(weight_by: str | None) -> bool:
@@ -188,11 +190,13 @@ def as_mask(selected: Any, index: pd.Index) -> np.ndarray:
     return mask
 
 
-def _ignoring(now: Snapshot, names: list[str], ignore: object, notify: Callable[[str], None]) -> Snapshot:
+def _ignoring(document: Document, names: list[str], ignore: object, notify: Callable[[str], None]) -> Document:
     for label in as_list(ignore):
-        hits = {name: code for name in names if (code := now.all_labels(name).find(label)) is not None}
+        hits = {name: code for name in names if (code := document.all_labels(name).find(label)) is not None}
         for name, code in hits.items():
-            now = edits.styled(now, name, ignored=now.style(name).ignored | {now.all_labels(name).texts[code]})
+            document = edits.styled(
+                document, name, ignored=document.style(name).ignored | {document.all_labels(name).texts[code]}
+            )
         if not hits:
             notify(f"No indicator has the label {label}, so nothing is ignored.")
-    return now
+    return document

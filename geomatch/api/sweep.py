@@ -7,8 +7,6 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from geomatch.analysis import optima
-from geomatch.analysis.validity import Scores
 from geomatch.api.cluster import Run, make_runs
 from geomatch.api.parameters import Ks, parse_fuzzifier, parse_ks, split_options
 from geomatch.api.source import Data, Names, Options, as_list, load
@@ -16,10 +14,12 @@ from geomatch.clustering.registry import Method, method_named
 from geomatch.errors import GeomatchError
 from geomatch.names import free_name
 from geomatch.progress import SILENT, Progress
-from geomatch.render.drawing import Chart
-from geomatch.render.sweep_chart import sweep_chart
+from geomatch.render.charts.drawing import Chart
+from geomatch.render.charts.sweep import sweep_chart
+from geomatch.stats import optima
+from geomatch.stats.validity import Scores
 from geomatch.workspace import scoring
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.validation import MEASURES
 
 INDICES = ("bss_tss", "pc", "xb", "fhv", "pbm", "sil", "esil", "gsil")
@@ -95,7 +95,7 @@ class Sweep:
 
 
 def make_sweep(
-    now: Snapshot,
+    document: Document,
     method: Method,
     variables: Names,
     parameters: Mapping[str, Any],
@@ -110,19 +110,23 @@ def make_sweep(
     fuzzifiers = _fuzzifiers(parameters.get("fuzzifier"))
     runs = [
         make_runs(
-            now, [method], variables, {**parameters, "fuzzifier": m}, progress.part(0, 0.5).step(i, len(fuzzifiers))
+            document,
+            [method],
+            variables,
+            {**parameters, "fuzzifier": m},
+            progress.part(0, 0.5).step(i, len(fuzzifiers)),
         )
         for i, m in enumerate(fuzzifiers)
     ]
-    return scored(now, Sweep(method, ks, runs, []), sample, progress.part(0.5, 1))
+    return scored(document, Sweep(method, ks, runs, []), sample, progress.part(0.5, 1))
 
 
-def scored(now: Snapshot, found: Sweep, sample: int | None, progress: Progress) -> Sweep:
+def scored(document: Document, found: Sweep, sample: int | None, progress: Progress) -> Sweep:
     def score(run: Run, part: Progress) -> Scores:
-        name = free_name("sweep run", now.names)
+        name = free_name("sweep run", document.names)
         made = run.made
         scores = scoring.scores(
-            run.added_to(now, name), name, made["variables"], made["standardize"], sample, progress=part
+            run.added_to(document, name), name, made["variables"], made["standardize"], sample, progress=part
         )
         return Scores(scores.overall, scores.undefined, scores.errors)
 
@@ -151,7 +155,7 @@ def swept(
 ) -> Sweep:
     chosen = method_named(method)
     source = load(data, geometry=chosen.makes_regions, **options)
-    found = make_sweep(source.now, chosen, variables, parameters, sample_rows, source.progress)
+    found = make_sweep(source.document, chosen, variables, parameters, sample_rows, source.progress)
     for note in found.notes:
         source.notify(note)
     return found

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from geomatch.analysis.partition import Partition, checked_memberships
 from geomatch.api.source import Data, Names, Options, Source, load
 from geomatch.errors import GeomatchError, listed
 from geomatch.names import free_name
+from geomatch.stats.partition import Partition, checked_memberships
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Variable, cluster_numbers
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import Memberships
 from geomatch.workspace.validation import Validation, validation
 
@@ -26,33 +26,34 @@ class Validity(NamedTuple):
     errors: dict[str, float]
 
 
-def with_memberships(now: Snapshot, columns: Names, fuzzifier: float, name: str) -> Snapshot:
+def with_memberships(document: Document, columns: Names, fuzzifier: float, name: str) -> Document:
     """Declare columns to be one fuzzy partition. `name` is its new top-membership indicator."""
-    columns = now.find_all(columns)
-    u = checked_memberships({column: now.numbers(column) for column in columns})
+    columns = document.find_all(columns)
+    u = checked_memberships({column: document.numbers(column) for column in columns})
     numbers = np.where(np.isnan(u[:, 0]), 0, Partition.fuzzy(u, fuzzifier).codes + 1)
     variable = Variable(cluster_numbers(numbers), "clustering", {"memberships": columns, "fuzzifier": float(fuzzifier)})
-    return edits.added(now, {name: variable}, [name], {name: Memberships(tuple(columns), float(fuzzifier))})
+    return edits.added(document, {name: variable}, [name], {name: Memberships(tuple(columns), float(fuzzifier))})
 
 
 def partition_of(
-    now: Snapshot, indicator: str | None, memberships: Names | None, fuzzifier: float | None
-) -> tuple[Snapshot, str]:
+    document: Document, indicator: str | None, memberships: Names | None, fuzzifier: float | None
+) -> tuple[Document, str]:
     """The indicator that stands for what the caller named."""
     if indicator is not None and memberships is not None:
         raise GeomatchError("Give either --indicator or --memberships, not both.")
     if memberships is not None:
-        name = free_name("top_membership", edits.taken_names(now))
-        return with_memberships(now, memberships, 2.0 if fuzzifier is None else fuzzifier, name), name
-    if indicator is None and len(now.state.indicators) != 1:
-        known = f" The layer's indicators are {listed(now.state.indicators)}." if now.state.indicators else ""
+        name = free_name("top_membership", edits.taken_names(document))
+        return with_memberships(document, memberships, 2.0 if fuzzifier is None else fuzzifier, name), name
+    if indicator is None and len(document.state.indicators) != 1:
+        known = f" The layer's indicators are {listed(document.state.indicators)}." if document.state.indicators else ""
         raise GeomatchError(f"Name the clustering, with --indicator or --memberships.{known}")
-    name = now.find(indicator or now.state.indicators[0])
-    if fuzzifier is not None and name in now.state.memberships:
-        now = now.having(
-            memberships=now.state.memberships | {name: Memberships(now.state.memberships[name].columns, fuzzifier)}
+    name = document.find(indicator or document.state.indicators[0])
+    if fuzzifier is not None and name in document.state.memberships:
+        document = document.having(
+            memberships=document.state.memberships
+            | {name: Memberships(document.state.memberships[name].columns, fuzzifier)}
         )
-    return now, name
+    return document, name
 
 
 def _checked_distances(distances: Any, n: int) -> np.ndarray:
@@ -78,10 +79,10 @@ def validated(
     **options: Unpack[Options],
 ) -> tuple[Source, Validation]:
     source = load(data, named=[indicator and [indicator]], **options)
-    now, name = partition_of(source.now, indicator, memberships, fuzzifier)
-    matrix = None if distances is None else _checked_distances(distances, len(now))
+    document, name = partition_of(source.document, indicator, memberships, fuzzifier)
+    matrix = None if distances is None else _checked_distances(distances, len(document))
     return source, validation(
-        now, name, now.find_all(variables or ()), standardize, sample_rows, matrix, source.progress
+        document, name, document.find_all(variables or ()), standardize, sample_rows, matrix, source.progress
     )
 
 

@@ -205,13 +205,13 @@ def _weights(
 
     with working() as reporting:
         source = load(file, **options, **reporting)
-        graph = source.now.graph(source.progress)
+        graph = source.document.graph(source.progress)
         if output:
-            write_gal(source.now, output, key, overwrite)
+            write_gal(source.document, output, key, overwrite)
     if json:
-        print_json({"weights": source.now.weights().name, **facts(graph)})
+        print_json({"weights": source.document.weights().name, **facts(graph)})
     else:
-        typer.echo(f"{source.now.weights().name}: {describe(graph)}")
+        typer.echo(f"{source.document.weights().name}: {describe(graph)}")
 
 
 @app.command("report")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
-from geomatch.analysis.agreement import INDICES
 from geomatch.formatting import decimals, number, sums_of_squares
+from geomatch.stats.agreement import INDICES
 from geomatch.workspace.comparison import Comparison, weighted
 from geomatch.workspace.validation import MEASURES, Validation, overall_keys, overall_text
 

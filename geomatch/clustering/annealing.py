@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from geomatch.analysis.fit import fit
 from geomatch.clustering.problem import Problem
 from geomatch.jit import jit
 from geomatch.progress import Progress, watched
+from geomatch.stats.fit import fit
 
 # Temperatures are multiples of the start's within sum of squares a row.
 _HOT, _COLD = 1.5, 0.03

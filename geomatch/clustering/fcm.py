@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.analysis.partition import MAX_FUZZY_CLUSTERS
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.errors import GeomatchError
 from geomatch.jit import jit_vectorised
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
+from geomatch.stats.partition import MAX_FUZZY_CLUSTERS
 
 MAX_ITERATIONS = 1000
 _STARTS, _SAMPLE, _BLOCK, _TOLERANCE = 10, 10_000, 5000, 1e-7
@@ -51,7 +51,7 @@ def _spread_out(x: np.ndarray, c: int, seed: int) -> np.ndarray:
     for _ in range(c - 1):
         nearest = np.minimum(nearest, np.square(x - x[chosen[-1]]).sum(axis=1))
         chosen.append(rng.choice(len(x), p=nearest / nearest.sum() if nearest.any() else None))
-    return 0.95 * x[chosen] + 0.05 * x.mean(axis=0)
+    return np.asarray(0.95 * x[chosen] + 0.05 * x.mean(axis=0))
 
 
 def descend(

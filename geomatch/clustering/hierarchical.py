@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from geomatch.analysis.graph import Graph
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.errors import GeomatchError
+from geomatch.geometry.graph import Graph
 from geomatch.worker import in_process
 
 MAX_MATRIX_ROWS = 25_000  # 2.5 GB of distances
@@ -38,4 +38,6 @@ def cut(merges: np.ndarray, n: int, steps: int) -> np.ndarray:
 def _linkage(x: np.ndarray, linkage: str) -> np.ndarray:
     import fastcluster
 
-    return (fastcluster.linkage_vector if linkage in ("ward", "single") else fastcluster.linkage)(x, linkage)
+    return np.asarray(
+        (fastcluster.linkage_vector if linkage in ("ward", "single") else fastcluster.linkage)(x, linkage)
+    )

@@ -4,12 +4,12 @@ import heapq
 
 import numpy as np
 
-from geomatch.analysis.fit import fit
-from geomatch.analysis.search import breadth_first
 from geomatch.clustering.annealing import improve
 from geomatch.clustering.problem import Problem, Solution
+from geomatch.geometry.search import breadth_first
 from geomatch.jit import jit
 from geomatch.progress import in_parallel
+from geomatch.stats.fit import fit
 
 _FREE, _LEFT_OVER = -1, -2
 
@@ -38,7 +38,7 @@ def _sweep(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndar
             for row in order[count : count + size]:
                 depth[row] = -1
             end = np.int64(order[count + size - 1 - np.random.randint(size // 8 + 1)])
-            count += breadth_first(indptr, indices, end, depth, order[count:])
+            count += breadth_first(indptr, indices, int(end), depth, order[count:])
     return order, depth
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from geomatch.analysis.graph import Graph
+from geomatch.geometry.graph import Graph
 from geomatch.progress import SILENT, Progress
 
 
@@ -38,7 +38,7 @@ class Problem:
         return self.x[np.random.default_rng(self.seed).choice(len(self.x), size, replace=False)]
 
     def seeds(self, count: int) -> list[int]:
-        return np.random.SeedSequence(self.seed).generate_state(count).tolist()
+        return list(np.random.SeedSequence(self.seed).generate_state(count).tolist())
 
 
 @dataclass(frozen=True, eq=False)

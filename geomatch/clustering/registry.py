@@ -55,7 +55,7 @@ class Method:
         return "islands" in self.own
 
     def solve(self, problem: "Problem") -> "list[Solution]":
-        return import_module(f"geomatch.clustering.{self.name}").solve(problem)
+        return list(import_module(f"geomatch.clustering.{self.name}").solve(problem))
 
 
 METHODS = {

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from geomatch import limits
-from geomatch.analysis.fit import Fit, complete_rows, fit, standardised
-from geomatch.analysis.graph import Graph
-from geomatch.analysis.labels import Labels, by_falling_size
-from geomatch.analysis.shapes import Shapes
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.registry import PARAMETERS, Method
 from geomatch.errors import GeomatchError, counted
+from geomatch.geometry.graph import Graph
+from geomatch.geometry.shapes import Shapes
 from geomatch.progress import SILENT, Progress
+from geomatch.stats.fit import Fit, complete_rows, fit, standardised
+from geomatch.stats.labels import Labels, by_falling_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +115,7 @@ def _join_islands(
         notes.append(f"{found}. {counted(np.count_nonzero(~largest), 'row')} outside the largest got no label.")
         return rows[largest], whole.subset(rows[largest])
     if shapes is not None:
-        from geomatch.analysis.bridges import bridges
+        from geomatch.geometry.bridges import bridges
 
         components, position = np.full(len(whole), -1), np.full(len(whole), -1)
         components[rows], position[rows] = graph.components, np.arange(len(rows))

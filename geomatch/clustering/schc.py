@@ -4,10 +4,10 @@ import heapq
 
 import numpy as np
 
-from geomatch.analysis.graph import Graph
-from geomatch.analysis.search import root
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.trees import link_lengths
+from geomatch.geometry.graph import Graph
+from geomatch.geometry.search import root
 from geomatch.jit import jit
 from geomatch.progress import Progress, watched
 

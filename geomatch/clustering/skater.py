@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from geomatch.analysis.search import root
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.trees import cut_tree, link_lengths
+from geomatch.geometry.search import root
 from geomatch.jit import jit
 
 

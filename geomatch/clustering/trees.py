@@ -4,9 +4,9 @@ import heapq
 
 import numpy as np
 
-from geomatch.analysis.graph import Graph
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.errors import GeomatchError, counted
+from geomatch.geometry.graph import Graph
 from geomatch.jit import jit
 from geomatch.progress import Progress, watched
 

@@ -46,12 +46,14 @@ class Action:
 
 
 def _state(window: MainWindow) -> State:
-    return window.session.now.state
+    return window.session.document.state
 
 
 LAYER = Need(lambda w: w.is_open, "Open a file first.")
 SOURCE = Need(
-    lambda w: w.session.now.layer.encoding and w.session.now.layer.path, "This layer's text needs no encoding.", LAYER
+    lambda w: w.session.document.layer.encoding and w.session.document.layer.path,
+    "This layer's text needs no encoding.",
+    LAYER,
 )
 MAP = Need(lambda w: w.grid, "This table has no geometry.", LAYER)
 SELECTION = Need(lambda w: w.session.selection.count, "Select some shapes first.", LAYER)
@@ -61,7 +63,7 @@ TWO = Need(
     lambda w: len(_state(w).indicators) > 1, "It needs two cluster indicators: see Cluster > Choose Indicators.", LAYER
 )
 MAPPED_ONE, MAPPED_TWO = (Need(need.met, need.reason, MAP) for need in (ONE, TWO))
-NUMBERS = Need(lambda w: w.session.now.numeric_names(), "The layer has no numeric column.", LAYER)
+NUMBERS = Need(lambda w: w.session.document.numeric_names(), "The layer has no numeric column.", LAYER)
 MAPPED_NUMBERS = Need(NUMBERS.met, NUMBERS.reason, MAP)
 NEW = Need(lambda w: _state(w).variables, "No variable has been added yet.", LAYER)
 FUZZY = Need(
@@ -123,7 +125,7 @@ def _palette(name: str) -> Action:
 
 def _theme(name: str) -> Action:
     def checked(_: MainWindow) -> bool:
-        return settings.get("theme", "system") == name
+        return bool(settings.get("theme", "system") == name)
 
     return Action(
         f"theme_{name}", THEMES[name], "The window's colours", "viewing.use_theme", checked=checked, arguments=(name,)

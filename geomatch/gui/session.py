@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Signal
 
 from geomatch.gui.jobs import Jobs, Latest
 from geomatch.render.ink import Ink
+from geomatch.workspace.document import Document
 from geomatch.workspace.selection import Selection
-from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.state import MapSpec
 from geomatch.workspace.workspace import Workspace
 
@@ -40,7 +40,7 @@ class Session(QObject):
         self.categorical: list[str] = []
         self.standardize = "z"
         self.runs: list[dict[str, object]] = []
-        self.sweep: tuple[Sweep, Snapshot] | None = None
+        self.sweep: tuple[Sweep, Document] | None = None
         self.exact_sweep = Latest(jobs, self)
         self._variables: list[str] = []
         workspace.changed.connect(self._changed)
@@ -63,48 +63,56 @@ class Session(QObject):
         self.deleteLater()
 
     @property
-    def now(self) -> Snapshot:
-        return self.workspace.now
+    def document(self) -> Document:
+        return self.workspace.document
 
     @property
     def active(self) -> MapSpec:
-        return self.now.state.maps[self.now.state.active]
+        return self.document.state.maps[self.document.state.active]
 
     def offered(self) -> list[str]:
         """The indicators, and then the other columns that could be."""
-        now = self.now
-        made = [name for name in now.state.variables if now.role(name) == "clustering"]
-        return [name for name in dict.fromkeys([*now.state.indicators, *made, *self.categorical]) if now.has(name)]
+        document = self.document
+        made = [name for name in document.state.variables if document.role(name) == "clustering"]
+        return [
+            name for name in dict.fromkeys([*document.state.indicators, *made, *self.categorical]) if document.has(name)
+        ]
 
     def measured(self) -> list[str]:
         """The numeric columns that are neither clusterings nor derived from them."""
-        now = self.now
+        document = self.document
         return [
             n
-            for n in now.numeric_names()
-            if n not in now.state.indicators and now.role(n) in (None, "joined", "measure")
+            for n in document.numeric_names()
+            if n not in document.state.indicators and document.role(n) in (None, "joined", "measure")
         ]
 
     def mapped(self) -> list[str]:
         """The indicators, with those on the maps first."""
-        state = self.now.state
+        state = self.document.state
         shown = [spec.column for spec in state.maps if spec.column in state.indicators and spec.kind == "clusters"]
         return list(dict.fromkeys([*map(str, shown), *state.indicators]))
 
     def current(self) -> str | None:
         """The indicator that the user is most likely looking at."""
         return (
-            self.active.column if self.active.column in self.now.state.indicators else next(iter(self.mapped()), None)
+            self.active.column
+            if self.active.column in self.document.state.indicators
+            else next(iter(self.mapped()), None)
         )
 
     def variables(self) -> tuple[list[str], str]:
         """What clusterings are judged on, and its standardisation: the user's choice, or the latest clustering's."""
-        now = self.now
-        if chosen := [name for name in self._variables if now.has(name)]:
+        document = self.document
+        if chosen := [name for name in self._variables if document.has(name)]:
             return chosen, self.standardize
-        for variable in reversed(now.state.variables.values()):
+        for variable in reversed(document.state.variables.values()):
             names = variable.made.get("variables")
-            if variable.role == "clustering" and isinstance(names, list) and all(now.has(str(name)) for name in names):
+            if (
+                variable.role == "clustering"
+                and isinstance(names, list)
+                and all(document.has(str(name)) for name in names)
+            ):
                 return [str(name) for name in names], str(variable.made.get("standardize", "z"))
         return [], self.standardize
 

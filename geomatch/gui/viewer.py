@@ -40,9 +40,10 @@ class Viewer:
     @property
     def variables(self) -> pd.DataFrame:
         """The variables that were made in the window."""
-        now = self._workspace.now
+        document = self._workspace.document
         return frames.to_frame(
-            replace(now.layer, table=now.table().select(list(now.state.variables)), geometry=None), self._index
+            replace(document.layer, table=document.table().select(list(document.state.variables)), geometry=None),
+            self._index,
         )
 
     def close(self) -> None:
@@ -71,10 +72,10 @@ def view(
 ) -> Viewer:
     """Open the window. A script waits until it closes; IPython and Jupyter go on at once. `block` overrides that."""
     source = load(data, named=[indicators], **options)
-    now = source.now
+    document = source.document
     if indicators is not None:
-        names = now.find_all(indicators)
-        now = edits.added(now.having(indicators=(), reference=None), {}, names).having(
+        names = document.find_all(indicators)
+        document = edits.added(document.having(indicators=(), reference=None), {}, names).having(
             maps=tuple(map(MapSpec, names[:2]))
         )
     embedded = application().thread().loopLevel() > 0
@@ -82,7 +83,7 @@ def view(
 
     from geomatch.gui.window import MainWindow
 
-    workspace, window = Workspace(edits.repaired(now)), MainWindow()
+    workspace, window = Workspace(edits.repaired(document)), MainWindow()
     window.adopt(workspace)
     window.show()
     _open.append(window)

@@ -91,15 +91,15 @@ class MainWindow(QMainWindow):
         if self._session is not None:
             self._session.changed.connect(self._follow)
             self._session.selected.connect(self._follow_selection)
-            now = self._session.now
-            self.jobs.run(self._session, lambda _: now.categorical_names(), self._offer)
+            document = self._session.document
+            self.jobs.run(self._session, lambda _: document.categorical_names(), self._offer)
         self._build()
         for name, dock in self.docks.items():
             if workspace is None or name in ("run", "sweep"):
                 dock.hide()
         if workspace is not None:
             self.docks["agreement"].reveal()
-            if not workspace.now.has_geometry:
+            if not workspace.document.has_geometry:
                 self.docks["table"].reveal()
 
     def _offer(self, names: list[str]) -> None:
@@ -120,7 +120,10 @@ class MainWindow(QMainWindow):
         session, layout = self._session, self._centre
         while (item := layout.takeAt(0)) and (old := item.widget()):
             discard(old, self.jobs)
-        self.notice, self.grid = Notice(self.ink), MapGrid(session) if session and session.now.has_geometry else None
+        self.notice, self.grid = (
+            Notice(self.ink),
+            MapGrid(session) if session and session.document.has_geometry else None,
+        )
         layout.addWidget(self.notice)
         if session is None:
             layout.addWidget(Welcome(self.ink, self.menus.trigger), 1)
@@ -138,7 +141,7 @@ class MainWindow(QMainWindow):
             self.setWindowTitle("geomatch")
             self.status.layer.clear()
         else:
-            layer = self._session.now.layer
+            layer = self._session.document.layer
             where = f" ({layer.path.name})" if layer.path and layer.path.stem != layer.name else ""
             self.setWindowTitle(f"{layer.name.replace('[*]', '[*][*]')}{where}[*] – geomatch")
             self.status.layer.setText(
@@ -150,7 +153,7 @@ class MainWindow(QMainWindow):
 
     def _follow_selection(self) -> None:
         count = self._session.selection.count if self._session else 0
-        self.status.selected.setText(f"{count:,} of {len(self.session.now):,} selected" if count else "")
+        self.status.selected.setText(f"{count:,} of {len(self.session.document):,} selected" if count else "")
         if bool(count) != self._has_selection:
             self._has_selection = bool(count)
             self.menus.refresh()

@@ -56,7 +56,7 @@ def columns(db: sqlite3.Connection, table: str, schema: str = "main") -> dict[st
 
 def count_rows(path: Path, table: str) -> int:
     with connect(path) as db:
-        return db.execute(f"SELECT count(*) FROM {quoted(table)}").fetchone()[0]
+        return int(db.execute(f"SELECT count(*) FROM {quoted(table)}").fetchone()[0])
 
 
 def stamp(path: Path) -> list[tuple[int, int]]:

@@ -12,12 +12,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.analysis.labels import is_text
 from geomatch.errors import GeomatchError
 from geomatch.io import cells
 from geomatch.io.layer import Layer, check_size
 from geomatch.io.storable import is_bytes, storable
 from geomatch.io.text import decode, detect_encoding
+from geomatch.stats.labels import is_text
 
 _HEAD_ROWS, _HEAD_CHARACTERS = 100, 2_000_000
 _FORMULA = r"^(\s*[-=+@]|[\t\r])"
@@ -127,7 +127,7 @@ def to_bytes(table: pa.Table, delimiter: str = ",") -> bytes:
     names = as_text(pa.array(table.column_names, pa.string())).to_pylist()
     sink = pa.BufferOutputStream()
     arrow_csv.write_csv(pa.table(columns, names), sink, arrow_csv.WriteOptions(delimiter=delimiter))
-    return sink.getvalue().to_pybytes()
+    return bytes(sink.getvalue().to_pybytes())
 
 
 def to_file_bytes(table: pa.Table) -> bytes:

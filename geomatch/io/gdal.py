@@ -41,7 +41,7 @@ def link(source: Path, target: Path) -> None:
 
 def is_misread(path: Path) -> bool:
     """pyogrio takes a path with `!` or `;` for a URI, and opens another one."""
-    return vsi_path(str(path)) != str(path)
+    return bool(vsi_path(str(path)) != str(path))
 
 
 @contextmanager

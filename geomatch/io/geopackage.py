@@ -107,8 +107,8 @@ def _update(
             return False
         stored = [c for c in database.columns(db, opened.name) if c not in (opened.fid_name, opened.geometry_name)]
     before = database.stamp(path)
-    now = read_layer(path, opened.name, geometry=opened.geometry is not None, progress=progress.part(0, 0.4))
-    if not _same(now, opened):
+    document = read_layer(path, opened.name, geometry=opened.geometry is not None, progress=progress.part(0, 0.4))
+    if not _same(document, opened):
         return False
     old, new = opened.table, layer.table
     changed = [c for c in new.column_names if c not in old.column_names or not old[c].equals(new[c])]

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.analysis.labels import can_label, is_text
 from geomatch.errors import GeomatchError, listed
+from geomatch.stats.labels import can_label, is_text
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 _BETWEEN = " | "
@@ -73,7 +73,7 @@ def _joined(parts: Sequence[pa.Array]) -> pa.Array:
 
 def _repeats(keys: pa.Array) -> list[str]:
     counts = pc.value_counts(keys.drop_null())
-    return counts.field("values").filter(pc.greater(counts.field("counts"), 1))[:6].to_pylist()
+    return list(counts.field("values").filter(pc.greater(counts.field("counts"), 1))[:6].to_pylist())
 
 
 def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[str, str]) -> Matching:

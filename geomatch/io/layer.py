@@ -32,7 +32,7 @@ class Layer:
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
-        return self.table.num_rows
+        return int(self.table.num_rows)
 
     def with_ids(self, table: pa.Table) -> pa.Table:
         """A GeoPackage's feature ids are no column, but they can be a key."""

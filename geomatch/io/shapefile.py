@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyogrio
 
-from geomatch.analysis.labels import is_text
 from geomatch.errors import GeomatchError
 from geomatch.io import gdal
 from geomatch.io.layer import Layer, check_size
 from geomatch.io.text import decode, detect_encoding
+from geomatch.stats.labels import is_text
 
 PARTS = (".shp", ".dbf", ".shx", ".prj", ".cpg")
 # Language bytes that say nothing: none, and "ANSI", which many programs write whatever the text is.
@@ -104,7 +104,7 @@ def _count_shapes(parts: dict[str, Path], staged: Path) -> int:
             file.seek(92 + 8 * shapes)
             offset, words = struct.unpack(">II", file.read(8))
         _check_length(parts[".shp"], 2 * (offset + words) + 8)
-    return shapes
+    return int(shapes)
 
 
 def _declared(cpg: Path) -> str | None:

@@ -5,7 +5,7 @@ import json
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.analysis.labels import is_text
+from geomatch.stats.labels import is_text
 
 
 def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -30,7 +30,7 @@ def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def is_bytes(kind: pa.DataType) -> bool:
-    return pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
+    return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind))
 
 
 def _exactly(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:

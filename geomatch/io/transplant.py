@@ -112,7 +112,7 @@ def _adopt_srs(db: sqlite3.Connection, srs: int) -> int:
     for row in sorted(known, key=lambda row: row[0] != srs):
         by_code = wanted[1] != "NONE" and row[1:3] == wanted[1:3]
         if by_code or (row[3] == wanted[3] != "undefined") or (srs <= 0 and row[0] == srs):
-            return row[0]
+            return int(row[0])
     free = srs if all(row[0] != srs for row in known) else max(100_000, *(row[0] + 1 for row in known))
     there, here = (wkt2 in columns(db, "gpkg_spatial_ref_sys", schema) for schema in ("staged", "main"))
     if there and not here:

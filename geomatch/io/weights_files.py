@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from geomatch.analysis.graph import Graph
 from geomatch.errors import GeomatchError, listed
+from geomatch.geometry.graph import Graph
 from geomatch.io import keys
 from geomatch.io.text import decode, detect_encoding
 from geomatch.names import find_name

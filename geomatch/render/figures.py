@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from geomatch.errors import GeomatchError
-from geomatch.render.drawing import FONT_SIZE, LINE, Chart, Mark, Rect, Room, Shape, Text, text_width
+from geomatch.render.charts.drawing import FONT_SIZE, LINE, Chart, Mark, Rect, Room, Shape, Text, text_width
 from geomatch.render.ink import LIGHT
 
 FORMATS = ("png", "svg", "pdf")

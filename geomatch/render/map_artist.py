@@ -8,12 +8,12 @@ from matplotlib.collections import PathCollection
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform
 
-from geomatch.analysis.shapes import Shapes
-from geomatch.analysis.wkb_kernels import LINE, POINT, POLYGON
-from geomatch.render.camera import Camera
-from geomatch.render.frame import Colouring, Frame, border_image, layer_image
+from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.wkb_kernels import LINE, POINT, POLYGON
 from geomatch.render.ink import LIGHT
-from geomatch.render.raster import Raster, point_radius
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.frame import Colouring, Frame, border_image, layer_image
+from geomatch.render.maps.raster import Raster, point_radius
 from geomatch.workspace.colours import UNMATCHED
 from geomatch.workspace.state import Box
 from geomatch.workspace.themes import Theme

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from geomatch.analysis.shapes import Shapes
+from geomatch.geometry.shapes import Shapes
 from geomatch.render import figures
-from geomatch.render.camera import Camera
-from geomatch.render.drawing import LINE, Mark, Rect, Shape, Text, text_width
+from geomatch.render.charts.drawing import LINE, Mark, Rect, Shape, Text, text_width
 from geomatch.render.figures import MARGIN
 from geomatch.render.ink import LIGHT
 from geomatch.render.map_artist import MapArtist, background_of
-from geomatch.render.raster import Raster
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.raster import Raster
 from geomatch.workspace.state import Box
 from geomatch.workspace.themes import Theme
 

@@ -11,28 +11,29 @@ from geomatch.io.staging import stored_names
 from geomatch.progress import Progress
 from geomatch.workspace import scoring
 from geomatch.workspace.colours import NO_LABEL
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import MapSpec
 from geomatch.workspace.themes import SILHOUETTES, Theme, theme
 
 _Categories = list[tuple[str, str, str]]
 
 
-def qgis_styles(now: Snapshot, saved: Layer, rows: np.ndarray | None, progress: Progress) -> list[qgis.Style]:
+def qgis_styles(document: Document, saved: Layer, rows: np.ndarray | None, progress: Progress) -> list[qgis.Style]:
     """One for each map that shows something. `saved` holds the `rows` of the layer."""
-    if saved.geometry is None or not now.has_geometry or not len(saved):
+    if saved.geometry is None or not document.has_geometry or not len(saved):
         return []
     styles = []
-    for i, spec in enumerate(now.state.maps):
+    for i, spec in enumerate(document.state.maps):
         if spec == MapSpec():
             continue
         try:
             if (
                 spec.kind in SILHOUETTES
-                and scoring.scores_key(now, str(spec.column), spec.others, spec.standardize) not in now.memos.rows
+                and scoring.scores_key(document, str(spec.column), spec.others, spec.standardize)
+                not in document.memos.rows
             ):
                 spec = MapSpec(spec.column)  # a save never waits for silhouettes
-            shown = theme(now, spec, progress)
+            shown = theme(document, spec, progress)
         except GeomatchError:
             continue
         if spec.kind == "clusters":
@@ -41,7 +42,9 @@ def qgis_styles(now: Snapshot, saved: Layer, rows: np.ndarray | None, progress: 
             expression, categories = _by_class(saved, spec, shown, rows)
         if expression:
             styles.append(
-                qgis.Style(shown.title, expression, categories, wkb.dimension(saved.geometry), i == now.state.active)
+                qgis.Style(
+                    shown.title, expression, categories, wkb.dimension(saved.geometry), i == document.state.active
+                )
             )
     return styles
 

@@ -8,17 +8,17 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from geomatch.analysis.agreement import INDICES
-from geomatch.analysis.arranged import arranged
 from geomatch.folders import bundled
 from geomatch.formatting import decimals, number
 from geomatch.progress import SILENT, Progress
 from geomatch.render import figures
-from geomatch.render.grid import heat
+from geomatch.render.charts.grid import heat
 from geomatch.render.ink import LIGHT, readable_on
 from geomatch.render.map_figure import map_figure
+from geomatch.stats.agreement import INDICES
+from geomatch.stats.arranged import arranged
 from geomatch.workspace.comparison import Comparison, comparison, indicators_or_default, weighted
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import MapSpec
 from geomatch.workspace.themes import theme
 from geomatch.workspace.validation import MEASURES, overall_keys, validation
@@ -27,7 +27,7 @@ _MOST_CLUSTERS = 60
 
 
 def report_html(
-    now: Snapshot,
+    document: Document,
     names: str | Sequence[str] | None = None,
     variables: Sequence[str] = (),
     standardize: str = "z",
@@ -35,36 +35,38 @@ def report_html(
     sample: int | None = None,
     progress: Progress = SILENT,
 ) -> str:
-    names = indicators_or_default(now, names, 1, "A report")
-    now = now if now.state.reference in names else now.having(reference=names[0])
-    found = comparison(now, names, weight_by=weight_by, progress=progress.part(0, 0.1)) if len(names) > 1 else None
+    names = indicators_or_default(document, names, 1, "A report")
+    document = document if document.state.reference in names else document.having(reference=names[0])
+    found = comparison(document, names, weight_by=weight_by, progress=progress.part(0, 0.1)) if len(names) > 1 else None
     results = [
-        validation(now, name, variables, standardize, sample, progress=progress.part(0.1, 0.5).step(i, len(names)))
+        validation(document, name, variables, standardize, sample, progress=progress.part(0.1, 0.5).step(i, len(names)))
         for i, name in enumerate(names)
     ]
     specs = [MapSpec(name) for name in names]
-    specs += [spec for spec in now.state.maps if spec.kind == "disagreement" or now.role(spec.column) == "match"]
+    specs += [
+        spec for spec in document.state.maps if spec.kind == "disagreement" or document.role(spec.column) == "match"
+    ]
     specs += [MapSpec(None, "stability", tuple(names))] if found else []
     maps = []
-    for i, spec in enumerate(specs if now.has_geometry else []):
+    for i, spec in enumerate(specs if document.has_geometry else []):
         part = progress.part(0.5, 1).step(i, len(specs))
         part.update(0, "Drawing the report's maps")
-        shown = theme(now, spec, part)
-        png = figures.to_bytes(map_figure(now.shapes(), [shown]), "png", 144)
+        shown = theme(document, spec, part)
+        png = figures.to_bytes(map_figure(document.shapes(), [shown]), "png", 144)
         maps.append({"title": shown.title, "png": base64.b64encode(png).decode()})
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     return environment.from_string((bundled("resources") / "report.html").read_text(encoding="utf-8")).render(
-        layer=now.layer.name,
-        rows=f"{len(now):,}",
+        layer=document.layer.name,
+        rows=f"{len(document):,}",
         names=names,
         stability=maps.pop() if maps and found else None,
         maps=maps,
         matrices=[_matrix(found, index) for index in found.matrices] if found else [],
         typical=found and found.most_typical(),
         common=found and [f"{count:,}" for count in sorted({found.n.min(), found.n.max()})],
-        crosstabs=[_crosstab(now, *pair, why, weight_by) for pair, why in _main_pairs(now, found).items()]
+        crosstabs=[_crosstab(document, *pair, why, weight_by) for pair, why in _main_pairs(document, found).items()]
         if found
         else [],
         weighted=weighted(weight_by),
@@ -72,11 +74,11 @@ def report_html(
         keys=overall_keys(results),
         measures=MEASURES,
         most=_MOST_CLUSTERS,
-        weights=now.weights().name if "join_count_ratio" in results[0].scores.overall else None,
+        weights=document.weights().name if "join_count_ratio" in results[0].scores.overall else None,
         variables=variables,
         standardize=standardize,
-        ignored={name: sorted(now.style(name).ignored) for name in names if now.style(name).ignored},
-        made={name: now.state.variables[name].describe() for name in names if name in now.state.variables},
+        ignored={name: sorted(document.style(name).ignored) for name in names if document.style(name).ignored},
+        made={name: document.state.variables[name].describe() for name in names if name in document.state.variables},
     )
 
 
@@ -101,17 +103,17 @@ def _matrix(found: Comparison, index: str) -> dict[str, Any]:
     }
 
 
-def _main_pairs(now: Snapshot, found: Comparison) -> dict[tuple[str, str], str]:
+def _main_pairs(document: Document, found: Comparison) -> dict[tuple[str, str], str]:
     pairs = {frozenset((a, b)): ((a, b), f"The {key} pair by ARI.") for key, (a, b, _) in found.extremes("ari").items()}
-    mapped = [str(spec.column) for spec in now.state.maps if spec.column in found.names]
+    mapped = [str(spec.column) for spec in document.state.maps if spec.column in found.names]
     for pair in combinations(found.names if len(found.names) < 4 else list(dict.fromkeys(mapped))[:2], 2):
         pairs.setdefault(frozenset(pair), (pair, ""))
     return {pair: why if len(found.names) > 2 else "" for pair, why in pairs.values()}
 
 
-def _crosstab(now: Snapshot, a: str, b: str, why: str, weight_by: str | None) -> dict[str, Any]:
-    found = arranged(now.crosstab(a, b, weight_by), most=_MOST_CLUSTERS)
-    down, across, most = now.cluster_names(a), now.cluster_names(b), found.sizes.max(initial=0) or 1
+def _crosstab(document: Document, a: str, b: str, why: str, weight_by: str | None) -> dict[str, Any]:
+    found = arranged(document.crosstab(a, b, weight_by), most=_MOST_CLUSTERS)
+    down, across, most = document.cluster_names(a), document.cluster_names(b), found.sizes.max(initial=0) or 1
     cells = [[_cell(number(size), (size / most) ** 0.6) for size in row] for row in found.sizes]
     for row, code in zip(cells, found.rows.tolist(), strict=True):
         partner, jaccard = found.partners.get(code, (None, np.nan))

@@ -7,10 +7,10 @@ from itertools import count, islice
 
 import numpy as np
 
-from geomatch.analysis.crosstab import crosstab
-from geomatch.analysis.labels import Labels, natural_key
 from geomatch.folders import bundled
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.stats.crosstab import crosstab
+from geomatch.stats.labels import Labels, natural_key
+from geomatch.workspace.document import Document
 
 NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
 PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
@@ -18,7 +18,7 @@ PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
 
 @cache
 def scheme(name: str) -> list[str]:
-    return json.loads((bundled("resources") / "palettes.json").read_text())[name]
+    return list(json.loads((bundled("resources") / "palettes.json").read_text())[name])
 
 
 def palette(name: str) -> Iterator[str]:
@@ -32,42 +32,44 @@ def palette(name: str) -> Iterator[str]:
             yield colour
 
 
-def reference_of(now: Snapshot) -> str | None:
-    return now.state.reference if now.state.matched else None
+def reference_of(document: Document) -> str | None:
+    return document.state.reference if document.state.matched else None
 
 
-def colours(now: Snapshot, name: str) -> list[str]:
+def colours(document: Document, name: str) -> list[str]:
     """For each of the column's labels. No two share a colour, except those marked as not clustered."""
-    texts, reference = now.labels(name).texts, reference_of(now)
+    texts, reference = document.labels(name).texts, reference_of(document)
     wanted: dict[str, str] = {}
     reserved: set[str] = set()
     if reference is None:
-        by_label = _by_label(now, name)
+        by_label = _by_label(document, name)
         wanted, reserved = {text: by_label[text] for text in texts}, set(by_label.values())
     elif reference == name:
-        wanted = dict(zip(now.all_labels(name).texts, palette(now.state.palette), strict=False))
+        wanted = dict(zip(document.all_labels(name).texts, palette(document.state.palette), strict=False))
     else:
-        theirs = dict(zip(now.all_labels(reference).texts, colours(now, reference), strict=True))
+        theirs = dict(zip(document.all_labels(reference).texts, colours(document, reference), strict=True))
         reserved = set(theirs.values())
-        partners = _partners(now, now.labels(name), now.labels(reference))
+        partners = _partners(document, document.labels(name), document.labels(reference))
         wanted = {text: theirs[partner] for text, partner in partners.items()}
-    given = now.style(name).colours
+    given = document.style(name).colours
     chosen = {text: given[text] for text in texts if text in given}
     taken = set(chosen.values())
     final = {text: colour for text, colour in wanted.items() if colour not in taken} | chosen
     reserved |= set(final.values())
-    spare = (colour for colour in palette(now.state.palette) if colour not in reserved)
-    ignored = now.style(name).ignored
-    return [NOT_CLUSTERED if text in ignored else final.get(text) or next(spare) for text in now.all_labels(name).texts]
+    spare = (colour for colour in palette(document.state.palette) if colour not in reserved)
+    ignored = document.style(name).ignored
+    return [
+        NOT_CLUSTERED if text in ignored else final.get(text) or next(spare) for text in document.all_labels(name).texts
+    ]
 
 
-def cluster_colours(now: Snapshot, name: str) -> list[str]:
+def cluster_colours(document: Document, name: str) -> list[str]:
     """For each label that counts in statistics, and so without those marked as not clustered."""
-    tints = dict(zip(now.all_labels(name).texts, colours(now, name), strict=True))
-    return [tints[text] for text in now.labels(name).texts]
+    tints = dict(zip(document.all_labels(name).texts, colours(document, name), strict=True))
+    return [tints[text] for text in document.labels(name).texts]
 
 
-def _partners(now: Snapshot, labels: Labels, reference: Labels) -> dict[str, str]:
+def _partners(document: Document, labels: Labels, reference: Labels) -> dict[str, str]:
     """Paired by greatest total overlap, where at least half of the smaller cluster lies in the other."""
 
     def pair() -> dict[str, str]:
@@ -77,12 +79,12 @@ def _partners(now: Snapshot, labels: Labels, reference: Labels) -> dict[str, str
         close = 2 * table.size[cells] >= np.minimum(table.row_sums[rows], table.column_sums[columns])
         return {labels.texts[i]: reference.texts[j] for i, j in zip(rows[close], columns[close], strict=True)}
 
-    return now.memos.small.get(("partners", labels, reference), pair)
+    return document.memos.small.get(("partners", labels, reference), pair)
 
 
-def _by_label(now: Snapshot, name: str) -> dict[str, str]:
+def _by_label(document: Document, name: str) -> dict[str, str]:
     """One colour for each label on any map. 0 and -1 come after the counting numbers, so they shift none."""
-    shown = [spec.column for spec in now.state.maps if spec.kind == "clusters" and spec.column]
-    texts = {text for other in {name, *now.state.indicators, *shown} for text in now.all_labels(other).texts}
+    shown = [spec.column for spec in document.state.maps if spec.kind == "clusters" and spec.column]
+    texts = {text for other in {name, *document.state.indicators, *shown} for text in document.all_labels(other).texts}
     ordered = sorted(texts, key=lambda text: (not text.isdecimal() or text == "0", natural_key(text)))
-    return dict(zip(ordered, islice(palette(now.state.palette), len(ordered)), strict=True))
+    return dict(zip(ordered, islice(palette(document.state.palette), len(ordered)), strict=True))

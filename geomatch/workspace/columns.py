@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.analysis.labels import Labels, encode, is_number, is_text
 from geomatch.errors import GeomatchError
 from geomatch.io.cells import in_doubt
+from geomatch.stats.labels import Labels, encode, is_number, is_text
 
 Role = Literal["clustering", "match", "selection", "disagreement", "membership", "measure", "joined"]
 ROLES = get_args(Role)
@@ -42,7 +42,7 @@ class Column:
                     raise GeomatchError(f"{name} is not numeric: it holds text. {in_doubt(doubtful[0], name)}")
             example = f", such as “{values[0]}”" if len(values) else ""
             raise GeomatchError(f"{name} is not numeric: it holds {'text' if is_text(kind) else kind}{example}.")
-        return self.values.cast(pa.float64(), safe=False).to_numpy()
+        return np.asarray(self.values.cast(pa.float64(), safe=False).to_numpy())
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from geomatch.analysis.agreement import INDICES
-from geomatch.analysis.crosstab import crosstab
 from geomatch.errors import GeomatchError, listed
 from geomatch.formatting import decimals
 from geomatch.progress import SILENT, Progress
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.stats.agreement import INDICES
+from geomatch.stats.crosstab import crosstab
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import AREA
 
 
@@ -84,10 +84,10 @@ def weighted(weight_by: str | None) -> str:
     return "" if weight_by is None else f", weighted by {'true area' if weight_by == AREA else weight_by}"
 
 
-def indicators_or_default(now: Snapshot, names: str | Sequence[str] | None, least: int, job: str) -> list[str]:
-    found = list(now.state.indicators) if names is None else now.find_all(names)
+def indicators_or_default(document: Document, names: str | Sequence[str] | None, least: int, job: str) -> list[str]:
+    found = list(document.state.indicators) if names is None else document.find_all(names)
     if len(found) < least:
-        others = [name for name in now.categorical_names() if name not in found]
+        others = [name for name in document.categorical_names() if name not in found]
         have = f"only {listed(found)}" if found else "none"
         remedy = f" Columns that could serve: {listed(others)}." if others else ""
         wanted = "two cluster indicators" if least == 2 else "one cluster indicator"
@@ -99,21 +99,21 @@ def indicators_or_default(now: Snapshot, names: str | Sequence[str] | None, leas
 
 
 def comparison(
-    now: Snapshot,
+    document: Document,
     names: str | Sequence[str] | None = None,
     indices: str | Sequence[str] = ("ari", "nid"),
     weight_by: str | None = None,
     progress: Progress = SILENT,
 ) -> Comparison:
-    names = indicators_or_default(now, names, 2, "Comparing")
+    names = indicators_or_default(document, names, 2, "Comparing")
     indices = [index.strip().lower() for index in (indices.split(",") if isinstance(indices, str) else indices)]
     for index in indices or [""]:
         if index not in INDICES:
             raise GeomatchError(f"There is no index “{index}”. Choose from {listed(INDICES)}.")
         if weight_by and not INDICES[index].takes_weights:
             raise GeomatchError(f"{INDICES[index].title} has no weighted form. Leave out the index or the weights.")
-    weights, weights_key = now.row_weights(weight_by, progress), now.weights_key(weight_by)
-    labels = [now.labels(name) for name in names]
+    weights, weights_key = document.row_weights(weight_by, progress), document.weights_key(weight_by)
+    labels = [document.labels(name) for name in names]
     wanted = tuple({*indices, *(INDICES[index].mirror for index in indices)})
 
     def score(i: int, j: int) -> tuple[int, dict[str, float]]:
@@ -124,7 +124,7 @@ def comparison(
     matrices, n = {index: np.empty((size, size)) for index in indices}, np.empty((size, size), np.int64)
     for done, (i, j) in enumerate(combinations_with_replacement(range(size), 2)):
         progress.update(2 * done / (size * (size + 1)), "Comparing clusterings")
-        rows, values = now.memos.small.get((labels[i], labels[j], weights_key, wanted), partial(score, i, j))
+        rows, values = document.memos.small.get((labels[i], labels[j], weights_key, wanted), partial(score, i, j))
         n[i, j] = n[j, i] = rows
         for index, matrix in matrices.items():
             matrix[i, j], matrix[j, i] = values[index], values[INDICES[index].mirror]

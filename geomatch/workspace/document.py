@@ -1,187 +1,197 @@
-"""The workspace as JSON, which is kept in the layer's metadata. `docs/format.md` describes it."""
+"""A layer and its state at one moment, which a job on any thread can read."""
 
-import base64
-import json
-import re
-import zlib
-from dataclasses import asdict, replace
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
-from geomatch.analysis.fit import SCALINGS
-from geomatch.analysis.graph import Graph
-from geomatch.errors import GeomatchError
-from geomatch.io.layer import Layer
-from geomatch.workspace.colours import PALETTES
-from geomatch.workspace.columns import ROLES, Variable
-from geomatch.workspace.edits import repaired
-from geomatch.workspace.snapshot import Snapshot
-from geomatch.workspace.state import MAP_KINDS, MAX_MAPS, MapSpec, Memberships, State, Style, Weights
+from geomatch.errors import GeomatchError, counted
+from geomatch.geometry.graph import Graph
+from geomatch.geometry.shapes import Shapes, shapes_from_wkb
+from geomatch.geometry.wkb_kernels import POINT, POLYGON
+from geomatch.io.layer import Layer, no_columns
+from geomatch.names import find_name
+from geomatch.progress import SILENT, Progress
+from geomatch.stats import detect
+from geomatch.stats.crosstab import Crosstab, crosstab
+from geomatch.stats.labels import Labels, is_number
+from geomatch.workspace.columns import NO_CLUSTERINGS, Column
+from geomatch.workspace.memo import Memo
+from geomatch.workspace.state import AREA, State, Style, Weights
 
-VERSION = 1
-_MAX_LINK_BYTES = 2**30
-_SETTINGS = {
-    "active": int,
-    "linked": bool,
-    "matched": bool,
-    "reference": str | None,
-    "palette": str,
-    "weight_by": str | None,
-}
+if TYPE_CHECKING:
+    from geomatch.geometry.contiguity import Contacts
 
 
-def to_json(state: State, layer: Layer) -> str:
-    """ASCII only, so that any label survives the XML that GDAL wraps it in."""
-    weights: dict[str, Any] | None = {"name": state.weights.name} if state.weights else None
-    if weights and state.weights and state.weights.links is not None:
-        a, b = state.weights.links.pairs()
-        steps = np.concatenate([np.diff(a[a < b], prepend=0), (b - a)[a < b]]).astype("<i4")
-        weights |= {"ids": _checksum(layer), "links": base64.b64encode(zlib.compress(steps.tobytes(), 1)).decode()}
-    return json.dumps(
-        {
-            "version": VERSION,
-            "variables": {name: {"role": v.role, "made": v.made} for name, v in state.variables.items()},
-            "indicators": state.indicators,
-            "styles": {name: asdict(s) | {"ignored": sorted(s.ignored)} for name, s in state.styles.items()},
-            "memberships": {name: asdict(group) for name, group in state.memberships.items()},
-            "maps": [asdict(spec) | {"viewport": box} for spec, box in zip(state.maps, state.viewports, strict=True)],
-            **{name: getattr(state, name) for name in _SETTINGS},
-            "weights": weights,
-        },
-        allow_nan=False,
-    )
+@dataclass(frozen=True, eq=False)
+class Memos:
+    """By cost in memory: what the layer needs once, results with a value a row, and small ones."""
+
+    fixed: Memo = field(default_factory=lambda: Memo(16))
+    rows: Memo = field(default_factory=lambda: Memo(24))
+    small: Memo = field(default_factory=lambda: Memo(20_000))
 
 
-def restored(plain: Snapshot, text: str) -> tuple[Snapshot, list[str]]:
-    """The layer in its stored state, with notes on what no longer fits it."""
-    try:
-        stored = _typed(json.loads(text), dict)
-        if _typed(stored["version"], int) > VERSION:
-            raise _Newer
-        return _restore(plain, stored)
-    except _Newer:
-        raise GeomatchError("Its workspace was saved by a newer geomatch; upgrade to see its maps.") from None
-    except (ValueError, KeyError, TypeError, IndexError, OverflowError, RecursionError, zlib.error) as error:
-        raise GeomatchError(f"Its workspace is damaged ({type(error).__name__}: {str(error)[:80]}).") from error
+@dataclass(frozen=True, eq=False)
+class Document:
+    """`layer` is as it was read. `originals` are its columns, less those that are variables in `state`."""
 
+    layer: Layer
+    originals: dict[str, Column]
+    state: State
+    memos: Memos = field(default_factory=Memos)
 
-class _Newer(Exception):
-    pass
+    def __len__(self) -> int:
+        return len(self.layer)
 
+    def having(self, **fields: Any) -> Document:
+        return replace(self, state=replace(self.state, **fields))
 
-def _typed(value: Any, kind: Any, allowed: Any = None) -> Any:
-    if not isinstance(value, kind) or (allowed is not None and value not in allowed):
-        raise ValueError(f"unexpected {value!r:.40}")
-    return value
+    @property
+    def names(self) -> list[str]:
+        return [*self.originals, *self.state.variables]
 
+    def has(self, name: str | None) -> bool:
+        return name in self.originals or name in self.state.variables
 
-def _texts(values: Any) -> tuple[str, ...]:
-    return tuple(_typed(value, str) for value in _typed(values, list))
+    def find(self, name: object) -> str:
+        return name if isinstance(name, str) and self.has(name) else find_name(name, self.names, self.layer.name)
 
+    def find_all(self, names: str | Iterable[object]) -> list[str]:
+        """Of a list, or of text with commas. Repeats are dropped."""
+        if isinstance(names, str):
+            names = [names] if self.has(names) else [name.strip() for name in names.split(",") if name.strip()]
+        return list(dict.fromkeys(self.find(name) for name in names))
 
-def _items(stored: dict[str, Any], key: str, kind: type = dict) -> list[tuple[str, Any]]:
-    return [(name, _typed(value, kind)) for name, value in _typed(stored[key], dict).items()]
+    def column(self, name: str) -> Column:
+        name = self.find(name)
+        return self.originals[name] if name in self.originals else self.state.variables[name].column
 
+    def inputs(self, names: Iterable[str | None]) -> tuple[object, ...]:
+        """Equal for two snapshots where these columns mean the same, so that a view knows when it is stale."""
+        state = self.state
+        return tuple(
+            (name, self.column(name), self.style(name).ignored, state.memberships.get(name))
+            for name in names
+            if name is not None and self.has(name)
+        )
 
-def _restore(plain: Snapshot, stored: dict[str, Any]) -> tuple[Snapshot, list[str]]:
-    originals, notes = dict(plain.originals), []
-    variables = {
-        name: Variable(originals.pop(name), _typed(about["role"], str, ROLES), _typed(about["made"], dict))
-        for name, about in _items(stored, "variables")
-        if name in originals
-    }
-    json.dumps([variable.made for variable in variables.values()], allow_nan=False)
-    maps = [_typed(spec, dict) for spec in _typed(stored["maps"], list)[:MAX_MAPS]]
-    state = State(
-        variables,
-        tuple(dict.fromkeys(_texts(stored["indicators"]))),
-        {name: _style(style) for name, style in _items(stored, "styles")},
-        {name: _memberships(group) for name, group in _items(stored, "memberships")},
-        tuple(map(_map, maps)),
-        tuple(_box(spec["viewport"]) for spec in maps),
-        **{name: _typed(stored[name], kind) for name, kind in _SETTINGS.items()},
-    )
-    _typed(state.palette, str, PALETTES)
-    if stored["weights"] is not None:
-        weights = _weights(_typed(stored["weights"], dict), plain.layer)
-        state = replace(state, weights=weights)
-        if weights is None:
-            notes.append("Rows were added or deleted since the weights were stored. Load the weights again.")
-    # Another program may have deleted a column, or filled it with something else.
-    unfit = [name for name in dict.fromkeys([*state.indicators, state.reference]) if name and not _labels(plain, name)]
-    if unfit:
-        notes.append(f"No longer there, or no longer cluster labels: {', '.join(unfit)}.")
-    state = replace(
-        state,
-        indicators=tuple(name for name in state.indicators if name not in unfit),
-        maps=tuple(MapSpec() if spec.column in unfit and plain.has(spec.column) else spec for spec in state.maps),
-        reference=None if state.reference in unfit else state.reference,
-    )
-    return repaired(replace(plain, originals=originals, state=state)), notes
+    def colour_inputs(self) -> tuple[object, ...]:
+        state = self.state
+        labelled = None if state.matched else (state.indicators, state.maps)
+        return state.variables, state.styles, state.memberships, state.matched, state.reference, state.palette, labelled
 
+    def table(self) -> pa.Table:
+        names = self.names
+        if not names:
+            return no_columns(len(self))
+        columns = [self.column(name).values for name in names]
+        hints = {field.name: field.metadata for field in self.layer.table.schema if field.name in self.originals}
+        fields = [pa.field(name, c.type, metadata=hints.get(name)) for name, c in zip(names, columns, strict=True)]
+        return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
-def _labels(plain: Snapshot, name: str) -> bool:
-    try:
-        return plain.has(name) and plain.labels(name) is not None
-    except GeomatchError:
-        return False
+    def key_table(self) -> pa.Table:
+        return self.layer.with_ids(self.table())
 
+    def role(self, name: str | None) -> str | None:
+        return self.state.variables[name].role if name in self.state.variables else None
 
-def _style(stored: dict[str, Any]) -> Style:
-    colours = dict(_items(stored, "colours", str))
-    if not all(re.fullmatch("#[0-9a-f]{6}", colour) for colour in colours.values()):
-        raise ValueError("a colour is not #rrggbb")
-    return Style(dict(_items(stored, "names", str)), colours, frozenset(_texts(stored["ignored"])))
+    def style(self, name: str) -> Style:
+        return self.state.styles.get(name, Style())
 
+    def labels(self, name: str) -> Labels:
+        """For statistics: a label marked as not clustered counts as none."""
+        return self.column(name).labels(name, self.style(name).ignored)
 
-def _memberships(stored: dict[str, Any]) -> Memberships:
-    if not 1 <= _typed(stored["fuzzifier"], int | float) < np.inf:
-        raise ValueError("a fuzzifier is below 1")
-    return Memberships(_texts(stored["columns"]), float(stored["fuzzifier"]))
+    def all_labels(self, name: str) -> Labels:
+        return self.column(name).labels(name)
 
+    def cluster_names(self, name: str, labels: Labels | None = None) -> list[str]:
+        given = self.style(name).names
+        return [f"{text} {given[text]}" if text in given else text for text in (labels or self.labels(name)).texts]
 
-def _map(stored: dict[str, Any]) -> MapSpec:
-    spec = MapSpec(
-        _typed(stored["column"], str | None),
-        _typed(stored["kind"], str, MAP_KINDS),
-        _texts(stored["others"]),
-        _typed(stored["borders"], str | None),
-        _typed(stored["faded"], bool),
-        _typed(stored["standardize"], str, SCALINGS),
-    )
-    if spec.kind in ("disagreement", "sil", "gsil") and not spec.others:
-        raise ValueError(f"a {spec.kind} map lacks its other columns")
-    return spec
+    def numbers(self, name: str) -> np.ndarray:
+        return self.column(name).numbers(name)
 
+    def numeric_names(self) -> list[str]:
+        return [name for name in self.names if is_number(self.column(name).values.type)]
 
-def _box(stored: Any) -> tuple[float, float, float, float] | None:
-    if stored is None:
-        return None
-    x0, y0, x1, y1 = (float(_typed(value, int | float)) for value in _typed(stored, list))
-    if not (-1e160 < x0 < x1 < 1e160 and -1e160 < y0 < y1 < 1e160):
-        raise ValueError("a viewport is empty")
-    return x0, y0, x1, y1
+    def categorical_names(self) -> list[str]:
+        """The columns that could be indicators."""
 
+        def fits(name: str) -> bool:
+            column = self.column(name)
+            return self.memos.small.get(("categorical", column, name), lambda: detect.is_categorical(name, column))
 
-def _checksum(layer: Layer) -> int:
-    return zlib.crc32(layer.stored_ids().astype("<i8").tobytes())
+        named = [name for name in self.names if self.role(name) not in NO_CLUSTERINGS]
+        return [
+            name for name in named if name in self.state.indicators or self.role(name) == "clustering" or fits(name)
+        ]
 
+    def row_name(self, row: int) -> str:
+        column = self.memos.fixed.get("name", lambda: detect.name_column(self.layer.table))
+        return (column and self.layer.table[column][row].as_py()) or f"Row {row + 1:,}"
 
-def _weights(stored: dict[str, Any], layer: Layer) -> Weights | None:
-    name = _typed(stored["name"], str)
-    if "links" not in stored:
-        if not re.fullmatch("queen|rook|knn:[0-9]{1,9}", name):
-            raise ValueError("unknown weights")
-        return Weights(name)
-    if stored["ids"] != _checksum(layer):
-        return None
-    unpacker = zlib.decompressobj()
-    raw = unpacker.decompress(
-        base64.b64decode(_typed(stored["links"], str)), min(4 * len(layer) ** 2 + 8, _MAX_LINK_BYTES)
-    )
-    steps, offsets = np.frombuffer(raw, "<i4").astype(np.int64).reshape(2, -1)
-    a = np.cumsum(steps)
-    if not unpacker.eof or (steps < 0).any() or (offsets <= 0).any() or (a + offsets >= len(layer)).any():
-        raise ValueError("the links do not fit the layer")
-    return Weights(name, Graph.from_pairs(len(layer), a, a + offsets))
+    def crosstab(self, a: str, b: str, weight_by: str | None = None) -> Crosstab:
+        first, second = self.labels(a), self.labels(b)
+        key = "crosstab", first, second, self.weights_key(weight_by)
+        return self.memos.rows.get(key, lambda: crosstab(first, second, self.row_weights(weight_by)))
+
+    def weights_key(self, weight_by: str | None) -> object:
+        return weight_by if weight_by is None or weight_by == AREA else self.column(weight_by)
+
+    def row_weights(self, weight_by: str | None, progress: Progress = SILENT) -> np.ndarray | None:
+        if weight_by is None:
+            return None
+        return self.memos.rows.get(("weights", self.weights_key(weight_by)), lambda: self._weights(weight_by, progress))
+
+    def _weights(self, name: str, progress: Progress) -> np.ndarray:
+        if name == AREA:
+            from geomatch.geometry.measures import true_area
+
+            shapes = self.shapes(progress)
+            if shapes.kind != POLYGON:
+                raise GeomatchError(f"{self.layer.name} has no polygons, so it cannot be weighted by area.")
+            weights = np.where(np.isnan(shapes.centres[:, 0]), np.nan, true_area(shapes, progress) / 1e6)
+        else:
+            weights = self.numbers(name)
+        if wrong := np.count_nonzero(~(weights >= 0) | np.isinf(weights)):
+            raise GeomatchError(f"{name} cannot be a weight: it is negative or null in {counted(wrong, 'row')}.")
+        if not weights.any():
+            raise GeomatchError(f"{name} cannot be a weight: it is 0 in every row.")
+        return weights
+
+    @property
+    def has_geometry(self) -> bool:
+        return self.layer.geometry is not None and self.layer.geometry.null_count < len(self)
+
+    def shapes(self, progress: Progress = SILENT) -> Shapes:
+        if not self.has_geometry:
+            raise GeomatchError(f"{self.layer.name} is a table without geometry, and this needs a map.")
+        wkb = self.layer.linear or self.layer.geometry
+        return self.memos.fixed.get("shapes", lambda: shapes_from_wkb(wkb, self.layer.crs, progress), progress)
+
+    def contacts(self, progress: Progress = SILENT) -> Contacts:
+        from geomatch.geometry.contiguity import contacts
+
+        return self.memos.fixed.get("contacts", lambda: contacts(self.shapes(progress), progress), progress)
+
+    def weights(self) -> Weights:
+        return self.state.weights or Weights("knn:6" if self.shapes().kind == POINT else "queen")
+
+    def graph(self, progress: Progress = SILENT) -> Graph:
+        weights = self.weights()
+
+        def build() -> Graph:
+            if weights.name in ("queen", "rook"):
+                return self.contacts(progress).graph(weights.name == "rook")
+            from geomatch.geometry.nearest import nearest_neighbours
+
+            k = int(weights.name.partition(":")[2])
+            return nearest_neighbours(self.shapes(progress), k, progress, fewer=self.state.weights is None)
+
+        return weights.links if weights.links is not None else self.memos.rows.get(weights, build, progress)

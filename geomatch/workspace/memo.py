@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Event, Lock
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from geomatch.progress import SILENT, Progress
 
@@ -27,7 +27,7 @@ class Memo:
             with self._lock:
                 if key in self._results:
                     self._results.move_to_end(key)
-                    return self._results[key]
+                    return cast(T, self._results[key])
                 other = self._running.get(key)
                 if other is None:
                     done = self._running[key] = Event()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.analysis.fit import cluster_means
 from geomatch.errors import GeomatchError
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.stats.fit import cluster_means
+from geomatch.workspace.document import Document
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,13 +18,13 @@ class Profiles:
     deviations: np.ndarray
 
 
-def profiles(now: Snapshot, name: str, variables: Sequence[str]) -> Profiles:
+def profiles(document: Document, name: str, variables: Sequence[str]) -> Profiles:
     if not variables:
         raise GeomatchError("Choose at least one variable.")
-    labels = now.labels(name)
+    labels = document.labels(name)
     means, deviations = np.empty((2, labels.k, len(variables)))
     for j, variable in enumerate(variables):
-        values = now.numbers(variable)
+        values = document.numbers(variable)
         values = np.where(np.isfinite(values), values, np.nan)
         known = values[~np.isnan(values)]
         means[:, j] = cluster_means(values, labels.codes, labels.k)

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.analysis.labels import is_number, is_text
 from geomatch.errors import GeomatchError
 from geomatch.io.storable import is_bytes, storable
 from geomatch.progress import SILENT, Progress
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.stats.labels import is_number, is_text
+from geomatch.workspace.document import Document
 
 COMPARISONS: dict[str, Callable[..., Any]] = {
     "=": pc.equal,
@@ -33,10 +33,10 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def rows_where(now: Snapshot, name: str, test: str, text: str) -> np.ndarray:
-    values = storable(now.column(name).values)
+def rows_where(document: Document, name: str, test: str, text: str) -> np.ndarray:
+    values = storable(document.column(name).values)
     if test.endswith("null"):
-        return pc.is_null(values, nan_is_null=True).to_numpy() == (test == "is null")
+        return np.asarray(pc.is_null(values, nan_is_null=True).to_numpy() == (test == "is null"))
     if is_bytes(values.type):
         raise GeomatchError(f"{name} holds bytes, which cannot be compared.")
     if test == "contains":
@@ -48,26 +48,30 @@ def rows_where(now: Snapshot, name: str, test: str, text: str) -> np.ndarray:
             wanted = pa.scalar(text if is_text(values.type) else text.strip()).cast(values.type)
         except pa.ArrowInvalid:
             try:
-                values, wanted = now.column(name).values.cast(pa.float64(), safe=False), float(text)
+                values, wanted = document.column(name).values.cast(pa.float64(), safe=False), float(text)
             except (ValueError, pa.ArrowException):
                 kind = "a number, with a decimal point" if is_number(values.type) else f"a {values.type}"
                 raise GeomatchError(f"“{text}” cannot be compared with {name}. Give {kind}.") from None
         found = COMPARISONS[test](values, wanted)
-    return found.fill_null(False).to_numpy()
+    return np.asarray(found.fill_null(False).to_numpy())
 
 
-def rows_with(now: Snapshot, text: str, progress: Progress = SILENT) -> np.ndarray:
+def rows_with(document: Document, text: str, progress: Progress = SILENT) -> np.ndarray:
     """Where some text holds it, or some number equals it."""
-    found = np.zeros(len(now), bool)
-    for i, name in enumerate(now.names):
-        progress.update(i / len(now.names), "Finding")
+    found = np.zeros(len(document), bool)
+    for i, name in enumerate(document.names):
+        progress.update(i / len(document.names), "Finding")
         with suppress(GeomatchError):
-            found |= rows_where(now, name, "=" if is_number(now.column(name).values.type) else "contains", text)
+            found |= rows_where(
+                document, name, "=" if is_number(document.column(name).values.type) else "contains", text
+            )
     return found
 
 
-def row_order(now: Snapshot, name: str, descending: bool) -> np.ndarray:
+def row_order(document: Document, name: str, descending: bool) -> np.ndarray:
     """Nulls come last either way."""
-    values = storable(now.column(name).values)
+    values = storable(document.column(name).values)
     keys = pc.utf8_lower(values) if is_text(values.type) else values
-    return pc.array_sort_indices(keys, order="descending" if descending else "ascending").to_numpy().astype(np.int64)
+    return np.asarray(
+        pc.array_sort_indices(keys, order="descending" if descending else "ascending").to_numpy().astype(np.int64)
+    )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from geomatch.analysis.graph import Graph
+from geomatch.geometry.graph import Graph
 from geomatch.workspace.columns import Variable
 
 Box = tuple[float, float, float, float]

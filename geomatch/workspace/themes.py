@@ -7,15 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from geomatch.analysis import differences
-from geomatch.analysis.labels import Labels
 from geomatch.errors import GeomatchError, counted, listed
 from geomatch.formatting import number
 from geomatch.progress import SILENT, Progress
+from geomatch.stats import differences
+from geomatch.stats.labels import Labels
 from geomatch.workspace import scoring
 from geomatch.workspace.colours import NO_LABEL, UNMATCHED, colours, reference_of, scheme
 from geomatch.workspace.columns import Variable, flags, measurements
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import MapSpec
 
 SILHOUETTES = {"sil": "Silhouette", "gsil": "Generalised silhouette"}
@@ -50,42 +50,42 @@ class Theme:
         return f"{self.texts[i]} ({share}{self.counts[i]:,})"
 
 
-def theme(now: Snapshot, spec: MapSpec, progress: Progress = SILENT) -> Theme:
-    found = _base(now, spec, progress)
+def theme(document: Document, spec: MapSpec, progress: Progress = SILENT) -> Theme:
+    found = _base(document, spec, progress)
     if spec.borders:
         note = " · ".join(filter(None, [f"Borders of {spec.borders}", found.note]))
-        labels = now.labels(spec.borders)
+        labels = document.labels(spec.borders)
         found = replace(found, borders=np.where(labels.labelled, labels.codes, -1), note=note)
     return found
 
 
-def _base(now: Snapshot, spec: MapSpec, progress: Progress) -> Theme:
+def _base(document: Document, spec: MapSpec, progress: Progress) -> Theme:
     name = spec.column
     if spec.kind == "stability":
-        values = stability(now, spec.others, progress)
+        values = stability(document, spec.others, progress)
         note = "Mean Jaccard index of a shape's clusters, in quantiles: 1 never varies"
         return _quantiles(f"Stability over {len(spec.others)} clusterings", values, note)
     if name is None:
-        return Theme(now.layer.name, np.zeros(len(now), np.int32), ["all shapes"], ["#8fb0d6"])
+        return Theme(document.layer.name, np.zeros(len(document), np.int32), ["all shapes"], ["#8fb0d6"])
     if spec.kind == "disagreement":
-        return _disagreement(now, name, spec.others[0])
+        return _disagreement(document, name, spec.others[0])
     if spec.kind == "quantiles":
-        return _quantiles(name, now.numbers(name))
+        return _quantiles(name, document.numbers(name))
     if spec.kind == "membership":
-        return _graded(f"Membership {name}", now.numbers(name), np.arange(11) / 10, "sequential")
+        return _graded(f"Membership {name}", document.numbers(name), np.arange(11) / 10, "sequential")
     if spec.kind in SILHOUETTES:
-        found = scoring.scores(now, name, spec.others, spec.standardize, progress=progress)
+        found = scoring.scores(document, name, spec.others, spec.standardize, progress=progress)
         if spec.kind not in found.rows:
             raise GeomatchError(f"{name} has no silhouettes: {found.undefined[spec.kind]}.")
         title = f"{SILHOUETTES[spec.kind]} of {name}: mean {found.overall[spec.kind]:.3f}"
         breaks = np.array([-1, -0.5, -0.3, -0.1, 0, 0.1, 0.3, 0.5, 1])
         return _graded(title, found.rows[spec.kind], breaks, "diverging", f"On {listed(spec.others)}")
-    return _match(now, name) or _clusters(now, name, spec.faded)
+    return _match(document, name) or _clusters(document, name, spec.faded)
 
 
-def as_variable(now: Snapshot, spec: MapSpec, progress: Progress = SILENT) -> Variable:
+def as_variable(document: Document, spec: MapSpec, progress: Progress = SILENT) -> Variable:
     """The values of a disagreement, stability or silhouette map."""
-    values = _base(now, spec, progress).values
+    values = _base(document, spec, progress).values
     assert values is not None
     if spec.kind == "disagreement":
         return Variable(flags(values), "disagreement", {"origin": spec.column, "target": spec.others[0]})
@@ -94,66 +94,72 @@ def as_variable(now: Snapshot, spec: MapSpec, progress: Progress = SILENT) -> Va
     return Variable(measurements(values), "measure", made)
 
 
-def stability(now: Snapshot, names: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
+def stability(document: Document, names: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
     if len(names) < 2:
         raise GeomatchError("Stability needs at least two clusterings.")
-    clusterings = tuple(now.labels(name) for name in names)
+    clusterings = tuple(document.labels(name) for name in names)
     progress.update(0, "Computing stability")
-    return now.memos.rows.get(
+    return document.memos.rows.get(
         ("stability", clusterings), lambda: differences.stability(clusterings, progress), progress
     )
 
 
-def _entries(now: Snapshot, name: str) -> list[str]:
-    labels, ignored = now.all_labels(name), now.style(name).ignored
-    shown = now.cluster_names(name, labels)
+def _entries(document: Document, name: str) -> list[str]:
+    labels, ignored = document.all_labels(name), document.style(name).ignored
+    shown = document.cluster_names(name, labels)
     return [
         f"{text}, not clustered" if label in ignored else text for label, text in zip(labels.texts, shown, strict=True)
     ]
 
 
-def _colour_note(now: Snapshot, name: str) -> str:
-    reference = reference_of(now)
+def _colour_note(document: Document, name: str) -> str:
+    reference = reference_of(document)
     return "" if reference is None else "Reference for colours" if reference == name else f"Colours follow {reference}"
 
 
-def _clusters(now: Snapshot, name: str, faded: bool) -> Theme:
-    labels = now.all_labels(name)
+def _clusters(document: Document, name: str, faded: bool) -> Theme:
+    labels = document.all_labels(name)
     nulls = int(labels.counts[-1] > 0)
-    texts = _entries(now, name) + ["no label"] * nulls
-    if now.role(name) in ("selection", "disagreement"):
+    texts = _entries(document, name) + ["no label"] * nulls
+    if document.role(name) in ("selection", "disagreement"):
         tints = [UNMATCHED if text == "0" else "#d6453d" for text in labels.texts]
         return Theme(name, labels.codes, texts, tints + [NO_LABEL] * nulls, labels=labels.texts)
     found = Theme(
-        name, labels.codes, texts, colours(now, name) + [NO_LABEL] * nulls, _colour_note(now, name), name, labels.texts
+        name,
+        labels.codes,
+        texts,
+        colours(document, name) + [NO_LABEL] * nulls,
+        _colour_note(document, name),
+        name,
+        labels.texts,
     )
-    if faded and (u := scoring.memberships_of(now, name)) is not None:
+    if faded and (u := scoring.memberships_of(document, name)) is not None:
         least = 1 / u.shape[1]
         strength = np.nan_to_num((u.max(axis=1) - least) / (1 - least), nan=1)
         return replace(found, strength=strength, note="Faded where the top membership is weak")
     return found
 
 
-def _match(now: Snapshot, name: str) -> Theme | None:
+def _match(document: Document, name: str) -> Theme | None:
     """None where it is no match variable, or no longer fits its origin and target."""
-    made = now.state.variables[name].made if now.role(name) == "match" else {}
+    made = document.state.variables[name].made if document.role(name) == "match" else {}
     source, goal, clusters = str(made.get("origin")), str(made.get("target")), made.get("clusters")
-    if not (isinstance(clusters, list) and now.has(source) and now.has(goal)):
+    if not (isinstance(clusters, list) and document.has(source) and document.has(goal)):
         return None
-    origin, target = now.all_labels(source), now.all_labels(goal)
-    chosen, recode = _found(origin, clusters), _found(target, now.all_labels(name).texts)
+    origin, target = document.all_labels(source), document.all_labels(goal)
+    chosen, recode = _found(origin, clusters), _found(target, document.all_labels(name).texts)
     if chosen is None or recode is None:
         return None
     ticked = differences.ticked_rows(origin, chosen)
-    codes = np.array([*recode, target.k], np.int32)[now.all_labels(name).codes]
+    codes = np.array([*recode, target.k], np.int32)[document.all_labels(name).codes]
     blank = codes == target.k
     lacking = int((blank & ticked).any())
     codes[blank & ~ticked] += lacking
     return Theme(
         f"{source} cluster{'s' * (len(clusters) > 1)} {listed(clusters, 6)} in {goal}",
         codes,
-        _entries(now, goal) + [f"no label in {goal}"] * lacking + ["unmatched"],
-        colours(now, goal) + [NO_LABEL] * lacking + [UNMATCHED],
+        _entries(document, goal) + [f"no label in {goal}"] * lacking + ["unmatched"],
+        colours(document, goal) + [NO_LABEL] * lacking + [UNMATCHED],
         f"Cluster Match Map, in the colours of {goal}",
         goal,
         target.texts,
@@ -166,8 +172,8 @@ def _found(labels: Labels, wanted: Sequence[object]) -> list[int] | None:
     return codes if len(codes) == len(wanted) else None
 
 
-def _disagreement(now: Snapshot, origin: str, target: str) -> Theme:
-    values = differences.disagreement(now.labels(origin), now.labels(target))
+def _disagreement(document: Document, origin: str, target: str) -> Theme:
+    values = differences.disagreement(document.labels(origin), document.labels(target))
     codes = np.nan_to_num(1 - values, nan=2).astype(np.int32)
     size = 2 + int(np.isnan(values).any())
     count = int(np.count_nonzero(codes == 0))

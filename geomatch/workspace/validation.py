@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.analysis.validity import Scores
-from geomatch.analysis.wkb_kernels import POLYGON
 from geomatch.errors import GeomatchError
 from geomatch.formatting import decimals, number
+from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.progress import SILENT, Progress
+from geomatch.stats.validity import Scores
 from geomatch.workspace import scoring
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 
 
 class Measure(NamedTuple):
@@ -109,7 +109,7 @@ def overall_keys(results: Sequence[Validation]) -> list[str]:
 
 
 def validation(
-    now: Snapshot,
+    document: Document,
     name: str,
     variables: Sequence[str] = (),
     standardize: str = "z",
@@ -118,22 +118,24 @@ def validation(
     progress: Progress = SILENT,
 ) -> Validation:
     """As much as the inputs allow: the map gives the spatial measures, and variables or distances the indices."""
-    from geomatch.analysis.fragmentation import balance
+    from geomatch.stats.fragmentation import balance
 
-    labels, clusters = now.labels(name), scoring.cluster_labels(now, name)
+    labels, clusters = document.labels(name), scoring.cluster_labels(document, name)
     if not labels.k:
         raise GeomatchError(f"{name} has no labels.")
     by_cluster: dict[str, np.ndarray] = {"size": labels.counts[:-1]}
     overall: dict[str, float] = {"k": len(clusters), "n": int(labels.counts[:-1].sum())}
     overall |= {key: float(v[0]) for key, v in balance(by_cluster["size"], np.zeros(labels.k, int), 1).items()}
     undefined = {"entropy_std": "there is only one cluster"} if labels.k == 1 else {}
-    if now.has_geometry or (now.state.weights and now.state.weights.links is not None):
-        key = "spatial", labels, now.weights()
-        ratio, spatial = now.memos.small.get(key, lambda: _spatial(now, name, progress.part(0, 0.2)), progress)
+    if document.has_geometry or (document.state.weights and document.state.weights.links is not None):
+        key = "spatial", labels, document.weights()
+        ratio, spatial = document.memos.small.get(
+            key, lambda: _spatial(document, name, progress.part(0, 0.2)), progress
+        )
         overall |= {"join_count_ratio": ratio, "parts": int(spatial["parts"].sum())}
         undefined |= {"join_count_ratio": "no row has a neighbour"} if np.isnan(ratio) else {}
         by_cluster |= spatial
-    scores = deepcopy(scoring.scores(now, name, variables, standardize, sample, distances, progress.part(0.2, 1)))
+    scores = deepcopy(scoring.scores(document, name, variables, standardize, sample, distances, progress.part(0.2, 1)))
     at = [labels.k if (code := labels.find(label)) is None else code for label in clusters]
     scores.clusters |= {
         key: np.append(v, 0 if key in ("size", "parts") else np.nan)[at] for key, v in by_cluster.items()
@@ -143,15 +145,15 @@ def validation(
     return Validation(name, clusters, scores)
 
 
-def _spatial(now: Snapshot, name: str, progress: Progress) -> tuple[float, dict[str, np.ndarray]]:
-    from geomatch.analysis.compactness import isoperimetric_quotients
-    from geomatch.analysis.fragmentation import fragmentation
+def _spatial(document: Document, name: str, progress: Progress) -> tuple[float, dict[str, np.ndarray]]:
+    from geomatch.stats.compactness import isoperimetric_quotients
+    from geomatch.stats.fragmentation import fragmentation
 
-    labels = now.labels(name)
-    found = fragmentation(labels, now.graph(progress.part(0, 0.5)), progress.part(0.5, 0.8))
+    labels = document.labels(name)
+    found = fragmentation(labels, document.graph(progress.part(0, 0.5)), progress.part(0.5, 0.8))
     ipq = np.full(labels.k, np.nan)
-    if now.has_geometry and now.shapes().kind == POLYGON:
+    if document.has_geometry and document.shapes().kind == POLYGON:
         ipq = isoperimetric_quotients(
-            labels, now.shapes(), now.contacts(progress.part(0.8, 0.9)), progress.part(0.9, 1)
+            labels, document.shapes(), document.contacts(progress.part(0.8, 0.9)), progress.part(0.9, 1)
         )
     return float(found.join_count_ratio), found.clusters | {"ipq": ipq}

@@ -7,9 +7,9 @@ from typing import Any
 from psygnal import Signal
 
 from geomatch.io.layer import Layer
+from geomatch.workspace.document import Document
 from geomatch.workspace.edits import repaired
 from geomatch.workspace.selection import Selection
-from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.state import Box, State
 
 _Step = tuple[str, dict[str, Any]]
@@ -21,8 +21,8 @@ class Workspace:
     moved = Signal()
     """Only the viewports changed."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.now = snapshot
+    def __init__(self, snapshot: Document) -> None:
+        self.document = snapshot
         self.selection = Selection(len(snapshot))
         self.undo_steps: deque[_Step] = deque(maxlen=200)
         self.redo_steps: list[_Step] = []
@@ -30,7 +30,7 @@ class Workspace:
 
     @property
     def state(self) -> State:
-        return self.now.state
+        return self.document.state
 
     @property
     def unsaved(self) -> bool:
@@ -43,14 +43,14 @@ class Workspace:
     def mark_saved(self, state: State, layer: Layer | None = None) -> None:
         """`layer` is the file as it now is, where it has become the document."""
         self._saved = state
-        self.now = replace(self.now, layer=layer or self.now.layer)
+        self.document = replace(self.document, layer=layer or self.document.layer)
         self.changed.emit()
 
     def show(self, **changes: Any) -> None:
         """Change how things are shown, which is no step of undo."""
-        self.adopt(self.now.having(**changes))
+        self.adopt(self.document.having(**changes))
 
-    def adopt(self, snapshot: Snapshot, title: str | None = None) -> None:
+    def adopt(self, snapshot: Document, title: str | None = None) -> None:
         """Take on an edited snapshot. With a title, it is a step of undo."""
         old, new = self.state, repaired(snapshot).state
         if old == new:
@@ -60,7 +60,7 @@ class Workspace:
             before.pop("viewports", None)
             self.undo_steps.append((title, before))
             self.redo_steps.clear()
-        self.now = replace(self.now, state=new)
+        self.document = replace(self.document, state=new)
         self.changed.emit()
 
     def undo(self) -> None:
@@ -73,7 +73,7 @@ class Workspace:
         if source:
             title, values = source.pop()
             target.append((title, {name: getattr(self.state, name) for name in values}))
-            self.now = repaired(self.now.having(**values))
+            self.document = repaired(self.document.having(**values))
             self.changed.emit()
 
     def look_at(self, box: Box | None, index: int) -> None:
@@ -81,5 +81,5 @@ class Workspace:
         state = self.state
         viewports = tuple(box if state.linked or i == index else old for i, old in enumerate(state.viewports))
         if viewports != state.viewports:
-            self.now = self.now.having(viewports=viewports)
+            self.document = self.document.having(viewports=viewports)
             self.moved.emit()

@@ -66,8 +66,8 @@ class Driver:
         return any(not job.unseen for job in self.window.jobs.running)
 
     @property
-    def now(self):
-        return self.window.session.now
+    def document(self):
+        return self.window.session.document
 
     @property
     def maps(self):

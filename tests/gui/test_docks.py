@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLabel
 from sklearn.metrics import silhouette_samples
 
 import geomatch
-from geomatch.analysis import validity
 from geomatch.gui.widgets import Choice
+from geomatch.stats import validity
 from geomatch.workspace import scoring
 from tests.gui.driver import CTRL, SHIFT, Key
 from tests.support import ODD_TEXTS, grid_frame, odd_frame
@@ -61,7 +61,7 @@ def test_ribbons_select_and_a_range_of_k_flows(squares):
     squares.make_clusters(["schc"], ["u", "v"], k="2..4")
     chart = squares.view("flow").chart
     squares.click(chart.viewport(), squares.spot(chart, "CL_k3 1 → CL_k4"))
-    labels = [squares.now.numbers(name)[squares.selected] for name in ("CL_k3", "CL_k4")]
+    labels = [squares.document.numbers(name)[squares.selected] for name in ("CL_k3", "CL_k4")]
     assert set(labels[0]) == {1} and len(set(labels[1])) == 1
     assert chart.selected_counts()[1][:-1].max() == len(squares.selected)
 
@@ -69,7 +69,7 @@ def test_ribbons_select_and_a_range_of_k_flows(squares):
 def test_a_new_clustering_joins_the_maps_and_the_dock_and_shows_its_fit(squares, grid):
     squares.make_clusters(["skater", "maxp"], ["u", "v"], k="3", floor="9")
     expected = geomatch.cluster(grid, "skater", "u,v", 3, floor=9)
-    assert squares.now.numbers("CL_skater").tolist() == expected.CL.tolist()
+    assert squares.document.numbers("CL_skater").tolist() == expected.CL.tolist()
     assert (
         [panel.chooser.value for panel in squares.maps[2:]]
         == squares.view("agreement").found.names[3:]
@@ -87,7 +87,7 @@ def test_a_new_clustering_joins_the_maps_and_the_dock_and_shows_its_fit(squares,
 
 def test_a_refused_run_comes_back_with_its_reason(squares):
     assert "k = 99 is impossible" in squares.make_clusters(["kmeans"], ["u"], k="99").error.text()
-    assert not squares.now.state.variables
+    assert not squares.document.state.variables
 
 
 def test_validity_shows_all_indicators_and_a_row_selects_its_cluster(ceara):
@@ -140,7 +140,7 @@ def test_the_silhouette_plot_selects_maps_and_saves(squares, grid):
     assert squares.maps[2].title.text() == f"Silhouette of CLc: mean {expected.mean():.3f}"
     squares.click(view.saver)
     squares.press("Save")
-    assert squares.now.numbers("SIL") == pytest.approx(expected)
+    assert squares.document.numbers("SIL") == pytest.approx(expected)
 
 
 def test_an_estimate_shows_during_a_long_run_and_stays_after_cancel(squares, monkeypatch):
@@ -170,11 +170,11 @@ def test_a_new_sweep_stops_the_exact_silhouettes_of_the_last(squares, monkeypatc
 
     exact, stops = clustering.scored, []
 
-    def first_never_ends(now, found, sample, progress):
+    def first_never_ends(document, found, sample, progress):
         stops.append(progress.stop)
         if len(stops) == 1:
             progress.stop.wait(60)
-        return exact(now, found, sample, progress)
+        return exact(document, found, sample, progress)
 
     monkeypatch.setattr(clustering, "scored", first_never_ends)
     monkeypatch.setattr(clustering, "sample_size", lambda *_: 12)
@@ -195,7 +195,7 @@ def test_a_point_of_a_sweep_adds_its_fuzzy_clustering(squares):
     squares.make_clusters(["fcm"], ["u", "v"], "sweep", k="2..4", fuzzifier="1.5, 2")
     chart = squares.view("sweep").chart
     squares.click(chart.viewport(), squares.spot(chart, "3 clusters, m = 1.5: PC"))
-    assert squares.now.state.memberships["CL_fcm_k3"].fuzzifier == 1.5
+    assert squares.document.state.memberships["CL_fcm_k3"].fuzzifier == 1.5
     plain = squares.maps[2].canvas.frame.pixels.copy()
     squares.menu("faded")
     assert (squares.maps[2].canvas.frame.pixels != plain).any()
@@ -247,7 +247,7 @@ def test_new_variables_show_their_record_and_are_renamed_and_deleted(squares):
     assert squares.maps[2].chooser.value == "Mine"
     squares.press("Delete")
     squares.press("Done")
-    assert (len(squares.maps), squares.now.state.variables) == (2, {})
+    assert (len(squares.maps), squares.document.state.variables) == (2, {})
     squares.menu("undo")
     assert squares.maps[2].chooser.value == "Mine"
 

@@ -34,14 +34,14 @@ def test_a_dropped_file_opens_and_is_offered_as_recent(ui, grid):
     assert ui.legend(0) == ["1 (18)", "2 (18)"]
     ui.menu("close")
     ui.press("ab.shp", ui.window.centralWidget())
-    assert ui.now.layer.name == "a&b"
+    assert ui.document.layer.name == "a&b"
 
 
 def test_a_bad_file_gets_one_message_and_changes_nothing(squares):
     Path("bad.gpkg").write_text("junk")
-    before = squares.now
+    before = squares.document
     assert "bad.gpkg cannot be read" in squares.open("bad.gpkg").text()
-    assert squares.press("OK") is None and squares.now is before
+    assert squares.press("OK") is None and squares.document is before
 
 
 def test_several_layers_offer_a_choice_and_a_table_needs_no_map(ui, grid):
@@ -60,7 +60,7 @@ def test_a_wrong_encoding_is_asked_for(ui, grid):
     Path("a.cpg").write_text("UTF-8")
     ui.choose(ui.open("a.shp").findChild(Choice), "cp1251")
     ui.press("Open")
-    assert ui.now.column("name").values[0].as_py() == "Київ"
+    assert ui.document.column("name").values[0].as_py() == "Київ"
     assert "cp1251" in ui.window.status.layer.text()
 
 
@@ -79,7 +79,7 @@ def test_add_clusterings_proposes_the_key_and_shows_the_match_first(squares, gri
     assert dialog.outcome.text().startswith(
         "34 of 36 rows match. 2 of the layer found no partner and get nulls: 1035, 1036"
     )
-    assert not squares.now.has("CL")
+    assert not squares.document.has("CL")
     squares.press("Match by row order")
     assert "34 rows, not 36" in dialog.error.text() and not dialog.ok.isEnabled()
     squares.press("Match by row order")
@@ -96,10 +96,10 @@ def test_save_leaves_a_shapefile_alone_and_the_document_restores_everything(squa
     squares.give_path("doc.gpkg")
     add_variable(squares)
     assert squares.keys("Ctrl+S") is None
-    before, cameras = squares.now.state, [panel.canvas.camera.box for panel in squares.maps]
+    before, cameras = squares.document.state, [panel.canvas.camera.box for panel in squares.maps]
     squares.menu("close")
     squares.open("doc.gpkg")
-    after = squares.now.state
+    after = squares.document.state
     assert (after.maps, after.viewports, after.memberships) == (before.maps, before.viewports, before.memberships)
     assert [v.made for v in after.variables.values()] == [v.made for v in before.variables.values()]
     assert squares.maps[0].canvas.camera.box[0] == pytest.approx(cameras[0][0], abs=1)

@@ -60,10 +60,10 @@ def test_legend_rows_select_and_a_selection_is_saved_as_a_variable(squares):
     squares.click_legend(1, 2, SHIFT)
     assert squares.selected == [*range(12), *range(24, 36)]
     squares.key(squares.menu("save_selection"), Key.Key_Return)
-    assert squares.now.column("SELECTED").values.to_pylist() == [1] * 12 + [0] * 12 + [1] * 12
-    assert "SELECTED" not in squares.now.state.indicators
+    assert squares.document.column("SELECTED").values.to_pylist() == [1] * 12 + [0] * 12 + [1] * 12
+    assert "SELECTED" not in squares.document.state.indicators
     squares.keys("Ctrl+Z")
-    assert not squares.now.has("SELECTED")
+    assert not squares.document.has("SELECTED")
 
 
 def test_the_wheel_zooms_at_the_pointer_and_all_maps_follow_until_unlinked(squares):
@@ -121,7 +121,7 @@ def test_disagreement_has_swap_and_is_saved_as_a_variable(ceara):
     ceara.click(ceara.maps[2].swap)
     assert ceara.maps[2].title.text() == "CLkm → CLskat: 60 shapes disagree"
     ceara.key(ceara.menu("save_values"), Key.Key_Return)
-    assert sum(ceara.now.column("DISAGREE").values.to_pylist()) == 60
+    assert sum(ceara.document.column("DISAGREE").values.to_pylist()) == 60
 
 
 def test_borders_stability_and_quantiles(squares):

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from geomatch import GeomatchError
 from geomatch.gui.docks.chart_view import ChartView
 from geomatch.gui.widgets import Choice, TickList
-from geomatch.render.frame import Colouring
+from geomatch.render.maps.frame import Colouring
 from geomatch.workspace.comparison import comparison
 from geomatch.workspace.themes import theme
 from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
@@ -43,7 +43,7 @@ class Monkey:
 
     def step(self):
         ui, rng = self.ui, self.rng
-        if not ui.window.is_open or len(ui.now.state.variables) > 25:
+        if not ui.window.is_open or len(ui.document.state.variables) > 25:
             ui.window.menus.trigger("open_path", "squares.shp")
         else:
             moves = [self.command] * 6 + [
@@ -130,11 +130,11 @@ class Monkey:
 def check(ui):
     if not ui.window.is_open:
         return
-    now, mask, ink = ui.now, ui.window.session.selection.mask, ui.window.ink
-    assert len(ui.maps) == len(now.state.maps)
-    for panel, spec in zip(ui.maps, now.state.maps, strict=True):
+    document, mask, ink = ui.document, ui.window.session.selection.mask, ui.window.ink
+    assert len(ui.maps) == len(document.state.maps)
+    for panel, spec in zip(ui.maps, document.state.maps, strict=True):
         with suppress(GeomatchError):
-            wanted = theme(now, spec)
+            wanted = theme(document, spec)
             if panel.title.text() == "Cancelled.":
                 continue
             counts = np.bincount(wanted.codes[mask], minlength=len(wanted.texts)) if mask.any() else None
@@ -146,10 +146,10 @@ def check(ui):
     agreement, table = ui.window.docks["agreement"], ui.window.docks["table"]
     if agreement.in_front and agreement.view.body.isVisible():
         found = agreement.view.found
-        assert sorted(found.names) == sorted(now.state.indicators)
-        assert np.array_equal(found.n, comparison(now, found.names).n)
+        assert sorted(found.names) == sorted(document.state.indicators)
+        assert np.array_equal(found.n, comparison(document, found.names).n)
     if table.in_front:
-        assert table.view.model.names == now.names
+        assert table.view.model.names == document.names
 
 
 def test_the_views_always_agree_with_the_workspace(squares):

@@ -99,4 +99,4 @@ def test_a_taken_name_is_never_replaced(ceara):
     ceara.type(dialog.name, "clkm")
     assert ceara.press("Make Map") is dialog
     assert dialog.error.text() == "There is already a column clkm. clkm_2 is free."
-    assert list(ceara.now.state.variables) == ["CL_COM"]
+    assert list(ceara.document.state.variables) == ["CL_COM"]

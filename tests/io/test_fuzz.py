@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from geomatch import GeomatchError
 from geomatch.io import delimited, weights_files
 from geomatch.io.layer import WORKSPACE_KEY
-from geomatch.workspace import document
+from geomatch.workspace import stored
 from geomatch.workspace.state import State
 from geomatch.workspace.themes import theme
 from tests.support import DATA, snapshot
@@ -68,12 +68,12 @@ def test_table_headers(text):
 
 
 @pytest.fixture(scope="module")
-def stored():
-    now = snapshot(DATA / "format_1.gpkg")
-    for spec in now.state.maps:
-        theme(now, spec)  # so that loading the compiled loops is not counted
-    plain = type(now)(now.layer, {name: now.column(name) for name in now.names}, State())
-    return plain, now.layer.metadata[WORKSPACE_KEY]
+def workspace_text():
+    document = snapshot(DATA / "format_1.gpkg")
+    for spec in document.state.maps:
+        theme(document, spec)  # so that loading the compiled loops is not counted
+    plain = type(document)(document.layer, {name: document.column(name) for name in document.names}, State())
+    return plain, document.layer.metadata[WORKSPACE_KEY]
 
 
 def places(value, path=()):
@@ -82,8 +82,8 @@ def places(value, path=()):
 
 
 @given(data=st.data())
-def test_workspace_json(stored, data):
-    plain, text = stored
+def test_workspace_json(workspace_text, data):
+    plain, text = workspace_text
     root = parent = json.loads(text)
     *path, last = data.draw(st.sampled_from(places(root)))
     for key in path:
@@ -91,7 +91,7 @@ def test_workspace_json(stored, data):
     parent[last] = data.draw(JSON)
     for mangled_text in (json.dumps(root), data.draw(mangled(text)), "[" * 100_000):
         with bounded():
-            now = document.restored(plain, mangled_text)[0]
-            assert json.loads(document.to_json(now.state, now.layer))["version"] == 1
-            for spec in now.state.maps:
-                assert theme(now, spec).counts.sum() == len(now)
+            document = stored.restored(plain, mangled_text)[0]
+            assert json.loads(stored.to_json(document.state, document.layer))["version"] == 1
+            for spec in document.state.maps:
+                assert theme(document, spec).counts.sum() == len(document)

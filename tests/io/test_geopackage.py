@@ -155,9 +155,9 @@ def test_custom_crs_ids_do_not_clash(grid, tmp_path):
 def test_saving_the_opened_layer_needs_no_consent_and_keeps_what_others_built_on_it(project):
     sql(project, "CREATE INDEX mine ON towns (code)")
     geomatch.match(project, "CLa", "CLb", 1, layer="towns", output=project)
-    now = edits.renamed(snapshot(project, layer="towns"), "CL_COM", "cl_com")
+    document = edits.renamed(snapshot(project, layer="towns"), "CL_COM", "cl_com")
     sql(project, "DELETE FROM roads")
-    write(now, project)
+    write(document, project)
     assert sql(project, "SELECT count(cl_com) FROM towns") == [(18,)]
     assert read_layer(project, "towns").table.column_names[-2:] == ["v", "cl_com"]
     assert sql(project, "SELECT count(*) FROM sqlite_master WHERE name = 'mine'") == [(1,)]
@@ -180,14 +180,14 @@ def test_other_programs_metadata_survives_saving(grid, tmp_path):
     "edit", ["UPDATE towns SET pop = 1 WHERE fid = 3", "DELETE FROM towns WHERE fid = 3", "ALTER TABLE towns ADD x"]
 )
 def test_saving_asks_when_another_program_has_changed_the_layer(project, edit):
-    now = snapshot(project, layer="towns")
+    document = snapshot(project, layer="towns")
     sql(project, edit)
     before = dump(project)
     with pytest.raises(NeedsConsent, match="Another program"):
-        write(now, project)
+        write(document, project)
     assert dump(project) == before
-    write(now, project, overwrite=True)
-    assert read_layer(project, "towns").table.equals(now.layer.table)
+    write(document, project, overwrite=True)
+    assert read_layer(project, "towns").table.equals(document.layer.table)
 
 
 @pytest.mark.parametrize("overwrite", [False, True])
@@ -256,8 +256,8 @@ def styles(path):
 
 
 def test_one_qgis_style_a_map_with_the_active_one_as_default(tmp_path):
-    now = edits.added(snapshot(odd_frame()), {}, ["<b>x</b>", "a&b"])
-    write(edits.filling_maps(now, ["<b>x</b>", "a&b"]), path := tmp_path / "a.gpkg")
+    document = edits.added(snapshot(odd_frame()), {}, ["<b>x</b>", "a&b"])
+    write(edits.filling_maps(document, ["<b>x</b>", "a&b"]), path := tmp_path / "a.gpkg")
     assert styles(path) == [("<b>x</b>", 0), ("a&b", 1)]
     qml, *place = sql(path, "SELECT styleQML, f_table_name, f_geometry_column, f_table_schema FROM layer_styles")[0]
     assert place == ["layer", "geom", ""]

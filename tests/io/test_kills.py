@@ -19,10 +19,10 @@ KILLS = int(os.environ.get("GEOMATCH_KILLS", "6"))
 
 def save(path, how, ready, scratch):
     tempfile.tempdir = scratch
-    now = snapshot(path.with_name("source.gpkg") if how != "update" else path, layer="towns")
-    now = with_match(now, find_match(now, "CLa", "CLc", 1), "CL_COM")
+    document = snapshot(path.with_name("source.gpkg") if how != "update" else path, layer="towns")
+    document = with_match(document, find_match(document, "CLa", "CLc", 1), "CL_COM")
     ready.send(None)
-    write(now, path, overwrite=True)
+    write(document, path, overwrite=True)
 
 
 def state(path):

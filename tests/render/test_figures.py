@@ -11,7 +11,7 @@ from PIL import Image
 
 import geomatch
 from geomatch import plot
-from geomatch.render.crosstab_chart import crosstab_chart
+from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.figures import to_bytes
 from tests.support import GEORGIA, ODD_TEXTS, PUBLISHED, odd_frame, snapshot
 
@@ -110,6 +110,6 @@ def test_the_report_shows_users_text_as_typed(tmp_path):
 
 @pytest.mark.parametrize(("values", "total"), [("counts", 900), ("rows", 300)])
 def test_the_numbers_of_a_cross_table_too_large_to_show_are_whole(values, total):
-    now = snapshot(pd.DataFrame({"a": np.arange(900) % 300, "b": np.arange(900) % 200}))
-    rows, columns, cells = crosstab_chart(now, "a", "b", values).table().values()
+    document = snapshot(pd.DataFrame({"a": np.arange(900) % 300, "b": np.arange(900) % 200}))
+    rows, columns, cells = crosstab_chart(document, "a", "b", values).table().values()
     assert (len(set(rows)), len(set(columns)), sum(cells)) == (300, 200, pytest.approx(total))

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import shapely
 
-from geomatch.render.camera import Camera
-from geomatch.render.hits import Region, row_at
-from geomatch.render.raster import Raster
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.hits import Region, row_at
+from geomatch.render.maps.raster import Raster
 from tests.support import cells, shapes_of
 
 COMB = shapely.union_all([shapely.box(0, 0, 1000, 20), *(shapely.box(x, 0, x + 13, 900) for x in range(0, 990, 30))])
@@ -26,7 +26,7 @@ def mask_of(n, rows):
 @pytest.mark.parametrize("polygons", [cells(40), [COMB, HOLED, TWO_PARTS]], ids=["cells", "overlapping"])
 @pytest.mark.parametrize("compiled", [False, True])
 def test_each_pixel_holds_the_top_shape_under_its_centre(polygons, box, compiled, monkeypatch):
-    monkeypatch.setattr("geomatch.render.raster.KERNELS._compiled", None)
+    monkeypatch.setattr("geomatch.render.maps.raster.KERNELS._compiled", None)
     shapes = shapes_of(polygons)
     camera = Camera.showing(shapes, box, 151, 121)
     expected = np.full((121, 151), -1)

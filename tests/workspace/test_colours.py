@@ -17,8 +17,8 @@ from geomatch.workspace.themes import theme
 from tests.support import ROOT, snapshot
 
 
-def by_label(now, name):
-    return dict(zip(now.all_labels(name).values, colours(now, name), strict=True))
+def by_label(document, name):
+    return dict(zip(document.all_labels(name).values, colours(document, name), strict=True))
 
 
 @given(st.integers(0, 999), st.integers(2, 30), st.booleans())
@@ -26,38 +26,38 @@ def test_colours_are_shared_only_by_true_partners_and_never_within_a_map(seed, k
     rng = np.random.default_rng(seed)
     a = rng.integers(0, k, 90)
     b = np.where(rng.random(90) < 0.4, rng.integers(0, k + 3, 90), (a + 1) % k)
-    now = snapshot(pd.DataFrame({"CL1": a, "CL2": b}))
+    document = snapshot(pd.DataFrame({"CL1": a, "CL2": b}))
     if recolour:
-        now = edits.styled(now, "CL1", colours={str(a[0]): colours(now, "CL2")[-1]})
-    first, second = by_label(now, "CL1"), by_label(now, "CL2")
+        document = edits.styled(document, "CL1", colours={str(a[0]): colours(document, "CL2")[-1]})
+    first, second = by_label(document, "CL1"), by_label(document, "CL2")
     assert all(len(set(each.values())) == len(each) for each in (first, second))
     for i, j in ((i, j) for i in first for j in second if first[i] == second[j]):
         assert 2 * ((a == i) & (b == j)).sum() >= min((a == i).sum(), (b == j).sum())
 
 
 def test_renumbered_clusters_get_the_same_colours_unless_matching_is_off():
-    now = snapshot(pd.DataFrame({"CL1": [1, 1, 2, 3], "CL2": [3, 3, 7, 2]}))
-    first, second = by_label(now, "CL1"), by_label(now, "CL2")
+    document = snapshot(pd.DataFrame({"CL1": [1, 1, 2, 3], "CL2": [3, 3, 7, 2]}))
+    first, second = by_label(document, "CL1"), by_label(document, "CL2")
     assert [first[1], first[2], first[3]] == [second[3], second[7], second[2]]
-    first, second = (by_label(now.having(matched=False), name) for name in ("CL1", "CL2"))
+    first, second = (by_label(document.having(matched=False), name) for name in ("CL1", "CL2"))
     assert (first[2], first[3]) == (second[2], second[3])
     assert second[7] not in first.values()
 
 
 def test_a_match_map_follows_its_targets_colours_and_names(grid):
-    now = snapshot(grid)
-    now = with_match(now, find_match(now, "CLb", "CLa", 1), "M")
-    now = edits.styled(now, "CLa", colours={"2": "#123456"}, names={"2": "East"})
-    shown = theme(now, MapSpec("M"))
-    assert shown.colours == [*colours(now, "CLa"), "#ffffff"]
+    document = snapshot(grid)
+    document = with_match(document, find_match(document, "CLb", "CLa", 1), "M")
+    document = edits.styled(document, "CLa", colours={"2": "#123456"}, names={"2": "East"})
+    shown = theme(document, MapSpec("M"))
+    assert shown.colours == [*colours(document, "CLa"), "#ffffff"]
     assert [shown.entry(i) for i in range(3)] == ["1 (6)", "2 East (6)", "unmatched (24)"]
     assert shown.colours[1] == "#123456"
 
 
 def test_a_label_that_is_not_clustered_is_grey_and_counts_as_null(grid):
-    now = snapshot(grid, ignore=3)
-    assert by_label(now, "CLb")[3] == NOT_CLUSTERED
-    assert now.crosstab("CLa", "CLb").n == 24
+    document = snapshot(grid, ignore=3)
+    assert by_label(document, "CLb")[3] == NOT_CLUSTERED
+    assert document.crosstab("CLa", "CLb").n == 24
 
 
 @pytest.mark.parametrize(

@@ -40,12 +40,12 @@ def test_undo_and_redo_cover_every_change_to_variables(grid):
     workspace = Workspace(snapshot(grid))
     states = [workspace.state]
     for edit in (
-        lambda now: with_match(now, find_match(now, "CLa", "CLb", 1), "M"),
-        lambda now: edits.renamed(now, "M", "N"),
-        lambda now: edits.styled(now, "CLb", names={"1": "South"}),
-        lambda now: edits.deleted(now, "N"),
+        lambda document: with_match(document, find_match(document, "CLa", "CLb", 1), "M"),
+        lambda document: edits.renamed(document, "M", "N"),
+        lambda document: edits.styled(document, "CLb", names={"1": "South"}),
+        lambda document: edits.deleted(document, "N"),
     ):
-        workspace.adopt(edit(workspace.now), "edit")
+        workspace.adopt(edit(workspace.document), "edit")
         states.append(workspace.state)
         assert workspace.unsaved
     for state in states[-2::-1]:
@@ -58,12 +58,12 @@ def test_undo_and_redo_cover_every_change_to_variables(grid):
 
 
 def test_a_renamed_variable_is_followed_everywhere():
-    now = snapshot(DATA / "format_1.gpkg")
-    now = with_match(now, find_match(now, "CLa", "CL", 1), "M")
-    now = edits.renamed(edits.renamed(now, "CL", "Fuzzy"), "CL_u1", "first")
-    assert now.state.memberships["Fuzzy"].columns == ("first", "CL_u2")
-    assert now.state.maps[0].column == now.state.indicators[-1] == "Fuzzy"
-    assert theme(now, MapSpec("M")).title == "CLa cluster 1 in Fuzzy"
+    document = snapshot(DATA / "format_1.gpkg")
+    document = with_match(document, find_match(document, "CLa", "CL", 1), "M")
+    document = edits.renamed(edits.renamed(document, "CL", "Fuzzy"), "CL_u1", "first")
+    assert document.state.memberships["Fuzzy"].columns == ("first", "CL_u2")
+    assert document.state.maps[0].column == document.state.indicators[-1] == "Fuzzy"
+    assert theme(document, MapSpec("M")).title == "CLa cluster 1 in Fuzzy"
 
 
 @pytest.mark.parametrize(("old", "new"), [("CL", "cla"), ("CL", " "), ("CL", "geom"), ("pop", "people")])
@@ -74,14 +74,14 @@ def test_original_columns_are_never_replaced_or_renamed(old, new):
 
 def test_queries_equal_pandas(grid):
     grid.loc[3, "u"] = np.nan
-    now = snapshot(grid)
+    document = snapshot(grid)
     for column, test, text, expected in [
         ("pop", "≥", "200.5", grid["pop"] >= 200.5),
         ("CLc", "=", "2", grid.CLc == 2),
         ("name", "contains", "CE 1", grid.name.str.contains("ce 1")),
         ("u", "is null", "", grid.u.isna()),
     ]:
-        assert queries.rows_where(now, column, test, text).tolist() == expected.tolist()
-    assert queries.row_order(now, "u", True).tolist() == grid.sort_values("u", ascending=False).index.tolist()
+        assert queries.rows_where(document, column, test, text).tolist() == expected.tolist()
+    assert queries.row_order(document, "u", True).tolist() == grid.sort_values("u", ascending=False).index.tolist()
     with pytest.raises(GeomatchError, match="Give a number"):
-        queries.rows_where(now, "pop", "<", "many")
+        queries.rows_where(document, "pop", "<", "many")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from geomatch.analysis.fit import SCALINGS
 from geomatch.api import cluster as making
 from geomatch.api.match import DEFAULT_NAME, find_match, with_match
 from geomatch.api.parameters import parse_fuzzifier, parse_ks
@@ -22,9 +21,10 @@ from geomatch.gui.dialogs.weights import WeightsDialog
 from geomatch.gui.widgets import Choice
 from geomatch.names import free_name
 from geomatch.progress import Progress
+from geomatch.stats.fit import SCALINGS
 from geomatch.workspace import edits
+from geomatch.workspace.document import Document
 from geomatch.workspace.scoring import sample_size
-from geomatch.workspace.snapshot import Snapshot
 from geomatch.workspace.state import AREA, MapSpec
 
 if TYPE_CHECKING:
@@ -36,40 +36,42 @@ def match(window: MainWindow) -> None:
 
 
 def match_cluster(window: MainWindow, origin: str, target: str, cluster: object) -> None:
-    now = window.session.now
-    name = free_name(DEFAULT_NAME, edits.taken_names(now))
-    window.session.workspace.adopt(with_match(now, find_match(now, origin, target, [cluster]), name), f"Add {name}")
+    document = window.session.document
+    name = free_name(DEFAULT_NAME, edits.taken_names(document))
+    window.session.workspace.adopt(
+        with_match(document, find_match(document, origin, target, [cluster]), name), f"Add {name}"
+    )
     window.session.selection.clear()
 
 
-def _check_fresh(now: Snapshot, then: Snapshot, runs: list[making.Run]) -> None:
+def _check_fresh(document: Document, then: Document, runs: list[making.Run]) -> None:
     names = runs[0].made["variables"]
-    if now.inputs(names) != then.inputs(names):
+    if document.inputs(names) != then.inputs(names):
         raise GeomatchError("A variable was renamed or deleted meanwhile, so the result was dropped. Run it again.")
 
 
 def _add_runs(
-    window: MainWindow, then: Snapshot, runs: list[making.Run], name: str | None, summaries: list[dict[str, Any]]
+    window: MainWindow, then: Document, runs: list[making.Run], name: str | None, summaries: list[dict[str, Any]]
 ) -> None:
     session = window.session
-    _check_fresh(session.now, then, runs)
-    names = making.run_names(session.now, runs, name)
-    now = making.with_runs(session.now, runs, names)
+    _check_fresh(session.document, then, runs)
+    names = making.run_names(session.document, runs, name)
+    document = making.with_runs(session.document, runs, names)
     session.runs = [summary | {"name": name} for summary, name in zip(summaries, names, strict=True)]
-    session.workspace.adopt(now, f"Add {names[0]}" if len(names) == 1 else f"Add {len(names)} Clusterings")
+    session.workspace.adopt(document, f"Add {names[0]}" if len(names) == 1 else f"Add {len(names)} Clusterings")
     session.choose_variables(runs[0].made["variables"], runs[0].made["standardize"])
     window.notice.say(" ".join(dict.fromkeys(note for run in runs for note in run.found.notes)))
 
 
-def _summaries(now: Snapshot, runs: list[making.Run]) -> list[dict[str, Any]]:
-    name = making.run_names(now, runs[:1], None)[0]
-    return [making.summary(run.added_to(now, name), run, name) for run in runs]
+def _summaries(document: Document, runs: list[making.Run]) -> list[dict[str, Any]]:
+    name = making.run_names(document, runs[:1], None)[0]
+    return [making.summary(run.added_to(document, name), run, name) for run in runs]
 
 
 def make(window: MainWindow) -> None:
     def start(dialog: ClusterDialog) -> None:
-        now, parameters, methods, variables = (
-            window.session.now,
+        document, parameters, methods, variables = (
+            window.session.document,
             dialog.parameters(),
             dialog.methods(),
             dialog.variables.value,
@@ -78,11 +80,11 @@ def make(window: MainWindow) -> None:
         name = dialog.name.text().strip() if several else dialog.name.checked()
 
         def work(progress: Progress) -> tuple[list[making.Run], list[dict[str, Any]]]:
-            runs = making.make_runs(now, methods, variables, parameters, progress)
-            return runs, _summaries(now, runs)
+            runs = making.make_runs(document, methods, variables, parameters, progress)
+            return runs, _summaries(document, runs)
 
         def done(result: tuple[list[making.Run], list[dict[str, Any]]]) -> None:
-            _add_runs(window, now, result[0], name, result[1])
+            _add_runs(window, document, result[0], name, result[1])
             window.docks["run"].reveal()
 
         dialog.in_background(window.jobs, work, done)
@@ -94,16 +96,16 @@ def sweep(window: MainWindow) -> None:
     session = window.session
 
     def start(dialog: ClusterDialog) -> None:
-        now, parameters, method, variables = (
-            session.now,
+        document, parameters, method, variables = (
+            session.document,
             dialog.parameters(),
             dialog.methods()[0],
             dialog.variables.value,
         )
-        sample = sample_size(len(now), len(parse_ks(parameters.get("k"))))
+        sample = sample_size(len(document), len(parse_ks(parameters.get("k"))))
 
         def show(found: Sweep) -> None:
-            session.sweep = found, now
+            session.sweep = found, document
             session.changed.emit()
 
         def done(found: Sweep) -> None:
@@ -111,10 +113,10 @@ def sweep(window: MainWindow) -> None:
             window.docks["sweep"].reveal()
             session.exact_sweep.drop()
             if sample:
-                session.exact_sweep.run(lambda progress: scored(now, found, None, progress), show)
+                session.exact_sweep.run(lambda progress: scored(document, found, None, progress), show)
 
         dialog.in_background(
-            window.jobs, lambda progress: make_sweep(now, method, variables, parameters, sample, progress), done
+            window.jobs, lambda progress: make_sweep(document, method, variables, parameters, sample, progress), done
         )
 
     ClusterDialog(window, session, start, sweep=True).open()
@@ -124,7 +126,7 @@ def add_sweep_run(window: MainWindow, series: int, position: int) -> None:
     if window.session.sweep:
         found, then = window.session.sweep
         run = found.runs[series][position]
-        name = making.run_names(window.session.now, [run], f"CL_{run.method.name}_k{run.k}", give_way=True)[0]
+        name = making.run_names(window.session.document, [run], f"CL_{run.method.name}_k{run.k}", give_way=True)[0]
         _add_runs(window, then, [run], name, _summaries(then, [run]))
 
 
@@ -136,16 +138,16 @@ def indicators(window: MainWindow) -> None:
     session = window.session
 
     def use(names: list[str]) -> None:
-        now = edits.added(session.now.having(indicators=()), {}, names)
-        now = now.having(reference=now.state.reference if now.state.reference in names else None)
-        session.workspace.adopt(edits.filling_maps(now, names), "Choose Indicators")
+        document = edits.added(session.document.having(indicators=()), {}, names)
+        document = document.having(reference=document.state.reference if document.state.reference in names else None)
+        session.workspace.adopt(edits.filling_maps(document, names), "Choose Indicators")
 
     about = (
         "The ticked columns are compared as clusterings."
         if session.offered()
         else "No column holds a few whole numbers or texts."
     )
-    TicksDialog(window, "Choose Indicators", about, session.offered(), session.now.state.indicators, use).open()
+    TicksDialog(window, "Choose Indicators", about, session.offered(), session.document.state.indicators, use).open()
 
 
 def memberships(window: MainWindow) -> None:
@@ -154,8 +156,8 @@ def memberships(window: MainWindow) -> None:
 
     def use(columns: list[str]) -> None:
         new = name.checked()
-        now = with_memberships(session.now, columns, parse_fuzzifier(fuzzifier.text()), new)
-        session.workspace.adopt(edits.with_map(now, MapSpec(new)), f"Add {new}")
+        document = with_memberships(session.document, columns, parse_fuzzifier(fuzzifier.text()), new)
+        session.workspace.adopt(edits.with_map(document, MapSpec(new)), f"Add {new}")
 
     about = "Tick one column for each cluster. Each row must sum to 1."
     dialog = TicksDialog(window, "Declare Memberships", about, session.measured(), (), use, 2)
@@ -182,16 +184,18 @@ def variables(window: MainWindow) -> None:
 
 
 def weight_by(window: MainWindow) -> None:
-    session, now = window.session, window.session.now
+    session, document = window.session, window.session.document
     names = {name.upper() if name == AREA else name: name for name in session.measured()}
-    choice = Choice({"": "Nothing: each row counts once", **({AREA: "True area"} if now.has_geometry else {}), **names})
-    choice.value = now.state.weight_by
+    choice = Choice(
+        {"": "Nothing: each row counts once", **({AREA: "True area"} if document.has_geometry else {}), **names}
+    )
+    choice.value = document.state.weight_by
 
     def apply() -> None:
         name = choice.value or None
         dialog.in_background(
             window.jobs,
-            lambda progress: now.row_weights(name, progress),
+            lambda progress: document.row_weights(name, progress),
             lambda _: session.workspace.show(weight_by=name),
         )
 

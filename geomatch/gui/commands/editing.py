@@ -29,7 +29,7 @@ def variables(window: MainWindow, name: str | None = None) -> None:
 
 
 def copy_rows(window: MainWindow) -> None:
-    table, selection = window.session.now.table(), window.session.selection
+    table, selection = window.session.document.table(), window.session.selection
     mask, rows = selection.mask, selection.count or len(table)
     if rows * table.num_columns > MAX_COPIED_CELLS:
         raise GeomatchError(

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint
 
-from geomatch.analysis.shapes import bounds_around
 from geomatch.errors import GeomatchError
+from geomatch.geometry.shapes import bounds_around
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.naming import NameDialog
 from geomatch.gui.dialogs.styles import StylesDialog
 from geomatch.gui.dialogs.ticks import TicksDialog
 from geomatch.gui.widgets import Choice
-from geomatch.render.camera import padded
+from geomatch.render.maps.camera import padded
 from geomatch.workspace import edits
 from geomatch.workspace.state import MapSpec
 from geomatch.workspace.themes import SILHOUETTES, as_variable
@@ -25,23 +25,23 @@ if TYPE_CHECKING:
 
 
 def _add(window: MainWindow, spec: MapSpec) -> None:
-    window.session.workspace.adopt(edits.with_map(window.session.now, spec))
+    window.session.workspace.adopt(edits.with_map(window.session.document, spec))
 
 
 def _change(window: MainWindow, spec: MapSpec) -> None:
-    now = window.session.now
-    window.session.workspace.adopt(edits.with_map(now, spec, now.state.active))
+    document = window.session.document
+    window.session.workspace.adopt(edits.with_map(document, spec, document.state.active))
 
 
 def add(window: MainWindow) -> None:
-    state = window.session.now.state
+    state = window.session.document.state
     unmapped = [name for name in state.indicators if MapSpec(name) not in state.maps]
     _add(window, MapSpec(next(iter(unmapped or state.indicators), None)))
 
 
 def close(window: MainWindow) -> None:
-    now = window.session.now
-    window.session.workspace.adopt(edits.without_map(now, now.state.active))
+    document = window.session.document
+    window.session.workspace.adopt(edits.without_map(document, document.state.active))
 
 
 def show_menu(window: MainWindow, at: QPoint) -> None:
@@ -54,22 +54,22 @@ def zoom(window: MainWindow, way: str) -> None:
 
 
 def zoom_to_layer(window: MainWindow) -> None:
-    window.session.workspace.look_at(None, window.session.now.state.active)
+    window.session.workspace.look_at(None, window.session.document.state.active)
 
 
 def zoom_to_selection(window: MainWindow) -> None:
-    now = window.session.now
-    if box := bounds_around(now.shapes().bounds[window.session.selection.mask]):
-        window.session.workspace.look_at(padded(box, now.shapes(), 0.12), now.state.active)
+    document = window.session.document
+    if box := bounds_around(document.shapes().bounds[window.session.selection.mask]):
+        window.session.workspace.look_at(padded(box, document.shapes(), 0.12), document.state.active)
 
 
 def toggle_linked(window: MainWindow) -> None:
-    state = window.session.now.state
+    state = window.session.document.state
     window.session.workspace.show(linked=not state.linked, viewports=(state.viewports[state.active],) * len(state.maps))
 
 
 def toggle_matched(window: MainWindow) -> None:
-    window.session.workspace.show(matched=not window.session.now.state.matched)
+    window.session.workspace.show(matched=not window.session.document.state.matched)
 
 
 def use_as_reference(window: MainWindow) -> None:
@@ -92,7 +92,7 @@ def swap(window: MainWindow) -> None:
 def _styled(window: MainWindow) -> str:
     """The column whose colours the active map has: for a match map, its target."""
     theme = window.grid.active.legend.theme if window.grid and window.grid.panels else None
-    if theme is None or theme.styled is None or not window.session.now.has(theme.styled):
+    if theme is None or theme.styled is None or not window.session.document.has(theme.styled):
         raise GeomatchError("The active map shows no clusters.")
     return theme.styled
 
@@ -127,7 +127,7 @@ def borders(window: MainWindow) -> None:
 
 
 def quantiles(window: MainWindow) -> None:
-    choice = Choice(window.session.now.numeric_names())
+    choice = Choice(window.session.document.numeric_names())
     about = "Five classes with about as many shapes in each."
     _choose(
         window, "Quantile Map", about, {"&Variable": choice}, lambda name: _add(window, MapSpec(name, "quantiles"))
@@ -135,7 +135,7 @@ def quantiles(window: MainWindow) -> None:
 
 
 def membership(window: MainWindow) -> None:
-    groups = window.session.now.state.memberships
+    groups = window.session.document.state.memberships
     choice = Choice(
         {
             column: f"{name}, cluster {i} ({column})"
@@ -162,7 +162,7 @@ def disagreement(window: MainWindow) -> None:
 
 
 def stability(window: MainWindow) -> None:
-    names = window.session.now.state.indicators
+    names = window.session.document.state.indicators
     about = "For each shape, how alike its clusters are across the ticked clusterings."
     dialog = TicksDialog(
         window,
@@ -179,7 +179,7 @@ def stability(window: MainWindow) -> None:
 
 def silhouettes(window: MainWindow) -> None:
     session = window.session
-    indicator, kind = Choice(session.now.state.indicators), Choice(SILHOUETTES)
+    indicator, kind = Choice(session.document.state.indicators), Choice(SILHOUETTES)
     indicator.value = session.current()
 
     def use(names: list[str]) -> None:
@@ -199,13 +199,13 @@ def silhouettes(window: MainWindow) -> None:
 
 def save_values(window: MainWindow, spec: MapSpec | None = None) -> None:
     session = window.session
-    now, chosen = session.now, spec or session.active
+    document, chosen = session.document, spec or session.active
 
     def use(name: str) -> None:
         dialog.in_background(
             window.jobs,
-            lambda progress: as_variable(now, chosen, progress),
-            lambda variable: session.workspace.adopt(edits.added(session.now, {name: variable}), f"Add {name}"),
+            lambda progress: as_variable(document, chosen, progress),
+            lambda variable: session.workspace.adopt(edits.added(session.document, {name: variable}), f"Add {name}"),
         )
 
     default = {"disagreement": "DISAGREE"}.get(chosen.kind, chosen.kind.upper())

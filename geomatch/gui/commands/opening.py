@@ -12,7 +12,7 @@ from geomatch.gui.widgets import Choice
 from geomatch.io.layer import SeveralLayers
 from geomatch.io.text import COMMON_ENCODINGS, WrongEncoding
 from geomatch.progress import Progress
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -26,23 +26,23 @@ _PATTERNS = f"Layers and tables (*{' *'.join(_LAYERS + _TABLES)})"
 def open_data(window: MainWindow, file: str | Path | None, **options: Any) -> None:
     """The layer that is open stays until the new one has been read."""
     notes: list[str] = []
-    before = window.session.now.state if window.is_open else None
+    before = window.session.document.state if window.is_open else None
 
-    def work(progress: Progress) -> Snapshot:
-        now = load(file, **options, notify=notes.append, progress=progress.part(0, 0.7)).now
-        if now.has_geometry:
-            now.shapes(progress.part(0.7, 1))
-        return now
+    def work(progress: Progress) -> Document:
+        document = load(file, **options, notify=notes.append, progress=progress.part(0, 0.7)).document
+        if document.has_geometry:
+            document.shapes(progress.part(0.7, 1))
+        return document
 
-    def show(now: Snapshot) -> None:
-        window.adopt(Workspace(now))
+    def show(document: Document) -> None:
+        window.adopt(Workspace(document))
         window.notice.say(" ".join(notes))
-        if now.layer.path:
-            settings.add_recent(now.layer.path)
+        if document.layer.path:
+            settings.add_recent(document.layer.path)
 
-    def done(now: Snapshot) -> None:
-        edited = window.is_open and (before is None or window.session.now.state.variables != before.variables)
-        window.when_safe(lambda: show(now)) if edited or window.saving else show(now)
+    def done(document: Document) -> None:
+        edited = window.is_open and (before is None or window.session.document.state.variables != before.variables)
+        window.when_safe(lambda: show(document)) if edited or window.saving else show(document)
 
     def failed(error: BaseException) -> None:
         if isinstance(error, SeveralLayers) and "layer" not in options:
@@ -100,7 +100,7 @@ def drop(window: MainWindow, paths: list[str]) -> None:
 
 
 def reopen(window: MainWindow) -> None:
-    layer = window.session.now.layer
+    layer = window.session.document.layer
     values = dict.fromkeys([layer.encoding, *COMMON_ENCODINGS]).keys()
     window.when_safe(
         lambda: _pick(

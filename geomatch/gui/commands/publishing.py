@@ -15,7 +15,7 @@ from geomatch.errors import GeomatchError
 from geomatch.gui import prompts
 from geomatch.io import delimited, files
 from geomatch.progress import Progress
-from geomatch.render.drawing import Chart
+from geomatch.render.charts.drawing import Chart
 from geomatch.workspace.themes import theme
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _save(window: MainWindow, title: str, stem: str, kinds: Mapping[str, str], m
 
         window.jobs.run(window, work, lambda _: window.status.showMessage(f"Saved {path}", 8000))
 
-    prompts.choose_destination(window, title, f"{window.session.now.layer.name}_{stem}", kinds, write)
+    prompts.choose_destination(window, title, f"{window.session.document.layer.name}_{stem}", kinds, write)
 
 
 def _copy_picture(window: MainWindow, make: _Maker) -> None:
@@ -57,16 +57,16 @@ def _copy_picture(window: MainWindow, make: _Maker) -> None:
 
 
 def _maps(window: MainWindow, every: bool) -> _Maker:
-    now, selected = window.session.now, window.session.selection.mask
-    state = now.state
+    document, selected = window.session.document, window.session.selection.mask
+    state = document.state
     chosen = range(len(state.maps)) if every else [state.active]
 
     def make(suffix: str, progress: Progress) -> bytes:
         from geomatch.render.figures import to_bytes
         from geomatch.render.map_figure import map_figure
 
-        themes = [theme(now, state.maps[i], progress) for i in chosen]
-        return to_bytes(map_figure(now.shapes(), themes, [state.viewports[i] for i in chosen], selected), suffix)
+        themes = [theme(document, state.maps[i], progress) for i in chosen]
+        return to_bytes(map_figure(document.shapes(), themes, [state.viewports[i] for i in chosen], selected), suffix)
 
     return make
 
@@ -120,11 +120,11 @@ def copy_table(window: MainWindow, name: str, columns: Mapping[str, Sequence[Any
 
 
 def report(window: MainWindow) -> None:
-    now, (variables, standardize) = window.session.now, window.session.variables()
+    document, (variables, standardize) = window.session.document, window.session.variables()
 
     def make(_: str, progress: Progress) -> bytes:
         from geomatch.render.report import report_html
 
-        return report_html(now, None, variables, standardize, now.state.weight_by, progress=progress).encode()
+        return report_html(document, None, variables, standardize, document.state.weight_by, progress=progress).encode()
 
     _save(window, "Write Report", "report", {"html": "Web page"}, make)

@@ -25,24 +25,22 @@ _GEOPACKAGE = {"gpkg": "GeoPackage"}
 
 
 def save(window: MainWindow, then: _Then = None) -> None:
-    layer = window.session.now.layer
-    _write(window, layer.path, document=True, then=then) if layer.in_geopackage and layer.path else save_as(
-        window, then
-    )
+    layer = window.session.document.layer
+    _write(window, layer.path, adopt=True, then=then) if layer.in_geopackage and layer.path else save_as(window, then)
 
 
 def save_as(window: MainWindow, then: _Then = None) -> None:
     def chosen(path: Path) -> None:
         if path.suffix.lower() == ".gpkg":
-            _write(window, path, document=True, then=then)
+            _write(window, path, adopt=True, then=then)
         else:
             window.complain(GeomatchError(f"{path.name} must end in .gpkg. File > Export also writes CSV."))
 
-    prompts.choose_destination(window, "Save as GeoPackage", window.session.now.layer.name, _GEOPACKAGE, chosen)
+    prompts.choose_destination(window, "Save as GeoPackage", window.session.document.layer.name, _GEOPACKAGE, chosen)
 
 
 def export(window: MainWindow, rows: np.ndarray | None = None) -> None:
-    stem = window.session.now.layer.name + ("" if rows is None else "_selection")
+    stem = window.session.document.layer.name + ("" if rows is None else "_selection")
     prompts.choose_destination(
         window, "Export", stem, _GEOPACKAGE | {"csv": "CSV table"}, lambda path: _write(window, path, rows=rows)
     )
@@ -56,7 +54,7 @@ def _write(
     window: MainWindow,
     path: Path,
     *,
-    document: bool = False,
+    adopt: bool = False,
     rows: np.ndarray | None = None,
     name: str | None = None,
     overwrite: bool = False,
@@ -66,30 +64,30 @@ def _write(
     if window.saving:
         prompts.tell(window, "A file is still being written. Try again when it is done.")
         return
-    session, now = window.session, window.session.now
+    session, document = window.session, window.session.document
     whole = rows is None and path.suffix.lower() == ".gpkg"
-    follows = document or (whole and name is None and geopackage.is_source(now.layer, path.resolve()))
+    follows = adopt or (whole and name is None and geopackage.is_source(document.layer, path.resolve()))
 
     def work(progress: Progress) -> Layer | None:
-        saved = write(now, path, rows=rows, name=name, overwrite=overwrite, progress=progress)
+        saved = write(document, path, rows=rows, name=name, overwrite=overwrite, progress=progress)
         return read_layer(path, saved) if follows else None
 
     def done(layer: Layer | None) -> None:
         if whole:
-            session.workspace.mark_saved(now.state, layer)
+            session.workspace.mark_saved(document.state, layer)
             settings.add_recent(path)
         window.status.showMessage(f"Saved {path}", 8000)
         if then:
             window.when_safe(then)
 
     def again(name: str | None, overwrite: bool) -> Callable[[], None]:
-        return lambda: _write(window, path, document=document, rows=rows, name=name, overwrite=overwrite, then=then)
+        return lambda: _write(window, path, adopt=adopt, rows=rows, name=name, overwrite=overwrite, then=then)
 
     def failed(error: BaseException) -> None:
         if not isinstance(error, NeedsConsent):
             window.complain(error)
         elif path.suffix.lower() == ".gpkg":
-            free = geopackage.free_layer_name(path.resolve(), now.layer.name)
+            free = geopackage.free_layer_name(path.resolve(), document.layer.name)
             prompts.ask(
                 window, error.fact, {f"Add as “{free}”": again(free, False), "Replace Layer": again(name, True)}
             )

@@ -37,10 +37,10 @@ def clear(window: MainWindow) -> None:
 
 def neighbours(window: MainWindow) -> None:
     session = window.session
-    now, mask = session.now, session.selection.mask
+    document, mask = session.document, session.selection.mask
     window.jobs.run(
         session,
-        lambda progress: now.graph(progress).neighbours_of(mask),
+        lambda progress: document.graph(progress).neighbours_of(mask),
         lambda found: session.selection.apply(found, "add"),
     )
 
@@ -49,14 +49,19 @@ def by_value(window: MainWindow) -> None:
     session = window.session
 
     def apply() -> None:
-        now, choices = session.now, (str(column.value), str(test.value), value.text())
+        document, choices = session.document, (str(column.value), str(test.value), value.text())
         how: Any = mode.value
         dialog.in_background(
-            window.jobs, lambda _: queries.rows_where(now, *choices), lambda rows: session.selection.apply(rows, how)
+            window.jobs,
+            lambda _: queries.rows_where(document, *choices),
+            lambda rows: session.selection.apply(rows, how),
         )
 
     dialog = Dialog(window, "Select by Value", "Select", apply=apply)
-    column, test = dialog.remember("column", Choice(session.now.names)), dialog.remember("test", Choice(queries.TESTS))
+    column, test = (
+        dialog.remember("column", Choice(session.document.names)),
+        dialog.remember("test", Choice(queries.TESTS)),
+    )
     value, mode = dialog.remember("value", QLineEdit()), dialog.remember("mode", Choice(_MODES))
     for caption, field in (("Co&lumn", column), ("&Test", test), ("&Value", value), ("&Matching rows", mode)):
         dialog.form.addRow(caption, field)
@@ -70,7 +75,7 @@ def save(window: MainWindow) -> None:
 
     def use(name: str) -> None:
         session.workspace.adopt(
-            edits.added(session.now, {name: Variable(flags(mask), "selection", {"rows": count})}), f"Add {name}"
+            edits.added(session.document, {name: Variable(flags(mask), "selection", {"rows": count})}), f"Add {name}"
         )
 
     NameDialog(

@@ -68,7 +68,9 @@ class ClusterDialog(Dialog):
     def _field(self, key: str) -> QWidget:
         parameter = PARAMETERS[key]
         if key == "start":
-            return Choice({"": "SCHC", **{name: name for name in self.session.now.state.indicators}}, parameter.help)
+            return Choice(
+                {"": "SCHC", **{name: name for name in self.session.document.state.indicators}}, parameter.help
+            )
         if parameter.choices:
             return self.remember(key, Choice(parameter.choices, parameter.help))
         default = (
@@ -89,11 +91,13 @@ class ClusterDialog(Dialog):
         return [METHODS[name] for name in (chosen if isinstance(chosen, list) else [str(chosen)])]
 
     def _follow(self) -> None:
-        methods, now = self.methods(), self.session.now
+        methods, document = self.methods(), self.session.document
         for key, field in self.fields.items():
             self.settings.setRowVisible(field, any(key in method.parameters for method in methods))
         self.settings.setRowVisible(self.weights, any(method.makes_regions for method in methods))
-        self.weights.setText(literal(now.weights().name if now.has_geometry or now.state.weights else "Choose") + "…")
+        self.weights.setText(
+            literal(document.weights().name if document.has_geometry or document.state.weights else "Choose") + "…"
+        )
         self.about.setText(
             methods[0].help if len(methods) == 1 else "Each method makes its own indicator." if methods else ""
         )

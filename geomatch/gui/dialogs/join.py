@@ -62,12 +62,12 @@ class JoinDialog(Dialog):
         self._read()
 
     def _read(self) -> None:
-        path, sheet, encoding, now = self._path, self.sheet.value, self.encoding.value, self.session.now
+        path, sheet, encoding, document = self._path, self.sheet.value, self.encoding.value, self.session.document
 
         def work(progress: Progress) -> tuple[Layer, tuple[str, str] | None]:
             progress.update(0, f"Reading {path.name}")
             table = as_table(path, sheet, encoding)
-            return table, propose_key(now.key_table(), table.with_ids(table.table))
+            return table, propose_key(document.key_table(), table.with_ids(table.table))
 
         self._wait("Reading…")
         self._latest.run(work, self._propose, self._fail)
@@ -77,7 +77,7 @@ class JoinDialog(Dialog):
         if self._table.encoding:
             self._offer_encodings(self._table.encoding)
         for ours, theirs in self.keys:
-            ours.offer(self.session.now.key_table().column_names)
+            ours.offer(self.session.document.key_table().column_names)
             theirs.offer(self._table.with_ids(self._table.table).column_names)
         if pair:
             self.keys[0][0].value, self.keys[0][1].value = pair
@@ -94,13 +94,13 @@ class JoinDialog(Dialog):
         self._match()
 
     def _match(self) -> None:
-        now, table, in_order = self.session.now, self._table, self.in_order.isChecked()
+        document, table, in_order = self.session.document, self._table, self.in_order.isChecked()
         for choice in (choice for pair in self.keys for choice in pair):
             choice.setEnabled(not in_order)
         if table is not None:
             on = None if in_order else {str(ours.value): str(theirs.value) for ours, theirs in self.keys[: self._used]}
             self._wait("Matching…")
-            self._latest.run(lambda _: plan_join(now, table, on, in_order), self._present, self._fail)
+            self._latest.run(lambda _: plan_join(document, table, on, in_order), self._present, self._fail)
 
     def _wait(self, text: str) -> None:
         self.plan = None
@@ -133,6 +133,6 @@ class JoinDialog(Dialog):
             {name: self.plan.variables[name] for name in names},
             [n for n in self.plan.indicators if n in names],
         )
-        now = joined(self.session.now, replace(self.plan, variables=variables, indicators=indicators))
+        document = joined(self.session.document, replace(self.plan, variables=variables, indicators=indicators))
         self.session.categorical += [name for name in self.plan.categorical if name in names]
-        self.session.workspace.adopt(now, f"Add {self._path.name}")
+        self.session.workspace.adopt(document, f"Add {self._path.name}")

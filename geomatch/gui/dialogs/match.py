@@ -63,27 +63,27 @@ class MatchDialog(Dialog):
         self._list_clusters()
 
     def _list_clusters(self) -> None:
-        now, name = self.session.now, str(self.origin.value)
-        labels, mask = now.labels(name), self.session.selection.mask
-        texts = [f"{text} ({size:,})" for text, size in zip(now.cluster_names(name), labels.counts, strict=False)]
+        document, name = self.session.document, str(self.origin.value)
+        labels, mask = document.labels(name), self.session.selection.mask
+        texts = [f"{text} ({size:,})" for text, size in zip(document.cluster_names(name), labels.counts, strict=False)]
         selected = np.bincount(labels.codes[mask], minlength=labels.k + 1)
         whole = [labels.texts[code] for code in np.flatnonzero(selected[:-1] == labels.counts[:-1])]
         # Clusters that the user has just selected whole are the ones to follow.
         ticked = whole if whole and ((selected == 0) | (selected == labels.counts)).all() else []
         self.clusters.offer(dict(zip(labels.texts, texts, strict=True)))
-        self.remember("clusters", self.clusters, (now.layer.name, name))
+        self.remember("clusters", self.clusters, (document.layer.name, name))
         self.clusters.value = ticked or self.clusters.value
-        for item, colour in zip(self.clusters.items()[:_MOST_SHOWN], cluster_colours(now, name), strict=False):
+        for item, colour in zip(self.clusters.items()[:_MOST_SHOWN], cluster_colours(document, name), strict=False):
             with QSignalBlocker(self.clusters.list):
                 item.setIcon(swatch(colour))
 
     def _show_counts(self) -> None:
-        now, choices = self.session.now, (str(self.origin.value), str(self.target.value), self.clusters.value)
-        self.caption.setText(f"In {choices[1][:24]}{weighted(now.state.weight_by)}")
+        document, choices = self.session.document, (str(self.origin.value), str(self.target.value), self.clusters.value)
+        self.caption.setText(f"In {choices[1][:24]}{weighted(document.state.weight_by)}")
         self.complain("")
         if choices[2]:
             self._latest.run(
-                lambda _: find_match(now, *choices, now.state.weight_by),
+                lambda _: find_match(document, *choices, document.state.weight_by),
                 self._present,
                 lambda error: self.complain(str(error)),
             )
@@ -93,8 +93,8 @@ class MatchDialog(Dialog):
             QTreeWidgetItem(self.preview, ["Tick a cluster to see its counts."]).setFirstColumnSpanned(True)
 
     def _present(self, found: Match) -> None:
-        now, counts = self.session.now, found.counts
-        names, tints = now.cluster_names(found.target), cluster_colours(now, found.target)
+        document, counts = self.session.document, found.counts
+        names, tints = document.cluster_names(found.target), cluster_colours(document, found.target)
         rows = list(zip(names, counts.by_target, tints, strict=True))
         rows = rows if len(rows) < 30 else sorted(rows, key=lambda entry: -entry[1])[:_MOST_SHOWN]
         rows += [(f"no label in {found.target}", counts.no_target, NO_LABEL)] * bool(counts.no_target)
@@ -108,8 +108,8 @@ class MatchDialog(Dialog):
     def apply(self) -> None:
         if self.origin.value == self.target.value:
             raise GeomatchError("Choose a target that differs from the origin.")
-        now = self.session.now
-        found = find_match(now, str(self.origin.value), str(self.target.value), self.clusters.value)
+        document = self.session.document
+        found = find_match(document, str(self.origin.value), str(self.target.value), self.clusters.value)
         name = self.name.checked()
-        self.session.workspace.adopt(with_match(now, found, name), f"Add {name}")
+        self.session.workspace.adopt(with_match(document, found, name), f"Add {name}")
         self.session.selection.clear()

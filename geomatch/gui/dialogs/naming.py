@@ -15,17 +15,17 @@ class NameField(QLineEdit):
     """It starts on a free name, and proposes one in place of a name that is taken."""
 
     def __init__(self, session: Session, default: str) -> None:
-        super().__init__(free_name(default, edits.taken_names(session.now)))
+        super().__init__(free_name(default, edits.taken_names(session.document)))
         self._session = session
 
     def checked(self) -> str:
-        name, taken = self.text().strip(), edits.taken_names(self._session.now)
+        name, taken = self.text().strip(), edits.taken_names(self._session.document)
         if is_taken(name, taken):
             self.setText(free_name(name, taken))
             self.selectAll()
             self.setFocus()
             raise GeomatchError(f"There is already a column {name}. {self.text()} is free.")
-        edits.check_name(self._session.now, name)
+        edits.check_name(self._session.document, name)
         return name
 
 

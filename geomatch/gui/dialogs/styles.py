@@ -12,17 +12,17 @@ from geomatch.gui.session import Session
 from geomatch.gui.widgets import button, row
 from geomatch.workspace import edits
 from geomatch.workspace.colours import colours
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 
 NAME, COLOUR, IGNORED = range(3)
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, parent: QObject, now: Snapshot, name: str) -> None:
+    def __init__(self, parent: QObject, document: Document, name: str) -> None:
         super().__init__(parent)
-        style = now.style(name)
-        self.labels, self.shown = now.all_labels(name).texts, colours(now, name)
+        style = document.style(name)
+        self.labels, self.shown = document.all_labels(name).texts, colours(document, name)
         self.names, self.colours, self.ignored = dict(style.names), dict(style.colours), set(style.ignored)
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -68,7 +68,7 @@ class StylesDialog(Dialog):
             about="The labels never change. One that is not clustered is grey, and counts as null.",
         )
         self.session, self._name = session, name
-        self.model, self.table = _Model(self, session.now, name), QTableView()
+        self.model, self.table = _Model(self, session.document, name), QTableView()
         self.table.setTabKeyNavigation(False)
         self.table.setModel(self.model)
         self.table.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
@@ -97,14 +97,14 @@ class StylesDialog(Dialog):
 
     def _reset(self) -> None:
         self.model.colours.clear()
-        self.model.shown = colours(edits.styled(self.session.now, self._name, colours={}), self._name)
+        self.model.shown = colours(edits.styled(self.session.document, self._name, colours={}), self._name)
         self.table.viewport().update()
 
     def apply(self) -> None:
         self.table.setCurrentIndex(ROOT)  # takes in a name that is still being typed
         model, names = self.model, {label: text for label, text in self.model.names.items() if text}
-        now = edits.styled(
-            self.session.now, self._name, names=names, colours=model.colours, ignored=frozenset(model.ignored)
+        document = edits.styled(
+            self.session.document, self._name, names=names, colours=model.colours, ignored=frozenset(model.ignored)
         )
-        if now.style(self._name) != self.session.now.style(self._name):
-            self.session.workspace.adopt(now, f"Edit Clusters of {self._name}")
+        if document.style(self._name) != self.session.document.style(self._name):
+            self.session.workspace.adopt(document, f"Edit Clusters of {self._name}")

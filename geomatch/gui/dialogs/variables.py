@@ -31,7 +31,7 @@ class VariablesDialog(Dialog):
         self.list.setFocus()
 
     def _fill(self, current: str | None) -> None:
-        names = list(self.session.now.state.variables)
+        names = list(self.session.document.state.variables)
         self.list.clear()
         self.list.addItems(names)
         self.list.setCurrentRow(names.index(current) if current in names else len(names) - 1)
@@ -39,7 +39,7 @@ class VariablesDialog(Dialog):
             widget.setEnabled(bool(names))
 
     def _show(self, name: str) -> None:
-        variable = self.session.now.state.variables.get(name)
+        variable = self.session.document.state.variables.get(name)
         self.made.setText(variable.describe() if variable else "")
         self.name.setText(name)
         self.complain("")
@@ -47,7 +47,7 @@ class VariablesDialog(Dialog):
     def _rename_pending(self) -> None:
         if self.list.count():
             old, new = self.list.currentItem().text(), self.name.text().strip()
-            self.session.workspace.adopt(edits.renamed(self.session.now, old, new), f"Rename {old}")
+            self.session.workspace.adopt(edits.renamed(self.session.document, old, new), f"Rename {old}")
             self._fill(new)
 
     def _rename(self) -> None:
@@ -58,5 +58,5 @@ class VariablesDialog(Dialog):
 
     def _delete(self) -> None:
         name = self.list.currentItem().text()
-        self.session.workspace.adopt(edits.deleted(self.session.now, name), f"Delete {name}")
+        self.session.workspace.adopt(edits.deleted(self.session.document, name), f"Delete {name}")
         self._fill(None)

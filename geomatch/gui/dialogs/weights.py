@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from geomatch.analysis.graph import Graph
 from geomatch.api.neighbours import describe, write_gal
 from geomatch.api.source import with_weights
+from geomatch.geometry.graph import Graph
 from geomatch.gui import prompts
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, label, row
 from geomatch.progress import Progress
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import Weights
 
 _KINDS = {"queen": "Queen: any touch", "rook": "Rook: a common border", "knn": "Nearest neighbours"}
@@ -25,14 +25,14 @@ class WeightsDialog(Dialog):
         super().__init__(
             parent, "Spatial Weights", about="The neighbours that region methods and spatial measures use."
         )
-        self.session, self._latest, now = session, Latest(session.jobs, self), session.now
-        current = now.weights() if now.has_geometry else now.state.weights
+        self.session, self._latest, document = session, Latest(session.jobs, self), session.document
+        current = document.weights() if document.has_geometry else document.state.weights
         self._file = current if current and current.links is not None else None
-        self._ready: tuple[Snapshot, Graph] | None = None
+        self._ready: tuple[Document, Graph] | None = None
         self.kind, self.k = Choice(), QSpinBox(minimum=1, maximum=200, value=6)
         self.k.setKeyboardTracking(False)
         self.key = Choice(
-            {"": "Row numbers", **{name: name for name in now.originals}}, "The ids in a GAL file that is written"
+            {"": "Row numbers", **{name: name for name in document.originals}}, "The ids in a GAL file that is written"
         )
         self.facts = label(wrap=True)
         self._offer()
@@ -58,16 +58,16 @@ class WeightsDialog(Dialog):
 
     def _offer(self) -> None:
         self.kind.offer(
-            (_KINDS if self.session.now.has_geometry else {}) | ({"file": self._file.name} if self._file else {})
+            (_KINDS if self.session.document.has_geometry else {}) | ({"file": self._file.name} if self._file else {})
         )
         self.kind.value = "file"
 
     def _build(self, _: object = None, path: Path | None = None) -> None:
-        now, kind = self.session.now, self.kind.value
+        document, kind = self.session.document, self.kind.value
         weights = self._file if kind == "file" else Weights(f"knn:{self.k.value()}" if kind == "knn" else str(kind))
 
-        def work(progress: Progress) -> tuple[Snapshot, Graph, str]:
-            chosen = with_weights(now, path) if path else now.having(weights=weights)
+        def work(progress: Progress) -> tuple[Document, Graph, str]:
+            chosen = with_weights(document, path) if path else document.having(weights=weights)
             return chosen, (graph := chosen.graph(progress)), describe(graph)
 
         self.form.setRowVisible(self.k, kind == "knn")
@@ -77,7 +77,7 @@ class WeightsDialog(Dialog):
         if kind or path:
             self._latest.run(work, self._present, self._fail)
 
-    def _show(self, ready: tuple[Snapshot, Graph] | None, text: str) -> None:
+    def _show(self, ready: tuple[Document, Graph] | None, text: str) -> None:
         self._ready = ready
         self.facts.setText(text)
         self.complain("")
@@ -86,7 +86,7 @@ class WeightsDialog(Dialog):
         self.islands.setEnabled(ready is not None and bool(ready[1].islands.any()))
         self.apart.setEnabled(ready is not None and ready[1].component_count > 1)
 
-    def _present(self, result: tuple[Snapshot, Graph, str]) -> None:
+    def _present(self, result: tuple[Document, Graph, str]) -> None:
         if (weights := result[0].weights()).links is not None:
             self._file = weights
             self._offer()
@@ -109,19 +109,21 @@ class WeightsDialog(Dialog):
 
     def _choose_destination(self) -> None:
         def write(path: Path) -> None:
-            now, key = self._ready[0] if self._ready else self.session.now, self.key.value or None
+            document, key = self._ready[0] if self._ready else self.session.document, self.key.value or None
             self.session.jobs.run(
                 self,
-                lambda _: write_gal(now, path, key, True),
+                lambda _: write_gal(document, path, key, True),
                 lambda _: self.facts.setText(f"Saved {path.name}"),
                 self._fail,
                 True,
             )
 
-        prompts.choose_destination(self, "Save Weights", self.session.now.layer.name, {"gal": "GAL weights"}, write)
+        prompts.choose_destination(
+            self, "Save Weights", self.session.document.layer.name, {"gal": "GAL weights"}, write
+        )
 
     def apply(self) -> None:
         if self._ready:
             self.session.workspace.adopt(
-                self.session.now.having(weights=self._ready[0].state.weights), "Change Weights"
+                self.session.document.having(weights=self._ready[0].state.weights), "Change Weights"
             )

@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from geomatch.analysis.agreement import INDICES
 from geomatch.gui.docks.base import View, figure_entries, fit_box, table_entries
 from geomatch.gui.docks.chart_view import ChartView
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Elided, label, tip
 from geomatch.progress import Progress
-from geomatch.render.agreement_chart import agreement_chart
-from geomatch.render.drawing import Hit
+from geomatch.render.charts.agreement import agreement_chart
+from geomatch.render.charts.drawing import Hit
+from geomatch.stats.agreement import INDICES
 from geomatch.workspace import edits
 from geomatch.workspace.comparison import Comparison, comparison
 from geomatch.workspace.state import MapSpec
@@ -63,19 +63,19 @@ class AgreementView(View):
         self.similar.toggled.connect(self.refresh)
 
     def _pair(self) -> list[str | None]:
-        return [spec.column for spec in self.session.now.state.maps[:2]]
+        return [spec.column for spec in self.session.document.state.maps[:2]]
 
     def plan(self) -> tuple[object, Work]:
         self.need_indicators(2)
-        now, indices, similar = self.session.now, str(self.indices.value), self.similar.isChecked()
+        document, indices, similar = self.session.document, str(self.indices.value), self.similar.isChecked()
 
         def work(progress: Progress) -> Comparison:
-            found = comparison(now, None, indices, now.state.weight_by, progress)
+            found = comparison(document, None, indices, document.state.weight_by, progress)
             return found.by_similarity() if similar else found
 
         return (
-            now.inputs([*now.state.indicators, now.state.weight_by]),
-            now.state.weight_by,
+            document.inputs([*document.state.indicators, document.state.weight_by]),
+            document.state.weight_by,
             indices,
             similar,
             self._pair(),
@@ -96,8 +96,8 @@ class AgreementView(View):
         self.typical.setText(f"Most typical: {typical}. {rows}" if typical else rows)
 
     def _map_pair(self, hit: Hit) -> None:
-        now = self.session.now
-        if hit.value and all(map(now.has, hit.value)):
+        document = self.session.document
+        if hit.value and all(map(document.has, hit.value)):
             for index, name in enumerate(hit.value):
-                now = edits.with_map(now, MapSpec(name), index)
-            self.session.workspace.adopt(now.having(reference=hit.value[0], active=0))
+                document = edits.with_map(document, MapSpec(name), index)
+            self.session.workspace.adopt(document.having(reference=hit.value[0], active=0))

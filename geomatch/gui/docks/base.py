@@ -14,7 +14,7 @@ from geomatch.gui.jobs import Latest, Work
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import button, label, row, tip, tool
-from geomatch.render.drawing import Chart, Hit
+from geomatch.render.charts.drawing import Chart, Hit
 
 _STEPS = {
     "indicators": "Choose Indicators…",
@@ -113,7 +113,7 @@ class View(QWidget):
             raise error
 
     def need_indicators(self, count: int) -> None:
-        have = self.session.now.state.indicators
+        have = self.session.document.state.indicators
         if len(have) < count:
             fact = (
                 f"{have[0]} is the only cluster indicator. Comparing takes two."

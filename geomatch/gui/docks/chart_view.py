@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 from geomatch.gui.appearance import colour
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import mode_of, tip
-from geomatch.render.drawing import FONT_SIZE, Chart, Drawing, Hit, Mark, Rect, Room, Shape
+from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Hit, Mark, Rect, Room, Shape
 from geomatch.workspace.selection import Mode, Tally
 
 _ALIGN = {

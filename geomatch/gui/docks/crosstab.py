@@ -1,13 +1,13 @@
 """The cross-table dock. It follows the first two maps until the user picks another pair."""
 
-from geomatch.analysis.arranged import VALUES
 from geomatch.gui.appearance import icon
 from geomatch.gui.docks.base import SingleChart, fit_box, table_entries
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, literal, row, tool
-from geomatch.render.crosstab_chart import crosstab_chart
-from geomatch.render.drawing import Chart, Hit
+from geomatch.render.charts.crosstab import crosstab_chart
+from geomatch.render.charts.drawing import Chart, Hit
+from geomatch.stats.arranged import VALUES
 
 
 class CrosstabView(SingleChart):
@@ -36,14 +36,14 @@ class CrosstabView(SingleChart):
 
     def plan(self) -> tuple[object, Work]:
         self.need_indicators(2)
-        now, mapped = self.session.now, self.session.mapped()[:2]
+        document, mapped = self.session.document, self.session.mapped()[:2]
         for choice, name in zip((self.origin, self.target), mapped, strict=True):
-            choice.offer(now.state.indicators, name)
+            choice.offer(document.state.indicators, name)
             if mapped != self._mapped:
                 choice.value = name
         self._mapped = mapped
-        choices = str(self.origin.value), str(self.target.value), str(self.values.value), now.state.weight_by
-        return (choices, now.colour_inputs()), lambda _: crosstab_chart(now, *choices)
+        choices = str(self.origin.value), str(self.target.value), str(self.values.value), document.state.weight_by
+        return (choices, document.colour_inputs()), lambda _: crosstab_chart(document, *choices)
 
     def present(self, result: Chart) -> None:
         super().present(result)

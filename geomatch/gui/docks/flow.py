@@ -5,7 +5,7 @@ from geomatch.gui.docks.base import SingleChart
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import button
-from geomatch.render.flow_chart import flow_chart
+from geomatch.render.charts.flow import flow_chart
 
 
 class FlowView(SingleChart):
@@ -18,10 +18,10 @@ class FlowView(SingleChart):
 
     def _names(self) -> list[str]:
         """The user's choice; else the last run, if it made several; else the maps'."""
-        now = self.session.now
-        mapped = [spec.column for spec in now.state.maps if spec.kind == "clusters"]
+        document = self.session.document
+        mapped = [spec.column for spec in document.state.maps if spec.kind == "clusters"]
         for names in (self.chosen, [run["name"] for run in self.session.runs], mapped):
-            if len(found := [str(name) for name in dict.fromkeys(names) if name in now.state.indicators]) > 1:
+            if len(found := [str(name) for name in dict.fromkeys(names) if name in document.state.indicators]) > 1:
                 return found
         return self.session.mapped()[:2]
 
@@ -34,7 +34,7 @@ class FlowView(SingleChart):
             self,
             "Flow Diagram",
             "Indicators, from left to right",
-            self.session.now.state.indicators,
+            self.session.document.state.indicators,
             self._names(),
             use,
             2,
@@ -42,5 +42,5 @@ class FlowView(SingleChart):
 
     def plan(self) -> tuple[object, Work]:
         self.need_indicators(2)
-        now, names = self.session.now, self._names()
-        return (names, now.colour_inputs()), lambda _: flow_chart(now, names)
+        document, names = self.session.document, self._names()
+        return (names, document.colour_inputs()), lambda _: flow_chart(document, names)

@@ -22,7 +22,7 @@ class Subject:
         variables, current = session.variables()[0], session.current()
         self.variables.setText(counted(len(variables), "variable") + "…" if variables else "Variables…")
         self.variables.setToolTip(tip(listed(variables, 30) or "Choose the variables to judge on"))
-        self.choice.offer(session.now.state.indicators, current)
+        self.choice.offer(session.document.state.indicators, current)
         if current != self._followed:
             self.choice.value = self._followed = current
         self._view.need_indicators(1)

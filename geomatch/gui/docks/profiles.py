@@ -4,8 +4,8 @@ from geomatch.gui.docks.base import SingleChart, table_entries
 from geomatch.gui.docks.following import Subject
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
-from geomatch.render.drawing import Hit
-from geomatch.render.profile_chart import profile_chart
+from geomatch.render.charts.drawing import Hit
+from geomatch.render.charts.profile import profile_chart
 from geomatch.workspace import edits
 from geomatch.workspace.state import MapSpec
 
@@ -18,12 +18,12 @@ class ProfilesView(SingleChart):
         self.controls.addWidget(self.more([*numbers, *self.figure_entries()]))
 
     def plan(self) -> tuple[object, Work]:
-        now, name = self.session.now, self.subject.name()
+        document, name = self.session.document, self.subject.name()
         variables = self.need_variables()[0]
-        return (name, variables, now.colour_inputs()), lambda _: profile_chart(now, name, variables)
+        return (name, variables, document.colour_inputs()), lambda _: profile_chart(document, name, variables)
 
     def picked(self, hit: Hit) -> None:
-        if hit.value is not None and self.session.now.has_geometry:
-            now = self.session.now
-            index = next((i for i, spec in enumerate(now.state.maps) if spec.kind == "quantiles"), None)
-            self.session.workspace.adopt(edits.with_map(now, MapSpec(hit.value, "quantiles"), index))
+        if hit.value is not None and self.session.document.has_geometry:
+            document = self.session.document
+            index = next((i for i, spec in enumerate(document.state.maps) if spec.kind == "quantiles"), None)
+            self.session.workspace.adopt(edits.with_map(document, MapSpec(hit.value, "quantiles"), index))

@@ -27,13 +27,13 @@ class RunView(View):
         self.table.setMinimumHeight(150)
 
     def plan(self) -> tuple[object, Work]:
-        now = self.session.now
-        runs = {str(run["name"]): run for run in self.session.runs if now.role(str(run["name"])) == "clustering"}
+        document = self.session.document
+        runs = {str(run["name"]): run for run in self.session.runs if document.role(str(run["name"])) == "clustering"}
         self.choice.offer(list(runs))
         if not runs:
             raise Lacking("The sizes, centres and sums of squares of a new clustering appear here.", ["cluster"])
         name = str(self.choice.value)
-        return (runs[name], now.column(name)), lambda _: (runs[name], now.all_labels(name).codes)
+        return (runs[name], document.column(name)), lambda _: (runs[name], document.all_labels(name).codes)
 
     def present(self, result: tuple[dict[str, Any], Any]) -> None:
         run, codes = result

@@ -4,25 +4,25 @@ from functools import partial
 
 import numpy as np
 
-from geomatch.analysis.validity import Scores
 from geomatch.gui.docks.base import SingleChart
 from geomatch.gui.docks.following import Subject
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, row, tip
 from geomatch.progress import Progress
-from geomatch.render.drawing import Chart
-from geomatch.render.silhouette_chart import silhouette_chart
+from geomatch.render.charts.drawing import Chart
+from geomatch.render.charts.silhouette import silhouette_chart
+from geomatch.stats.validity import Scores
 from geomatch.workspace import edits, scoring
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.state import MapSpec
 
 
 def _work(
-    now: Snapshot, spec: MapSpec, sample: int | None, progress: Progress
-) -> tuple[Snapshot, MapSpec, Scores, Chart]:
-    scores = scoring.scores(now, str(spec.column), spec.others, spec.standardize, sample, progress=progress)
-    return now, spec, scores, silhouette_chart(now, str(spec.column), scores, spec.kind)
+    document: Document, spec: MapSpec, sample: int | None, progress: Progress
+) -> tuple[Document, MapSpec, Scores, Chart]:
+    scores = scoring.scores(document, str(spec.column), spec.others, spec.standardize, sample, progress=progress)
+    return document, spec, scores, silhouette_chart(document, str(spec.column), scores, spec.kind)
 
 
 class SilhouettesView(SingleChart):
@@ -35,22 +35,22 @@ class SilhouettesView(SingleChart):
         self.kind.activated.connect(self.refresh)
         self.controls.addWidget(self.kind)
         self.controls.addWidget(self.more(self.figure_entries()))
-        self._spec, self._values = MapSpec(), np.zeros(len(session.now))
+        self._spec, self._values = MapSpec(), np.zeros(len(session.document))
         self.negative = button("Select Negative", "", lambda: session.selection.apply(self._values < 0))
-        self.mapper = button("Map", "", lambda: session.workspace.adopt(edits.with_map(session.now, self._spec)))
+        self.mapper = button("Map", "", lambda: session.workspace.adopt(edits.with_map(session.document, self._spec)))
         self.saver = button("Save as Variable…", "", lambda: session.trigger("save_map_values", self._spec))
         self.content.addLayout(row(self.negative, self.mapper, self.saver, None))
 
     def plan(self) -> tuple[object, Work]:
-        now, name = self.session.now, self.subject.name()
+        document, name = self.session.document, self.subject.name()
         variables, standardize = self.need_variables()
         spec = MapSpec(name, "gsil" if self.kind.value == "gsil" else "sil", tuple(variables), standardize=standardize)
-        return (spec, now.colour_inputs()), partial(
-            _work, now, spec, scoring.first_sample(now, [name], variables, standardize)
+        return (spec, document.colour_inputs()), partial(
+            _work, document, spec, scoring.first_sample(document, [name], variables, standardize)
         )
 
-    def present(self, result: tuple[Snapshot, MapSpec, Scores, Chart]) -> None:  # type: ignore[override]
-        now, self._spec, scores, chart = result
+    def present(self, result: tuple[Document, MapSpec, Scores, Chart]) -> None:  # type: ignore[override]
+        document, self._spec, scores, chart = result
         super().present(chart)
         self._values = scores.rows[self._spec.kind]
         for widget, hint in (
@@ -60,6 +60,6 @@ class SilhouettesView(SingleChart):
         ):
             widget.setEnabled(not scores.errors)
             widget.setToolTip(tip("Not available until the exact values are ready." if scores.errors else hint))
-        self.mapper.setVisible(now.has_geometry)
+        self.mapper.setVisible(document.has_geometry)
         if scores.errors:
-            self.refine(partial(_work, now, self._spec, None))
+            self.refine(partial(_work, document, self._spec, None))

@@ -4,7 +4,7 @@ from geomatch.gui.docks.base import Lacking, SingleChart, table_entries
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import button
-from geomatch.render.drawing import Hit
+from geomatch.render.charts.drawing import Hit
 
 
 class SweepView(SingleChart):

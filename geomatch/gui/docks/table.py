@@ -27,7 +27,7 @@ class _Rows(QTableView):
         self.setTabKeyNavigation(False)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.verticalHeader().setMinimumWidth(self.fontMetrics().horizontalAdvance(str(len(session.now))) + 16)
+        self.verticalHeader().setMinimumWidth(self.fontMetrics().horizontalAdvance(str(len(session.document))) + 16)
         self.verticalHeader().sectionPressed.connect(lambda row: self.pick(row, False))
 
     def pick(self, row: int, extend: bool, toggle: bool = False) -> None:
@@ -102,14 +102,14 @@ class TableView(View):
         session.selected.connect(self._follow_selection)
 
     def plan(self) -> tuple[object, Work]:
-        now = self.session.now
-        if self.model.follow(now):
+        document = self.session.document
+        if self.model.follow(document):
             self._size_columns()
         name, descending = self._sort
-        if not now.has(name):
+        if not document.has(name):
             self.rows.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-            return "", lambda _: np.arange(len(now))
-        return (now.column(name), descending), lambda _: queries.row_order(now, name, descending)
+            return "", lambda _: np.arange(len(document))
+        return (document.column(name), descending), lambda _: queries.row_order(document, name, descending)
 
     def present(self, result: np.ndarray) -> None:
         self._sorted = result
@@ -129,7 +129,7 @@ class TableView(View):
 
     def _edit_variable(self, at: QPoint) -> None:
         column = self.rows.horizontalHeader().logicalIndexAt(at)
-        if column >= 0 and self.model.names[column] in self.session.now.state.variables:
+        if column >= 0 and self.model.names[column] in self.session.document.state.variables:
             self.session.trigger("variables", self.model.names[column])
 
     def _reorder(self) -> None:
@@ -159,9 +159,9 @@ class TableView(View):
             self.rows.verticalScrollBar().setValue(int(self.session.selection.mask[self.model.order].argmax()))
 
     def _find(self) -> None:
-        now, text = self.session.now, self.finder.text().strip()
+        document, text = self.session.document, self.finder.text().strip()
         if text:
-            self._finding.run(lambda progress: queries.rows_with(now, text, progress), self._go_to_next)
+            self._finding.run(lambda progress: queries.rows_with(document, text, progress), self._go_to_next)
 
     def _go_to_next(self, mask: np.ndarray) -> None:
         hits = np.flatnonzero(mask[self.model.order])

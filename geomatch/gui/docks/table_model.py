@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QColor
 
-from geomatch.analysis.labels import is_number
 from geomatch.gui.docks.text_table import ALIGNMENT, DISPLAY, RIGHT, ROOT, TOOLTIP, Index
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import tip
 from geomatch.render.ink import mixed
+from geomatch.stats.labels import is_number
+from geomatch.workspace.document import Document
 from geomatch.workspace.queries import cell_text
-from geomatch.workspace.snapshot import Snapshot
 
 _BACKGROUND, _FOREGROUND = Qt.ItemDataRole.BackgroundRole, Qt.ItemDataRole.ForegroundRole
 
@@ -22,23 +22,27 @@ class TableModel(QAbstractTableModel):
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
-        self._selection, self._now = session.selection, session.now
+        self._selection, self._now = session.selection, session.document
         self._selected, self._new = (
             QColor(mixed(session.ink.paper, session.ink.accent, 0.25)),
             QColor(session.ink.accent),
         )
         self.names: list[str] = []
-        self.order = np.arange(len(session.now))
+        self.order = np.arange(len(session.document))
         self._columns: list[Any] = []
         self._numeric: list[bool] = []
 
-    def follow(self, now: Snapshot) -> bool:
+    def follow(self, document: Document) -> bool:
         """Whether the columns changed."""
-        columns, self._now = [now.column(name).values for name in now.names], now
-        if now.names == self.names and all(a is b for a, b in zip(columns, self._columns, strict=True)):
+        columns, self._now = [document.column(name).values for name in document.names], document
+        if document.names == self.names and all(a is b for a, b in zip(columns, self._columns, strict=True)):
             return False
         self.beginResetModel()
-        self.names, self._columns, self._numeric = now.names, columns, [is_number(column.type) for column in columns]
+        self.names, self._columns, self._numeric = (
+            document.names,
+            columns,
+            [is_number(column.type) for column in columns],
+        )
         self.endResetModel()
         return True
 

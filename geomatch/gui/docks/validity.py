@@ -14,18 +14,18 @@ from geomatch.gui.session import Session
 from geomatch.gui.widgets import label
 from geomatch.progress import Progress
 from geomatch.workspace import scoring
-from geomatch.workspace.snapshot import Snapshot
+from geomatch.workspace.document import Document
 from geomatch.workspace.validation import MEASURES, Validation, overall_keys, validation
 
-_Request = tuple[Snapshot, str, list[str], str]
+_Request = tuple[Document, str, list[str], str]
 
 
 def _work(request: _Request, sample: int | None, progress: Progress) -> tuple[_Request, list[Validation]]:
-    now, _, variables, standardize = request
-    names = now.state.indicators
+    document, _, variables, standardize = request
+    names = document.state.indicators
     progress.update(0, "Judging the clusterings")
     return request, [
-        validation(now, name, variables, standardize, sample, progress=progress.step(i, len(names)))
+        validation(document, name, variables, standardize, sample, progress=progress.step(i, len(names)))
         for i, name in enumerate(names)
     ]
 
@@ -49,15 +49,21 @@ class ValidityView(View):
         self.subject.choice.activated.connect(lambda: self.tabs.setCurrentWidget(self.clusters))
 
     def plan(self) -> tuple[object, Work]:
-        now, name = self.session.now, self.subject.name()
+        document, name = self.session.document, self.subject.name()
         variables, standardize = self.session.variables()
-        sample = scoring.first_sample(now, now.state.indicators, variables, standardize)
-        inputs = now.inputs([*now.state.indicators, *variables]), name, standardize, now.state.weights, now.state.styles
-        return inputs, partial(_work, (now, name, variables, standardize), sample)
+        sample = scoring.first_sample(document, document.state.indicators, variables, standardize)
+        inputs = (
+            document.inputs([*document.state.indicators, *variables]),
+            name,
+            standardize,
+            document.state.weights,
+            document.state.styles,
+        )
+        return inputs, partial(_work, (document, name, variables, standardize), sample)
 
     def present(self, result: tuple[_Request, list[Validation]]) -> None:
         request, self.results = result
-        now, name, variables, _ = request
+        document, name, variables, _ = request
         keys = overall_keys(self.results)
         tips: dict[object, str] = {m.heading: f"{m.help} {m.direction.capitalize()}".strip() for m in MEASURES.values()}
         remarks: dict[object, str] = {
@@ -66,7 +72,11 @@ class ValidityView(View):
         columns = [(found.name, [found.text(key) for key in keys]) for found in self.results]
         self.overall.present([MEASURES[key].heading for key in keys], columns, {**tips, **remarks})
 
-        found, labels, given = self.results[now.state.indicators.index(name)], now.labels(name), now.style(name).names
+        found, labels, given = (
+            self.results[document.state.indicators.index(name)],
+            document.labels(name),
+            document.style(name).names,
+        )
         place = {str(value): i for i, value in enumerate(found.labels)}
         codes = np.array([place.get(text, len(place)) for text in [*labels.texts, None]], np.int32)[labels.codes]  # type: ignore[arg-type]
         columns = [(MEASURES[key].heading, cells) for key, cells in found.cluster_columns().items()]
@@ -79,7 +89,7 @@ class ValidityView(View):
             for k, why in r.scores.undefined.items()
         )
         notes = ["↑ higher is better; ↓ lower is better.", *list(reasons)[:3]]
-        notes += [f"Weights: {now.weights().name}."] if "join_count_ratio" in keys else []
+        notes += [f"Weights: {document.weights().name}."] if "join_count_ratio" in keys else []
         notes += ["≈ marks an estimate from a sample, with its standard error."] * estimated
         self.note.setText(" ".join(notes + ["Choose variables for BSS/TSS and the seven indices."] * (not variables)))
         if estimated:

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
-from geomatch.render.camera import Camera
-from geomatch.render.frame import Colouring, Frame
-from geomatch.render.hits import Region
-from geomatch.render.raster import Raster
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.frame import Colouring, Frame
+from geomatch.render.maps.hits import Region
+from geomatch.render.maps.raster import Raster
 
 
 class Canvas(QWidget):
@@ -35,7 +35,7 @@ class Canvas(QWidget):
     def aim(self) -> None:
         ratio = self.devicePixelRatioF()
         size = round(self.width() * ratio), round(self.height() * ratio)
-        camera = Camera.showing(self.shapes, self.session.now.state.viewports[self.index], *size, ratio)
+        camera = Camera.showing(self.shapes, self.session.document.state.viewports[self.index], *size, ratio)
         if camera != self.camera:
             self.camera = camera
             self.update()

@@ -12,8 +12,8 @@ from geomatch.gui.maps.canvas import Canvas
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import mode_of, tip
-from geomatch.render.camera import Camera
-from geomatch.render.hits import Region, row_at
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.hits import Region, row_at
 from geomatch.workspace.queries import cell_text
 from geomatch.workspace.selection import Mode
 
@@ -171,12 +171,12 @@ class MapView(Canvas):
         return super().event(event)
 
     def _describe(self, row: int) -> str:
-        now = self.session.now
-        lines = [now.row_name(row)]
+        document = self.session.document
+        lines = [document.row_name(row)]
         if self.frame and (values := (theme := self.frame.colouring.theme).values) is not None:
             lines.append(number(values[row]) if theme.breaks else theme.texts[theme.codes[row]])
-        mapped = [spec.column for spec in now.state.maps if spec.kind == "clusters" and spec.column]
-        for name in list(dict.fromkeys([*mapped, *now.state.indicators]))[:14]:
-            text = cell_text(now.column(name).values[row].as_py())
-            lines.append(f"{name}: {text or 'no label'} {now.style(name).names.get(text, '')}".rstrip())
+        mapped = [spec.column for spec in document.state.maps if spec.kind == "clusters" and spec.column]
+        for name in list(dict.fromkeys([*mapped, *document.state.indicators]))[:14]:
+            text = cell_text(document.column(name).values[row].as_py())
+            lines.append(f"{name}: {text or 'no label'} {document.style(name).names.get(text, '')}".rstrip())
         return "\n".join(lines)

@@ -6,12 +6,12 @@ from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from geomatch.analysis.shapes import Shapes
+from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import discard
 from geomatch.gui.maps.panel import HEADER, TITLE, MapPanel
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
-from geomatch.render.camera import Camera
+from geomatch.render.maps.camera import Camera
 
 
 class MapGrid(QWidget):
@@ -20,8 +20,8 @@ class MapGrid(QWidget):
         self.session = session
         self.panels: list[MapPanel] = []
         self._rasters: Rasters | None = None
-        now = session.now
-        session.jobs.run(self, lambda progress: now.shapes(progress), self._start)
+        document = session.document
+        session.jobs.run(self, lambda progress: document.shapes(progress), self._start)
 
     def _start(self, shapes: Shapes) -> None:
         self._rasters = Rasters(self, self.session.jobs, shapes)
@@ -31,14 +31,14 @@ class MapGrid(QWidget):
 
     @property
     def active(self) -> MapPanel:
-        return self.panels[self.session.now.state.active]
+        return self.panels[self.session.document.state.active]
 
     def minimumSizeHint(self) -> QSize:
         return QSize(320, 200)
 
     def _follow(self) -> None:
         assert self._rasters
-        count = len(self.session.now.state.maps)
+        count = len(self.session.document.state.maps)
         while len(self.panels) > count:
             self._rasters.remove(self.panels[-1].canvas)
             discard(self.panels.pop(), self.session.jobs)
@@ -64,7 +64,7 @@ class MapGrid(QWidget):
     def _arrange(self) -> None:
         """Of all numbers of columns, with legends beside or below, take that which shows the layer largest."""
         # A dock that hears of a change first may resize the grid before its panels have followed.
-        if not self._rasters or len(self.panels) != len(self.session.now.state.maps):
+        if not self._rasters or len(self.panels) != len(self.session.document.state.maps):
             return
         count, shapes, options = len(self.panels), self._rasters.shapes, []
         legends = [panel.legend for panel in self.panels]

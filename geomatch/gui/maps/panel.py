@@ -14,7 +14,7 @@ from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Elided, row, tool
-from geomatch.render.frame import Colouring
+from geomatch.render.maps.frame import Colouring
 from geomatch.workspace import edits
 from geomatch.workspace.columns import NO_CLUSTERINGS
 from geomatch.workspace.state import MapSpec
@@ -61,34 +61,37 @@ class MapPanel(QWidget):
         self.session.workspace.show(active=self.index)
 
     def _choose(self) -> None:
-        now, name = self.session.now, self.chooser.value
+        document, name = self.session.document, self.chooser.value
         if name:
             spec = replace(self._spec, column=name, kind="clusters", others=())
-            self.session.workspace.adopt(edits.with_map(now, spec, self.index))
+            self.session.workspace.adopt(edits.with_map(document, spec, self.index))
 
     def follow(self) -> None:
-        session, now = self.session, self.session.now
-        state, spec = now.state, now.state.maps[self.index]
+        session, document = self.session, self.session.document
+        state, spec = document.state, document.state.maps[self.index]
         named = spec.column if spec.kind == "clusters" else None
-        derived = [name for name in state.variables if now.role(name) in NO_CLUSTERINGS]
+        derived = [name for name in state.variables if document.role(name) in NO_CLUSTERINGS]
         options = {name: name for name in [*session.offered(), *derived, *([named] if named else [])]}
         self.chooser.offer(options if named else {"": _KINDS.get(spec.kind, spec.kind.capitalize())} | options)
         self.chooser.value = named or ""
         self.swap.setVisible(spec.kind == "disagreement")
         self.closer.setVisible(len(state.maps) > 1)
         self.update(0, 0, self.width(), 2)
-        inputs = spec, now.inputs(spec.columns) if spec.kind != "clusters" and not spec.borders else now.colour_inputs()
+        inputs = (
+            spec,
+            document.inputs(spec.columns) if spec.kind != "clusters" and not spec.borders else document.colour_inputs(),
+        )
         if inputs != self._inputs:
             if spec != self._spec and spec.kind in (*SILHOUETTES, "stability"):
                 self._spec = spec
                 self._present_blank("Computing…")
             self._inputs, self._spec, ink = inputs, spec, session.ink
             self._latest.run(
-                lambda progress: Colouring(theme(now, spec, progress), ink, ink.canvas), self._present, self._fail
+                lambda progress: Colouring(theme(document, spec, progress), ink, ink.canvas), self._present, self._fail
             )
 
     def _present(self, colouring: Colouring) -> None:
-        shown, made = colouring.theme, self.session.now.state.variables.get(str(self._spec.column))
+        shown, made = colouring.theme, self.session.document.state.variables.get(str(self._spec.column))
         # Where the chooser says it already, the title can say how the variable was made.
         self._minor = shown.title == self.chooser.value
         text = (made.summary() if made else "") if self._minor else shown.title
@@ -100,7 +103,7 @@ class MapPanel(QWidget):
 
     def _present_blank(self, text: str) -> None:
         ink = self.session.ink
-        self._present(Colouring(replace(theme(self.session.now, MapSpec()), title=text), ink, ink.canvas))
+        self._present(Colouring(replace(theme(self.session.document, MapSpec()), title=text), ink, ink.canvas))
 
     def _fail(self, error: BaseException) -> None:
         self._present_blank(message_of(error) or "This map could not be made.")
@@ -127,7 +130,7 @@ class MapPanel(QWidget):
         self.legend.setGeometry(beside if legend_width else QRect(0, top + height, width, legend_height))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink, state = self.session.ink, self.session.now.state
+        ink, state = self.session.ink, self.session.document.state
         with QPainter(self) as painter:
             painter.fillRect(0, 0, self.width(), self.canvas.y(), QColor(ink.paper))
             if state.active == self.index and len(state.maps) > 1:

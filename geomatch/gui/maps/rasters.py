@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from geomatch.analysis.shapes import Shapes
+from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import Jobs
-from geomatch.render.camera import Camera
-from geomatch.render.hits import warm_up
-from geomatch.render.raster import Raster
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.hits import warm_up
+from geomatch.render.maps.raster import Raster
 
 if TYPE_CHECKING:
     from geomatch.gui.maps.canvas import Canvas

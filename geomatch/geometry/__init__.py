@@ -1,0 +1,1 @@
+"""Shapes, and which of them are neighbours."""

@@ -1,0 +1,1 @@
+"""Charts as plain marks, which Qt and matplotlib both paint."""

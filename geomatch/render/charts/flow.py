@@ -1,0 +1,151 @@
+"""How rows flow from the clusters of one indicator to those of the next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from geomatch.errors import GeomatchError
+from geomatch.render.charts.crosstab import axis_of
+from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, text_width
+from geomatch.render.ink import readable_on
+from geomatch.stats.crosstab import Crosstab, crosstab
+from geomatch.workspace.document import Document
+
+MAX_RIBBONS = 300
+_STEPS = np.linspace(0, 1, 13)
+_EASED = _STEPS * _STEPS * (3 - 2 * _STEPS)
+
+
+def crossings(table: Crosstab, left: np.ndarray, right: np.ndarray) -> float:
+    """Between the largest ribbons, weighted by their sizes. `left` and `right` are the clusters' ranks."""
+    cells = np.argsort(-table.size, kind="stable")[:MAX_RIBBONS]
+    a, b, size = left[table.row[cells]], right[table.column[cells]], table.size[cells].astype(float)
+    return float(size @ ((a[:, None] < a) & (b[:, None] > b)) @ size)
+
+
+def untangled(tables: Sequence[Crosstab]) -> list[np.ndarray]:
+    """Each cluster's rank in its column: the best of some barycentre sweeps, to and fro."""
+    ranks = [np.arange(tables[0].shape[0]), *(np.arange(table.shape[1]) for table in tables)]
+    best, fewest = list(ranks), np.inf
+    for sweep in range(9):
+        count = sum(crossings(table, *ranks[i : i + 2]) for i, table in enumerate(tables))
+        if count < fewest:
+            best, fewest = list(ranks), count
+        back = sweep % 2
+        for i, table in list(enumerate(tables))[:: -1 if back else 1]:
+            fixed, moving = (table.column, table.row) if back else (table.row, table.column)
+            k, pull = len(ranks[i + 1 - back]), table.size.astype(float) ** 2
+            centre = np.bincount(moving, pull * ranks[i + back][fixed], k) / np.maximum(np.bincount(moving, pull, k), 1)
+            ranks[i + 1 - back] = np.argsort(np.lexsort((ranks[i + 1 - back], centre)))
+    return best
+
+
+@dataclass(frozen=True, eq=False)
+class _Gap:
+    """The ribbons between two columns, largest first, with their offsets in rows from the top of each end's cluster."""
+
+    source: np.ndarray
+    goal: np.ndarray
+    size: np.ndarray
+    offsets: tuple[np.ndarray, np.ndarray]
+    codes: np.ndarray
+
+
+def _offsets(own: np.ndarray, other_rank: np.ndarray, size: np.ndarray) -> np.ndarray:
+    order = np.lexsort((other_rank, own))
+    before = np.cumsum(size[order]) - size[order]
+    return np.asarray((before - before[np.searchsorted(own[order], own[order])])[np.argsort(order)])
+
+
+def flow_chart(document: Document, names: Sequence[str]) -> Chart:
+    if len(names) < 2:
+        raise GeomatchError("A flow diagram needs at least two indicators.")
+    labels = [document.labels(name) for name in names]
+    axes = [axis_of(document, name, np.arange(found.k)) for name, found in zip(names, labels, strict=True)]
+    tables = [crosstab(*pair) for pair in pairwise(labels)]
+    ranks, gaps = untangled(tables), []
+    for i, table in enumerate(tables):
+        cells = np.argsort(-table.size, kind="stable")[:MAX_RIBBONS]
+        number = np.full(len(table.size), len(cells))
+        number[cells] = np.arange(len(cells))
+        out, into = (
+            _offsets(table.row, ranks[i + 1][table.column], table.size),
+            _offsets(table.column, ranks[i][table.row], table.size),
+        )
+        codes = table.per_row(labels[i], labels[i + 1], number, len(cells)).astype(np.int32)
+        gaps.append(_Gap(table.row[cells], table.column[cells], table.size[cells], (out[cells], into[cells]), codes))
+
+    def draw(room: Room) -> Drawing:
+        ink = room.ink
+        bar = min(
+            max(text_width(text) for axis in axes for text in ["0", *axis.labels[:200]]) + 8, room.longest_label / 1.5
+        )
+        heading = min(max(map(text_width, names)) * 1.12, room.longest_label)
+        margin = max(heading - bar, 0) / 2 + 1
+        step = max((room.width - 2 * margin - bar) / len(tables), 1 if room.fit else max(bar + 36, heading + 4))
+        height = max(room.height - LINE - 6, 40)
+        space = min(5, 0.2 * height / max(found.k for found in labels) if any(found.k for found in labels) else 0)
+        scale = (height - space * (max(found.k for found in labels) - 1)) / max(len(document), 1)
+        tops, marks = [], list[Mark]()
+        for found, rank in zip(labels, ranks, strict=True):
+            spans = found.counts[np.argsort(rank)] * scale + space
+            tops.append((LINE + 3 + (height + space - spans.sum()) / 2 + np.cumsum(spans) - spans)[rank])
+
+        def ribbon(g: int, r: int, rows: float, colour: str) -> Shape:
+            gap = gaps[g]
+            start, end = (
+                tops[g][gap.source[r]] + gap.offsets[0][r] * scale,
+                tops[g + 1][gap.goal[r]] + gap.offsets[1][r] * scale,
+            )
+            x, y = margin + g * step + bar + (step - bar) * _STEPS, start + (end - start) * _EASED
+            return Shape(
+                np.column_stack([np.append(x, x[::-1]), np.append(y, y[::-1] + max(rows * scale, 0.6))]), colour
+            )
+
+        for g, gap in enumerate(gaps):
+            marks += [ribbon(g, r, size, axes[g].swatches[gap.source[r]] + "66") for r, size in enumerate(gap.size)]
+        for g, (axis, found) in enumerate(zip(axes, labels, strict=True)):
+            x = margin + g * step
+            marks.append(Text(x + (bar - heading) / 2 - 1, 0, heading + 2, LINE, axis.title, ink.text, bold=True))
+            for code in np.argsort(-found.counts[:-1])[:1000].tolist():
+                y, h = tops[g][code], max(found.counts[code] * scale, 0.6)
+                marks.append(Rect(x, y, bar, h, axis.swatches[code]))
+                if h >= 10:
+                    marks.append(Text(x, y, bar, h, axis.labels[code], readable_on(axis.swatches[code])))
+
+        def hit(x: float, y: float) -> Hit | None:
+            g, along = int((x - margin) // step), (x - margin) % step
+            if 0 <= g < len(names) and along <= bar:
+                for code in np.flatnonzero((tops[g] - 1 <= y) & (y <= tops[g] + labels[g].counts[:-1] * scale + 1))[:1]:
+                    tip = f"{names[g]} {axes[g].labels[code]} ({labels[g].counts[code]:,})"
+                    return Hit(tip, partial(np.equal, labels[g].codes, code))
+            elif 0 <= g < len(gaps):
+                gap, eased = gaps[g], np.interp((along - bar) / (step - bar), _STEPS, _EASED)
+                top = (tops[g][gap.source] + gap.offsets[0] * scale) * (1 - eased)
+                top += (tops[g + 1][gap.goal] + gap.offsets[1] * scale) * eased
+                for r in np.flatnonzero((top - 0.5 <= y) & (y <= top + gap.size * scale + 0.5))[-1:]:
+                    ends = (
+                        f"{names[g]} {axes[g].labels[gap.source[r]]} → {names[g + 1]} {axes[g + 1].labels[gap.goal[r]]}"
+                    )
+                    return Hit(f"{ends}: {gap.size[r]:,}", partial(np.equal, gap.codes, r))
+            return None
+
+        def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
+            veils: list[Mark] = [
+                Rect(margin + g * step + bar, LINE, step - bar, height + 6, ink.paper + "b0") for g in range(len(gaps))
+            ]
+            return veils + [
+                ribbon(g, r, selected[r], axes[g].swatches[gaps[g].source[r]] + "e6")
+                for g, selected in enumerate(counts)
+                for r in np.flatnonzero(selected[:-1]).tolist()
+            ]
+
+        groups = [(gap.codes, len(gap.size) + 1) for gap in gaps]
+        return Drawing(2 * margin + bar + step * len(tables), height + LINE + 6, marks, hit, (0, 0), groups, highlight)
+
+    note = "A ribbon's width is the number of shapes that two clusters share."
+    note += f" Shown: the {MAX_RIBBONS} largest of each step." if any(len(t.size) > MAX_RIBBONS for t in tables) else ""
+    return Chart("Flow between clusterings", note, draw, (max(140 * len(names), 520), 480))

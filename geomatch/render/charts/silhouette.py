@@ -1,0 +1,93 @@
+"""The silhouette plot: a bar for each row, by cluster and then by falling value."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from geomatch.errors import GeomatchError
+from geomatch.formatting import decimals
+from geomatch.render.charts.crosstab import axis_of
+from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, line, text_width
+from geomatch.render.ink import SELECTED
+from geomatch.stats.validity import Scores
+from geomatch.workspace.document import Document
+from geomatch.workspace.themes import SILHOUETTES
+
+_BINS = 1000
+
+
+def silhouette_chart(document: Document, name: str, scores: Scores, kind: str) -> Chart:
+    if kind not in scores.rows:
+        raise GeomatchError(f"{name} has no silhouettes: {scores.undefined[kind]}.")
+    labels, values = document.labels(name), scores.rows[kind]
+    axis = axis_of(document, name, np.arange(labels.k))
+    rows = np.flatnonzero(~np.isnan(values))
+    rows = rows[np.lexsort((-values[rows], labels.codes[rows]))]
+    edges = np.searchsorted(labels.codes[rows], np.arange(labels.k + 1))
+    bins = min(len(rows), _BINS)
+    groups = np.full(len(document), bins, np.int32)
+    groups[rows] = np.arange(len(rows)) * bins // len(rows)
+    sizes = np.bincount(groups, minlength=bins + 1)[:-1]
+    low, mean = min(np.floor(values[rows].min() * 4) / 4, 0), scores.overall[kind]
+
+    def draw(room: Room) -> Drawing:
+        ink, height = room.ink, max(room.height - LINE - 8, 40)
+        left = min(max(map(text_width, axis.labels[:200])), room.longest_label) + 20
+        width, pitch = max(room.width - left - 12, 40), height / len(rows)
+
+        def x_of(value: np.ndarray | float) -> np.ndarray:
+            return np.asarray(left + (np.asarray(value) - low) / (1 - low) * width)
+
+        def y_of(position: np.ndarray | float) -> np.ndarray:
+            return np.asarray(4 + np.asarray(position) * pitch)
+
+        def stairs(start: float, x: np.ndarray, at: np.ndarray, colour: str) -> Shape:
+            return Shape(np.column_stack([np.r_[start, np.repeat(x, 2), start], np.repeat(y_of(at), 2)]), colour)
+
+        marks: list[Mark] = []
+        for tick in np.arange(low, 1.01, 0.25):
+            x = float(x_of(tick))
+            marks += [line(x, 4, x, height + 4, ink.rule), Text(x - 20, height + 6, 40, LINE, f"{tick:g}", ink.muted)]
+        for code in np.flatnonzero(np.diff(edges)).tolist():
+            start, stop = edges[code : code + 2]
+            at = np.linspace(start, stop, min(stop - start, int((stop - start) * pitch) + 1) + 1).astype(int)
+            marks.append(stairs(float(x_of(0)), x_of(values[rows[(at[:-1] + at[1:]) // 2]]), at, axis.swatches[code]))
+            if (stop - start) * pitch >= 9:
+                middle = float(y_of((start + stop) / 2)) - LINE / 2
+                marks.append(Text(0, middle, left - 16, LINE, axis.labels[code], ink.text, "right"))
+        marks.append(line(float(x_of(mean)), 4, float(x_of(mean)), height + 4, ink.text))
+
+        def between(y0: float, y1: float) -> np.ndarray:
+            first, last = (int(np.clip((y - 4) // pitch, -1, len(rows))) for y in sorted([y0, y1]))
+            mask = np.zeros(len(document), bool)
+            mask[rows[max(first, 0) : last + 1]] = True
+            return mask
+
+        def hit(x: float, y: float) -> Hit | None:
+            if not 4 <= y < height + 4:
+                return None
+            row = rows[int((y - 4) // pitch)]
+            code = labels.codes[row]
+            if x < left - 12:
+                return Hit(f"{name} {axis.labels[code]} ({labels.counts[code]:,})", lambda: labels.codes == code)
+            return Hit(
+                f"{document.row_name(row)}\n{name} {axis.labels[code]}: {decimals(values[row])}", lambda: between(y, y)
+            )
+
+        def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
+            """A strip beside the bars shows the selected share, and bars with none are veiled."""
+            at, share = np.append(0, np.cumsum(sizes)), counts[0][:-1] / sizes
+            ends = y_of(at[np.flatnonzero(np.diff(np.r_[0, share == 0, 0]))]).reshape(-1, 2).tolist()
+            veils: list[Mark] = [Rect(left, top, width, bottom - top, ink.paper + "b8") for top, bottom in ends]
+            return [*veils, stairs(left - 12, left - 12 + 10 * share, at, SELECTED)]
+
+        return Drawing(
+            left + width + 12, height + LINE + 8, marks, hit, (0, 0), [(groups, bins + 1)], highlight, between
+        )
+
+    title = f"{SILHOUETTES[kind]} of {name}: mean {decimals(mean)}"
+    note = f"{np.count_nonzero(values < 0):,} of {len(rows):,} rows are negative: nearer to another cluster."
+    if kind in scores.errors:
+        title += f" ± {scores.errors[kind]:.3f} (estimate)"
+        note = f"An estimate from a sample of {len(rows):,} rows, with its standard error."
+    return Chart(title, note, draw, (520, 520))

@@ -1,0 +1,74 @@
+"""Which shapes a click or an outline takes. Always tested on coordinates, never on pixels."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from geomatch.geometry import shapes as geometry
+from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.wkb_kernels import POLYGON
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.raster import KERNELS, Raster
+
+Tool = Literal["rectangle", "circle", "lasso"]
+_REACH = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """In the layer's coordinates. A rectangle or a circle has the two corners of its box, a lasso its vertices."""
+
+    tool: Tool
+    points: np.ndarray
+
+    def moved(self, dx: float, dy: float) -> "Region":
+        return replace(self, points=self.points + np.array([dx, dy]))
+
+    def holds(self, points: np.ndarray, small: bool) -> np.ndarray:
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        found = KERNELS.get("in_box", small)(points, *low, *high)
+        if self.tool != "rectangle":
+            rows = np.flatnonzero(found)
+            x, y = points[:, 0].take(rows), points[:, 1].take(rows)
+            if self.tool == "lasso":
+                found[rows] = KERNELS.get("in_ring", small)(x, y, self.points)
+            else:
+                (cx, cy), (rx, ry) = (low + high) / 2, (high - low) / 2
+                found[rows] = ((x - cx) * ry) ** 2 + ((y - cy) * rx) ** 2 <= (rx * ry) ** 2
+        return np.asarray(found)
+
+    def rows(self, shapes: Shapes) -> np.ndarray:
+        """A mask of the shapes whose centre lies inside."""
+        return self.holds(shapes.centres, shapes.small)
+
+
+def row_at(shapes: Shapes, camera: Camera, px: float, py: float, selected: np.ndarray | None = None) -> int | None:
+    """The polygon on top at a pixel, or the nearest point or line within a few pixels."""
+    x, y = camera.to_world(px, py)
+    dx, dy = _REACH * camera.ratio / camera.scale_x, _REACH * camera.ratio / camera.scale_y
+    bounds = shapes.bounds
+    rows = np.flatnonzero((bounds[:, 0] <= x + dx) & (bounds[:, 2] >= x - dx))
+    rows = rows[(bounds[rows, 1] <= y + dy) & (bounds[rows, 3] >= y - dy)]
+    if selected is not None:
+        rows = rows[np.argsort(selected[rows], kind="stable")]  # as they are drawn
+    thin = rows[shapes.part_kind[shapes.row_start[rows]] != POLYGON][::-1][:5000]
+    if len(thin):
+        import shapely
+
+        near = shapely.transform(shapes.geometries(thin), lambda xy: (xy - (x, y)) / (dx, dy))
+        distances = np.nan_to_num(shapely.distance(near, shapely.Point(0, 0)), nan=np.inf)
+        if distances.min() <= 1:
+            return int(thin[distances.argmin()])
+    points = np.tile([x, y], (len(rows), 1))
+    under = rows[geometry.KERNELS.get("rows_cover", shapes.small)(*shapes.arrays, rows, points)]
+    return int(under[-1]) if len(under) else None
+
+
+def warm_up(shapes: Shapes) -> None:
+    """Have numba load or compile, on the calling thread, every loop that the window's own thread will run."""
+    nothing = np.zeros((0, 2))
+    Region("lasso", np.eye(2)).holds(nothing, False)
+    geometry.KERNELS.get("rows_cover", False)(*shapes.arrays, np.zeros(0, np.int64), nothing)
+    if shapes.small:
+        Raster(shapes, Camera.showing(shapes, None, 8, 8), compiled=True)

@@ -1,0 +1,237 @@
+"""Loops that draw shapes into an image of row numbers and a mask of outlines, and that test points against a lasso.
+
+`view` is (left, top, x scale, y scale, a point's radius, a line's half width, pixel ratio, smallest size), and `clip`
+is (x0, y0, x1, y1) in pixels.
+"""
+
+import math
+
+import numpy as np
+
+from geomatch.geometry.wkb_kernels import LINE, POLYGON
+
+View = tuple[float, float, float, float, float, float, float, float]
+Clip = tuple[int, int, int, int]
+
+
+def first_pixel(at: float, low: int, high: int) -> int:
+    """The first pixel whose centre lies at or after a position."""
+    return math.ceil(min(max(at - 0.5, low), high))
+
+
+def fill(
+    xy: np.ndarray,
+    ring_start: np.ndarray,
+    first: int,
+    last: int,
+    view: View,
+    clip: Clip,
+    row: int,
+    image: np.ndarray,
+    crossings: np.ndarray,
+    found: np.ndarray,
+) -> int:
+    """Even-odd fill of one polygon's rings. Returns the pixels painted, or -1 if `crossings` is too narrow."""
+    low, high, most = clip[3], clip[1], crossings.shape[1]
+    overflow = False
+    for ring in range(first, last):
+        end = ring_start[ring + 1] - 1
+        px, py = (float(xy[end, 0]) - view[0]) * view[2], (view[1] - float(xy[end, 1])) * view[3]
+        before = first_pixel(py, clip[1], clip[3])
+        for i in range(ring_start[ring], end + 1):
+            qx, qy = (float(xy[i, 0]) - view[0]) * view[2], (view[1] - float(xy[i, 1])) * view[3]
+            line = first_pixel(qy, clip[1], clip[3])
+            if line != before:
+                # Always from the upper end, so that both neighbours get the same crossing and leave no gap.
+                ux, uy = (px, py) if py < qy else (qx, qy)
+                slope = (qx - px) / (qy - py)
+                low, high = min(low, line, before), max(high, line, before)
+                for y in range(min(line, before), max(line, before)):
+                    if found[y] < most:
+                        crossings[y, found[y]] = first_pixel(ux + (y + 0.5 - uy) * slope, clip[0], clip[2])
+                        found[y] += 1
+                    else:
+                        overflow = True
+            px, py, before = qx, qy, line
+    painted = 0
+    for y in range(low, high):
+        count, found[y] = found[y], 0
+        if overflow:
+            continue
+        if count > 2:
+            sort_crossings(crossings, y, count)
+        for i in range(0, count - 1, 2):
+            a, b = int(crossings[y, i]), int(crossings[y, i + 1])
+            a, b = min(a, b), max(a, b)
+            image[y, a:b] = row
+            painted += b - a
+    return -1 if overflow else painted
+
+
+def sort_crossings(crossings: np.ndarray, y: int, count: int) -> None:
+    """Shell sort: there are nearly always few, and it compiles far faster than numpy's sort."""
+    gap = int(count)
+    while gap > 1:
+        gap = max(gap // 3, 1)
+        for i in range(gap, count):
+            value, j = crossings[y, i], i
+            while j >= gap and crossings[y, j - gap] > value:
+                crossings[y, j] = crossings[y, j - gap]
+                j -= gap
+            crossings[y, j] = value
+
+
+def hairline(px: float, py: float, qx: float, qy: float, clip: Clip, strength: float, ink: np.ndarray) -> None:
+    """Antialiased. Ink takes the maximum, so a border that two shapes draw is no darker."""
+    steep = abs(qy - py) > abs(qx - px)
+    low, high, side_low, side_high = clip[0], clip[2], clip[1], clip[3]
+    if steep:
+        px, py, qx, qy = py, px, qy, qx
+        low, high, side_low, side_high = side_low, side_high, low, high
+    if px == qx or max(py, qy) < side_low - 1 or min(py, qy) > side_high + 1:
+        return
+    slope = (qy - py) / (qx - px)
+    for along in range(first_pixel(min(px, qx), low, high), first_pixel(max(px, qx), low, high)):
+        across = py + (along + 0.5 - px) * slope - 0.5
+        if side_low - 1 <= across < side_high:
+            pixel = math.floor(across)
+            far = int(strength * (across - pixel))
+            for at, value in ((pixel, int(strength) - far), (pixel + 1, far)):
+                if side_low <= at < side_high:
+                    y, x = (along, at) if steep else (at, along)
+                    if ink[y, x] < value:
+                        ink[y, x] = value
+
+
+def speck(x: float, y: float, half: float, clip: Clip, row: int, image: np.ndarray) -> int:
+    """A square, for what is too small to look round."""
+    left, right = first_pixel(x - half, clip[0], clip[2]), first_pixel(x + half, clip[0], clip[2])
+    top, bottom = first_pixel(y - half, clip[1], clip[3]), first_pixel(y + half, clip[1], clip[3])
+    for j in range(top, bottom):
+        for i in range(left, right):
+            image[j, i] = row
+    return (right - left) * (bottom - top)
+
+
+def disc(
+    x: float, y: float, radius: float, rim: float, clip: Clip, row: int, image: np.ndarray, ink: np.ndarray
+) -> int:
+    """It wipes the ink below it, and gets a rim of this strength."""
+    painted, reach = 0, radius + (1 if rim else 0)
+    for j in range(first_pixel(y - reach, clip[1], clip[3]), first_pixel(y + reach, clip[1], clip[3])):
+        for i in range(first_pixel(x - reach, clip[0], clip[2]), first_pixel(x + reach, clip[0], clip[2])):
+            beyond = math.sqrt((i + 0.5 - x) ** 2 + (j + 0.5 - y) ** 2) - radius
+            value = int(rim * max(1 - abs(beyond), 0.0))
+            if beyond <= 0:
+                image[j, i], ink[j, i] = row, value
+                painted += 1
+            elif ink[j, i] < value:
+                ink[j, i] = value
+    return painted
+
+
+def stroke(
+    px: float, py: float, qx: float, qy: float, half: float, clip: Clip, row: int, image: np.ndarray, ink: np.ndarray
+) -> int:
+    """A line as discs, along the part of it that lies inside the clip."""
+    start, stop = 0.0, 1.0
+    for at, step, low, high in ((px, qx - px, clip[0], clip[2]), (py, qy - py, clip[1], clip[3])):
+        if step:
+            a, b = (low - half - 1 - at) / step, (high + half + 1 - at) / step
+            start, stop = max(start, min(a, b)), min(stop, max(a, b))
+        elif not low - half - 1 < at < high + half + 1:
+            return 0
+    steps, painted = 1.5 * max(abs(qx - px), abs(qy - py), 1.0), 0
+    if start <= stop:
+        for i in range(int(start * steps), int(stop * steps) + 1):
+            painted += disc(px + (qx - px) * i / steps, py + (qy - py) * i / steps, half, 0.0, clip, row, image, ink)
+    return painted
+
+
+def draw(
+    xy: np.ndarray,
+    ring_start: np.ndarray,
+    part_start: np.ndarray,
+    part_kind: np.ndarray,
+    row_start: np.ndarray,
+    bounds: np.ndarray,
+    rows: np.ndarray,
+    view: View,
+    clip: Clip,
+    image: np.ndarray,
+    ink: np.ndarray,
+    painted: np.ndarray,
+    slivers: bool,
+) -> None:
+    """Draw the rows in order, and add up in `painted`, unless that is empty, the pixels that each took.
+
+    A shape below the smallest size is a dot of that size. `slivers` are too thin to fill, and are drawn as lines.
+    """
+    crossings, found = np.empty((clip[3], 16), np.int32), np.zeros(clip[3], np.int32)
+    radius, half, ratio, smallest = view[4], view[5], view[6], view[7]
+    reach, rim = max(radius, half, smallest) + 1, min(max(radius / ratio - 1.5, 0.0) * 130, 190.0)
+    for row in rows:
+        x0, x1 = (float(bounds[row, 0]) - view[0]) * view[2], (float(bounds[row, 2]) - view[0]) * view[2]
+        y0, y1 = (view[1] - float(bounds[row, 3])) * view[3], (view[1] - float(bounds[row, 1])) * view[3]
+        if not (x1 > clip[0] - reach and x0 < clip[2] + reach and y1 > clip[1] - reach and y0 < clip[3] + reach):
+            continue
+        size, pixels = max(x1 - x0, y1 - y0), 0
+        x, y = (x0 + x1) / 2, (y0 + y1) / 2
+        if size < smallest or (not size and radius <= 1):
+            if smallest > 2 or (not size and radius > 1):
+                disc(x, y, max(smallest / 2, radius * (not size)), rim * (not size), clip, row, image, ink)
+            else:
+                pixels = speck(x, y, 0.5 if size else 1.0, clip, row, image)
+                if len(painted):
+                    painted[row] += pixels
+            continue
+        # Outlines fade as shapes get small, or they would be all that is seen.
+        strength = min(max(size / ratio - 2, 0.0) ** 0.75 * 13, 150.0) * min(0.6 + 0.4 * ratio, 1.5)
+        for part in range(row_start[row], row_start[row + 1]):
+            first, last, kind = part_start[part], part_start[part + 1], LINE if slivers else part_kind[part]
+            while kind == POLYGON:
+                filled = fill(xy, ring_start, first, last, view, clip, row, image, crossings, found)
+                if filled >= 0:
+                    pixels += filled
+                    break
+                crossings = np.empty((clip[3], 4 * crossings.shape[1]), np.int32)
+            for ring in range(first, last if kind != POLYGON or strength >= 1 else first):
+                start, stop = ring_start[ring], ring_start[ring + 1]
+                px, py = (float(xy[start, 0]) - view[0]) * view[2], (view[1] - float(xy[start, 1])) * view[3]
+                if kind != POLYGON and stop - start == 1:
+                    pixels += disc(px, py, max(radius, 1.0), rim, clip, row, image, ink)
+                for i in range(start + 1, stop + (kind == POLYGON)):
+                    at = i if i < stop else start
+                    qx, qy = (float(xy[at, 0]) - view[0]) * view[2], (view[1] - float(xy[at, 1])) * view[3]
+                    if abs(qx - px) + abs(qy - py) >= 1.2 or i >= stop - (kind == LINE):
+                        if kind == LINE:
+                            pixels += stroke(px, py, qx, qy, half, clip, row, image, ink)
+                        else:
+                            hairline(px, py, qx, qy, clip, strength, ink)
+                        px, py = qx, qy
+        if size < 3 and not pixels:  # a shape that holds no pixel's centre still shows where nothing else does
+            column, line = math.floor(x), math.floor(y)
+            if clip[0] <= column < clip[2] and clip[1] <= line < clip[3] and image[line, column] < 0:
+                image[line, column] = row
+        if len(painted):
+            painted[row] += pixels
+
+
+def in_box(points: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
+    found = np.empty(len(points), np.bool_)
+    flat = points.reshape(-1)
+    for i in range(len(found)):
+        found[i] = (flat[2 * i] >= x0) & (flat[2 * i] <= x1) & (flat[2 * i + 1] >= y0) & (flat[2 * i + 1] <= y1)
+    return found
+
+
+def in_ring(x: np.ndarray, y: np.ndarray, ring: np.ndarray) -> np.ndarray:
+    """Even-odd. Edges are the outer loop, so that the inner one runs on vector instructions."""
+    found = np.zeros(len(x), np.bool_)
+    for j in range(len(ring)):
+        px, py, qx, qy = ring[j - 1, 0], ring[j - 1, 1], ring[j, 0], ring[j, 1]
+        if py != qy:
+            slope = (qx - px) / (qy - py)
+            for i in range(len(x)):
+                found[i] ^= ((py > y[i]) != (qy > y[i])) & (x[i] < px + (y[i] - py) * slope)
+    return found

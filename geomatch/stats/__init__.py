@@ -1,0 +1,1 @@
+"""Agreement, chance and validity: arrays in, numbers out."""

@@ -1,0 +1,66 @@
+"""Standardising variables, and sums of squares."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.errors import GeomatchError, listed
+
+_Scaling = Callable[[np.ndarray], np.ndarray]
+SCALINGS: dict[str, tuple[str, _Scaling]] = {
+    "z": ("z-scores", lambda x: (x - x.mean()) / x.std(ddof=1)),
+    "mad": ("Mean absolute deviation", lambda x: (x - x.mean()) / np.abs(x - x.mean()).mean()),
+    "range": ("Range from 0 to 1", lambda x: (x - x.min()) / np.ptp(x)),
+    "none": ("None", lambda x: x),
+}
+
+
+def complete_rows(variables: Mapping[str, np.ndarray]) -> np.ndarray:
+    if not variables:
+        raise GeomatchError("Choose at least one variable.")
+    for name, values in variables.items():
+        if np.isnan(values).all():
+            raise GeomatchError(f"{name} has no values.")
+        if (np.abs(values) > 1e150).any():
+            raise GeomatchError(f"{name} has infinite or enormous values. Make them null, or leave the variable out.")
+    return np.asarray(np.logical_and.reduce([~np.isnan(values) for values in variables.values()]))
+
+
+def standardised(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str) -> np.ndarray:
+    """One column a variable, for these rows."""
+    if how not in SCALINGS:
+        raise GeomatchError(f"There is no standardisation “{how}”. Choose from {listed(SCALINGS)}.")
+    if len(rows) < 2:
+        raise GeomatchError(f"Fewer than two rows have a value for all of {listed(variables)}.")
+    columns = {name: values[rows] for name, values in variables.items()}
+    for name, values in columns.items():
+        if not np.ptp(values):
+            raise GeomatchError(f"{name} is constant, so it cannot tell clusters apart. Leave it out.")
+    return np.column_stack([SCALINGS[how][1](values) for values in columns.values()])
+
+
+def cluster_means(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
+    """Of one variable, over the rows that have a value. Codes from k on are left out."""
+    present = ~np.isnan(values)
+    counts, sums = np.bincount(codes, present, k)[:k], np.bincount(codes, np.where(present, values, 0), k)[:k]
+    return np.asarray(np.divide(sums, counts, out=np.full(k, np.nan), where=counts > 0))
+
+
+@dataclass(frozen=True)
+class Fit:
+    total: float
+    within: np.ndarray
+
+    @property
+    def between(self) -> float:
+        return max(self.total - float(self.within.sum()), 0.0)
+
+    def figures(self) -> dict[str, float]:
+        within = float(self.within.sum())
+        return {"bss_tss": self.between / self.total, "tss": self.total, "wss": within, "bss": self.between}
+
+
+def fit(x: np.ndarray, codes: np.ndarray, k: int) -> Fit:
+    squares = sum((column - cluster_means(column, codes, k)[codes]) ** 2 for column in x.T)
+    return Fit(float(np.square(x - x.mean(axis=0)).sum()), np.bincount(codes, squares, k))
