@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import reduce
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -96,6 +97,19 @@ def in_doubt(example: object, column: str) -> str:
         f"“{example}” in {column} could have decimals or thousands. "
         "To use it as a number, save the table as XLSX with number cells."
     )
+
+
+def text_as_numbers(column: pa.Array | pa.ChunkedArray, name: str) -> np.ndarray:
+    """Numbers that are stored as text, as floats with NaN for the marks of a missing value. Other text is refused."""
+    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    values = pc.replace_substring_regex(_without(_trimmed(column), _MISSING), "^0+([0-9]+)$", r"\1")
+    point, comma = _forms(values, False)
+    if not point and not comma:
+        odd = values.filter(pc.invert(pc.match_substring_regex(values, _POINT)))
+        raise GeomatchError(f"{name} is not numeric: it holds text, such as “{odd[0]}”.")
+    if point and comma and (example := _first_with(values, ",") or _first_with(values, ".")):
+        raise GeomatchError(f"{name} is not numeric: it holds text. {in_doubt(example, name)}")
+    return np.asarray(_numbers(values, not point).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def _trimmed(column: pa.Array) -> pa.Array:

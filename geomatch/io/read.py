@@ -9,6 +9,7 @@ from geomatch.errors import GeomatchError
 from geomatch.io import delimited, gdal, parquet, shapefile, spreadsheet
 from geomatch.io.archives import unpack_layer
 from geomatch.io.layer import Layer
+from geomatch.io.reading import Reading
 from geomatch.names import find_name
 from geomatch.progress import SILENT, Progress
 
@@ -19,13 +20,14 @@ _PARQUET = (".parquet", ".geoparquet")
 
 def read_layer(
     path: str | PathLike[str],
-    layer: str | None = None,
+    reading: Reading | str | None = None,
     encoding: str | None = None,
     *,
     geometry: bool = True,
     progress: Progress = SILENT,
 ) -> Layer:
     """Read one layer. A file with several raises `SeveralLayers` unless one is named."""
+    reading = reading if isinstance(reading, Reading) else Reading(reading, encoding)
     path = Path(path).expanduser().absolute()
     try:
         if not path.exists():
@@ -34,7 +36,7 @@ def read_layer(
             raise GeomatchError(f"{path.name} is empty.")
         progress.update(0, f"Reading {path.name}")
         with tempfile.TemporaryDirectory(prefix="geomatch-") as scratch:
-            request = gdal.Request(layer, encoding, geometry, Path(scratch), progress)
+            request = gdal.Request(reading.layer, reading.encoding, geometry, Path(scratch), progress)
             found = _read_zip(path, request) if path.suffix.lower() == ".zip" else _read(path, request)
     except OSError as error:
         raise GeomatchError(f"{path.name} cannot be read: {error.strerror or error}.") from error

@@ -1,0 +1,47 @@
+"""Numbers such as -999 that stand for a missing value."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+_NINES = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(2, 16) for decimals in range(3)]
+_CENSUS = [float(digit * 9) for digit in "12345678"]
+_CODES = sorted({-9.0, *_NINES, *_CENSUS, *(-code for code in _NINES + _CENSUS)})
+
+
+def _holds(values: np.ndarray, code: float) -> np.ndarray:
+    """Which values are the code, also as a single-precision field rounds it."""
+    with np.errstate(over="ignore"):
+        rounded = float(np.float32(code))
+    return np.asarray((values == code) | (values == rounded) if rounded != code else values == code)
+
+
+def suspected_codes(values: np.ndarray) -> tuple[float, ...]:
+    """The values that look like codes for "missing", among floats with NaN for null.
+
+    A code is a run of nines or the census's nine equal digits. It is suspected when it is negative and no ordinary
+    value is, or when it lies farther from the ordinary values than their whole range.
+    """
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return ()
+    low, high = values.min(), values.max()
+    in_range = [code for code in _CODES if low - 1e-6 * abs(low) <= code <= high + 1e-6 * abs(high)]
+    present = []
+    for code in sorted(in_range, key=lambda code: (code % 1 != 0, code)):
+        found = _holds(values, code)
+        # A rounded code that is a round number, such as 100,000,000, is more likely a true value.
+        if found.any() and (abs(code) < 2**24 or abs(code) in _CENSUS or (found := values == code).any()):
+            present.append(code)
+            values = values[~found]
+    if not len(values):
+        return tuple(sorted(code for code in present if code < 0))
+    low, high = values.min(), values.max()
+    return tuple(sorted(code for code in present if code < 0 <= low or max(low - code, code - high) > high - low))
+
+
+def without_codes(values: np.ndarray, codes: Iterable[float]) -> np.ndarray:
+    """The floats, with NaN in place of each of the codes."""
+    for code in codes:
+        values = np.where(_holds(values, code), np.nan, values)
+    return values
