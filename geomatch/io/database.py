@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from geomatch.errors import GeomatchError
 
@@ -14,13 +14,17 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def uri(path: PurePath) -> str:
+    """The path as SQLite takes it. It allows no host, so a network drive's server goes into the path."""
+    address = path.as_uri()
+    return address if address.startswith("file:///") else address.replace("file://", "file:////", 1)
+
+
 @contextmanager
 def connect(path: Path) -> Iterator[sqlite3.Connection]:
     """Never creates the file. Nothing else in the process may open it meanwhile: closing it would drop the locks."""
     try:
-        with closing(
-            sqlite3.connect(f"{path.as_uri()}?mode=rw", LOCK_WAIT_SECONDS, uri=True, isolation_level=None)
-        ) as db:
+        with closing(sqlite3.connect(f"{uri(path)}?mode=rw", LOCK_WAIT_SECONDS, uri=True, isolation_level=None)) as db:
             yield db
     except sqlite3.Error as error:
         cause = f"cannot be used: {error}"
@@ -46,6 +50,12 @@ def is_geopackage(path: Path) -> bool:
 
 def has_table(db: sqlite3.Connection, name: str, schema: str = "main") -> bool:
     query = f"SELECT 1 FROM {schema}.sqlite_master WHERE name = ? COLLATE NOCASE"
+    return db.execute(query, [name]).fetchone() is not None
+
+
+def is_view(db: sqlite3.Connection, name: str) -> bool:
+    """Whether the layer is a stored query, which has no rows of its own."""
+    query = "SELECT 1 FROM main.sqlite_master WHERE name = ? COLLATE NOCASE AND type = 'view'"
     return db.execute(query, [name]).fetchone() is not None
 
 

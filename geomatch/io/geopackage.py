@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +15,7 @@ from geomatch.io import database, files, qgis, transplant
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
+from geomatch.io.scratch import clear_abandoned, scratch_folder
 from geomatch.io.staging import stage, stored_names
 from geomatch.names import free_name
 from geomatch.progress import SILENT, Progress
@@ -27,7 +27,7 @@ def layer_name(name: str) -> str:
 
 
 def is_source(layer: Layer, path: Path) -> bool:
-    return layer.in_geopackage and layer.path is not None and layer.path.resolve() == path
+    return layer.in_geopackage and layer.path is not None and files.same_file(layer.path, path)
 
 
 def free_layer_name(path: Path, name: str) -> str:
@@ -68,8 +68,9 @@ def save(
     """
     path = files.destination(path)
     names = stored_names(layer.table.column_names)
-    with files.writing(path), tempfile.TemporaryDirectory(prefix="geomatch-") as scratch:
-        staged = Path(scratch) / "staged.gpkg"
+    with files.writing(path), scratch_folder() as scratch:
+        staged = scratch / "staged.gpkg"
+        clear_abandoned(path.parent)
         if opened is not None and is_source(opened, path) and database.is_geopackage(path):
             if _update(layer, opened, path, staged, styles, progress):
                 return layer.name
@@ -135,6 +136,7 @@ def _transaction(path: Path, staged: Path, progress: Progress) -> Iterator[sqlit
     with database.connect(path) as db:
         db.execute("ATTACH ? AS staged", [str(staged)])
         db.execute("PRAGMA staged.journal_mode = OFF")
+        db.execute("PRAGMA foreign_keys = OFF")  # where they are on, replacing a layer deletes rows that refer to it
         db.execute("PRAGMA secure_delete = OFF")  # some builds would write a replaced layer twice more, to wipe it
         db.execute("PRAGMA main.cache_size = -200000")  # KiB. Each time it spills, the journal is synced
         db.execute("PRAGMA staged.mmap_size = 2000000000")
@@ -142,8 +144,12 @@ def _transaction(path: Path, staged: Path, progress: Progress) -> Iterator[sqlit
         db.set_progress_handler(progress.stop.is_set, 100_000)
         try:
             yield db
-        except sqlite3.Error:
-            progress.check()  # an interrupted statement is a Cancel, not a failure
+        except sqlite3.Error as error:
+            progress.check()
+            if (
+                getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT
+            ):  # sqlite3 swallows a Ctrl-C in the handler
+                raise KeyboardInterrupt from None
             raise
         db.set_progress_handler(None, 0)
         db.execute("COMMIT")  # closing the connection before this rolls everything back

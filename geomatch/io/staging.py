@@ -1,7 +1,7 @@
 """Writing a layer to a private GeoPackage. GDAL never gets the user's file, which it would replace when locked."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import current_thread, main_thread
@@ -11,24 +11,25 @@ import pyogrio
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from geomatch.errors import GeomatchError
-from geomatch.io import gdal, wkb
+from geomatch.io import database, gdal, wkb
 from geomatch.io.layer import NAMES_KEY, Layer
-from geomatch.io.storable import storable
+from geomatch.io.storable import is_datetime, storable
 from geomatch.names import free_name
 from geomatch.progress import SILENT, Progress
 from geomatch.worker import in_process
 
 MAX_COLUMNS = 1998  # SQLite's 2,000, less the id and the geometry
 OWN_PROCESS_BYTES = 30_000_000
+_FAILED = "The layer could not be written, and nothing was changed. Is the disk full?"
 
 
-def stored_names(names: list[str]) -> dict[str, str]:
-    """SQLite cannot hold `Pop` beside `POP`, so the second is stored as `POP_2`."""
+def stored_names(names: list[str], reserved: Sequence[str] = ()) -> dict[str, str]:
+    """SQLite cannot hold `Pop` beside `POP`, so the second is stored as `POP_2`. So is a name that is `reserved`."""
     stored: dict[str, str] = {}
-    seen: set[str] = set()
+    seen = {name.casefold() for name in reserved}
     for name in names:
         clash = name.casefold() in seen or not name
-        stored[name] = free_name(name or "column", [*names, *stored.values()]) if clash else name
+        stored[name] = free_name(name or "column", [*names, *reserved, *stored.values()]) if clash else name
         seen.add(name.casefold())
     return stored
 
@@ -50,8 +51,8 @@ def _write(layer: Layer, path: Path, names: dict[str, str], progress: Progress =
         raise GeomatchError(f"The temporary folder {path.parent} has “!” or “;” in its name. Set TMPDIR to another.")
     columns = [storable(column) for column in layer.table.columns]
     fields = [
-        pa.field(names[field.name], column.type, metadata=_hints(field))
-        for field, column in zip(layer.table.schema, columns, strict=True)
+        pa.field(names[field.name], stored.type, metadata=_hints(field, given))
+        for field, given, stored in zip(layer.table.schema, layer.table.columns, columns, strict=True)
     ]
     fid = free_name(layer.fid_name, names.values())
     columns.insert(0, pa.array(layer.stored_ids()))
@@ -66,32 +67,51 @@ def _write(layer: Layer, path: Path, names: dict[str, str], progress: Progress =
     table = pa.table(columns, pa.schema(fields))
     renamed = {stored: name for name, stored in names.items() if name != stored}
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        size = max(len(table) * 1_000_000 // (table.nbytes + 1), 1)  # GDAL has the GIL while it writes a batch
-        for start in range(0, len(table), size):
-            progress.update(start / len(table))
-            yield from table.slice(start, size).combine_chunks().to_batches()
-
+    metadata = layer.metadata | ({NAMES_KEY: json.dumps(renamed)} if renamed else {})
+    stopped: list[BaseException] = []
+    batches = _batches(table, progress, stopped)
+    next(batches)  # from here on, it catches a Ctrl-C
     try:
         with gdal.quiet():
             pyogrio.write_arrow(
-                pa.RecordBatchReader.from_batches(table.schema, batches()),
+                pa.RecordBatchReader.from_batches(table.schema, batches),
                 path,
                 layer=layer.name,
                 driver="GPKG",
-                layer_metadata=layer.metadata | ({NAMES_KEY: json.dumps(renamed)} if renamed else {}) or None,
+                layer_metadata=metadata or None,
                 dataset_options={"VERSION": "1.3"},  # QGIS 3.22 warns of 1.4
                 layer_options=options,
                 **about,
             )
     except (DataSourceError, DataLayerError, RuntimeError) as error:
-        progress.check()  # GDAL reports a cancelled stream as its own error
-        raise GeomatchError(
-            f"The layer could not be written, and nothing was changed. Is the disk full? {error}"
-        ) from error
+        if stopped:
+            raise stopped[0] from None
+        raise GeomatchError(f"{_FAILED} {error}") from error
+    # GDAL writes these as it closes the file, and reports no failure then.
+    finishing = ["gpkg_metadata_reference"] if metadata else []
+    if layer.geometry is not None:
+        finishing.append(f"rtree_{layer.name}_{options['GEOMETRY_NAME']}")
+    with database.connect(path) as db:
+        if not all(database.has_table(db, name) for name in finishing):
+            raise GeomatchError(_FAILED)
 
 
-def _hints(field: pa.Field) -> dict[bytes, bytes]:
+def _batches(table: pa.Table, progress: Progress, stopped: list[BaseException]) -> Iterator[pa.RecordBatch | None]:
+    """None, and then the rows. GDAL reports a Cancel or a Ctrl-C as its own error, so they are kept in `stopped`."""
+    size = max(len(table) * 1_000_000 // (table.nbytes + 1), 1)  # GDAL has the GIL while it writes a batch
+    try:
+        yield None
+        for start in range(0, len(table), size):
+            progress.update(start / len(table))
+            yield from table.slice(start, size).combine_chunks().to_batches()
+    except (Exception, KeyboardInterrupt) as error:
+        stopped.append(error)
+        raise
+
+
+def _hints(field: pa.Field, values: pa.ChunkedArray) -> dict[bytes, bytes]:
     """GDAL's notes on a field, without those that would fill in nulls or need tables that are not copied."""
+    if is_datetime(values):
+        return {b"GDAL:OGR:type": b"DateTime"}
     kept = (b"GDAL:OGR:type", b"GDAL:OGR:subtype", b"GDAL:OGR:alternative_name", b"GDAL:OGR:comment")
     return {key: value for key, value in (field.metadata or {}).items() if key in kept}

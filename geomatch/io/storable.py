@@ -9,11 +9,14 @@ from geomatch.stats.labels import is_text
 
 
 def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The column in a type that a GeoPackage holds."""
     kind, types = column.type, pa.types
     if types.is_uint64(kind) or types.is_decimal(kind):
         return _exactly(column, pa.int64())
+    if types.is_timestamp(kind) and kind.tz:  # as text, since Arrow on Windows may know no zone, not even UTC
+        return pc.binary_join_element_wise(_in_utc(column).cast(pa.string()), "Z", "")
     if types.is_timestamp(kind):
-        return _exactly(column, pa.timestamp("ms", kind.tz and "UTC"))  # GDAL drops a named zone
+        return _in_utc(column)
     if types.is_float16(kind):
         return column.cast(pa.float32())
     if types.is_null(kind) or types.is_time(kind):
@@ -27,6 +30,15 @@ def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     else:
         texts = [v if v is None else str(v) for v in column.to_pylist()]
     return pa.chunked_array([texts], pa.string())
+
+
+def is_datetime(column: pa.ChunkedArray) -> bool:
+    """Whether a GeoPackage's DATETIME holds these values, which is to the millisecond."""
+    return bool(pa.types.is_timestamp(column.type) and pa.types.is_timestamp(_in_utc(column).type))
+
+
+def _in_utc(times: pa.ChunkedArray) -> pa.ChunkedArray:
+    return _exactly(times.cast(pa.timestamp(times.type.unit)), pa.timestamp("ms"))
 
 
 def is_bytes(kind: pa.DataType) -> bool:

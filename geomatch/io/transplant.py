@@ -3,7 +3,8 @@
 import re
 import sqlite3
 import struct
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from geomatch.errors import GeomatchError
 from geomatch.io.database import columns, has_table, quoted
@@ -27,9 +28,7 @@ def replace_layer(db: sqlite3.Connection, name: str) -> None:
     db.execute(f"INSERT INTO main.{quoted(name)} SELECT {values} FROM staged.{quoted(name)}")
     rtree = f"rtree_{name}_{geometry}"
     if has_table(db, rtree, "staged"):
-        _create(db, rtree)
-        for part in (quoted(f"{rtree}_{suffix}") for suffix in ("node", "rowid", "parent")):  # faster than inserting
-            db.execute(f"INSERT OR REPLACE INTO main.{part} SELECT * FROM staged.{part}")
+        _copy_index(db, rtree)
     taken = "identifier IN (SELECT identifier FROM main.gpkg_contents)"
     db.execute(f"UPDATE staged.gpkg_contents SET identifier = NULL WHERE {taken}")
     for table in _ABOUT_LAYERS:
@@ -47,9 +46,6 @@ def replace_layer(db: sqlite3.Connection, name: str) -> None:
 def update_layer(db: sqlite3.Connection, name: str, fid: str, dropped: Collection[str]) -> None:
     """Write only the staged columns, so that the layer keeps its indexes, constraints, triggers and relations."""
     table = quoted(name)
-    # The R-tree's triggers name these. They run only when an id or a geometry changes, which never happens here.
-    for function in ("ST_IsEmpty", "ST_MinX", "ST_MaxX", "ST_MinY", "ST_MaxY"):
-        db.create_function(function, 1, lambda _: None)
     (staged_fid, _), *written = columns(db, name, "staged").items()
     present = columns(db, name)
     for column in [*dropped, *(column for column, kind in written if present.get(column, kind) != kind)]:
@@ -62,13 +58,40 @@ def update_layer(db: sqlite3.Connection, name: str, fid: str, dropped: Collectio
             db.execute(f"ALTER TABLE main.{table} ADD COLUMN {quoted(column)} {kind}")
     if written:
         names = ", ".join(quoted(column) for column, _ in written)
-        db.execute(
-            f"UPDATE main.{table} AS target SET ({names}) = "
-            f"(SELECT {names} FROM staged.{table} AS source WHERE source.{quoted(staged_fid)} = target.{quoted(fid)})"
-        )
+        same_row = f"source.{quoted(staged_fid)} = target.{quoted(fid)}"
+        with _without_triggers(db, name):
+            db.execute(
+                f"UPDATE main.{table} AS target SET ({names}) = "
+                f"(SELECT {names} FROM staged.{table} AS source WHERE {same_row})"
+            )
     now = "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
-    db.execute(f"UPDATE main.gpkg_contents SET last_change = {now} WHERE table_name = ?", [name])
+    with _without_triggers(db, "gpkg_contents"):
+        db.execute(f"UPDATE main.gpkg_contents SET last_change = {now} WHERE table_name = ?", [name])
     _replace_metadata(db, name)
+
+
+@contextmanager
+def _without_triggers(db: sqlite3.Connection, table: str) -> Iterator[None]:
+    """A user's trigger would take a new column for an edit of every row. After a failure, the rollback restores it."""
+    query = "SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger' AND tbl_name = ? COLLATE NOCASE"
+    triggers = db.execute(f"{query} ORDER BY rowid", [table]).fetchall()
+    for name, _ in triggers:
+        db.execute(f"DROP TRIGGER main.{quoted(name)}")
+    yield
+    for _, sql in triggers:
+        db.execute(sql)
+
+
+def _copy_index(db: sqlite3.Connection, rtree: str) -> None:
+    """Copying the R-tree's nodes is faster than inserting its boxes, but Apple's SQLite forbids it."""
+    _create(db, rtree)
+    try:
+        for part in (quoted(f"{rtree}_{suffix}") for suffix in ("node", "rowid", "parent")):
+            db.execute(f"INSERT OR REPLACE INTO main.{part} SELECT * FROM staged.{part}")
+    except sqlite3.OperationalError as error:
+        if "may not be modified" not in str(error):
+            raise
+        db.execute(f"INSERT INTO main.{quoted(rtree)} SELECT * FROM staged.{quoted(rtree)}")
 
 
 def _drop_layer(db: sqlite3.Connection, name: str) -> None:
