@@ -6,12 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.stats.crosstab import Crosstab
+from geomatch.stats.crosstab import Crosstab, chance_apart
 
 
 def entropy(sizes: np.ndarray) -> float:
-    shares = sizes[sizes > 0] / sizes.sum()
-    return float(-(shares * np.log(shares)).sum()) + 0.0
+    """-Σ p ln p of the shares of these sizes."""
+    shares = sizes / sizes.sum()
+    shares = shares[shares > 0]
+    logs = np.log(shares)
+    if len(shares) and shares[largest := shares.argmax()] > 0.999:  # it may have been rounded to 1
+        logs[largest] = math.log1p(-np.delete(shares, largest).sum())
+    return 0.0 - float((shares * logs).sum())
 
 
 def _same_partition(table: Crosstab) -> bool:
@@ -24,35 +29,72 @@ def _entropies(table: Crosstab) -> tuple[float, float, float]:
     return rows, columns, min(max(rows + columns - entropy(table.size), 0.0), rows, columns)
 
 
+def _adjusted(rows: float, columns: float, cells: float) -> float:
+    """ARI from the shares of all pairs that lie in different rows, columns and cells of the table."""
+    by_chance = rows + columns - 2 * rows * columns
+    return 1 - (2 * cells - rows - columns) / by_chance if by_chance else 1.0
+
+
 def ari(table: Crosstab) -> float:
+    """The adjusted Rand index. A weighted row stands for ground or people, so the pairs inside it count too."""
     if _same_partition(table):
         return 1.0
-    # Python floats: the products overflow 64-bit integers at about 100,000 rows. The factor 1/2 of pairs cancels.
-    cells, rows, columns = (float(np.square(x).sum()) for x in (table.size, table.row_sums, table.column_sums))
-    n11, n10, n01 = cells - table.squares, rows - cells, columns - cells
-    n00 = float(table.size.sum()) ** 2 - rows - n01
-    below = (n00 + n01) * (n01 + n11) + (n00 + n10) * (n10 + n11)
-    return 2 * (n00 * n11 - n01 * n10) / below if below else math.nan
+    margins = table.row_sums, table.column_sums, table.size
+    if table.lumps:
+        return _adjusted(*(chance_apart(sizes) for sizes in margins))
+    # Python integers are exact, where these products overflow 64 bits at about 100,000 rows.
+    rows, columns, cells = (table.n**2 - int(np.square(sizes).sum()) for sizes in margins)
+    pairs = table.n * (table.n - 1)
+    return 2 * (pairs * (rows + columns - cells) - rows * columns) / (pairs * (rows + columns) - 2 * rows * columns)
+
+
+def shuffled_ari(table: Crosstab) -> float:
+    """The ARI to expect when the labels of one clustering are shuffled among the rows: the mean of both ways.
+
+    It is 0 without weights. With them it is higher, since the ground or people of one row always stay together.
+    """
+    if not len(table.size):
+        return math.nan
+    if not table.lumps or table.n < 2:
+        return 0.0
+    levels = []
+    for kept, counts in ((table.row_sums, table.lumps.column_counts), (table.column_sums, table.lumps.row_counts)):
+        parted = chance_apart(counts) * table.n / (table.n - 1)
+        apart, shuffled = chance_apart(kept), parted * table.lumps.apart
+        levels.append(_adjusted(apart, shuffled, apart + shuffled - parted * apart))
+    return sum(levels) / 2
 
 
 def nid(table: Crosstab) -> float:
+    """The normalised information distance: 1 - I / max(H(rows), H(columns))."""
     if _same_partition(table):
         return 0.0
     rows, columns, shared = _entropies(table)
     return 1 - shared / max(rows, columns)
 
 
+def v_measure(table: Crosstab) -> float:
+    """2 I / (H(rows) + H(columns)), the harmonic mean of homogeneity and completeness."""
+    if _same_partition(table):
+        return 1.0
+    rows, columns, shared = _entropies(table)
+    return 2 * shared / (rows + columns)
+
+
 def homogeneity(table: Crosstab) -> float:
+    """I / H(rows): 1 when each column lies inside one row."""
     rows, _, shared = _entropies(table)
     return 1.0 if len(table.size) == np.count_nonzero(table.column_sums) else shared / rows
 
 
 def completeness(table: Crosstab) -> float:
+    """I / H(columns): 1 when each row lies inside one column."""
     _, columns, shared = _entropies(table)
     return 1.0 if len(table.size) == np.count_nonzero(table.row_sums) else shared / columns
 
 
 def ami(table: Crosstab) -> float:
+    """The adjusted mutual information, of a table of counts."""
     if _same_partition(table):
         return 1.0
     rows, columns, shared = _entropies(table)
@@ -101,11 +143,26 @@ class Index:
 
 
 INDICES = {
-    "ari": Index("ARI", "Adjusted Rand index: 1 is identical, 0 is chance.", ari, "ari"),
-    "nid": Index("NID", "Normalised information distance: 0 is identical, 1 is unrelated.", nid, "nid", False),
+    "ari": Index(
+        "ARI",
+        "Adjusted Rand index: 1 is identical. Shuffled, unweighted labels score 0, but unrelated regions of one map "
+        "reach 0.2 to 0.4.",
+        ari,
+        "ari",
+    ),
+    "nid": Index(
+        "NID",
+        "Normalised information distance: 0 is identical. Shuffled, unweighted labels score near 1 if clusters are "
+        "large; unrelated regions of one map score well below that.",
+        nid,
+        "nid",
+        higher_is_closer=False,
+    ),
+    "v": Index("V-measure", "The harmonic mean of homogeneity and completeness: 1 is identical.", v_measure, "v"),
     "ami": Index(
         "AMI",
-        "Adjusted mutual information: 1 is identical, 0 is chance, also with many clusters.",
+        "Adjusted mutual information: 1 is identical. Shuffled labels score 0, also with many clusters; unrelated "
+        "regions of one map score well above that.",
         ami,
         "ami",
         takes_weights=False,

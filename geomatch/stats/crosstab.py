@@ -2,17 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from geomatch.errors import GeomatchError
 from geomatch.stats.labels import Labels
+
+
+class Lumps(NamedTuple):
+    """What shuffling the labels of weighted rows depends on.
+
+    `apart` is the chance that two units of weight lie in different rows of the layer. `row_counts` and
+    `column_counts` are the clusters' sizes in rows.
+    """
+
+    apart: float
+    row_counts: np.ndarray
+    column_counts: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Crosstab:
     """The cells that are not empty, in row order, over the rows that have both labels.
 
-    `size` is a cell's count or its sum of weights, and `squares` the sum of all squared weights.
+    `size` is a cell's count or its sum of weights. Only a weighted table has `lumps`.
     """
 
     shape: tuple[int, int]
@@ -20,7 +34,7 @@ class Crosstab:
     column: np.ndarray
     size: np.ndarray
     n: int
-    squares: float
+    lumps: Lumps | None = None
 
     @cached_property
     def row_sums(self) -> np.ndarray:
@@ -37,7 +51,8 @@ class Crosstab:
 
     def transposed(self) -> "Crosstab":
         order = np.lexsort((self.row, self.column))
-        return Crosstab(self.shape[::-1], self.column[order], self.row[order], self.size[order], self.n, self.squares)
+        lumps = self.lumps and Lumps(self.lumps.apart, self.lumps.column_counts, self.lumps.row_counts)
+        return Crosstab(self.shape[::-1], self.column[order], self.row[order], self.size[order], self.n, lumps)
 
     def dense(self, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> np.ndarray:
         """The table, or these rows and columns of it."""
@@ -97,6 +112,7 @@ class Crosstab:
 
 
 def crosstab(a: Labels, b: Labels, weights: np.ndarray | None = None) -> Crosstab:
+    """Count the rows, or add up their `weights`, for each pair of a cluster of `a` and one of `b`."""
     keys = _keys(a, b)
     if _fits_densely(a, b):
         counts = np.bincount(keys)
@@ -111,10 +127,29 @@ def crosstab(a: Labels, b: Labels, weights: np.ndarray | None = None) -> Crossta
         size = np.bincount(inverse, weights)
     row, column = np.divmod(cells.astype(np.int64), b.k + 1)
     both = (row < a.k) & (column < b.k)
-    n = int(counts[both].sum())
-    squares = n if weights is None else float(np.square(weights).sum(where=a.labelled & b.labelled))
-    both &= size > 0
-    return Crosstab((a.k, b.k), row[both], column[both], size[both], n, squares)
+    row, column, size, counts = row[both], column[both], size[both], counts[both]
+    if weights is None:
+        return Crosstab((a.k, b.k), row, column, size, int(counts.sum()))
+    if size.max(initial=0) > 1e307 / max(len(size), 1):
+        raise GeomatchError("The weights are too large to add up. Divide them by a common factor.")
+    apart = chance_apart(weights[a.labelled & b.labelled])
+    lumps = Lumps(apart, np.bincount(row, counts, a.k), np.bincount(column, counts, b.k))
+    filled = size > 0
+    return Crosstab((a.k, b.k), row[filled], column[filled], size[filled], int(counts.sum()), lumps)
+
+
+def chance_apart(sizes: np.ndarray) -> float:
+    """The chance that two units of weight lie in different groups of these sizes: 1 - Σ share².
+
+    The largest group is set aside, so that rounding loses nothing where it outweighs all the rest.
+    """
+    if not sizes.any():
+        return 0.0
+    largest = sizes.argmax()
+    others = sizes / sizes[largest]
+    others[largest] = 0
+    rest = float(others.sum())
+    return (2 * rest + rest**2 - float(np.square(others).sum())) / (1 + rest) ** 2
 
 
 def _fits_densely(a: Labels, b: Labels) -> bool:

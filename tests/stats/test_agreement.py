@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import geomatch
-from geomatch.stats.agreement import INDICES
+from geomatch.stats.agreement import INDICES, shuffled_ari
 from geomatch.stats.crosstab import crosstab
 from tests.support import PUBLISHED, labels_of
 
 ORACLES = {
     "ari": metrics.adjusted_rand_score,
     "nid": lambda a, b: 1 - metrics.normalized_mutual_info_score(a, b, average_method="max"),
+    "v": metrics.v_measure_score,
     "homogeneity": metrics.homogeneity_score,
     "completeness": metrics.completeness_score,
     "ami": metrics.adjusted_mutual_info_score,
@@ -84,13 +85,58 @@ def test_weighted_indices_equal_brute_force_in_any_unit(seed):
     rng = np.random.default_rng(seed)
     a, b, w = rng.integers(0, 3, 30), rng.integers(0, 4, 30), rng.integers(0, 9, 30).astype(float)
     n = np.zeros((2, 2))
-    for i, j in combinations(range(30), 2):
+    for i, j in product(range(30), repeat=2):
         n[int(a[i] == a[j]), int(b[i] == b[j])] += w[i] * w[j]
     ari = 2 * (n[0, 0] * n[1, 1] - n[0, 1] * n[1, 0]) / (n[0].sum() * n[:, 1].sum() + n[:, 0].sum() * n[1].sum())
     nid = ORACLES["nid"](np.repeat(a, w.astype(int)), np.repeat(b, w.astype(int)))
-    for unit in (1, 1e-6, 1e9):
+    for unit in (1, 1e-6, 1e9, 1e300, 1e-300):
         assert (score("ari", a, b, w * unit), score("nid", a, b, w * unit)) == pytest.approx((ari, nid))
-    assert score("ari", a, b, np.full(30, 0.37)) == pytest.approx(metrics.adjusted_rand_score(a, b))
+    people = (np.repeat(labels, 1000 * w.astype(int)) for labels in (a, b))
+    assert score("ari", a, b, w) == pytest.approx(metrics.adjusted_rand_score(*people), abs=1e-4)
+
+
+def test_zonings_that_share_nearly_all_their_ground_agree_however_it_is_cut():
+    a, b, areas = [1, 1, 2], [1, 2, 2], [49, 1, 50]
+    assert score("ari", a, b, np.array(areas, float)) == pytest.approx(0.9604, abs=1e-4)
+    assert score("ari", np.repeat(a, areas), np.repeat(b, areas), np.ones(100)) == pytest.approx(0.9604, abs=1e-4)
+
+
+@given(pairs, st.randoms(use_true_random=False), st.floats(0, 1))
+def test_cutting_a_row_in_two_changes_no_weighted_index(rows, random, share):
+    weights = np.array([random.uniform(0.1, 10) ** 3 for _ in rows])
+    row = random.randrange(len(rows))
+    cut = np.append(weights, weights[row] * share)
+    cut[row] *= 1 - share
+    for name, index in INDICES.items():
+        if index.takes_weights:
+            before = score(name, *zip(*rows, strict=True), weights)
+            assert score(name, *zip(*rows, rows[row], strict=True), cut) == pytest.approx(before, nan_ok=True, abs=1e-9)
+
+
+def test_one_weight_that_outweighs_the_rest_is_not_lost_to_rounding():
+    a, b = [1, 1, 2, 2, 2], [1, 2, 1, 2, 2]
+    # In the limit only pairs with the heavy row count: two rows lie apart from it in both, and one in each alone.
+    assert score("ari", a, b, np.array([1e300, 1, 1, 1, 1])) == pytest.approx(2 / 3)
+    assert score("nid", a, b, np.array([1e300, 1, 1, 1, 1])) == pytest.approx(1 / 3, abs=0.01)
+    with pytest.raises(geomatch.GeomatchError, match="too large to add up"):
+        score("ari", a, b, np.full(5, 1e308))
+
+
+@pytest.mark.parametrize("k", [5, 12, 40])
+def test_the_shuffled_level_is_what_shuffling_gives(k):
+    weights, rng = geomatch.read(sample="georgia").TotPop90.to_numpy(float), np.random.default_rng(k)
+    a, b = rng.integers(0, k, (2, len(weights)))
+    drawn = [score("ari", rng.permutation(a), b, weights) for _ in range(200)]
+    drawn += [score("ari", a, rng.permutation(b), weights) for _ in range(200)]
+    assert shuffled_ari(crosstab(labels_of(a), labels_of(b), weights)) == pytest.approx(np.mean(drawn), abs=0.015)
+    assert np.mean(drawn) > 0.1
+    assert shuffled_ari(crosstab(labels_of(a), labels_of(b))) == 0
+
+
+def test_the_v_measure_of_sabres_example():
+    areas = np.array([[13, 3, 4], [0, 16, 4], [4, 0, 16], [0, 4, 16]], float)
+    a, b = np.indices(areas.shape).reshape(2, -1)
+    assert score("v", a, b, areas.ravel()) == pytest.approx(0.3612313463)
 
 
 def test_homogeneity_and_completeness_show_which_way_clusterings_nest():
