@@ -1,132 +1,203 @@
-"""Charts as matplotlib figures, and figures as files."""
+"""Panels laid out as a figure of a true size. The text keeps its size, and the content makes room for it."""
 
 import io
-import textwrap
-import warnings
-from collections.abc import Sequence
-from functools import cache
-from itertools import groupby
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from threading import RLock
 from typing import Any
 
+import matplotlib
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from geomatch.errors import GeomatchError
-from geomatch.render.charts.drawing import FONT_SIZE, LINE, Chart, Mark, Rect, Room, Shape, Text, text_width
+from geomatch.errors import GeomatchError, counted
+from geomatch.render.charts.drawing import FONT_SIZE, LEADING, Chart, Mark, Room, Text, paragraph, wrapped
+from geomatch.render.fonts import is_truetype
 from geomatch.render.ink import LIGHT
+from geomatch.render.layout import AUTOMATIC, MM_PER_INCH, Layout, letter
+from geomatch.render.sheet import Sheet
 
+_MARGIN, _GAP = 4, 16
+_TITLE_SIZE, _TITLE_LEADING = 13, 17
+_LEAST_WIDTH, _LEAST_HEIGHT = 110, 60
 FORMATS = ("png", "svg", "pdf")
-PIXELS_PER_INCH = 96
-MARGIN = 12
-_POINTS = 72 / PIXELS_PER_INCH
-_FALLBACKS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "Hiragino Sans", "Arial Unicode MS", "Noto Sans")
+MAX_PIXELS = 200_000_000
+_NOTEBOOK_DPI = 120
+# matplotlib's settings and its fonts belong to the process, so one figure is saved at a time.
+_SAVING = RLock()
 
 
-@cache
-def _families() -> list[str]:
-    installed = set(font_manager.get_font_names())
-    return ["DejaVu Sans", *(name for name in _FALLBACKS if name in installed)]
+class PaperFigure(Figure):
+    """A figure that is saved at `print_dpi` with TrueType fonts, and that a notebook shows without pyplot."""
+
+    print_dpi: float = 300
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """As matplotlib's, but `dpi` is the figure's own unless it is given."""
+        families = {family for axes in self.axes for text in axes.texts for family in text.get_fontfamily()}
+        # matplotlib would declare PostScript outlines as TrueType too, which makes an invalid PDF.
+        kind = 42 if all(map(is_truetype, families)) else 3
+        with _SAVING, matplotlib.rc_context({"pdf.fonttype": kind, "ps.fonttype": kind, "savefig.bbox": None}):
+            super().savefig(fname, **{"dpi": self.print_dpi, **options})
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return to_bytes(self, "png", 2 * _NOTEBOOK_DPI), {"width": round(self.get_figwidth() * _NOTEBOOK_DPI)}
 
 
-def page(width: float, height: float) -> tuple[Figure, Axes]:
-    """A figure, with axes over all of it that count pixels from the top left."""
-    figure = Figure((width / PIXELS_PER_INCH, height / PIXELS_PER_INCH), PIXELS_PER_INCH, facecolor=LIGHT.paper)
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), zorder=1)
-    axes.set_axis_off()
-    return figure, axes
-
-
-def write(axes: Axes, x: float, y: float, text: str, size: float = FONT_SIZE, **style: Any) -> None:
-    """Users' text is never read as mathematics."""
-    axes.text(
-        x, y, text, fontsize=size * _POINTS, family=_families(), parse_math=False, usetex=False, zorder=9, **style
-    )
-
-
-def wrapped(text: str, width: float) -> list[str]:
-    return textwrap.wrap(text, max(int(len(text) * width / (text_width(text) or 1)), 10))
-
-
-def heading(axes: Axes, x: float, y: float, title: str, notes: Sequence[str]) -> None:
-    write(axes, x, y + 10, title, 14, weight="bold", va="center", color=LIGHT.text)
-    for i, note in enumerate(notes):
-        write(axes, x, y + 29 + 15 * i, note, va="center", color=LIGHT.muted)
-
-
-def paint(axes: Axes, marks: Sequence[Mark], dx: float = 0, dy: float = 0) -> None:
-    def kind(mark: Mark) -> str:
-        return "line" if isinstance(mark, Shape) and mark.fill is None else "area"
-
-    for mark in marks:
-        if isinstance(mark, Text):
-            along = {"left": 0, "center": 0.5, "right": 1}[mark.align]
-            x, y = (0.5, 1 - along) if mark.turned else (along, 0.5)
-            style: dict[str, Any] = {
-                "ha": mark.align,
-                "va": "center",
-                "rotation": 90 * mark.turned,
-                "rotation_mode": "anchor",
-            }
-            weight = "bold" if mark.bold else "normal"
-            write(
-                axes,
-                dx + mark.x + x * mark.w,
-                dy + mark.y + y * mark.h,
-                mark.text,
-                color=mark.colour,
-                weight=weight,
-                **style,
-            )
-    for what, run in groupby((mark for mark in marks if not isinstance(mark, Text)), kind):
-        shapes = [_as_shape(mark) for mark in run]
-        points = [shape.points + np.array([dx, dy]) for shape in shapes]
-        if what == "line":
-            for shape, xy in zip(shapes, points, strict=True):
-                axes.add_line(Line2D(*xy.T, color=shape.stroke, linewidth=shape.width * _POINTS, zorder=2))
-        else:
-            fills, strokes = [s.fill or "none" for s in shapes], [s.stroke or "none" for s in shapes]
-            widths = [shape.width * _POINTS for shape in shapes]
-            axes.add_collection(
-                PolyCollection(points, facecolors=fills, edgecolors=strokes, linewidths=widths, zorder=2), False
-            )
-
-
-def _as_shape(mark: Rect | Shape) -> Shape:
-    if isinstance(mark, Shape):
-        return mark
-    corners = np.array([[0, 0], [mark.w, 0], [mark.w, mark.h], [0, mark.h]]) + np.array([mark.x, mark.y])
-    return Shape(corners, mark.fill, mark.stroke)
-
-
-def chart_figure(charts: Sequence[Chart], selected: np.ndarray | None = None) -> Figure:
-    """One under another."""
-    drawings = [chart.draw(Room(*chart.size, LIGHT, longest_label=600)) for chart in charts]
-    width = max(360, *(d.width for d in drawings), *(1.42 * text_width(chart.title) for chart in charts))
-    notes = [wrapped(chart.note, width) for chart in charts]
-    heads = [LINE + 12 + 15 * len(lines) for lines in notes]
-    figure, axes = page(width + 2 * MARGIN, sum(heads) + sum(d.height + MARGIN for d in drawings) + MARGIN)
-    y: float = MARGIN
-    for chart, drawing, lines, head in zip(charts, drawings, notes, heads, strict=True):
-        heading(axes, MARGIN, y, chart.title, lines)
-        marks = drawing.marks
-        if selected is not None and selected.any():
-            marks = marks + drawing.highlight([np.bincount(c[selected], minlength=k) for c, k in drawing.groups])
-        paint(axes, marks, MARGIN, y + head)
-        y += head + drawing.height + MARGIN
-    return figure
-
-
-def to_bytes(figure: Figure, suffix: str, dpi: float = 2 * PIXELS_PER_INCH) -> bytes:
+def to_bytes(figure: Figure, suffix: str, dpi: float | None = None) -> bytes:
+    """The content of a file with this ending, at `dpi` or else at the figure's own."""
     kind = suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise GeomatchError(f"A figure is saved as .png, .svg or .pdf, not “{suffix}”.")
+    if dpi is None:
+        dpi = figure.print_dpi if isinstance(figure, PaperFigure) else figure.dpi
     buffer = io.BytesIO()
-    options = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(buffer, format=kind, dpi=min(dpi, 8000 / max(figure.get_size_inches())), **options)  # type: ignore[arg-type]
+    if kind != "png":
+        figure.savefig(buffer, format=kind, dpi=dpi)
+        return buffer.getvalue()
+    width, height = figure.get_size_inches() * dpi
+    if width * height > MAX_PIXELS:
+        raise GeomatchError(
+            f"That picture would be {width:,.0f} by {height:,.0f} pixels; the limit is {MAX_PIXELS:,} in all. "
+            "Lower the dpi, or save it as PDF."
+        )
+    figure.savefig(buffer, format=kind, dpi=dpi, pil_kwargs={"compress_level": 2})
     return buffer.getvalue()
+
+
+@dataclass(frozen=True)
+class Body:
+    """A panel's content once it is laid out. `picture` adds what is no mark, given the sheet and the top left."""
+
+    height: float
+    marks: list[Mark]
+    picture: Callable[[Sheet, float, float], None] | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`width` suits it best and `narrowest` still does, in pixels. `lay_out` fills a room."""
+
+    title: str
+    note: str
+    width: float
+    narrowest: float
+    lay_out: Callable[[Room], Body]
+
+
+def chart_panel(chart: Chart, selected: np.ndarray | None = None) -> Panel:
+    """A chart as a panel, with the `selected` rows marked as in the window."""
+
+    def lay_out(room: Room) -> Body:
+        drawing = chart.draw(room if room.fit else replace(room, height=min(chart.size[1], 1.1 * room.width)))
+        marks = drawing.marks
+        if selected is not None and selected.any():
+            marks = marks + drawing.highlight(
+                [np.bincount(codes[selected], minlength=k) for codes, k in drawing.groups]
+            )
+        return Body(drawing.height, marks)
+
+    width = float(np.clip(chart.size[0], 360, 1400))
+    return Panel(chart.title, chart.note, width, width, lay_out)
+
+
+def chart_figure(charts: Sequence[Chart], selected: np.ndarray | None = None, layout: Layout = AUTOMATIC) -> Figure:
+    """The charts as one figure, with the `selected` rows marked."""
+    return figure_of([chart_panel(chart, selected) for chart in charts], layout)
+
+
+def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | None = None) -> Figure:
+    """The panels in a grid on a new figure, or a single one on `axes`, which then give the size."""
+    per_inch = 72 * FONT_SIZE / layout.text_size
+    title, panels = _titled(panels, layout)
+    width, height = (None if side is None else side / MM_PER_INCH * per_inch for side in (layout.width, layout.height))
+    if axes is not None:
+        if len(panels) > 1:
+            raise GeomatchError(f"`ax=` takes one panel, and this figure has {len(panels)}. Draw them one at a time.")
+        width, height = (side / axes.figure.dpi * per_inch for side in axes.bbox.size)
+    across = min(layout.columns or _columns(panels, width), len(panels))
+    width = width or across * (max(panel.width for panel in panels) + _GAP) - _GAP + 2 * _MARGIN
+    inner = width - 2 * _MARGIN
+    heading = wrapped(title, inner * FONT_SIZE / _TITLE_SIZE, bold=True)
+    top = _MARGIN + (len(heading) * _TITLE_LEADING + 6 if heading else 0)
+    placed, bottom = _placed(panels, layout, across, inner, None if height is None else height - top - _MARGIN)
+    height = height or top + bottom + _MARGIN
+    if axes is None:
+        figure = PaperFigure((width / per_inch, height / per_inch), facecolor=LIGHT.paper)
+        figure.print_dpi = layout.dpi
+        axes = figure.add_axes((0, 0, 1, 1))
+    else:
+        axes.set_aspect("equal")
+    sheet = Sheet(axes, width, height, layout.text_size)
+    for i, line in enumerate(heading):
+        y: float = _MARGIN + i * _TITLE_LEADING
+        sheet.write(Text(_MARGIN, y, inner, _TITLE_LEADING, line, LIGHT.text, "left", bold=True), _TITLE_SIZE)
+    for x, y, body in placed:
+        sheet.paint(body.marks, _MARGIN + x, top + y)
+        if body.picture:
+            body.picture(sheet, _MARGIN + x, top + y)
+    root = axes.get_figure(root=True)
+    assert root is not None
+    return root
+
+
+def _titled(panels: Sequence[Panel], layout: Layout) -> tuple[str, list[Panel]]:
+    """The figure's own title, and the panels with the titles, letters and notes that the layout asks for."""
+    title, titles = layout.title or "", [panel.title for panel in panels]
+    if layout.titles is not None:
+        if len(layout.titles) != len(panels):
+            given = counted(len(layout.titles), "title")
+            raise GeomatchError(f"The figure has {counted(len(panels), 'panel')}, and was given {given}.")
+        titles = list(layout.titles)
+    elif len(panels) == 1 and layout.title is not None:
+        title, titles = "", [title]
+    if layout.letters:
+        titles = [f"{letter(i)} {text}".strip() for i, text in enumerate(titles)]
+    return title, [
+        replace(panel, title=text, note=panel.note if layout.notes else "")
+        for panel, text in zip(panels, titles, strict=True)
+    ]
+
+
+def _columns(panels: Sequence[Panel], width: float | None) -> int:
+    """As many as suit the panels and fit the width, spread evenly over the rows."""
+    most = len(panels) if len(panels) < 4 else math.ceil(math.sqrt(len(panels)))
+    narrowest = max(panel.narrowest for panel in panels)
+    if width is not None:
+        most = min(most, max(int((width + _GAP) // (narrowest + _GAP)), 1))
+    elif narrowest >= max(panel.width for panel in panels):
+        most = 1
+    return math.ceil(len(panels) / math.ceil(len(panels) / most))
+
+
+def _placed(
+    panels: Sequence[Panel], layout: Layout, across: int, width: float, height: float | None
+) -> tuple[list[tuple[float, float, Body]], float]:
+    """Each panel's heading and content with its top left, and the height of them all."""
+    rows = [panels[start : start + across] for start in range(0, len(panels), across)]
+    cell = (width + _GAP) / across - _GAP
+    placed, y = [], 0.0
+    for row in rows:
+        headings = [_heading(panel, cell) for panel in row]
+        head = max(heading.height for heading in headings)
+        free = math.inf if height is None else (height + _GAP) / len(rows) - _GAP - head
+        if cell < _LEAST_WIDTH or free < _LEAST_HEIGHT:
+            raise GeomatchError(
+                f"The figure is too {'narrow' if cell < _LEAST_WIDTH else 'low'} for {counted(len(panels), 'panel')} "
+                f"with text of {layout.text_size:g} pt. Make it larger, or the text smaller."
+            )
+        room = Room(cell, free, LIGHT, fit=height is not None, longest_label=0.36 * cell, paper=True, key=layout.legend)
+        bodies = [panel.lay_out(room) for panel in row]
+        for i, (heading, body) in enumerate(zip(headings, bodies, strict=True)):
+            placed += [(i * (cell + _GAP), y, heading), (i * (cell + _GAP), y + head, body)]
+        y += head + _GAP + (max(body.height for body in bodies) if height is None else free)
+    return placed, y - _GAP
+
+
+def _heading(panel: Panel, width: float) -> Body:
+    title = paragraph(0, 0, width, panel.title, LIGHT.text, bold=True)
+    note = paragraph(0, len(title) * LEADING, width, panel.note, LIGHT.muted)
+    lines: list[Mark] = [*title, *note]
+    return Body(len(lines) * LEADING + 5 if lines else 0, lines)

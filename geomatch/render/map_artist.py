@@ -1,5 +1,7 @@
 """A map inside a matplotlib figure: pixels from the rasteriser for PNG, and paths for SVG and PDF."""
 
+from collections.abc import Callable
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
@@ -15,10 +17,10 @@ from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Colouring, Frame, border_image, layer_image
 from geomatch.render.maps.raster import Raster, point_radius
 from geomatch.workspace.colours import UNMATCHED
-from geomatch.workspace.state import Box
 from geomatch.workspace.themes import Theme
 
-MAX_VECTOR_VERTICES = 3_000_000
+Aim = Callable[[int, int, float], Camera]
+MAX_VECTOR_VERTICES, MAX_VECTOR_SHAPES = 3_000_000, 50_000
 _PRINT_SCALE = 4
 
 
@@ -28,13 +30,16 @@ def background_of(theme: Theme) -> str:
 
 
 class MapArtist(Artist):
-    """`place` is (x, y, width, height) in the pixels of `page`. Maps of one figure share `rasters`."""
+    """`place` is (x, y, width, height) in the pixels of `page`. Maps of one figure share `rasters`.
+
+    `aim` gives the camera for a width, a height and the number of device pixels to one of the page's.
+    """
 
     def __init__(
         self,
         shapes: Shapes,
         theme: Theme,
-        viewport: Box | None,
+        aim: Aim,
         selected: np.ndarray,
         place: tuple[float, float, int, int],
         page: Transform,
@@ -42,14 +47,15 @@ class MapArtist(Artist):
     ) -> None:
         super().__init__()
         self.set_zorder(3)
-        self._shapes, self._viewport, self._selected = shapes, viewport, selected
+        self.set_in_layout(False)
+        self._shapes, self._aim, self._selected = shapes, aim, selected
         self._place, self._page, self._rasters = place, page, rasters
         self._colouring = Colouring(theme, LIGHT, background_of(theme))
         self._colouring.select(selected)
 
     def _raster(self, scale: float) -> Raster:
         width, height = (round(side * scale) for side in self._place[2:])
-        camera = Camera.showing(self._shapes, self._viewport, width, height, scale)
+        camera = self._aim(width, height, scale)
         if camera not in self._rasters:
             self._rasters[camera] = Raster(self._shapes, camera, compiled=True)
             self._rasters[camera].lift(self._selected)
@@ -64,7 +70,7 @@ class MapArtist(Artist):
             renderer.draw_image(gc, round(box.x0), round(box.y0), image[::-1])
         else:
             image, borders = None, self._colouring.theme.borders
-            if len(self._shapes.xy) > MAX_VECTOR_VERTICES:
+            if len(self._shapes.xy) > MAX_VECTOR_VERTICES or len(self._shapes) > MAX_VECTOR_SHAPES:
                 image = Frame(self._raster(_PRINT_SCALE), self._colouring).image()
             else:
                 self._draw_paths(renderer, box)
@@ -76,7 +82,7 @@ class MapArtist(Artist):
 
     def _draw_paths(self, renderer: RendererBase, box: Bbox) -> None:
         shapes, (_, _, width, height) = self._shapes, self._place
-        camera = Camera.showing(shapes, self._viewport, width, height)
+        camera = self._aim(width, height, 1)
         x0, y0, x1, y1 = camera.box
         left, bottom, right, top = shapes.bounds.T
         rows = np.flatnonzero((right >= x0) & (left <= x1) & (top >= y0) & (bottom <= y1))

@@ -1,74 +1,116 @@
-"""One map or a grid of maps as a figure, each with its title, legend and scale bar."""
+"""Maps as the panels of a figure, each with its legend and scale bar."""
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from geomatch.geometry.shapes import Shapes
-from geomatch.render import figures
-from geomatch.render.charts.drawing import LINE, Mark, Rect, Shape, Text, text_width
-from geomatch.render.figures import MARGIN
+from geomatch.render.charts.drawing import LINE, Mark, Rect, Room, Shape, Text, moved, text_width
+from geomatch.render.charts.legend import NO_LEGEND, Entry, Legend, column_width, legend
+from geomatch.render.figures import Body, Panel, figure_of
 from geomatch.render.ink import LIGHT
+from geomatch.render.layout import AUTOMATIC, Layout
 from geomatch.render.map_artist import MapArtist, background_of
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.raster import Raster
+from geomatch.render.sheet import Sheet
 from geomatch.workspace.state import Box
 from geomatch.workspace.themes import Theme
 
-MAX_ENTRIES = 120
-_WIDTH = 500
+_GAP = 8
 
 
 def map_figure(
-    shapes: Shapes, themes: Sequence[Theme], viewports: Sequence[Box | None] = (), selected: np.ndarray | None = None
+    shapes: Shapes,
+    themes: Sequence[Theme],
+    viewports: Sequence[Box | None] = (),
+    selected: np.ndarray | None = None,
+    layout: Layout = AUTOMATIC,
 ) -> Figure:
-    viewports = list(viewports) or [None] * len(themes)
-    selected = np.zeros(len(shapes), bool) if selected is None else selected
-    probe = Camera.showing(shapes, viewports[0], 100, 100)
-    x0, y0, x1, y1 = viewports[0] or shapes.extent
-    tall = (y1 - y0) * probe.scale_y / ((x1 - x0) * probe.scale_x) if x1 > x0 else 1
-    width = math.ceil(max(_WIDTH, *(1.42 * text_width(theme.title) for theme in themes)))
-    height = int(_WIDTH * min(max(tall, 0.5), 1.2))
-    notes = [figures.wrapped(theme.note, width) for theme in themes]
-    head = LINE + 10 + 15 * max(map(len, notes))
-    legends = [_legend(theme, selected, width) for theme in themes]
-    cell = width + 2 * MARGIN, head + height + 2 * LINE + max(depth for _, depth in legends) + 2 * MARGIN
-    across = len(themes) if len(themes) < 4 else math.ceil(math.sqrt(len(themes)))
-    figure, axes = figures.page(across * cell[0], math.ceil(len(themes) / across) * cell[1])
+    """One figure of the panels of `map_panels`."""
+    return figure_of(map_panels(shapes, themes, viewports, selected), layout)
+
+
+def map_panels(
+    shapes: Shapes, themes: Sequence[Theme], viewports: Sequence[Box | None] = (), selected: np.ndarray | None = None
+) -> list[Panel]:
+    """A map for each theme, of its viewport or else of the whole layer. Shapes that are not `selected` fade."""
+    mask = np.zeros(len(shapes), bool) if selected is None else selected
     rasters: dict[Camera, Raster] = {}
-    for i, (theme, viewport) in enumerate(zip(themes, viewports, strict=True)):
-        x, y = i % across * cell[0] + MARGIN, i // across * cell[1] + MARGIN
-        figures.heading(axes, x, y, theme.title, notes[i])
-        figures.paint(axes, [Rect(x, y + head, width, height, background_of(theme))])
-        axes.add_artist(
-            MapArtist(shapes, theme, viewport, selected, (x, y + head, width, height), axes.transData, rasters)
-        )
-        figures.paint(axes, _scale_bar(shapes, Camera.showing(shapes, viewport, width, height)), x, y + head + height)
-        figures.paint(axes, legends[i][0], x, y + head + height + 2 * LINE)
-    return figure
+    width = 520 if len(themes) == 1 else 380
+    return [
+        Panel(theme.title, theme.note, width, 190, partial(_lay_out, shapes, theme, viewport, mask, rasters))
+        for theme, viewport in zip(themes, viewports or [None] * len(themes), strict=True)
+    ]
 
 
-def _legend(theme: Theme, selected: np.ndarray, width: float) -> tuple[list[Mark], float]:
-    counts = np.bincount(theme.codes[selected], minlength=len(theme.texts)) if selected.any() else None
-    shown = np.sort(np.argsort(-theme.counts, kind="stable")[:MAX_ENTRIES]).tolist()
-    texts = [theme.entry(i, counts) for i in shown]
-    across = max(int(width // (max(map(text_width, texts), default=0) + 28)), 1)
-    down = math.ceil(len(texts) / across)
-    marks: list[Mark] = []
-    for at, (i, text) in enumerate(zip(shown, texts, strict=True)):
-        x, y = at // down * width / across, at % down * LINE
-        marks += [
-            Rect(x, y + 3, 12, 12, theme.colours[i], "#5f6b7a80"),
-            Text(x + 17, y, 0, LINE, text, LIGHT.text, "left"),
-        ]
-    if len(theme.texts) > len(shown):
-        marks.append(
-            Text(0, down * LINE, 0, LINE, f"and {len(theme.texts) - len(shown):,} smaller ones", LIGHT.muted, "left")
-        )
-        down += 1
-    return marks, down * LINE
+def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | None = None) -> list[Entry]:
+    """The theme's entries, with their counts. Given the rows `in_view`, only their clusters, and only they count."""
+    rows = np.ones(len(selected), bool) if in_view is None else in_view
+    counts = np.bincount(theme.codes[rows], minlength=len(theme.texts))
+    chosen = np.bincount(theme.codes[rows & selected], minlength=len(theme.texts)) if selected.any() else None
+    classes = len(theme.breaks) - 1
+    entries = []
+    for i, count in enumerate(counts.tolist()):
+        if count or in_view is None or i < classes:
+            share = "" if chosen is None else f"{chosen[i]:,}/"
+            entries.append(Entry(f"{theme.texts[i]} ({share}{count:,})", theme.colours[i], count))
+    return entries
+
+
+def with_legend(entries: Sequence[Entry], room: Room, tall: float, margin: float) -> tuple[int, int, Legend]:
+    """The width and height of a picture, `tall` times as high as wide, and its legend beside or below it.
+
+    `margin` is kept free under the picture. The legend's height is that of the whole.
+    """
+    if not room.key:
+        entries = []
+    beside = min(column_width(entries), 0.35 * room.width)
+    if entries and room.width >= 280 and (room.width >= 450 or room.width * tall > room.height):
+        width = room.width - beside - _GAP
+        height = min(width * tall, room.height - margin)
+        key = legend(entries, beside, math.inf, room.ink)
+        if key.height <= height + margin:
+            width = min(width, max(height / tall, 0.6 * width))
+            return int(width), int(height), Legend(moved(key.marks, width + _GAP, 0), height + margin)
+    key = legend(entries, room.width, 0.45 * room.height, room.ink) if entries else NO_LEGEND
+    height = min(room.width * tall, room.height - margin - key.height - 3)
+    top = height + margin + 3
+    return int(room.width), int(height), Legend(moved(key.marks, 0, top), top + key.height)
+
+
+def _lay_out(
+    shapes: Shapes, theme: Theme, viewport: Box | None, selected: np.ndarray, rasters: dict[Camera, Raster], room: Room
+) -> Body:
+    aim = partial(Camera.showing, shapes, viewport)
+    probe = aim(100, 100)
+    x0, y0, x1, y1 = viewport or shapes.extent
+    tall = (y1 - y0) * probe.scale_y / ((x1 - x0) * probe.scale_x) if x1 > x0 else 1
+    tall = min(max(tall, 0.4), 1.25)
+    in_view = None if viewport is None else _in_view(shapes, aim(400, round(400 * tall)))
+    entries = legend_entries(theme, selected, in_view)
+    width, height, key = with_legend(entries, room, tall, LINE)
+    if viewport is not None:
+        width = min(width, round(height / tall))  # or it would show more than the legend lists
+
+    def picture(sheet: Sheet, x: float, y: float) -> None:
+        place = x, y, width, height
+        sheet.axes.add_artist(MapArtist(shapes, theme, aim, selected, place, sheet.axes.transData, rasters))
+
+    bar = moved(_scale_bar(shapes, aim(width, height)), 0, height)
+    return Body(key.height, [Rect(0, 0, width, height, background_of(theme)), *bar, *key.marks], picture)
+
+
+def _in_view(shapes: Shapes, camera: Camera) -> np.ndarray | None:
+    """The rows that have a pixel or their centre in the picture. None if that is all of them."""
+    left, bottom, right, top = camera.box
+    x, y = shapes.centres.T
+    seen = np.append((left <= x) & (x <= right) & (bottom <= y) & (y <= top), False)
+    seen[Raster(shapes, camera, compiled=True).rows] = True
+    return None if (seen[:-1] | np.isnan(x)).all() else seen[:-1]
 
 
 def metres_per_pixel(shapes: Shapes, camera: Camera) -> float | None:
@@ -87,9 +129,15 @@ def metres_per_pixel(shapes: Shapes, camera: Camera) -> float | None:
 def _scale_bar(shapes: Shapes, camera: Camera) -> list[Mark]:
     metres = metres_per_pixel(shapes, camera)
     per_pixel = metres or 1 / camera.scale_x
-    power = 10 ** math.floor(math.log10(120 * per_pixel))
-    length = max(step * power for step in (1, 2, 5) if step * power <= 120.001 * per_pixel)
-    text = f"{length:,g} map units" if not metres else f"{length / 1000:,g} km" if length >= 1000 else f"{length:g} m"
+    longest = min(120, camera.width / 3) * per_pixel
+    power = 10 ** math.floor(math.log10(longest))
+    length = max(step * power for step in (1, 2, 5) if step * power <= 1.00001 * longest)
+    if not metres:
+        text = f"{length:,g} map units"
+    elif length >= 1000:
+        text = f"{length / 1000:,g} km"
+    else:
+        text = f"{length:g} m"
     end = length / per_pixel
-    bar = Shape(np.array([[0, 10], [0, 16], [end, 16], [end, 10]]), None, LIGHT.text)
-    return [bar, Text(end + 6, 4, 0, LINE, text, LIGHT.text, "left")]
+    bar = Shape(np.array([[1, 6], [1, 11], [end + 1, 11], [end + 1, 6]]), None, LIGHT.text)
+    return [bar, Text(end + 6, 0, min(text_width(text), camera.width - end - 6), LINE, text, LIGHT.text, "left")]

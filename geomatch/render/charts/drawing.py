@@ -1,7 +1,9 @@
 """A chart as plain marks in pixels. It is laid out once, and painted by Qt on screen and by matplotlib in figures."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +12,18 @@ from geomatch.render.ink import Ink
 
 FONT_SIZE = 11
 LINE = 18
+LEADING = 14
+_WIDTHS = (
+    ("iljIJ'", 0.3),
+    (" .,", 0.32),
+    (":;|/\\-f()[]", 0.37),
+    ("tr!", 0.41),
+    ("csz–", 0.55),
+    ("aeovxykFLPTYE", 0.62),
+    ("ABCKRSVXZ", 0.69),
+    ("w+=<>#~^&×±−→↑↓M", 0.85),
+    ("Wm%@—…æœÆŒ", 1.0),
+)
 
 
 class Rect(NamedTuple):
@@ -59,13 +73,18 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Room:
-    """With `fit`, a chart shrinks to the room and drops what no longer fits. Without, it grows and is scrolled."""
+    """With `fit`, a chart shrinks to the room and drops what no longer fits. Without, it grows and is scrolled.
+
+    On `paper` it never outgrows the width, and its labels are wrapped. `key` asks for its legend.
+    """
 
     width: float
     height: float
     ink: Ink
     fit: bool = False
     longest_label: float = 130
+    paper: bool = False
+    key: bool = True
 
 
 @dataclass
@@ -97,12 +116,70 @@ class Chart:
     table: Callable[[], Mapping[str, Sequence[Any]]] = dict
 
 
-def text_width(text: str) -> float:
-    """An upper estimate that needs no font."""
-    return FONT_SIZE * sum(
-        0.33 if c in " .,:;'|!iljI()" else 0.98 if c in "MWmw%@→" or c > "\u2e7f" else 0.72 if c.isupper() else 0.63
-        for c in text
-    )
+@cache
+def _character_width(character: str) -> float:
+    """In ems of DejaVu Sans, the figures' font, which is wider than those of windows."""
+    if unicodedata.combining(character):
+        return 0
+    base = unicodedata.normalize("NFD", character)[0]
+    for characters, width in _WIDTHS:
+        if base in characters:
+            return width
+    if base > "\u03ff":
+        return 1.0 if base > "\u04ff" else 0.8
+    return 0.79 if base.isupper() else 0.64
+
+
+def text_width(text: str, bold: bool = False) -> float:
+    """An upper estimate in pixels that needs no font."""
+    return FONT_SIZE * sum(map(_character_width, text)) * (1.15 if bold else 1)
+
+
+def _fitting(text: str, width: float, bold: bool) -> int:
+    """How many of the first characters fit the width."""
+    used = 0.0
+    for count, character in enumerate(text):
+        used += text_width(character, bold)
+        if used > width + 1e-6:
+            return count
+    return len(text)
+
+
+def shortened(text: str, width: float, bold: bool = False) -> str:
+    """The text or, if that is too wide, its two ends around an ellipsis."""
+    if _fitting(text, width, bold) == len(text):
+        return text
+    room = width - text_width("…", bold)
+    start = text[: _fitting(text, 0.6 * room, bold)]
+    return f"{start}…{text[len(text) - _fitting(text[::-1], room - text_width(start, bold), bold) :]}"
+
+
+def wrapped(text: str, width: float, most: int = 12, bold: bool = False) -> list[str]:
+    """At most `most` lines no wider than `width`, broken between words where they can be. The last takes the rest."""
+    lines: list[str] = []
+    rest = " ".join(text.split())
+    while (end := _fitting(rest, width, bold)) < len(rest) and len(lines) < most - 1:
+        word_end = max(rest.rfind(" ", 0, end + 1), *(rest.rfind(joint, 0, end) + 1 for joint in "_-/"))
+        end = word_end if word_end > 0 else max(end, 1)
+        lines.append(rest[:end].rstrip())
+        rest = rest[end:].lstrip()
+    return [*lines, shortened(rest, width, bold)] if rest else lines
+
+
+def paragraph(x: float, y: float, width: float, text: str, colour: str, bold: bool = False) -> list[Text]:
+    """The text wrapped to the width, a mark for each line, `LEADING` apart."""
+    lines = wrapped(text, width, bold=bold)
+    return [Text(x, y + i * LEADING, width, LEADING, text, colour, "left", bold) for i, text in enumerate(lines)]
+
+
+def moved(marks: Sequence[Mark], dx: float, dy: float) -> list[Mark]:
+    """The marks, `dx` to the right and `dy` down."""
+    return [
+        mark._replace(points=mark.points + np.array([dx, dy]))
+        if isinstance(mark, Shape)
+        else mark._replace(x=mark.x + dx, y=mark.y + dy)
+        for mark in marks
+    ]
 
 
 def dot(x: float, y: float, radius: float, fill: str, stroke: str | None = None) -> Shape:

@@ -1,12 +1,14 @@
 """The layout that all heat maps share."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from geomatch.render.charts.drawing import LINE, Drawing, Mark, Rect, Room, Text, text_width
-from geomatch.render.ink import DARK, Ink, mixed, readable_on
+from geomatch.render.charts.drawing import LEADING, LINE, Drawing, Mark, Rect, Room, Text, text_width, wrapped
+from geomatch.render.ink import DARK, SELECTED, Ink, mixed, readable_on
 
 MAX_SIDE = 150
+_CLOSE, _SWATCH = 12.5, 9
 
 
 @dataclass(frozen=True)
@@ -15,59 +17,84 @@ class Axis:
     title: str = ""
     swatches: Sequence[str] = ()
 
+    @property
+    def margin(self) -> float:
+        """The room that the title and the swatches take."""
+        return (LINE if self.title else 0) + (_SWATCH if self.swatches else 0)
+
 
 class Grid:
-    """`widest` is the longest text of a cell, and `extra` the room that is kept to the right of the last column."""
+    """`widest` is the longest text of a cell, and `extra` the room that is kept to the right of the last column.
+
+    Long labels are wrapped. Where the rows or columns are too close for that, they are shortened and then thinned.
+    """
 
     def __init__(self, room: Room, rows: Axis, columns: Axis, widest: str, extra: float = 0) -> None:
         self.ink, self.rows, self.columns = room.ink, len(rows.labels), len(columns.labels)
-        across, down = (max(map(text_width, axis.labels), default=0) for axis in (columns, rows))
-        self.left = LINE * bool(rows.title) + min(down, room.longest_label) + 6 + 9 * bool(rows.swatches)
-        self._needs = text_width(widest) + 3
+        self._needs = text_width(widest) + 2
+        down = min(max(map(text_width, rows.labels), default=0), room.longest_label)
+        spare = room.width - rows.margin - 5 - extra - self._needs * self.columns
+        if room.paper and spare >= 0.65 * down:
+            down = min(down, spare)
+        self.left = rows.margin + down + 4
         free = (room.width - self.left - extra - 1) / max(self.columns, 1)
-        self.w = min(max(free, 2 if room.fit else self._needs), max(76, self._needs))
-        turned = across > self.w + 5
-        self.top: float = LINE * bool(columns.title) + 9 * bool(columns.swatches)
-        self.top += min(across, room.longest_label) + 6 if turned else LINE
-        self.h = min(max((room.height - self.top - 1) / max(self.rows, 1), 2 if room.fit else 15), 30)
+        self.w = min(max(free, 0.5 if room.fit or room.paper else self._needs), max(76, self._needs))
+        self.top, headings = self._column_headings(columns, room)
+        lines = max((len(wrapped(label, down, _most_lines(room))) for label in rows.labels), default=1)
+        least = max(15, lines * _CLOSE + 2)
+        self.h = min(max((room.height - self.top - 1) / max(self.rows, 1), 0.2 if room.fit else least), max(30, least))
         self.right, self.bottom = self.left + self.w * self.columns, self.top + self.h * self.rows
         self.width = self.right + extra + 1
         self.marks: list[Mark] = [
-            Rect(self.left, self.top, self.right - self.left, self.bottom - self.top, self.ink.canvas)
+            Rect(self.left, self.top, self.right - self.left, self.bottom - self.top, self.ink.canvas),
+            *headings,
+            *self._row_headings(rows, room, down),
         ]
-        self._label_rows(rows, room)
-        self._label_columns(columns, room, turned)
 
-    def _label_rows(self, axis: Axis, room: Room) -> None:
-        start, chip = LINE * bool(axis.title), 9 * bool(axis.swatches)
+    @property
+    def has_numbers(self) -> bool:
+        """Whether the cells are large enough for their texts."""
+        return self.w >= self._needs - 1 and self.h >= _CLOSE
+
+    def _row_headings(self, axis: Axis, room: Room, width: float) -> list[Mark]:
+        marks: list[Mark] = []
         if axis.title:
-            height = min(self.bottom, room.height) - self.top
-            height = max(height, text_width(axis.title) * 1.15)
-            self.marks.append(Text(0, self.top, LINE, height, axis.title, self.ink.muted, bold=True, turned=True))
-        for i in range(0, self.rows, -int(-11 // self.h)):
-            y = self.top + (i + 0.5) * self.h - LINE / 2
-            self.marks.append(
-                Text(start, y, self.left - start - chip - 4, LINE, axis.labels[i], self.ink.text, "right")
-            )
+            shown = self.bottom if room.paper else min(self.bottom, room.height)
+            top = max(min(self.top, shown - text_width(axis.title, bold=True)), 0)
+            marks.append(Text(0, top, LEADING, shown - top, axis.title, self.ink.muted, bold=True, turned=True))
+        for i in range(0, self.rows, math.ceil(_CLOSE / self.h)):
+            lines = wrapped(axis.labels[i], width, max(int(self.h // _CLOSE), 1))
+            for text, y in _centred(lines, self.top + (i + 0.5) * self.h):
+                marks.append(Text(LINE if axis.title else 0, y, width, _CLOSE, text, self.ink.text, "right"))
         for i, colour in enumerate(axis.swatches):
-            self.marks.append(Rect(self.left - 9, self.top + i * self.h, 7, self.h - 1, colour))
+            _, y, _, height = self.box(i, 0)
+            marks.append(Rect(self.left - _SWATCH, y, _SWATCH - 2, height, colour))
+        return marks
 
-    def _label_columns(self, axis: Axis, room: Room, turned: bool) -> None:
-        start, chip = LINE * bool(axis.title), 9 * bool(axis.swatches)
+    def _column_headings(self, axis: Axis, room: Room) -> tuple[float, list[Mark]]:
+        """Their height and their marks. They are turned unless each word fits its column."""
+        start, marks = LINE if axis.title else 0, list[Mark]()
         if axis.title:
-            width = max(min(self.right, room.width) - self.left, text_width(axis.title) * 1.15)
-            self.marks.append(Text(self.left, 0, width, LINE, axis.title, self.ink.muted, bold=True))
-        for j in range(0, self.columns, -int(-11 // self.w)):
-            middle, text = self.left + (j + 0.5) * self.w, axis.labels[j]
-            if turned:
-                height = self.top - start - chip - 4
-                self.marks.append(
-                    Text(middle - LINE / 2, start, LINE, height, text, self.ink.text, "left", turned=True)
-                )
-            else:
-                self.marks.append(Text(middle - self.w / 2 - 4, start, self.w + 8, LINE, text, self.ink.text))
+            end = min(self.left + self.w * self.columns, room.width)
+            width = min(max(end - self.left, text_width(axis.title, bold=True)), room.width)
+            left = min(self.left, room.width - width)
+            marks.append(Text(left, 0, width, LINE, axis.title, self.ink.muted, bold=True))
+        level = [wrapped(label, self.w - 2, 3) for label in axis.labels]
+        if all(" ".join(lines).split() == label.split() for lines, label in zip(level, axis.labels, strict=True)):
+            depth: float = max(map(len, level), default=1) * _CLOSE
+            for j, lines in enumerate(level):
+                for text, y in _centred(lines, start + depth - len(lines) * _CLOSE / 2):
+                    marks.append(Text(self.left + j * self.w, y, self.w - 1, _CLOSE, text, self.ink.text))
+        else:
+            depth = min(max(map(text_width, axis.labels)), room.longest_label, room.height / 3 if room.fit else 200)
+            for j in range(0, self.columns, math.ceil(_CLOSE / self.w)):
+                lines = wrapped(axis.labels[j], depth, max(int(self.w // _CLOSE), 1))
+                for text, x in _centred(lines, self.left + (j + 0.5) * self.w):
+                    marks.append(Text(x, start, _CLOSE, depth, text, self.ink.text, "left", turned=True))
+        top = axis.margin + depth + 4
         for j, colour in enumerate(axis.swatches):
-            self.marks.append(Rect(self.left + j * self.w, self.top - 9, self.w - 1, 7, colour))
+            marks.append(Rect(self.left + j * self.w, top - _SWATCH, max(self.w - 1, 0.5), _SWATCH - 2, colour))
+        return top, marks
 
     def box(self, i: int, j: int) -> tuple[float, float, float, float]:
         gap = 1 if min(self.w, self.h) > 8 else 0
@@ -76,8 +103,18 @@ class Grid:
     def cell(self, i: int, j: int, fill: str, text: str, bold: bool = False) -> None:
         x, y, w, h = self.box(i, j)
         self.marks.append(Rect(x, y, w, h, fill))
-        if text and self.w >= self._needs - 3 and self.h >= 12:
+        if text and self.has_numbers:
             self.marks.append(Text(x - 4, y, w + 8, h, text, readable_on(fill), bold=bold))
+
+    def selected(self, i: int, j: int, share: float, across: int = 1) -> list[Mark]:
+        """A bar along the lower edge of `across` cells, clear of their digits, for the `share` that is selected."""
+        x, y, w, h = self.box(i, j)
+        width, depth = w + (across - 1) * self.w, min(h, 3) if h >= 18 or not self.has_numbers else 2
+        track = mixed(SELECTED, self.ink.paper, 0.6)
+        return [
+            Rect(x, y + h - depth + 1, width, depth, track),
+            Rect(x, y + h - depth + 1, max(width * share, 1), depth, SELECTED),
+        ]
 
     def at(self, x: float, y: float) -> tuple[int, int] | None:
         """-1 stands for a heading, and the column after the last for the room beside it."""
@@ -86,6 +123,15 @@ class Grid:
 
     def drawing(self) -> Drawing:
         return Drawing(self.width, self.bottom + 1, self.marks, frozen=(self.left, self.top))
+
+
+def _most_lines(room: Room) -> int:
+    return 6 if room.paper else 2
+
+
+def _centred(lines: Sequence[str], middle: float) -> list[tuple[str, float]]:
+    """Each line with where it starts, so that the block is centred on `middle`."""
+    return [(text, middle + (i - len(lines) / 2) * _CLOSE) for i, text in enumerate(lines)]
 
 
 def heat(strength: float, ink: Ink, hue: str = "#1b4f9e") -> str:

@@ -1,14 +1,24 @@
 """Each validity index against the number of clusters."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from geomatch.formatting import short
-from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Shape, Text, dot, line
+from geomatch.errors import GeomatchError
+from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Room, Shape, Text, dot, text_width
+from geomatch.render.charts.legend import Entry, legend
+from geomatch.render.charts.scale import Scale
 from geomatch.stats.optima import Best
 from geomatch.workspace.colours import scheme
 from geomatch.workspace.validation import MEASURES, shown
+
+_GAP = 14
+
+
+def _scale(values: np.ndarray, height: float) -> Scale:
+    known = values[np.isfinite(values)]
+    return Scale(known.min(), known.max(), height, 0) if len(known) else Scale(np.nan, np.nan, height, 0)
 
 
 def sweep_chart(
@@ -23,34 +33,37 @@ def sweep_chart(
     tints = scheme("standard")
 
     def draw(room: Room) -> Drawing:
-        ink, across = room.ink, int(np.clip(room.width // 270, 1, 4))
-        down, top = -(-len(curves) // across), LINE * (len(series) > 1)
-        w, h = room.width / across, max((room.height - top) / down, 50 if room.fit else 92)
-        marks: list[Mark] = []
-        for s, name in enumerate(series if len(series) > 1 else []):
-            marks += [dot(52 + 76 * s, LINE / 2, 4, tints[s]), Text(60 + 76 * s, 0, 64, LINE, name, ink.text, "left")]
+        ink, across = room.ink, int(np.clip(room.width // (200 if room.paper else 270), 1, 4))
+        entries = [Entry(name, tints[s], 1) for s, name in enumerate(series)]
+        marks, top = legend(entries, room.width, room.height / 4, ink) if len(series) > 1 and room.key else ([], 0)
+        down = -(-len(curves) // across)
+        w, h = (room.width + _GAP) / across, max((room.height - top) / down, 0 if room.fit else 100)
+        height = h - 2 * LINE - 16
+        if room.paper and height < 16:
+            raise GeomatchError(f"The figure is too low for {len(curves)} curves. Make it taller.")
+        scales = {key: _scale(values, max(height, 16)) for key, values in curves.items()}
+        margin = max(scale.label_width for scale in scales.values())
         points = []
         for panel, (key, values) in enumerate(curves.items()):
-            x0, y0 = panel % across * w + 46, top + panel // across * h + LINE + 8
-            width, height, known = w - 60, h - 2 * LINE - 18, values[np.isfinite(values)]
-            low, high = (known.min(), known.max()) if len(known) else (np.nan, np.nan)
-            xs = x0 + 6 + (np.array(ks) - ks[0]) / max(ks[-1] - ks[0], 1) * (width - 12)
-            ys = y0 + height * (1 - (values - low) / ((high - low) or 1))
-            found = bests[key]
-            verdict = "undefined" if not len(known) else ""
+            left, y0 = panel % across * w, top + panel // across * h + LINE + 8
+            x0, width, scale = left + margin, w - _GAP - margin, replace(scales[key], start=y0 + height, end=y0)
+            xs = Scale(ks[0], ks[-1], x0 + 8, x0 + width - 8).at(np.array(ks))
+            ys, found = scale.at(values), bests[key]
+            verdict = "" if np.isfinite(values).any() else "undefined"
             if len(series) == 1 and found[0]:
                 verdict = f"{found[0].verdict}: {ks[found[0].position]}"
-            marks += [
-                Text(x0 - 42, y0 - LINE - 6, width, LINE, MEASURES[key].heading, ink.text, "left", bold=True),
-                Text(x0, y0 - LINE - 6, width, LINE, verdict, ink.muted, "right"),
-            ]
-            for y, value in ((y0, high), (y0 + height, low)):
-                marks += [
-                    line(x0, y, x0 + width, y, ink.rule),
-                    Text(x0 - 46, y - 9, 42, LINE, short(value), ink.muted, "right"),
-                ]
-            for i in range(0, len(ks), -int(-len(ks) * 24 // max(width, 1))):
-                marks.append(Text(xs[i] - 16, y0 + height + 4, 32, LINE, str(ks[i]), ink.muted))
+            heading, y = MEASURES[key].heading, y0 - LINE - 7
+            used = min(text_width(heading, bold=True), w - _GAP)
+            marks.append(Text(left, y, used, LINE, heading, ink.text, "left", bold=True))
+            if used + text_width(verdict) + 6 <= w - _GAP:
+                marks.append(Text(left + used, y, w - _GAP - used, LINE, verdict, ink.muted, "right"))
+            marks += scale.upright(x0, x0 + width, ink)
+            apart = text_width(str(ks[-1])) + 6
+            last = -np.inf
+            for k, x in zip(ks, xs, strict=True):
+                if x - last >= apart:
+                    marks.append(Text(x - apart / 2, y0 + height + 5, apart, LINE, str(k), ink.muted))
+                    last = x
             for s, row in enumerate(ys):
                 at = np.flatnonzero(np.isfinite(row)).tolist()
                 marks.append(Shape(np.column_stack([xs[at], row[at]]), None, tints[s], 1.6))
