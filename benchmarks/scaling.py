@@ -96,7 +96,7 @@ class Watch:
 def window(path):
     ui = Driver((2200, 1140))
     gc.freeze()  # as the command does
-    trigger = ui.window.menus.trigger
+    trigger = ui.start
 
     def dialog(action, fill=None, file=None):
         trigger(action)
@@ -118,7 +118,7 @@ def window(path):
         form.findChild(TickList).value = ["1"]
 
     steps = {
-        "open": lambda: trigger("open_path", path),
+        "open": lambda: ui.start_opening(path),
         "select and invert": lambda: (ui.click_legend(0, 0), trigger("invert"), ui.settle(), trigger("clear")),
         "click": lambda: ui.click(ui.maps[0].canvas),
         "match map": lambda: dialog("match", tick_first),
@@ -152,7 +152,7 @@ def window(path):
     for start in [
         *map(clustering, [*METHODS, "hierarchical"]),
         lambda: trigger("dock_silhouettes"),
-        lambda: trigger("open_path", path),
+        lambda: ui.start_opening(path),
     ]:
         start()
         deadline = time.perf_counter() + 1

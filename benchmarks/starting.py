@@ -43,7 +43,7 @@ from benchmarks.scaling import Driver, Watch
 ui = Driver()
 gc.freeze()  # as the command does
 watch, start = Watch(), time.perf_counter()
-ui.window.menus.trigger(*sys.argv[1:])
+ui.start_opening(sys.argv[1]) if sys.argv[1:] else ui.start("sample_ceara")
 ui.wait(lambda: ui.window.grid and ui.maps and all(panel.canvas.sharp for panel in ui.maps))
 shown = time.perf_counter() - start
 ui.wait(lambda: time.perf_counter() > start + 1 and ui.window.jobs.idle)
@@ -64,7 +64,7 @@ def main():
         process("-c", ONE_MAP, bundled("data") / "ceara" / "ceara.shp", repeat=9)[0],
     )
     report("Start to two Ceará maps; a script that shows one", ours, theirs, 1)
-    for action in (["sample_ceara"], ["open_path", layer_file(100_000)]):
+    for action in ([], [layer_file(100_000)]):
         with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
             process("-c", FIRST, *action, repeat=1)
 

@@ -32,7 +32,7 @@ def open_layer(ui, path):
     ui.window.adopt(None)
     ui.settle()
     start = time.perf_counter()
-    ui.window.menus.trigger("open_path", path)
+    ui.start_opening(path)
     ui.wait(lambda: painted(ui))
     ui.app.processEvents()
     seconds = time.perf_counter() - start
@@ -82,14 +82,18 @@ def open_every_view(ui):
     """Each in sight, not behind a tab."""
     session = ui.window.session
     session.choose_variables(session.measured()[-3:], "z")
-    for i, name in enumerate(["crosstab", "flow", "profiles", "silhouettes", "validity", "table"]):
-        ui.window.docks[name].reveal()
+    panes, names = ui.window.panes, ["crosstab", "flow", "profiles", "silhouettes", "validity", "table"]
+    for i, name in enumerate(names):
+        ui.view(name)
+        if panes.pane_of(ui.kind(name)) is panes.side:
+            panes.toggle_kept(panes.side)
         area = Qt.DockWidgetArea.RightDockWidgetArea if i < 2 else Qt.DockWidgetArea.BottomDockWidgetArea
-        ui.window.addDockWidget(area, ui.window.docks[name])
+        ui.window.addDockWidget(area, panes.pane_of(ui.kind(name)))
         ui.settle()
+    ui.view("agreement")
     ui.view("validity").tabs.setCurrentIndex(1)
     size_maps(ui)
-    assert all(dock.in_front for name, dock in ui.window.docks.items() if name not in ("run", "sweep"))
+    assert all(map(ui.in_front, names))
 
 
 def peer_maps(frame, names):

@@ -36,7 +36,6 @@ def window():
     ui.menu("sample_georgia")
     ui.make_clusters(["kmeans", "skater"], GEORGIA)
     ui.click(ui.maps[0].title)
-    ui.menu("dock_run")
     ui.view("silhouettes")
     shoot(ui, "georgia")
     ui.close()

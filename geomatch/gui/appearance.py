@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from geomatch.folders import bundled
 from geomatch.render.ink import DARK, LIGHT, Ink, mixed
 
-THEMES = {"system": "Follow the &System", "light": "&Light", "dark": "&Dark"}
+THEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
 
 
 def ink_of(theme: str) -> Ink:
@@ -47,7 +47,8 @@ def apply(ink: Ink) -> None:
         .format(
             **vars(ink),
             raised=raised,
-            knob=ink.muted if ink is DARK else raised,
+            tick=(bundled("resources") / "icons" / "tick.svg").as_posix(),
+            ticked=LIGHT.accent,
             tint=mixed(ink.paper, ink.accent, 0.14),
             error="#ff8a80" if ink is DARK else "#b3261e",
         )

@@ -88,7 +88,7 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
         import_module("geomatch.api.source")
         import_module("scipy.sparse.csgraph")
     app = application()
-    from geomatch.gui.window import MainWindow
+    from geomatch.gui.main_window import MainWindow
 
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.complain(error)

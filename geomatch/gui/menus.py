@@ -1,111 +1,136 @@
 """The menus and the toolbar, built from the action records."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING
+from itertools import groupby
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from geomatch.gui import settings
-from geomatch.gui.actions import INDIRECT, LABELLED, MAP_MENU, MENUS, RECENT, TOOLBAR, Action
+from geomatch.gui.action import Action, Section
 from geomatch.gui.appearance import icon
+from geomatch.gui.commands import clustering, editing, mapping, navigating, opening, saving, selecting
 from geomatch.gui.widgets import literal, tip
+from geomatch.gui.window import Window
 
-if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
+_TOOLS = (
+    (opening.open_file, saving.save),
+    (editing.undo, editing.redo),
+    selecting.TOOLS,
+    (navigating.zoom_layer, navigating.zoom_selection, mapping.add_map),
+)
+_LABELLED = (clustering.match, clustering.cluster)
 
 
-class Menus:
-    def __init__(self, window: MainWindow) -> None:
+class Menus(QObject):
+    """`records` and `actions` are by the actions' names."""
+
+    def __init__(self, window: Window, records: Sequence[Action]) -> None:
+        super().__init__(window)
         self._window = window
-        self.records: dict[str, Action] = {}
-        self.actions: dict[str, QAction] = {}
-        for title, entries in MENUS.items():
-            menu = self._with_tips(window.menuBar().addMenu(title))
-            for entry in entries:
-                if entry is None:
-                    menu.addSeparator()
-                elif isinstance(entry, Action):
-                    menu.addAction(self._action(entry))
-                else:
-                    submenu = self._with_tips(menu.addMenu(entry[0]))
-                    submenu.addActions([self._action(record) for record in entry[1]])
-                    if entry[0] == RECENT:
-                        submenu.aboutToShow.connect(partial(self._list_recent, submenu))
+        self.records = {record.name: record for record in records}
+        self.actions = {record.name: self._entry(record) for record in records}
+        for title, sections in groupby(Section, lambda section: section.menu):
+            self._fill(window.menuBar().addMenu(f"&{title}"), list(sections))
+        window.map_menu.setToolTipsVisible(True)
+        for section in reversed(Section):
+            window.map_menu.addActions([self.actions[r.name] for r in records if r.on_map and r.section is section])
+            window.map_menu.addSeparator()
         self.toolbar = window.addToolBar("Tools")
+        self.toolbar.setObjectName("tools")
         self.toolbar.setMovable(False)
         self.toolbar.setIconSize(QSize(20, 20))
         self.toolbar.toggleViewAction().setVisible(False)
-        self.map_menu = self._with_tips(QMenu(window))
-        for names, holder in ((TOOLBAR, self.toolbar), (MAP_MENU, self.map_menu)):
-            for name in names:
-                holder.addSeparator() if name is None else holder.addAction(self.actions[name])
-        for name in LABELLED:
-            if isinstance(widget := self.toolbar.widgetForAction(self.actions[name]), QToolButton):
-                widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.tint()
+        for group in _TOOLS:
+            self.toolbar.addActions([self.actions[record.name] for record in group])
+            self.toolbar.addSeparator()
+        self.add_buttons(_LABELLED)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.toolbar.addWidget(gap)
+        window.restyled.connect(self.tint)
+        window.acted.connect(self.refresh)
 
-    @staticmethod
-    def _with_tips(menu: QMenu) -> QMenu:
+    def add_buttons(self, records: Sequence[Action], labelled: bool = True) -> None:
+        """Put these at the end of the toolbar. They need not be in a menu."""
+        for record in records:
+            if record.name not in self.actions:
+                self.records[record.name], self.actions[record.name] = record, self._entry(record)
+            self.toolbar.addAction(self.actions[record.name])
+            if labelled and isinstance(button := self.toolbar.widgetForAction(self.actions[record.name]), QToolButton):
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+    def _entry(self, record: Action) -> QAction:
+        entry = QAction(literal(record.title), self._window, checkable=record.checked is not None)
+        entry.setIconText(record.title.rstrip("…"))
+        entry.setShortcut(QKeySequence(record.shortcut))
+        entry.setIconVisibleInMenu(record.checked is None)
+        if record.icon:
+            entry.setIcon(icon(record.icon, self._window.ink))
+        entry.triggered.connect(lambda: record.run(self._window))
+        return entry
+
+    def _fill(self, menu: QMenu, sections: Sequence[Section]) -> None:
+        """A submenu joins the section before it."""
         menu.setToolTipsVisible(True)
-        return menu
-
-    def _action(self, record: Action) -> QAction:
-        action = QAction(record.title, self._window, checkable=record.checked is not None)
-        action.setIconText(record.title.replace("&", "").rstrip("…"))
-        action.setShortcut(QKeySequence(record.shortcut))
-        action.setIconVisibleInMenu(record.checked is None)
-        action.triggered.connect(lambda: self.trigger(record.id))
-        self.records[record.id], self.actions[record.id] = record, action
-        return action
+        for section in sections:
+            entries = [self.actions[name] for name, record in self.records.items() if record.section is section]
+            if not section.submenu:
+                menu.addSeparator()
+                menu.addActions(entries)
+                continue
+            submenu = menu.addMenu(section.submenu)
+            submenu.setToolTipsVisible(True)
+            submenu.addActions(entries)
+            _give_mnemonics(submenu)
+            if section is Section.RECENT:
+                submenu.aboutToShow.connect(partial(self._list_recent, submenu))
+        _give_mnemonics(menu)
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in settings.recent_files():
-            menu.addAction(literal(path)).triggered.connect(lambda _=False, path=path: self.trigger("open_path", path))
+            menu.addAction(literal(path), partial(opening.open_path, self._window, path))
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
 
-    def trigger(self, name: str, *arguments: object) -> None:
-        """Commands are imported when first used, which keeps the start quick."""
-        record, window = self.records.get(name), self._window
-        try:
-            if record and record.need and (reason := record.need.unmet(window)):
-                window.status.showMessage(reason, 6000)
-                return
-            module, function = (record.command if record else INDIRECT[name]).split(".")
-            getattr(import_module(f"geomatch.gui.commands.{module}"), function)(
-                window, *(record.arguments if record else ()), *arguments
-            )
-        except Exception as error:
-            window.complain(error)
-        self.refresh()
-
     def tint(self) -> None:
+        """Draw the icons in the window's ink."""
         for name, record in self.records.items():
             if record.icon:
                 self.actions[name].setIcon(icon(record.icon, self._window.ink))
 
     def refresh(self) -> None:
+        """Enable and tick the entries, and say in a disabled one's tooltip what it needs."""
         window = self._window
         for name, record in self.records.items():
-            action, reason = self.actions[name], record.need.unmet(window) if record.need else ""
+            entry, reason = self.actions[name], record.unmet(window)
             if record.checked:
-                action.setChecked(record.checked(window))
-            if action.statusTip() != (reason or record.tip):
-                keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-                lines = [
-                    action.iconText() + (f" ({keys})" if keys else ""),
-                    record.tip,
-                    reason and f"Not available: {reason}",
-                ]
-                action.setEnabled(not reason)
-                action.setStatusTip(reason or record.tip)
-                action.setToolTip(tip("\n".join(filter(None, lines))))
-        for name in ("undo", "redo"):
-            steps = getattr(window.session.workspace, f"{name}_steps") if window.is_open else ()
-            self.actions[name].setText(self.records[name].title + (f" {literal(steps[-1][0])}" if steps else ""))
+                entry.setChecked(not reason and record.checked(window))
+            if entry.statusTip() != (reason or record.tip):
+                keys = entry.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+                lines = [f"{entry.iconText()} ({keys})" if keys else entry.iconText(), record.tip]
+                if reason:
+                    lines.append(f"Not available: {reason}")
+                entry.setEnabled(not reason)
+                entry.setStatusTip(reason or record.tip)
+                entry.setToolTip(tip("\n".join(lines)))
+        undone, redone = editing.next_titles(window)
+        self.actions[editing.undo.name].setText(f"&Undo {literal(undone)}".strip())
+        self.actions[editing.redo.name].setText(f"&Redo {literal(redone)}".strip())
+
+
+def _give_mnemonics(menu: QMenu) -> None:
+    """Underline a letter of each entry that no earlier one has, the first of a word if possible."""
+    taken: set[str] = set()
+    for entry in menu.actions():
+        text = entry.text()
+        free = [
+            i for i, letter in enumerate(text) if letter.isascii() and letter.isalpha() and letter.lower() not in taken
+        ]
+        if free:
+            i = next((i for i in free if text[i].isupper()), free[0])
+            taken.add(text[i].lower())
+            entry.setText(f"{text[:i]}&{text[i:]}")

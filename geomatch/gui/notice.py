@@ -14,11 +14,17 @@ class Notice(QFrame):
         self.setObjectName("notice")
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(self.text, tool(icon("close", ink), "Dismiss", self.hide), margins=(10, 3, 4, 3))
+        self._closer = tool(icon("close", ink), "Dismiss", self.hide)
+        layout = row(self.text, self._closer, margins=(10, 3, 4, 3))
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
 
+    def tint(self, ink: Ink) -> None:
+        """Draw the button in this ink."""
+        self._closer.setIcon(icon("close", ink))
+
     def say(self, text: str) -> None:
+        """Show the text, or go away if there is none."""
         self.text.setText(text[:1200])
         self.setVisible(bool(text))

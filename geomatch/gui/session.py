@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from geomatch.gui.jobs import Jobs, Latest
 from geomatch.render.ink import Ink
+from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 from geomatch.workspace.selection import Selection
 from geomatch.workspace.state import MapSpec
@@ -18,34 +19,42 @@ from geomatch.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from geomatch.api.sweep import Sweep
 
+Tool = Literal["rectangle", "circle", "lasso", "pan"]
+
 
 class Session(QObject):
     """Relays the workspace's events as Qt signals, which let go of a view when it is deleted.
 
-    It also holds the choices that views share and the document does not keep. `trigger` runs a menu entry by its id.
+    It also holds the choices that views share and the document does not keep.
     """
 
     changed = Signal()
     moved = Signal()
     selected = Signal(object)
+    applied = Signal(object)
+    reordered = Signal()
 
-    def __init__(
-        self, parent: QObject, workspace: Workspace, jobs: Jobs, ink: Ink, trigger: Callable[..., None]
-    ) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, jobs: Jobs, ink: Ink) -> None:
         super().__init__(parent)
         self.workspace: Workspace = workspace
         self.selection: Selection = workspace.selection
-        self.jobs, self.ink, self.trigger = jobs, ink, trigger
-        self.tool = "rectangle"
+        self.jobs, self.ink = jobs, ink
+        self.tool: Tool = "rectangle"
+        self.selected_first = True
         self.categorical: list[str] = []
         self.standardize = "z"
         self.runs: list[dict[str, object]] = []
         self.sweep: tuple[Sweep, Document] | None = None
         self.exact_sweep = Latest(jobs, self)
         self._variables: list[str] = []
+        jobs.run(self, lambda _: workspace.document.categorical_names(), self._offer)
         workspace.changed.connect(self._changed)
         workspace.moved.connect(self._moved)
         workspace.selection.changed.connect(self._selected)
+
+    def _offer(self, names: list[str]) -> None:
+        self.categorical = names
+        self.changed.emit()
 
     def _changed(self) -> None:
         self.changed.emit()
@@ -69,6 +78,24 @@ class Session(QObject):
     @property
     def active(self) -> MapSpec:
         return self.document.state.maps[self.document.state.active]
+
+    def activate(self, index: int) -> None:
+        self.workspace.show(active=index)
+
+    def close_map(self, index: int) -> None:
+        self.workspace.adopt(edits.without_map(self.document, index))
+
+    def swap_direction(self) -> None:
+        spec = replace(self.active, column=self.active.others[0], others=(str(self.active.column),))
+        self.workspace.adopt(edits.with_map(self.document, spec, self.document.state.active))
+
+    def swap_maps(self, first: int, second: int) -> None:
+        state = self.document.state
+        order = list(range(len(state.maps)))
+        order[first], order[second] = second, first
+        self.workspace.show(
+            maps=tuple(state.maps[i] for i in order), viewports=tuple(state.viewports[i] for i in order), active=second
+        )
 
     def offered(self) -> list[str]:
         """The indicators, and then the other columns that could be."""

@@ -1,17 +1,20 @@
-"""What is remembered between runs: recent files, the theme, and dialogs' last values."""
+"""What is remembered between runs: recent files, the theme, the views' places, and dialogs' last values."""
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from PySide6.QtCore import QSettings
+
+Value = TypeVar("Value")
 
 
 def _store() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "geomatch", "geomatch")
 
 
-def get(key: str, default: Any) -> Any:
+def get(key: str, default: Value) -> Value:
+    """The value that was put under this key, if it has the type of `default`."""
     try:
         value = json.loads(str(_store().value(key)))
     except ValueError:
@@ -24,7 +27,7 @@ def put(key: str, value: object) -> None:
 
 
 def recent_files() -> list[str]:
-    return [path for path in get("recent", []) if isinstance(path, str)]
+    return [path for path in get("recent", list[object]()) if isinstance(path, str)]
 
 
 def add_recent(path: Path) -> None:

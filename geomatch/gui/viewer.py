@@ -16,7 +16,7 @@ from geomatch.workspace.state import MapSpec
 from geomatch.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
+    from geomatch.gui.main_window import MainWindow
 
 _TURN_SECONDS = 0.004
 _open: list[MainWindow] = []
@@ -81,7 +81,7 @@ def view(
     embedded = application().thread().loopLevel() > 0
     from PySide6.QtCore import QEventLoop
 
-    from geomatch.gui.window import MainWindow
+    from geomatch.gui.main_window import MainWindow
 
     workspace, window = Workspace(edits.repaired(document)), MainWindow()
     window.adopt(workspace)

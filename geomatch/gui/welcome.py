@@ -1,38 +1,41 @@
 """The centre of the window while no file is open."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
-from geomatch.folders import SAMPLES
 from geomatch.gui import settings
 from geomatch.gui.appearance import icon
+from geomatch.gui.commands import opening
 from geomatch.gui.widgets import button, label, literal, row
-from geomatch.render.ink import Ink
+from geomatch.gui.window import Window
 
 
 class Welcome(QWidget):
-    def __init__(self, ink: Ink, trigger: Callable[..., None]) -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__()
         logo, column = QLabel(), QVBoxLayout()
-        logo.setPixmap(icon("geomatch", ink).pixmap(48, 48))
+        logo.setPixmap(icon("geomatch", window.ink).pixmap(48, 48))
         column.setSpacing(6)
         column.addStretch(2)
         column.addLayout(row(logo, label("geomatch", "hero"), None))
         column.addWidget(
             label("See how far clusterings of one map agree, where they differ, and which to trust.", "muted")
         )
-        recent = [(Path(path).name, path, partial(trigger, "open_path", path)) for path in settings.recent_files()[:5]]
+        recent = [
+            (Path(path).name, path, partial(opening.open_path, window, path)) for path in settings.recent_files()[:5]
+        ]
         for title, cards in {
             "Your data": [
-                ("Open a file…, or drop one here", "A shapefile, zip, GeoPackage or table", partial(trigger, "open"))
+                (
+                    "Open a file…, or drop one here",
+                    "A shapefile, zip, GeoPackage or table",
+                    partial(opening.open_file.run, window),
+                )
             ],
             "Recent files": recent,
-            "Samples": [
-                (text, "Open this sample", partial(trigger, f"sample_{name}")) for name, text in SAMPLES.items()
-            ],
+            "Samples": [(sample.title, sample.tip, partial(sample.run, window)) for sample in opening.SAMPLE_CHOICES],
         }.items():
             if cards:
                 column.addSpacing(14)

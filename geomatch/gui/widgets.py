@@ -22,6 +22,9 @@ from PySide6.QtWidgets import (
 
 from geomatch.workspace.selection import Mode
 
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+PICKING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
 
 def tip(text: str) -> str:
     """Qt guesses whether a tooltip is HTML, so it always is, escaped."""
@@ -43,6 +46,13 @@ def mode_of(event: QMouseEvent | QKeyEvent) -> Mode:
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
+    return widget
+
+
+def search_field(hint: str) -> QLineEdit:
+    """A field without a caption, which shows the hint while it is empty."""
+    widget = QLineEdit(placeholderText=hint, clearButtonEnabled=True)
+    widget.setAccessibleName(hint)
     return widget
 
 
@@ -168,7 +178,7 @@ class TickList(QWidget):
         super().__init__()
         self.list = _Ticks()
         self.list.setUniformItemSizes(True)
-        self._filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self._filter = search_field("Filter")
         self._values: list[str] = []
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

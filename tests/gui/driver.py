@@ -9,8 +9,9 @@ from PySide6.QtGui import QHelpEvent, QKeySequence, QTextDocument, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit, QMessageBox, QToolTip
 
+from geomatch.gui.commands.opening import open_path
 from geomatch.gui.launch import application
-from geomatch.gui.window import MainWindow
+from geomatch.gui.main_window import MainWindow
 
 Key, LEFT, MIDDLE = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 PLAIN, SHIFT, CTRL = (
@@ -82,9 +83,24 @@ class Driver:
         return self.app.activeModalWidget()
 
     def view(self, name):
-        if not self.window.docks[name].in_front:
+        """By the name of its file."""
+        if not self.in_front(name):
             self.menu(f"dock_{name}")
-        return self.window.docks[name].view
+        return self.window.panes.views[self.kind(name)]
+
+    def kind(self, name):
+        return next(kind for kind in self.window.panes.kinds if kind.__module__.endswith(f".{name}"))
+
+    def in_front(self, name):
+        return self.window.panes.in_front(self.kind(name))
+
+    def start(self, name):
+        """An action, with no wait for its jobs."""
+        self.window.menus.records[name].run(self.window)
+        return self.dialog
+
+    def start_opening(self, path):
+        open_path(self.window, path)
 
     def legend(self, index):
         legend = self.maps[index].legend
@@ -160,7 +176,7 @@ class Driver:
         return self.dialog
 
     def open(self, path):
-        self.menu("open")
+        self.menu("open_file")
         return self.give_path(path)
 
     def at(self, x, y, index=0):

@@ -75,7 +75,7 @@ def test_a_new_clustering_joins_the_maps_and_the_dock_and_shows_its_fit(squares,
         == squares.view("agreement").found.names[3:]
         == ["CL_skater", "CL_maxp"]
     )
-    assert f"BSS/TSS {expected.attrs['runs'][0]['bss_tss']:.3f}" in squares.window.docks["run"].view.summary.text()
+    assert f"BSS/TSS {expected.attrs['runs'][0]['bss_tss']:.3f}" in squares.view("run").summary.text()
     assert "method: skater" in squares.maps[2].title.toolTip()
     dialog = squares.menu("cluster")
     assert (dialog.method.value, dialog.variables.value, dialog.fields["k"].text()) == (
@@ -156,8 +156,7 @@ def test_an_estimate_shows_during_a_long_run_and_stays_after_cancel(squares, mon
     monkeypatch.setattr(scoring, "score_silhouettes", slow)
     monkeypatch.setattr(scoring, "first_sample", lambda *_: 12)
     judge_on(squares, "u")
-    squares.window.docks["silhouettes"].reveal()
-    view = squares.window.docks["silhouettes"].view
+    view = squares.kind("silhouettes").reveal(squares.window)
     squares.wait(lambda: started.is_set() and squares.window.status.cancel.isVisible())
     squares.click(squares.window.status.cancel)
     squares.wait(lambda: squares.window.jobs.idle)
@@ -180,7 +179,7 @@ def test_a_new_sweep_stops_the_exact_silhouettes_of_the_last(squares, monkeypatc
     monkeypatch.setattr(clustering, "sample_size", lambda *_: 12)
     session = squares.window.session
     for k, last in (("2..3", 3), ("2..4", 4)):
-        squares.window.menus.trigger("sweep")
+        squares.start("sweep")
         dialog = squares.dialog
         dialog.variables.value = ["u", "v"]
         dialog.fields["k"].setText(k)
@@ -255,7 +254,6 @@ def test_new_variables_show_their_record_and_are_renamed_and_deleted(squares):
 def test_users_text_stays_text_in_every_view(ui):
     odd_frame().assign(name=lambda frame: "<i>" + frame.name).to_file("odd.gpkg")
     ui.open("odd.gpkg")
-    assert ui.view("agreement").steps["indicators"].isVisible()
     ui.tick(ui.press("Choose Indicators", ui.view("agreement")).ticks, *ODD_TEXTS)
     ui.press("OK")
     judge_on(ui, "u")

@@ -49,7 +49,7 @@ def test_several_layers_offer_a_choice_and_a_table_needs_no_map(ui, grid):
     pyogrio.write_dataframe(pd.DataFrame(grid.drop(columns="geometry")), "two.gpkg", layer="table")
     ui.choose(ui.open("two.gpkg").findChild(Choice), "table")
     ui.press("Open")
-    assert ui.window.grid is None and ui.window.docks["table"].in_front
+    assert ui.window.grid is None and ui.in_front("table")
     assert ui.view("agreement").found.names == ["CLa", "CLb", "CLc"]
     assert "Entropy" in ui.view("validity").overall.texts.rows and ui.dialog is None
     assert "no geometry" in ui.window.menus.actions["add_map"].toolTip()
@@ -152,7 +152,7 @@ def test_selected_rows_figures_and_the_report_are_written(squares):
 
 def test_an_unexpected_error_can_be_copied_and_variables_survive_it(squares, monkeypatch):
     add_variable(squares)
-    monkeypatch.setattr("geomatch.gui.commands.selecting.invert", lambda _: 1 / 0)
+    monkeypatch.setattr("geomatch.workspace.selection.Selection.invert", lambda _: 1 / 0)
     squares.window.menus.actions["invert"].trigger()
     assert isinstance(squares.dialog, QMessageBox)
     squares.press("Copy Details")

@@ -13,7 +13,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from geomatch import GeomatchError
-from geomatch.gui.docks.chart_view import ChartView
+from geomatch.gui.chart_view import ChartView
+from geomatch.gui.search import SearchDialog
 from geomatch.gui.widgets import Choice, TickList
 from geomatch.render.maps.frame import Colouring
 from geomatch.workspace.comparison import comparison
@@ -22,7 +23,7 @@ from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
 
 STEPS = int(os.environ.get("GEOMATCH_STEPS", "250"))
 SLOW_OR_FINAL = {
-    "quit",
+    "leave",
     "manual",
     "report",
     "figure",
@@ -44,7 +45,7 @@ class Monkey:
     def step(self):
         ui, rng = self.ui, self.rng
         if not ui.window.is_open or len(ui.document.state.variables) > 25:
-            ui.window.menus.trigger("open_path", "squares.shp")
+            ui.start_opening("squares.shp")
         else:
             moves = [self.command] * 6 + [
                 self.brush,
@@ -90,7 +91,7 @@ class Monkey:
             self.ui.click(chart.viewport(), self.place(chart.viewport()))
 
     def cluster(self):
-        self.ui.window.menus.trigger("cluster")
+        self.ui.start("cluster")
         dialog = self.ui.dialog
         dialog.method.value, dialog.variables.value = [self.rng.choice(["schc", "skater", "fcm", "azp"])], ["u", "v"]
         dialog.fields["k"].setText(self.rng.choice(["2", "3..4"]))
@@ -99,9 +100,7 @@ class Monkey:
             self.ui.window.jobs.cancel()
 
     def reopen(self):
-        self.ui.window.menus.trigger("open_path", "doc.gpkg") if os.path.exists(
-            "doc.gpkg"
-        ) else self.ui.window.menus.trigger("save")
+        self.ui.start_opening("doc.gpkg") if os.path.exists("doc.gpkg") else self.ui.start("save")
 
     def answer(self, dialog):
         rng = self.rng
@@ -110,7 +109,7 @@ class Monkey:
         elif isinstance(dialog, QFileDialog):
             saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
             self.ui.give_path("doc.gpkg" if saving else "squares.shp")
-        elif rng.random() < 0.2 or dialog.error.text():
+        elif rng.random() < 0.2 or dialog.error.text() or isinstance(dialog, SearchDialog):
             dialog.reject()
         else:
             for choice in dialog.findChildren(Choice):
@@ -133,6 +132,8 @@ def check(ui):
     document, mask, ink = ui.document, ui.window.session.selection.mask, ui.window.ink
     assert len(ui.maps) == len(document.state.maps)
     for panel, spec in zip(ui.maps, document.state.maps, strict=True):
+        if not panel.isVisible():
+            continue
         with suppress(GeomatchError):
             wanted = theme(document, spec)
             if panel.title.text() == "Cancelled.":
@@ -143,13 +144,12 @@ def check(ui):
             colouring.select(mask)
             assert panel.canvas.sharp
             assert np.array_equal(panel.canvas.frame.pixels, colouring.table[panel.canvas.raster.rows])
-    agreement, table = ui.window.docks["agreement"], ui.window.docks["table"]
-    if agreement.in_front and agreement.view.body.isVisible():
-        found = agreement.view.found
+    if ui.in_front("agreement") and ui.view("agreement").body.isVisible():
+        found = ui.view("agreement").found
         assert sorted(found.names) == sorted(document.state.indicators)
         assert np.array_equal(found.n, comparison(document, found.names).n)
-    if table.in_front:
-        assert table.view.model.names == document.names
+    if ui.in_front("table"):
+        assert ui.view("table").model.names == document.names
 
 
 def test_the_views_always_agree_with_the_workspace(squares):

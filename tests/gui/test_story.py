@@ -38,7 +38,10 @@ def test_it_opens_on_two_maps_and_the_agreement_dock(ceara):
     assert [panel.chooser.value for panel in ceara.maps] == ["CLskat", "CLkm"]
     assert ceara.maps[0].canvas.raster is ceara.maps[1].canvas.raster
     assert (
-        ceara.window.docks["agreement"].view.matrices[0].summary.text().startswith("Closest: CLschc and CLred (0.910)")
+        ceara.window.panes.views[ceara.kind("agreement")]
+        .matrices[0]
+        .summary.text()
+        .startswith("Closest: CLschc and CLred (0.910)")
     )
     assert ceara.window.grid.width() > 0.65 * ceara.window.width()
 

@@ -7,17 +7,19 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 import geomatch
-from geomatch.gui.actions import MENUS
+from geomatch.gui import finding
+from geomatch.gui.commands.clustering import match_cluster
+from geomatch.gui.main_window import MainWindow
 from geomatch.gui.manual import Manual
-from geomatch.gui.window import MainWindow
 from geomatch.render.ink import DARK
 
 
 def test_shortcuts_and_mnemonics_are_unique_and_disabled_actions_say_why(ui):
     records = ui.window.menus.records
     assert max(Counter(record.shortcut for record in records.values() if record.shortcut).values()) == 1
-    for entries in MENUS.values():
-        titles = [entry[0] if isinstance(entry, tuple) else entry.title for entry in entries if entry]
+    assert max(Counter(action.name for action in finding.actions()).values()) == 1
+    for heading in ui.window.menuBar().actions():
+        titles = [entry.text() for entry in heading.menu().actions()]
         letters = re.findall("&(.)", "".join(titles).lower())
         assert len(letters) == len(set(letters)), titles
     disabled = [action for action in ui.window.menus.actions.values() if not action.isEnabled()]
@@ -49,8 +51,8 @@ def test_view_waits_in_a_script_and_hands_back_the_selection_and_the_variables(u
         window = next(
             w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.isVisible() and w.is_open
         )
-        window.menus.trigger("match_cluster", "CLa", "CLb", 2)
-        window.menus.trigger("select_all")
+        match_cluster(window, "CLa", "CLb", 2)
+        window.session.selection.select_all()
         window.close_now()
 
     QTimer.singleShot(0, use)

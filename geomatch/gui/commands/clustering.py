@@ -1,10 +1,8 @@
 """The Cluster menu."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit
 
 from geomatch.api import cluster as making
 from geomatch.api.match import DEFAULT_NAME, find_match, with_match
@@ -12,13 +10,16 @@ from geomatch.api.parameters import parse_fuzzifier, parse_ks
 from geomatch.api.sweep import Sweep, make_sweep, scored
 from geomatch.api.validate import with_memberships
 from geomatch.errors import GeomatchError
+from geomatch.gui.action import Section, action
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.cluster import ClusterDialog
 from geomatch.gui.dialogs.match import MatchDialog
 from geomatch.gui.dialogs.naming import NameField
 from geomatch.gui.dialogs.ticks import TicksDialog
 from geomatch.gui.dialogs.weights import WeightsDialog
+from geomatch.gui.needs import LAYER, NUMBERS, TWO
 from geomatch.gui.widgets import Choice
+from geomatch.gui.window import Window
 from geomatch.names import free_name
 from geomatch.progress import Progress
 from geomatch.stats.fit import SCALINGS
@@ -27,15 +28,21 @@ from geomatch.workspace.document import Document
 from geomatch.workspace.scoring import sample_size
 from geomatch.workspace.state import AREA, MapSpec
 
-if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
 
-
-def match(window: MainWindow) -> None:
+@action(
+    Section.COMPARE,
+    "Cluster Match Map…",
+    "See where a cluster of one indicator lies in another",
+    TWO,
+    shortcut="Ctrl+M",
+    icon="match",
+    on_map=True,
+)
+def match(window: Window) -> None:
     MatchDialog(window, window.session).open()
 
 
-def match_cluster(window: MainWindow, origin: str, target: str, cluster: object) -> None:
+def match_cluster(window: Window, origin: str, target: str, cluster: object) -> None:
     document = window.session.document
     name = free_name(DEFAULT_NAME, edits.taken_names(document))
     window.session.workspace.adopt(
@@ -51,7 +58,7 @@ def _check_fresh(document: Document, then: Document, runs: list[making.Run]) -> 
 
 
 def _add_runs(
-    window: MainWindow, then: Document, runs: list[making.Run], name: str | None, summaries: list[dict[str, Any]]
+    window: Window, then: Document, runs: list[making.Run], name: str | None, summaries: list[dict[str, Any]]
 ) -> None:
     session = window.session
     _check_fresh(session.document, then, runs)
@@ -68,7 +75,15 @@ def _summaries(document: Document, runs: list[making.Run]) -> list[dict[str, Any
     return [making.summary(run.added_to(document, name), run, name) for run in runs]
 
 
-def make(window: MainWindow) -> None:
+@action(
+    Section.MAKE,
+    "Make Clusters…",
+    "k-means, hierarchical, fuzzy c-means, mixtures, or regions",
+    NUMBERS,
+    shortcut="Ctrl+K",
+    icon="cluster",
+)
+def cluster(window: Window) -> None:
     def start(dialog: ClusterDialog) -> None:
         document, parameters, methods, variables = (
             window.session.document,
@@ -85,14 +100,21 @@ def make(window: MainWindow) -> None:
 
         def done(result: tuple[list[making.Run], list[dict[str, Any]]]) -> None:
             _add_runs(window, document, result[0], name, result[1])
-            window.docks["run"].reveal()
+            window.session.applied.emit("run")
 
         dialog.in_background(window.jobs, work, done)
 
     ClusterDialog(window, window.session, start, sweep=False).open()
 
 
-def sweep(window: MainWindow) -> None:
+@action(
+    Section.MAKE,
+    "Sweep over k…",
+    "Plot the validity indices against the number of clusters",
+    NUMBERS,
+    shortcut="Ctrl+Shift+K",
+)
+def sweep(window: Window) -> None:
     session = window.session
 
     def start(dialog: ClusterDialog) -> None:
@@ -110,7 +132,7 @@ def sweep(window: MainWindow) -> None:
 
         def done(found: Sweep) -> None:
             show(found)
-            window.docks["sweep"].reveal()
+            session.applied.emit("sweep")
             session.exact_sweep.drop()
             if sample:
                 session.exact_sweep.run(lambda progress: scored(document, found, None, progress), show)
@@ -122,7 +144,7 @@ def sweep(window: MainWindow) -> None:
     ClusterDialog(window, session, start, sweep=True).open()
 
 
-def add_sweep_run(window: MainWindow, series: int, position: int) -> None:
+def add_sweep_run(window: Window, series: int, position: int) -> None:
     if window.session.sweep:
         found, then = window.session.sweep
         run = found.runs[series][position]
@@ -130,11 +152,13 @@ def add_sweep_run(window: MainWindow, series: int, position: int) -> None:
         _add_runs(window, then, [run], name, _summaries(then, [run]))
 
 
-def weights(window: MainWindow, parent: QWidget | None = None) -> None:
-    WeightsDialog(parent or window, window.session).open()
+@action(Section.SET_UP, "Spatial Weights…", "Choose the neighbours, and see islands and components", LAYER)
+def weights(window: Window) -> None:
+    WeightsDialog(window, window.session).open()
 
 
-def indicators(window: MainWindow) -> None:
+@action(Section.SET_UP, "Choose Indicators…", "Tick the columns that are clusterings", LAYER, shortcut="Ctrl+Shift+I")
+def indicators(window: Window) -> None:
     session = window.session
 
     def use(names: list[str]) -> None:
@@ -150,7 +174,8 @@ def indicators(window: MainWindow) -> None:
     TicksDialog(window, "Choose Indicators", about, session.offered(), session.document.state.indicators, use).open()
 
 
-def memberships(window: MainWindow) -> None:
+@action(Section.SET_UP, "Declare Memberships…", "Take columns as one fuzzy partition", NUMBERS)
+def memberships(window: Window) -> None:
     session = window.session
     name, fuzzifier = NameField(session, "CL_fuzzy"), QLineEdit("2")
 
@@ -166,7 +191,8 @@ def memberships(window: MainWindow) -> None:
     dialog.open()
 
 
-def variables(window: MainWindow) -> None:
+@action(Section.JUDGE, "Variables to Judge On…", "For profiles, validity indices and silhouettes", NUMBERS)
+def judge_on(window: Window) -> None:
     session, scaling = window.session, Choice({key: title for key, (title, _) in SCALINGS.items()})
     chosen, scaling.value = session.variables()
     about = "Profiles, BSS/TSS, the validity indices and silhouettes use these."
@@ -183,7 +209,8 @@ def variables(window: MainWindow) -> None:
     dialog.open()
 
 
-def weight_by(window: MainWindow) -> None:
+@action(Section.SET_UP, "Weight Rows By…", "Weight agreement by a column such as population, or by area", LAYER)
+def weight_by(window: Window) -> None:
     session, document = window.session, window.session.document
     names = {name.upper() if name == AREA else name: name for name in session.measured()}
     choice = Choice(

@@ -1,34 +1,45 @@
 """The Edit menu."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QApplication
 
 from geomatch.errors import GeomatchError, counted
+from geomatch.gui.action import Need, Section, action
 from geomatch.gui.dialogs.variables import VariablesDialog
+from geomatch.gui.needs import LAYER
+from geomatch.gui.window import Window
 from geomatch.io import delimited
 
-if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
-
 MAX_COPIED_CELLS = 5_000_000
+UNDO = Need(lambda window: window.session.workspace.undo_steps, "There is nothing to undo.", LAYER)
+REDO = Need(lambda window: window.session.workspace.redo_steps, "There is nothing to redo.", LAYER)
+NEW = Need(lambda window: window.session.document.state.variables, "No variable has been added yet.", LAYER)
 
 
-def undo(window: MainWindow) -> None:
+def next_titles(window: Window) -> tuple[str, str]:
+    """What Undo and Redo would do now."""
+    if not window.is_open:
+        return "", ""
+    undone, redone = window.session.workspace.undo_steps, window.session.workspace.redo_steps
+    return undone[-1][0] if undone else "", redone[-1][0] if redone else ""
+
+
+@action(Section.UNDO, "Undo", "Take back the last change", UNDO, shortcut="Ctrl+Z", icon="undo")
+def undo(window: Window) -> None:
     window.session.workspace.undo()
 
 
-def redo(window: MainWindow) -> None:
+@action(Section.UNDO, "Redo", "Make that change again", REDO, shortcut="Ctrl+Shift+Z", icon="redo")
+def redo(window: Window) -> None:
     window.session.workspace.redo()
 
 
-def variables(window: MainWindow, name: str | None = None) -> None:
-    VariablesDialog(window, window.session, name).open()
+@action(Section.VARIABLES, "New Variables…", "See how each was made, and rename or delete it", NEW)
+def variables(window: Window) -> None:
+    VariablesDialog(window, window.session, None).open()
 
 
-def copy_rows(window: MainWindow) -> None:
+@action(Section.COPY, "Copy Rows", "Copy the selected rows, or all, for a spreadsheet", LAYER, shortcut="Ctrl+C")
+def copy_rows(window: Window) -> None:
     table, selection = window.session.document.table(), window.session.selection
     mask, rows = selection.mask, selection.count or len(table)
     if rows * table.num_columns > MAX_COPIED_CELLS:

@@ -1,95 +1,124 @@
-"""Adding maps, moving them, and changing what they show."""
-
-from __future__ import annotations
+"""Adding maps, and changing what they show."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QPoint
+from functools import partial
 
 from geomatch.errors import GeomatchError
-from geomatch.geometry.shapes import bounds_around
+from geomatch.gui.action import Action, Need, Section, action
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.naming import NameDialog
 from geomatch.gui.dialogs.styles import StylesDialog
 from geomatch.gui.dialogs.ticks import TicksDialog
+from geomatch.gui.needs import CLUSTER_MAP, LAYER, MAP, NUMBERS, ONE, TWO, mapped
 from geomatch.gui.widgets import Choice
-from geomatch.render.maps.camera import padded
+from geomatch.gui.window import Window
 from geomatch.workspace import edits
-from geomatch.workspace.state import MapSpec
+from geomatch.workspace.colours import PALETTES
+from geomatch.workspace.state import MAX_MAPS, MapSpec
 from geomatch.workspace.themes import SILHOUETTES, as_variable
 
-if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
+FUZZY = Need(
+    lambda w: w.session.document.state.memberships,
+    "It needs memberships: run fuzzy c-means, or see Cluster > Declare Memberships.",
+    MAP,
+)
+FUZZY_MAP = Need(
+    lambda w: w.session.active.column in w.session.document.state.memberships,
+    "The active map's clustering has no memberships.",
+    CLUSTER_MAP,
+)
+DISAGREEMENT_MAP = Need(
+    lambda w: w.session.active.kind == "disagreement", "The active map is no disagreement map.", MAP
+)
+VALUE_MAP = Need(
+    lambda w: w.session.active.kind in ("disagreement", "stability", "sil", "gsil"),
+    "It is for disagreement, stability and silhouette maps.",
+    MAP,
+)
+ROOM = Need(
+    lambda w: len(w.session.document.state.maps) < MAX_MAPS, f"There are {MAX_MAPS} maps already. Close one first.", MAP
+)
 
 
-def _add(window: MainWindow, spec: MapSpec) -> None:
+def _add(window: Window, spec: MapSpec) -> None:
     window.session.workspace.adopt(edits.with_map(window.session.document, spec))
 
 
-def _change(window: MainWindow, spec: MapSpec) -> None:
+def _change(window: Window, spec: MapSpec) -> None:
     document = window.session.document
     window.session.workspace.adopt(edits.with_map(document, spec, document.state.active))
 
 
-def add(window: MainWindow) -> None:
+@action(Section.ADD_MAP, "Add Map", "Add a linked map", ROOM, shortcut="Ctrl+N", icon="add-map")
+def add_map(window: Window) -> None:
     state = window.session.document.state
     unmapped = [name for name in state.indicators if MapSpec(name) not in state.maps]
     _add(window, MapSpec(next(iter(unmapped or state.indicators), None)))
 
 
-def close(window: MainWindow) -> None:
-    document = window.session.document
-    window.session.workspace.adopt(edits.without_map(document, document.state.active))
-
-
-def show_menu(window: MainWindow, at: QPoint) -> None:
-    window.menus.map_menu.popup(at)
-
-
-def zoom(window: MainWindow, way: str) -> None:
-    if window.grid and window.grid.panels:
-        window.grid.active.canvas.zoom(1.5 if way == "in" else 1 / 1.5)
-
-
-def zoom_to_layer(window: MainWindow) -> None:
-    window.session.workspace.look_at(None, window.session.document.state.active)
-
-
-def zoom_to_selection(window: MainWindow) -> None:
-    document = window.session.document
-    if box := bounds_around(document.shapes().bounds[window.session.selection.mask]):
-        window.session.workspace.look_at(padded(box, document.shapes(), 0.12), document.state.active)
-
-
-def toggle_linked(window: MainWindow) -> None:
-    state = window.session.document.state
-    window.session.workspace.show(linked=not state.linked, viewports=(state.viewports[state.active],) * len(state.maps))
-
-
-def toggle_matched(window: MainWindow) -> None:
+@action(
+    Section.COLOURS,
+    "Match Colours",
+    "Clusters that overlap the reference's share its colours",
+    LAYER,
+    checked=lambda window: window.session.document.state.matched,
+)
+def matched(window: Window) -> None:
     window.session.workspace.show(matched=not window.session.document.state.matched)
 
 
-def use_as_reference(window: MainWindow) -> None:
+@action(
+    Section.COLOURS,
+    "Use as Colour Reference",
+    "Other maps take their colours from the active one",
+    CLUSTER_MAP,
+    on_map=True,
+)
+def reference(window: Window) -> None:
     window.session.workspace.show(matched=True, reference=_styled(window))
 
 
-def use_palette(window: MainWindow, name: str) -> None:
+def _use_palette(name: str, window: Window) -> None:
     window.session.workspace.show(palette=name)
 
 
-def toggle_faded(window: MainWindow) -> None:
+def _uses_palette(name: str, window: Window) -> bool:
+    return window.session.document.state.palette == name
+
+
+PALETTE_CHOICES = [
+    Action(
+        f"palette_{name}",
+        partial(_use_palette, name),
+        Section.PALETTES,
+        title.replace("&", ""),
+        "Colour clusters from this palette",
+        LAYER,
+        checked=partial(_uses_palette, name),
+    )
+    for name, title in PALETTES.items()
+]
+
+
+@action(
+    Section.ACTIVE_MAP,
+    "Fade Weak Memberships",
+    "Fade shapes whose top membership is weak",
+    FUZZY_MAP,
+    checked=lambda window: window.session.active.faded,
+    on_map=True,
+)
+def faded(window: Window) -> None:
     _change(window, replace(window.session.active, faded=not window.session.active.faded))
 
 
-def swap(window: MainWindow) -> None:
-    spec = window.session.active
-    _change(window, replace(spec, column=spec.others[0], others=(str(spec.column),)))
+@action(Section.ACTIVE_MAP, "Swap Direction", "Run the disagreement the other way", DISAGREEMENT_MAP, icon="swap")
+def swap(window: Window) -> None:
+    window.session.swap_direction()
 
 
-def _styled(window: MainWindow) -> str:
+def _styled(window: Window) -> str:
     """The column whose colours the active map has: for a match map, its target."""
     theme = window.grid.active.legend.theme if window.grid and window.grid.panels else None
     if theme is None or theme.styled is None or not window.session.document.has(theme.styled):
@@ -97,11 +126,12 @@ def _styled(window: MainWindow) -> str:
     return theme.styled
 
 
-def edit_clusters(window: MainWindow, entry: int = 0) -> None:
-    StylesDialog(window, window.session, _styled(window), entry).open()
+@action(Section.COLOURS, "Name and Colour Clusters…", "Also marks a label as not clustered", CLUSTER_MAP, on_map=True)
+def style(window: Window) -> None:
+    StylesDialog(window, window.session, _styled(window), 0).open()
 
 
-def _choose(window: MainWindow, title: str, about: str, fields: dict[str, Choice], use: Callable[..., None]) -> Dialog:
+def _choose(window: Window, title: str, about: str, fields: dict[str, Choice], use: Callable[..., None]) -> Dialog:
     dialog = Dialog(window, title, about=about, apply=lambda: use(*(field.value for field in fields.values())))
     for caption, field in fields.items():
         dialog.form.addRow(caption, field)
@@ -110,7 +140,8 @@ def _choose(window: MainWindow, title: str, about: str, fields: dict[str, Choice
     return dialog
 
 
-def borders(window: MainWindow) -> None:
+@action(Section.ACTIVE_MAP, "Borders…", "Draw another indicator's borders on the active map", mapped(ONE), on_map=True)
+def borders(window: Window) -> None:
     session = window.session
     choice = Choice({"": "No borders", **{name: name for name in session.offered()}})
     choice.value = session.active.borders or next(
@@ -126,7 +157,8 @@ def borders(window: MainWindow) -> None:
     )
 
 
-def quantiles(window: MainWindow) -> None:
+@action(Section.ADD_MAP, "Quantile Map…", "Map a numeric variable in classes of equal size", mapped(NUMBERS))
+def quantiles(window: Window) -> None:
     choice = Choice(window.session.document.numeric_names())
     about = "Five classes with about as many shapes in each."
     _choose(
@@ -134,7 +166,8 @@ def quantiles(window: MainWindow) -> None:
     ).remember("variable", choice)
 
 
-def membership(window: MainWindow) -> None:
+@action(Section.JUDGE, "Membership Map…", "One fuzzy cluster's memberships", FUZZY)
+def membership_map(window: Window) -> None:
     groups = window.session.document.state.memberships
     choice = Choice(
         {
@@ -149,7 +182,14 @@ def membership(window: MainWindow) -> None:
     ).remember("cluster", choice)
 
 
-def disagreement(window: MainWindow) -> None:
+@action(
+    Section.COMPARE,
+    "Disagreement Map…",
+    "The shapes that lie outside their cluster's best partner",
+    mapped(TWO),
+    shortcut="Ctrl+D",
+)
+def disagreement(window: Window) -> None:
     origin, target = Choice(window.session.offered()), Choice(window.session.offered())
     origin.value, target.value = window.session.mapped()[:2]
     about = "Maps the shapes outside the target cluster that holds most of their origin cluster."
@@ -161,7 +201,13 @@ def disagreement(window: MainWindow) -> None:
         dialog.remember(key[1:], field, window.session.mapped()[:2])
 
 
-def stability(window: MainWindow) -> None:
+@action(
+    Section.COMPARE,
+    "Stability Map…",
+    "How steadily each shape keeps its company across different clusterings",
+    mapped(TWO),
+)
+def stability(window: Window) -> None:
     names = window.session.document.state.indicators
     about = "For each shape, how alike its clusters are across the ticked clusterings."
     dialog = TicksDialog(
@@ -177,7 +223,8 @@ def stability(window: MainWindow) -> None:
     dialog.open()
 
 
-def silhouettes(window: MainWindow) -> None:
+@action(Section.JUDGE, "Silhouette Map…", "How well each shape fits its cluster", mapped(ONE))
+def silhouette_map(window: Window) -> None:
     session = window.session
     indicator, kind = Choice(session.document.state.indicators), Choice(SILHOUETTES)
     indicator.value = session.current()
@@ -197,9 +244,19 @@ def silhouettes(window: MainWindow) -> None:
     dialog.open()
 
 
-def save_values(window: MainWindow, spec: MapSpec | None = None) -> None:
-    session = window.session
-    document, chosen = session.document, spec or session.active
+@action(
+    Section.ACTIVE_MAP,
+    "Save Map as Variable…",
+    "Write the active map's values to a new variable",
+    VALUE_MAP,
+    on_map=True,
+)
+def save_values(window: Window) -> None:
+    save_values_of(window, window.session.active)
+
+
+def save_values_of(window: Window, chosen: MapSpec) -> None:
+    session, document = window.session, window.session.document
 
     def use(name: str) -> None:
         dialog.in_background(

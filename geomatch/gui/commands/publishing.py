@@ -1,11 +1,9 @@
 """Figures, tables of results and the report: to a file or to the clipboard."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 from PySide6.QtGui import QImage
@@ -13,20 +11,20 @@ from PySide6.QtWidgets import QApplication
 
 from geomatch.errors import GeomatchError
 from geomatch.gui import prompts
+from geomatch.gui.action import Section, action
+from geomatch.gui.needs import MAP, ONE
+from geomatch.gui.window import Window
 from geomatch.io import delimited, files
 from geomatch.progress import Progress
 from geomatch.render.charts.drawing import Chart
 from geomatch.workspace.themes import theme
-
-if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
 
 # Each makes the bytes of a file with the given ending. matplotlib is imported there, off the window's thread.
 _Maker = Callable[[str, Progress], bytes]
 _FIGURES = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF document"}
 
 
-def _save(window: MainWindow, title: str, stem: str, kinds: Mapping[str, str], make: _Maker) -> None:
+def _save(window: Window, title: str, stem: str, kinds: Mapping[str, str], make: _Maker) -> None:
     def write(path: Path) -> None:
         def work(progress: Progress) -> None:
             files.destination(path)
@@ -42,7 +40,7 @@ def _save(window: MainWindow, title: str, stem: str, kinds: Mapping[str, str], m
     prompts.choose_destination(window, title, f"{window.session.document.layer.name}_{stem}", kinds, write)
 
 
-def _copy_picture(window: MainWindow, make: _Maker) -> None:
+def _copy_picture(window: Window, make: _Maker) -> None:
     def work(progress: Progress) -> QImage:
         from PIL import Image  # Qt would hold the GIL while it decodes
 
@@ -56,10 +54,10 @@ def _copy_picture(window: MainWindow, make: _Maker) -> None:
     window.jobs.run(window, work, done)
 
 
-def _maps(window: MainWindow, every: bool) -> _Maker:
+def _maps(window: Window, every: bool) -> _Maker:
     document, selected = window.session.document, window.session.selection.mask
     state = document.state
-    chosen = range(len(state.maps)) if every else [state.active]
+    chosen = window.grid.places.reading_order() if every and window.grid else [state.active]
 
     def make(suffix: str, progress: Progress) -> bytes:
         from geomatch.render.figures import to_bytes
@@ -71,7 +69,7 @@ def _maps(window: MainWindow, every: bool) -> _Maker:
     return make
 
 
-def _charts(window: MainWindow, charts: Sequence[Chart]) -> _Maker:
+def _charts(window: Window, charts: Sequence[Chart]) -> _Maker:
     selected = window.session.selection.mask
 
     def make(suffix: str, _: Progress) -> bytes:
@@ -82,27 +80,31 @@ def _charts(window: MainWindow, charts: Sequence[Chart]) -> _Maker:
     return make
 
 
-def save_map(window: MainWindow) -> None:
+@action(Section.PUBLISH, "Save Active Map as Figure…", "PNG, SVG or PDF, with legend and scale bar", MAP, on_map=True)
+def figure(window: Window) -> None:
     _save(window, "Save Figure", "map", _FIGURES, _maps(window, False))
 
 
-def save_maps(window: MainWindow) -> None:
+@action(Section.PUBLISH, "Save All Maps as Figure…", "The whole grid as PNG, SVG or PDF", MAP, shortcut="Ctrl+Shift+E")
+def figure_all(window: Window) -> None:
     _save(window, "Save Figure", "maps", _FIGURES, _maps(window, True))
 
 
-def save_charts(window: MainWindow, charts: Sequence[Chart]) -> None:
+def save_charts(window: Window, charts: Sequence[Chart]) -> None:
     _save(window, "Save Figure", "chart", _FIGURES, _charts(window, charts))
 
 
-def copy_map(window: MainWindow) -> None:
+@action(Section.COPY, "Copy Active Map", "Copy it as a picture", MAP, shortcut="Ctrl+Shift+C", on_map=True)
+def copy_map(window: Window) -> None:
     _copy_picture(window, _maps(window, False))
 
 
-def copy_maps(window: MainWindow) -> None:
+@action(Section.COPY, "Copy All Maps", "Copy the grid as a picture", MAP)
+def copy_maps(window: Window) -> None:
     _copy_picture(window, _maps(window, True))
 
 
-def copy_charts(window: MainWindow, charts: Sequence[Chart]) -> None:
+def copy_charts(window: Window, charts: Sequence[Chart]) -> None:
     _copy_picture(window, _charts(window, charts))
 
 
@@ -110,16 +112,17 @@ def _table(columns: Mapping[str, Sequence[Any]]) -> pa.Table:
     return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
 
 
-def save_table(window: MainWindow, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
+def save_table(window: Window, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
     _save(window, "Save as CSV", name, {"csv": "CSV table"}, lambda *_: delimited.to_file_bytes(_table(columns)))
 
 
-def copy_table(window: MainWindow, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
+def copy_table(window: Window, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
     QApplication.clipboard().setText(delimited.to_bytes(_table(columns), "\t").decode())
     window.status.showMessage(f"Copied the {name} table", 5000)
 
 
-def report(window: MainWindow) -> None:
+@action(Section.PUBLISH, "Write Report…", "One web page with maps, agreement and validity", ONE)
+def report(window: Window) -> None:
     document, (variables, standardize) = window.session.document, window.session.variables()
 
     def make(_: str, progress: Progress) -> bytes:

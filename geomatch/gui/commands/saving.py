@@ -1,35 +1,74 @@
 """Saving the document, and exporting copies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from geomatch.api.save import write
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, listed
 from geomatch.gui import prompts, settings
+from geomatch.gui.action import Section, action
+from geomatch.gui.needs import LAYER, SELECTION
+from geomatch.gui.window import Window
 from geomatch.io import geopackage
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
 from geomatch.progress import Progress
 
-if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
-
 _Then = Callable[[], object] | None
 _GEOPACKAGE = {"gpkg": "GeoPackage"}
 
 
-def save(window: MainWindow, then: _Then = None) -> None:
+def when_safe(window: Window, then: Callable[[], object]) -> None:
+    """Go on once nothing can be lost, asking first if something would be."""
+    if window.saving:
+        prompts.tell(window, "A file is being written. Wait for it, or cancel it in the status bar.")
+    elif window.is_open and window.session.workspace.unsaved:
+        names = window.session.workspace.unsaved_variables()
+        what = f"These variables are not saved: {listed(names)}." if names else "Your changes are not saved."
+        prompts.ask(window, f"{what} Save them first?", {"Save": lambda: _save(window, then), "Discard": then})
+    else:
+        then()
+
+
+@action(
+    Section.SAVE,
+    "Save",
+    "Save the layer, its variables and its maps in a GeoPackage",
+    LAYER,
+    shortcut="Ctrl+S",
+    icon="save",
+)
+def save(window: Window) -> None:
+    _save(window, None)
+
+
+@action(Section.SAVE, "Save As…", "Save in another GeoPackage", LAYER, shortcut="Ctrl+Shift+S")
+def save_as(window: Window) -> None:
+    _save_as(window, None)
+
+
+@action(Section.EXPORT, "Export…", "Write a copy as GeoPackage or CSV", LAYER, shortcut="Ctrl+E")
+def export(window: Window) -> None:
+    _export(window, None)
+
+
+@action(Section.EXPORT, "Export Selected Rows…", "Write only the selected rows", SELECTION)
+def export_selected(window: Window) -> None:
+    _export(window, window.session.selection.mask)
+
+
+def _save(window: Window, then: _Then) -> None:
     layer = window.session.document.layer
-    _write(window, layer.path, adopt=True, then=then) if layer.in_geopackage and layer.path else save_as(window, then)
+    if layer.in_geopackage and layer.path:
+        _write(window, layer.path, adopt=True, then=then)
+    else:
+        _save_as(window, then)
 
 
-def save_as(window: MainWindow, then: _Then = None) -> None:
+def _save_as(window: Window, then: _Then) -> None:
     def chosen(path: Path) -> None:
         if path.suffix.lower() == ".gpkg":
             _write(window, path, adopt=True, then=then)
@@ -39,19 +78,15 @@ def save_as(window: MainWindow, then: _Then = None) -> None:
     prompts.choose_destination(window, "Save as GeoPackage", window.session.document.layer.name, _GEOPACKAGE, chosen)
 
 
-def export(window: MainWindow, rows: np.ndarray | None = None) -> None:
+def _export(window: Window, rows: np.ndarray | None) -> None:
     stem = window.session.document.layer.name + ("" if rows is None else "_selection")
     prompts.choose_destination(
         window, "Export", stem, _GEOPACKAGE | {"csv": "CSV table"}, lambda path: _write(window, path, rows=rows)
     )
 
 
-def export_selected(window: MainWindow) -> None:
-    export(window, window.session.selection.mask)
-
-
 def _write(
-    window: MainWindow,
+    window: Window,
     path: Path,
     *,
     adopt: bool = False,
@@ -60,7 +95,7 @@ def _write(
     overwrite: bool = False,
     then: _Then = None,
 ) -> None:
-    """With `document`, the file becomes the one that Save goes to."""
+    """With `adopt`, the file becomes the one that Save goes to."""
     if window.saving:
         prompts.tell(window, "A file is still being written. Try again when it is done.")
         return
@@ -78,7 +113,7 @@ def _write(
             settings.add_recent(path)
         window.status.showMessage(f"Saved {path}", 8000)
         if then:
-            window.when_safe(then)
+            when_safe(window, then)
 
     def again(name: str | None, overwrite: bool) -> Callable[[], None]:
         return lambda: _write(window, path, adopt=adopt, rows=rows, name=name, overwrite=overwrite, then=then)
@@ -93,7 +128,7 @@ def _write(
             )
         else:
             prompts.ask(
-                window, error.fact, {"Choose Another Name": lambda: export(window, rows), "Replace": again(name, True)}
+                window, error.fact, {"Choose Another Name": lambda: _export(window, rows), "Replace": again(name, True)}
             )
 
     window.jobs.run(session, work, done, failed, writes=True)

@@ -1,41 +1,77 @@
 """The Select menu."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
 from geomatch.errors import counted
+from geomatch.gui.action import Action, Section, action
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.naming import NameDialog
+from geomatch.gui.needs import LAYER, MAP, SELECTION, mapped
+from geomatch.gui.session import Tool
 from geomatch.gui.widgets import Choice
+from geomatch.gui.window import Window
 from geomatch.workspace import edits, queries
 from geomatch.workspace.columns import Variable, flags
-
-if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
 
 _MODES = {"replace": "Select them", "add": "Add them", "subtract": "Take them away", "intersect": "Keep only them"}
 
 
-def use_tool(window: MainWindow, name: str) -> None:
-    window.session.tool = name
+def _use_tool(tool: Tool, window: Window) -> None:
+    window.session.tool = tool
 
 
-def select_all(window: MainWindow) -> None:
+def _uses_tool(tool: Tool, window: Window) -> bool:
+    return window.session.tool == tool
+
+
+_TOOLS: dict[Tool, str] = {
+    "rectangle": "Drag to select, and drag the outline to brush. Shift adds, Ctrl subtracts",
+    "circle": "Drag from the centre to select. Shift adds, Ctrl subtracts",
+    "lasso": "Draw around shapes to select. Shift adds, Ctrl subtracts",
+    "pan": "Drag to pan. So do the middle button, Space with a drag, and two fingers",
+}
+TOOLS = [
+    Action(
+        tool,
+        partial(_use_tool, tool),
+        Section.TOOLS,
+        tool.capitalize(),
+        hint,
+        MAP,
+        tool[0].upper(),
+        tool,
+        partial(_uses_tool, tool),
+    )
+    for tool, hint in _TOOLS.items()
+]
+
+
+@action(Section.SELECT, "Select All", "Select every row", LAYER, shortcut="Ctrl+A")
+def select_all(window: Window) -> None:
     window.session.selection.select_all()
 
 
-def invert(window: MainWindow) -> None:
+@action(Section.SELECT, "Invert Selection", "Select the others", LAYER, shortcut="Ctrl+I", icon="invert")
+def invert(window: Window) -> None:
     window.session.selection.invert()
 
 
-def clear(window: MainWindow) -> None:
+@action(Section.SELECT, "Clear Selection", "Select nothing", SELECTION, shortcut="Esc", icon="clear")
+def clear(window: Window) -> None:
     window.session.selection.clear()
 
 
-def neighbours(window: MainWindow) -> None:
+@action(
+    Section.SELECT,
+    "Add Neighbours",
+    "Add the neighbours of the selected shapes",
+    mapped(SELECTION),
+    shortcut="Ctrl+Shift+N",
+)
+def neighbours(window: Window) -> None:
     session = window.session
     document, mask = session.document, session.selection.mask
     window.jobs.run(
@@ -45,7 +81,8 @@ def neighbours(window: MainWindow) -> None:
     )
 
 
-def by_value(window: MainWindow) -> None:
+@action(Section.SELECT, "Select by Value…", "Select rows by a column's values", LAYER, shortcut="Ctrl+Shift+F")
+def by_value(window: Window) -> None:
     session = window.session
 
     def apply() -> None:
@@ -69,7 +106,13 @@ def by_value(window: MainWindow) -> None:
     dialog.open()
 
 
-def save(window: MainWindow) -> None:
+@action(
+    Section.USE_SELECTION,
+    "Save Selection as Variable…",
+    "Write 1 for the selected rows and 0 for the others",
+    SELECTION,
+)
+def save_selection(window: Window) -> None:
     session = window.session
     mask, count = session.selection.mask, session.selection.count
 

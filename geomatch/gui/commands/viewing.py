@@ -1,43 +1,59 @@
 """The View and Help menus."""
 
-from __future__ import annotations
+from functools import partial
 
-from importlib.metadata import version
-from typing import TYPE_CHECKING
-
-from PySide6.QtWidgets import QLineEdit
-
-from geomatch.gui import prompts
+from geomatch.gui import prompts, settings
+from geomatch.gui.action import Action, Section, action
+from geomatch.gui.appearance import THEMES
 from geomatch.gui.manual import Manual
-
-if TYPE_CHECKING:
-    from geomatch.gui.window import MainWindow
-
-
-def toggle_dock(window: MainWindow, name: str) -> None:
-    """One that lies behind another tab comes to the front."""
-    dock = window.docks[name]
-    dock.hide() if dock.in_front else dock.reveal()
+from geomatch.gui.needs import LAYER
+from geomatch.gui.window import Window
 
 
-def find(window: MainWindow) -> None:
-    window.docks["table"].reveal()
-    if field := window.docks["table"].findChild(QLineEdit):
-        field.setFocus()
-        field.selectAll()
+@action(
+    Section.ARRANGE_VIEWS,
+    "Selected Clusters First",
+    "In legends and tables that are too long to see whole",
+    LAYER,
+    checked=lambda window: window.session.selected_first,
+)
+def selected_first(window: Window) -> None:
+    window.session.selected_first = not window.session.selected_first
+    window.session.reordered.emit()
 
 
-def use_theme(window: MainWindow, name: str) -> None:
+def _use_theme(name: str, window: Window) -> None:
     window.set_theme(name)
 
 
-def manual(window: MainWindow) -> None:
+def _uses_theme(name: str, _: Window) -> bool:
+    return settings.get("theme", "system") == name
+
+
+THEME_CHOICES = [
+    Action(
+        f"theme_{name}",
+        partial(_use_theme, name),
+        Section.THEMES,
+        title,
+        "The window's colours",
+        checked=partial(_uses_theme, name),
+    )
+    for name, title in THEMES.items()
+]
+
+
+@action(Section.HELP, "Manual", "Open the manual", shortcut="F1")
+def manual(window: Window) -> None:
     pages = window.findChild(Manual) or Manual(window)
     pages.show()
     pages.activateWindow()
 
 
-def about(window: MainWindow) -> None:
+@action(Section.HELP, "About geomatch", "The version and the samples' credits")
+def about(window: Window) -> None:
+    from importlib.metadata import version
+
     prompts.tell(
         window,
         f"geomatch {version('geomatch')}\n\n"

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
 
 from geomatch.errors import Cancelled, GeomatchError
 from geomatch.gui import settings
@@ -66,7 +67,7 @@ class Dialog(QDialog):
         if isinstance(field, QLineEdit):
             field.setText(value)
         elif isinstance(field, QCheckBox):
-            field.setChecked(value)
+            field.setChecked(bool(value))
         else:
             before, field.value = field.value, value
             field.value = field.value or before
@@ -114,8 +115,15 @@ class Dialog(QDialog):
         self._waiting = True
         jobs.run(self, work, finish, fail)
 
-    def showEvent(self, event: Any) -> None:
+    def _name_fields(self) -> None:
+        """A screen reader calls a field by its caption."""
+        for caption in self.findChildren(QLabel):
+            if field := caption.buddy():
+                (field.focusProxy() or field).setAccessibleName(caption.text().replace("&", ""))
+
+    def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        self._name_fields()
         if parent := self.parentWidget():  # a window manager would do this, but there may be none
             self.move(parent.window().geometry().center() - self.rect().center())
         self.activateWindow()

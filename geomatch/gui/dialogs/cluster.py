@@ -10,6 +10,7 @@ from geomatch.clustering.registry import METHODS, PARAMETERS, Method
 from geomatch.errors import GeomatchError
 from geomatch.gui.dialogs.base import Dialog, value_of
 from geomatch.gui.dialogs.naming import NameField
+from geomatch.gui.dialogs.weights import WeightsDialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList, button, label, literal, tip
 
@@ -31,7 +32,7 @@ class ClusterDialog(Dialog):
         self.variables = self.remember("variables", TickList(session.measured(), session.variables()[0]))
         self.fields = {key: self._field(key) for key in PARAMETERS if not (sweep and key == "start")}
         self.name, self.about = NameField(session, DEFAULT_NAME), label(role="muted", wrap=True)
-        self.weights = button("", "Choose the neighbours", lambda: session.trigger("weights", self))
+        self.weights = button("", "Choose the neighbours", lambda: WeightsDialog(self, session).open())
         self.settings = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         if isinstance(self.method, Choice):
             self.settings.addRow("&Method", self.method)

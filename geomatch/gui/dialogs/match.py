@@ -10,9 +10,9 @@ from geomatch.errors import GeomatchError
 from geomatch.formatting import number
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.naming import NameField
-from geomatch.gui.docks.text_table import RIGHT
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
+from geomatch.gui.text_table import RIGHT
 from geomatch.gui.widgets import Choice, TickList, label
 from geomatch.workspace.colours import NO_LABEL, UNMATCHED, cluster_colours
 from geomatch.workspace.comparison import weighted

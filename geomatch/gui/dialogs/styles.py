@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QTableView, QWidget
 
 from geomatch.gui.dialogs.base import Dialog
-from geomatch.gui.docks.text_table import DISPLAY, ROOT, Index
 from geomatch.gui.session import Session
+from geomatch.gui.text_table import DISPLAY, ROOT, Index
 from geomatch.gui.widgets import button, row
 from geomatch.workspace import edits
 from geomatch.workspace.colours import colours

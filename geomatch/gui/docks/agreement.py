@@ -2,11 +2,13 @@
 
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from geomatch.gui.docks.base import View, figure_entries, fit_box, table_entries
-from geomatch.gui.docks.chart_view import ChartView
+from geomatch.gui.chart_view import ChartView
+from geomatch.gui.commands import clustering
+from geomatch.gui.docks.base import Entry, Listing, Question, View, figure_entries, fit_box, table_entries
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Elided, label, tip
+from geomatch.gui.window import Window
 from geomatch.progress import Progress
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.drawing import Hit
@@ -39,19 +41,22 @@ class _Matrix(QWidget):
 
 
 class AgreementView(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    listing = Listing("Agreement", "ARI and NID of every pair of indicators", Question.AGREE, 1, "Ctrl+1")
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        session = window.session
         self.found: Comparison | None = None
         self.indices = Choice(_SHOWN, "The indices. Nesting is homogeneity and completeness", 10)
         self.similar = QCheckBox("By similarity")
         self.similar.setToolTip(tip("Put similar clusterings side by side"))
         self.matrices, self.typical = [_Matrix(session), _Matrix(session)], label(wrap=True)
         self.fit = fit_box(*(matrix.chart for matrix in self.matrices))
-        entries = [
-            *table_entries(self, "agreement", lambda: self.found and self.found.pairs()),
+        entries: list[Entry] = [
+            *table_entries(self, "agreement", lambda: self.found.pairs() if self.found else None),
             *figure_entries(self, lambda: [m.chart.chart for m in self.matrices if m.chart.chart and not m.isHidden()]),
-            ("Weight Rows By…", lambda: session.trigger("weight_by")),
-            ("Choose Indicators…", lambda: session.trigger("indicators")),
+            clustering.weight_by,
+            clustering.indicators,
         ]
         for widget in (self.indices, self.similar, self.fit, self.more(entries)):
             self.controls.addWidget(widget, widget is self.indices)

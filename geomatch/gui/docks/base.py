@@ -1,45 +1,78 @@
 """What the docks' views share: they compute in the background, only while shown, and only when their inputs change."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from geomatch.errors import Cancelled, GeomatchError
+from geomatch.gui.action import Action
 from geomatch.gui.appearance import icon
-from geomatch.gui.docks.chart_view import ChartView
+from geomatch.gui.chart_view import ChartView
+from geomatch.gui.commands import clustering, opening, publishing
 from geomatch.gui.jobs import Latest, Work
 from geomatch.gui.prompts import message_of
-from geomatch.gui.session import Session
 from geomatch.gui.widgets import button, label, row, tip, tool
+from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Chart, Hit
 
-_STEPS = {
-    "indicators": "Choose Indicators…",
-    "join": "Add Clusterings from a Table…",
-    "cluster": "Make Clusters…",
-    "judge_on": "Choose Variables…",
-    "sweep": "Sweep over k…",
-}
-GET_INDICATORS = ("indicators", "join", "cluster")
+GET_INDICATORS = (clustering.indicators, opening.join, clustering.cluster)
+Entry = Action | tuple[str, Callable[[], object]]
+Numbers = Mapping[str, Sequence[object]]
+
+
+class Question(Enum):
+    """What the user wants to know: its button's title, the question in words, and its icon."""
+
+    AGREE = "Agreement", "How far do they agree?", "agreement"
+    DIFFER = "Differences", "Where do they differ?", "crosstab"
+    DESCRIBE = "Describe", "What are the clusters?", "profiles"
+    TRUST = "Trust", "Can I trust them?", "validity"
+    RECORD = "History", "What has been done?", "history"
+
+    def __init__(self, title: str, words: str, icon: str) -> None:
+        self.title, self.words, self.icon = title, words, icon
+
+
+@dataclass(frozen=True)
+class Listing:
+    """How a view is offered. `rank` orders the tabs of a question, and one that is `below` lies under the maps.
+
+    It comes to the front when the user has run a step of a kind that it `follows`.
+    """
+
+    title: str
+    tip: str
+    question: Question
+    rank: int = 9
+    shortcut: str = ""
+    icon: str = ""
+    below: bool = False
+    follows: tuple[object, ...] = ()
 
 
 class Lacking(GeomatchError):
-    """A view has nothing to show yet. `steps` are the actions that would help."""
+    """A view has nothing to show yet. `remedies` are the actions that would help."""
 
-    def __init__(self, text: str, steps: Sequence[str]) -> None:
+    def __init__(self, text: str, remedies: Sequence[Action]) -> None:
         super().__init__(text)
-        self.steps = steps
+        self.remedies = remedies
 
 
 class View(QWidget):
-    """A subclass gives `plan`, which reads its controls, and `present`."""
+    """A subclass declares its `listing`, and gives `plan`, which reads its controls, and `present`."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.session = session
+    listing: ClassVar[Listing]
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.setAccessibleName(self.listing.title)
+        self.main, self.session = window, window.session
+        session = window.session
         self.latest = Latest(session.jobs, self)
         self._inputs: object = None
         self._in_front = False
@@ -53,14 +86,23 @@ class View(QWidget):
         outer.addWidget(self._empty, 1)
         self.message = label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.steps = {name: button(text, "", partial(session.trigger, name)) for name, text in _STEPS.items()}
-        self.steps["retry"] = button("Try Again", "", self.retry)
+        self._remedies = QVBoxLayout()
         empty.addStretch(1)
-        for widget in (self.message, *self.steps.values()):
-            empty.addWidget(widget)
+        empty.addWidget(self.message)
+        empty.addLayout(row(None, self._remedies, None))
         empty.addStretch(2)
         self._empty.hide()
         session.changed.connect(self.refresh)
+
+    @classmethod
+    def reveal(cls, window: Window) -> Self:
+        """Bring this view to the front, and return it."""
+        window.view_asked.emit(cls)
+        return next(view for view in window.findChildren(cls) if not view.isHidden())
+
+    def button_for(self, action: Action, text: str = "") -> QPushButton:
+        """A button that runs an action."""
+        return button(text or action.title, action.tip, partial(action.run, self.main))
 
     def plan(self) -> tuple[object, Work]:
         """What the result depends on, and the work that makes it."""
@@ -106,9 +148,14 @@ class View(QWidget):
         self.body.hide()
         self._empty.show()
         self.message.setText(message_of(error) or "This view could not be made.")
-        steps = error.steps if isinstance(error, Lacking) else ("retry",) if isinstance(error, Cancelled) else ()
-        for name, widget in self.steps.items():
-            widget.setVisible(name in steps)
+        while (item := self._remedies.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        if isinstance(error, Lacking):
+            for remedy in error.remedies:
+                self._remedies.addWidget(self.button_for(remedy))
+        elif isinstance(error, Cancelled):
+            self._remedies.addWidget(button("Try Again", "", self.retry))
         if message_of(error) is None:
             raise error
 
@@ -125,14 +172,17 @@ class View(QWidget):
     def need_variables(self) -> tuple[list[str], str]:
         variables, standardize = self.session.variables()
         if not variables:
-            raise Lacking("Choose the variables that describe the clusters.", ["judge_on"])
+            raise Lacking("Choose the variables that describe the clusters.", [clustering.judge_on])
         return variables, standardize
 
-    def more(self, entries: Sequence[tuple[str, Callable[[], object]]]) -> QToolButton:
+    def more(self, entries: Sequence[Entry]) -> QToolButton:
         """The view's own menu, as `self.menu`."""
         widget, self.menu = tool(icon("more", self.session.ink), "Copy, save and more"), QMenu(self)
-        for text, action in entries:
-            self.menu.addAction(text).triggered.connect(lambda _=False, action=action: action())
+        for entry in entries:
+            if isinstance(entry, Action):
+                self.menu.addAction(entry.title, partial(entry.run, self.main))
+            else:
+                self.menu.addAction(entry[0], partial(self.main.attempt, entry[1]))
         widget.setMenu(self.menu)
         widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         return widget
@@ -141,11 +191,11 @@ class View(QWidget):
 class SingleChart(View):
     """A view of one chart, with its title above and its note below."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
         self.title, self.chart, self.note = (
             label(role="title", wrap=True),
-            ChartView(session),
+            ChartView(window.session),
             label(role="muted", wrap=True),
         )
         self.content.addWidget(self.title)
@@ -161,8 +211,14 @@ class SingleChart(View):
         self.note.setText(result.note)
         self.chart.present(result)
 
-    def figure_entries(self) -> list[tuple[str, Callable[[], object]]]:
-        return figure_entries(self, lambda: [self.chart.chart] if self.chart.chart else [])
+    def chart_entries(self) -> list[Entry]:
+        """Entries for `more` that copy and save the chart and its numbers."""
+        return [
+            *table_entries(
+                self, self.listing.title.lower(), lambda: self.chart.chart.table() if self.chart.chart else None
+            ),
+            *figure_entries(self, lambda: [self.chart.chart] if self.chart.chart else []),
+        ]
 
 
 def fit_box(*charts: ChartView) -> QCheckBox:
@@ -173,17 +229,27 @@ def fit_box(*charts: ChartView) -> QCheckBox:
     return box
 
 
-def figure_entries(view: View, charts: Callable[[], list[Chart]]) -> list[tuple[str, Callable[[], object]]]:
-    def send(action: str) -> None:
+def figure_entries(view: View, charts: Callable[[], list[Chart]]) -> list[Entry]:
+    """Entries for `View.more` that copy and save the charts on show."""
+
+    def send(to: Callable[[Window, Sequence[Chart]], None]) -> None:
         if view.body.isVisible() and charts():
-            view.session.trigger(action, charts())
+            to(view.main, charts())
 
-    return [("Copy as Picture", partial(send, "copy_chart")), ("Save as Figure…", partial(send, "save_chart"))]
+    return [
+        ("Copy as Picture", partial(send, publishing.copy_charts)),
+        ("Save as Figure…", partial(send, publishing.save_charts)),
+    ]
 
 
-def table_entries(view: View, name: str, columns: Callable[[], object]) -> list[tuple[str, Callable[[], object]]]:
-    def send(action: str) -> None:
-        if view.body.isVisible() and columns():
-            view.session.trigger(action, name, columns())
+def table_entries(view: View, name: str, numbers: Callable[[], Numbers | None]) -> list[Entry]:
+    """Entries for `View.more` that copy and save the numbers on show. `name` goes into the file's name."""
 
-    return [("Copy Numbers", partial(send, "copy_table")), ("Save as CSV…", partial(send, "save_table"))]
+    def send(to: Callable[[Window, str, Numbers], None]) -> None:
+        if view.body.isVisible() and (columns := numbers()):
+            to(view.main, name, columns)
+
+    return [
+        ("Copy Numbers", partial(send, publishing.copy_table)),
+        ("Save as CSV…", partial(send, publishing.save_table)),
+    ]

@@ -1,28 +1,28 @@
 """The cross-table dock. It follows the first two maps until the user picks another pair."""
 
 from geomatch.gui.appearance import icon
-from geomatch.gui.docks.base import SingleChart, fit_box, table_entries
+from geomatch.gui.commands import clustering
+from geomatch.gui.docks.base import Listing, Question, SingleChart, fit_box
 from geomatch.gui.jobs import Work
-from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, literal, row, tool
+from geomatch.gui.window import Window
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.drawing import Chart, Hit
 from geomatch.stats.arranged import VALUES
 
 
 class CrosstabView(SingleChart):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    listing = Listing("Cross-table", "How the clusters of a pair overlap", Question.DIFFER, 1, "Ctrl+2")
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        session = window.session
         self.origin, self.target = Choice(hint="The rows", characters=5), Choice(hint="The columns", characters=5)
         self.values = Choice(VALUES, "What the cells hold", 7)
         self._mapped: list[str] = []
         self._cluster: object = None
         swap = tool(icon("swap", session.ink), "Swap rows and columns", self._swap)
-        entries = [
-            *table_entries(self, "crosstab", lambda: self.chart.chart and self.chart.chart.table()),
-            *self.figure_entries(),
-        ]
-        entries.append(("Weight Rows By…", lambda: session.trigger("weight_by")))
+        entries = [*self.chart_entries(), clustering.weight_by]
         for widget in (self.origin, swap, self.target, self.values, self.more(entries)):
             self.controls.addWidget(widget, isinstance(widget, Choice))
         self.match = button("", "Write the variable, and map where this row's cluster goes", self._match)
@@ -59,4 +59,4 @@ class CrosstabView(SingleChart):
         )
 
     def _match(self) -> None:
-        self.session.trigger("match_cluster", self.origin.value, self.target.value, self._cluster)
+        clustering.match_cluster(self.main, str(self.origin.value), str(self.target.value), self._cluster)

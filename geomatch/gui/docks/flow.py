@@ -1,20 +1,22 @@
 """The flow diagram's dock."""
 
 from geomatch.gui.dialogs.ticks import TicksDialog
-from geomatch.gui.docks.base import SingleChart
+from geomatch.gui.docks.base import Listing, Question, SingleChart
 from geomatch.gui.jobs import Work
-from geomatch.gui.session import Session
 from geomatch.gui.widgets import button
+from geomatch.gui.window import Window
 from geomatch.render.charts.flow import flow_chart
 
 
 class FlowView(SingleChart):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    listing = Listing("Flow", "How clusters split and merge across indicators", Question.DIFFER, 2, "Ctrl+3")
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
         self.chosen: list[str] = []
         self.controls.addWidget(button("Indicators…", "Choose the diagram's columns", self._choose))
         self.controls.addStretch(1)
-        self.controls.addWidget(self.more(self.figure_entries()))
+        self.controls.addWidget(self.more(self.chart_entries()))
 
     def _names(self) -> list[str]:
         """The user's choice; else the last run, if it made several; else the maps'."""

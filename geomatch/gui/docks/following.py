@@ -1,8 +1,9 @@
 """The controls of a view that judges one indicator on some variables."""
 
 from geomatch.errors import counted, listed
+from geomatch.gui.commands import clustering
 from geomatch.gui.docks.base import View
-from geomatch.gui.widgets import Choice, button, tip
+from geomatch.gui.widgets import Choice, tip
 
 
 class Subject:
@@ -12,7 +13,7 @@ class Subject:
         self._view = view
         self._followed: str | None = None
         self.choice = Choice(hint="The indicator", characters=7)
-        self.variables = button("Variables…", "", lambda: view.session.trigger("judge_on"))
+        self.variables = view.button_for(clustering.judge_on)
         self.choice.activated.connect(view.refresh)
         view.controls.addWidget(self.choice, 1)
         view.controls.addWidget(self.variables)

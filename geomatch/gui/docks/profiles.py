@@ -1,9 +1,9 @@
 """The cluster profiles' dock."""
 
-from geomatch.gui.docks.base import SingleChart, table_entries
+from geomatch.gui.docks.base import Listing, Question, SingleChart
 from geomatch.gui.docks.following import Subject
 from geomatch.gui.jobs import Work
-from geomatch.gui.session import Session
+from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Hit
 from geomatch.render.charts.profile import profile_chart
 from geomatch.workspace import edits
@@ -11,11 +11,12 @@ from geomatch.workspace.state import MapSpec
 
 
 class ProfilesView(SingleChart):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    listing = Listing("Profiles", "Each cluster's means", Question.DESCRIBE, 1, "Ctrl+4")
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
         self.subject = Subject(self)
-        numbers = table_entries(self, "profiles", lambda: self.chart.chart and self.chart.chart.table())
-        self.controls.addWidget(self.more([*numbers, *self.figure_entries()]))
+        self.controls.addWidget(self.more(self.chart_entries()))
 
     def plan(self) -> tuple[object, Work]:
         document, name = self.session.document, self.subject.name()

@@ -3,16 +3,27 @@
 from typing import Any
 
 from geomatch.formatting import number, sums_of_squares
-from geomatch.gui.docks.base import Lacking, View, table_entries
-from geomatch.gui.docks.text_table import TextTable
+from geomatch.gui.commands import clustering
+from geomatch.gui.docks.base import Lacking, Listing, Question, View, table_entries
 from geomatch.gui.jobs import Work
-from geomatch.gui.session import Session
+from geomatch.gui.text_table import TextTable
 from geomatch.gui.widgets import Choice, label
+from geomatch.gui.window import Window
 
 
 class RunView(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    listing = Listing(
+        "Run Summary",
+        "Sizes, centres and sums of squares of a clustering made here",
+        Question.DESCRIBE,
+        2,
+        "Ctrl+8",
+        follows=("run",),
+    )
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        session = window.session
         self.choice, self.summary, self.table = (
             Choice(hint="The clustering", characters=12),
             label(wrap=True),
@@ -31,7 +42,9 @@ class RunView(View):
         runs = {str(run["name"]): run for run in self.session.runs if document.role(str(run["name"])) == "clustering"}
         self.choice.offer(list(runs))
         if not runs:
-            raise Lacking("The sizes, centres and sums of squares of a new clustering appear here.", ["cluster"])
+            raise Lacking(
+                "The sizes, centres and sums of squares of a new clustering appear here.", [clustering.cluster]
+            )
         name = str(self.choice.value)
         return (runs[name], document.column(name)), lambda _: (runs[name], document.all_labels(name).codes)
 

@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from geomatch.gui.docks.base import SingleChart
+from geomatch.gui.commands import mapping
+from geomatch.gui.docks.base import Listing, Question, SingleChart
 from geomatch.gui.docks.following import Subject
 from geomatch.gui.jobs import Work
-from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, row, tip
+from geomatch.gui.window import Window
 from geomatch.progress import Progress
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.charts.silhouette import silhouette_chart
@@ -26,19 +27,22 @@ def _work(
 
 
 class SilhouettesView(SingleChart):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    listing = Listing("Silhouettes", "How well each row fits its cluster", Question.TRUST, 2, "Ctrl+6")
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        session = window.session
         self.subject = Subject(self)
         self.kind = Choice(
             {"sil": "Sil", "gsil": "gSil"}, "Classic silhouettes, or generalised ones from all memberships", 3
         )
         self.kind.activated.connect(self.refresh)
         self.controls.addWidget(self.kind)
-        self.controls.addWidget(self.more(self.figure_entries()))
+        self.controls.addWidget(self.more(self.chart_entries()))
         self._spec, self._values = MapSpec(), np.zeros(len(session.document))
         self.negative = button("Select Negative", "", lambda: session.selection.apply(self._values < 0))
         self.mapper = button("Map", "", lambda: session.workspace.adopt(edits.with_map(session.document, self._spec)))
-        self.saver = button("Save as Variable…", "", lambda: session.trigger("save_map_values", self._spec))
+        self.saver = button("Save as Variable…", "", lambda: mapping.save_values_of(window, self._spec))
         self.content.addLayout(row(self.negative, self.mapper, self.saver, None))
 
     def plan(self) -> tuple[object, Work]:

@@ -1,20 +1,20 @@
 """The last sweep's dock."""
 
-from geomatch.gui.docks.base import Lacking, SingleChart, table_entries
+from geomatch.gui.commands import clustering
+from geomatch.gui.docks.base import Lacking, Listing, Question, SingleChart, table_entries
 from geomatch.gui.jobs import Work
-from geomatch.gui.session import Session
-from geomatch.gui.widgets import button
+from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Hit
 
 
 class SweepView(SingleChart):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.controls.addWidget(
-            button("New Sweep…", "Run a method over a range of k", lambda: session.trigger("sweep"))
-        )
+    listing = Listing("Sweep", "A sweep's indices against k", Question.TRUST, 3, "Ctrl+7", follows=("sweep",))
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.controls.addWidget(self.button_for(clustering.sweep, "New Sweep…"))
         self.controls.addStretch(1)
-        self.controls.addWidget(self.more([*table_entries(self, "sweep", self._numbers), *self.figure_entries()]))
+        self.controls.addWidget(self.more([*table_entries(self, "sweep", self._numbers), *self.chart_entries()[2:]]))
 
     def _numbers(self) -> dict[str, list[object]]:
         records = self.session.sweep[0].records() if self.session.sweep else [{}]
@@ -22,9 +22,11 @@ class SweepView(SingleChart):
 
     def plan(self) -> tuple[object, Work]:
         if self.session.sweep is None:
-            raise Lacking("A sweep runs a method over a range of k, and plots the validity indices.", ["sweep"])
+            raise Lacking(
+                "A sweep runs a method over a range of k, and plots the validity indices.", [clustering.sweep]
+            )
         found = self.session.sweep[0]
         return found, lambda _: found.chart()
 
     def picked(self, hit: Hit) -> None:
-        self.session.trigger("add_sweep_run", *hit.value)
+        clustering.add_sweep_run(self.main, *hit.value)

@@ -3,13 +3,18 @@
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QLineEdit, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView
 
-from geomatch.gui.docks.base import View
+from geomatch.gui.action import Section, action
+from geomatch.gui.commands import editing, selecting
+from geomatch.gui.dialogs.variables import VariablesDialog
+from geomatch.gui.docks.base import Listing, Question, View
 from geomatch.gui.docks.table_model import TableModel
 from geomatch.gui.jobs import Latest, Work
+from geomatch.gui.needs import LAYER
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Elided, button, tip
+from geomatch.gui.widgets import Elided, search_field, tip
+from geomatch.gui.window import Window
 from geomatch.workspace import queries
 
 
@@ -21,6 +26,7 @@ class _Rows(QTableView):
         self.session, self._model, self._anchor = session, model, 0
         self.picking = False
         self.setModel(model)
+        self.setAccessibleName("The rows")
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setWordWrap(False)
@@ -66,12 +72,15 @@ class _Rows(QTableView):
 
 
 class TableView(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    listing = Listing("Table", "The attribute table", Question.RECORD, 2, "Ctrl+T", "table", below=True)
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        session = window.session
         self.model = TableModel(self, session)
         self.rows = _Rows(session, self.model)
         self._sorted, self._sort = self.model.order, ("", False)
-        self.finder, self.found = QLineEdit(placeholderText="Find", clearButtonEnabled=True), Elided("muted")
+        self.finder, self.found = (search_field("Find"), Elided("muted"))
         self.finder.setToolTip(tip("Enter goes to the next row that holds this text or number"))
         self.finder.setMaximumWidth(220)
         self.first = QCheckBox("Selected first")
@@ -82,11 +91,9 @@ class TableView(View):
             self.finder,
             self.found,
             self.first,
-            button("Select by Value…", "Select rows by a column's values", lambda: session.trigger("by_value")),
-            button("Copy", "Copy the selected rows, or all", lambda: session.trigger("copy_rows")),
-            button(
-                "New Variables…", "See how each was made, and rename or delete it", lambda: session.trigger("variables")
-            ),
+            self.button_for(selecting.by_value),
+            self.button_for(editing.copy_rows, "Copy"),
+            self.button_for(editing.variables),
         ):
             self.controls.addWidget(widget, widget is self.found)
         self.content.addWidget(self.rows)
@@ -130,7 +137,7 @@ class TableView(View):
     def _edit_variable(self, at: QPoint) -> None:
         column = self.rows.horizontalHeader().logicalIndexAt(at)
         if column >= 0 and self.model.names[column] in self.session.document.state.variables:
-            self.session.trigger("variables", self.model.names[column])
+            VariablesDialog(self.main, self.session, self.model.names[column]).open()
 
     def _reorder(self) -> None:
         order = self._sorted
@@ -174,3 +181,10 @@ class TableView(View):
         self.rows.setCurrentIndex(index)
         self.rows.scrollTo(index, QAbstractItemView.ScrollHint.PositionAtCenter)
         self.rows.pick(int(hits[i]), False)
+
+
+@action(Section.COPY, "Find in Table", "Go to the next row that holds a text or number", LAYER, shortcut="Ctrl+F")
+def find(window: Window) -> None:
+    field = TableView.reveal(window).finder
+    field.setFocus()
+    field.selectAll()

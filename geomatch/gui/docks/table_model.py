@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QColor
 
-from geomatch.gui.docks.text_table import ALIGNMENT, DISPLAY, RIGHT, ROOT, TOOLTIP, Index
 from geomatch.gui.session import Session
+from geomatch.gui.text_table import ALIGNMENT, DISPLAY, RIGHT, ROOT, TOOLTIP, Index
 from geomatch.gui.widgets import tip
 from geomatch.render.ink import mixed
 from geomatch.stats.labels import is_number

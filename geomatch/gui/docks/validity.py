@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QTabWidget
 
-from geomatch.gui.docks.base import View, table_entries
+from geomatch.gui.commands import clustering
+from geomatch.gui.docks.base import Entry, Listing, Question, View, table_entries
 from geomatch.gui.docks.following import Subject
-from geomatch.gui.docks.text_table import TextTable
 from geomatch.gui.jobs import Work
-from geomatch.gui.session import Session
+from geomatch.gui.text_table import TextTable
 from geomatch.gui.widgets import label
+from geomatch.gui.window import Window
 from geomatch.progress import Progress
 from geomatch.workspace import scoring
 from geomatch.workspace.document import Document
@@ -31,8 +32,11 @@ def _work(request: _Request, sample: int | None, progress: Progress) -> tuple[_R
 
 
 class ValidityView(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    listing = Listing("Validity", "Spatial measures and validity indices", Question.TRUST, 1, "Ctrl+5")
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        session = window.session
         self.subject = Subject(self)
         self.results: list[Validation] = []
         self.overall, self.clusters, self.tabs = TextTable(session), TextTable(session), QTabWidget(documentMode=True)
@@ -41,10 +45,7 @@ class ValidityView(View):
         self.note = label(role="muted", wrap=True)
         self.content.addWidget(self.tabs, 1)
         self.content.addWidget(self.note)
-        entries = [
-            *table_entries(self, "validity", self._numbers),
-            ("Spatial Weights…", lambda: session.trigger("weights")),
-        ]
+        entries: list[Entry] = [*table_entries(self, "validity", self._numbers), clustering.weights]
         self.controls.addWidget(self.more(entries))
         self.subject.choice.activated.connect(lambda: self.tabs.setCurrentWidget(self.clusters))
 

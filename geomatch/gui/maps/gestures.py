@@ -4,20 +4,27 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
-from PySide6.QtGui import QEnterEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import (
+    QEnterEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QInputDevice,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip
 
 from geomatch.formatting import number
 from geomatch.gui.maps.canvas import Canvas
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import mode_of, tip
+from geomatch.gui.widgets import ARROWS, mode_of, tip
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import Region, row_at
 from geomatch.workspace.queries import cell_text
 from geomatch.workspace.selection import Mode
-
-_ARROWS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 
 
 @dataclass
@@ -36,6 +43,7 @@ class MapView(Canvas):
     def __init__(self, session: Session, rasters: Rasters, index: int) -> None:
         super().__init__(session, rasters, index)
         self.setMouseTracking(True)
+        self.setAccessibleName("Map")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._drag: _Drag | None = None
         self._space = self._selecting = False
@@ -84,7 +92,7 @@ class MapView(Canvas):
             self._look(self.camera.panned(by.x() * self.camera.ratio, by.y() * self.camera.ratio))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.session.workspace.show(active=self.index)
+        self.session.activate(self.index)
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton) and self.frame:
             at, mode = event.position(), mode_of(event)
             panning = event.button() == Qt.MouseButton.MiddleButton or self._space or self.session.tool == "pan"
@@ -130,7 +138,14 @@ class MapView(Canvas):
         self.session.selection.apply(mask, "toggle" if drag.mode == "add" else drag.mode)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+        """A wheel zooms and two fingers pan. Windows sends a pinch as a turn with Ctrl held."""
+        fingers = (
+            event.deviceType() == QInputDevice.DeviceType.TouchPad or event.phase() != Qt.ScrollPhase.NoScrollPhase
+        )
+        if fingers and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._pan(QPointF(event.angleDelta()) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta()))
+        else:
+            self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
 
     def _show_cursor(self, at: QPointF | None = None) -> None:
         shapes = Qt.CursorShape
@@ -151,8 +166,8 @@ class MapView(Canvas):
         if event.key() == Qt.Key.Key_Space:
             self._space = True
             self._show_cursor()
-        elif event.key() in _ARROWS:
-            self._pan(QPointF(*_ARROWS[Qt.Key(event.key())]) * 40)
+        elif event.key() in ARROWS:
+            self._pan(QPointF(*ARROWS[Qt.Key(event.key())]) * -40)
         elif event.key() == Qt.Key.Key_Escape:
             self.show_region(None)
         else:
@@ -164,6 +179,9 @@ class MapView(Canvas):
             self._show_cursor()
 
     def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom(max(1 + event.value(), 0.1), event.position())
+            return True
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             row = self._row_at(QPointF(event.pos()))
             QToolTip.showText(event.globalPos(), "" if row is None else tip(self._describe(row)), self)

@@ -1,13 +1,12 @@
 """The maps side by side. All get the same size, so that linked maps share one raster."""
 
-import math
-
-from PySide6.QtCore import QRect, QSize
+from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import discard
+from geomatch.gui.maps.layout import LegendRoom, Places, legend_room
 from geomatch.gui.maps.panel import HEADER, TITLE, MapPanel
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
@@ -15,11 +14,16 @@ from geomatch.render.maps.camera import Camera
 
 
 class MapGrid(QWidget):
-    def __init__(self, session: Session) -> None:
+    """`panels` are in the order of the document's maps. With `alone`, only the active one is shown."""
+
+    def __init__(self, session: Session, menu: QMenu) -> None:
         super().__init__()
-        self.session = session
+        self.session, self._menu = session, menu
         self.panels: list[MapPanel] = []
+        self.places = Places()
+        self.alone, self.legends_shown = False, True
         self._rasters: Rasters | None = None
+        self._followed = session.document.state
         document = session.document
         session.jobs.run(self, lambda progress: document.shapes(progress), self._start)
 
@@ -31,73 +35,120 @@ class MapGrid(QWidget):
 
     @property
     def active(self) -> MapPanel:
+        """The map that the Map menu acts on."""
         return self.panels[self.session.document.state.active]
 
     def minimumSizeHint(self) -> QSize:
         return QSize(320, 200)
 
+    def toggle_alone(self, panel: MapPanel) -> None:
+        """Show this map alone, or bring the others back."""
+        self.alone = not self.alone and len(self.panels) > 1
+        self.session.activate(panel.index)
+        self._arrange()
+
+    def toggle_legends(self) -> None:
+        """Fold all legends away, or bring them back."""
+        self.legends_shown = not self.legends_shown
+        self._arrange()
+
+    def neighbour(self, by: int) -> int:
+        """The index of the map that comes so many places after the active one, going round."""
+        order = self.places.reading_order()
+        return order[(order.index(self.active.index) + by) % len(order)]
+
+    def _drop(self, panel: MapPanel, at: QPoint) -> None:
+        for other in self.panels:
+            if other is not panel and other.isVisible() and other.geometry().contains(self.mapFromGlobal(at)):
+                self.session.swap_maps(panel.index, other.index)
+
     def _follow(self) -> None:
-        assert self._rasters
-        count = len(self.session.document.state.maps)
-        while len(self.panels) > count:
-            self._rasters.remove(self.panels[-1].canvas)
-            discard(self.panels.pop(), self.session.jobs)
-        while len(self.panels) < count:
-            self.panels.append(MapPanel(self, self.session, self._rasters, len(self.panels)))
-            self.panels[-1].presented.connect(self._arrange)
-        for panel in self.panels:
+        before, state = self._followed, self.session.document.state
+        self._followed, afresh = state, False
+        if len(self.panels) != len(state.maps):
+            self.alone = False
+            # The active map is the likeliest to have come or gone, which matters where several show the same.
+            shorter, longer = sorted((before, state), key=lambda each: len(each.maps))
+            places = [longer.active, *range(len(longer.maps))]
+            odd = next((i for i in places if longer.maps[:i] + longer.maps[i + 1 :] == shorter.maps), None)
+            while len(self.panels) > len(state.maps):
+                self._remove(len(self.panels) - 1 if odd is None else odd)
+            while len(self.panels) < len(state.maps):
+                afresh |= not self._insert(len(self.panels) if odd is None else min(odd, len(self.panels)))
+            self._fit(afresh)
+        for index, panel in enumerate(self.panels):
+            panel.canvas.index = index
             panel.follow()
         self._arrange()
-        for panel in self.panels:
-            panel.show()
+
+    def _remove(self, index: int) -> None:
+        assert self._rasters
+        self._rasters.remove(self.panels[index].canvas)
+        discard(self.panels.pop(index), self.session.jobs)
+        self.places.remove(index)
+
+    def _insert(self, index: int) -> bool:
+        assert self._rasters
+        panel = MapPanel(self, self.session, self._rasters, index, self._menu)
+        panel.presented.connect(self._arrange)
+        panel.enlarger.clicked.connect(lambda: self.toggle_alone(panel))
+        panel.folder.clicked.connect(self.toggle_legends)
+        panel.dropped.connect(lambda at: self._drop(panel, at))
+        self.panels.insert(index, panel)
+        return self.places.insert(index)
+
+    def _aspect(self) -> float:
+        assert self._rasters
+        wide, tall = (
+            Camera.showing(self._rasters.shapes, None, *size).scale_y for size in ((100, 10**6), (10**6, 100))
+        )
+        return min(max(tall / wide, 0.1), 10)
+
+    def _fit(self, afresh: bool) -> None:
+        if self.panels:
+            self.places.fit(self.width(), self.height(), self._aspect(), afresh)
+
+    def _shown(self) -> list[MapPanel]:
+        return [self.active] if self.alone else self.panels
+
+    def _in_step(self) -> bool:
+        """A view that hears of a change first may resize the grid before its panels have followed."""
+        return self._followed.maps == self.session.document.state.maps and len(self.panels) == len(self._followed.maps)
 
     def _aim(self) -> None:
         # Legends set the maps' size, so a raster drawn before the first of them would be wasted.
-        if self._rasters and all(panel.legend.theme for panel in self.panels):
-            for panel in self.panels:
+        if self._rasters and self._in_step() and all(panel.legend.theme for panel in self.panels):
+            for panel in self._shown():
                 panel.canvas.aim()
             self._rasters.serve()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit(False)
         self._arrange()
 
     def _arrange(self) -> None:
-        """Of all numbers of columns, with legends beside or below, take that which shows the layer largest."""
-        # A dock that hears of a change first may resize the grid before its panels have followed.
-        if not self._rasters or len(self.panels) != len(self.session.document.state.maps):
+        if not self._rasters or not self._in_step():
             return
-        count, shapes, options = len(self.panels), self._rasters.shapes, []
-        legends = [panel.legend for panel in self.panels]
-        for columns in range(min(count, 2), count + 1):
-            width, height = (self.width() + 1) // columns - 1, (self.height() + 1) // math.ceil(count / columns) - 1
-            top = HEADER + TITLE * (not all(panel.title_fits(width) for panel in self.panels))
-            below = min(max(legend.height_for(width) for legend in legends), height // 3)
-            entry = max(legend.entry_width for legend in legends)
-            besides = [min(wanted, width * 3 // 5) for wanted in (max(160, entry + 28), 2 * entry + 14)]
-            for side, room in [((0, below), (width, below)), *(((w, 0), (w, height - top)) for w in besides)]:
-                scale = Camera.showing(shapes, None, width - side[0], height - top - side[1]).scale_y
-                shown = min(
-                    min(room[1] / legend.height_for(room[0]), room[0] / legend.entry_width) for legend in legends
-                )
-                options.append(
-                    (
-                        scale * min(width / 240, 1) * min(max(shown, 0.2), 1) ** 0.5,
-                        -columns,
-                        -sum(side),
-                        width,
-                        height,
-                        top,
-                        side,
-                    )
-                )
-        _, columns, _, width, height, top, side = max(options)
-        for i, panel in enumerate(self.panels):
-            line, column = divmod(i, -columns)
-            panel.arrange(QRect(column * (width + 1), line * (height + 1), width, height), top, *side)
+        shown = self._shown()
+        lines, columns = (1, 1) if self.alone else (self.places.lines, self.places.columns)
+        width, height = (self.width() + 1) // columns - 1, (self.height() + 1) // lines - 1
+        for panel in shown:
+            panel.enlarger.setChecked(self.alone)
+        top = HEADER if all(panel.title_fits(width) for panel in shown) else HEADER + TITLE
+        room = LegendRoom()
+        if self.legends_shown:
+            room = legend_room([panel.legend for panel in shown], width, max(height - top, 3), self._aspect())
+        for panel, cell in zip(self.panels, self.places.cells, strict=True):
+            if panel in shown:
+                line, column = (0, 0) if self.alone else cell
+                panel.arrange(QRect(column * (width + 1), line * (height + 1), width, height), top, room)
+            panel.setVisible(panel in shown)
+        self.update()
         self._aim()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(self.session.ink.canvas))
             for panel in self.panels:
-                painter.fillRect(panel.geometry().adjusted(0, 0, 1, 1), QColor(self.session.ink.rule))
+                if panel.isVisible():
+                    painter.fillRect(panel.geometry().adjusted(0, 0, 1, 1), QColor(self.session.ink.rule))

@@ -4,16 +4,26 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import mode_of, tip
+from geomatch.gui.widgets import ARROWS, PICKING_KEYS, mode_of, tip
 from geomatch.render.ink import mixed
-from geomatch.workspace.selection import Tally
+from geomatch.workspace.selection import Mode, Tally
 from geomatch.workspace.themes import Theme
 
 _MARGIN, _SWATCH = 6, 12
+_LONG = 2600  # pixels, with all entries in one line
 _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
@@ -21,19 +31,30 @@ class Legend(QAbstractScrollArea):
     """Entries run across, in columns of equal width. The last, such as `unmatched`, may take several."""
 
     edit_asked = Signal(int)
+    unfolded = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName("Legend")
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.session = session
         self.theme: Theme | None = None
         self._tally: Tally | None = None
         self.entry_width = self._last_width = 80
         self._line = self.fontMetrics().height() + 3
+        self.is_unfolded = self._picking = False
+        self._order = self._places = np.arange(0)
+        self._current = 0
         session.selected.connect(self._follow_selection)
+        session.reordered.connect(self._reorder)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it must scroll, rather than take room from the maps."""
+        return self.theme is not None and len(self.theme.texts) * self.entry_width > _LONG
 
     def present(self, theme: Theme) -> None:
         self.theme, self._tally = theme, Tally(theme.codes, len(theme.texts), self.session.selection.mask)
@@ -43,7 +64,10 @@ class Legend(QAbstractScrollArea):
             for i in [*range(min(len(theme.texts) - 1, 200)), -1]
         ]
         self.entry_width, self._last_width = min(max(widths[:-1] or widths), 240), widths[-1]
+        self._order = self._places = np.arange(len(theme.texts))
+        self._current = 0
         self._lay_out()
+        self._reorder()
 
     def text(self, i: int) -> str:
         assert self.theme and self._tally
@@ -52,6 +76,20 @@ class Legend(QAbstractScrollArea):
     def _follow_selection(self, rows: np.ndarray) -> None:
         if self._tally:
             self._tally.update(rows, self.session.selection.mask)
+            if not self._picking:
+                self._reorder()
+            self.viewport().update()
+
+    def _reorder(self) -> None:
+        """In a legend that scrolls, the entries with selected shapes come first. The last entry stays last."""
+        if self._tally is None:
+            return
+        order = np.arange(len(self._order))
+        if self.session.selected_first and self.session.selection.count and self.verticalScrollBar().maximum():
+            order[:-1] = np.argsort(self._tally.counts[: len(order) - 1] == 0, kind="stable")
+        if not np.array_equal(order, self._order):
+            self._order, self._places = order, np.argsort(order)
+            self.verticalScrollBar().setValue(0)
             self.viewport().update()
 
     def _columns(self, width: int) -> int:
@@ -65,20 +103,24 @@ class Legend(QAbstractScrollArea):
 
     def height_for(self, width: int) -> int:
         lines = self._slot(len(self.theme.texts) - 1, width) // self._columns(width) + 1 if self.theme else 0
+        return self.height_of_lines(lines)
+
+    def height_of_lines(self, lines: int) -> int:
+        """The height that shows the note and so many lines of entries."""
         return (lines + 1) * self._line + _MARGIN
 
     def entry_rect(self, i: int) -> QRect:
         full = self.viewport().width()
         columns = self._columns(full)
-        width, (line, column) = (full - 2 * _MARGIN) // columns, divmod(self._slot(i, full), columns)
+        width, (line, column) = (full - 2 * _MARGIN) // columns, divmod(self._slot(int(self._places[i]), full), columns)
         span = columns - column if self.theme and i == len(self.theme.texts) - 1 else 1
         top = (line + 1) * self._line + 2 - self.verticalScrollBar().value()
         return QRect(_MARGIN + column * width, top, min(span * width, max(width, self._last_width)) - 3, self._line - 1)
 
-    def _in_view(self) -> range:
+    def _in_view(self) -> list[int]:
         columns, top = self._columns(self.viewport().width()), self.verticalScrollBar().value()
         first, last = max(top // self._line - 2, 0), (top + self.viewport().height()) // self._line + 1
-        return range(first * columns, min(last * columns, len(self.theme.texts) if self.theme else 0))
+        return [int(i) for i in self._order[first * columns : last * columns]]
 
     def _entry_at(self, at: QPoint) -> int | None:
         return next((i for i in self._in_view() if self.entry_rect(i).contains(at)), None)
@@ -94,6 +136,15 @@ class Legend(QAbstractScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
 
+    def _link(self) -> str:
+        if self.is_unfolded:
+            return "Less"
+        return f"All {len(self._order):,}" if self.verticalScrollBar().maximum() else ""
+
+    def _link_rect(self) -> QRect:
+        width = self.fontMetrics().horizontalAdvance(self._link())
+        return QRect(self.viewport().width() - width - _MARGIN, 2 - self.verticalScrollBar().value(), width, self._line)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         ink, theme, metrics = self.session.ink, self.theme, self.fontMetrics()
         with QPainter(self.viewport()) as painter:
@@ -104,10 +155,17 @@ class Legend(QAbstractScrollArea):
                 _MARGIN + 2, 2 - self.verticalScrollBar().value(), self.viewport().width() - 2 * _MARGIN, self._line
             )
             muted, strong, bar = QColor(ink.muted), QColor(ink.text), QColor(mixed(ink.paper, ink.accent, 0.22))
+            if link := self._link():
+                painter.setPen(QColor(ink.accent))
+                painter.drawText(self._link_rect(), _TEXT, link)
+                top.setRight(self._link_rect().left() - 6)
             painter.setPen(muted)
             painter.drawText(top, _TEXT, metrics.elidedText(theme.note, Qt.TextElideMode.ElideRight, top.width()))
             for i in self._in_view():
                 rect, selected = self.entry_rect(i), int(self._tally.counts[i])
+                if self.hasFocus() and i == self._order[self._current]:
+                    painter.setPen(QColor(ink.accent))
+                    painter.drawRect(rect.adjusted(0, 0, -1, -1))
                 x, y = rect.x() + 2, rect.center().y() - _SWATCH // 2 + 1
                 if selected:
                     share = max((rect.width() - _SWATCH - 4) * selected // int(theme.counts[i]), 2)
@@ -122,10 +180,38 @@ class Legend(QAbstractScrollArea):
                     rect, _TEXT, metrics.elidedText(self.text(i), Qt.TextElideMode.ElideMiddle, rect.width())
                 )
 
+    def _pick(self, i: int, mode: Mode) -> None:
+        """Entries stay where they are while the user picks among them."""
+        assert self.theme
+        self._picking = True
+        self.session.selection.apply(self.theme.codes == i, mode)
+        self._picking = False
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        i = self._entry_at(event.position().toPoint())
-        if i is not None and self.theme and event.button() == Qt.MouseButton.LeftButton:
-            self.session.selection.apply(self.theme.codes == i, mode_of(event))
+        at = event.position().toPoint()
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self._link_rect().contains(at):
+            self.is_unfolded = not self.is_unfolded
+            self.unfolded.emit()
+        elif (i := self._entry_at(at)) is not None:
+            self._pick(i, mode_of(event))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows move among the entries, and Space or Enter selects."""
+        key = Qt.Key(event.key())
+        if self.theme and key in ARROWS:
+            across, down = ARROWS[key]
+            moved = self._current + across + down * self._columns(self.viewport().width())
+            self._current = min(max(moved, 0), len(self._order) - 1)
+            rect, bar = self.entry_rect(int(self._order[self._current])), self.verticalScrollBar()
+            bar.setValue(bar.value() + min(rect.top() - self._line, 0) + max(rect.bottom() - self.height() + 2, 0))
+            self.setAccessibleDescription(self.text(int(self._order[self._current])))
+            self.viewport().update()
+        elif self.theme and key in PICKING_KEYS:
+            self._pick(int(self._order[self._current]), mode_of(event))
+        else:
+            super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.theme and self.theme.styled:

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from geomatch.gui.appearance import icon
+from geomatch.gui.dialogs.styles import StylesDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.maps.gestures import MapView
+from geomatch.gui.maps.layout import LegendRoom
 from geomatch.gui.maps.legend import Legend
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.prompts import message_of
@@ -20,45 +22,71 @@ from geomatch.workspace.columns import NO_CLUSTERINGS
 from geomatch.workspace.state import MapSpec
 from geomatch.workspace.themes import SILHOUETTES, theme
 
-HEADER, TITLE = 34, 20
+HEADER, TITLE, _BUTTON = 34, 20, 24
 _KINDS = {"sil": "Silhouettes", "gsil": "Silhouettes", "clusters": "Choose…"}
 
 
 class MapPanel(QWidget):
     presented = Signal()
+    dropped = Signal(QPoint)
+    """Its header was dragged to this place on the screen."""
 
-    def __init__(self, parent: QWidget, session: Session, rasters: Rasters, index: int) -> None:
+    def __init__(self, parent: QWidget, session: Session, rasters: Rasters, index: int, menu: QMenu) -> None:
         super().__init__(parent)
-        self.session, self.index = session, index
-        self.canvas, self.legend, self._header = MapView(session, rasters, index), Legend(session), QWidget()
+        self.session, self._menu = session, menu
+        self._header = QWidget()
         self.chooser, self.title = Choice(hint="The indicator on this map", characters=9), Elided("title")
-        for widget in (self.canvas, self.legend, self._header, self.title):
+        self.canvas, self.legend = MapView(session, rasters, index), Legend(session)
+        for widget in (self._header, self.title, self.canvas, self.legend):
             widget.setParent(self)
         ink = session.ink
-        self.swap = tool(icon("swap", ink), "Swap the direction", lambda: self._do("swap"))
-        more = tool(
-            icon("more", ink),
-            "More for this map",
-            lambda: self._do("map_menu", more.mapToGlobal(QPoint(0, more.height()))),
-        )
-        self.closer = tool(icon("close", ink), "Close this map", lambda: self._do("close_map"))
-        layout = row(self.chooser, None, self.swap, more, self.closer, margins=(6, 3, 3, 2))
-        layout.setSpacing(2)
+        self.swap = tool(icon("swap", ink), "Swap the direction", self._swap)
+        self.folder = tool(icon("legend", ink), "Fold the legends away, or bring them back (G)")
+        self.enlarger = tool(icon("enlarge", ink), "Show this map alone, or bring the others back (F)")
+        self.enlarger.setCheckable(True)
+        more = tool(icon("more", ink), "More for this map", lambda: self._show_menu(more, QPoint(0, more.height())))
+        self.closer = tool(icon("close", ink), "Close this map", lambda: session.close_map(self.index))
+        self._buttons = [self.swap, self.folder, self.enlarger, more, self.closer]
+        for button in self._buttons:
+            button.setFixedSize(_BUTTON, _BUTTON)
+        layout = row(self.chooser, None, *self._buttons, margins=(6, 3, 3, 2))
+        layout.setSpacing(0)
         self._header.setLayout(layout)
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.canvas.customContextMenuRequested.connect(lambda at: self._do("map_menu", self.canvas.mapToGlobal(at)))
+        self.canvas.customContextMenuRequested.connect(lambda at: self._show_menu(self.canvas, at))
         self.chooser.activated.connect(self._choose)
-        self.legend.edit_asked.connect(lambda entry: self._do("style", entry))
+        self.legend.edit_asked.connect(self._edit_clusters)
+        self.legend.unfolded.connect(self.presented)
         self._latest = Latest(session.jobs, self)
         self._inputs: object = None
         self._spec, self._minor = MapSpec(), True
 
-    def _do(self, action: str, *arguments: object) -> None:
-        self.session.workspace.show(active=self.index)
-        self.session.trigger(action, *arguments)
+    @property
+    def index(self) -> int:
+        """Its place among the document's maps."""
+        return self.canvas.index
+
+    def _show_menu(self, widget: QWidget, at: QPoint) -> None:
+        self.session.activate(self.index)
+        self._menu.popup(widget.mapToGlobal(at))
+
+    def _swap(self) -> None:
+        self.session.activate(self.index)
+        self.session.swap_direction()
+
+    def _edit_clusters(self, entry: int) -> None:
+        if self.legend.theme and self.legend.theme.styled:
+            StylesDialog(self.window(), self.session, self.legend.theme.styled, entry).open()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.session.workspace.show(active=self.index)
+        self.session.activate(self.index)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.setCursor(Qt.CursorShape.ClosedHandCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.unsetCursor()
+        self.dropped.emit(event.globalPosition().toPoint())
 
     def _choose(self) -> None:
         document, name = self.session.document, self.chooser.value
@@ -98,6 +126,7 @@ class MapPanel(QWidget):
         self.title.set_role("muted" if self._minor else "title")
         self.title.show_text(text, "\n".join(filter(None, [shown.title, made.describe() if made else ""])))
         self.canvas.colour(colouring)
+        self.canvas.setAccessibleName(f"Map of {shown.title}")
         self.legend.present(shown)
         self.presented.emit()
 
@@ -116,18 +145,31 @@ class MapPanel(QWidget):
 
     def _beside_chooser(self, width: int) -> QRect:
         left = self.chooser.sizeHint().width() + 14
-        return QRect(left, 2, width - left - 62 - 30 * (not self.swap.isHidden()), HEADER - 2)
+        return QRect(
+            left, 2, width - left - 4 - _BUTTON * sum(not button.isHidden() for button in self._buttons), HEADER - 2
+        )
 
-    def arrange(self, rect: QRect, top: int, legend_width: int, legend_height: int) -> None:
-        """The legend lies beside the map or under it, whichever is given."""
+    def arrange(self, rect: QRect, top: int, room: LegendRoom) -> None:
+        """Take this place, with `top` pixels for the header. A legend that is unfolded covers part of its own map."""
         self.setGeometry(rect)
-        width, height = rect.width() - legend_width, max(rect.height() - top - legend_height, 1)
+        width, height = rect.width() - room.width, max(rect.height() - top - room.height, 1)
         self._header.setGeometry(0, 2, rect.width(), HEADER - 2)
         below = QRect(8, HEADER - 2, rect.width() - 12, TITLE)
         self.title.setGeometry(below if top > HEADER else self._beside_chooser(rect.width()))
         self.canvas.setGeometry(0, top, width, height)
-        beside = QRect(width, top, legend_width, height)
-        self.legend.setGeometry(beside if legend_width else QRect(0, top + height, width, legend_height))
+        self.legend.setVisible(any(room))
+        if self.legend.is_unfolded:
+            tall = min(max(self.legend.height_for(rect.width()), room.height), (rect.height() - top) * 2 // 3)
+            self.legend.setGeometry(
+                0,
+                top if room.width else rect.height() - tall,
+                rect.width(),
+                rect.height() - top if room.width else tall,
+            )
+        elif room.width:
+            self.legend.setGeometry(width, top, room.width, height)
+        else:
+            self.legend.setGeometry(0, top + height, width, room.height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         ink, state = self.session.ink, self.session.document.state

@@ -1,8 +1,6 @@
 """The rasters that the maps want, drawn one at a time in the background and shared between equal viewports."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -13,8 +11,14 @@ from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import warm_up
 from geomatch.render.maps.raster import Raster
 
-if TYPE_CHECKING:
-    from geomatch.gui.maps.canvas import Canvas
+
+class Canvas(Protocol):
+    """What wants a raster: the view that it wants, and the one that it has."""
+
+    camera: Camera | None
+    raster: Raster | None
+
+    def adopt(self, raster: Raster) -> None: ...
 
 
 class Rasters:

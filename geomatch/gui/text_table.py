@@ -56,6 +56,7 @@ class TextTable(QTableView):
         self.session, self.texts = session, _Model(self)
         self._codes: np.ndarray | None = None
         self._tally: Tally | None = None
+        self.setAccessibleName("Numbers")
         self.setModel(self.texts)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)

@@ -3,14 +3,25 @@
 from collections.abc import Iterable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF, QResizeEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QFont,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from geomatch.gui.appearance import colour
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import mode_of, tip
-from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Hit, Mark, Rect, Room, Shape
+from geomatch.gui.widgets import ARROWS, PICKING_KEYS, mode_of, tip
+from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, dot
 from geomatch.workspace.selection import Mode, Tally
 
 _ALIGN = {
@@ -83,6 +94,8 @@ class ChartView(QAbstractScrollArea):
         self._tallies: list[Tally] | None = None
         self._drag: tuple[float, Mode, np.ndarray] | None = None
         self._room: Room | None = None
+        self._cursor: QPointF | None = None
+        self.setAccessibleName("Chart")
         self._font = QFont(self.font())
         self._font.setPixelSize(FONT_SIZE)
         session.selected.connect(self._follow_selection)
@@ -92,6 +105,7 @@ class ChartView(QAbstractScrollArea):
 
     def present(self, chart: Chart) -> None:
         self.chart, self._tallies, self._room = chart, None, None
+        self.setAccessibleName(chart.title)
         self._lay_out()
 
     def set_fit(self, fit: bool) -> None:
@@ -171,6 +185,9 @@ class ChartView(QAbstractScrollArea):
             painter.drawPixmap(0, 0, self._picture)
             if self.drawing and self.drawing.groups and self.session.selection.count:
                 self._paint_panes(painter, self.drawing.highlight(self.selected_counts()))
+            if self._cursor is not None and self.hasFocus():
+                ink = self.session.ink
+                self._paint_panes(painter, [dot(self._cursor.x(), self._cursor.y(), 3.5, ink.accent, ink.paper)])
 
     def _hit(self, at: QPointF) -> Hit | None:
         if self.drawing is None:
@@ -185,12 +202,42 @@ class ChartView(QAbstractScrollArea):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             return
-        selection, hit = self.session.selection, self._hit(event.position())
-        self._drag = event.position().y(), mode_of(event), selection.mask
+        self._cursor, self._drag = None, (event.position().y(), mode_of(event), self.session.selection.mask)
+        self._pick(self._hit(event.position()), mode_of(event))
+
+    def _pick(self, hit: Hit | None, mode: Mode) -> None:
         if hit and hit.rows:
-            selection.apply(hit.rows(), mode_of(event))
+            self.session.selection.apply(hit.rows(), mode)
         if hit:
             self.picked.emit(hit)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The arrows move from one thing that can be clicked to the next, and Space or Enter clicks it."""
+        key, drawing = Qt.Key(event.key()), self.drawing
+        if drawing and key in ARROWS:
+            self._move_cursor(drawing, QPointF(*ARROWS[key]) * 2)
+        elif drawing and self._cursor is not None and key in PICKING_KEYS:
+            self._pick(drawing.hit(self._cursor.x(), self._cursor.y()), mode_of(event))
+        else:
+            super().keyPressEvent(event)
+
+    def _move_cursor(self, drawing: Drawing, step: QPointF) -> None:
+        def words(at: QPointF) -> str:
+            hit = drawing.hit(at.x(), at.y())
+            return hit.tip if hit else ""
+
+        at = QPointF(*drawing.frozen) + QPointF(6, 6) if self._cursor is None else self._cursor
+        left, whole = "" if self._cursor is None else words(at), QRectF(0, 0, drawing.width, drawing.height)
+        while whole.contains(at + step) and words(at) in (left, ""):
+            at = at + step
+        self._cursor = at + step * 2 if words(at + step * 2) == words(at) else at
+        size, across, down = self.viewport().size(), self.horizontalScrollBar(), self.verticalScrollBar()
+        across.setValue(int(at.x() - size.width() * 0.7))
+        down.setValue(int(at.y() - size.height() * 0.7))
+        place = at.toPoint() - QPoint(across.value(), down.value())
+        QToolTip.showText(self.viewport().mapToGlobal(place), tip(words(at)), self)
+        self.setAccessibleDescription(words(at))
+        self.viewport().update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag and self.drawing and self.drawing.between and abs(event.position().y() - self._drag[0]) > 1:

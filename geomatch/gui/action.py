@@ -1,0 +1,109 @@
+"""An action is one record, declared beside its function. Menus, shortcuts, tooltips and the search are made from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+
+from geomatch.gui.window import Window
+
+
+class Section(Enum):
+    """The stretches of the menus, in order: each one's menu, and its name. A name with > is a submenu."""
+
+    OPEN = "File", "open"
+    RECENT = "File", ">Open Recent"
+    SAMPLES = "File", ">Open Sample"
+    ADD_DATA = "File", "add data"
+    SAVE = "File", "save"
+    EXPORT = "File", "export"
+    PUBLISH = "File", "publish"
+    LEAVE = "File", "leave"
+    UNDO = "Edit", "undo"
+    COPY = "Edit", "copy"
+    VARIABLES = "Edit", "variables"
+    REDRAW = "Edit", "redraw"
+    TOOLS = "Select", "tools"
+    SELECT = "Select", "select"
+    USE_SELECTION = "Select", "use"
+    ADD_MAP = "Map", "add"
+    ARRANGE_MAPS = "Map", "arrange"
+    ZOOM = "Map", ">Pan and Zoom"
+    COLOURS = "Map", "colours"
+    PALETTES = "Map", ">Palette"
+    ACTIVE_MAP = "Map", "active"
+    CONTEXT = "Map", "context"
+    COMPARE = "Cluster", "compare"
+    MAKE = "Cluster", "make"
+    JUDGE = "Cluster", "judge"
+    SET_UP = "Cluster", "set up"
+    VIEWS = "View", "views"
+    ARRANGE_VIEWS = "View", "arrange"
+    THEMES = "View", ">Theme"
+    HELP = "Help", "help"
+
+    def __init__(self, menu: str, name: str) -> None:
+        self.menu = menu
+        self.submenu = name[1:] if name.startswith(">") else ""
+
+
+@dataclass(frozen=True)
+class Need:
+    """What an action needs, and what a disabled one says. The need that it comes `after` is tried first."""
+
+    met: Callable[[Window], object]
+    reason: str
+    after: Need | None = None
+
+    def unmet(self, window: Window) -> str:
+        """The reason why the action cannot run now, or nothing."""
+        if self.after and (reason := self.after.unmet(window)):
+            return reason
+        return "" if self.met(window) else self.reason
+
+
+@dataclass(frozen=True)
+class Action:
+    """`icon` names a file in resources/icons. With `on_map`, a right-click on a map offers it too."""
+
+    name: str
+    function: Callable[[Window], object]
+    section: Section
+    title: str
+    tip: str
+    needs: Need | None = None
+    shortcut: str = ""
+    icon: str = ""
+    checked: Callable[[Window], bool] | None = None
+    on_map: bool = False
+
+    def unmet(self, window: Window) -> str:
+        """The reason why it cannot run now, or nothing."""
+        return self.needs.unmet(window) if self.needs else ""
+
+    def run(self, window: Window) -> None:
+        """Do it, or say why not."""
+        if reason := self.unmet(window):
+            window.status.showMessage(reason, 6000)
+        else:
+            window.attempt(lambda: self.function(window))
+
+
+def action(
+    section: Section,
+    title: str,
+    tip: str,
+    needs: Need | None = None,
+    *,
+    shortcut: str = "",
+    icon: str = "",
+    checked: Callable[[Window], bool] | None = None,
+    on_map: bool = False,
+) -> Callable[[Callable[[Window], object]], Action]:
+    """Turn a function of the window into an `Action`. In `commands/` or `docks/`, it is then found by itself."""
+
+    def declare(function: Callable[[Window], object]) -> Action:
+        return Action(function.__name__, function, section, title, tip, needs, shortcut, icon, checked, on_map)
+
+    return declare

@@ -1,0 +1,47 @@
+"""Finding the actions and views, so that adding one touches no other file."""
+
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+
+from geomatch.gui import commands, docks
+from geomatch.gui.action import Action
+from geomatch.gui.docks.base import Question, View
+
+
+@cache
+def _modules() -> list[ModuleType]:
+    return [
+        import_module(f"{package.__name__}.{module.name}")
+        for package in (commands, docks)
+        for module in iter_modules(package.__path__)
+    ]
+
+
+def actions() -> list[Action]:
+    """Those in `commands/` and `docks/`, alone or in a list, by file and then as they stand in it."""
+    found: dict[Action, None] = {}
+    for module in _modules():
+        for value in vars(module).values():
+            for item in value if isinstance(value, list) else [value]:
+                if isinstance(item, Action) and _home(item) == module.__name__:
+                    found[item] = None
+    return list(found)
+
+
+def _home(action: Action) -> str:
+    return getattr(action.function, "func", action.function).__module__
+
+
+def views() -> list[type[View]]:
+    """The classes in `docks/` that declare a `listing`, by question and then by rank."""
+    found = {
+        value
+        for module in _modules()
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, View) and "listing" in vars(value)
+    }
+    return sorted(
+        found, key=lambda view: (list(Question).index(view.listing.question), view.listing.rank, view.__name__)
+    )

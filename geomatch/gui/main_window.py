@@ -1,0 +1,149 @@
+"""The whole window: menus, toolbar, maps and views."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
+
+from geomatch.errors import counted
+from geomatch.gui import appearance, finding
+from geomatch.gui.action import Action, Section
+from geomatch.gui.commands import opening, saving
+from geomatch.gui.jobs import discard
+from geomatch.gui.maps.grid import MapGrid
+from geomatch.gui.menus import Menus
+from geomatch.gui.panes import Panes
+from geomatch.gui.search import SearchDialog
+from geomatch.gui.welcome import Welcome
+from geomatch.gui.widgets import label
+from geomatch.gui.window import Window
+
+
+class MainWindow(Window):
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(appearance.icon("geomatch", self.ink))
+        self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
+        self.setAnimated(False)
+        self._closing = self._has_selection = False
+        self._stack, self._content = QVBoxLayout(self.centre), QWidget()
+        self._stack.setContentsMargins(0, 0, 0, 0)
+        self._stack.setSpacing(0)
+        self._stack.addWidget(self.notice)
+        self._stack.addWidget(self._content)
+        self.panes = Panes(self, finding.views())
+        self.view_asked.connect(self.panes.reveal)
+        self.menus = self._make_menus()
+        self.adopted.connect(self._follow_layer)
+        self.restyled.connect(self._fill_centre)
+        self.restyled.connect(self.panes.follow_theme)
+        self._follow_layer()
+        self._fit_screen()
+
+    def _make_menus(self) -> Menus:
+        panes = self.panes
+        views = {kind: panes.view_action(kind) for kind in panes.kinds}
+        search = Action(
+            "search",
+            lambda _: SearchDialog(self, records).open(),
+            Section.HELP,
+            "Find an Action…",
+            "Search all menus by name",
+            shortcut="Ctrl+P",
+            icon="search",
+        )
+        records: list[Action] = [search, *views.values(), *panes.arranging_actions(), *finding.actions()]
+        menus = Menus(self, records)
+        menus.add_buttons(panes.question_actions())
+        menus.toolbar.addSeparator()
+        menus.add_buttons([*(views[kind] for kind in views if kind.listing.below), search], labelled=False)
+        return menus
+
+    def _fit_screen(self) -> None:
+        """Set outright, since without a window manager nothing else would."""
+        room = self.screen().availableGeometry()
+        if room.width() <= 1600:
+            self.setGeometry(room)
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        else:
+            dx, dy = room.width() // 16, room.height() // 16
+            self.setGeometry(room.adjusted(dx, dy, -dx, -dy))
+
+    def _follow_layer(self) -> None:
+        if self.is_open:
+            self.session.changed.connect(self._follow)
+            self.session.selected.connect(self._follow_selection)
+        self._fill_centre()
+        self.panes.follow_layer()
+        self._follow()
+
+    def _fill_centre(self) -> None:
+        """It is made anew for each layer and each theme."""
+        discard(self._content, self.jobs)
+        self.grid = None
+        if not self.is_open:
+            self._content = Welcome(self)
+        elif self.session.document.has_geometry:
+            self._content = self.grid = MapGrid(self.session, self.map_menu)
+        else:
+            self._content = text = label("This table has no geometry. Everything that needs no map works.", "muted")
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack.addWidget(self._content, 1)
+
+    def _follow(self) -> None:
+        if self.is_open:
+            layer = self.session.document.layer
+            where = f" ({layer.path.name})" if layer.path and layer.path.stem != layer.name else ""
+            self.setWindowTitle(f"{layer.name.replace('[*]', '[*][*]')}{where}[*] – geomatch")
+            encoding = f" · text: {layer.encoding}" if layer.encoding else ""
+            self.status.layer.setText(counted(len(layer), "row") + encoding)
+        else:
+            self.setWindowTitle("geomatch")
+            self.status.layer.clear()
+        self.setWindowModified(self.is_open and self.session.workspace.unsaved)
+        self.menus.refresh()
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        count = self.session.selection.count if self.is_open else 0
+        self.status.selected.setText(f"{count:,} of {len(self.session.document):,} selected" if count else "")
+        if bool(count) != self._has_selection:
+            self._has_selection = bool(count)
+            self.menus.refresh()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.WindowUnblocked):
+            QTimer.singleShot(0, self, self._take_keyboard)
+        return super().event(event)
+
+    def _take_keyboard(self) -> None:
+        """Without a window manager, nothing else gives it back after a dialog."""
+        if self.isVisible() and QApplication.activeModalWidget() is None and not self.isActiveWindow():
+            self.activateWindow()
+
+    def close_now(self) -> None:
+        """Close without asking."""
+        self._closing = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closing and (self.saving or (self.is_open and self.session.workspace.unsaved)):
+            event.ignore()
+            saving.when_safe(self, self.close_now)
+        elif self.isVisible():
+            self.panes.close_all()
+            self.hide()  # at once, since a job that is compiling cannot stop for a moment
+            self.jobs.finish()
+            self.closed.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        self.attempt(partial(opening.drop, self, paths))

@@ -1,0 +1,157 @@
+"""Room for the maps: where maps, legends and views lie."""
+
+import subprocess
+import sys
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QComboBox, QHeaderView, QLineEdit, QWidget
+
+from geomatch.gui.main_window import MainWindow
+from tests.gui.driver import PLAIN, Key
+from tests.support import grid_frame
+
+
+def places(ui):
+    return [(panel.chooser.value, panel.geometry()) for panel in ui.maps if panel.isVisible()]
+
+
+def in_sight(ui):
+    return {kind.listing.title for kind, view in ui.window.panes.views.items() if view.isVisible()}
+
+
+def button(ui, name):
+    return ui.window.menus.toolbar.widgetForAction(ui.window.menus.actions[name])
+
+
+def test_f_shows_the_map_under_the_pointer_alone_and_again_brings_the_others_back(squares):
+    before = places(squares)
+    QTest.mouseMove(squares.window.windowHandle(), squares.maps[1].canvas.mapTo(squares.window, QPoint(50, 50)))
+    squares.keys("F")
+    assert places(squares) == [("CLb", squares.window.grid.rect())] and squares.maps[1].canvas.sharp
+    squares.keys("F")
+    assert places(squares) == before and squares.maps[0].canvas.raster is squares.maps[1].canvas.raster
+
+
+def test_a_long_legend_takes_no_room_from_its_neighbour_unfolds_and_puts_selected_clusters_first(ui):
+    grid_frame(20).assign(CLa=np.arange(400) % 3, CLb=np.arange(400) % 4, CLc=np.arange(400) % 150).to_file("a.gpkg")
+    ui.open("a.gpkg")
+    size, legend = ui.maps[0].canvas.size(), ui.maps[1].legend
+    ui.choose(ui.maps[1].chooser, "CLc")
+    assert ui.maps[0].canvas.size() == size
+    ui.click(ui.maps[0].canvas, ui.at(0.5, 7.5))
+    assert ui.tooltip(legend.viewport(), QPoint(20, legend.entry_rect(140).center().y())).startswith("140 (1/2)")
+    assert legend.viewport().rect().contains(legend.entry_rect(140))
+    short = legend.height()
+    ui.click(legend.viewport(), (legend.viewport().width() - 15, 10))
+    assert legend.height() > 4 * short and ui.maps[0].canvas.size() == size
+    ui.keys("G")
+    assert not legend.isVisible() and ui.maps[0].canvas.height() == size.height() + short
+
+
+def test_maps_keep_their_places_when_one_closes_and_are_reordered(squares):
+    squares.keys("Ctrl+N")
+    squares.keys("Ctrl+N")
+    before = places(squares)
+    squares.click(squares.maps[1].closer)
+    assert places(squares) == [before[0], *before[2:]]
+    squares.keys("Ctrl+N")
+    assert places(squares) == [before[0], *before[2:], before[1]]
+    first, last = squares.maps[0], squares.maps[3]
+    squares.drag(first, [QPoint(180, 15), first.mapFrom(squares.window.grid, last.geometry().center())])
+    assert (first.chooser.value, last.chooser.value) == ("CLb", "CLa")
+    squares.keys("Alt+Left")
+    assert (first.chooser.value, last.chooser.value) == ("CLa", "CLb")
+
+
+def test_one_view_is_in_front_and_a_question_comes_back_to_its_last_view(ceara):
+    width = ceara.window.grid.width()
+    ceara.click(button(ceara, "ask_differ"))
+    tabs = ceara.window.panes.side.tabs
+    ceara.click(tabs, tabs.tabRect(1).center())
+    assert in_sight(ceara) == {"Flow"}
+    ceara.keys("Ctrl+5")
+    lit = [name for name, entry in ceara.window.menus.actions.items() if name.startswith("ask") and entry.isChecked()]
+    assert (in_sight(ceara), lit) == ({"Validity"}, ["ask_trust"])
+    ceara.click(button(ceara, "ask_differ"))
+    assert (in_sight(ceara), ceara.window.grid.width()) == ({"Flow"}, width)
+    ceara.click(button(ceara, "ask_differ"))
+    assert (in_sight(ceara), ceara.window.grid.width()) == (set(), ceara.window.width())
+
+
+def test_views_are_enlarged_kept_floated_remembered_and_reset(ceara):
+    panes, before = ceara.window.panes, places(ceara)
+    ceara.keys("Shift+F")
+    assert ceara.view("agreement").width() == ceara.window.width()
+    ceara.keys("Shift+F")
+    assert places(ceara) == before
+    ceara.view("crosstab")
+    ceara.click(panes.side.keeper)
+    ceara.view("validity")
+    ceara.click(panes.side.floater)
+    assert ceara.view("validity").window() is not ceara.window
+    ceara.view("agreement")
+    assert in_sight(ceara) == {"Agreement", "Cross-table", "Validity"}
+
+    ceara.window.close_now()
+    ceara.window.deleteLater()
+    ceara.window = MainWindow()
+    ceara.window.show()
+    ceara.menu("sample_ceara")
+    assert in_sight(ceara) == {"Agreement", "Cross-table", "Validity"}
+    assert ceara.view("validity").window() is not ceara.window
+    ceara.menu("reset_views")
+    assert in_sight(ceara) == {"Agreement"}
+
+
+def test_every_view_fits_beside_the_maps_and_its_controls_have_names(ceara):
+    window, width = ceara.window, ceara.window.grid.width()
+    assert button(ceara, "search").isVisible()
+    for kind in window.panes.kinds:
+        kind.reveal(window)
+        ceara.settle()
+        assert (window.size().toTuple(), window.grid.width()) == ((1366, 768), width), kind
+        for control in window.findChildren(QWidget):
+            named = control.accessibleName() or (isinstance(control, QAbstractButton) and control.text())
+            kinds = QAbstractButton | QComboBox | QLineEdit | QAbstractScrollArea
+            if isinstance(control, kinds) and control.isVisible() and not isinstance(control, QHeaderView):
+                assert named or control.inherits("QTableCornerButton"), (kind, control)
+
+
+def test_the_search_finds_an_action_by_what_it_does(squares):
+    dialog = squares.keys("Ctrl+P")
+    squares.type(dialog.field, "clear sel")
+    squares.key(dialog.field, Key.Key_Return)
+    assert dialog.error.text() == "Select some shapes first."
+    squares.type(dialog.field, "islands")
+    squares.key(dialog.field, Key.Key_Return)
+    assert squares.dialog.windowTitle() == "Spatial Weights"
+
+
+def test_legends_and_charts_work_by_keyboard(squares):
+    for key in (Key.Key_Right, Key.Key_Space):
+        squares.key(squares.maps[1].legend, key)
+    assert squares.selected == list(range(12, 24))
+    chart = squares.view("crosstab").chart
+    for key in (Key.Key_Down, Key.Key_Right, Key.Key_Space):
+        squares.key(chart, key)
+    assert len(squares.selected) == 6 and chart.accessibleDescription().startswith("CLa")
+
+
+def test_two_fingers_pan_and_a_pinch_zooms(squares):
+    canvas, at = squares.maps[0].canvas, QPointF(squares.at(3, 3))
+    scale, none = canvas.camera.scale_x, Qt.MouseButton.NoButton
+    swipe = QWheelEvent(at, at, QPoint(30, -20), QPoint(60, -40), none, PLAIN, Qt.ScrollPhase.ScrollUpdate, False)
+    squares.app.sendEvent(canvas, swipe)
+    assert (squares.at(3, 3) - at.toPoint() - QPoint(30, -20)).manhattanLength() <= 1
+    zoom, device = Qt.NativeGestureType.ZoomNativeGesture, QPointingDevice.primaryPointingDevice()
+    squares.app.sendEvent(canvas, QNativeGestureEvent(zoom, device, 2, at, at, at, 0.5, QPointF()))
+    assert np.isclose(canvas.camera.scale_x, 1.5 * scale)
+
+
+def test_finding_the_actions_and_views_imports_no_slow_library():
+    code = "import sys; from geomatch.gui import finding; finding.actions(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numba", "sklearn", "matplotlib", "scipy.stats", "scipy.spatial"} & set(loaded)
