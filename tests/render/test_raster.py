@@ -101,3 +101,24 @@ def test_a_click_is_tested_on_coordinates():
     camera = Camera.showing(shapes, None, 200, 200)
     places = [(150, 150), (300, 300), (500.005, 500.005), (910, 905), (800, 800)]
     assert [row_at(shapes, camera, *camera.to_pixels(*place)) for place in places] == [0, None, 1, 2, None]
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_shapes_of_a_few_pixels_are_filled_as_exactly_as_large_ones(compiled, monkeypatch):
+    monkeypatch.setattr("geomatch.render.maps.raster.KERNELS._compiled", None)
+    polygons = [*cells(300), HOLED.buffer(0) & shapely.box(170, 170, 430, 430)]
+    shapes = shapes_of(polygons)
+    camera = Camera.showing(shapes, (30, 30, 970, 970), 83, 83, 4)
+    expected = np.full((83, 83), -1)
+    for row, polygon in enumerate(polygons):
+        expected[shapely.contains_xy(polygon, *centres_of_pixels(camera))] = row
+    assert np.array_equal(Raster(shapes, camera, compiled).rows, expected)
+
+
+def test_a_crowd_of_selected_points_all_come_to_the_top():
+    shapes = shapes_of(shapely.points(np.random.default_rng(0).random((20_000, 2))))
+    camera = Camera.showing(shapes, None, 60, 60)
+    raster, mask = Raster(shapes, camera), np.arange(20_000) < 1500
+    raster.lift(mask)
+    x, y = np.array(camera.to_pixels(*shapes.centres[mask].T)).astype(int)
+    assert mask[raster.rows[y, x]].all()

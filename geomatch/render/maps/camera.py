@@ -1,15 +1,16 @@
-"""Between the layer's coordinates and pixels."""
+"""Between the map's coordinates and pixels."""
 
 import math
 from dataclasses import dataclass, replace
 
+from geomatch.geometry.projection import Projected
 from geomatch.geometry.shapes import Shapes
 from geomatch.workspace.state import Box
 
 
 @dataclass(frozen=True)
 class Camera:
-    """`left` and `top` are the layer's coordinates at pixel (0, 0). `ratio` is device pixels to a logical one."""
+    """`left` and `top` are the map's coordinates at pixel (0, 0). `ratio` is device pixels to a logical one."""
 
     width: int
     height: int
@@ -21,7 +22,12 @@ class Camera:
 
     @classmethod
     def showing(cls, shapes: Shapes, box: Box | None, width: int, height: int, ratio: float = 1.0) -> "Camera":
-        """All of the box, or of the layer. Degrees of longitude are narrowed to their true length at the layer."""
+        """All of a viewport, which is in the layer's own coordinates, or all of the layer.
+
+        Degrees of longitude that are not projected are narrowed to their true length at the layer.
+        """
+        if box is not None and isinstance(shapes, Projected):
+            box = shapes.projection.shown(box)
         x0, y0, x1, y1 = box or padded(shapes.extent, shapes, 0.025)
         middle = (shapes.extent[1] + shapes.extent[3]) / 2
         squeeze = max(math.cos(math.radians(middle)), 0.05) if shapes.geographic and abs(middle) <= 90 else 1.0
@@ -41,6 +47,15 @@ class Camera:
         right, bottom = self.to_world(self.width, self.height)
         return self.left, bottom, right, self.top
 
+    def viewport(self, shapes: Shapes) -> Box | None:
+        """What `showing` takes to give this view again, in any projection. None if its middle is off the globe."""
+        return viewport_of(self.box, shapes)
+
+    def coarser(self, times: float) -> "Camera":
+        """The same view in pixels that are this many times as wide."""
+        width, height = math.ceil(self.width / times), math.ceil(self.height / times)
+        return Camera(width, height, self.left, self.top, self.scale_x / times, self.scale_y / times)
+
     def panned(self, dx: float, dy: float) -> "Camera":
         return replace(self, left=self.left - dx / self.scale_x, top=self.top + dy / self.scale_y)
 
@@ -52,6 +67,11 @@ class Camera:
         factor = min(max(factor, min(span / widest, 1)), max(span / finest, 1))
         left, top = self.to_world(x - x / factor, y - y / factor)
         return replace(self, left=left, top=top, scale_x=self.scale_x * factor, scale_y=self.scale_y * factor)
+
+
+def viewport_of(box: Box, shapes: Shapes) -> Box | None:
+    """A box on the map in the layer's own coordinates. None if its middle is off the globe."""
+    return shapes.projection.stored(box) if isinstance(shapes, Projected) else box
 
 
 def padded(box: Box, shapes: Shapes, share: float) -> Box:

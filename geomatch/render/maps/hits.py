@@ -7,7 +7,6 @@ import numpy as np
 
 from geomatch.geometry import shapes as geometry
 from geomatch.geometry.shapes import Shapes
-from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.raster import KERNELS, Raster
 
@@ -47,19 +46,12 @@ def row_at(shapes: Shapes, camera: Camera, px: float, py: float, selected: np.nd
     """The polygon on top at a pixel, or the nearest point or line within a few pixels."""
     x, y = camera.to_world(px, py)
     dx, dy = _REACH * camera.ratio / camera.scale_x, _REACH * camera.ratio / camera.scale_y
-    bounds = shapes.bounds
-    rows = np.flatnonzero((bounds[:, 0] <= x + dx) & (bounds[:, 2] >= x - dx))
-    rows = rows[(bounds[rows, 1] <= y + dy) & (bounds[rows, 3] >= y - dy)]
+    rows = np.flatnonzero(KERNELS.get("near_box", shapes.small)(shapes.bounds, x - dx, y - dy, x + dx, y + dy))
     if selected is not None:
         rows = rows[np.argsort(selected[rows], kind="stable")]  # as they are drawn
-    thin = rows[shapes.part_kind[shapes.row_start[rows]] != POLYGON][::-1][:5000]
-    if len(thin):
-        import shapely
-
-        near = shapely.transform(shapes.geometries(thin), lambda xy: (xy - (x, y)) / (dx, dy))
-        distances = np.nan_to_num(shapely.distance(near, shapely.Point(0, 0)), nan=np.inf)
-        if distances.min() <= 1:
-            return int(thin[distances.argmin()])
+    thin = KERNELS.get("nearest_thin", shapes.small)(*shapes.arrays, rows, (float(x), float(y), dx, dy))
+    if thin >= 0:
+        return int(thin)
     points = np.tile([x, y], (len(rows), 1))
     under = rows[geometry.KERNELS.get("rows_cover", shapes.small)(*shapes.arrays, rows, points)]
     return int(under[-1]) if len(under) else None
@@ -70,5 +62,10 @@ def warm_up(shapes: Shapes) -> None:
     nothing = np.zeros((0, 2))
     Region("lasso", np.eye(2)).holds(nothing, False)
     geometry.KERNELS.get("rows_cover", False)(*shapes.arrays, np.zeros(0, np.int64), nothing)
+    KERNELS.get("near_box", False)(np.zeros((0, 4)), 0.0, 0.0, 1.0, 1.0)
+    KERNELS.get("nearest_thin", False)(*shapes.arrays, np.zeros(0, np.int64), (0.0, 0.0, 1.0, 1.0))
+    mask = np.zeros(0, bool)
+    mask.flags.writeable = False  # as the selection's is
+    KERNELS.get("last_in_slots", False)(mask, np.zeros(0, np.int32), 1)
     if shapes.small:
         Raster(shapes, Camera.showing(shapes, None, 8, 8), compiled=True)

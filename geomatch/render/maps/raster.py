@@ -51,23 +51,20 @@ class Raster:
         self._unseen = painted == 0
         self._buried = (shown < painted) | self._unseen
         self._plain = self.rows.copy(), self._ink.copy()
+        if len(shapes) > _FEW:
+            slots = KERNELS.get("slots", False)
+            self._slots = slots(shapes.bounds, self._buried, self._view(0), camera.width, camera.height)
         self._mask, self._few, self._dirty = np.zeros(len(shapes), bool), True, self.whole
 
-    def _draw(self, rows: np.ndarray, clip: Clip, smallest: float, painted: np.ndarray, slivers: bool = False) -> None:
+    def _view(self, smallest: float) -> View:
         camera = self.camera
-        numbers = (
-            camera.left,
-            camera.top,
-            camera.scale_x,
-            camera.scale_y,
-            self._radius,
-            self._half,
-            camera.ratio,
-            smallest,
-        )
-        view: View = tuple(map(float, numbers))  # type: ignore[assignment]
-        arguments = *self.shapes.arrays, self.shapes.bounds, rows, view, clip, self.rows, self._ink, painted, slivers
-        KERNELS.get("draw", self._small)(*arguments)
+        place = float(camera.left), float(camera.top), float(camera.scale_x), float(camera.scale_y)
+        return *place, float(self._radius), float(self._half), float(camera.ratio), float(smallest)
+
+    def _draw(self, rows: np.ndarray, clip: Clip, smallest: float, painted: np.ndarray, slivers: bool = False) -> None:
+        shapes, view = self.shapes, self._view(smallest)
+        draw = KERNELS.get("draw", self._small)
+        draw(*shapes.arrays, shapes.bounds, rows, view, clip, self.rows, self._ink, painted, slivers)
 
     def lift(self, mask: np.ndarray, changed: np.ndarray | None = None) -> Clip:
         """Draw selected shapes over those that hide them. Returns the pixels in which the selection changed.
@@ -76,16 +73,21 @@ class Raster:
         """
         if mask is self._mask:
             return self._dirty
-        few = int(np.count_nonzero(mask)) <= _FEW
+        count = int(np.count_nonzero(mask))
+        if changed is None and not count and not self._mask.any():
+            return self.whole
+        few = count <= _FEW
         clip = self.whole if changed is None or few != self._few else self._around(changed)
         self._mask, self._few, self._dirty = mask, few, clip
         area = window(clip)
         self.rows[area], self._ink[area] = self._plain[0][area], self._plain[1][area]
-        rows = np.flatnonzero(mask if few else mask & self._buried)
         if few:
+            rows = np.flatnonzero(mask)
             x0, y0, x1, y1 = self.shapes.bounds[rows].T
             size = np.maximum((x1 - x0) * self.camera.scale_x, (y1 - y0) * self.camera.scale_y)
             rows = rows[self._buried[rows] | (size < _DOT * self.camera.ratio)]
+        else:
+            rows = KERNELS.get("last_in_slots", False)(mask, *self._slots)
         if len(rows) and clip[0] < clip[2] and clip[1] < clip[3]:
             unseen, smallest = self._unseen[rows], _DOT * self.camera.ratio if few else 2.0
             for slivers in (False, True):
@@ -94,12 +96,12 @@ class Raster:
         return clip
 
     def _around(self, rows: np.ndarray) -> Clip:
-        if len(rows) > max(len(self.shapes) // 4, 1000):
+        if len(rows) > 50_000:
             return self.whole
         box, camera = bounds_around(self.shapes.bounds.take(rows, axis=0)), self.camera
         if box is None:
             return 0, 0, 0, 0
-        reach = max(self._radius, _DOT * camera.ratio) + 2
+        reach = max(self._radius, _DOT * camera.ratio) + 2 + camera.ratio
         (x0, y0), (x1, y1) = camera.to_pixels(box[0], box[3]), camera.to_pixels(box[2], box[1])
         left, right = (int(min(max(x, 0), camera.width)) for x in (x0 - reach, x1 + reach))
         top, bottom = (int(min(max(y, 0), camera.height)) for y in (y0 - reach, y1 + reach))
@@ -107,7 +109,12 @@ class Raster:
 
     @property
     def plain_rows(self) -> np.ndarray:
+        """`rows` with no selection on top."""
         return self._plain[0]
+
+    def plain_outlines(self) -> np.ndarray:
+        """`outlines` with no selection on top."""
+        return _OUTLINE.take(self._plain[1], mode="wrap")
 
 
 def window(clip: Clip) -> tuple[slice, slice]:

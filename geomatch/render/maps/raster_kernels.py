@@ -12,6 +12,8 @@ from geomatch.geometry.wkb_kernels import LINE, POLYGON
 
 View = tuple[float, float, float, float, float, float, float, float]
 Clip = tuple[int, int, int, int]
+_SMALL = 7.0
+_MOST_BITS, _MOST_EDGES = 30, 512
 
 
 def first_pixel(at: float, low: int, high: int) -> int:
@@ -68,6 +70,53 @@ def fill(
     return -1 if overflow else painted
 
 
+def fill_small(
+    xy: np.ndarray, start: int, stop: int, view: View, box: Clip, edges: np.ndarray, inside: np.ndarray
+) -> None:
+    """Even-odd fill of one ring into `inside`, which has a word for each line of `box` and a bit for each pixel.
+
+    Most edges of a small shape cross no line. They are weeded out without a branch, since none could be predicted.
+    """
+    count, before = 0, np.ceil((view[1] - xy[stop - 1, 1]) * view[3] - 0.5)
+    for i in range(np.uint64(start), np.uint64(stop)):
+        line = np.ceil((view[1] - xy[i, 1]) * view[3] - 0.5)
+        edges[np.uint64(count)] = i
+        count += line != before
+        before = line
+    for edge in range(count):
+        q = edges[edge]
+        p = q - 1 if q > start else stop - 1
+        rising = xy[q, 1] > xy[p, 1]
+        upper, lower = np.uint64(q if rising else p), np.uint64(p if rising else q)
+        ux, uy = (xy[upper, 0] - view[0]) * view[2], (view[1] - xy[upper, 1]) * view[3]
+        lx, ly = (xy[lower, 0] - view[0]) * view[2], (view[1] - xy[lower, 1]) * view[3]
+        slope, y, end = (lx - ux) / (ly - uy), np.ceil(uy - 0.5), np.ceil(ly - 0.5)
+        while y < end:
+            column = int(np.ceil(ux + (y + 0.5 - uy) * slope - 0.5)) - box[0]
+            inside[np.uint64(int(y) - box[1])] ^= -1 << max(column, 0)
+            y += 1
+
+
+def stamp(
+    inside: np.ndarray, box: Clip, clip: Clip, row: int, strength: int, image: np.ndarray, ink: np.ndarray
+) -> int:
+    """Paint what `fill_small` found, and clear it. Its right and lower edge are inked: neighbours ink the rest."""
+    painted = 0
+    for y in range(max(box[1], clip[1]), min(box[3], clip[3])):
+        bits, j = inside[np.uint64(y - box[1])], np.uint64(y)
+        rim = bits & ~(bits >> 1 & inside[np.uint64(y - box[1] + 1)])
+        x, end = max(box[0], clip[0]), min(box[2], clip[2])
+        while x < end:
+            i, covered = np.uint64(x), bits >> (x - box[0]) & 1
+            image[j, i] += (row - image[j, i]) & -covered
+            ink[j, i] = max(ink[j, i], strength & -(rim >> (x - box[0]) & 1))
+            painted += covered
+            x += 1
+    for y in range(_MOST_BITS + 2):
+        inside[y] = 0
+    return painted
+
+
 def sort_crossings(crossings: np.ndarray, y: int, count: int) -> None:
     """Shell sort: there are nearly always few, and it compiles far faster than numpy's sort."""
     gap = int(count)
@@ -107,9 +156,8 @@ def speck(x: float, y: float, half: float, clip: Clip, row: int, image: np.ndarr
     """A square, for what is too small to look round."""
     left, right = first_pixel(x - half, clip[0], clip[2]), first_pixel(x + half, clip[0], clip[2])
     top, bottom = first_pixel(y - half, clip[1], clip[3]), first_pixel(y + half, clip[1], clip[3])
-    for j in range(top, bottom):
-        for i in range(left, right):
-            image[j, i] = row
+    if left < right and top < bottom:  # at most two pixels each way
+        image[top, left] = image[top, right - 1] = image[bottom - 1, left] = image[bottom - 1, right - 1] = row
     return (right - left) * (bottom - top)
 
 
@@ -168,6 +216,7 @@ def draw(
     A shape below the smallest size is a dot of that size. `slivers` are too thin to fill, and are drawn as lines.
     """
     crossings, found = np.empty((clip[3], 16), np.int32), np.zeros(clip[3], np.int32)
+    edges, inside = np.empty(_MOST_EDGES + 1, np.int64), np.zeros(_MOST_BITS + 2, np.int64)
     radius, half, ratio, smallest = view[4], view[5], view[6], view[7]
     reach, rim = max(radius, half, smallest) + 1, min(max(radius / ratio - 1.5, 0.0) * 130, 190.0)
     for row in rows:
@@ -186,9 +235,18 @@ def draw(
                     painted[row] += pixels
             continue
         # Outlines fade as shapes get small, or they would be all that is seen.
-        strength = min(max(size / ratio - 2, 0.0) ** 0.75 * 13, 150.0) * min(0.6 + 0.4 * ratio, 1.5)
+        root = math.sqrt(max(size / ratio - 2, 0.0))
+        strength = min(root * math.sqrt(root) * 13, 150.0) * min(0.6 + 0.4 * ratio, 1.5)
         for part in range(row_start[row], row_start[row + 1]):
             first, last, kind = part_start[part], part_start[part + 1], LINE if slivers else part_kind[part]
+            small = size < min(_SMALL * ratio, _MOST_BITS) and ring_start[last] - ring_start[first] <= _MOST_EDGES
+            if kind == POLYGON and small:
+                box = math.ceil(x0 - 0.5), math.ceil(y0 - 0.5), math.ceil(x1 - 0.5), math.ceil(y1 - 0.5)
+                if box[0] < box[2] and box[1] < box[3]:
+                    for ring in range(first, last):
+                        fill_small(xy, ring_start[ring], ring_start[ring + 1], view, box, edges, inside)
+                    pixels += stamp(inside, box, clip, row, int(strength), image, ink)
+                continue
             while kind == POLYGON:
                 filled = fill(xy, ring_start, first, last, view, clip, row, image, crossings, found)
                 if filled >= 0:
@@ -215,6 +273,103 @@ def draw(
                 image[line, column] = row
         if len(painted):
             painted[row] += pixels
+
+
+def trace(
+    xy: np.ndarray,
+    ring_start: np.ndarray,
+    part_start: np.ndarray,
+    row_start: np.ndarray,
+    rows: np.ndarray,
+    view: View,
+    ink: np.ndarray,
+) -> None:
+    """Ink the outlines and lines of these rows at full strength, and their points as dots."""
+    clip, radius = (0, 0, ink.shape[1], ink.shape[0]), view[4]
+    for row in rows:
+        for ring in range(part_start[row_start[row]], part_start[row_start[row + 1]]):
+            start, stop = ring_start[ring], ring_start[ring + 1]
+            px, py = (float(xy[start, 0]) - view[0]) * view[2], (view[1] - float(xy[start, 1])) * view[3]
+            if stop - start == 1:
+                for j in range(first_pixel(py - radius - 1, 0, clip[3]), first_pixel(py + radius + 1, 0, clip[3])):
+                    for i in range(first_pixel(px - radius - 1, 0, clip[2]), first_pixel(px + radius + 1, 0, clip[2])):
+                        within = radius + 0.5 - math.sqrt((i + 0.5 - px) ** 2 + (j + 0.5 - py) ** 2)
+                        ink[j, i] = max(ink[j, i], int(255 * min(max(within, 0.0), 1.0)))
+            for i in range(start + 1, stop):
+                qx, qy = (float(xy[i, 0]) - view[0]) * view[2], (view[1] - float(xy[i, 1])) * view[3]
+                if abs(qx - px) + abs(qy - py) >= 1.2 or i == stop - 1:
+                    hairline(px, py, qx, qy, clip, 255.0, ink)
+                    px, py = qx, qy
+
+
+def slots(bounds: np.ndarray, buried: np.ndarray, view: View, width: int, height: int) -> tuple[np.ndarray, int]:
+    """Each buried row's slot, and the number of slots. Specks in one logical pixel share one; other rows get 0."""
+    radius, ratio = view[4], view[6]
+    across = int(width / ratio) + 1
+    found, count = np.zeros(len(bounds), np.int32), 1 + across * (int(height / ratio) + 1)
+    reach = max(radius, view[5]) + 2
+    for row in range(len(bounds)):
+        x0, x1 = (bounds[row, 0] - view[0]) * view[2], (bounds[row, 2] - view[0]) * view[2]
+        y0, y1 = (view[1] - bounds[row, 3]) * view[3], (view[1] - bounds[row, 1]) * view[3]
+        if not (buried[row] and x1 > -reach and x0 < width + reach and y1 > -reach and y0 < height + reach):
+            continue
+        x, y = (x0 + x1) / 2, (y0 + y1) / 2
+        if max(x1 - x0, y1 - y0) < 2 and radius <= 1.5 * ratio and 0 <= x < width and 0 <= y < height:
+            found[row] = 1 + int(y / ratio) * across + int(x / ratio)
+        else:
+            found[row] = count
+            count += 1
+    return found, count
+
+
+def last_in_slots(mask: np.ndarray, slot: np.ndarray, count: int) -> np.ndarray:
+    """The last selected row of each slot. A crowd of specks then costs no more to draw than the pixels it covers."""
+    last = np.full(count, -1, np.int32)
+    for row in range(len(mask)):
+        last[np.uint32(slot[row] * mask[row])] = row
+    found, size = np.empty(count, np.int64), 0
+    for at in range(1, count):
+        found[np.uint64(size)] = last[at]
+        size += last[at] >= 0
+    return found[:size]
+
+
+def near_box(bounds: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
+    """Which of these boxes meet that one."""
+    found = np.empty(len(bounds), np.bool_)
+    flat = bounds.reshape(-1)
+    for i in range(len(found)):
+        found[i] = (flat[4 * i] <= x1) & (flat[4 * i + 1] <= y1) & (flat[4 * i + 2] >= x0) & (flat[4 * i + 3] >= y0)
+    return found
+
+
+def nearest_thin(
+    xy: np.ndarray,
+    ring_start: np.ndarray,
+    part_start: np.ndarray,
+    part_kind: np.ndarray,
+    row_start: np.ndarray,
+    rows: np.ndarray,
+    place: tuple[float, float, float, float],
+) -> int:
+    """The last of the rows whose point or line is nearest to `place` (x, y, and the reach along each), or -1."""
+    x, y, dx, dy = place
+    best, least = -1, 1.0
+    for row in rows:
+        for part in range(row_start[row], row_start[row + 1]):
+            if part_kind[part] == POLYGON:
+                continue
+            start, stop = ring_start[part_start[part]], ring_start[part_start[part + 1]]
+            px, py = (xy[start, 0] - x) / dx, (xy[start, 1] - y) / dy
+            for i in range(start, stop):
+                qx, qy = (xy[i, 0] - x) / dx, (xy[i, 1] - y) / dy
+                span = (qx - px) ** 2 + (qy - py) ** 2
+                along = min(max((px * (px - qx) + py * (py - qy)) / span, 0.0), 1.0) if span else 0.0
+                distance = (px + along * (qx - px)) ** 2 + (py + along * (qy - py)) ** 2
+                if distance <= least:
+                    best, least = row, distance
+                px, py = qx, qy
+    return best
 
 
 def in_box(points: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> np.ndarray:

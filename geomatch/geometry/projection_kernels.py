@@ -1,0 +1,48 @@
+"""Loops that move vertices into a projection, and that measure them there."""
+
+import math
+
+import numpy as np
+
+
+def interpolate(xy: np.ndarray, grid: tuple[float, float, float, float], terms: np.ndarray, out: np.ndarray) -> None:
+    """Taylor's quadratic about the nearest node. `grid` is the first node's x and y, and nodes a unit of each."""
+    for i in range(len(xy)):
+        u, v = (xy[i, 0] - grid[0]) * grid[2], (xy[i, 1] - grid[1]) * grid[3]
+        column, line = np.uint64(u + 0.5), np.uint64(v + 0.5)
+        u, v = u - column, v - line
+        for axis in range(2):
+            t = terms[line, column, axis]
+            out[i, axis] = t[0] + u * (t[1] + u * t[3] + v * t[4]) + v * (t[2] + v * t[5])
+
+
+def mend(xy: np.ndarray, start: int, stop: int, spare: int) -> None:
+    """Move the vertices of a ring that a projection cannot show onto the last that it can, or else onto `spare`."""
+    last = spare
+    for i in range(start, stop):
+        if math.isfinite(xy[i, 0] + xy[i, 1]):
+            last = i
+    for i in range(start, stop):
+        if math.isfinite(xy[i, 0] + xy[i, 1]):
+            last = i
+        else:
+            xy[i, 0], xy[i, 1] = xy[last, 0], xy[last, 1]
+
+
+def enclose(
+    xy: np.ndarray, ring_start: np.ndarray, part_start: np.ndarray, row_start: np.ndarray, bounds: np.ndarray
+) -> None:
+    """Each row's bounds, after mending it. Those of a row with no vertex to show are left alone."""
+    for row in range(len(row_start) - 1):
+        first, last = part_start[row_start[row]], part_start[row_start[row + 1]]
+        x0, y0, x1, y1, shown, lost = math.inf, math.inf, -math.inf, -math.inf, -1, False
+        for i in range(ring_start[first], ring_start[last]):
+            x, y = xy[i, 0], xy[i, 1]
+            if math.isfinite(x + y):
+                x0, y0, x1, y1, shown = min(x0, x), min(y0, y), max(x1, x), max(y1, y), i
+            else:
+                lost = True
+        if shown >= 0:
+            bounds[row, 0], bounds[row, 1], bounds[row, 2], bounds[row, 3] = x0, y0, x1, y1
+            for ring in range(first, last if lost else first):
+                mend(xy, ring_start[ring], ring_start[ring + 1], shown)

@@ -1,0 +1,125 @@
+"""Names on a map, placed so that none touches another. One that finds no room is left out until the user zooms in."""
+
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.wkb_kernels import POINT, POLYGON
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.patches import Anchor, anchors, patch_image
+from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.scene import DOT_RADIUS, Context, Scene
+from geomatch.workspace.themes import Theme
+
+LEADING = 1.15
+_STEP, _GAP, _MOST_TRIED, _LONGEST = 2, 2.0, 1500, 60
+Room = tuple[float, float, float, float]
+
+
+class Lettering(NamedTuple):
+    """The size of the text, and a function from a line and whether it is bold to its width, in logical pixels."""
+
+    size: float
+    width: Callable[[str, bool], float]
+
+
+class Label(NamedTuple):
+    """Centred lines about (x, y), in logical pixels. A cluster's is bold. A `colour` of None is that of text."""
+
+    lines: tuple[str, ...]
+    x: float
+    y: float
+    width: float
+    height: float
+    bold: bool = False
+    colour: str | None = None
+
+    @property
+    def room(self) -> Room:
+        """Left, top, right and bottom."""
+        return self.x - self.width / 2, self.y - self.height / 2, self.x + self.width / 2, self.y + self.height / 2
+
+    def rows(self) -> Iterator[tuple[str, float]]:
+        """Each line, with the height of its middle."""
+        for i, line in enumerate(self.lines):
+            yield line, self.y + self.height * ((i + 0.5) / len(self.lines) - 0.5)
+
+
+def place_labels(
+    scene: Scene, theme: Theme, camera: Camera, lettering: Lettering, taken: Sequence[Room] = ()
+) -> list[Label]:
+    """Those of the theme's clusters, and then of the context layers, inside the view and clear of `taken`."""
+    wishes = [_of_context(context, camera, lettering) for context in reversed(scene.context) if context.labels]
+    if scene.cluster_labels and theme.labels:
+        wishes.insert(0, _of_clusters(scene.shapes, theme, camera, lettering))
+    width, height = camera.width / camera.ratio, camera.height / camera.ratio
+    rooms, placed = np.array(taken, float).reshape(-1, 4), []
+    for choices in chain.from_iterable(islice(wish, _MOST_TRIED) for wish in wishes):
+        for label in choices:
+            left, top, right, bottom = label.room
+            if left < 0 or top < 0 or right > width or bottom > height:
+                continue
+            near = (rooms[:, :2] < (right + _GAP, bottom + _GAP)) & (rooms[:, 2:] > (left - _GAP, top - _GAP))
+            if not near.all(axis=1).any():
+                rooms = np.vstack([rooms, label.room])
+                placed.append(label)
+                break
+    return placed
+
+
+def _of_clusters(shapes: Shapes, theme: Theme, camera: Camera, lettering: Lettering) -> Iterator[list[Label]]:
+    codes = np.where(theme.codes < len(theme.labels), theme.codes, -1)
+    for anchor in _anchors(shapes, codes, camera):
+        yield _about(anchor, _label(theme.texts[anchor.code], lettering, bold=True), camera)
+
+
+def _of_context(context: Context, camera: Camera, lettering: Lettering) -> Iterator[list[Label]]:
+    shapes = context.shapes
+    if shapes.kind == POINT:
+        for row in context.in_view(camera).tolist():
+            if context.labels[row].strip():
+                x, y = camera.to_pixels(*shapes.centres[row].tolist())
+                label = _label(context.labels[row], lettering, colour=context.colour)
+                yield _beside(x / camera.ratio, y / camera.ratio, label)
+        return
+    # Shapes of one name, such as the stretches of a road, share a label.
+    texts, codes = np.unique(np.array(context.labels, object), return_inverse=True)
+    for anchor in _anchors(shapes, codes, camera):
+        label = _label(texts[anchor.code], lettering, colour=context.colour)
+        if label.lines and (shapes.kind != POLYGON or anchor.area > 0.7 * label.width * label.height):
+            yield _about(anchor, label, camera)
+
+
+def _anchors(shapes: Shapes, codes: np.ndarray, camera: Camera) -> list[Anchor]:
+    raster = Raster(shapes, camera.coarser(_STEP * camera.ratio))
+    return anchors(patch_image(raster, codes, 5), _STEP)[:_MOST_TRIED]
+
+
+def _label(text: str, lettering: Lettering, bold: bool = False, colour: str | None = None) -> Label:
+    plain = "".join(letter if letter.isprintable() else " " for letter in text[: _LONGEST + 1])
+    if len(plain) > _LONGEST:
+        plain = plain[: _LONGEST - 1] + "…"
+    lines = tuple(textwrap.wrap(plain, max(11, len(plain) // 2 + 2), break_long_words=False))
+    width = max((lettering.width(line, bold) for line in lines), default=0)
+    return Label(lines, 0, 0, width, len(lines) * lettering.size * LEADING, bold, colour)
+
+
+def _about(anchor: Anchor, label: Label, camera: Camera) -> list[Label]:
+    """On the anchor, or else as far from it as keeps the label's middle in the patch."""
+    width, height, reach = camera.width / camera.ratio, camera.height / camera.ratio, 0.8 * anchor.depth
+    near = min(reach, label.height + _GAP)
+    choices = []
+    for dx, dy in ((0, 0), (0, near), (0, -near), (near, 0), (-near, 0), (0, reach), (0, -reach)):
+        x = min(max(anchor.x + dx, label.width / 2 + 1), width - label.width / 2 - 1)
+        y = min(max(anchor.y + dy, label.height / 2 + 1), height - label.height / 2 - 1)
+        choices.append(label._replace(x=x, y=y))
+    return choices
+
+
+def _beside(x: float, y: float, label: Label) -> list[Label]:
+    dx, dy = label.width / 2 + DOT_RADIUS + _GAP + 1, label.height / 2 + DOT_RADIUS + _GAP
+    return [label._replace(x=x + right, y=y + down) for right, down in ((dx, 0), (-dx, 0), (0, -dy), (0, dy))]

@@ -1,0 +1,92 @@
+"""The patches of pixels that clusters or zones cover: their borders, and the best place in each for a label."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from geomatch.geometry.wkb_kernels import POLYGON
+from geomatch.render.ink import DARK, LIGHT, Ink
+from geomatch.render.maps.raster import Raster, premultiplied
+
+EMPTY = -2
+_DARK_BORDER, _LIGHT_BORDER = premultiplied((16, 18, 22)), premultiplied((240, 243, 247))
+_REACH = 16
+
+
+class Anchor(NamedTuple):
+    """The pixel deepest inside a patch, how deep that is, and the patch's area, all in the camera's pixels."""
+
+    code: int
+    x: float
+    y: float
+    depth: float
+    area: float
+
+
+def patch_image(raster: Raster, codes: np.ndarray, reach: float) -> np.ndarray:
+    """The code of each pixel, or EMPTY. Points and lines also take the ground within `reach` pixels that is nearest."""
+    rows = raster.plain_rows
+    if raster.shapes.kind != POLYGON and (rows >= 0).any():
+        from scipy.ndimage import distance_transform_edt
+
+        distances, nearest = distance_transform_edt(rows < 0, return_indices=True)
+        rows = np.where(distances < reach, rows[*nearest], -1)
+    return np.append(codes, EMPTY).astype(np.int32).take(rows, mode="wrap")
+
+
+def edges(image: np.ndarray) -> np.ndarray:
+    """The pixels that differ from the one to their left or above."""
+    edge = np.zeros(image.shape, bool)
+    edge[:, 1:] = image[:, 1:] != image[:, :-1]
+    edge[1:] |= image[1:] != image[:-1]
+    return edge
+
+
+def rims(image: np.ndarray) -> np.ndarray:
+    """The pixels on both sides of each edge."""
+    return np.asarray(edges(image) | edges(image[::-1, ::-1])[::-1, ::-1])
+
+
+def border_image(raster: Raster, codes: np.ndarray, ink: Ink = LIGHT) -> np.ndarray:
+    """A softened line, as premultiplied ARGB, where the code changes. Rows with code -1 have no border of their own.
+
+    Among points it runs midway between those of different codes.
+    """
+    ratio = raster.camera.ratio
+    image = patch_image(raster, codes, max(_REACH * ratio, math.sqrt(raster.rows.size / len(codes))))
+    edge = edges(np.maximum(image, -1))
+    if raster.shapes.kind != POLYGON:
+        edge &= ~edges(image == EMPTY)
+    # Thinner and paler where the patches are small, or their borders would hide their colours.
+    crowding = ratio * int(np.count_nonzero(edge)) / max(int(np.count_nonzero(image >= 0)), 1)
+    for i in range(round(ratio * (1.6 if crowding < 0.2 else 0.7)) - 1):
+        to, source = (slice(None, -1), slice(1, None)) if i % 2 == 0 else (slice(1, None), slice(None, -1))
+        edge[to] |= edge[source]
+        edge[:, to] |= edge[:, source]
+    cover = np.pad(edge.view(np.uint8), 1)
+    cover = cover[:-2] + 5 * cover[1:-1] + cover[2:]
+    cover = cover[:, :-2] + 5 * cover[:, 1:-1] + cover[:, 2:]
+    strength = min(max(1.35 - 1.2 * crowding, 0.15), 1)
+    colour = _LIGHT_BORDER if ink == DARK else _DARK_BORDER
+    return colour.take((np.arange(50) * 5 * strength).astype(int)).take(cover)
+
+
+def anchors(image: np.ndarray, step: float) -> list[Anchor]:
+    """One for each code from 0 up that is in view, the roomiest first. A pixel of `image` is `step` of the camera's."""
+    from scipy.ndimage import distance_transform_edt, uniform_filter
+
+    framed = np.pad(image, 1, constant_values=EMPTY)
+    depth = distance_transform_edt(~rims(framed))
+    # Of equally deep pixels, the one with the deepest surroundings: the middle of a ridge and not its end.
+    score = (depth + 0.5 * uniform_filter(depth, 31))[1:-1, 1:-1].ravel()
+    codes = image.ravel()
+    pixels = np.flatnonzero(codes >= 0)
+    pixels = pixels[np.argsort(-score[pixels], kind="stable")]
+    found, first, sizes = np.unique(codes[pixels], return_index=True, return_counts=True)
+    result = []
+    for i in np.argsort(first).tolist():
+        y, x = divmod(int(pixels[first[i]]), image.shape[1])
+        reach = float(depth[y + 1, x + 1] + 1) * step
+        result.append(Anchor(int(found[i]), (x + 0.5) * step, (y + 0.5) * step, reach, int(sizes[i]) * step**2))
+    return result

@@ -1,0 +1,74 @@
+"""Context layers and labels over a map in a matplotlib figure, as paths and text in every format."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.patheffects import Stroke
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox, TransformedBbox
+
+from geomatch.render.ink import LIGHT
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.labels import Lettering, place_labels
+from geomatch.render.maps.scene import DOT_RADIUS, Context, Scene
+from geomatch.workspace.themes import Theme
+
+_POINTS = 0.75
+_Z = 4
+
+
+def overprint(
+    axes: Axes,
+    scene: Scene,
+    theme: Theme,
+    camera: Camera,
+    x: float,
+    y: float,
+    text_size: float = 9,
+    families: Sequence[str] = ("DejaVu Sans",),
+) -> None:
+    """Draw over the map whose top left is at (x, y). The axes count `camera`'s pixels, 96 an inch, downwards."""
+    frame = TransformedBbox(Bbox.from_bounds(x, y, camera.width, camera.height), axes.transData)
+    for context in scene.context:
+        _outline(axes, context, camera, np.array([x, y]), frame)
+
+    def font(bold: bool, size: float) -> FontProperties:
+        return FontProperties(family=list(families), weight="bold" if bold else "normal", size=size)
+
+    def width(line: str, bold: bool) -> float:
+        return float(text_to_path.get_text_width_height_descent(line, font(bold, text_size), False)[0])
+
+    halo = [Stroke(linewidth=text_size / 4.5, foreground=LIGHT.paper, alpha=0.85)]
+    for label in place_labels(scene, theme, camera, Lettering(text_size, width)):
+        for line, middle in label.rows():
+            # Text with an effect becomes paths, so the halo is a copy under text that stays text.
+            for effects in (halo, []):
+                text = axes.text(x + label.x, y + middle, line, ha="center", va="center_baseline", zorder=_Z + 1)
+                text.set(parse_math=False, usetex=False, color=label.colour or LIGHT.text, path_effects=effects)
+                text.set_fontproperties(font(label.bold, text_size * _POINTS))
+
+
+def _outline(axes: Axes, context: Context, camera: Camera, corner: np.ndarray, frame: TransformedBbox) -> None:
+    shapes, colour = context.shapes, context.colour or LIGHT.text
+    seen = np.zeros(len(shapes), bool)
+    seen[context.in_view(camera)] = True
+    sizes = np.diff(shapes.ring_start)
+    rings = seen.repeat(np.diff(shapes.part_start[shapes.row_start]))
+    xy = np.column_stack(camera.to_pixels(*shapes.xy.T)) + corner
+    codes = np.full(len(xy), Path.LINETO)
+    codes[shapes.ring_start[:-1]] = Path.MOVETO
+    lines, dots = ((rings & wanted).repeat(sizes) for wanted in (sizes > 1, sizes == 1))
+    if lines.any():
+        for tint, points in ((LIGHT.paper + "80", 1.9), (colour, 0.7)):
+            patch = PathPatch(Path(xy[lines], codes[lines]), fill=False, edgecolor=tint, linewidth=points, zorder=_Z)
+            patch.set(joinstyle="round", capstyle="round")
+            axes.add_artist(patch).set_clip_box(frame)
+    if dots.any():
+        marks = Line2D(*xy[dots].T, linestyle="", marker="o", markersize=2 * DOT_RADIUS * _POINTS, zorder=_Z)
+        marks.set(markerfacecolor=colour, markeredgecolor=LIGHT.paper, markeredgewidth=0.6)
+        axes.add_artist(marks).set_clip_box(frame)

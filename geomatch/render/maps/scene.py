@@ -1,0 +1,70 @@
+"""What all maps of a document have in common: its shapes as they are projected, and what lies over them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.geometry.shapes import Shapes
+from geomatch.render.ink import Ink
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.raster import KERNELS, premultiplied
+
+DOT_RADIUS = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Outlines, lines or points in the map's coordinates. `labels` has a text for each row, or is empty.
+
+    A `colour` of None is that of text.
+    """
+
+    shapes: Shapes
+    labels: Sequence[str] = ()
+    colour: str | None = None
+
+    def in_view(self, camera: Camera) -> np.ndarray:
+        """The rows whose bounds meet the view."""
+        return np.flatnonzero(KERNELS.get("near_box", self.shapes.small)(self.shapes.bounds, *camera.box))
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Cameras, rasters and hit tests take `shapes`."""
+
+    shapes: Shapes
+    context: tuple[Context, ...] = ()
+    cluster_labels: bool = False
+
+
+def context_images(context: Context, camera: Camera, ink: Ink) -> list[np.ndarray]:
+    """A halo, and then the outlines and points themselves, as premultiplied ARGB."""
+    shapes, ratio = context.shapes, camera.ratio
+    place = float(camera.left), float(camera.top), float(camera.scale_x), float(camera.scale_y)
+    view = *place, (DOT_RADIUS - 0.5) * ratio, 0.0, float(ratio), 0.0
+    line = np.zeros((camera.height, camera.width), np.uint8)
+    arrays = shapes.xy, shapes.ring_start, shapes.part_start, shapes.row_start
+    KERNELS.get("trace", shapes.small)(*arrays, context.in_view(camera), view, line)
+    line = _widened(line, 0.5 * (1.7 * ratio - 1))
+    halo = _widened(line, ratio) // 2
+    return [_tinted(halo, ink.paper), _tinted(line, context.colour or ink.text)]
+
+
+def _widened(cover: np.ndarray, pixels: float) -> np.ndarray:
+    """By this much on each side, which may be a fraction."""
+    while pixels > 0:
+        share = np.uint16(256 * min(pixels, 1))
+        for axis in (0, 1):
+            source = np.moveaxis(cover, axis, 0)
+            spill = np.zeros_like(source, np.uint16)
+            spill[1:] = source[:-1]
+            np.maximum(spill[:-1], source[1:], out=spill[:-1])
+            cover = np.moveaxis(np.minimum(source + (spill * share >> 8), 255).astype(np.uint8), 0, axis)
+        pixels -= 1
+    return cover
+
+
+def _tinted(cover: np.ndarray, colour: str) -> np.ndarray:
+    red, green, blue = bytes.fromhex(colour[1:7])
+    return premultiplied((red, green, blue)).take(cover, mode="wrap")
