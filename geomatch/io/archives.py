@@ -12,7 +12,7 @@ from geomatch.io.layer import SeveralLayers
 from geomatch.names import find_name
 from geomatch.progress import Progress
 
-_MAPS = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".tab", ".mif", ".gdb", ".parquet")
+_MAPS = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".kmz", ".tab", ".mif", ".gdb", ".parquet")
 _TABLES = (".dbf", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 

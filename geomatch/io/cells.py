@@ -1,20 +1,18 @@
-"""From a grid of text cells, as people lay them out, to a typed table."""
+"""From columns of text cells to a typed table."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.errors import GeomatchError, NeedsChoice, listed
 from geomatch.names import free_name
+from geomatch.stats.missing import MARKS, PLAIN_MARKS
 
 ROW_NAMES = "row_name"
 MAX_COLUMNS = 20_000
-_MISSING = pa.array(["NA", "N/A", "#N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "null", "None", ".", "-"])
 _SPACES = " \u00a0\u202f'’"
 
 
@@ -25,52 +23,41 @@ def _number(decimal: str, groups: str) -> str:
 
 
 _POINT, _COMMA = _number(".", ","), _number(",", ".")
+_PADDED = r"^([-+]?)0+([0-9]+)([.,][0-9]*)?$"
 
 
-def find_header(rows: Sequence[Sequence[str]], name: str) -> int:
-    """The first row that is full, or half full above numbers. A title is emptier, or set apart by an empty row."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    widths = Counter(count for count in filled if count)
-    if not widths:
-        raise GeomatchError(f"{name} holds no table.")
-    usual = max(widths, key=lambda count: (widths[count] * min(count, 4), count))
-    used = [i for i, count in enumerate(filled) if count]
-    for i, below, third in zip(used, used[1:], [*used[2:], None], strict=False):
-        cells = filled[i] + (not rows[i][0].strip())  # R and pandas leave the row names' column unnamed
-        set_apart = below > i + 1 and filled[below] >= usual and third == below + 1 and _has_numbers(rows[third])
-        if _has_numbers(rows[below]) and not _has_numbers(rows[i]):
-            if cells >= min(max(usual / 2, 2), usual):
-                return i
-        elif cells >= usual and not (set_apart and not _has_numbers(rows[below])):
-            return i
-    return next(i for i in used if filled[i] >= usual)
+def is_numeral(cell: str) -> bool:
+    """Whether a cell is a number, or a code of digits."""
+    cell = cell.strip()
+    return bool(cell.isdigit() or re.match(_POINT, cell) or re.match(_COMMA, cell))
 
 
-def _has_numbers(row: Sequence[str]) -> bool:
-    return any(re.match(_POINT, cell.strip()) for cell in row)
+def all_numerals(column: pa.Array) -> bool:
+    """Whether a column holds numbers, and nothing else but the marks of a missing value."""
+    values = _unmarked(column)
+    return values.null_count < len(values) and _all_match(values, f"^[0-9]+$|{_POINT}|{_COMMA}")
 
 
 def typed_table(
-    header: Sequence[str], columns: Sequence[pa.Array], name: str, *, points: bool = False, stored: Collection[int] = ()
-) -> tuple[pa.Table, tuple[str, ...]]:
+    header: Sequence[str],
+    columns: Sequence[pa.Array],
+    name: str,
+    decimal: str | None,
+    *,
+    points: bool = False,
+    stored: Collection[int] = (),
+) -> tuple[pa.Table, list[str]]:
     """The table, and notes on it. Columns that can be read only one way tell whether the others have a decimal comma.
 
-    `points` is for formats where a point usually marks decimals. `stored` columns hold fractions that a sheet kept as
-    numbers: theirs is a decimal point, whatever its author would type.
+    `decimal` is the user's word on that. `points` is for formats where a point usually marks decimals. `stored`
+    columns hold fractions that a sheet kept as numbers: theirs is a decimal point, whatever its author would type.
     """
-    columns = [_trimmed(column) for column in columns]
-    if len(columns) > 1:
-        keep = reduce(pc.or_, [column.is_valid() for column in columns])
-        repeats = reduce(
-            pc.and_, [pc.equal(c, h.strip()).fill_null(not h.strip()) for c, h in zip(columns, header, strict=True)]
-        )
-        keep = pc.and_not(keep, repeats)  # empty rows, and the header again where files were stacked
-        columns = columns if pc.all(keep).as_py() else [column.filter(keep) for column in columns]
-    numeric = [_without(column, _MISSING) for column in columns]
-    forms = [_forms(column, i in stored) for i, column in enumerate(numeric)]
+    numeric = [_unmarked(column) for column in columns]
+    forms = [_forms(column, i in stored, decimal) for i, column in enumerate(numeric)]
     evidence = {comma for i, (point, comma) in enumerate(forms) if point != comma and i not in stored}
     table: dict[str, pa.Array] = {}
     doubtful: dict[str, str] = {}
+    marks: dict[str, None] = {}
     for i, (title, text, values, (point, comma)) in enumerate(zip(header, columns, numeric, forms, strict=True)):
         title = re.sub(r"^'(?=[-=+@])", "", " ".join(title.split()))
         if not title and text.null_count == len(text):
@@ -84,40 +71,54 @@ def typed_table(
                 continue
             point = False in readings
         table[title] = _numbers(values, not point) if point or comma else _not_numbers(text, values)
+        if table[title].null_count > text.null_count:
+            marks |= dict.fromkeys(pc.unique(text.filter(table[title].is_null())).drop_null().to_pylist())
     if not table:
         raise GeomatchError(f"{name} holds no table.")
-    if not doubtful:
-        return pa.table(table), ()
-    title, example = next(iter(doubtful.items()))
-    return pa.table(table), (f"Kept as text: {listed(doubtful)}. {in_doubt(example, title)}",)
+    notes = []
+    if unusual := [f"“{mark}”" for mark in marks if not re.match(PLAIN_MARKS, mark)]:
+        notes.append(f"Read as missing in {name}: {listed(unusual)}.")
+    if doubtful:
+        title, example = next(iter(doubtful.items()))
+        notes.append(f"Kept as text: {listed(doubtful)}. {_in_doubt(example, title)}")
+    return pa.table(table), notes
+
+
+def _in_doubt(example: str, column: str) -> NeedsChoice:
+    fact = f"“{example}” in {column} could have decimals or thousands."
+    return NeedsChoice(fact, "decimal", ".,", "Name the decimal mark")
 
 
 def in_doubt(example: object, column: str) -> str:
-    return (
-        f"“{example}” in {column} could have decimals or thousands. "
-        "To use it as a number, save the table as XLSX with number cells."
-    )
+    return str(_in_doubt(str(example), column))
 
 
-def text_as_numbers(column: pa.Array | pa.ChunkedArray, name: str) -> np.ndarray:
+def text_as_numbers(column: pa.Array | pa.ChunkedArray, name: str, decimal: str | None = None) -> np.ndarray:
     """Numbers that are stored as text, as floats with NaN for the marks of a missing value. Other text is refused."""
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    values = pc.replace_substring_regex(_without(_trimmed(column), _MISSING), "^0+([0-9]+)$", r"\1")
-    point, comma = _forms(values, False)
+    values = pc.replace_substring_regex(_unmarked(trimmed(column)), _PADDED, r"\1\2\3")
+    point, comma = _forms(values, False, decimal)
     if not point and not comma:
-        odd = values.filter(pc.invert(pc.match_substring_regex(values, _POINT)))
+        odd = values.filter(pc.invert(pc.match_substring_regex(values, _COMMA if decimal == "," else _POINT)))
         raise GeomatchError(f"{name} is not numeric: it holds text, such as “{odd[0]}”.")
     if point and comma and (example := _first_with(values, ",") or _first_with(values, ".")):
-        raise GeomatchError(f"{name} is not numeric: it holds text. {in_doubt(example, name)}")
+        raise _in_doubt(example, name)
     return np.asarray(_numbers(values, not point).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
-def _trimmed(column: pa.Array) -> pa.Array:
-    return _without(pc.utf8_trim_whitespace(column), pa.array([""]))
+def trimmed(column: pa.Array) -> pa.Array:
+    """Cells without the spaces around them, and null where nothing else is left."""
+    column = pc.utf8_trim_whitespace(column)
+    return _without(column, pc.equal(column, ""))
 
 
-def _without(column: pa.Array, values: pa.Array) -> pa.Array:
-    found = pc.is_in(column, values)
+def _unmarked(column: pa.Array) -> pa.Array:
+    """With null for the marks of a missing value. Where there is nothing else, an `X` or a `-` may be a label."""
+    marked = pc.match_substring_regex(column, MARKS)
+    return _without(column, pc.match_substring_regex(column, PLAIN_MARKS) if pc.all(marked).as_py() else marked)
+
+
+def _without(column: pa.Array, found: pa.Array) -> pa.Array:
     return pc.if_else(found, None, column) if pc.any(found).as_py() else column
 
 
@@ -125,12 +126,12 @@ def _all_match(values: pa.Array, pattern: str) -> bool:
     return all(pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py() for part in (values[:64], values))
 
 
-def _forms(values: pa.Array, stored: bool) -> tuple[bool, bool]:
+def _forms(values: pa.Array, stored: bool, decimal: str | None) -> tuple[bool, bool]:
     """Whether every value is a number with a decimal point, and with a decimal comma."""
     if stored:  # a text 1,234 among number cells could be either
-        doubtful = pc.any(pc.match_substring_regex(values, "^[^.,]*,[^.,]*$")).as_py()
+        doubtful = decimal != "." and pc.any(pc.match_substring_regex(values, "^[^.,]*,[^.,]*$")).as_py()
         return _all_match(values, _POINT) and not doubtful, False
-    return _all_match(values, _POINT), _all_match(values, _COMMA)
+    return decimal != "," and _all_match(values, _POINT), decimal != "." and _all_match(values, _COMMA)
 
 
 def _first_with(values: pa.Array, sign: str) -> str | None:
@@ -144,7 +145,8 @@ def _not_numbers(text: pa.Array, values: pa.Array) -> pa.Array:
     if _all_match(values, "^[-+0-9.,]+$"):
         return values
     # Among two-letter codes, NA is Namibia or North America.
-    text = text if _all_match(text, "^[A-Z]{2}$") else _without(text, pa.array(["NA", "#N/A", "<NA>"]))
+    if not _all_match(text, "^[A-Z]{2}$"):
+        text = _without(text, pc.match_substring_regex(text, PLAIN_MARKS))
     return pc.replace_substring_regex(text, "^'([-=+@])", r"\1")
 
 

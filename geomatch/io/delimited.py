@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geomatch.errors import GeomatchError
-from geomatch.io import cells
+from geomatch.io import cells, layout
 from geomatch.io.layer import Layer, check_size
+from geomatch.io.reading import Reading
 from geomatch.io.storable import is_bytes, storable
 from geomatch.io.text import decode, detect_encoding
 from geomatch.stats.labels import is_text
@@ -23,40 +24,86 @@ _HEAD_ROWS, _HEAD_CHARACTERS = 100, 2_000_000
 _FORMULA = r"^(\s*[-=+@]|[\t\r])"
 
 
-def read(path: Path, encoding: str | None) -> Layer:
+def read(path: Path, reading: Reading) -> Layer:
+    """Read a table of text."""
     data = path.read_bytes()
     check_size(path.name, data.count(b"\n") - _HEAD_ROWS)
-    encoding = encoding or detect_encoding(data)
-    table, notes = parse(decode(data, encoding, path.name), path.name)
+    encoding = reading.encoding or detect_encoding(data)
+    table, notes = parse(decode(data, encoding, path.name), path.name, reading)
     return Layer(path.stem, table, encoding=encoding, notes=notes)
 
 
-def parse(text: str, name: str) -> tuple[pa.Table, tuple[str, ...]]:
-    from pyarrow import csv as arrow_csv
-
+def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, ...]]:
+    """The table in the text, and notes on what was passed over or left in doubt."""
     text = text.removeprefix("\ufeff").rstrip("\x1a")
-    head = io.StringIO(text[:_HEAD_CHARACTERS], newline="").readlines()
+    if declared := re.match(r"sep=([,;|\t])[\r\n]", text):
+        text = text[declared.end(1) :]
+    lines = io.StringIO(text[:_HEAD_CHARACTERS], newline="").readlines()
+    skipped = max((reading.header or 0) - 1, 0)
+    head = lines[skipped:]
+    if not any(line.strip() for line in head):
+        raise GeomatchError(f"{name} holds no table{f' from line {reading.header:,} on' if skipped else ''}.")
     try:
-        declared = re.match(r"sep=([,;|\t])[\r\n]", text)
-        head = ["\n", *head[1:]] if declared else head
-        delimiter = declared[1] if declared else max(",;\t| ", key=lambda d: _fit(head, d))
-        rows, ends = zip(*_rows(head, delimiter), strict=True) if head else ((), ())
+        delimiter = reading.delimiter or (declared[1] if declared else max(",;\t| ", key=lambda d: _fit(head, d)))
+        rows, ends = zip(*_rows(head, delimiter), strict=True)
     except csv.Error as error:
         raise GeomatchError(f"{name} is not a table of text: {error}.") from error
-    first = cells.find_header(rows, name)
-    header = list(rows[first])
-    width = Counter(len(row) for row in rows[first + 1 :] if any(row)).most_common(1) or [(len(header), 0)]
-    if width[0][0] == len(header) + 1:
-        header.insert(len(header) if all(not row[-1] for row in rows[first + 1 :] if row) else 0, "")
-    while len(header) > width[0][0] and not header[-1]:
-        header.pop()
+    first = layout.find_header(rows, name) if reading.header is None else 0
+    if reading.header == 0:
+        header, start = layout.numbered_header(max(map(len, rows))), 0
+    else:
+        header, start = _fitted(layout.uncommented(rows[first]), rows[first + 1 :]), skipped + ends[first]
     if len(header) > cells.MAX_COLUMNS:
         raise GeomatchError(f"{name} has {len(header):,} columns; the limit is {cells.MAX_COLUMNS:,}.")
-    body = text.split("\n" if "\n" in text[:_HEAD_CHARACTERS] else "\r", ends[first])[ends[first] :]
-    names = [str(i) for i in range(len(header))]
+    body = text[sum(map(len, lines[:start])) :]
+    columns = _regular(body, delimiter, len(header)) or _irregular(body, delimiter, len(header), start, name)
+    above = head[: ends[first - 1]] if first else []
+    columns, passed_over = layout.data_rows(header, columns, [line.strip(delimiter + "\r\n") for line in above], name)
+    table, notes = cells.typed_table(header, columns, name, reading.decimal, points=delimiter in ", ")
+    return table, (*passed_over, *notes)
+
+
+def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]]:
+    """The first rows, each with the number of its last line."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for row in islice(reader, _HEAD_ROWS):
+        if delimiter == " " and len(row) > 1 and row[0] == "#":
+            row = [f"# {row[1]}", *row[2:]]
+        yield row, reader.line_num
+
+
+def _fit(lines: list[str], delimiter: str) -> tuple[float, int]:
+    """How many rows this delimiter cuts to one width. The header counts, which tells it from a decimal comma."""
+    rows = [row for row, _ in _rows(lines, delimiter) if row and not layout.is_comment(row)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths or 2 * widths.total() < len(rows) - 4:
+        return 0, 0
+    width, count = widths.most_common(1)[0]
+    if delimiter == " ":  # only R's write.table, which quotes its header, and numpy's savetxt
+        by_numpy = lines[0].startswith("# ") and all(cells.is_numeral(cell) for cell in rows[0])
+        return (count - 0.5, width) if by_numpy or re.match(r'"[^"]*" "', lines[0]) else (-1, 0)
+    return count + (0.5 if delimiter != "," else 0), width
+
+
+def _fitted(header: list[str], rows: Sequence[list[str]]) -> list[str]:
+    """The header at the width of its rows, which may start with R's row names or end with a separator."""
+    widths = Counter(len(row) for row in rows if any(row))
+    width = widths.most_common(1)[0][0] if widths else len(header)
+    if width == len(header) + 1:
+        header.insert(len(header) if all(not row[-1] for row in rows if row) else 0, "")
+    while len(header) > width and not header[-1]:
+        header.pop()
+    return header or [""]
+
+
+def _regular(body: str, delimiter: str, width: int) -> list[pa.Array] | None:
+    """The columns, where every row has all its cells and nothing is quoted oddly."""
+    from pyarrow import csv as arrow_csv
+
+    names = [str(i) for i in range(width)]
     # In Arrow's own memory. Its threads let go after the call, and freeing Python's bytes from there can crash.
     copy = pa.BufferOutputStream()
-    copy.write("".join(body).encode(errors="replace"))
+    copy.write(body.encode(errors="replace"))
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(copy.getvalue()),
@@ -64,44 +111,27 @@ def parse(text: str, name: str) -> tuple[pa.Table, tuple[str, ...]]:
             arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
-        columns = [column.combine_chunks() for column in table.columns]
-        regular = not any(pc.any(pc.match_substring_regex(column, '^ +"|\n')).as_py() for column in columns)
     except pa.ArrowInvalid:
-        regular = False
-    if not regular:
-        columns = _irregular("".join(body), delimiter, len(header), ends[first], name)
-    return cells.typed_table(header, columns, name, points=delimiter in ", ")
-
-
-def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]]:
-    """The first rows, each with the number of its last line."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    return (([] if row and row[0].startswith("# ") else row, reader.line_num) for row in islice(reader, _HEAD_ROWS))
-
-
-def _fit(lines: list[str], delimiter: str) -> tuple[float, int]:
-    """How many rows this delimiter cuts to one width. The header counts, which tells it from a decimal comma."""
-    widths = Counter(len(row) for row, _ in _rows(lines, delimiter) if len(row) > 1)
-    if not widths or 2 * widths.total() < sum(bool(line.strip()) for line in lines[:_HEAD_ROWS]) - 4:
-        return 0, 0
-    width, rows = widths.most_common(1)[0]
-    if delimiter == " ":  # only R's write.table, which quotes its header; elsewhere a space is part of a label
-        return (rows - 0.5, width) if re.match(r'"[^"]*" "', lines[0]) else (-1, 0)
-    return rows + (0.5 if delimiter != "," else 0), width
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    return None if any(pc.any(pc.match_substring_regex(column, '^ +"|\n')).as_py() for column in columns) else columns
 
 
 def _irregular(body: str, delimiter: str, width: int, first_line: int, name: str) -> list[pa.Array]:
-    """Rows of uneven length, row by row. Empty last cells may be left out, and lone notes are passed over."""
+    """Rows of uneven length, row by row. Empty last cells may be left out."""
     reader = csv.reader(io.StringIO(body, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     columns: list[list[str]] = [[] for _ in range(width)]
     try:
         for row in reader:
+            if layout.is_comment(row) and len(row) != width:
+                row = [delimiter.join(row)]
             if any(cell.strip() for cell in row[width:]):
                 raise GeomatchError(
                     f"Line {first_line + reader.line_num:,} of {name} has {len(row)} cells but the header has {width}. "
-                    f"Put quotes around text that holds “{delimiter}”."
+                    f"Put quotes around text that holds “{delimiter}”. "
+                    "If the table was misread, name its `header=` line or its `separator=`."
                 )
-            if row and not (len(row) == 1 < width and " " in row[0].strip()):
+            if row or width > 1:
                 for column, cell in zip(columns, row + [""] * width, strict=False):
                     column.append(cell)
     except csv.Error as error:

@@ -1,13 +1,11 @@
 """Reading through GDAL as Arrow, which keeps wide integers, nulls, curves and every attribute."""
 
 import json
-import re
-import shutil
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -19,24 +17,18 @@ from pyogrio.util import vsi_path
 from geomatch.errors import GeomatchError
 from geomatch.io import database, wkb
 from geomatch.io.layer import NAMES_KEY, Layer, SeveralLayers, check_size
+from geomatch.io.reading import Request
+from geomatch.io.text import WrongEncoding
 from geomatch.names import find_name, free_name
-from geomatch.progress import Progress
+from geomatch.quiet import quiet as quiet
+
+Options = Mapping[str, str]
+_NO_OPTIONS: Options = MappingProxyType({})
 
 
-@dataclass(frozen=True)
-class Request:
-    layer: str | None
-    encoding: str | None
-    geometry: bool
-    scratch: Path
-    progress: Progress
-
-
-def link(source: Path, target: Path) -> None:
-    try:
-        target.symlink_to(source, source.is_dir())
-    except OSError:  # Windows lets few users make links
-        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+def driver_names() -> set[str]:
+    """The vector drivers that this process has."""
+    return set(pyogrio.list_drivers())
 
 
 def is_misread(path: Path) -> bool:
@@ -44,37 +36,33 @@ def is_misread(path: Path) -> bool:
     return bool(vsi_path(str(path)) != str(path))
 
 
-@contextmanager
-def quiet() -> Iterator[None]:
-    """GDAL and pyogrio warn of things that are handled here, such as M values and a missing CRS."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        yield
-
-
-def read_any(path: Path, request: Request) -> Layer:
-    in_geopackage = database.is_geopackage(path)  # also rolls back a save that was killed
-    source = path
-    if is_misread(path):
-        source = request.scratch / re.sub("[!;]", "_", path.name)
-        for sibling in path.parent.iterdir():
-            if sibling.name.startswith(path.stem):
-                link(sibling, request.scratch / re.sub("[!;]", "_", sibling.name))
+def read_any(source: Path | str, path: Path, request: Request, options: Options = _NO_OPTIONS) -> Layer:
+    """Read the chosen layer of `source`, which `drivers` has made to stand for the user's `path`."""
     with explained(path, source):
-        names = [name for name, _ in pyogrio.list_layers(source) if name not in ("layer_styles", "qgis_projects")]
-        if not names:
-            raise GeomatchError(f"{path.name} holds no vector layer.")
-        if request.layer is None and len(names) > 1:
-            raise SeveralLayers(path, names)
-        name = find_name(request.layer or names[0], names, path.name, "layer")
-        if not in_geopackage:
-            as_text = path.suffix.lower().endswith("json")
-            return _ids_as_column(
-                read(source, path, replace(request, layer=name), keep_ids=True, DATE_AS_STRING=as_text)
-            )
-        info = pyogrio.read_info(source, layer=name)
+        name = _choose(path, [name for name, _ in pyogrio.list_layers(source)], request.reading.layer, source != path)
+    layer = _ids_as_column(read(source, path, name, request, options, keep_ids=True))
+    return replace(layer, name=path.stem) if name == "layer" and source != path else layer
+
+
+def _choose(path: Path, names: list[str], wanted: str | None, staged: bool) -> str:
+    """A layer that has no name of its own is called after its file, which for a staged one is `layer`."""
+    names = [name for name in names if name not in ("layer_styles", "qgis_projects")]
+    if not names:
+        raise GeomatchError(f"{path.name} holds no vector layer.")
+    if wanted is None and len(names) > 1:
+        raise SeveralLayers(path, names)
+    if wanted is None or (staged and names == ["layer"] and wanted.casefold() == path.stem.casefold()):
+        return names[0]
+    return find_name(wanted, names, path.name, "layer")
+
+
+def read_geopackage(source: Path, path: Path, request: Request, options: Options) -> Layer:
+    """Read the chosen layer with its feature ids, its metadata, and the names that its columns had before a save."""
+    with explained(path, source):
+        name = _choose(path, [name for name, _ in pyogrio.list_layers(source)], request.reading.layer, False)
+        info = pyogrio.read_info(source, layer=name, **options)
     check_size(path.name, info["features"])
-    layer = read(source, path, replace(request, layer=name, encoding=None), info["features"], keep_ids=True)
+    layer = read(source, path, name, request, options, info["features"], keep_ids=True)
     # GDAL also lists other programs' own metadata rows, which a save leaves where they are.
     metadata = {k: v for k, v in (info["layer_metadata"] or {}).items() if not k.startswith("GPKG_METADATA_ITEM_")}
     table = layer.table
@@ -95,13 +83,21 @@ def _ids_as_column(layer: Layer) -> Layer:
     return replace(layer, table=table, fids=None, fid_name="fid")
 
 
-def read(source: Path, path: Path, request: Request, rows: int = 0, keep_ids: bool = False, **options: Any) -> Layer:
-    """Read `source`, which stands for the user's `path`."""
-    options = {"layer": request.layer, "encoding": request.encoding, **{k: v for k, v in options.items() if v}}
+def read(
+    source: Path | str,
+    path: Path,
+    name: str | None,
+    request: Request,
+    options: Options,
+    rows: int = 0,
+    keep_ids: bool = False,
+) -> Layer:
+    """Read the layer `name` with the driver's open `options`. `rows` is how many it should have, where known."""
     with (
         explained(path, source),
         pyogrio.open_arrow(
             source,
+            layer=name,
             read_geometry=request.geometry,
             return_fids=keep_ids,
             datetime_as_string=True,
@@ -120,7 +116,7 @@ def read(source: Path, path: Path, request: Request, rows: int = 0, keep_ids: bo
         whole = pa.Table.from_batches(batches, reader.schema)
         first = int(keep_ids and bool(meta["fid_column"]) and whole.column_names[0] == meta["fid_column"])
         table = whole.select(range(first, whole.num_columns - has_geometry))
-        layer = Layer(request.layer or path.stem, _as_stored(table, meta), crs=meta["crs"])
+        layer = Layer(name or path.stem, _as_stored(table, meta), crs=meta["crs"])
         if first:
             layer = replace(layer, fid_name=meta["fid_column"], fids=whole.column(0).to_numpy())
     if done < rows and keep_ids and done != database.count_rows(path, layer.name):
@@ -131,7 +127,8 @@ def read(source: Path, path: Path, request: Request, rows: int = 0, keep_ids: bo
     linear = None
     if wkb.may_have_curves(geometry):
         with explained(path, source):
-            linear = pa.chunked_array([pyogrio.raw.read(source, columns=[], force_2d=True, **options)[2]], pa.binary())
+            flat = pyogrio.raw.read(source, layer=name, columns=[], force_2d=True, **options)[2]
+        linear = pa.chunked_array([flat], pa.binary())
     return replace(layer, geometry=geometry, linear=linear, geometry_name=meta["geometry_name"] or "geom")
 
 
@@ -158,14 +155,18 @@ def _as_stored(table: pa.Table, meta: dict[str, Any]) -> pa.Table:
 
 
 @contextmanager
-def explained(path: Path, source: Path) -> Iterator[None]:
+def explained(path: Path, source: Path | str) -> Iterator[None]:
+    """Word GDAL's errors for the user. Its warnings are of things that are handled here, such as M values."""
     try:
         with quiet():
             yield
     except (DataSourceError, DataLayerError, pa.ArrowException, UnicodeError, OSError) as error:
         cause = str(error).replace(str(source), path.name).split(".; ")[0].rstrip(".")
-        if "not recognized as" in cause:
-            cause = "it is damaged, or not a vector format such as a shapefile, GeoPackage or GeoJSON"
-        elif "UTF8" in cause or isinstance(error, UnicodeError):
-            cause = "its text is not UTF-8, as the format requires. Save it as UTF-8"
+        if "UTF8" in cause or isinstance(error, UnicodeError):
+            fact = f"The text of {path.name} is not UTF-8, as its format requires."
+            if "json" in path.suffix.lower():
+                raise WrongEncoding(fact) from error
+            raise GeomatchError(f"{fact} Save it as UTF-8.") from error
+        if "not recognized as" in cause or "No such file" in cause:
+            cause = "it is damaged, or is not what its name says"
         raise GeomatchError(f"{path.name} cannot be read: {cause}.") from error

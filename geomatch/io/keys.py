@@ -1,18 +1,21 @@
 """Matching the rows of two tables by a key, as people write keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.errors import GeomatchError, counted, listed
 from geomatch.stats.labels import can_label, is_text
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
+_MOST_CANDIDATES = 12
 _BETWEEN = " | "
+_CENSUS_PREFIX = "[0-9]{3}[0-9A-Z]{2,4}US"  # the kind of area, as in 1400000US01001020100
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,15 @@ class Matching:
 
     def describe(self) -> str:
         text = f"{self.matched:,} of {len(self.rows):,} rows match."
-        for rows, examples, fate in (
-            (len(self.rows), self.layer_examples, "of the layer found no partner and get nulls"),
-            (self.table_rows, self.table_examples, "of the table found no partner"),
+        used = np.count_nonzero(np.bincount(self.rows[self.rows >= 0]))
+        if used < self.matched:
+            text += f" They share {counted(used, 'row')} of the table."
+        for lone, examples, fate in (
+            (len(self.rows) - self.matched, self.layer_examples, "of the layer found no partner and get nulls"),
+            (self.table_rows - used, self.table_examples, "of the table found no partner"),
         ):
-            if rows > self.matched:
-                text += f" {rows - self.matched:,} {fate}: {listed(examples, 5)}."
+            if lone:
+                text += f" {lone:,} {fate}: {listed(examples, 5)}."
         return text
 
 
@@ -62,7 +68,7 @@ def as_written(column: Column) -> pa.Array:
 def _loosely(column: Column, written: pa.Array) -> pa.Array:
     if not is_text(column.type):
         return written
-    return pc.replace_substring_regex(written, r"^\+?0*([0-9]+?)(?:[.,]0*)?$", r"\1")
+    return pc.replace_substring_regex(written, rf"^(?:{_CENSUS_PREFIX}|\+)?0*([0-9]+?)(?:[.,]0*)?$", r"\1")
 
 
 def _joined(parts: Sequence[pa.Array]) -> pa.Array:
@@ -76,27 +82,36 @@ def _repeats(keys: pa.Array) -> list[str]:
     return list(counts.field("values").filter(pc.greater(counts.field("counts"), 1))[:6].to_pylist())
 
 
+def _distinct(keys: pa.Array) -> int:
+    return int(pc.count_distinct(keys).as_py())
+
+
 def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[str, str]) -> Matching:
-    """`1001`, `01001` and `1001.0` are one key, unless that would make two rows of one side collide."""
+    """Find each row's partner in the table, by one or more key columns. Many rows may take the same one.
+
+    `1001`, `01001` and `1001.0` are one key, unless that would make two different keys of one side collide.
+    """
     written = [[as_written(column) for column in side] for side in (layer, table)]
     loose = [list(map(_loosely, side, texts)) for side, texts in zip((layer, table), written, strict=True)]
     shown, keys = [_joined(side) for side in written], [_joined(side) for side in loose]
-    if any(_repeats(side) for side in keys):
-        for side, name in zip(shown, names, strict=True):
-            if repeats := _repeats(side):
-                raise GeomatchError(
-                    f"The key repeats in {name}: {listed(repeats, 5)}. Choose a key that is different in every row."
-                )
+    distinct = list(map(_distinct, shown))
+    if distinct[1] < len(shown[1]) - shown[1].null_count:
+        raise GeomatchError(
+            f"The key repeats in {names[1]}: {listed(_repeats(shown[1]), 5)}. "
+            "Choose a key that is different in every row."
+        )
+    if keys != shown and list(map(_distinct, keys)) != distinct:
         parts = [list(side) for side in written]
         for i in range(len(layer)):  # only the columns that cause the collision are taken as written
             trial = [[*side[:i], free[i], *side[i + 1 :]] for side, free in zip(parts, loose, strict=True)]
-            parts = parts if any(_repeats(_joined(side)) for side in trial) else trial
+            if [_distinct(_joined(side)) for side in trial] == distinct:
+                parts = trial
         keys = [_joined(side) for side in parts]
     rows = pc.index_in(keys[0], keys[1], skip_nulls=True).fill_null(-1).to_numpy()
     used = np.zeros(len(keys[1]), bool)
     used[rows[rows >= 0]] = True
     left = [
-        side.filter(lone)[:6].fill_null("(empty)").to_pylist()
+        pc.unique(side.filter(lone)[:1000])[:6].fill_null("(empty)").to_pylist()
         for side, lone in zip(shown, (rows < 0, ~used), strict=True)
     ]
     if not used.any():
@@ -107,28 +122,59 @@ def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[st
     return Matching(rows, len(used), *left)
 
 
+def key_columns(table: pa.Table, repeating: bool = False) -> Iterator[str]:
+    """The columns whose first rows look like keys: mostly filled, not fractions, and, unless `repeating`, distinct."""
+    for name in table.column_names:
+        if can_label(table[name].type):
+            head = as_written(table[name][:2000])
+            fractions = pa.types.is_floating(table[name].type) and pc.any(pc.match_substring(head, ".")).as_py()
+            if not fractions and 2 * head.null_count < len(head) and (repeating or not _repeats(head)):
+                yield name
+
+
+class _Fit(NamedTuple):
+    """How well two columns would serve as a key. The earlier fields count for more."""
+
+    namesakes: bool
+    plausible: bool
+    share: float
+    more_than_row_numbers: bool
+    same_name: bool
+
+
 def propose_key(layer: pa.Table, table: pa.Table) -> tuple[str, str] | None:
-    """The pair of columns, different in every row, that share the most values. Equal names settle a tie."""
+    """The likeliest pair of key columns: one of the same name on both sides, or else those that match most rows."""
 
-    def candidates(side: pa.Table) -> dict[str, pa.Array]:
-        found: dict[str, pa.Array] = {}
-        for name in side.column_names:
-            if len(found) < 12 and can_label(side[name].type):
-                head = as_written(side[name][:2000])
-                fractions = pa.types.is_floating(side[name].type) and pc.any(pc.match_substring(head, ".")).as_py()
-                if not fractions and 2 * head.null_count < len(head) and not _repeats(head):
-                    found[name] = _loosely(side[name], as_written(side[name]))
-        return found
+    def loose(side: pa.Table, name: str) -> pa.Array:
+        return _loosely(side[name], as_written(side[name]))
 
-    ours, theirs = candidates(layer), candidates(table)
-    scores = {}
-    for b, right in theirs.items():
-        sample = right[:: max(len(right) // 500, 1)].drop_null()
-        for a, left in ours.items():
-            share = pc.sum(pc.is_in(left, sample), min_count=0).as_py() / max(len(sample), 1)
-            # Row numbers match any other row numbers, so they come last.
-            counter = b == "row_name" or right[:3].to_pylist() in (["0", "1", "2"], ["1", "2", "3"])
-            same = a.casefold() == b.casefold()
-            if share:
-                scores[a, b] = (share > 0.5 and (same or not counter), round(min(share, 1), 1), not counter, same)
-    return max(scores, key=scores.__getitem__, default=None)
+    theirs = {name: loose(table, name) for name in islice(key_columns(table), _MOST_CANDIDATES)}
+    their_names = {name.casefold() for name in theirs}
+    repeating = list(key_columns(layer, repeating=True))
+    names = [name for name in repeating if name.casefold() in their_names]
+    names += islice(key_columns(layer), _MOST_CANDIDATES)
+    if len(table) < len(layer):
+        names += repeating[: 4 * _MOST_CANDIDATES]
+    fits = {}
+    for a in dict.fromkeys(names):
+        left = loose(layer, a)
+        for b, right in theirs.items():
+            shares = _share_in(left, right), _share_in(right, left)
+            if any(shares):
+                same, good, share = a.casefold() == b.casefold(), max(shares) > 0.5, shares[0] * shares[1]
+                # Row numbers match any other row numbers, so they come last.
+                telling = b != "row_name" and not (_counts_rows(left) and _counts_rows(right))
+                plausible = good and (same or (telling and not _counts_rows(right)))
+                fits[a, b] = _Fit(good and same and telling, plausible, round(share, 1), telling, same)
+    return max(fits, key=fits.__getitem__, default=None)
+
+
+def _share_in(keys: pa.Array, others: pa.Array) -> float:
+    """About what share of the keys are among the others."""
+    sample = keys[:: max(len(keys) // 500, 1)].drop_null()
+    found = others.filter(pc.is_in(others, sample))
+    return float(pc.sum(pc.is_in(sample, found), min_count=0).as_py() / max(len(sample), 1))
+
+
+def _counts_rows(keys: pa.Array) -> bool:
+    return keys[:3].to_pylist() in (["0", "1", "2"], ["1", "2", "3"])

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from geomatch import limits
-from geomatch.errors import GeomatchError, listed
+from geomatch.errors import GeomatchError, NeedsChoice, listed
+from geomatch.io.reading import Reading
 
 WORKSPACE_KEY = "GEOMATCH_WORKSPACE"
 NAMES_KEY = "GEOMATCH_NAMES"
@@ -30,9 +31,14 @@ class Layer:
     in_geopackage: bool = False
     encoding: str | None = None
     notes: tuple[str, ...] = ()
+    reading: Reading = field(default_factory=Reading)
 
     def __len__(self) -> int:
         return int(self.table.num_rows)
+
+    def noting(self, note: str) -> "Layer":
+        """The same layer, with one more thing to tell its user."""
+        return replace(self, notes=(*self.notes, note))
 
     def with_ids(self, table: pa.Table) -> pa.Table:
         """A GeoPackage's feature ids are no column, but they can be a key."""
@@ -53,9 +59,9 @@ class Layer:
         return replace(self, table=table, geometry=keep(self.geometry), linear=keep(self.linear), fids=fids)
 
 
-class SeveralLayers(GeomatchError):
+class SeveralLayers(NeedsChoice):
     def __init__(self, path: Path, layers: list[str]) -> None:
-        super().__init__(f"{path.name} holds {len(layers)} layers: {listed(layers, 200)}. Choose one with --layer.")
+        super().__init__(f"{path.name} holds {len(layers)} layers: {listed(layers, 200)}.", "layer", layers)
         self.path, self.layers = path, layers
 
     def __reduce__(self) -> tuple[type, tuple[Path, list[str]]]:

@@ -1,67 +1,49 @@
-"""Shapefiles: finding their parts, refusing damaged ones, and getting their text right."""
+"""Shapefiles: finding their parts, and refusing damaged ones."""
 
-import codecs
-import re
 import struct
 from dataclasses import replace
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyogrio
+import numpy as np
 
 from geomatch.errors import GeomatchError
-from geomatch.io import gdal
+from geomatch.io import dbf_text
 from geomatch.io.layer import Layer, check_size
-from geomatch.io.text import decode, detect_encoding
-from geomatch.stats.labels import is_text
+from geomatch.io.reading import Request
+from geomatch.io.sidecars import link, sidecars
 
 PARTS = (".shp", ".dbf", ".shx", ".prj", ".cpg")
-# Language bytes that say nothing: none, and "ANSI", which many programs write whatever the text is.
-_UNDECLARED = (0, 87)
+_HEADER_BYTES = 100
 
 
-def read(path: Path, request: gdal.Request) -> Layer:
-    parts = _parts(path)
+def read(path: Path, request: Request) -> Layer:
+    """Read the shapefile that `path` is a part of, or a lone DBF table."""
+    from geomatch.io import gdal
+
+    parts = sidecars(path, PARTS)
     if ".shp" not in parts and ".dbf" not in parts:
         raise GeomatchError(f"{path.name} is only part of a shapefile: {path.stem}.shp is missing.")
     # GDAL sees links in a scratch folder, so odd names do not matter and the user's folder is never written.
     staged = request.scratch / ("layer.shp" if ".shp" in parts else "layer.dbf")
-    for suffix, part in parts.items():
-        gdal.link(part, staged.with_suffix(suffix))
+    for suffix in parts.keys() & {".shp", ".dbf", ".prj"}:
+        link(parts[suffix], staged.with_suffix(suffix))
     rows, language = _check_dbf(parts[".dbf"]) if ".dbf" in parts else (None, 0)
     if ".shp" in parts:
-        shapes = _count_shapes(parts, staged)
-        if rows not in (None, shapes):
-            raise GeomatchError(
-                f"{parts['.dbf'].name} has {rows:,} rows but {parts['.shp'].name} has {shapes:,} shapes: "
-                "they do not belong together, or one is damaged."
-            )
-        rows = shapes
-    encoding = request.encoding or (_declared(parts[".cpg"]) if ".cpg" in parts else None)
-    by_gdal = encoding is None and language not in _UNDECLARED
-    raw = replace(request, layer=None, encoding=None)
-    layer = gdal.read(staged, path, raw, rows or 0, ADJUST_TYPE="YES", ENCODING=None if by_gdal else "ISO-8859-1")
-    if by_gdal:
-        layer = replace(layer, encoding=pyogrio.read_info(staged)["encoding"])
-    else:
-        layer = _recode(layer, encoding, path.name)
+        index = _index(parts, rows)
+        length = struct.pack(">I", _HEADER_BYTES // 2 + 4 * len(index))
+        header = _header(parts[".shp"], _HEADER_BYTES)
+        staged.with_suffix(".shx").write_bytes(header[:24] + length + header[28:] + index.tobytes())
+        rows = len(index)
+    layer = gdal.read(staged, path, None, request, {"ADJUST_TYPE": "YES", "ENCODING": "ISO-8859-1"}, rows or 0)
     if ".dbf" not in parts:
-        layer = replace(layer, notes=(f"{path.stem}.dbf is missing, so the layer has no attributes.",))
-    return layer
-
-
-def _parts(path: Path) -> dict[str, Path]:
-    """The exact name wins over one in another letter case."""
-    siblings = [p for p in path.parent.iterdir() if p.stem.lower() == path.stem.lower() and p.suffix.lower() in PARTS]
-    return {p.suffix.lower(): p for p in sorted(siblings, key=lambda p: (p.stem == path.stem, p == path))}
+        return replace(layer, notes=(f"{path.stem}.dbf is missing, so the layer has no attributes.",))
+    return dbf_text.recoded(layer, path.name, request.reading.encoding, parts.get(".cpg"), language)
 
 
 def _header(path: Path, size: int) -> bytes:
-    with path.open("rb") as file:
-        header = file.read(size)
     _check_length(path, size)
-    return header
+    with path.open("rb") as file:
+        return file.read(size)
 
 
 def _check_length(path: Path, promised: int) -> None:
@@ -73,7 +55,10 @@ def _check_length(path: Path, promised: int) -> None:
 
 
 def _check_dbf(path: Path) -> tuple[int, int]:
+    """The number of rows, and the language byte."""
     header = _header(path, 32)
+    if 0 not in header:  # text, which another of GDAL's drivers might claim
+        raise GeomatchError(f"{path.name} is damaged, or is no DBF table.")
     rows, start, width = struct.unpack_from("<IHH", header, 4)
     check_size(path.name, rows)
     whole = max(path.stat().st_size - start, 0) // max(width, 1)
@@ -82,62 +67,48 @@ def _check_dbf(path: Path) -> tuple[int, int]:
     return rows, header[29]
 
 
-def _count_shapes(parts: dict[str, Path], staged: Path) -> int:
-    for part in (parts[suffix] for suffix in (".shp", ".shx") if suffix in parts):
-        code, words = struct.unpack(">i20xI", _header(part, 100)[:28])
-        if code != 9994:
-            raise GeomatchError(f"{part.name} is damaged, or is not part of a shapefile.")
-        check_size(part.name, 0, 2 * words)
-        _check_length(part, 2 * words)
-    index = staged.with_suffix(".shx")
-    if ".shx" not in parts:
-        pyogrio.set_gdal_config_options({"SHAPE_RESTORE_SHX": True})
-        try:
-            with gdal.explained(parts[".shp"], staged):
-                pyogrio.list_layers(staged)
-        finally:
-            pyogrio.set_gdal_config_options({"SHAPE_RESTORE_SHX": None})
-    shapes = (2 * struct.unpack_from(">I", _header(index, 100), 24)[0] - 100) // 8
-    check_size(parts[".shp"].name, shapes)
-    if shapes > 0:
-        with index.open("rb") as file:
-            file.seek(92 + 8 * shapes)
-            offset, words = struct.unpack(">II", file.read(8))
-        _check_length(parts[".shp"], 2 * (offset + words) + 8)
-    return int(shapes)
+def _promised_bytes(part: Path) -> int:
+    code, words = struct.unpack_from(">i20xI", _header(part, _HEADER_BYTES))
+    if code != 9994:
+        raise GeomatchError(f"{part.name} is damaged, or is not part of a shapefile.")
+    return int(2 * words)
 
 
-def _declared(cpg: Path) -> str | None:
-    """A .cpg holds a name or a code page, such as `UTF-8`, `ANSI 1250` or `88591`."""
-    name = cpg.read_bytes()[:64].decode("ascii", "ignore").strip()
-    name = re.sub(r"^(?:ISO ?)?8859-?(\d+)$", r"iso8859-\1", name, flags=re.IGNORECASE)
-    name = re.sub(r"^(?:ANSI|OEM)? ?(\d+)$", r"cp\1", name, flags=re.IGNORECASE)
-    try:
-        return codecs.lookup(name).name
-    except (LookupError, ValueError):
-        return None
+def _index(parts: dict[str, Path], rows: int | None) -> np.ndarray:
+    """Each record's offset and length, in words. Some programs overstate a file's length, so the records decide."""
+    shp, shx = parts[".shp"], parts.get(".shx")
+    _promised_bytes(shp)
+    check_size(shp.name, 0, shp.stat().st_size)
+    promised = _promised_bytes(shx or shp)
+    if shx:
+        count = max(min(promised, shx.stat().st_size) - _HEADER_BYTES, 0) // 8
+        check_size(shp.name, count)
+        index = np.fromfile(shx, ">u4", 2 * count, offset=_HEADER_BYTES).reshape(-1, 2)
+    else:
+        index = _records(shp, min(promised, shp.stat().st_size))
+    if len(index):
+        _check_length(shp, 2 * int(index.sum(axis=1, dtype=np.int64).max()) + 8)
+    if len(index) != rows:
+        _check_length(shx or shp, promised)
+    if rows not in (None, len(index)):
+        raise GeomatchError(
+            f"{parts['.dbf'].name} has {rows:,} rows but {shp.name} has {len(index):,} shapes: "
+            "they do not belong together, or one is damaged."
+        )
+    return index
 
 
-def _recode(layer: Layer, encoding: str | None, name: str) -> Layer:
-    """The table was read as Latin-1, which keeps every byte. Decode what is not ASCII."""
-    table = layer.table
-    texts = [i for i, field in enumerate(table.schema) if is_text(field.type)]
-    odd = {i: pc.unique(table[i].filter(pc.invert(pc.string_is_ascii(table[i])))) for i in texts}
-    if encoding is None:
-        sample = [column for column in table.column_names if not column.isascii()]
-        sample += [value for values in odd.values() for value in values[:2000].to_pylist()]
-        if not sample:
-            return layer
-        encoding = detect_encoding("\n".join(sample).encode("latin-1"))
-    decode(b"", encoding, name)
-
-    def right(text: str) -> str:
-        return decode(text.encode("latin-1"), encoding, name, final=False)
-
-    for i, values in odd.items():
-        if len(values):
-            fixed = pa.array(map(right, values.to_pylist()), values.type).take(pc.index_in(table[i], values))
-            table = table.set_column(i, table.field(i), pc.coalesce(fixed, table[i]))
-    if not all(column.isascii() for column in table.column_names):
-        table = table.rename_columns([right(column) for column in table.column_names])
-    return replace(layer, table=table, encoding=encoding)
+def _records(shp: Path, end: int) -> np.ndarray:
+    """The index that a missing .shx would hold."""
+    found: list[tuple[int, int]] = []
+    at = _HEADER_BYTES
+    with shp.open("rb") as file:
+        while at + 8 <= end:
+            file.seek(at + 4)
+            words = int.from_bytes(file.read(4), "big")
+            if words < 2:
+                raise GeomatchError(f"{shp.name} is damaged at shape {len(found) + 1:,}.")
+            found.append((at // 2, words))
+            check_size(shp.name, len(found))
+            at += 8 + 2 * words
+    return np.array(found, ">u4").reshape(-1, 2)

@@ -2,7 +2,7 @@
 
 import codecs
 
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, NeedsChoice
 
 COMMON_ENCODINGS = (
     "utf-8",
@@ -19,10 +19,19 @@ COMMON_ENCODINGS = (
 )
 
 
+# Other DOS, ISO and mainframe pages look much like these, and are far rarer.
+_DETECTED = (
+    *COMMON_ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32", "euc-jp", "koi8-r", "cp866", "cp874",
+    "iso8859-2", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "mac-roman",
+)  # fmt: skip
+
+
 def detect_encoding(data: bytes) -> str:
+    """The likeliest encoding of text that declares none."""
     import chardet
 
-    return chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=True)["encoding"] or "utf-8"
+    found = chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=True, include_encodings=_DETECTED)
+    return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes, encoding: str, name: str, final: bool = True) -> str:
@@ -36,7 +45,6 @@ def decode(data: bytes, encoding: str, name: str, final: bool = True) -> str:
         raise WrongEncoding(f"The text of {name} is not {encoding}.") from error
 
 
-class WrongEncoding(GeomatchError):
+class WrongEncoding(NeedsChoice):
     def __init__(self, fact: str) -> None:
-        super().__init__(f"{fact} Name its encoding with --encoding.")
-        self.fact = fact
+        super().__init__(fact, "encoding", COMMON_ENCODINGS, "Name its encoding")

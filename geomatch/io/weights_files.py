@@ -1,25 +1,32 @@
-"""GAL and GWT files."""
+"""GAL, GWT and KWT files."""
 
 import re
 from collections.abc import Iterator
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.errors import GeomatchError
 from geomatch.geometry.graph import Graph
 from geomatch.io import keys
+from geomatch.io.sidecars import expanded
 from geomatch.io.text import decode, detect_encoding
+from geomatch.io.weights_keys import Links, on_rows
 from geomatch.names import find_name
 
 MAX_BYTES = 4 * 2**30
+_NOT_READ = {".swm": "ArcGIS", ".mat": "MATLAB", ".dbf": "ArcGIS", ".dta": "Stata", ".mtx": "Matrix Market"}
 _Lines = Iterator[tuple[int, list[str]]]
 
 
-def read_weights(path: str | PathLike[str], table: pa.Table) -> Graph:
-    path = Path(path).expanduser()
+def read_links(path: str | PathLike[str]) -> Links:
+    """The links of a weights file, between its own ids. `weights_keys.on_rows` ties them to a layer."""
+    path = expanded(path)
+    if maker := _NOT_READ.get(path.suffix.lower()):
+        raise GeomatchError(
+            f"{path.name} is in a format of {maker} that is not read. Convert it to GAL or GWT, as libpysal can."
+        )
     try:
         if path.stat().st_size > MAX_BYTES:
             raise GeomatchError(f"{path.name} is larger than {MAX_BYTES >> 30} GiB, which is the limit.")
@@ -28,11 +35,11 @@ def read_weights(path: str | PathLike[str], table: pa.Table) -> Graph:
         raise GeomatchError(
             f"The weights {path} cannot be read: {error.strerror}. Give queen, rook, knn:6, or a GAL or GWT file."
         ) from error
-    return parse(decode(data, detect_encoding(data), path.name), path.name, table)
+    return parse_links(decode(data, detect_encoding(data), path.name), path.name)
 
 
-def parse(text: str, name: str, table: pa.Table) -> Graph:
-    """The header is `0 rows layer key`, or the number of rows alone where the ids are row numbers."""
+def parse_links(text: str, name: str) -> Links:
+    """The header is `0 rows layer key`, or the number of rows alone."""
     lines = (
         (i, words) for i, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1) if (words := line.split())
     )
@@ -40,33 +47,23 @@ def parse(text: str, name: str, table: pa.Table) -> Graph:
     declared = header[len(header) > 1] if header else ""
     if not re.fullmatch("[0-9]{1,12}", declared) or (len(header) > 1 and header[0] != "0"):
         raise GeomatchError(f"{name} does not start as a GAL or GWT file does, with “0 rows layer key”.")
-    is_gwt = name.lower().endswith(".gwt")
+    is_gwt = name.lower().endswith((".gwt", ".kwt"))
     listed_ids, a, b = _gwt(lines, name) if is_gwt else _gal(lines, name, int(declared))
     coded = pa.array([*listed_ids, *a, *b], pa.string()).dictionary_encode()
-    ids = coded.dictionary
-    if not len(ids):
+    if not len(coded):
         raise GeomatchError(f"{name} lists no neighbours.")
-    key, column = _key(header, table, ids, name)
-    matching = keys.match_rows([ids], [column], (name, f"the layer's {key}"))
-    if matching.matched < len(ids):
-        raise GeomatchError(
-            f"{name} has ids that are not in the layer's {key}: {listed(matching.layer_examples, 5)}. "
-            "It may belong to another layer."
-        )
-    if int(declared) != len(table):
-        raise GeomatchError(f"{name} is for {int(declared):,} rows, and the layer has {len(table):,}.")
-    ends = matching.rows[coded.indices.to_numpy()[len(listed_ids) :]]
-    return Graph.from_pairs(len(table), ends[: len(a)], ends[len(a) :])
-
-
-def _key(header: list[str], table: pa.Table, ids: pa.Array, name: str) -> tuple[str, pa.Array | pa.ChunkedArray]:
-    if len(header) < 4 or (header[-1].casefold() == "unknown" and header[-1] not in table.column_names):
-        return "row numbers", pa.array(np.arange(len(table)) + ("0" not in ids.to_pylist()))
+    ends = coded.indices.to_numpy()[len(listed_ids) :]
     # Both the layer's name and the key may hold spaces.
     endings = [" ".join(header[i:]).strip('"') for i in range(3, min(len(header), 20))]
-    key = next((ending for ending in endings if ending in table.column_names), endings[-1])
-    key = find_name(key, table.column_names, f"{name} is keyed on “{key}”, but the layer")
-    return key, table[key]
+    return Links(name, int(declared), coded.dictionary, ends[: len(a)], ends[len(a) :], tuple(endings))
+
+
+def read_weights(path: str | PathLike[str], table: pa.Table) -> Graph:
+    return on_rows(read_links(path), table)[0]
+
+
+def parse(text: str, name: str, table: pa.Table) -> Graph:
+    return on_rows(parse_links(text, name), table)[0]
 
 
 def _gal(lines: _Lines, name: str, declared: int) -> tuple[list[str], list[str], list[str]]:

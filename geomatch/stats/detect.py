@@ -14,20 +14,38 @@ _METHODS = (
     "kmeans?|kmedians?|kmedoids?|hclust|hierarchical|schc|skater|redcap|azp|maxp|h?dbscan|gmm|fcm|cmeans|spectral"
     "|louvain|leiden|agglomerative"
 )
-# km2 is an area.
 _ANY_CASE = re.compile(
-    rf"clust|(?<![a-z])(?:{_METHODS})(?![a-z])|^(?:cl|clu|clus)(?![a-z])|^(?:km|hc)_?(?!2$)\d+$|_cl\d*$|^k_?\d+$"
+    rf"clust|(?<![a-z])(?:{_METHODS})(?![a-z])|^(?:cl|clu|clus)(?![a-z])|_cl\d*$|^(?:ss_group|zone_id)$"
 )
+# A method's initials with a k or a year. But km2 is an area, and HC7984 counts homicides.
+_INITIALS = re.compile(r"(?i)(?:km|hc|k)_?(?:\d{1,2}|(?:19|20)\d\d)(?<!km2)(?<!km_2)")
 # GeoDa's habit, CL and a suffix. CLASS, CLOUDS and Climate are words, so other spellings need a known suffix.
 _CL_PREFIX = re.compile(rf"CL[a-z]|(?i:cl(?:km|hc|ward|skat|red|azpi|{_METHODS})(?![a-z]))")
-_NOT_A_CLUSTERING = re.compile(r"^cl_com|(?<![a-z])(?:size|count|dist|distance|prob|area|pop)(?![a-z])")
+_MEASURES = ("size", "count", "dist", "distance", "prob", "area", "pop", "population", "total", "share", "rank")
+_PLACES = re.compile(
+    r"fips|geo_?id|^(?:state|county|cnty|country|province|tract|zip|postcode|year)|^(?:st|uf|co)(?![a-z])|^st(?:usps|fid)"
+)
 _NAMES = re.compile(r"^name$|^nome?$|^nombre$|name|^nm_|nom", re.IGNORECASE)
+_DBF_NAME_LENGTH = 10
+
+
+def _words(name: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return re.sub(r"\b(k|c|max)[-_. ](?=me|p\b)", r"\1", words)
+
+
+def _named_like_a_measure(name: str) -> bool:
+    """Also where a shapefile has cut the name short, as in CLUSTER_SI."""
+    words = re.findall("[a-z]+", re.sub("(clust(?:ers?(?![a-z])|er)?)", r"\1_", _words(name)))
+    if len(name) == _DBF_NAME_LENGTH and words and len(words[-1]) > 1 and name[-1].isalpha():
+        words += [measure for measure in _MEASURES if measure.startswith(words[-1])]
+    return name.lower().startswith("cl_com") or any(word in _MEASURES for word in words)
 
 
 def named_like_a_clustering(name: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
-    words = re.sub(r"\b(k|c|max)[-_. ](?=me|p\b)", r"\1", words)
-    return bool(_ANY_CASE.search(words) or _CL_PREFIX.match(name)) and not _NOT_A_CLUSTERING.search(words)
+    """Whether the name alone suggests cluster labels."""
+    suggests = _ANY_CASE.search(_words(name)) or _CL_PREFIX.match(name) or _INITIALS.fullmatch(name)
+    return bool(suggests) and not _named_like_a_measure(name)
 
 
 class Encodable(Protocol):
@@ -49,12 +67,26 @@ def _holds_labels(name: str, column: Encodable, most: float) -> bool:
 
 def is_clustering(name: str, column: Encodable) -> bool:
     """A column with a different value in nearly every row is an identifier, whatever it is called."""
-    return named_like_a_clustering(name) and _holds_labels(name, column, max(0.8 * len(column.values), 12))
+    if not named_like_a_clustering(name) or not _holds_labels(name, column, max(0.8 * len(column.values), 12)):
+        return False
+    if not _INITIALS.fullmatch(name):
+        return True
+    labels = column.labels(name)  # initials say little, so the labels must be numbered as clusters are
+    return all(isinstance(label, str) or -1 <= label <= labels.k for label in labels.values)
 
 
 def is_categorical(name: str, column: Encodable) -> bool:
+    """Whether the column has few enough values to be offered as an indicator."""
     n = len(column.values)
-    return is_clustering(name, column) or _holds_labels(name, column, max(min(n / 2, 4 * math.sqrt(n), 2500), 3))
+    if named_like_a_clustering(name) and _holds_labels(name, column, max(0.8 * n, 12)):
+        return True
+    return _holds_labels(name, column, max(min(n / 2, 4 * math.sqrt(n), 2500), 3))
+
+
+def may_be_clustering(name: str, column: Encodable) -> bool:
+    """For a table in which nothing is named like a clustering: categories, but no places, names or counts."""
+    is_something_else = _PLACES.search(_words(name)) or _NAMES.search(name) or _named_like_a_measure(name)
+    return not is_something_else and not re.fullmatch(r"(?i)hc\d+", name) and is_categorical(name, column)
 
 
 def name_column(table: pa.Table) -> str | None:

@@ -1,8 +1,18 @@
-"""Numbers such as -999 that stand for a missing value."""
+"""Marks such as (X), and numbers such as -999, that stand for a missing value."""
 
 from collections.abc import Iterable
 
 import numpy as np
+
+# What programs write for a missing value, which is never a label.
+_BY_PROGRAMS = r"NA|N/A|n/a|NaN|nan|NULL|null|<NA>|<(?:Null|NULL|null)>|\\N|#N/A|#(?:DIV/0|NULL|NUM|REF|VALUE)!|#NAME\?"
+# What statistics offices and people write, which means "missing" only among numbers.
+_BY_PEOPLE = (
+    r"[-–—.…:*?#/_]+|[xXN]|\((?:[A-Za-z]|NA)\)|\[[a-z]\]|: ?[a-z]{1,2}|#[A-ZÑÉ¡/0]+[!?]|#NV|#N/[BD]"
+    r"|(?i:n[./]? ?[adp]\.?|nan|null|none|missing|no data|suppressed)"
+)
+PLAIN_MARKS = f"^(?:{_BY_PROGRAMS})$"
+MARKS = f"^(?:{_BY_PROGRAMS}|{_BY_PEOPLE})$"
 
 _NINES = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(2, 16) for decimals in range(3)]
 _CENSUS = [float(digit * 9) for digit in "12345678"]

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from geomatch import GeomatchError
 from geomatch.io import delimited, weights_files
 from geomatch.io.layer import WORKSPACE_KEY
+from geomatch.io.reading import Reading
 from geomatch.workspace import stored
 from geomatch.workspace.state import State
 from geomatch.workspace.themes import theme
@@ -63,7 +64,7 @@ def test_gal_and_gwt(gal, gwt):
 @given(mangled('Title\n\n"",id,CL,x\n"1",01,2,0.5\n"2",02,NA,"1,5"\n') | st.lists(st.sampled_from(PIECES)).map("".join))
 def test_table_headers(text):
     with bounded():
-        names = delimited.parse(text, "t.csv")[0].column_names
+        names = delimited.parse(text, "t.csv", Reading())[0].column_names
         assert all(names) and len(set(names)) == len(names)
 
 

@@ -1,5 +1,6 @@
 import json
 import struct
+import unicodedata
 import zipfile
 
 import geopandas as gpd
@@ -10,8 +11,9 @@ import shapely
 
 import geomatch
 from geomatch import GeomatchError, limits
-from geomatch.io.layer import SeveralLayers
+from geomatch.errors import NeedsChoice
 from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
 from tests.support import grid_frame, snapshot, sql
 
 NAMES = ["São Gonçalo", "Tauá", "Itapajé", "Viçosa do Ceará", "Córrego", "Limão"] * 6
@@ -58,10 +60,10 @@ def test_several_layers_are_listed_and_styles_are_not_among_them(grid, shp):
     geomatch.save(shp, path)
     grid[:5].to_file(shp.with_name("b.shp"))
     for source, names in ((path, ["a", "first"]), (zipped(shp.parent, shp.parent / "z.zip"), ["a", "b"])):
-        with pytest.raises(SeveralLayers) as raised:
+        with pytest.raises(NeedsChoice) as raised:
             read_layer(source)
-        assert sorted(raised.value.layers) == names
-        assert read_layer(source, "A").table["name"].to_pylist() == NAMES
+        assert (raised.value.option, sorted(raised.value.candidates)) == ("layer", names)
+        assert read_layer(source, Reading("A")).table["name"].to_pylist() == NAMES
 
 
 @pytest.mark.parametrize("missing", [".shx", ".cpg", ".prj"])
@@ -119,9 +121,9 @@ def test_text_is_right_in_any_encoding(grid, tmp_path, encoding, cpg, text):
 
 def test_the_user_can_name_the_encoding_and_a_wrong_one_is_refused(grid, tmp_path):
     grid.assign(name="Київ").to_file(tmp_path / "a.shp", encoding="cp1251")
-    (tmp_path / "a.cpg").write_text("UTF-8")
-    with pytest.raises(GeomatchError, match="--encoding"):
-        read_layer(tmp_path / "a.shp")
+    (tmp_path / "a.cpg").write_text("1252")
+    with pytest.raises(GeomatchError, match="`encoding=`"):
+        read_layer(tmp_path / "a.shp", Reading(encoding="utf-8"))
     assert geomatch.read(tmp_path / "a.shp", encoding="cp1251").name[0] == "Київ"
 
 
@@ -193,3 +195,148 @@ def test_input_past_a_limit_is_refused(shp, monkeypatch, limit, message):
     monkeypatch.setattr(limits, limit, 20)
     with pytest.raises(GeomatchError, match=message):
         read_layer(zipped(shp.parent, shp.parent / "z.zip"))
+
+
+def with_language(grid, path, text, encoding, language):
+    """A shapefile without a .cpg, whose first names are `text` in that encoding."""
+    names = [name.encode(encoding).decode("latin-1") for name in text] + ["Plain County"] * (36 - len(text))
+    grid.assign(name=names).to_file(path, encoding="iso8859-1")
+    path.with_suffix(".cpg").unlink()
+    dbf = bytearray(path.with_suffix(".dbf").read_bytes())
+    dbf[29] = language
+    path.with_suffix(".dbf").write_bytes(dbf)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "language"),
+    [
+        (["Åland County"], "cp1252", 0x57),
+        (["Ceará"], "cp1252", 0x57),
+        (["Åland County"], "utf-8", 0x57),
+        (["Åland County"], "utf-8", 0x03),
+        (["Московская область", "Республика Карелия", "Пермский край"], "cp1251", 0x57),
+        (["ירושלים"], "cp1255", 0x7D),
+        (["القاهرة"], "cp1256", 0x7E),
+        (["Genève"], "mac-roman", 0x04),
+        (["Łódź"], "mac-latin2", 0x97),
+    ],
+)
+def test_the_language_byte_wins_unless_the_bytes_are_not_that(grid, tmp_path, text, encoding, language):
+    path = with_language(grid, tmp_path / "a.shp", text, encoding, language)
+    assert read_layer(path).table["name"].to_pylist()[: len(text)] == text
+
+
+def test_a_cpg_that_is_wrong_is_overruled_with_a_note_and_utf16_is_refused(grid, tmp_path):
+    path = with_language(grid, tmp_path / "a.shp", NAMES, "cp1252", 0)
+    path.with_suffix(".cpg").write_text("UTF-8")
+    layer = read_layer(path)
+    assert layer.table["name"].to_pylist() == NAMES and "declares utf-8" in layer.notes[0]
+    path.with_suffix(".cpg").write_text("UTF-16LE")
+    with pytest.raises(NeedsChoice, match="Export it as UTF-8"):
+        read_layer(path)
+
+
+@pytest.mark.parametrize("suffix", ["geojson", "sqlite", "gpkg"])
+def test_an_encoding_can_be_named_for_any_format(grid, tmp_path, suffix):
+    grid.assign(name=NAMES).to_file(path := tmp_path / f"a.{suffix}")
+    if suffix == "geojson":
+        path.write_bytes(path.read_text("utf-8").encode("cp1252"))
+        with pytest.raises(NeedsChoice, match="not UTF-8"):
+            read_layer(path)
+    assert read_layer(path, Reading(encoding="cp1252")).table["name"].to_pylist() == NAMES
+
+
+@pytest.mark.parametrize("parts", [[".shp"], [".shx"], [".shp", ".shx"], [".shp", None]])
+def test_a_header_that_overstates_the_length_is_no_damage(shp, parts):
+    expected = read_layer(shp).geometry
+    for suffix in filter(None, parts):
+        data = bytearray(shp.with_suffix(suffix).read_bytes())
+        struct.pack_into(">I", data, 24, len(data) // 2 + 144)
+        shp.with_suffix(suffix).write_bytes(data)
+    if None in parts:
+        shp.with_suffix(".shx").unlink()
+    assert read_layer(shp).geometry == expected
+
+
+def test_the_parts_of_a_name_with_an_accent_are_found_in_either_unicode_form(shp):
+    for part in list(shp.parent.iterdir()):
+        part.rename(part.with_stem(unicodedata.normalize("NFC" if part == shp else "NFD", "Ceará")))
+    assert read_layer(shp.with_stem("Ceará")).table["name"].to_pylist() == NAMES
+
+
+@pytest.mark.parametrize("name", ["~old.gpkg", "two\nlines.gpkg", "two\nlines.geojson", "~old.csv"])
+def test_odd_file_names_open(grid, in_tmp, name):
+    plain = in_tmp / f"plain.{name.rpartition('.')[2]}"
+    grid.to_file(plain)
+    try:
+        plain.rename(in_tmp / name)
+    except OSError:
+        pytest.skip("This system has no such names.")
+    assert len(read_layer(name)) == 36
+
+
+def test_parquet_with_its_own_geometry_type_is_a_map(tmp_path):
+    import pyarrow.parquet as pq
+
+    class Wkb(pa.ExtensionType):
+        def __init__(self):
+            super().__init__(pa.binary(), "geoarrow.wkb")
+
+        def __arrow_ext_serialize__(self):
+            return b'{"crs": "EPSG:32632"}'
+
+        @classmethod
+        def __arrow_ext_deserialize__(cls, storage_type, serialized):
+            return cls()
+
+    shapes = shapely.to_wkb(shapely.points([[1, 2], [3, 4]])).tolist()
+    table = pa.table({"CL": [1, 2], "shape": Wkb().wrap_array(pa.array(shapes))})
+    pq.write_table(table, tmp_path / "a.parquet", store_schema=False)
+    if "Geometry" not in str(pq.ParquetFile(tmp_path / "a.parquet").schema):
+        pytest.skip("This pyarrow does not know the type.")
+    layer = read_layer(tmp_path / "a.parquet")
+    assert (layer.table.column_names, layer.geometry.to_pylist(), layer.crs) == (["CL"], shapes, "EPSG:32632")
+
+
+@pytest.mark.parametrize(
+    ("header", "reading", "crs"),
+    [
+        ("longitude,latitude", Reading(), "EPSG:4326"),
+        ("LNG,Lat", Reading(), "EPSG:4326"),
+        ("east,north", Reading(points=("East", "north")), None),
+        ("east,north", Reading(points=("east", "north"), crs="27700"), "EPSG:27700"),
+    ],
+)
+def test_coordinates_in_a_table_become_points(tmp_path, header, reading, crs):
+    (tmp_path / "t.csv").write_text(f"{header},CL\n-1.5,52,1\nNA,53,2\n2,54.25,2\n")
+    layer = read_layer(tmp_path / "t.csv", reading)
+    points = shapely.to_wkt(shapely.from_wkb(layer.geometry.to_numpy())).tolist()
+    assert (points, layer.crs, layer.table.num_columns) == (["POINT (-1.5 52)", None, "POINT (2 54.25)"], crs, 3)
+
+
+@pytest.mark.parametrize("text", ["x,y\n1,2\n3,4\n", "lon,lat\n500000,4000000\n510000,4100000\n"])
+def test_points_are_not_guessed(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
+    assert read_layer(tmp_path / "t.csv").geometry is None
+
+
+def test_a_crs_can_be_named_and_moves_nothing(shp):
+    layer = read_layer(shp, Reading(crs="EPSG:27700"))
+    assert (layer.crs, layer.geometry) == ("EPSG:27700", read_layer(shp).geometry)
+    with pytest.raises(GeomatchError, match="no coordinate system"):
+        read_layer(shp, Reading(crs="Britain please"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", '{"type":"Topology","arcs":[],"objects":{"o":{"type":"GeometryCollection","geometries":[%s]}}}'),
+        ("a.json", '{"geometryType":"esriGeometryPoint","features":[{"attributes":{"CL":7},"geometry":{"x":1,"y":2}}]}'),
+        ("a.geojsonl", '{"type":"Feature","properties":{"CL":7},"geometry":{"type":"Point","coordinates":[1,2]}}\n'),
+    ],
+)
+def test_the_relatives_of_geojson_open(tmp_path, name, text):
+    (tmp_path / name).write_text(text.replace("%s", '{"type":"Point","coordinates":[1,2],"properties":{"CL":7}}'))
+    layer = read_layer(tmp_path / name)
+    assert (layer.table["CL"].to_pylist(), shapely.from_wkb(layer.geometry[0].as_py()).wkt) == ([7], "POINT (1 2)")

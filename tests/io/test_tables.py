@@ -2,11 +2,15 @@ import csv
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import geomatch
 from geomatch import GeomatchError
+from geomatch.io import keys as matching
+from geomatch.io.cells import text_as_numbers
 from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
 from tests.support import ODD_TEXTS
 
 CLEAN = "code,name,CL,x\n1001,São Gonçalo,1,0.5\n1002,Viçosa do Ceará,,1.25\n1003,Itapajé,2,-3\n"
@@ -87,7 +91,7 @@ def test_a_large_workbook_is_read_in_its_own_process(tmp_path, monkeypatch):
     with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
         for name in "ab":
             pd.DataFrame(EXPECTED).to_excel(writer, sheet_name=name, index=False)
-    assert read_layer(tmp_path / "t.xlsx", "b").table.to_pydict() == EXPECTED
+    assert read_layer(tmp_path / "t.xlsx", Reading("b")).table.to_pydict() == EXPECTED
     with pytest.raises(GeomatchError, match="2 layers: a, b"):
         read_layer(tmp_path / "t.xlsx")
 
@@ -180,7 +184,6 @@ def test_unmatched_rows_get_nulls_and_are_counted():
     ("keys", "table_keys", "message"),
     [
         ([1, 2], [2, 2], "repeats in The table: 2"),
-        ([1, 1], [1], "repeats in layer: 1"),
         ([1], [7], "has 1 and .* has 7"),
     ],
 )
@@ -223,5 +226,81 @@ def test_exported_text_is_never_a_formula_and_reads_back(tmp_path):
         cells = [row[0] for row in csv.reader(file)]
     assert [cell for cell in cells if cell[0] in "=+-@"] == ["-1"]
     assert geomatch.read(tmp_path / "t.csv").to_dict() == frame.to_dict()
-    with pytest.raises(GeomatchError, match="--overwrite"):
+    with pytest.raises(GeomatchError, match="overwrite"):
         geomatch.save(frame, tmp_path / "t.csv")
+
+
+def table_and_notes(tmp_path, text, **choices):
+    (tmp_path / "t.csv").write_text(text, "utf-8")
+    layer = read_layer(tmp_path / "t.csv", Reading(**choices))
+    return layer.table.to_pydict(), " ".join(layer.notes)
+
+
+@pytest.mark.parametrize("options", [{"delimiter": ",", "fmt": "%d"}, {"delimiter": "\t"}, {"delimiter": " "}])
+def test_the_header_that_numpy_writes_is_the_header(tmp_path, options):
+    header = "Two runs\n" + options["delimiter"].join(["id", "CL"])
+    np.savetxt(tmp_path / "t.csv", [[0, 5], [1, 6], [2, 5]], header=header, footer="the end", **options)
+    assert read_layer(tmp_path / "t.csv").table.to_pydict() == {"id": [0, 1, 2], "CL": [5, 6, 5]}
+
+
+@pytest.mark.parametrize("end", ["", ","])
+def test_short_rows_are_kept_and_all_that_is_passed_over_is_reported(tmp_path, end):
+    text = f"# by me, today\nname,CL\nBoston,1\nNew York{end}\nChicago{end}\n{end}\nFrom the atlas{end}\n"
+    table, notes = table_and_notes(tmp_path, text)
+    assert table == {"name": ["Boston", "New York", "Chicago"], "CL": [1, None, None]}
+    assert "2 lines of t.csv passed over: “# by me, today”, “From the atlas”." in notes
+
+
+def test_a_census_download_joins_as_it_is(tmp_path):
+    text = "GEO_ID,B01_001E\nGeography,Estimate!!Total\n1400000US01001020100,900\n1400000US01001020200,(X)\n"
+    assert "“Geography, Estimate!!Total”" in table_and_notes(tmp_path, text)[1]
+    tracts = pd.DataFrame({"GEOID": ["01001020200", "01001020100"]})
+    assert geomatch.read(tracts, join=tmp_path / "t.csv", on="GEOID=GEO_ID").B01_001E.tolist() == [pd.NA, 900]
+
+
+def test_a_first_row_of_data_is_not_taken_for_labels(tmp_path):
+    assert table_and_notes(tmp_path, "name,CL\nBoston,noise\nSalem,1\nLynn,2\n")[0]["CL"] == ["noise", "1", "2"]
+    assert table_and_notes(tmp_path, "name,a,b\nBoston,NA,-\nSalem,1,2\nLynn,2,3\n")[0]["a"] == [None, 1, 2]
+
+
+@pytest.mark.parametrize("mark", ["<Null>", "(X)", "..", ":", "[c]", "x", "–", "*****", "#DIV/0!", "n.d.", "\\N"])
+def test_marks_among_numbers_are_missing(tmp_path, mark):
+    assert table_and_notes(tmp_path, f"id,CL\n1,{mark}\n2,4\n3,5\n")[0]["CL"] == [None, 4, 5]
+    np.testing.assert_array_equal(text_as_numbers(pa.array([mark, " 4.5", "05", None]), "n"), [np.nan, 4.5, 5, np.nan])
+
+
+def test_marks_among_words_are_labels_unless_a_program_wrote_them(tmp_path):
+    table = table_and_notes(tmp_path, "id,a,b\n1,X,north\n2,N,<Null>\n3,X,x\n")[0]
+    assert (table["a"], table["b"]) == (["X", "N", "X"], ["north", None, "x"])
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "expected"),
+    [
+        ("a,b\nid,CL\n1,2\n", {"header": 2}, {"id": [1], "CL": [2]}),
+        ("1,2\n3,4\n", {"header": 0}, {"column_1": [1, 3], "column_2": [2, 4]}),
+        ("id CL\n1  2\n", {"separator": "space"}, {"id": [1], "CL": [2]}),
+        ("id:CL\n1:2\n", {"separator": ":"}, {"id": [1], "CL": [2]}),
+        ("id;n\n1;1.234\n", {"decimal": ","}, {"id": [1], "n": [1234]}),
+        ("id;n\n1;1.234\n", {"decimal": "."}, {"id": [1], "n": [1.234]}),
+    ],
+)
+def test_the_user_can_name_the_header_the_separator_and_the_decimal_mark(tmp_path, text, choices, expected):
+    assert table_and_notes(tmp_path, text, **choices) == (expected, "")
+
+
+def test_the_header_of_a_sheet_is_named_by_its_row_number(tmp_path):
+    pd.DataFrame([["id", "CL"], [1, 2]], columns=["a", "b"]).to_excel(tmp_path / "t.xlsx", startrow=2, index=False)
+    assert read_layer(tmp_path / "t.xlsx", Reading(header=4)).table.to_pydict() == {"id": [1], "CL": [2]}
+
+
+def test_many_rows_take_one_row_of_a_lookup_table():
+    notes = []
+    assert joined(["02", "01", "02", "03"], [1, 2, 9], notify=notes.append) == [2, 1, 2, pd.NA]
+    assert "3 of 4 rows match. They share 2 rows of the table." in notes[0] and "1 of the table found no" in notes[0]
+
+
+@pytest.mark.parametrize("name", ["commarea", "area_number"])
+def test_the_key_proposed_for_a_lookup_table_is_the_one_that_repeats(name):
+    tracts = pa.table({"OBJECTID": range(1, 41), "CL": [1, 2] * 20, name: [5, 3, 1, 2, 4] * 8})
+    assert matching.propose_key(tracts, pa.table({"commarea": range(1, 6)})) == (name, "commarea")

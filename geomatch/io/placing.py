@@ -1,0 +1,88 @@
+"""Putting a layer on the map: points from two columns, and a coordinate system that the user names."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from geomatch.errors import GeomatchError
+from geomatch.io.cells import text_as_numbers
+from geomatch.io.layer import Layer
+from geomatch.io.reading import Reading
+from geomatch.names import find_name
+from geomatch.stats.labels import is_number, is_text
+
+_LONGITUDE = re.compile(r"(?i)(?:decimal_?|intpt)?(?:longitude?|longitudine|long|lon|lng)(?:[ _]?\(?(?:dd|deg)\)?)?")
+_LATITUDE = re.compile(r"(?i)(?:decimal_?|intpt)?(?:latitude?|latitudine|lat)(?:[ _]?\(?(?:dd|deg)\)?)?")
+_POINT = np.dtype([("order", "u1"), ("kind", "<u4"), ("x", "<f8"), ("y", "<f8")])
+
+
+def placed(layer: Layer, reading: Reading) -> Layer:
+    """The layer with the points and the CRS that `reading` asks for, or with the points that its names plainly say."""
+    if reading.points:
+        if layer.geometry is not None:
+            raise GeomatchError(f"{layer.name} has shapes already, so no points are made from its columns.")
+        x, y = (find_name(name, layer.table.column_names, layer.name) for name in reading.points)
+        layer = _with_points(layer, x, y)
+    elif layer.geometry is None and not layer.in_geopackage:
+        layer = _with_plain_points(layer, named_crs=bool(reading.crs))
+    if not reading.crs:
+        return layer
+    if layer.geometry is None:
+        raise GeomatchError(f"{layer.name} has no shapes to give a CRS. Name its X and Y columns with `points=`.")
+    return replace(layer, crs=_checked_crs(reading.crs))
+
+
+def _with_plain_points(layer: Layer, named_crs: bool) -> Layer:
+    xs, ys = (list(filter(pattern.fullmatch, layer.table.column_names)) for pattern in (_LONGITUDE, _LATITUDE))
+    if len(xs) != 1 or len(ys) != 1:
+        return layer
+    try:
+        points = _with_points(layer, xs[0], ys[0])
+    except GeomatchError as error:
+        return layer.noting(f"No points were made. {error}")
+    if points.crs is None and not named_crs:
+        return layer.noting(
+            f"No points were made: {xs[0]} and {ys[0]} hold values that cannot be degrees. "
+            "Name their coordinate system with `crs=`."
+        )
+    return points.noting(f"Points were made from {xs[0]} and {ys[0]}.")
+
+
+def _with_points(layer: Layer, x: str, y: str) -> Layer:
+    """A row that lacks a coordinate has no point. They are degrees only where both names and values say so."""
+    points = np.ones(len(layer), _POINT)
+    points["x"], points["y"] = _coordinates(layer, x), _coordinates(layer, y)
+    known = np.isfinite(points["x"]) & np.isfinite(points["y"])
+    if not known.any():
+        raise GeomatchError(f"No row has both {x} and {y}.")
+    if _LATITUDE.fullmatch(x) and _LONGITUDE.fullmatch(y):
+        return _with_points(layer, y, x)
+    in_range = np.abs(points["x"][known]).max() <= 360 and np.abs(points["y"][known]).max() <= 90
+    in_degrees = in_range and re.search("(?i)lon|lng", x) and re.search("(?i)lat", y)
+    buffers = [pa.array(known).buffers()[1], pa.array(points.view(np.uint8)).buffers()[1]]
+    wkb = pa.Array.from_buffers(pa.binary(_POINT.itemsize), len(layer), buffers).cast(pa.binary())
+    crs = "EPSG:4326" if in_degrees else None
+    return replace(layer, geometry=pa.chunked_array([wkb]), crs=crs, in_geopackage=False)
+
+
+def _coordinates(layer: Layer, name: str) -> np.ndarray:
+    column = layer.table[name]
+    if is_text(column.type):
+        return text_as_numbers(column, name, layer.reading.decimal)
+    if not is_number(column.type):
+        raise GeomatchError(f"{name} holds {column.type} values, which are no coordinates.")
+    return np.asarray(column.cast(pa.float64(), safe=False).to_numpy())
+
+
+def _checked_crs(text: str) -> str:
+    from pyproj import CRS
+    from pyproj.exceptions import CRSError
+
+    try:
+        crs = CRS.from_user_input(text.strip())
+    except CRSError:
+        raise GeomatchError(f"“{text}” is no coordinate system. Give a code such as EPSG:27700, or WKT.") from None
+    authority = crs.to_authority(min_confidence=100)
+    return ":".join(authority) if authority else crs.to_wkt()

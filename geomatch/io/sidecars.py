@@ -1,0 +1,35 @@
+"""Finding a file, and those that belong with it."""
+
+import os
+import shutil
+import unicodedata
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
+
+
+def expanded(path: str | PathLike[str]) -> Path:
+    """The absolute path. `~` is the home folder, but `~old.gpkg` is a file."""
+    return Path(os.path.expanduser(path)).absolute()
+
+
+def sidecars(path: Path, suffixes: Collection[str]) -> dict[str, Path]:
+    """The files of this name that have these suffixes, by suffix in lower case. The exact name wins over a variant."""
+    stem = _comparable(path.stem)
+    found = [p for p in path.parent.iterdir() if p.suffix.lower() in suffixes and _comparable(p.stem) == stem]
+    found.sort(key=lambda p: (p.stem == path.stem, p == path))
+    return {p.suffix.lower(): p for p in found if p.is_file()}
+
+
+def _comparable(name: str) -> str:
+    """macOS keeps an accent apart from its letter on disk, and gives them joined in a file dialog."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def link(source: Path, target: Path) -> Path:
+    """Make `target` stand for `source`, and return it."""
+    try:
+        target.symlink_to(source, source.is_dir())
+    except OSError:  # Windows lets few users make links
+        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+    return target
