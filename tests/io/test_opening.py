@@ -119,7 +119,9 @@ def test_a_mapinfo_view_of_other_tables_is_refused(tmp_path):
 def test_a_journal_that_names_another_file_is_not_played_back(grid, tmp_path, other):
     grid.to_file(tmp_path / "a.gpkg")
     name, mark = bytes(other), bytes.fromhex("d9d505f920a163d7")
-    (tmp_path / "a.gpkg-journal").write_bytes(mark + bytes(508) + name + struct.pack(">II", len(name), sum(name)) + mark)
+    (tmp_path / "a.gpkg-journal").write_bytes(
+        mark + bytes(508) + name + struct.pack(">II", len(name), sum(name)) + mark
+    )
     before = contents(tmp_path)
     with pytest.raises(GeomatchError, match="would delete another file"):
         read_layer(tmp_path / "a.gpkg")

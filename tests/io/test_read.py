@@ -332,7 +332,10 @@ def test_a_crs_can_be_named_and_moves_nothing(shp):
     ("name", "text"),
     [
         ("a.json", '{"type":"Topology","arcs":[],"objects":{"o":{"type":"GeometryCollection","geometries":[%s]}}}'),
-        ("a.json", '{"geometryType":"esriGeometryPoint","features":[{"attributes":{"CL":7},"geometry":{"x":1,"y":2}}]}'),
+        (
+            "a.json",
+            '{"geometryType":"esriGeometryPoint","features":[{"attributes":{"CL":7},"geometry":{"x":1,"y":2}}]}',
+        ),
         ("a.geojsonl", '{"type":"Feature","properties":{"CL":7},"geometry":{"type":"Point","coordinates":[1,2]}}\n'),
     ],
 )

@@ -181,11 +181,7 @@ def test_unmatched_rows_get_nulls_and_are_counted():
 
 
 @pytest.mark.parametrize(
-    ("keys", "table_keys", "message"),
-    [
-        ([1, 2], [2, 2], "repeats in The table: 2"),
-        ([1], [7], "has 1 and .* has 7"),
-    ],
+    ("keys", "table_keys", "message"), [([1, 2], [2, 2], "repeats in The table: 2"), ([1], [7], "has 1 and .* has 7")]
 )
 def test_repeated_keys_and_no_match_are_refused_with_examples(keys, table_keys, message):
     with pytest.raises(GeomatchError, match=message):
