@@ -21,10 +21,14 @@ def uri(path: PurePath) -> str:
 
 
 @contextmanager
-def connect(path: Path) -> Iterator[sqlite3.Connection]:
-    """Never creates the file. Nothing else in the process may open it meanwhile: closing it would drop the locks."""
+def connect(path: Path, at_rest: bool = False) -> Iterator[sqlite3.Connection]:
+    """Never creates the file. Nothing else in the process may open it meanwhile: closing it would drop the locks.
+
+    A file that is `at_rest` is only read, with no lock and no file made beside it.
+    """
+    address = f"{uri(path)}?{'immutable=1' if at_rest else 'mode=rw'}"
     try:
-        with closing(sqlite3.connect(f"{uri(path)}?mode=rw", LOCK_WAIT_SECONDS, uri=True, isolation_level=None)) as db:
+        with closing(sqlite3.connect(address, LOCK_WAIT_SECONDS, uri=True, isolation_level=None)) as db:
             yield db
     except sqlite3.Error as error:
         cause = f"cannot be used: {error}"

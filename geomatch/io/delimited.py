@@ -66,10 +66,12 @@ def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, 
 def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]]:
     """The first rows, each with the number of its last line."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    for row in islice(reader, _HEAD_ROWS):
-        if delimiter == " " and len(row) > 1 and row[0] == "#":
-            row = [f"# {row[1]}", *row[2:]]
-        yield row, reader.line_num
+    return ((_whole_comment(row, delimiter), reader.line_num) for row in islice(reader, _HEAD_ROWS))
+
+
+def _whole_comment(row: list[str], delimiter: str) -> list[str]:
+    """Where spaces separate, the `#` of a comment is no cell of its own."""
+    return [f"# {row[1]}", *row[2:]] if delimiter == " " and len(row) > 1 and row[0] == "#" else row
 
 
 def _fit(lines: list[str], delimiter: str) -> tuple[float, int]:
@@ -123,7 +125,7 @@ def _irregular(body: str, delimiter: str, width: int, first_line: int, name: str
     columns: list[list[str]] = [[] for _ in range(width)]
     try:
         for row in reader:
-            if layout.is_comment(row) and len(row) != width:
+            if layout.is_comment(_whole_comment(row, delimiter)) and len(row) != width:
                 row = [delimiter.join(row)]
             if any(cell.strip() for cell in row[width:]):
                 raise GeomatchError(

@@ -67,7 +67,9 @@ def _read_database(path: Path, request: Request, in_wal_mode: bool) -> Layer:
 
     real = path.resolve()
     _check_journal(real)
-    with database.connect(path) as db:  # the first query plays back the journal of a killed save, which GDAL cannot
+    # In WAL mode even a reader makes a -wal and a -shm file. Where there is none, no one has the file open.
+    at_rest = in_wal_mode and not any(Path(f"{real}-{log}").exists() for log in ("wal", "journal"))
+    with database.connect(path, at_rest) as db:  # the first query plays back a killed save, which GDAL cannot
         db.text_factory = lambda text: text.decode(errors="replace")
         schema = " ".join(str(sql) for (sql,) in db.execute("SELECT sql FROM sqlite_master"))
         in_geopackage = database.has_table(db, "gpkg_contents")
@@ -78,8 +80,6 @@ def _read_database(path: Path, request: Request, in_wal_mode: bool) -> Layer:
         source = link(path, request.scratch / ("layer.gpkg" if in_geopackage else "layer.sqlite"))
     if not in_geopackage:
         return gdal.read_any(source, path, request)
-    # A read-only connection would leave a -wal and a -shm file behind.
-    at_rest = in_wal_mode and not Path(f"{real}-wal").exists()
     return gdal.read_geopackage(source, path, request, {"IMMUTABLE": "YES"} if at_rest else {})
 
 

@@ -22,7 +22,7 @@ COMMON_ENCODINGS = (
 # Other DOS, ISO and mainframe pages look much like these, and are far rarer.
 _DETECTED = (
     *COMMON_ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32", "euc-jp", "koi8-r", "cp866", "cp874",
-    "iso8859-2", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "mac-roman",
+    "ascii", "iso8859-2", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "mac-roman",
 )  # fmt: skip
 
 

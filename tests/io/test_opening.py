@@ -101,7 +101,7 @@ def test_gml_opens_without_its_remote_schema_and_leaves_no_file(tmp_path, url):
 
 
 def test_a_database_whose_table_is_another_file_is_refused(grid, tmp_path, other):
-    grid.to_file(path := tmp_path / "a.sqlite")
+    grid.to_file(path := tmp_path / "a.sqlite", driver="SQLite")
     table = f"CREATE VIRTUAL TABLE t USING VirtualOGR('{other}')"
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA writable_schema = ON")

@@ -239,7 +239,7 @@ def test_a_cpg_that_is_wrong_is_overruled_with_a_note_and_utf16_is_refused(grid,
 
 @pytest.mark.parametrize("suffix", ["geojson", "sqlite", "gpkg"])
 def test_an_encoding_can_be_named_for_any_format(grid, tmp_path, suffix):
-    grid.assign(name=NAMES).to_file(path := tmp_path / f"a.{suffix}")
+    grid.assign(name=NAMES).to_file(path := tmp_path / f"a.{suffix}", driver={"sqlite": "SQLite"}.get(suffix))
     if suffix == "geojson":
         path.write_bytes(path.read_text("utf-8").encode("cp1252"))
         with pytest.raises(NeedsChoice, match="not UTF-8"):
@@ -265,7 +265,7 @@ def test_the_parts_of_a_name_with_an_accent_are_found_in_either_unicode_form(shp
     assert read_layer(shp.with_stem("Ceará")).table["name"].to_pylist() == NAMES
 
 
-@pytest.mark.parametrize("name", ["~old.gpkg", "two\nlines.gpkg", "two\nlines.geojson", "~old.csv"])
+@pytest.mark.parametrize("name", ["~old.gpkg", "two\nlines.gpkg", "two\nlines.geojson", "~old.fgb"])
 def test_odd_file_names_open(grid, in_tmp, name):
     plain = in_tmp / f"plain.{name.rpartition('.')[2]}"
     grid.to_file(plain)
