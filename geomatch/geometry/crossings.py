@@ -1,0 +1,214 @@
+"""The intersection of two polygons whose outlines plainly cross, traced from crossing to crossing (Weiler-Atherton).
+
+It is several times faster than GEOS, which gets every other case: outlines that touch or run together, a ring that
+nothing crosses, and a result with a hole.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from geomatch.geometry.boxtree import overlapping, pack
+from geomatch.geometry.measures import measures
+from geomatch.geometry.runs import END, FIRST, LAST, RING, ROW, runs_of, segment, squared_distance
+from geomatch.geometry.shapes import shapes_from_wkb
+from geomatch.jit import jit
+from geomatch.progress import Progress, chunks, in_parallel
+
+# A crossing has these for each of the two outlines.
+_ROW, _RING, _VERTEX, _ALONG = range(4)
+
+
+class Outlines(NamedTuple):
+    """A layer's rings. `side` is 1 for one with its polygon on the left, and -1 on the right."""
+
+    xy: np.ndarray
+    ring_start: np.ndarray
+    side: np.ndarray
+    runs: np.ndarray
+    run_boxes: np.ndarray
+    levels: np.ndarray
+    ring_row: np.ndarray
+    bounds: np.ndarray
+
+
+def traced(
+    first: pa.ChunkedArray, second: pa.ChunkedArray, reach: float, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs that plainly cross, as `a * len(second) + b` in rising order, and their intersections.
+
+    Both layers are the WKB of valid, flat polygons. Outlines touch where a vertex comes within `reach` of the other.
+    """
+    ours, theirs = in_parallel(_outlines, [first, second], progress.part(0, 0.3))
+
+    def search(block: slice) -> np.ndarray:
+        near = overlapping(theirs.run_boxes, theirs.levels, ours.run_boxes[block], reach, -1)
+        near[:, 0] += block.start
+        return _crossings(ours, theirs, near, reach)
+
+    found = np.concatenate(in_parallel(search, chunks(len(ours.runs), 16_384), progress.part(0.3, 0.6)))
+    pairs = (found[:, :, _ROW].astype(np.int64) * [len(second), 1]).sum(axis=1)
+    plain = ~np.isin(pairs, pairs[np.isnan(found[:, 0, _ALONG])])
+    for outlines, other, which in ((ours, theirs, 0), (theirs, ours, 1)):
+        plain &= _all_rings_crossed(outlines, other, found[:, which], found[:, 1 - which, _ROW])
+    order = np.flatnonzero(plain)[np.argsort(pairs[plain], kind="stable")]
+    found, pairs = found[order], pairs[order]
+    starts = np.unique(np.searchsorted(pairs, pairs[::4096]))
+    blocks = [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(pairs)], strict=False)]
+    parts = in_parallel(lambda at: _polygons(ours, theirs, found[at], pairs[at]), blocks, progress.part(0.6, 1))
+    if not parts:
+        return pairs, np.empty(0, object)
+    return np.concatenate([keys for keys, _ in parts]), np.concatenate([polygons for _, polygons in parts])
+
+
+def _outlines(wkb: pa.ChunkedArray) -> Outlines:
+    shapes = shapes_from_wkb(wkb)
+    runs, tree = runs_of(shapes)
+    ring_row = np.repeat(np.arange(len(shapes)), np.diff(shapes.part_start[shapes.row_start]))
+    side = measures(shapes).side
+    return Outlines(shapes.xy, shapes.ring_start, side, runs, tree.boxes, tree.levels, ring_row, shapes.bounds)
+
+
+def _all_rings_crossed(outlines: Outlines, other: Outlines, found: np.ndarray, other_rows: np.ndarray) -> np.ndarray:
+    """For each crossing, whether the other polygon crosses every ring of this one that comes into its box."""
+    row, partner, count = found[:, _ROW].astype(np.int64), other_rows.astype(np.int64), len(other.bounds)
+    rings = np.flatnonzero(np.bincount(outlines.ring_row)[outlines.ring_row] > 1)
+    partners = np.unique(partner)
+    if not len(rings) or not len(partners):
+        return np.ones(len(found), bool)
+    tree = pack(_ring_boxes(outlines.xy, outlines.ring_start, rings))
+    query, position = overlapping(tree.boxes, tree.levels, other.bounds[partners], 0.0, -1).T
+    near_ring, near_partner = rings[tree.order[position]], partners[query]
+    missed = ~np.isin(near_ring * count + near_partner, found[:, _RING].astype(np.int64) * count + partner)
+    return ~np.isin(row * count + partner, outlines.ring_row[near_ring[missed]] * count + near_partner[missed])
+
+
+@jit
+def _ring_boxes(xy: np.ndarray, ring_start: np.ndarray, rings: np.ndarray) -> np.ndarray:
+    boxes = np.empty((len(rings), 4))
+    for i, ring in enumerate(rings):
+        for axis in range(2):
+            low, high = np.inf, -np.inf
+            for vertex in range(ring_start[ring], ring_start[ring + 1]):
+                low, high = min(low, xy[vertex, axis]), max(high, xy[vertex, axis])
+            boxes[i, axis], boxes[i, axis + 2] = low, high
+    return boxes
+
+
+@jit
+def _crossings(ours: Outlines, theirs: Outlines, near: np.ndarray, reach: float) -> np.ndarray:
+    """Where pairs of runs meet. How far along each segment that is, is NaN where they touch."""
+    found = []
+    for pair in range(len(near)):
+        a, b = ours.runs[near[pair, 0]], theirs.runs[near[pair, 1]]
+        touching = False
+        for i in range(a[FIRST], a[LAST] + 1):
+            s = segment(ours.xy, i, a[LAST], a[END])
+            x0, x1 = min(s.x0, s.x1) - reach, max(s.x0, s.x1) + reach
+            y0, y1 = min(s.y0, s.y1) - reach, max(s.y0, s.y1) + reach
+            for j in range(b[FIRST], b[LAST] + 1):
+                t = segment(theirs.xy, j, b[LAST], b[END])
+                if (x0 > max(t.x0, t.x1)) | (x1 < min(t.x0, t.x1)) | (y0 > max(t.y0, t.y1)) | (y1 < min(t.y0, t.y1)):
+                    continue
+                for x, y, other in ((s.x0, s.y0, t), (s.x1, s.y1, t), (t.x0, t.y0, s), (t.x1, t.y1, s)):
+                    touching |= squared_distance(x, y, other, 1.0) <= reach * reach
+                turn = (s.x1 - s.x0) * (t.y1 - t.y0) - (s.y1 - s.y0) * (t.x1 - t.x0)
+                along_s = ((t.x0 - s.x0) * (t.y1 - t.y0) - (t.y0 - s.y0) * (t.x1 - t.x0)) / turn
+                along_t = ((t.x0 - s.x0) * (s.y1 - s.y0) - (t.y0 - s.y0) * (s.x1 - s.x0)) / turn
+                if touching or (0 < along_s < 1 and 0 < along_t < 1):
+                    found.append((pair, i, j, np.nan if touching else along_s, along_t))
+                if touching:
+                    break
+            if touching:
+                break
+    crossings = np.empty((len(found), 2, 4))
+    for k, (pair, i, j, along_s, along_t) in enumerate(found):
+        a, b = ours.runs[near[pair, 0]], theirs.runs[near[pair, 1]]
+        for which, (run, vertex, along) in enumerate(((a, i, along_s), (b, j, along_t))):
+            crossings[k, which, _ROW], crossings[k, which, _RING] = run[ROW], run[RING]
+            crossings[k, which, _VERTEX], crossings[k, which, _ALONG] = vertex, along
+    return crossings
+
+
+def _following(outlines: Outlines, found: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Each crossing's next one of the same pair, along its ring with the polygon on the left."""
+    ring = found[:, _RING].astype(np.int64)
+    side = outlines.side[ring]
+    order = np.lexsort([found[:, _ALONG] * side, found[:, _VERTEX] * side, ring, pairs])
+    first = np.flatnonzero((np.diff(pairs[order], prepend=-1) != 0) | (np.diff(ring[order], prepend=-1) != 0))
+    following = np.empty(len(order), np.int64)
+    following[order] = np.roll(order, -1)
+    following[order[np.roll(first, -1) - 1]] = order[first]
+    return following
+
+
+def _polygons(ours: Outlines, theirs: Outlines, found: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs whose crossings give a valid intersection without holes, and that."""
+    ring, vertex = found[:, :, _RING].astype(np.int64), found[:, :, _VERTEX].astype(np.int64)
+    s, t = (one.xy[vertex[:, i] + 1] - one.xy[vertex[:, i]] for i, one in enumerate((ours, theirs)))
+    points = ours.xy[vertex[:, 0]] + s * found[:, 0, _ALONG, None]
+    enters = (s[:, 0] * t[:, 1] - s[:, 1] * t[:, 0]) * ours.side[ring[:, 0]] * theirs.side[ring[:, 1]] < 0
+    following = np.column_stack([_following(ours, found[:, 0], pairs), _following(theirs, found[:, 1], pairs)])
+    # Along a ring, entering and leaving take turns, unless rounding has put two crossings out of order.
+    in_turn = ~np.isin(pairs, pairs[(enters[following] == enters[:, None]).any(axis=1)])
+    along = found[:, :, _ALONG].copy()
+    xy, loop, starts = _trace(ours, theirs, np.flatnonzero(in_turn & enters), ring, vertex, along, following, points)
+    if not len(starts):
+        return pairs[:0], np.empty(0, object)
+    rings = shapely.linearrings(xy, indices=loop)
+    keys, pair = np.unique(pairs[starts], return_inverse=True)
+    parts, polygons = shapely.polygons(rings), np.empty(len(keys), object)
+    polygons[pair] = parts
+    several = np.bincount(pair)[pair] > 1
+    shapely.multipolygons(parts[several], indices=pair[several], out=polygons)
+    # Two simple rings give a valid result. More can touch each other, and so make an outline that touches itself.
+    doubtful = np.isin(keys, pairs[1:][(pairs[1:] == pairs[:-1]) & (ring[1:] != ring[:-1]).any(axis=1)])
+    good = ~doubtful
+    good[doubtful] = shapely.is_valid(polygons[doubtful])
+    good[pair[~shapely.is_ccw(rings)]] = False
+    return keys[good], polygons[good]
+
+
+@jit
+def _trace(
+    ours: Outlines,
+    theirs: Outlines,
+    entries: np.ndarray,
+    ring: np.ndarray,
+    vertex: np.ndarray,
+    along: np.ndarray,
+    following: np.ndarray,
+    points: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Follow our outline from where it enters theirs, and change outlines at each crossing.
+
+    Returns the vertices, the loop of each, and each loop's first crossing.
+    """
+    found = []
+    starts: list[int] = []
+    visited = np.zeros(len(points), np.bool_)
+    for start in entries:
+        if visited[start]:
+            continue
+        at, which = start, 0
+        while not visited[at]:
+            visited[at] = True
+            found.append((points[at, 0], points[at, 1], len(starts)))
+            outlines, to = theirs if which else ours, following[at, which]
+            first, side = outlines.ring_start[ring[at, which]], outlines.side[ring[at, which]]
+            size = outlines.ring_start[ring[at, which] + 1] - first - 1
+            steps = (vertex[to, which] - vertex[at, which]) * side % size
+            if steps == 0 and (along[to, which] - along[at, which]) * side < 0:
+                steps = size
+            for step in range(steps):
+                i = first + (vertex[at, which] - first + (side > 0) + side * step) % size
+                found.append((outlines.xy[i, 0], outlines.xy[i, 1], len(starts)))
+            at, which = to, 1 - which
+        found.append((points[start, 0], points[start, 1], len(starts)))
+        starts.append(start)
+    xy, loop = np.empty((len(found), 2)), np.empty(len(found), np.int64)
+    for i in range(len(found)):
+        xy[i, 0], xy[i, 1], loop[i] = found[i]
+    return xy, loop, np.array(starts)

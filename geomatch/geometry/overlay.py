@@ -1,0 +1,179 @@
+"""Two layers on one ground: the pieces that they cut each other into, and the zone that holds each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import shapely
+
+from geomatch.errors import GeomatchError
+from geomatch.geometry import repair
+from geomatch.geometry.contiguity import contacts, tolerance
+from geomatch.geometry.cutting import Cuts, cut
+from geomatch.geometry.measures import true_area
+from geomatch.geometry.reproject import reprojected
+from geomatch.geometry.shapes import Shapes, shapes_from_wkb
+from geomatch.geometry.wkb_kernels import POINT, POLYGON
+from geomatch.progress import SILENT, Progress, chunks
+
+# Real borders are digitised a little apart. Polygons that share less than this of the smaller one do not overlap.
+_OVERLAP_SHARE = 0.01
+
+
+class Overlapping(GeomatchError):
+    """Two polygons of one layer cover the same ground. `side` is 0 for the first layer and 1 for the second."""
+
+    def __init__(self, side: int, rows: tuple[int, int], share: float) -> None:
+        super().__init__(f"Rows {rows[0] + 1:,} and {rows[1] + 1:,} overlap by {share:.0%} of the smaller one.")
+        self.side, self.rows = side, rows
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One layer's part in an overlay.
+
+    For each piece, its `rows` in the layer and its `shares` of that row's area. `alone` is the area that the other
+    layer does not cover, and `repaired` counts the invalid polygons.
+    """
+
+    rows: np.ndarray
+    shares: np.ndarray
+    alone: float
+    repaired: int
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """The ground in both layers, in the CRS of the first. Areas are true ones, as `true_area` gives them."""
+
+    wkb: pa.ChunkedArray
+    area: np.ndarray
+    first: Side
+    second: Side
+
+
+@dataclass(frozen=True, eq=False)
+class Located:
+    """For each row, the polygon that it takes its values from, or -1, and the share of the row that its zone holds."""
+
+    polygons: np.ndarray
+    shares: np.ndarray
+    repaired: tuple[int, int]
+
+
+def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Pieces:
+    """Cut two polygon layers into their common pieces. Raises `Overlapping` where ground would count twice."""
+    ours = repair.valid_polygons(first, progress.part(0, 0.2))
+    theirs, zones = _zones(second, first, progress.part(0.2, 0.35))
+    cuts = _common_ground(first, ours, zones, progress.part(0.35, 0.7))
+    _check_apart(0, first, ours.geometries, cuts.a, progress.part(0.7, 0.8))
+    _check_apart(1, second, theirs.geometries, cuts.b, progress.part(0.8, 0.85))
+    wkb = repair.as_multipolygons(repair.with_new(ours.wkb, cuts.a, cuts.geometries, ~cuts.whole))
+    area = true_area(shapes_from_wkb(wkb, first.crs), progress.part(0.85, 0.95))
+    flat = shapely.area(cuts.geometries)
+    sides = []
+    for shapes, valid, placed, rows in ((first, ours, ours, cuts.a), (second, theirs, zones, cuts.b)):
+        common = np.bincount(rows, area, len(shapes))
+        whole = _whole_areas(shapes, valid.geometries, placed.geometries, common, np.bincount(rows, flat, len(shapes)))
+        sides.append(Side(rows, area / whole[rows], float((whole - common).sum()), valid.repaired))
+    return Pieces(wkb, area, *sides)
+
+
+def locate(shapes: Shapes, polygons: Shapes, zone_of: np.ndarray, progress: Progress = SILENT) -> Located:
+    """Find the zone that holds most of each row's area, length or points. `zone_of` numbers each polygon's zone.
+
+    Of that zone's polygons, the row takes the one that holds most. Ties go to the first. Raises `Overlapping`.
+    """
+    theirs, zones = _zones(polygons, shapes, progress.part(0, 0.15))
+    turn, repaired = repair.full_turn(shapes), 0
+    if shapes.kind == POLYGON:
+        ours = repair.valid_polygons(shapes, progress.part(0.15, 0.4))
+        cuts = _common_ground(shapes, ours, zones, progress.part(0.4, 0.85))
+        shares, repaired = _area_shares(shapes, ours, cuts), ours.repaired
+    else:
+        geometries = shapely.force_2d(shapes.geometries(np.arange(len(shapes))))
+        west, _, east, _ = shapely.bounds(geometries).T
+        for i in np.flatnonzero(east - west > 0.75 * turn):
+            geometries[i] = repair.unwrapped(geometries[i], turn)
+        cuts = cut(geometries, zones, turn, tolerance(shapes), progress.part(0.15, 0.85))
+        size = shapely.get_num_coordinates if shapes.kind == POINT else shapely.length
+        totals = size(geometries)[cuts.a]
+        shares = np.divide(size(cuts.geometries), totals, out=np.ones(len(totals)), where=totals > 0)
+        cuts, shares = cuts.only(shares > 0), shares[shares > 0]
+    _check_apart(1, polygons, theirs.geometries, cuts.b, progress.part(0.85, 1))
+
+    _, pair = np.unique(cuts.a * len(polygons) + zone_of[cuts.b], return_inverse=True)
+    held = np.minimum(np.bincount(pair, shares)[pair], 1)
+    # Rounded, so that an even split goes to the first zone on every machine.
+    order = np.lexsort([cuts.b, -shares.round(9), zone_of[cuts.b], -held.round(9), cuts.a])
+    best = order[np.diff(cuts.a[order], prepend=-1) != 0]
+    found, share = np.full(len(shapes), -1), np.zeros(len(shapes))
+    found[cuts.a[best]], share[cuts.a[best]] = cuts.b[best], held[best]
+    return Located(found, share, (repaired, theirs.repaired))
+
+
+def _zones(polygons: Shapes, onto: Shapes, progress: Progress) -> tuple[repair.Valid, repair.Valid]:
+    """The polygons as they lie in their own CRS, and in that of `onto`."""
+    valid = repair.valid_polygons(polygons, progress.part(0, 0.5))
+    return valid, reprojected(valid, polygons, onto, progress.part(0.5, 1))
+
+
+def _common_ground(shapes: Shapes, valid: repair.Valid, zones: repair.Valid, progress: Progress) -> Cuts:
+    """The cuts, without the lines, points and hairlines that shapes with a common border share."""
+    cuts = cut(valid, zones, repair.full_turn(shapes), tolerance(shapes), progress)
+    geometries = repair.only_polygons(cuts.geometries)
+    wide = cuts.whole.copy()
+    wide[~wide] = 2 * shapely.area(geometries[~wide]) > tolerance(shapes) * shapely.length(geometries[~wide])
+    return Cuts(cuts.a, cuts.b, geometries, cuts.whole).only(wide)
+
+
+def _true_areas(geometries: np.ndarray, like: Shapes) -> np.ndarray:
+    return true_area(shapes_from_wkb(repair.to_wkb(geometries), like.crs)) if len(geometries) else np.zeros(0)
+
+
+def _whole_areas(
+    shapes: Shapes, geometries: np.ndarray, placed: np.ndarray, common: np.ndarray, flat: np.ndarray
+) -> np.ndarray:
+    """Each row's true area. Where its pieces fill it in the plane, it is their sum, so that shares add up to 1.
+
+    `common` and `flat` are the true and the plane area of each row's pieces, and `placed` its shape in that plane.
+    """
+    filled = (flat >= (1 - 1e-7) * shapely.area(placed)) & ~_is_trimmed(placed, geometries)
+    rest = ~filled & shapely.is_geometry(geometries)
+    whole = common.copy()
+    whole[rest] = np.maximum(_true_areas(geometries[rest], shapes), common[rest])
+    return whole
+
+
+def _is_trimmed(placed: np.ndarray, geometries: np.ndarray) -> np.ndarray:
+    """Whether reprojecting kept only a part of each geometry, or had to mend it."""
+    return np.asarray(shapely.get_num_coordinates(placed) != shapely.get_num_coordinates(geometries))
+
+
+def _area_shares(shapes: Shapes, valid: repair.Valid, cuts: Cuts) -> np.ndarray:
+    """Each cut's share of its row."""
+    split = cuts.only(~cuts.whole)
+    rows, row = np.unique(split.a, return_inverse=True)
+    area = _true_areas(split.geometries, shapes)
+    some = valid.geometries[rows]
+    flat = np.bincount(row, shapely.area(split.geometries))
+    shares = np.ones(len(cuts.a))
+    shares[~cuts.whole] = area / _whole_areas(shapes, some, some, np.bincount(row, area), flat)[row]
+    return shares
+
+
+def _check_apart(side: int, shapes: Shapes, geometries: np.ndarray, used: np.ndarray, progress: Progress) -> None:
+    """Raise `Overlapping` if two of the `used` rows cover common ground."""
+    touching = contacts(shapes, progress.part(0, 0.5))
+    is_used = np.zeros(len(shapes), bool)
+    is_used[used] = True
+    suspect = touching.overlap & (touching.a != touching.b) & is_used[touching.a] & is_used[touching.b]
+    a, b = touching.a[suspect], touching.b[suspect]
+    area = shapely.area(geometries)
+    for some in chunks(len(a), 256):
+        progress.update(0.5 + 0.5 * some.start / len(a))
+        common = shapely.area(shapely.intersection(geometries[a[some]], geometries[b[some]]))
+        shares = common / np.minimum(area[a[some]], area[b[some]])
+        if shares.max() > _OVERLAP_SHARE:
+            worst = some.start + int(shares.argmax())
+            raise Overlapping(side, (int(a[worst]), int(b[worst])), float(shares.max()))

@@ -1,0 +1,131 @@
+"""Shapes as valid, flat GEOS geometries, for cutting and merging. The layer's own geometry never changes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+from shapely import GeometryType
+
+from geomatch.geometry.shapes import Shapes
+from geomatch.progress import SILENT, Progress, chunks, in_parallel
+
+POLYGONS = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
+_CHUNK_ROWS = 2048
+_POLYGON_HEADER = b"\x01\x03\0\0\0"
+_ONE_PART_HEADER = b"\x01\x06\0\0\0\x01\0\0\0"
+
+
+@dataclass(frozen=True, eq=False)
+class Valid:
+    """A valid geometry or None for each row, the same as WKB, and how many had to be repaired."""
+
+    geometries: np.ndarray
+    wkb: pa.ChunkedArray
+    repaired: int
+
+
+def joined(parts: Sequence[Valid]) -> Valid:
+    """The rows of all the parts, in order."""
+    wkb = pa.chunked_array([chunk for part in parts for chunk in part.wkb.chunks], pa.large_binary())
+    return Valid(np.concatenate([part.geometries for part in parts]), wkb, sum(part.repaired for part in parts))
+
+
+def valid_polygons(shapes: Shapes, progress: Progress = SILENT) -> Valid:
+    """Each row's polygons, without Z or M. A row that covers no ground gets None."""
+
+    def read(rows: slice) -> Valid:
+        wkb = shapes.wkb[rows]
+        return mended(shapely.from_wkb(wkb.to_numpy(), on_invalid="ignore"), full_turn(shapes), wkb)
+
+    return joined(in_parallel(read, chunks(len(shapes), _CHUNK_ROWS), progress))
+
+
+def full_turn(shapes: Shapes) -> float:
+    """360 for degrees of longitude, and infinity in the plane."""
+    if shapes.crs is None or not shapes.geographic:
+        return math.inf
+    return round(2 * math.pi / shapes.crs.axis_info[0].unit_conversion_factor, 6)
+
+
+def mended(geometries: np.ndarray, turn: float, wkb: pa.ChunkedArray | None = None) -> Valid:
+    """The polygons among the geometries, flat and valid. `turn` is the layer's `full_turn`.
+
+    `wkb` is what they were read from. It is used again where nothing changes, and read again where a ring is open.
+    """
+    found = geometries.copy()
+    changed = (shapely.get_coordinate_dimension(found) > 2) | ~np.isin(shapely.get_type_id(found), POLYGONS)
+    if wkb is not None:
+        unread = shapely.is_missing(found)
+        found[unread] = shapely.from_wkb(wkb.filter(unread).to_numpy(), on_invalid="fix")
+    found[changed] = shapely.force_2d(found[changed])
+    west, _, east, _ = shapely.bounds(found).T
+    for i in np.flatnonzero(east - west > 0.75 * turn):
+        found[i], changed[i] = unwrapped(found[i], turn), True
+    invalid = ~shapely.is_valid(found) & shapely.is_geometry(found)
+    # By structure, parts that overlap are merged. By linework, they would be cut out of each other.
+    found[invalid] = shapely.make_valid(found[invalid], method="structure", keep_collapsed=False)
+    found = only_polygons(found)
+    changed |= invalid | shapely.is_missing(found)
+    wkb = to_wkb(found) if wkb is None else with_new(wkb, np.arange(len(found)), found, changed)
+    return Valid(found, wkb, int(invalid.sum()))
+
+
+def with_new(wkb: pa.ChunkedArray, rows: np.ndarray, geometries: np.ndarray, new: np.ndarray) -> pa.ChunkedArray:
+    """The WKB of `geometries`. Those that are not `new` keep the bytes of these `rows` of `wkb`, which rise."""
+    wkb = wkb.cast(pa.large_binary())
+
+    def gather(some: slice) -> pa.Array:
+        first, last = rows[some][[0, -1]]
+        fresh = shapely.to_wkb(geometries[some][new[some]], byte_order=1)
+        both = pa.concat_arrays([*wkb[first : last + 1].chunks, pa.array(fresh, wkb.type)])
+        return both.take(np.where(new[some], last - first + np.cumsum(new[some]), rows[some] - first))
+
+    if not new.any() and np.array_equal(rows, np.arange(len(wkb))):
+        return wkb
+    return pa.chunked_array(in_parallel(gather, chunks(len(rows), _CHUNK_ROWS)), wkb.type)
+
+
+def unwrapped(geometry: shapely.Geometry, turn: float) -> shapely.Geometry:
+    """A part whose outline steps from 180° to -180° goes on past 180° instead."""
+    parts = shapely.get_parts(geometry)
+    stepping = False
+    for i, part in enumerate(parts):
+        steps = np.abs(np.diff(shapely.get_coordinates(part)[:, 0]))
+        if ((steps > 0.75 * turn) & (steps < 0.9999999 * turn)).any() and steps.max() < 0.9999999 * turn:
+            middle = (part.bounds[0] + part.bounds[2]) / 2
+            xy = shapely.get_coordinates(part)
+            xy[xy[:, 0] < middle, 0] += turn
+            parts[i], stepping = shapely.set_coordinates(part, xy), True
+    return shapely.geometrycollections(parts) if stepping else geometry
+
+
+def only_polygons(geometries: np.ndarray) -> np.ndarray:
+    """The geometries without their lines and points, and None where nothing else is left."""
+    kinds = shapely.get_type_id(geometries)
+    found = np.where(np.isin(kinds, POLYGONS), geometries, np.array(None))
+    for i in np.flatnonzero(kinds == GeometryType.GEOMETRYCOLLECTION):
+        polygons = only_polygons(shapely.get_parts(geometries[i]))
+        polygons = polygons[shapely.is_geometry(polygons)]
+        found[i] = polygons[0] if len(polygons) == 1 else shapely.union_all(polygons)
+    found[shapely.is_empty(found)] = None
+    return found
+
+
+def to_wkb(geometries: np.ndarray) -> pa.ChunkedArray:
+    """Little-endian WKB, made a few at a time since shapely holds the GIL."""
+    parts = [shapely.to_wkb(geometries[rows], byte_order=1) for rows in chunks(len(geometries), _CHUNK_ROWS)]
+    return pa.chunked_array(parts, pa.large_binary())
+
+
+def as_multipolygons(wkb: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Flat polygons and multipolygons as one type, which a GeoPackage can declare."""
+    wkb = wkb.cast(pa.large_binary())
+    single = pc.equal(pc.binary_slice(wkb, 0, 5), pa.scalar(_POLYGON_HEADER, wkb.type))
+    if not pc.any(single).as_py():
+        return wkb
+    nothing = pa.scalar(b"", wkb.type)
+    return pc.binary_join_element_wise(pc.if_else(single, pa.scalar(_ONE_PART_HEADER, wkb.type), nothing), wkb, nothing)

@@ -1,0 +1,123 @@
+"""Cutting, locating and dissolving, against GEOS's plain operations."""
+
+import geopandas as gpd
+import numpy as np
+import pytest
+import shapely
+from shapely import affinity, box
+
+from geomatch.geometry import cutting, repair
+from geomatch.geometry.crossings import traced
+from geomatch.geometry.dissolve import dissolve
+from geomatch.geometry.overlay import Overlapping, locate, overlay
+from geomatch.progress import SILENT
+from tests.support import cells, shapes_of, squares
+
+
+def blobs(seed, n=25):
+    """Valid polygons of either orientation, with bays, holes and several parts."""
+    rng = np.random.default_rng(seed)
+    found = []
+    for centre in rng.random((n, 2)) * 10:
+        discs = shapely.buffer(shapely.points(centre + rng.normal(0, 1, (7, 2))), rng.uniform(0.2, 1.2, 7), quad_segs=2)
+        found.append(shapely.union_all(discs[:5]).difference(shapely.union_all(discs[5:]).buffer(-0.15)))
+    return np.array([shape.reverse() if i % 2 else shape for i, shape in enumerate(found)])
+
+
+def valid(geometries):
+    return repair.valid_polygons(shapes_of(geometries))
+
+
+def differs(a, b):
+    return shapely.area(shapely.symmetric_difference(a, b)).max()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_traced_intersections_are_those_of_geos(seed):
+    a, b = blobs(seed), blobs(seed + 10)
+    b[:3] = a[0], box(-5, -5, 15, 15).difference(a[1].centroid.buffer(0.3)), affinity.translate(a[2], 1e-12)
+    keys, found = traced(valid(a).wkb, valid(b).wkb, 1e-9, SILENT)
+    assert len(keys) > 30
+    assert shapely.is_valid(found).all()
+    assert differs(found, shapely.intersection(a[keys // len(b)], b[keys % len(b)])) < 1e-10
+
+
+@pytest.mark.parametrize("many", [0, 10**9])
+def test_every_way_of_cutting_gives_every_intersection(monkeypatch, many):
+    monkeypatch.setattr(cutting, "_MANY_PAIRS", many)
+    monkeypatch.setattr(cutting, "_MANY_VERTICES", 8)
+    monkeypatch.setattr(cutting, "_PAIRS_A_TASK", 50)
+    a, b = np.append(squares(12, 12), [None, box(-9, -9, 20, 20)]), np.append(blobs(1), box(2, 2, 5, 5))
+    cuts = cutting.cut(valid(a), valid(b), np.inf, 1e-9)
+    table = np.zeros((len(a), len(b)))
+    table[cuts.a, cuts.b] = shapely.area(cuts.geometries)
+    np.testing.assert_allclose(table, np.nan_to_num(shapely.area(shapely.intersection(a[:, None], b))), atol=1e-10)
+
+
+def test_pieces_shares_and_the_ground_of_one_layer_alone():
+    bowtie = shapely.Polygon([(4, 0), (6, 2), (6, 0), (4, 2)])
+    first = [box(0, 0, 2, 2), shapely.force_3d(box(2, 0, 4, 2)), None, bowtie]
+    found = overlay(shapes_of(first), shapes_of([box(1, 0, 2.5, 2), box(2.5, 0, 9, 2)]))
+    assert list(zip(found.first.rows, found.second.rows, strict=True)) == [(0, 0), (1, 0), (1, 1), (3, 1)]
+    assert found.area.tolist() == [2, 1, 3, 2]
+    assert found.first.shares.tolist() == [0.5, 0.25, 0.75, 1]
+    assert (found.first.alone, found.second.alone, found.first.repaired) == (2, 8, 1)
+    assert set(shapely.get_type_id(shapely.from_wkb(found.wkb.to_numpy()))) == {shapely.GeometryType.MULTIPOLYGON}
+
+
+@pytest.mark.parametrize("longitude", [10, 180])
+@pytest.mark.parametrize("turned", [False, True])
+def test_layers_in_two_crs_meet_also_across_the_date_line(longitude, turned):
+    local = f"+proj=laea +lat_0=-17 +lon_0={longitude} +datum=WGS84"
+    rows = gpd.GeoSeries(shapely.transform(squares(3, 1), lambda xy: (xy - [1.5, 0]) * 1e4), crs=local)
+    zones = [box(longitude - 180, -90, longitude - 150, 90), box(longitude - 20, -80, longitude, 80)]
+    zones.append(box(-180, -80, -160, 80) if longitude == 180 else box(10, -80, 30, 80))
+    layers = [shapes_of(rows.values, local), shapes_of(zones[longitude == 180 :], 4326)]
+    found = overlay(*layers[:: -1 if turned else 1])
+    np.testing.assert_allclose(found.area, [1e8, 5e7, 5e7, 1e8], rtol=1e-4)
+
+
+def test_a_row_takes_the_zone_that_holds_most_of_it():
+    zones = shapes_of([box(0, 0, 4, 1), box(4, 0, 7, 1), box(7, 0, 10.5, 1)])
+    rows = shapes_of([box(0, 0, 10, 1), box(3, 0, 5, 1), box(10, 0, 12, 1), box(0, 1, 1, 2), None])
+    found = locate(rows, zones, np.arange(3))
+    assert (found.polygons.tolist(), found.shares.tolist()) == ([0, 0, 2, -1, -1], [0.4, 0.5, 0.25, 0, 0])
+    two_as_one = locate(rows, zones, np.array([0, 1, 1]))
+    assert (two_as_one.polygons[0], two_as_one.shares[0]) == (1, 0.6)
+    points = shapes_of(shapely.points([[5, 0.5], [4, 0.5], [20, 0]]))
+    assert locate(points, zones, np.arange(3)).polygons.tolist() == [1, 0, -1]
+    lines = locate(shapes_of([shapely.LineString([(3, 0.5), (7, 0.5)])]), zones, np.arange(3))
+    assert (lines.polygons.tolist(), lines.shares.tolist()) == ([1], [0.75])
+
+
+@pytest.mark.parametrize("other", [box(1, 0, 3, 2), box(0, 0, 2, 2), box(0.5, 0.5, 1, 1)])
+def test_zones_that_overlap_are_refused_and_a_sliver_is_not(other):
+    rows = shapes_of(squares(4, 2))
+    with pytest.raises(Overlapping, match="Rows 1 and 2"):
+        locate(rows, shapes_of([box(0, 0, 2, 2), other]), np.arange(2))
+    assert len(overlay(rows, shapes_of([box(0, 0, 2, 2), box(1.999, 0, 4, 2)])).area) == 10
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_dissolving_gives_the_union_also_of_polygons_that_overlap(seed):
+    for polygons in (cells(150, seed), blobs(seed), squares(9, 9)):
+        groups = np.random.default_rng(seed).integers(0, 3, len(polygons))
+        found = dissolve(polygons, groups, 2, 1e-9)
+        assert shapely.is_valid(found).all()
+        assert differs(found, [shapely.union_all(polygons[groups == i]) for i in (0, 1)]) < 1e-6
+
+
+def test_dissolving_leaves_no_sliver_and_keeps_true_holes():
+    rng = np.random.default_rng(0)
+    bricks = [
+        box(x + y % 2 * 50, y * 30, x + y % 2 * 50 + 100, y * 30 + 30) for y in range(7) for x in range(0, 600, 100)
+    ]
+    del bricks[20]
+    shaken = shapely.polygons(
+        shapely.get_coordinates(bricks).reshape(-1, 5, 2)[:, :4] + rng.uniform(-3e-4, 3e-4, (41, 4, 2))
+    )
+    (found,) = dissolve(repair.mended(shaken, np.inf).geometries, np.zeros(len(bricks), int), 1, 1e-3)
+    (part,) = found.geoms
+    exact = shapely.union_all(bricks)
+    assert len(part.interiors) == 1
+    assert (part.area, part.length) == pytest.approx((exact.area, exact.length), rel=1e-5)
