@@ -61,7 +61,8 @@ def as_written(column: Column) -> pa.Array:
             raise GeomatchError(f"A column of {column.type} values cannot be a key.")
         return column.cast(pa.string())
     text = pc.utf8_trim_whitespace(column.cast(pa.string()))
-    text = text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFC")
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFC"), "\N{NO-BREAK SPACE}", " ")
     return pc.if_else(pc.equal(text, ""), None, text)
 
 

@@ -15,6 +15,7 @@ from geomatch.io.cells import all_numerals, is_numeral, trimmed
 from geomatch.stats.missing import MARKS
 
 Row = Sequence[str]
+_TOTAL = r"(?i)(?:grand )?total[se]?:?|insgesamt"
 _NOTE = r"^# |^\*|^(?i:sources?|notes?|fonte|fuente|quelle)\s*:"
 
 
@@ -75,7 +76,7 @@ def _is_word(cell: str | None) -> bool:
 def data_rows(
     header: Row, columns: Sequence[pa.Array], above: Sequence[str], name: str
 ) -> tuple[list[pa.Array], list[str]]:
-    """The columns with only their data, and a note on all else: the lines `above` the header, labels and remarks."""
+    """The columns with only their data, and a note on all else: the lines `above` the header, labels and totals."""
     columns = [trimmed(column) for column in columns]
     passed = [line for line in above if line.strip()]
     remedy = " If the header is among them, name its line with `header=`." if passed else ""
@@ -85,6 +86,8 @@ def data_rows(
         other = _mask(reduce(pc.and_, same)) & ~empty  # the header again, where files were stacked
         other |= _remarks(columns, empty, other)
         other[0] |= _has_labels(columns, ~(other | empty))
+        for last in np.flatnonzero(~(other | empty))[1:][-1:]:
+            other[last] = bool(re.fullmatch(_TOTAL, columns[0][last].as_py() or ""))
         for row in np.flatnonzero(other):
             passed.append(", ".join(filter(None, (column[row].as_py() for column in columns[:8]))))
         if (other | empty).any():
@@ -114,7 +117,10 @@ def _remarks(columns: Sequence[pa.Array], empty: np.ndarray, headers: np.ndarray
 
 
 def _has_labels(columns: Sequence[pa.Array], data: np.ndarray) -> bool:
-    """Whether the first row describes the columns, as in the census's downloads, or gives their units."""
+    """Whether the first row describes the columns, as in the census's downloads, or gives their units.
+
+    One word above numbers may be a label such as `noise`, so it counts only in a row that has no key.
+    """
     cells = [column[0].as_py() or "" for column in columns]
     if not data[0] or _has_numbers(cells):
         return False
@@ -122,4 +128,5 @@ def _has_labels(columns: Sequence[pa.Array], data: np.ndarray) -> bool:
         return True
     rest = np.append(False, data[1:])
     labels = [cell for cell, column in zip(cells, columns, strict=True) if all_numerals(column.filter(rest))]
-    return len(set(labels)) > 1 and all(map(_is_word, labels))
+    words = list(filter(_is_word, labels))
+    return (len(set(words)) > 1 and len(words) == len(labels)) or (any(labels) and not cells[0])

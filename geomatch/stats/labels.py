@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from geomatch import limits
 from geomatch.errors import GeomatchError, listed
+from geomatch.stats.missing import PLAIN_MARKS
 
 Label = int | str | bool
 
@@ -100,12 +101,20 @@ def encode(column: pa.Array | pa.ChunkedArray, name: str = "The column") -> Labe
         raise GeomatchError(
             f"{name} has {len(coded.dictionary):,} different values; the limit is {limits.MAX_CLUSTERS:,} clusters."
         )
+    if is_text(column.type):
+        found = _without_marks(found)
     distinct: list[Any] = list({label for label in found if label is not None})
     distinct.sort(key=natural_key if is_text(column.type) else None)
     position = {label: code for code, label in enumerate(distinct)}
     recode = np.array([position.get(label, len(distinct)) for label in [*found, None]], np.int32)
     indices = coded.indices.fill_null(len(found)) if coded.null_count else coded.indices
     return Labels(recode.take(indices.to_numpy()), distinct)
+
+
+def _without_marks(found: list[Label | None]) -> list[Label | None]:
+    """Among numbers that are stored as text, `NA` or `<Null>` is no cluster."""
+    kept = [None if re.match(PLAIN_MARKS, str(label).strip()) else label for label in found]
+    return kept if all(re.fullmatch(r" *-?[0-9.]+ *", str(label)) for label in kept if label) else found
 
 
 def _label(value: Any, name: str) -> Label | None:

@@ -34,6 +34,7 @@ SAVED = {
     "padded title": ("Clusters;;;\n;;;\n" + SEMICOLONS).encode(),
     "sep line": ("sep=;\n" + SEMICOLONS).encode(),
     "empty rows and a note": (CLEAN.replace("\n1002", "\n\n,,,\n1002") + "\nSource: census\n").encode(),
+    "units and a total": (CLEAN.replace("x\n", "x\n,,,(km)\n") + "Total,,3,-1.25\n").encode(),
     "spaces": CLEAN.replace(",", ", ").encode(),
     "trailing delimiter": CLEAN.replace("\n", ",\n").encode(),
     "pandas floats": CLEAN.replace(",1,", ",1.0,").replace(",2,", ",2.0,").encode(),
