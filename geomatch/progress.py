@@ -62,6 +62,14 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T], progress: Progress =
     return results
 
 
+def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    """The results of two pieces of work, done at the same time."""
+    with ThreadPoolExecutor(1, thread_name_prefix="geomatch") as pool:
+        other = pool.submit(first)
+        result = second()
+    return other.result(), result
+
+
 def chunks(n: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, n)) for start in range(0, n, size)]
 

@@ -58,6 +58,19 @@ def odd_frame():
     return frame
 
 
+def turned(geometries, degrees, cut=False):
+    """Turned east about the pole. A shape that then lies across 180° is cut there, or else its edges jump."""
+    if not cut:
+        return shapely.transform(
+            geometries, lambda xy: np.column_stack([(xy[:, 0] + degrees + 180) % 360 - 180, xy[:, 1]])
+        )
+    copies = [
+        shapely.transform(geometries, lambda xy, x=degrees + turn: xy + np.array([x, 0])) for turn in (-360, 0, 360)
+    ]
+    pieces = shapely.intersection(np.array(copies).T, shapely.box(-180, -90, 180, 90))
+    return np.array([shapely.multipolygons(row[shapely.area(row) > 0]) for row in pieces])
+
+
 def shapes_of(geometries, crs=None):
     return shapes_from_wkb(pa.array(shapely.to_wkb(geometries), pa.binary()), crs)
 

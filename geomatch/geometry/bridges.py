@@ -6,26 +6,39 @@ import numpy as np
 
 from geomatch.geometry.boxtree import FANOUT
 from geomatch.geometry.graph import Graph
-from geomatch.geometry.measures import earth_of
-from geomatch.geometry.runs import END, FIRST, LAST, ROW, runs_of, segment, squared_distance
+from geomatch.geometry.measures import earth_of, tolerance
+from geomatch.geometry.runs import END, FIRST, LAST, ROW, runs_of, segment, shifted, squared_distance
 from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.stacks import shape_keys, stacks_of
 from geomatch.jit import jit
-from geomatch.progress import SILENT, Progress
-
-_NONE, _MIXED = -1, -2
+from geomatch.progress import SILENT, Progress, chunks
 
 
-def bridges(shapes: Shapes, components: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
-    """Pairs of rows that join all components by the shortest links (Borůvka). Rows of component -1 are left out."""
-    runs, tree = runs_of(shapes)
+def bridges(
+    shapes: Shapes, components: np.ndarray, progress: Progress = SILENT, rows: np.ndarray | None = None
+) -> np.ndarray:
+    """Pairs of rows that join all components by the shortest links (Borůvka). Rows of component -1 are left out.
+
+    Of equally short links, that of the earliest `rows` is taken. They are all the others, by default in order.
+    """
+    rows = np.flatnonzero(components >= 0) if rows is None else rows
+    rank, keep = np.zeros(len(shapes), np.int64), np.zeros(len(shapes), bool)
+    rank[rows] = np.arange(len(rows))
+    if (keys := shape_keys(shapes)) is not None:
+        stacks = stacks_of(rows, np.column_stack([keys[rows].view(np.int64), components[rows]]))
+        rows = stacks.rows[stacks.start]
+    keep[rows] = True
+    runs, tree = runs_of(shapes, keep)
+    space = earth_of(shapes).radians, shapes.turn, tolerance(shapes)
     found = [np.zeros((0, 2), np.int64)]
     while (count := components.max() + 1) > 1:
         progress.update(0, "Linking islands")
-        owners = _owners(components[runs[:, ROW]].astype(np.int64), tree.levels)
-        largest = np.bincount(components[components >= 0]).argmax()
-        pairs = _nearest(
-            shapes.xy, runs, tree.boxes, tree.levels, owners, count, int(largest), earth_of(shapes).radians
-        )
+        owners = tree.owners(components[runs[:, ROW]])
+        outlying = np.flatnonzero(owners[: len(runs)] != np.bincount(components[components >= 0]).argmax())
+        pairs, gaps = np.full((count, 2), -1), np.full(count, np.inf)
+        for block in chunks(len(outlying), 4096):
+            progress.check()
+            _nearest(shapes.xy, runs, tree.boxes, tree.levels, owners, rank, outlying[block], *space, pairs, gaps)
         pairs = pairs[pairs[:, 0] >= 0]
         if not len(pairs):
             break
@@ -36,24 +49,11 @@ def bridges(shapes: Shapes, components: np.ndarray, progress: Progress = SILENT)
 
 
 @jit
-def _owners(of_runs: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """For each node of the tree, the one component below it, if there is just one."""
-    owners = np.full(levels[-1], _NONE)
-    owners[: levels[1]] = of_runs
-    for level in range(len(levels) - 2):
-        for node in range(levels[level + 1] - levels[level]):
-            child, parent = owners[levels[level] + node], levels[level + 1] + node // FANOUT
-            if child != _NONE:
-                owners[parent] = child if owners[parent] in (_NONE, child) else _MIXED
-    return owners
-
-
-@jit
-def _gap(xy: np.ndarray, runs: np.ndarray, a: int, b: int, squeeze: float) -> float:
-    """The least squared distance from a vertex of run a to run b."""
+def _gap(xy: np.ndarray, runs: np.ndarray, a: int, b: int, shift: float, squeeze: float) -> float:
+    """The least squared distance from a vertex of run a, moved east by `shift`, to run b."""
     least = np.inf
     for i in range(runs[a, FIRST], runs[a, LAST] + 1):
-        s = segment(xy, i, runs[a, LAST], runs[a, END])
+        s = shifted(segment(xy, i, runs[a, LAST], runs[a, END]), shift)
         for j in range(runs[b, FIRST], runs[b, LAST] + 1):
             t = segment(xy, j, runs[b, LAST], runs[b, END])
             least = min(least, squared_distance(s.x0, s.y0, t, squeeze), squared_distance(s.x1, s.y1, t, squeeze))
@@ -67,17 +67,18 @@ def _nearest(
     boxes: np.ndarray,
     levels: np.ndarray,
     owners: np.ndarray,
-    count: int,
-    largest: int,
+    rank: np.ndarray,
+    outlying: np.ndarray,
     radians: float,
-) -> np.ndarray:
-    """For each component but the largest, its row and the outside row that are nearest each other."""
-    pairs, best = np.full((count, 2), -1), np.full(count, np.inf)
+    turn: float,
+    reach: float,
+    pairs: np.ndarray,
+    gaps: np.ndarray,
+) -> None:
+    """For the component of each `outlying` run, keep its nearest pair of an own and an outside row, and their gap."""
     stack = np.empty((FANOUT * len(levels), 2), np.int64)
-    for a in range(len(runs)):
+    for a in outlying:
         own = owners[a]
-        if own in (_NONE, largest):
-            continue
         squeeze = math.cos(boxes[a, 1] * radians)
         stack[0, 0], stack[0, 1] = len(levels) - 2, 0
         depth = 1
@@ -85,14 +86,17 @@ def _nearest(
             depth -= 1
             level, node = stack[depth, 0], stack[depth, 1]
             at = levels[level] + node
-            dx = max(boxes[at, 0] - boxes[a, 2], boxes[a, 0] - boxes[at, 2], 0.0) * squeeze
+            apart = (boxes[at, 0] + boxes[at, 2] - boxes[a, 0] - boxes[a, 2]) / 2
+            shift = math.floor(apart / turn + 0.5) * turn if turn else 0.0
+            dx = max(boxes[at, 0] - boxes[a, 2] - shift, boxes[a, 0] + shift - boxes[at, 2], 0.0) * squeeze
             dy = max(boxes[at, 1] - boxes[a, 3], boxes[a, 1] - boxes[at, 3], 0.0)
-            if owners[at] in (_NONE, own) or dx * dx + dy * dy >= best[own]:
+            if owners[at] == own or dx * dx + dy * dy > (gaps[own] + reach) ** 2:
                 continue
             if level == 0:
-                gap = min(_gap(xy, runs, a, node, squeeze), _gap(xy, runs, node, a, squeeze))
-                if gap < best[own]:
-                    best[own], pairs[own, 0], pairs[own, 1] = gap, runs[a, ROW], runs[node, ROW]
+                gap = math.sqrt(min(_gap(xy, runs, a, node, shift, squeeze), _gap(xy, runs, node, a, -shift, squeeze)))
+                earlier = (rank[runs[a, ROW]], rank[runs[node, ROW]]) < (rank[pairs[own, 0]], rank[pairs[own, 1]])
+                if gap < gaps[own] - reach or (gap <= gaps[own] + reach and earlier):
+                    gaps[own], pairs[own, 0], pairs[own, 1] = min(gap, gaps[own]), runs[a, ROW], runs[node, ROW]
                 continue
             # The child nearest in tree order goes on top, since it is likely to tighten the bound.
             low, high = node * FANOUT, min((node + 1) * FANOUT, levels[level] - levels[level - 1]) - 1
@@ -101,4 +105,3 @@ def _nearest(
                 far_low = home - low > high - home
                 stack[depth, 0], stack[depth, 1] = level - 1, low if far_low else high
                 low, high, depth = low + far_low, high - (not far_low), depth + 1
-    return pairs

@@ -1,20 +1,34 @@
 """Which shapes touch, and along how much border. They need share no vertex."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from geomatch.geometry import wkb_kernels
-from geomatch.geometry.boxtree import overlapping, pack
+from geomatch import limits
+from geomatch.errors import GeomatchError
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import Earth, Measures, earth_of, length, measures
-from geomatch.geometry.runs import END, FIRST, LAST, PART, RING, ROW, Segment, runs_of, segment, squared_distance
-from geomatch.geometry.shapes import KERNELS, Shapes
+from geomatch.geometry.measures import tolerance as tolerance
+from geomatch.geometry.nesting import nested_pairs
+from geomatch.geometry.runs import (
+    END,
+    FIRST,
+    LAST,
+    PART,
+    RING,
+    ROW,
+    Segment,
+    runs_of,
+    segment,
+    shifted,
+    squared_distance,
+)
+from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.stacks import Stacks, shape_keys, stacks_of
+from geomatch.geometry.wkb_kernels import POINT
 from geomatch.jit import jit
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
+from geomatch.progress import SILENT, Progress, both, chunks, in_parallel
 
 _Found = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -33,54 +47,89 @@ class Contacts:
     measures: Measures
 
     def graph(self, rook: bool) -> Graph:
+        """Queen weights, or with `rook` only the pairs that share more than points."""
         keep = (self.border > 0) | self.overlap if rook else slice(None)
         return Graph.from_pairs(len(self.measures.area), self.a[keep], self.b[keep])
 
 
-def tolerance(shapes: Shapes) -> float:
-    """About a millimetre. With no CRS, the share of the extent that a millimetre is of 1,000 km."""
-    if shapes.crs is None or not shapes.crs.axis_info:
-        x0, y0, x1, y1 = shapes.extent
-        return 1e-9 * max(x1 - x0, y1 - y0)
-    return 1e-8 if shapes.geographic else 1e-3 / shapes.crs.axis_info[0].unit_conversion_factor
-
-
 def contacts(shapes: Shapes, progress: Progress = SILENT) -> Contacts:
+    """Find the rows that come within the tolerance of each other, also across 180°."""
     progress.update(0, "Finding neighbours")
+    placed, keys = np.isfinite(shapes.bounds[:, 0]), shape_keys(shapes)
+    if keys is None:
+        return _contacts(shapes, placed, progress)
+    stacks = stacks_of(np.flatnonzero(placed), keys[placed, None])
+    on_top = np.zeros(len(shapes), bool)
+    on_top[stacks.rows[stacks.start]] = True
+    return _with_stacked(_contacts(shapes, on_top, progress), stacks, shapes)
+
+
+def _contacts(shapes: Shapes, keep: np.ndarray, progress: Progress) -> Contacts:
     n, reach, earth = len(shapes), tolerance(shapes), earth_of(shapes)
-    steps: list[Callable[[Shapes], Any]] = [runs_of, measures, _nested]
-    (runs, tree), sizes, nested = in_parallel(lambda step: step(shapes), steps, progress.part(0, 0.3))
 
-    def touch(block: slice) -> _Found:
-        pairs = overlapping(tree.boxes, tree.levels, tree.boxes[block], reach, block.start)
-        pairs[:, 0] += block.start
-        return _summed([_touch(shapes.xy, runs, tree.boxes, sizes.side, pairs, reach, earth, n)])
+    def measure() -> tuple[Measures, np.ndarray]:
+        sizes = measures(shapes)
+        return sizes, nested_pairs(shapes, np.flatnonzero(keep), sizes.side, progress)
 
-    found = in_parallel(touch, chunks(len(runs), 8192), progress.part(0.3, 0.9))
-    keys, border, overlap = _summed([*found, nested])
+    (runs, tree), (sizes, nested) = both(lambda: runs_of(shapes, keep), measure)
+    parts = tree.owners(runs[:, PART])
+
+    def touch(queries: np.ndarray, shift: float) -> _Found:
+        boxes = tree.boxes[queries] + np.array([shift, 0, shift, 0])
+        found = []
+        for pairs in tree.batches(boxes, reach) if shift else tree.batches(boxes, reach, int(queries[0]), parts):
+            progress.check()
+            pairs[:, 0] = queries[pairs[:, 0]]
+            each = np.full(len(pairs), -1), np.zeros(len(pairs)), np.zeros(len(pairs), bool)
+            _touch(shapes.xy, runs, tree.boxes, sizes.side, pairs, shift, reach, earth, n, *each)
+            touching = each[0] >= 0
+            found.append((each[0][touching], each[1][touching], each[2][touching]))
+        return _summed(found)
+
+    blocks = [(np.arange(block.start, block.stop), 0.0) for block in chunks(len(runs), 8192)]
+    if shapes.wraps:
+        western = np.flatnonzero(tree.boxes[: len(runs), 0] + shapes.turn <= shapes.extent[2] + reach)
+        blocks += [(western[block], shapes.turn) for block in chunks(len(western), 8192)]
+    found = in_parallel(lambda block: touch(*block), blocks, progress.part(0.3, 0.9))
+    found.append((nested.min(axis=1) * n + nested.max(axis=1), np.zeros(len(nested)), np.ones(len(nested), bool)))
+    keys, border, overlap = _summed(found)
     return Contacts(keys // max(n, 1), keys % max(n, 1), border, overlap, sizes)
+
+
+def _with_stacked(top: Contacts, stacks: Stacks, shapes: Shapes) -> Contacts:
+    """Give each row the contacts of the top row of its stack, and one with each other row there."""
+    stack = np.zeros(len(shapes), np.int64)
+    stack[stacks.rows] = np.repeat(np.arange(len(stacks.size)), stacks.size)
+    is_self, tall = top.a == top.b, np.flatnonzero(stacks.size > 1)
+    first, second, own = stack[top.a[~is_self]], stack[top.b[~is_self]], stack[top.a[is_self]]
+    times = stacks.size[first] * stacks.size[second]
+    if (links := 2 * times.sum() + np.square(stacks.size[tall]).sum()) > limits.MAX_LINKS:
+        raise GeomatchError(
+            f"Up to {stacks.size.max():,} rows have the same shape, which makes {links:,} links; the limit is "
+            f"{limits.MAX_LINKS:,}. Use nearest neighbours, such as knn:6."
+        )
+    a, b = stacks.pairs(first, second)
+    selves = stacks.members(own, stacks.size[own])
+    upper, lower = stacks.pairs(tall, tall)
+    upper, lower = upper[upper < lower], lower[upper < lower]
+
+    def spread(values: np.ndarray, within: np.ndarray) -> np.ndarray:
+        between, with_itself = np.repeat(values[~is_self], times), np.repeat(values[is_self], stacks.size[own])
+        return np.concatenate([between, with_itself, within])
+
+    return Contacts(
+        np.concatenate([np.minimum(a, b), selves, upper]),
+        np.concatenate([np.maximum(a, b), selves, lower]),
+        spread(top.border, np.zeros(len(upper))),
+        spread(top.overlap, shapes.part_kind[shapes.row_start[upper]] != POINT),
+        top.measures,
+    )
 
 
 def _summed(found: list[_Found]) -> _Found:
     keys, border, overlap = (np.concatenate(column) for column in zip(*found, strict=True))
     keys, inverse = np.unique(keys, return_inverse=True)
     return keys, np.bincount(inverse, border, len(keys)), np.bincount(inverse, overlap, len(keys)) > 0
-
-
-def _nested(shapes: Shapes) -> _Found:
-    """Pairs where one shape lies in another, which their outlines do not show."""
-    rows = np.flatnonzero(np.isfinite(shapes.bounds[:, 0]))
-    keys = np.zeros(0, np.int64)
-    if len(rows) and shapes.kind == wkb_kernels.POLYGON:
-        tree = pack(shapes.bounds[rows])
-        rows = rows[tree.order]
-        inner, outer = rows[overlapping(tree.boxes, tree.levels, np.tile(shapes.centres[rows], 2), 0.0, -1)].T
-        a, b = shapes.bounds[inner], shapes.bounds[outer]
-        boxed = (inner != outer) & (a[:, :2] >= b[:, :2]).all(axis=1) & (a[:, 2:] <= b[:, 2:]).all(axis=1)
-        inner, outer = inner[boxed], outer[boxed]
-        inside = KERNELS.get("rows_cover", False)(*shapes.arrays, outer, shapes.centres[inner])
-        keys = (np.minimum(inner, outer) * len(shapes) + np.maximum(inner, outer))[inside]
-    return keys, np.zeros(len(keys)), np.ones(len(keys), bool)
 
 
 @jit
@@ -118,18 +167,20 @@ def _touch(
     boxes: np.ndarray,
     side: np.ndarray,
     pairs: np.ndarray,
+    shift: float,
     reach: float,
     earth: Earth,
     n: int,
-) -> _Found:
-    keys, border, overlap = np.full(len(pairs), -1), np.zeros(len(pairs)), np.zeros(len(pairs), np.bool_)
+    keys: np.ndarray,
+    border: np.ndarray,
+    overlap: np.ndarray,
+) -> None:
+    """Fill the last three for the pairs of runs that touch, once the first of each is moved east by `shift`."""
     for pair in range(len(pairs)):
         a, b = pairs[pair, 0], pairs[pair, 1]
-        if runs[a, PART] == runs[b, PART]:
-            continue
         sides = side[runs[a, RING]] * side[runs[b, RING]]
         for i in range(runs[a, FIRST], runs[a, LAST] + 1):
-            s = segment(xy, i, runs[a, LAST], runs[a, END])
+            s = shifted(segment(xy, i, runs[a, LAST], runs[a, END]), shift)
             x0, x1 = min(s.x0, s.x1) - reach, max(s.x0, s.x1) + reach
             y0, y1 = min(s.y0, s.y1) - reach, max(s.y0, s.y1) + reach
             if (x0 > boxes[b, 2]) | (x1 < boxes[b, 0]) | (y0 > boxes[b, 3]) | (y1 < boxes[b, 1]):
@@ -140,10 +191,8 @@ def _touch(
                     continue
                 touches, common, crosses = _compare(s, t, reach, earth)
                 if touches:
-                    keys[pair] = min(runs[a, ROW], runs[b, ROW]) * n + max(runs[a, ROW], runs[b, ROW])
+                    keys[pair] = np.int64(min(runs[a, ROW], runs[b, ROW])) * n + max(runs[a, ROW], runs[b, ROW])
                     border[pair] += common
                     # Polygons that lie on the same side of a common stretch overlap.
                     same_way = (s.x1 - s.x0) * (t.x1 - t.x0) + (s.y1 - s.y0) * (t.y1 - t.y0)
                     overlap[pair] |= (crosses and sides != 0) or (common > 0 and same_way * sides > 0)
-    touching = keys >= 0
-    return keys[touching], border[touching], overlap[touching]

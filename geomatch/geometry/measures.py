@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geomatch.geometry.date_line import joined, turn_of
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.jit import jit
@@ -29,6 +30,7 @@ class Measures(NamedTuple):
 
 
 def earth_of(shapes: Shapes) -> Earth:
+    """The ellipsoid of a layer in longitude and latitude, or else the plane."""
     crs = shapes.crs
     if crs is None or crs.ellipsoid is None or not shapes.geographic:
         return Earth()
@@ -36,7 +38,32 @@ def earth_of(shapes: Shapes) -> Earth:
     return Earth(crs.axis_info[0].unit_conversion_factor, a, 1 - (b / a) ** 2)
 
 
+def tolerance(shapes: Shapes) -> float:
+    """About a millimetre. With no CRS, the share of the extent that a millimetre is of 1,000 km."""
+    if shapes.crs is None or not shapes.crs.axis_info:
+        x0, y0, x1, y1 = shapes.extent
+        return 1e-9 * max(x1 - x0, y1 - y0)
+    return 1e-8 if shapes.geographic else 1e-3 / shapes.crs.axis_info[0].unit_conversion_factor
+
+
+def in_space(shapes: Shapes) -> np.ndarray:
+    """The centroids, for distances. Longitude and latitude become metres in three dimensions, on the ellipsoid."""
+    earth = earth_of(shapes)
+    if earth.radians:
+        lon, lat = shapes.centroids.T * earth.radians
+        normal = earth.radius / np.sqrt(1 - earth.e2 * np.sin(lat) ** 2)
+        ring = normal * np.cos(lat)
+        return np.column_stack([ring * np.cos(lon), ring * np.sin(lon), normal * (1 - earth.e2) * np.sin(lat)])
+    if shapes.turn and shapes.extent[2] - shapes.extent[0] > shapes.turn / 2:
+        # A cylindrical projection, rolled up again so that its edges meet.
+        radius = shapes.turn / (2 * np.pi)
+        x, y = shapes.centroids.T
+        return np.column_stack([radius * np.cos(x / radius), radius * np.sin(x / radius), y])
+    return shapes.centroids
+
+
 def measures(shapes: Shapes) -> Measures:
+    """The area and perimeter of each row: in metres for longitude and latitude, else in the layer's units."""
     return Measures(*_measure(*shapes.arrays, earth_of(shapes)))
 
 
@@ -49,7 +76,8 @@ def true_area(shapes: Shapes, progress: Progress = SILENT) -> np.ndarray:
         pieces = in_parallel(lambda at: np.column_stack(unproject(*flat[at].T)), chunks(len(flat), 250_000), progress)
         xy = np.concatenate(pieces)
         if np.isfinite(xy).all():
-            shapes = replace(shapes, xy=xy, crs=ground)
+            outlines = joined(shapes.arrays._replace(xy=xy), turn_of(ground), has_poles=True)
+            shapes = replace(shapes, xy=outlines.xy, ring_start=outlines.ring_start, crs=ground)
     return measures(shapes).area
 
 
@@ -85,7 +113,6 @@ def _measure(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     area, perimeter = np.zeros(len(row_start) - 1), np.zeros(len(row_start) - 1)
     side = np.zeros(len(ring_start) - 1, np.int8)
-    turn = 2 * math.pi / earth.radians if earth.radians else np.inf
     for row in range(len(area)):
         for part in range(row_start[row], row_start[row + 1]):
             if part_kind[part] != POLYGON:
@@ -95,10 +122,12 @@ def _measure(
                 base, before, signed = _height(xy[j, 1], earth), 0.0, 0.0
                 for i in range(ring_start[ring], ring_start[ring + 1]):
                     dx, height = xy[i, 0] - xy[j, 0], _height(xy[i, 1], earth) - base
-                    if 0.75 * turn < abs(dx) < 0.9999999 * turn:  # a step across 180°
-                        dx -= math.copysign(turn, dx)
-                    signed -= dx * (height + before) / 2
-                    perimeter[row] += length(dx, xy[i, 1] - xy[j, 1], (xy[i, 1] + xy[j, 1]) / 2, earth)
+                    dy, middle = xy[i, 1] - xy[j, 1], (xy[i, 1] + xy[j, 1]) / 2
+                    mean = (height + before) / 2
+                    if abs(dy) * earth.radians > 1e-4:  # Simpson's rule, so that cutting a long edge changes nothing
+                        mean = (mean + 2 * (_height(middle, earth) - base)) / 3
+                    signed -= dx * mean
+                    perimeter[row] += length(dx, dy, middle, earth)
                     j, before = i, height
                 shell = ring == part_start[part]
                 area[row] += abs(signed) if shell else -abs(signed)

@@ -13,9 +13,14 @@ FIRST, LAST, END, RING, PART, ROW = range(6)
 _SEGMENTS = 8
 
 
-def runs_of(shapes: Shapes) -> tuple[np.ndarray, BoxTree]:
-    """A run's segments start at the vertices FIRST to LAST, and the last one ends at END. Runs are in tree order."""
+def runs_of(shapes: Shapes, keep: np.ndarray | None = None) -> tuple[np.ndarray, BoxTree]:
+    """The runs of all rows, or of those that the mask `keep` holds, in the order of their tree.
+
+    A run's segments start at the vertices FIRST to LAST, and the last one ends at END.
+    """
     runs, boxes = _cut(*shapes.arrays)
+    if keep is not None and not keep.all():
+        runs, boxes = runs[keep[runs[:, ROW]]], boxes[keep[runs[:, ROW]]]
     tree = pack(boxes)
     return runs.take(tree.order, axis=0), tree
 
@@ -29,8 +34,15 @@ class Segment(NamedTuple):
 
 @jit
 def segment(xy: np.ndarray, i: int, last: int, end: int) -> Segment:
+    """The one that starts at vertex i of a run."""
     j = end if i == last else i + 1
     return Segment(xy[i, 0], xy[i, 1], xy[j, 0], xy[j, 1])
+
+
+@jit
+def shifted(s: Segment, dx: float) -> Segment:
+    """The segment, moved east by `dx`."""
+    return Segment(s.x0 + dx, s.y0, s.x1 + dx, s.y1)
 
 
 @jit
