@@ -1,35 +1,33 @@
-"""Loops that run in the interpreter on small input until numba has them ready.
+"""Modules of loops whose caller says whether the work is small, because the window's own thread must never compile."""
 
-Importing numba and loading its cache takes longer than drawing a small map in plain Python, and compiling, on the
-first start, takes seconds. A module of such loops imports no numba and holds only functions that numba can compile.
-"""
-
-from threading import Lock
-from types import FunctionType, ModuleType, SimpleNamespace
+from collections.abc import Callable
+from types import FunctionType, ModuleType
 from typing import Any
+
+from geomatch.jit import Loop
 
 
 class Kernels:
+    """Every function of a module, as a `Loop`."""
+
     def __init__(self, module: ModuleType) -> None:
         self._module = module
-        self._compiled: SimpleNamespace | None = None
-        self._lock = Lock()
+        self._compiled: dict[str, Loop] | None = None
 
-    def get(self, name: str, small: bool) -> Any:
+    def get(self, name: str, small: bool) -> Callable[..., Any]:
         """The function `name`: compiled, unless the work is small and would have to wait for that."""
-        if small and not (self._compiled and getattr(self._compiled, name).signatures):
-            return getattr(self._module, name)
-        with self._lock:
-            self._compiled = self._compiled or self._compile()
-        return getattr(self._compiled, name)
+        loop = self.loop(name)
+        return getattr(self._module, name) if small and not loop.is_loaded else loop.compiled
 
-    def _compile(self) -> SimpleNamespace:
-        from geomatch.jit import jit
-
-        scope = dict(vars(self._module))
-        for name, value in vars(self._module).items():
-            if isinstance(value, FunctionType) and value.__module__ == self._module.__name__:
-                # Bound to the new scope, so that compiled functions call compiled functions.
-                function = FunctionType(value.__code__, scope, name)
-                scope[name] = jit(function)
-        return SimpleNamespace(**scope)
+    def loop(self, name: str) -> Loop:
+        """The function `name`, which decides for itself."""
+        if self._compiled is None:
+            scope = dict(vars(self._module))
+            loops = {
+                key: Loop(FunctionType(value.__code__, scope, key, value.__defaults__))
+                for key, value in scope.items()
+                if isinstance(value, FunctionType) and value.__module__ == self._module.__name__
+            }
+            scope |= loops
+            self._compiled = loops
+        return self._compiled[name]

@@ -86,4 +86,6 @@ def watched(kernel: Callable[..., R], calls: Sequence[tuple[Any, ...]], progress
                 progress.update(float(controls[:, 0].mean()))
         finally:
             controls[:, 1] = 1
+            while wait(futures, 0.05).not_done:
+                controls[:, 1] = 1  # a loop that leaves the interpreter has its arguments put back
     return [future.result() for future in futures]

@@ -58,7 +58,7 @@ class Shapes:
     @property
     def small(self) -> bool:
         """Whether the interpreter can go through it faster than numba starts."""
-        return _is_small(self.wkb)
+        return bool(self.wkb.nbytes < 80_000 and len(self) < 500)
 
     @cached_property
     def kind(self) -> int:
@@ -151,7 +151,7 @@ def _centred_across_the_edge(shapes: Shapes, turn: float, progress: Progress) ->
 
 
 def _unpacked(wkb: pa.ChunkedArray, progress: Progress) -> Outlines:
-    unpack = KERNELS.get("unpack", _is_small(wkb))
+    unpack = KERNELS.loop("unpack")
     pieces = [_buffers(chunk[rows]) for chunk in wkb.chunks for rows in chunks(len(chunk), _CHUNK_ROWS)]
     first_row = np.cumsum([0] + [len(offsets) - 1 for _, offsets in pieces])
     counts = np.zeros((len(pieces) + 1, 3), np.int64)
@@ -177,7 +177,7 @@ def _unpacked(wkb: pa.ChunkedArray, progress: Progress) -> Outlines:
 
 
 def _measured(outlines: Outlines, wkb: pa.ChunkedArray, progress: Progress) -> Shapes:
-    measure = KERNELS.get("measure", _is_small(wkb))
+    measure = KERNELS.loop("measure")
     *arrays, row_start = outlines
     bounds, centres, centroids = (np.full((len(wkb), width), np.nan) for width in (4, 2, 2))
     in_parallel(
@@ -189,10 +189,6 @@ def _measured(outlines: Outlines, wkb: pa.ChunkedArray, progress: Progress) -> S
     )
     np.copyto(centroids, centres, where=np.isnan(centroids))
     return Shapes(*outlines, bounds, centres, centroids, wkb, None)
-
-
-def _is_small(wkb: pa.ChunkedArray) -> bool:
-    return wkb.nbytes < 80_000 and len(wkb) < 500
 
 
 def _allocate(vertices: int, rings: int, parts: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from geomatch import jit
+from geomatch.jit import Loop
+from tests.support import ROOT
+
+
+@pytest.fixture(autouse=True)
+def trials(monkeypatch):
+    monkeypatch.setattr(Loop, "trials", True)
+    monkeypatch.setattr(Loop, "_is_cached", False)
+
+
+def add_up(totals, times):
+    for i in range(times):
+        for j in range(len(totals)):
+            totals[j] += i
+    return totals[0]
+
+
+def product(factors):
+    return factors[0] * factors[1]
+
+
+def test_small_work_is_not_compiled_and_large_work_is():
+    loop = Loop(add_up)
+    assert loop(np.zeros(3), 4) == 6 and not loop.is_loaded
+    assert loop(np.zeros(1_000_000), 2) == 1 and loop.is_loaded
+
+
+def test_long_work_on_small_arguments_starts_afresh_compiled(monkeypatch):
+    monkeypatch.setattr(jit, "_TO_COMPILE", 0.01)
+    monkeypatch.setattr(jit, "_TO_START", 0.01)
+    loop, totals = Loop(add_up), np.ones(3)
+    assert loop(totals, 10**7) == totals[2] == 1 + 10**7 * (10**7 - 1) // 2
+    assert loop.is_loaded
+
+
+def test_what_python_would_get_wrong_is_left_to_numba():
+    assert Loop(product)(np.array([100_000, 100_000], np.int32)) == 10**10
+
+
+def test_the_cache_follows_a_callee_in_another_file_and_may_be_unwritable(tmp_path):
+    head = "from geomatch.jit import jit\n"
+    (tmp_path / "caller.py").write_text(
+        f"{head}from callee import inner\n@jit\ndef outer(x):\n    return inner(x)\n@jit\ndef other(x):\n    return x\n"
+    )
+    script = (
+        "from caller import *\n"
+        "print([(loop.compiled(1), len(loop.compiled.stats.cache_hits)) for loop in (outer, other)])"
+    )
+
+    def run(step, **variables):
+        (tmp_path / "callee.py").write_text(f"{head}STEP = {step}\n@jit\ndef inner(x):\n    return x + STEP\n")
+        variables = os.environ | {"PYTHONPATH": str(ROOT), "NUMBA_CACHE_DIR": ""} | variables
+        command = [sys.executable, "-B", "-c", script]
+        return subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True).stdout.strip()
+
+    blocked = tmp_path / "__pycache__"
+    blocked.write_text("a file where a folder should go")
+    assert run(1, HOME=str(blocked), XDG_CACHE_HOME=str(blocked)) == "[(2, 0), (1, 0)]"
+    blocked.unlink()
+    assert run(1) == "[(2, 0), (1, 0)]"
+    assert run(5) == "[(6, 0), (1, 1)]"
