@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from geomatch.geometry.graph import Graph
 from geomatch.jit import jit_vectorised
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
@@ -17,8 +18,12 @@ def silhouettes(
     rows: np.ndarray | None = None,
     precomputed: bool = False,
     progress: Progress = SILENT,
+    graph: Graph | None = None,
 ) -> np.ndarray:
-    """Rousseeuw's, for `rows` against all rows. `x` is the data or, if `precomputed`, the distance matrix."""
+    """Rousseeuw's, for `rows` against all rows. `x` is the data or, if `precomputed`, the distance matrix.
+
+    With a `graph` they are boundary silhouettes (Wolf, Knaap and Rey 2021): only a cluster next to a row is a rival.
+    """
     order = np.argsort(codes, kind="stable")
     sizes = np.bincount(codes)
     edges, sorted_codes = np.append(0, np.cumsum(sizes)), codes[order].astype(np.int64)
@@ -32,9 +37,27 @@ def silhouettes(
         a = _ratio(sums[each, own], sizes[own] - 1)
         means = _ratio(sums, np.broadcast_to(sizes, sums.shape))
         means[each, own] = np.inf
+        if graph is not None:
+            means[~_bordering(graph, codes, rows[block], len(sizes))] = np.inf
         return _score(a, means.min(axis=1))
 
     return np.concatenate(in_parallel(score, _blocks(len(rows), len(codes), 1 + len(space[0]) / 5), progress))
+
+
+def border_rows(graph: Graph, codes: np.ndarray) -> np.ndarray:
+    """The rows with a neighbour in another cluster. All others have a boundary silhouette of 0."""
+    a, b = graph.pairs()
+    return np.flatnonzero(np.bincount(a[codes[a] != codes[b]], minlength=len(codes)))
+
+
+def _bordering(graph: Graph, codes: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
+    """For each of the rows, the clusters that it has a neighbour in."""
+    degrees = graph.indptr[rows + 1] - graph.indptr[rows]
+    each = np.repeat(np.arange(len(rows)), degrees)
+    links = np.arange(len(each)) + (graph.indptr[rows] - np.cumsum(degrees) + degrees)[each]
+    found = np.zeros((len(rows), k), bool)
+    found[each, codes[graph.indices[links]]] = True
+    return found
 
 
 def generalised_silhouettes(

@@ -1,0 +1,66 @@
+"""Clusterings of one map that have nothing to do with each other, and twins made from one noisy field."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.cluster import KMeans
+
+from geomatch.clustering.registry import METHODS
+from geomatch.clustering.run import run
+
+KS = (5, 12, 40)
+VARIABLES = 3
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`noise` is its standard deviation beside a smooth field's 1, and `waves` how often a field turns on the map."""
+
+    method: str
+    noise: float = 0.5
+    waves: float = 3.0
+
+
+KINDS = {
+    "compact": Kind("compact"),
+    "SCHC": Kind("schc"),
+    "AZP": Kind("azp"),
+    "k-means": Kind("kmeans"),
+    "noisy k-means": Kind("kmeans", noise=1.0, waves=2.0),
+}
+
+
+def plane(shapes):
+    """The centroids, centred and with a spread of 1."""
+    xy = shapes.centroids - shapes.centroids.mean(axis=0)
+    if shapes.geographic:
+        xy[:, 0] *= np.cos(np.radians(shapes.centroids[:, 1].mean()))
+    return xy / np.sqrt(np.square(xy).sum(axis=1).mean())
+
+
+def field(xy, waves, rng):
+    """A smooth random field, as a sum of waves."""
+    values = np.cos(xy @ rng.normal(0, waves, (2, 30)) + rng.uniform(0, 2 * np.pi, 30)).sum(axis=1)
+    return (values - values.mean()) / values.std()
+
+
+def clusterings(shapes, graph, kind, field_seed, noise_seed, ks=KS):
+    """Codes from 0 for each of `ks`. Two that share `field_seed` are twins."""
+    xy, shared, own = plane(shapes), np.random.default_rng([1, field_seed]), np.random.default_rng([2, noise_seed])
+    if kind.method == "compact":
+        centres = [xy[shared.choice(len(xy), k, replace=False)] + own.normal(0, 0.2 / k**0.5, (k, 2)) for k in ks]
+        found = [KDTree(seeds).query(xy)[1] for seeds in centres]
+    else:
+        x = np.array([field(xy, kind.waves, shared) + own.normal(0, kind.noise, len(xy)) for _ in range(VARIABLES)])
+        if kind.method == "kmeans":
+            some = x.T[own.permutation(len(xy))[:3000]]
+            found = [KMeans(k, n_init=1, random_state=noise_seed).fit(some).predict(x.T) for k in ks]
+        else:
+            found = regions(shapes, graph, kind.method, x, ks, noise_seed)
+    return np.array([np.unique(codes, return_inverse=True)[1] for codes in found], np.int16)
+
+
+def regions(shapes, graph, method, x, ks, seed):
+    variables = {str(i): values for i, values in enumerate(x)}
+    return [one.numbers for one in run(METHODS[method], variables, ks, graph=graph, shapes=shapes, seed=seed)]

@@ -1,0 +1,232 @@
+"""What two unrelated clusterings of a map would score, and what a clustering would explain of an unrelated outcome.
+
+`docs/chance.md` states the method, and `benchmarks/calibration.py` measures how often it raises a false alarm.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.errors import GeomatchError
+from geomatch.progress import SILENT, Progress, chunks, in_parallel
+from geomatch.stats.agreement import INDICES, entropy
+from geomatch.stats.chance_kernels import by_distance
+from geomatch.stats.crosstab import Crosstab
+from geomatch.stats.ground import Ground, Laid
+from geomatch.stats.labels import Labels
+from geomatch.stats.redraw import PLACES, Redrawn, Sample, margins, overlaps, ratio
+
+CHANCE_INDICES = ("ari", "nid", "v")
+ALARM = 0.05
+MOST_CLUSTERS = PLACES // 4
+_BATCH_CELLS = 2_000_000
+# Shapes of the gamma distributions of the doubt. An outcome is one field where a clustering is several.
+_PAIR_DOUBT, _OUTCOME_DOUBT = 3.0, 1.0
+
+
+class NoChance(GeomatchError):
+    """There is no chance level. The message says why."""
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """What chance gives: the mean of the `draws`, their 5% and 95% points, and the share that reach `observed`."""
+
+    observed: float
+    mean: float
+    low: float
+    high: float
+    p: float
+    draws: np.ndarray
+
+    @property
+    def is_within(self) -> bool:
+        """Whether chance alone gives as much more often than one time in twenty."""
+        return self.p > ALARM
+
+
+def level_of(observed: float, draws: np.ndarray, higher_is_closer: bool = True) -> Level:
+    """`draws` has a row for each way of drawing. The widest band and the largest p count."""
+    beyond = draws - observed if higher_is_closer else observed - draws
+    reached = np.count_nonzero(beyond >= -1e-9, axis=1).max()
+    low, high = np.quantile(draws, [ALARM, 1 - ALARM], axis=1, method="weibull")
+    p = (1 + reached) / (1 + draws.shape[1])
+    return Level(observed, float(draws.mean()), float(low.min()), float(high.max()), float(p), draws.ravel())
+
+
+def pair_levels(ground: Ground, a: Labels, b: Labels, table: Crosstab, progress: Progress = SILENT) -> dict[str, Level]:
+    """The chance level of each of `CHANCE_INDICES` for two clusterings of the ground, whose cross-table is given."""
+    used = a.labelled & b.labelled
+    first, second = ground.laid_out(a.codes, used), ground.laid_out(b.codes, used)
+    _check(ground, first, second)
+    entropies = entropy(table.row_sums), entropy(table.column_sums)
+    if min(entropies) < 1e-12:
+        raise NoChance("One of the two has only one cluster on the rows that they share.")
+    if ground.is_map:
+        sample, drawn = ground.sample(first), [(laid, ground.redrawn(laid, progress)) for laid in (first, second)]
+        ways = in_parallel(
+            lambda way: _redrawn_scores(ground, sample, way[0], way[1], max(entropies)), [drawn, drawn[::-1]]
+        )
+    elif ground.is_weighted or table.shape[0] * table.shape[1] > table.n:
+        ways = [_shuffled_scores(ground, *pair, progress) for pair in ((first, second), (second, first))]
+    else:
+        ways = [_random_table_scores(ground, table, progress)]
+    ari, information = np.array(ways).swapaxes(0, 1)
+    information = np.clip(information, 0, min(entropies))
+    draws = {"ari": np.clip(ari, -1, 1), "nid": 1 - information / max(entropies), "v": 2 * information / sum(entropies)}
+    return {
+        name: level_of(INDICES[name].of(table), draws[name], INDICES[name].higher_is_closer) for name in CHANCE_INDICES
+    }
+
+
+def outcome_level(ground: Ground, labels: Labels, outcome: np.ndarray, r2: float, progress: Progress = SILENT) -> Level:
+    """The chance level of the share `r2` of an outcome's variance that lies between clusters. NaN is no value."""
+    used = labels.labelled & np.isfinite(outcome)
+    clusters, values = ground.laid_out(labels.codes, used), ground.laid_out(outcome, used)
+    _check(ground, clusters)
+    if not np.ptp(values.values[values.weights > 0]):
+        raise NoChance("The outcome is constant.")
+    z = _standard(values.values, values.weights)
+    if not ground.is_map:
+        shuffles = (row for drawn in _shuffles(ground, clusters.values, progress) for row in drawn)
+        return level_of(r2, np.array([[_explained(row, z, values.weights) for row in shuffles]]))
+    sample, redrawn = ground.sample(clusters), ground.redrawn(clusters, progress)
+    probes, in_sample = sample.probes, _standard(z[sample.chosen], sample.weights)
+    at_probes = _standard(in_sample[probes.chosen], probes.weights)
+    products = by_distance(probes.classes, len(probes.pairs), probes.weights * at_probes)
+    near = redrawn.scaled @ ratio(products, probes.pairs * (1 - probes.weights @ probes.weights))
+
+    def by_nearness(near: np.ndarray, own: np.ndarray | float, weights: np.ndarray, z: np.ndarray) -> np.ndarray:
+        return np.asarray(near * (1 - own) + own * np.average(z * z, weights=weights * weights))
+
+    expected = float(by_nearness(near[0], _alone(clusters), values.weights, z))
+    nearness = by_nearness(near[1:], redrawn.alone[1:], sample.weights, in_sample)
+    scores = np.array([_explained(row, in_sample, sample.weights) for row in redrawn.codes[1:]])
+    draws = _allowed(scores, nearness, expected, 0, _OUTCOME_DOUBT, ground.seed)
+    return level_of(r2, np.clip(draws, 0, 1)[None])
+
+
+def _check(ground: Ground, *clusterings: Laid) -> None:
+    if np.count_nonzero(clusterings[0].weights) < 3:
+        raise NoChance("Fewer than three rows can be compared.")
+    if ground.is_map and len(clusterings[0].values) > PLACES:
+        most = max(np.count_nonzero(np.bincount(laid.values)) for laid in clusterings)
+        if most > MOST_CLUSTERS:
+            raise NoChance(
+                f"{most:,} clusters are too many to redraw on so large a map; the limit is {MOST_CLUSTERS:,}."
+            )
+
+
+def _redrawn_scores(
+    ground: Ground, sample: Sample, one: tuple[Laid, Redrawn], other: tuple[Laid, Redrawn], most_entropy: float
+) -> np.ndarray:
+    """The ARI and the mutual information that each draw of the other clustering stands for, against the one."""
+    (kept, a), (moved, b) = one, other
+    squares, joint_entropy = overlaps(a.codes[0], b.codes[1:], sample.weights)
+    own, own_in_sample = kept.weights @ kept.weights, sample.weights @ sample.weights
+
+    shares = squares, a.squares[0], b.squares[1:]
+    scores = _ari(*(_of_pairs(share, own_in_sample, ground) for share in shares))
+    nearness = _ari_by_nearness(sample, a, b, own_in_sample if ground.is_weighted else 0)[1:]
+    expected = _ari_by_nearness(sample, a, b, own if ground.is_weighted else 0)[0]
+    # Even where the draws have the right shapes on the whole, they miss how shapes vary over the map.
+    ari = _allowed(scores, nearness, expected, expected / 7, _PAIR_DOUBT, ground.seed)
+
+    near = b.scaled @ ratio(a.scaled[0], sample.probes.pairs)
+    nearness = _information(near[1:], a.alone[0], b.alone[1:], own_in_sample, most_entropy)
+    expected = float(_information(near[0], _alone(kept), _alone(moved), own, most_entropy))
+    scores = a.entropy[0] + b.entropy[1:] - joint_entropy
+    return np.array([ari, _allowed(scores, nearness, expected, 0, _PAIR_DOUBT, ground.seed)])
+
+
+def _alone(clusters: Laid) -> float:
+    return float(margins(clusters.values[None], clusters.weights)[2, 0])
+
+
+def _allowed(
+    scores: np.ndarray, nearness: np.ndarray, expected: float, least_doubt: float, shape: float, seed: int
+) -> np.ndarray:
+    """Allow for shape: swap what nearness gives each draw for what it gives the real clustering.
+
+    That allowance is agreement which the draws do not have, so they lack its spread too. Each gets a random part of it
+    more or less, which leaves the mean as it is.
+    """
+    doubt = max(abs(expected - nearness.mean()), least_doubt)
+    parts = np.random.default_rng(seed).gamma(shape, size=len(scores))
+    return np.asarray(scores - nearness + expected + doubt * (parts / parts.mean() - 1))
+
+
+def _ari(both: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """From the shares of pairs that are together in both clusterings, and in each."""
+    below = a + b - 2 * a * b
+    return np.where(below > 1e-12, ratio(2 * (both - a * b), below), 1.0)
+
+
+def _of_pairs(squares: np.ndarray, own: float, ground: Ground) -> np.ndarray:
+    """A row is paired with itself only where it stands for ground or people."""
+    return squares if ground.is_weighted else (squares - own) / (1 - own)
+
+
+def _ari_by_nearness(sample: Sample, a: Redrawn, b: Redrawn, own: float) -> np.ndarray:
+    """If being together in `a` and in `b` were independent at each distance. `own` of the pairs are of one row."""
+    shares = b.together @ ratio(a.together[0], sample.probes.pairs), a.together[0].sum(), b.together.sum(axis=1)
+    return _ari(*(own + (1 - own) * share for share in shares))
+
+
+def _information(near: np.ndarray, a_alone: float, b_alone: np.ndarray | float, own: float, most: float) -> np.ndarray:
+    """The mutual information that nearness gives.
+
+    Pairs give r = ln(1 + χ²/n). The information is half of that where it is weak and all of it where it is complete.
+    """
+    r = np.log(near * (1 - a_alone) * (1 - b_alone) / (1 - own) + a_alone * b_alone / own)
+    return np.asarray(r * (1 + r / most) / 2)
+
+
+def _shuffles(ground: Ground, codes: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
+    rng = np.random.default_rng(ground.seed)
+    for batch in chunks(ground.draws, max(_BATCH_CELLS // len(codes), 1)):
+        progress.check()
+        yield rng.permuted(np.tile(codes, (batch.stop - batch.start, 1)), axis=1)
+
+
+def _shuffled_scores(ground: Ground, kept: Laid, moved: Laid, progress: Progress) -> np.ndarray:
+    weights = kept.weights
+    sums = [
+        [overlaps(kept.values, drawn, weights), margins(drawn, weights)[:2]]
+        for drawn in _shuffles(ground, moved.values, progress)
+    ]
+    cells, shuffled = np.concatenate(sums, axis=2)
+    return _scores(ground, cells, np.bincount(kept.values, weights), shuffled, weights @ weights)
+
+
+def _random_table_scores(ground: Ground, table: Crosstab, progress: Progress) -> np.ndarray:
+    """Shuffling rows that all weigh the same gives a random table with the same margins, which is quicker to draw."""
+    from scipy.special import entr
+    from scipy.stats import random_table
+
+    rows, columns = sorted(sorted(int(size) for size in sums if size) for sums in (table.row_sums, table.column_sums))
+    tables, sums = random_table(rows, columns, seed=np.random.default_rng(ground.seed)), []
+    for batch in chunks(ground.draws, max(_BATCH_CELLS // (len(rows) * len(columns)), 1)):
+        progress.check()
+        cells = tables.rvs(batch.stop - batch.start) / table.n
+        sums.append([np.square(cells).sum(axis=(1, 2)), entr(cells).sum(axis=(1, 2))])
+    shares = np.array(columns) / table.n
+    shuffled = np.array([shares @ shares, entropy(shares)])
+    return _scores(ground, np.concatenate(sums, axis=1), np.array(rows) / table.n, shuffled, 1 / table.n)
+
+
+def _scores(ground: Ground, cells: np.ndarray, kept: np.ndarray, shuffled: np.ndarray, own: float) -> np.ndarray:
+    """ARI and mutual information, from the squares and entropies of the cells and of the shuffled margin."""
+    ari = _ari(*(_of_pairs(squares, own, ground) for squares in (cells[0], kept @ kept, shuffled[0])))
+    return np.array([ari, entropy(kept) + shuffled[1] - cells[1]])
+
+
+def _standard(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    centred = values - weights @ values
+    centred = ratio(centred, np.abs(centred).max())  # so that squaring neither overflows nor gives 0
+    return ratio(centred, np.sqrt(weights @ np.square(centred)))
+
+
+def _explained(codes: np.ndarray, z: np.ndarray, weights: np.ndarray) -> float:
+    return float(ratio(np.square(np.bincount(codes, weights * z)), np.bincount(codes, weights)).sum())

@@ -1,0 +1,170 @@
+"""The compiled loops of the chance level: regrowing patches, and counting what clusterings hold together."""
+
+import math
+
+import numpy as np
+
+from geomatch.jit import jit
+
+
+@jit
+def _below(state: np.ndarray, bound: int) -> int:
+    """A random whole number from 0, from the high bits of a linear congruential generator."""
+    state[0] = (state[0] * 1664525 + 1013904223) & 0xFFFFFFFF
+    return int(state[0] * bound >> 32)
+
+
+@jit
+def regrow(indptr: np.ndarray, indices: np.ndarray, patches: int, turns: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """For each seed, the patch of every place after all patches have grown from random places.
+
+    `turns` names the patch that takes each place, and is repeated until none is free. A patch that is enclosed
+    drops out. When all have, as on a map with islands, the patch that is owed most starts again elsewhere.
+    """
+    n = len(turns)
+    grown, state = np.full((len(seeds), n), -1, np.int16), np.empty(1, np.int64)
+    unseeded, waiting, owed = np.zeros(n, np.int64), np.empty(n, np.int64), np.empty(patches, np.int64)
+    # Each patch lists its members that may have a free neighbour. A full list moves to the end, with twice the room.
+    rims, options = np.empty(5 * n, np.int16), np.empty(n, np.int64)
+    start, length, room = np.empty(patches, np.int64), np.empty(patches, np.int64), np.empty(patches, np.int64)
+    for draw in range(len(seeds)):
+        state[0], patch_of = seeds[draw], grown[draw]
+        for patch in range(patches):
+            start[patch], length[patch], room[patch], owed[patch] = patch, 1, 1, -1
+        for i in range(n):
+            j = _below(state, i + 1)
+            unseeded[i] = unseeded[j]
+            unseeded[j], waiting[i] = i, turns[i]
+            owed[turns[i]] += 1
+        for patch in range(patches):
+            patch_of[unseeded[patch]], rims[patch] = patch, unseeded[patch]
+        free, used, next_seed, first, last = n - patches, patches, patches, patches, n
+        while free:
+            kept = 0
+            for turn in range(first, last):
+                patch, place = waiting[turn], -1
+                while length[patch] and place < 0:
+                    at = start[patch] + _below(state, length[patch])
+                    member, count = np.uint16(rims[at]), 0
+                    for link in range(np.uint64(indptr[member]), np.uint64(indptr[member + 1])):
+                        options[count] = indices[link]
+                        count += patch_of[np.uint32(indices[link])] < 0
+                    if count:
+                        place = options[_below(state, count)]
+                    if count < 2:
+                        length[patch] -= 1
+                        rims[at] = rims[start[patch] + length[patch]]
+                if place < 0:
+                    continue
+                if length[patch] == room[patch]:
+                    for i in range(length[patch]):
+                        rims[used + i] = rims[start[patch] + i]
+                    start[patch], room[patch] = used, 2 * room[patch]
+                    used += room[patch]
+                patch_of[place], rims[start[patch] + length[patch]], waiting[kept] = patch, place, patch
+                length[patch] += 1
+                owed[patch] -= 1
+                free, kept = free - 1, kept + 1
+            first, last = 0, kept
+            if free and not kept:
+                while patch_of[unseeded[next_seed]] >= 0:
+                    next_seed += 1
+                patch, place = 0, unseeded[next_seed]
+                for other in range(patches):
+                    if owed[other] > owed[patch]:
+                        patch = other
+                patch_of[place], rims[start[patch]], length[patch], waiting[0] = patch, place, 1, patch
+                owed[patch] -= 1
+                free, last = free - 1, 1
+    return grown
+
+
+@jit
+def by_distance(classes: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
+    """The sum of the products of two different places' values, in each class. Each pair counts from both ends."""
+    sums = np.zeros(count)
+    for i in range(len(values)):
+        for j in range(i):
+            sums[classes[i, j]] += 2 * values[i] * values[j]
+    return sums
+
+
+@jit
+def together_by_distance(
+    classes: np.ndarray, count: int, weights: np.ndarray, codes: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """The weight of the pairs that share a cluster, by class of distance, for each column of `codes`.
+
+    The first table holds the plain sums, and the second those with each pair divided by its cluster's size, which
+    `sizes` gives for each place. A place is not paired with itself, and each pair counts from both ends.
+    """
+    n, columns = codes.shape
+    sums, own = np.zeros((2, count, columns)), np.zeros((count, columns), np.float32)
+    for i in range(n):
+        for j in range(i):
+            at, weight = classes[i, j], np.float32(weights[j])
+            for column in range(columns):
+                own[at, column] += weight if codes[i, column] == codes[j, column] else np.float32(0)
+        for at in range(count):
+            for column in range(columns):
+                both = 2 * weights[i] * own[at, column]
+                sums[0, at, column] += both
+                sums[1, at, column] += both / sizes[i, column] if both else 0.0
+                own[at, column] = 0
+    return sums
+
+
+@jit
+def cell_sums(order: np.ndarray, starts: np.ndarray, weights: np.ndarray, drawn: np.ndarray, k: int) -> np.ndarray:
+    """Σ c² and -Σ c ln c over the cells of the cross-table of one clustering with each row of `drawn`.
+
+    The one clustering's members lie in `order`, cluster after cluster, between `starts`.
+    """
+    sums, cells, filled = np.zeros((2, len(drawn))), np.zeros(k), np.empty(k + 1, np.int64)
+    for draw in range(len(drawn)):
+        for cluster in range(len(starts) - 1):
+            count = 0
+            for i in range(starts[cluster], starts[cluster + 1]):
+                code, weight = drawn[draw, order[i]], weights[order[i]]
+                filled[count] = code
+                count += (cells[code] == 0) & (weight > 0)
+                cells[code] += weight
+            for i in range(count):
+                cell, cells[filled[i]] = cells[filled[i]], 0.0
+                sums[0, draw] += cell * cell
+                sums[1, draw] -= cell * math.log(cell)
+    return sums
+
+
+@jit
+def margin_sums(weights: np.ndarray, drawn: np.ndarray, k: int) -> np.ndarray:
+    """Σ c², -Σ c ln c and Σ w² / c over the clusters of each row of `drawn`, where c is the sum of the weights w."""
+    sums, sizes, squares = np.zeros((3, len(drawn))), np.zeros(k), np.zeros(k)
+    for draw in range(len(drawn)):
+        for i in range(len(weights)):
+            sizes[drawn[draw, i]] += weights[i]
+            squares[drawn[draw, i]] += weights[i] * weights[i]
+        for code in range(k):
+            if sizes[code] > 0:
+                sums[0, draw] += sizes[code] * sizes[code]
+                sums[1, draw] -= sizes[code] * math.log(sizes[code])
+                sums[2, draw] += squares[code] / sizes[code]
+            sizes[code], squares[code] = 0.0, 0.0
+    return sums
+
+
+@jit
+def nearest_place(indptr: np.ndarray, indices: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """For each row, the first of the places that are the fewest links away, or -1 where none can be reached."""
+    owner, queue = np.full(len(indptr) - 1, -1, np.int16), np.empty(len(indptr) - 1, np.int64)
+    for i in range(len(places)):
+        owner[places[i]], queue[i] = i, places[i]
+    head, count = 0, len(places)
+    while head < count:
+        row = queue[head]
+        head += 1
+        for link in range(indptr[row], indptr[row + 1]):
+            if owner[indices[link]] < 0:
+                owner[indices[link]], queue[count] = owner[row], indices[link]
+                count += 1
+    return owner

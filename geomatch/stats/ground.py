@@ -1,0 +1,124 @@
+"""The map on which clusterings are redrawn, in an order that does not depend on the file's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from geomatch.geometry.graph import Graph
+from geomatch.geometry.measures import in_space
+from geomatch.geometry.shapes import Shapes
+from geomatch.progress import SILENT, Progress
+from geomatch.stats.redraw import PLACES, Redrawn, Sample, redraw, sample_of
+
+DRAWS = 199
+SEED = 123456789
+_KEPT_BYTES = 150_000_000
+
+Kept = TypeVar("Kept")
+
+
+class Ground:
+    """Where the rows lie, which are neighbours and what they weigh. It keeps its latest draws for the next pair.
+
+    `points` has a row of coordinates for each row, NaN where it has none. Without points the ground is a table, whose
+    labels can only be shuffled. With `rows`, the points are not the layer's own, and each takes the values of that row.
+    """
+
+    def __init__(
+        self,
+        n: int,
+        points: np.ndarray | None = None,
+        links: Graph | None = None,
+        weights: np.ndarray | None = None,
+        draws: int = DRAWS,
+        rows: np.ndarray | None = None,
+    ) -> None:
+        self._rows = slice(None) if rows is None else rows
+        self.draws, self.seed, self.is_weighted, self.is_map = draws, SEED, weights is not None, points is not None
+        self._weights = np.ones(n) if weights is None else weights / weights.max()
+        points = np.zeros((n, 1)) if points is None else points
+        located = np.flatnonzero(np.isfinite(points).all(axis=1))
+        self._order = located[np.lexsort(points[located].T)]
+        self._points = points[self._order]
+        is_first = np.count_nonzero(np.diff(self._points, axis=0, prepend=np.nan), axis=1) > 0
+        self._site = np.maximum.accumulate(np.where(is_first, np.arange(len(located)), 0))
+        self._stacked = np.flatnonzero(~is_first | np.append(~is_first[1:], False))
+        self._links = self._site_links(n, links, np.flatnonzero(~is_first))
+        self._samples: dict[bytes, Sample] = {}
+        self._redrawn: dict[bytes, Redrawn] = {}
+
+    def _site_links(self, n: int, links: Graph | None, repeats: np.ndarray) -> Graph:
+        """Rows in one spot hang in a chain from the first, which has the links of them all."""
+        if links is None:
+            return Graph.from_pairs(len(self._order), np.zeros(0), np.zeros(0))
+        site_of = np.full(n, -1)
+        site_of[self._order] = self._site
+        a, b = (site_of[end] for end in links.pairs())
+        keep = (a >= 0) & (a < b)
+        return Graph.from_pairs(len(self._order), np.append(a[keep], repeats - 1), np.append(b[keep], repeats))
+
+    def laid_out(self, values: np.ndarray, used: np.ndarray) -> "Laid":
+        """The values of the rows that are used, in the ground's own order."""
+        values, used = values[self._rows], used[self._rows]
+        order, stacked = self._order.copy(), self._stacked
+        rows = order[stacked]
+        order[stacked] = rows[np.lexsort((values[rows], self._weights[rows], ~used[rows], self._site[stacked]))]
+        positions = np.flatnonzero(used[order])
+        weights = self._weights[order[positions]]
+        key = np.packbits(used[order]).tobytes() + weights[: len(weights) if len(stacked) else 0].tobytes()
+        return Laid(values[order[positions]], weights / (weights.sum() or 1), positions, key)
+
+    def sample(self, laid: "Laid") -> Sample:
+        """The places that stand for these rows."""
+
+        def take() -> Sample:
+            return sample_of(self._points, self._links, laid.positions, laid.weights, self.seed)
+
+        return _kept(self._samples, laid.key, take, 4)
+
+    def redrawn(self, laid: "Laid", progress: Progress) -> Redrawn:
+        """The draws of a clustering, whose codes are the values."""
+        sample = self.sample(laid)
+        codes = np.unique(laid.values[sample.chosen], return_inverse=True)[1]
+        room = max(_KEPT_BYTES // (2 * (len(codes) + 1000) * self.draws), 2)
+        key = laid.key + codes.tobytes()
+        return _kept(self._redrawn, key, lambda: redraw(sample, codes, self.draws, self.seed, progress), room)
+
+
+def map_ground(
+    shapes: Shapes, graph: Graph, weights: np.ndarray | None = None, draws: int = DRAWS, progress: Progress = SILENT
+) -> Ground:
+    """The ground of a layer. Its islands are linked by their nearest shapes, as the methods link them."""
+    from geomatch.geometry.bridges import bridges
+
+    if graph.component_count > 1:
+        graph = Graph.from_pairs(len(graph), *np.hstack([graph.pairs(), bridges(shapes, graph.components, progress).T]))
+    return Ground(len(shapes), in_space(shapes), graph, weights, draws)
+
+
+def lattice_ground(pieces: Shapes, weights: np.ndarray, draws: int = DRAWS, progress: Progress = SILENT) -> Ground:
+    """The ground of an overlay. Its pieces follow both layers' borders, so a lattice that follows neither stands in."""
+    from geomatch.geometry.lattice import lattice
+
+    found = lattice(pieces, 4 * PLACES, progress)
+    return Ground(len(found.rows), found.points, None, weights[found.rows] / found.areas, draws, found.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Laid:
+    """Values on the ground. The `weights` add up to 1, and `key` is equal where the same rows are used."""
+
+    values: np.ndarray
+    weights: np.ndarray
+    positions: np.ndarray
+    key: bytes
+
+
+def _kept(kept: dict[bytes, Kept], key: bytes, make: Callable[[], Kept], room: int) -> Kept:
+    found = kept.pop(key, None) or make()
+    kept[key] = found
+    for old in list(kept)[:-room]:
+        kept.pop(old, None)
+    return found

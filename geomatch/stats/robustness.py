@@ -1,0 +1,160 @@
+"""Whether clusters survive a rerun on disturbed data (Hennig 2007), beside how those of structureless data do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from geomatch.errors import GeomatchError
+from geomatch.geometry.graph import Graph
+from geomatch.progress import SILENT, Progress
+from geomatch.stats.agreement import INDICES
+from geomatch.stats.crosstab import crosstab
+from geomatch.stats.labels import Labels
+
+STABLE, DISSOLVED = 0.75, 0.5
+_SWAPPED = 0.2
+_NOISE_SETS = 4
+
+Disturbance = Literal["bootstrap", "distinct", "neighbours"]
+Rerun = Callable[[np.ndarray, int, Progress], Labels]
+"""Clusters rows of variables with a seed. A `GeomatchError` is a run that failed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survival:
+    """Means over the runs that did not fail.
+
+    `jaccard` is each cluster's with its best partner. `rows` is the share of runs in which a row stayed with that
+    partner, NaN where it was never scored, and `apart` the share in which the ends of each link were not together.
+    """
+
+    ari: float
+    jaccard: np.ndarray
+    rows: np.ndarray
+    apart: np.ndarray
+    failed: int
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What structureless data gets: its ARI, and for each real cluster the Jaccard index of one of like size."""
+
+    ari: float
+    jaccard: np.ndarray
+    best_ari: float
+
+
+def survival(
+    x: np.ndarray,
+    labels: Labels,
+    rerun: Rerun,
+    disturbance: Disturbance,
+    graph: Graph | None,
+    runs: int,
+    rng: np.random.Generator,
+    progress: Progress = SILENT,
+) -> Survival:
+    """Rerun `runs` times. `x` has a row for each label, and `graph`, whose links are scored, is needed for regions."""
+    n = len(x)
+    ends = np.zeros((2, 0), int) if graph is None else np.array(graph.pairs())
+    aris, jaccards, error = [], [], None
+    stayed, scored, apart, seen = np.zeros(n), np.zeros(n), np.zeros(ends.shape[1]), np.zeros(ends.shape[1])
+    for run in range(runs):
+        progress.update(run / runs)
+        rows, values = _disturbed(x, disturbance, graph, rng)
+        try:
+            new = rerun(values, int(rng.integers(2**31)), progress.step(run, runs))
+        except GeomatchError as failure:
+            error = failure
+            continue
+        old = Labels(labels.codes[rows], labels.values)
+        table = crosstab(old, new)
+        jaccard, partner = np.zeros(old.k), np.full(old.k + 1, -1)
+        # Rows that either run calls noise are in no cell, but still count in their other cluster's size.
+        of_cells = table.size / (old.counts[table.row] + new.counts[table.column] - table.size)
+        np.maximum.at(jaccard, table.row, of_cells)
+        np.maximum.at(partner, table.row, np.where(of_cells == jaccard[table.row], table.column, -1))
+        aris.append(INDICES["ari"].of(table) if table.n else 0.0)
+        jaccards.append(jaccard)
+        codes = np.full(n, -1)
+        codes[rows] = new.codes
+        is_scored = (codes >= 0) & labels.labelled
+        scored += is_scored
+        stayed += is_scored & (codes == partner[labels.codes])
+        both = (codes[ends] >= 0).all(axis=0)
+        seen += both
+        apart += both & (codes[ends[0]] != codes[ends[1]])
+    if error is not None and not aris:
+        raise GeomatchError(f"Every rerun failed. {error}")
+    with np.errstate(invalid="ignore"):
+        return Survival(
+            float(np.mean(aris)), np.mean(jaccards, axis=0), stayed / scored, apart / seen, runs - len(aris)
+        )
+
+
+def _disturbed(
+    x: np.ndarray, disturbance: Disturbance, graph: Graph | None, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of a run, and their values."""
+    n = len(x)
+    if disturbance == "neighbours" and graph is not None:
+        degrees, sources = np.diff(graph.indptr), np.arange(n)
+        swapped = rng.choice(n, round(_SWAPPED * n), replace=False)
+        swapped = swapped[degrees[swapped] > 0]
+        sources[swapped] = graph.indices[graph.indptr[swapped] + rng.integers(degrees[swapped])]
+        return np.arange(n), x[sources]
+    rows = rng.integers(n, size=n)
+    if disturbance == "distinct":
+        rows = np.unique(rows)
+    return rows, x[rows]
+
+
+def on_noise(
+    x: np.ndarray,
+    labels: Labels,
+    rerun: Rerun,
+    disturbance: Disturbance,
+    graph: Graph | None,
+    runs: int,
+    rng: np.random.Generator,
+    progress: Progress = SILENT,
+) -> Noise:
+    """The same on normal and on uniform noise with the covariance of `x`. The kind that scores higher counts.
+
+    Normal noise is round, so its clusters turn freely, where the corners of uniform noise hold them in place.
+    """
+    shapes = [lambda: rng.standard_normal(x.shape), lambda: rng.uniform(-(3**0.5), 3**0.5, x.shape)]
+    aris, jaccards = np.zeros((2, _NOISE_SETS)), np.zeros((2, _NOISE_SETS, labels.k))
+    for done, (kind, repeat) in enumerate(np.ndindex(aris.shape)):
+        part, noise = progress.step(done, aris.size), _like(x, shapes[kind]())
+        try:
+            own = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
+            found = survival(noise, own, rerun, disturbance, graph, max(runs // aris.size, 3), rng, part.part(0.1, 1))
+        except GeomatchError:
+            continue  # the method finds no clusters in noise, which scores 0
+        if own.k:
+            by_size = np.argsort(own.counts[:-1], kind="stable")
+            aris[kind, repeat] = found.ari
+            jaccards[kind, repeat] = np.interp(labels.counts[:-1], own.counts[by_size], found.jaccard[by_size])
+    return Noise(float(aris.mean(axis=1).max()), jaccards.mean(axis=1).max(axis=0), float(aris.max()))
+
+
+def beyond_noise(found: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
+    """Whether the clustering as a whole, and each of its clusters, lasts clearly better than noise does.
+
+    Clearly is with less than half the loss, and better than every set of noise. A cluster of a clustering that is not
+    must have less than a quarter of the loss, since the best of several looks good by luck.
+    """
+    whole = found.ari > noise.best_ari and 1 - found.ari < (1 - noise.ari) / 2
+    return whole, 1 - found.jaccard < (1 - noise.jaccard) / (2 if whole else 4)
+
+
+def _like(x: np.ndarray, white: np.ndarray) -> np.ndarray:
+    """Uncorrelated noise of variance 1, given the means and covariance of `x`."""
+    centre, reach = x.mean(axis=0), np.ptp(x, axis=0)
+    scaled = (x - centre) / reach
+    spread = scaled.std(axis=0)
+    variances, axes = np.linalg.eigh((scaled / spread).T @ (scaled / spread) / len(x))
+    return np.asarray(centre + white @ (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T * spread * reach)
