@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from geomatch.api.cluster import cluster
     from geomatch.api.compare import compare
     from geomatch.api.differences import colours, crosstab, disagreement, partners, profiles, stability
+    from geomatch.api.document import Document, open
+    from geomatch.api.history import history
     from geomatch.api.match import match
     from geomatch.api.neighbours import neighbours
     from geomatch.api.report import report
@@ -19,13 +21,17 @@ if TYPE_CHECKING:
     from geomatch.gui.viewer import view
 
 __all__ = [
-    "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "match", "neighbours", "partners",
-    "plot", "profiles", "read", "report", "save", "stability", "sweep", "validate", "view",
+    "Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "history", "match",
+    "neighbours", "open", "partners", "plot", "profiles", "read", "report", "save", "stability", "sweep",
+    "validate", "view",
 ]  # fmt: skip
 
-_ELSEWHERE = {"read": "api.save", "view": "gui.viewer"} | dict.fromkeys(
-    ["colours", "crosstab", "disagreement", "partners", "profiles", "stability"], "api.differences"
-)
+_ELSEWHERE = {
+    "Document": "api.document",
+    "open": "api.document",
+    "read": "api.save",
+    "view": "gui.viewer",
+} | dict.fromkeys(["colours", "crosstab", "disagreement", "partners", "profiles", "stability"], "api.differences")
 
 
 def __getattr__(name: str) -> Any:

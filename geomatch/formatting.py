@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 UNDEFINED = "–"
 
@@ -18,9 +17,12 @@ def decimals(value: float, places: int = 3) -> str:
     return UNDEFINED if math.isnan(value) else f"{value:z.{places}f}"
 
 
-def sums_of_squares(figures: Mapping[str, Any]) -> str:
+def sums_of_squares(figures: Mapping[str, float]) -> str:
+    """The fit of a run in a line."""
     parts = ", ".join(f"{key.upper()} {number(figures[key])}" for key in ("tss", "wss", "bss"))
-    return f"BSS/TSS {decimals(figures['bss_tss'])} ({parts})"
+    original = figures.get("bss_tss_original")
+    on_variables = "" if original is None else f" on the components, and {decimals(original)} on the variables"
+    return f"BSS/TSS {decimals(figures['bss_tss'])} ({parts}){on_variables}"
 
 
 def short(value: float) -> str:

@@ -4,15 +4,16 @@ from typing import Unpack
 
 import pandas as pd
 
-from geomatch.api.source import Data, Names, Options, load, wants_area, weight_column
+from geomatch.api.source import Data, Names, Options, load, wants_area
 from geomatch.workspace.comparison import Comparison, comparison
 
 
 def compared(
     data: Data | None, indicators: Names | None, indices: Names, weight_by: str | None, **options: Unpack[Options]
 ) -> Comparison:
+    """These `indices` for every pair of indicators."""
     source = load(data, geometry=wants_area(weight_by), named=[indicators], **options)
-    return comparison(source.document, indicators, indices, weight_column(source.document, weight_by), source.progress)
+    return comparison(source.document, indicators, indices, source.weighting(weight_by), source.progress)
 
 
 def compare(
@@ -39,6 +40,7 @@ def compare(
 
 
 def facts(found: Comparison) -> dict[str, object]:
+    """The closest and farthest pair and the most typical clustering, by the first index."""
     pairs = {key: [a, b] for key, (a, b, _) in found.extremes(next(iter(found.matrices))).items()}
     return {
         "closest": None,

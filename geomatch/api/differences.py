@@ -5,16 +5,17 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from geomatch.api.source import Data, Names, Options, load, wants_area, weight_column
+from geomatch.api.source import Data, Names, Options, load, wants_area
 from geomatch.errors import GeomatchError
 from geomatch.io.frames import to_series
 from geomatch.stats import differences
 from geomatch.stats.arranged import arranged, best_partners
 from geomatch.workspace import colours as colouring
 from geomatch.workspace import profiles as profiling
-from geomatch.workspace import themes
-from geomatch.workspace.columns import flags
-from geomatch.workspace.comparison import indicators_or_default
+from geomatch.workspace.comparison import indicators_or_default, weighting_name
+from geomatch.workspace.maps.stability import StabilityMap
+from geomatch.workspace.scoring import needed_recipe
+from geomatch.workspace.values import flags
 
 MAX_CELLS = 100_000_000
 
@@ -29,16 +30,18 @@ def crosstab(
     **options: Unpack[Options],
 ) -> pd.DataFrame:
     """`counts`, or shares of `rows` or `columns`, ordered so that the best matches lie on the diagonal."""
-    document = load(data, geometry=wants_area(weight_by), named=[[origin, target]], **options).document
-    origin, target, weight_by = document.find(origin), document.find(target), weight_column(document, weight_by)
-    a, b = document.labels(origin), document.labels(target)
+    source = load(data, geometry=wants_area(weight_by), named=[[origin, target]], **options)
+    document, weighting = source.document, source.weighting(weight_by)
+    first, second = document.find(origin), document.find(target)
+    origin, target = document.name(first), document.name(second)
+    a, b = document.labels(first), document.labels(second)
     if a.k * b.k > MAX_CELLS:
         raise GeomatchError(f"That table would have {a.k * b.k:,} cells; the limit is {MAX_CELLS:,}. Use partners().")
-    found = arranged(document.crosstab(origin, target, weight_by), values)
+    found = arranged(document.crosstab(first, second, weighting), values)
     result = pd.DataFrame(
         found.values, pd.Index(a.values, name=origin)[found.rows], pd.Index(b.values, name=target)[found.columns]
     )
-    result.attrs = {"n": found.table.n, "weight_by": weight_by}
+    result.attrs = {"n": found.table.n, "weight_by": weighting_name(document, weighting)}
     return result
 
 
@@ -46,10 +49,12 @@ def partners(
     data: Data | None, origin: str, target: str, *, weight_by: str | None = None, **options: Unpack[Options]
 ) -> pd.DataFrame:
     """For each origin cluster, the target cluster that holds most of it, and their Jaccard index."""
-    document = load(data, geometry=wants_area(weight_by), named=[[origin, target]], **options).document
-    origin, target = document.find(origin), document.find(target)
-    a, b = document.labels(origin), document.labels(target)
-    found = best_partners(document.crosstab(origin, target, weight_column(document, weight_by)))
+    source = load(data, geometry=wants_area(weight_by), named=[[origin, target]], **options)
+    document, weighting = source.document, source.weighting(weight_by)
+    first, second = document.find(origin), document.find(target)
+    origin, target = document.name(first), document.name(second)
+    a, b = document.labels(first), document.labels(second)
+    found = best_partners(document.crosstab(first, second, weighting))
     rows = [(b.values[partner], jaccard) for partner, jaccard in found.values()]
     return pd.DataFrame(rows, pd.Index([a.values[code] for code in found], name=origin), ["partner", "jaccard"])
 
@@ -60,25 +65,29 @@ def disagreement(data: Data | None, origin: str, target: str, **options: Unpack[
     values = differences.disagreement(
         *(source.document.labels(source.document.find(name)) for name in (origin, target))
     )
-    return to_series(flags(values).values, source.index, "disagreement")
+    return to_series(flags(values).array, source.index, "disagreement")
 
 
 def stability(data: Data | None = None, indicators: Names | None = None, **options: Unpack[Options]) -> pd.Series:
     """For each row, the mean over pairs of indicators of the Jaccard index between its two clusters."""
     source = load(data, geometry=False, named=[indicators], **options)
-    names = indicators_or_default(source.document, indicators, 2, "Stability")
-    return pd.Series(themes.stability(source.document, names, source.progress), source.index, name="stability")
-
-
-def profiles(data: Data | None, indicator: str, variables: Names, **options: Unpack[Options]) -> pd.DataFrame:
-    """Each cluster's means."""
-    document = load(data, geometry=False, named=[[indicator]], **options).document
-    name, variables = document.find(indicator), document.find_all(variables)
-    return pd.DataFrame(
-        profiling.profiles(document, name, variables).means,
-        pd.Index(document.labels(name).values, name=name),
-        variables,
+    columns = indicators_or_default(source.document, indicators, 2, "Stability")
+    return pd.Series(
+        StabilityMap(tuple(columns)).values(source.document, source.progress), source.index, name="stability"
     )
+
+
+def profiles(
+    data: Data | None, indicator: str, variables: Names | None = None, **options: Unpack[Options]
+) -> pd.DataFrame:
+    """Each cluster's means of the `variables`, which default to those that the clustering was made from."""
+    source = load(data, geometry=False, named=[[indicator]], **options)
+    source.judge_on(variables, None)
+    document = source.document
+    column = document.find(indicator)
+    columns = needed_recipe(document, column).variables
+    index = pd.Index(document.labels(column).values, name=document.name(column))
+    return pd.DataFrame(profiling.profiles(document, column, columns).means, index, list(map(document.name, columns)))
 
 
 def colours(
@@ -87,9 +96,6 @@ def colours(
     """Each cluster's colour, matched to those of the reference."""
     document = load(data, geometry=False, named=[[indicator], reference and [reference]], **options).document
     document = document.having(reference=document.find(reference), matched=True) if reference else document
-    name = document.find(indicator)
-    return pd.Series(
-        np.array(colouring.colours(document, name), object),
-        pd.Index(document.all_labels(name).values, name=name),
-        name="colour",
-    )
+    column = document.find(indicator)
+    index = pd.Index(document.all_labels(column).values, name=document.name(column))
+    return pd.Series(np.array(colouring.colours(document, column), object), index, name="colour")

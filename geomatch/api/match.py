@@ -3,38 +3,31 @@
 from dataclasses import dataclass
 from typing import Unpack
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from geomatch.api.save import Output, write
-from geomatch.api.source import Data, Options, Source, as_list, load, wants_area, weight_column
-from geomatch.errors import GeomatchError
-from geomatch.io.frames import to_series
-from geomatch.io.storable import storable
-from geomatch.names import free_name
-from geomatch.stats.differences import MatchCounts, match_counts, ticked_rows
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column, Variable
+from geomatch.api.source import Data, Options, as_list, load, wants_area
+from geomatch.stats.differences import MatchCounts
+from geomatch.stats.labels import Label
+from geomatch.steps.match import Match
+from geomatch.workspace.comparison import weighting_name
 from geomatch.workspace.document import Document
-from geomatch.workspace.state import MapSpec
-
-DEFAULT_NAME = "CL_COM"
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class MatchResult:
     """`counts.by_target` follows `labels`, the target's."""
 
+    variable: pd.Series
     origin: str
     target: str
-    clusters: list[object]
-    ticked: np.ndarray
-    labels: list[object]
+    clusters: list[Label]
+    labels: list[Label]
     counts: MatchCounts
     weight_by: str | None
 
     def facts(self) -> dict[str, object]:
+        """All but the variable, in plain values."""
         return {
             "origin": self.origin,
             "target": self.target,
@@ -46,33 +39,12 @@ class Match:
         }
 
 
-def find_match(document: Document, origin: str, target: str, clusters: object, weight_by: str | None = None) -> Match:
-    origin, target = document.find(origin), document.find(target)
-    source, goal = document.labels(origin), document.labels(target)
-    wanted = [
-        part
-        for label in as_list(clusters)
-        for part in (label.split(",") if isinstance(label, str) and source.find(label) is None else [label])
-    ]
-    if not wanted:
-        raise GeomatchError(f"Choose at least one cluster of {origin}.")
-    codes = sorted({source.code_of(label, origin) for label in wanted})
-    ticked = ticked_rows(source, codes)
-    counts = match_counts(ticked, goal, document.row_weights(weight_by))
-    return Match(origin, target, [source.values[code] for code in codes], ticked, list(goal.values), counts, weight_by)
+def match_step(document: Document, origin: str, target: str, cluster: object, name: str | None = None) -> Match:
+    """The step for one `cluster` of the origin, or a list of them."""
+    return Match(document.find(origin), document.find(target), tuple(map(str, as_list(cluster))), name)
 
 
-def with_match(document: Document, found: Match, name: str) -> Document:
-    """With the variable, and a map of it."""
-    keep = found.ticked & document.labels(found.target).labelled
-    values = document.column(found.target).values.take(pa.array(np.arange(len(document)), mask=~keep))
-    made = {"origin": found.origin, "target": found.target, "clusters": found.clusters}
-    return edits.with_map(
-        edits.added(document, {name: Variable(Column(storable(values)), "match", made)}), MapSpec(name)
-    )
-
-
-def matched(
+def run_match(
     data: Data | None,
     origin: str,
     target: str,
@@ -82,17 +54,23 @@ def matched(
     output: Output | None,
     overwrite: bool,
     **options: Unpack[Options],
-) -> tuple[Source, Match, str, pa.ChunkedArray]:
+) -> MatchResult:
+    """Make the match variable, count it, and save it if there is an `output`."""
     source = load(data, geometry=output is not None or wants_area(weight_by), named=[[origin, target]], **options)
-    found = find_match(source.document, origin, target, cluster, weight_column(source.document, weight_by))
-    if name is None:
-        name = free_name(DEFAULT_NAME, edits.taken_names(source.document))
-        if name != DEFAULT_NAME:
-            source.notify(f"There is already a column {DEFAULT_NAME}, so the variable is called {name}.")
-    document = with_match(source.document, found, name)
+    document, weighting = source.document, source.weighting(weight_by)
+    step = match_step(document, origin, target, cluster, name)
+    counts, entry = step.counts(document, weighting), source.do(step)
     if output is not None:
-        write(document, output, overwrite=overwrite, progress=source.progress)
-    return source, found, name, document.column(name).values
+        write(source.finished(), output, overwrite=overwrite, progress=source.progress)
+    return MatchResult(
+        source.series(entry.made[0]),
+        document.name(step.origin),
+        document.name(step.target),
+        [document.labels(step.origin).values[code] for code in step.codes(document)],
+        document.labels(step.target).values,
+        counts,
+        weighting_name(document, weighting),
+    )
 
 
 def match(
@@ -111,7 +89,6 @@ def match(
 
     `result.attrs` has the counts. With `output`, the layer is saved there with the new variable.
     """
-    source, found, name, values = matched(data, origin, target, cluster, name, weight_by, output, overwrite, **options)
-    result = to_series(values, source.index, name)
-    result.attrs = found.facts()
-    return result
+    found = run_match(data, origin, target, cluster, name, weight_by, output, overwrite, **options)
+    found.variable.attrs = found.facts()
+    return found.variable

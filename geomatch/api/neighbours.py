@@ -14,22 +14,23 @@ from geomatch.workspace.document import Document
 
 
 def facts(graph: Graph) -> dict[str, int]:
+    """The numbers of links, components and islands."""
     return {"links": graph.links, "components": graph.component_count, "islands": int(graph.islands.sum())}
 
 
 def describe(graph: Graph) -> str:
+    """The `facts` in words."""
     return ", ".join(counted(count, name.removesuffix("s")) for name, count in facts(graph).items())
 
 
 def write_gal(
     document: Document, output: Output, key: str | None, overwrite: bool, progress: Progress = SILENT
 ) -> None:
-    files.check_free(files.destination(output), overwrite)
-    files.publish(
-        weights_files.to_gal(document.graph(progress), document.key_table(), document.layer.name, key),
-        output,
-        overwrite,
-    )
+    """Write the document's neighbours as a GAL file, with the ids in the column `key`."""
+    inputs, document = document.input_paths, document.narrowed()
+    files.check_output(output, inputs, overwrite)
+    content = weights_files.to_gal(document.graph(progress), document.key_table(), document.layer.name, key)
+    files.publish(content, output, overwrite, inputs)
 
 
 def neighbours(
@@ -47,5 +48,5 @@ def neighbours(
         write_gal(source.document, output, key, overwrite)
     a, b = graph.pairs()
     result = pd.DataFrame({"focal": source.index[a], "neighbour": source.index[b]})
-    result.attrs = facts(graph)
+    result.attrs = facts(source.document.narrowed().graph())
     return result

@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Unpack
 
 from geomatch.api.save import Output
-from geomatch.api.source import Data, Names, Options, load, weight_column
+from geomatch.api.source import Data, Names, Options, load
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
 from geomatch.io import files
 from geomatch.render.report import report_html
+from geomatch.steps.catalogue import how_made
 
 
 def report(
@@ -19,7 +20,7 @@ def report(
     variables: Names | None = None,
     memberships: Names | None = None,
     fuzzifier: float | None = None,
-    standardize: str = "z",
+    standardize: str | None = None,
     weight_by: str | None = None,
     sample_rows: int | None = None,
     overwrite: bool = False,
@@ -29,12 +30,14 @@ def report(
     path = files.destination(output)
     if path.suffix.lower() not in (".html", ".htm"):
         raise GeomatchError(f"A report is a web page, so {path.name} must end in .html.")
-    files.check_free(path, overwrite)
     source = load(data, named=[indicators], **options)
-    document = source.document
+    files.check_output(path, source.document.input_paths, overwrite)
+    columns = None if indicators is None else source.document.find_all(indicators)
     if memberships is not None:
-        document, name = partition_of(document, None, memberships, fuzzifier)
-        indicators = indicators and [*document.find_all(indicators), name]
-    names, weight_by = document.find_all(variables or ()), weight_column(document, weight_by)
-    html = report_html(document, indicators, names, standardize, weight_by, sample_rows, source.progress)
-    return files.publish(html.encode(), path, overwrite)
+        fuzzy = partition_of(source, None, memberships, fuzzifier)
+        columns = columns and [*columns, fuzzy]
+    source.judge_on(variables, standardize)
+    document = source.document
+    made = {variable: how_made(document, variable) for variable in document.variables}
+    html = report_html(document, columns, source.weighting(weight_by), sample_rows, made, source.progress)
+    return files.publish(html.encode(), path, overwrite, document.input_paths)

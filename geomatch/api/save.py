@@ -16,8 +16,10 @@ from geomatch.io.layer import WORKSPACE_KEY
 from geomatch.names import free_name
 from geomatch.progress import SILENT, Progress
 from geomatch.render.qgis_styles import qgis_styles
-from geomatch.workspace import edits, stored
+from geomatch.steps import stored
+from geomatch.workspace import edits
 from geomatch.workspace.document import Document
+from geomatch.workspace.packed import Links, Rows
 from geomatch.workspace.state import State, Weights
 
 Output = str | PathLike[str]
@@ -36,10 +38,10 @@ def save(data: Data | None, output: Output, *, overwrite: bool = False, **option
 
 
 def check_output(document: Document, output: Output, overwrite: bool) -> None:
-    """So that a mistake shows before long work, and not after it."""
+    """Raise what saving there would, so that a mistake shows before long work, and not after it."""
     path = files.destination(output)
     if _is_csv(path):
-        files.check_free(path, overwrite)
+        files.check_output(path, document.input_paths, overwrite)
     elif not geopackage.is_source(document.layer, path):
         geopackage.check_destination(path, document.layer.name, overwrite)
 
@@ -63,14 +65,9 @@ def write(
     path, document = files.destination(output), edits.repaired(document)
     layer, state = replace(document.layer, table=document.table(), name=name or document.layer.name), document.state
     if rows is not None:
-        layer = layer.rows(rows)
-        if state.weights and state.weights.links is not None:
-            state = replace(
-                state, weights=Weights(state.weights.name, state.weights.links.subset(np.flatnonzero(rows)))
-            )
+        layer, state = layer.rows(rows), _of_rows(state, rows)
     if _is_csv(path):
-        files.check_free(path, overwrite)
-        files.publish(delimited.to_file_bytes(layer.table), path, overwrite)
+        files.publish(delimited.to_file_bytes(layer.table), path, overwrite, document.input_paths)
         return layer.name
     layer = replace(layer, metadata=_other_metadata(document) | {WORKSPACE_KEY: stored.to_json(state, layer)})
     opened = document.layer if rows is None and layer.name == document.layer.name else None
@@ -78,12 +75,25 @@ def write(
     return geopackage.save(layer, path, styles, overwrite=overwrite, opened=opened, progress=progress)
 
 
+def _of_rows(state: State, rows: np.ndarray) -> State:
+    """The state of a file that holds only these rows."""
+    if state.weights and state.weights.links:
+        links = Links.of(state.weights.links.graph.subset(np.flatnonzero(rows)))
+        state = replace(state, weights=Weights(state.weights.name, links))
+    if state.subset:
+        inside = state.subset.rows.mask[rows]
+        state = replace(
+            state, subset=replace(state.subset, rows=Rows.of(inside)) if 0 < inside.sum() < len(inside) else None
+        )
+    return state
+
+
 def _other_metadata(document: Document) -> dict[str, str]:
     """A workspace that could not be read is kept under another key, for a newer version or a repair."""
     metadata = dict(document.layer.metadata)
     if (text := metadata.pop(WORKSPACE_KEY, None)) is not None:
         with suppress(GeomatchError):
-            stored.restored(replace(document, originals={}, state=State()), text)
+            stored.restored(document.layer, text)
             return metadata
         metadata[free_name(f"{WORKSPACE_KEY}_UNREAD", metadata)] = text
     return metadata

@@ -1,32 +1,108 @@
-"""Opening what a verb is given: a path, a frame or a sample, with a table joined to it."""
+"""Opening what a verb is given, and applying the options that all verbs share."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
-from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, TypeGuard, Unpack
+from typing import TypeAlias, TypedDict, TypeGuard, Unpack
 
 import numpy as np
 import pandas as pd
 
-from geomatch.api.join import Keys, joined, plan_join
-from geomatch.errors import GeomatchError, listed
+from geomatch.errors import GeomatchError, counted, listed
 from geomatch.folders import SAMPLES, bundled
-from geomatch.io import frames, weights_files
+from geomatch.io import frames
 from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
 from geomatch.names import is_taken
 from geomatch.progress import SILENT, Progress
-from geomatch.stats.detect import is_clustering
-from geomatch.workspace import edits, stored
-from geomatch.workspace.columns import Column
+from geomatch.records import ColumnId, fields_of, from_plain, record_from_plain
+from geomatch.steps.apply import apply
+from geomatch.steps.base import Step
+from geomatch.steps.derive import Derive
+from geomatch.steps.join import Join
+from geomatch.steps.judge import JudgeOn
+from geomatch.steps.opening import fresh_document
+from geomatch.steps.style import Restyle
+from geomatch.steps.subset import Restrict
+from geomatch.steps.weights import UseWeights
+from geomatch.workspace import edits
 from geomatch.workspace.document import Document
-from geomatch.workspace.state import AREA, MapSpec, State, Weights
+from geomatch.workspace.history import Entry
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.state import Weighting
 
-Data: TypeAlias = str | PathLike[str] | pd.DataFrame
 Names = str | Sequence[str]
+
+
+def log(note: str) -> None:
+    """Where notes go in Python, unless a verb is given `notify`."""
+    import logging
+
+    logging.getLogger("geomatch").warning(note)
+
+
+@dataclass
+class Source:
+    """A document that a verb works on, the index that its results get, and where its notes and progress go.
+
+    `afterwards` takes back what was asked for this one call and must not be saved, such as `where`.
+    """
+
+    document: Document
+    index: pd.Index
+    notify: Callable[[str], None] = log
+    progress: Progress = SILENT
+    afterwards: Step | None = None
+
+    def do(self, step: Step, progress: Progress | None = None) -> Entry:
+        """Apply a step, pass on its notes, and return its entry in the history."""
+        self.document = apply(self.document, step, progress or self.progress)
+        entry = self.document.state.history[-1]
+        for note in entry.notes:
+            self.notify(note)
+        return entry
+
+    def finished(self) -> Document:
+        """The document as it is to be saved."""
+        return apply(self.document, self.afterwards) if self.afterwards else self.document
+
+    def series(self, column: ColumnId) -> pd.Series:
+        """A column on the caller's index."""
+        about = self.document.column(column)
+        return frames.to_series(about.values.array, self.index, about.name)
+
+    def weighting(self, weight_by: str | None) -> Weighting | None:
+        """What a verb's `weight_by` asks for: a column, `area`, `none`, or by default the document's own weighting."""
+        if weight_by is None:
+            return self.document.state.weight_by
+        if weight_by == "none" or (str(weight_by).lower() == "none" and not is_taken("none", self.document.names)):
+            return None
+        return from_plain(Weighting, weight_by, self.document.find)
+
+    def judge_on(self, variables: Names | None, standardize: str | None) -> None:
+        """Judge all clusterings on these variables, where any are given; or on their own, scaled in another way."""
+        document = self.document
+        columns = tuple(document.find_all(() if variables is None else variables))
+        if columns:
+            self.do(JudgeOn.from_keywords(document, {"variables": columns, "standardize": standardize or "z"}))
+        elif standardize is not None:
+            scaling = JudgeOn.from_keywords(document, {"standardize": standardize}).standardize
+            for column, about in document.columns.items():
+                if recipe := about.recipe:
+                    self.document = edits.changed(self.document, column, recipe=replace(recipe, standardize=scaling))
+            common = document.state.common
+            self.document = self.document.having(common=common and replace(common, standardize=scaling))
+
+
+class Held:
+    """What `geomatch.open` returns holds a source."""
+
+    _source: Source
+
+
+Data: TypeAlias = str | PathLike[str] | pd.DataFrame | Held
 
 
 class Options(TypedDict, total=False):
@@ -36,61 +112,78 @@ class Options(TypedDict, total=False):
     layer: str | None
     encoding: str | None
     join: Data | Sequence[Data] | None
-    on: Keys | None
+    on: str | Sequence[str] | Mapping[str, str] | None
     by_row_order: bool
     join_layer: str | None
     join_encoding: str | None
+    derive: Names | Mapping[str, str] | None
+    where: str | None
     ignore: object
     weights: str | PathLike[str] | None
     notify: Callable[[str], None]
     progress: Progress
 
 
-@dataclass(frozen=True)
-class Source:
-    document: Document
-    index: pd.Index
-    notify: Callable[[str], None]
-    progress: Progress
-
-
-def log(note: str) -> None:
-    import logging
-
-    logging.getLogger("geomatch").warning(note)
-
-
 def load(
-    data: Data | None, *, geometry: bool = True, named: Iterable[Names | None] = (), **options: Unpack[Options]
+    data: Data | None,
+    *,
+    geometry: bool = True,
+    named: Iterable[Names | None] = (),
+    original: bool = False,
+    **options: Unpack[Options],
 ) -> Source:
-    """`named` are the columns that the verb takes as indicators, so that `ignore` reaches them too."""
+    """Open `data` and apply the shared options to it, each as a step.
+
+    Without `geometry`, the shapes are read only where a stored document has them. `named` are the columns that the verb
+    takes as indicators, so that `ignore` reaches them too. With `original`, what a document added is left out.
+    """
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"Unknown options: {listed(unknown)}.")
-    notify, progress, sample = options.get("notify", log), options.get("progress", SILENT), options.get("sample")
-    if (data is None) == (sample is None):
-        raise GeomatchError(f"Give either a file or a sample: --sample {' or '.join(SAMPLES)}.")
-    if data is None:
-        document = _sample(str(sample))
-    else:
-        layer = as_layer(data, options.get("layer"), options.get("encoding"), geometry, progress)
-        document, notes = opened(layer)
-        for note in notes:
-            notify(note)
+    source = _opened(data, geometry, original, options)
     tables = options.get("join")
     if tables is None and (options.get("on") or options.get("by_row_order")):
-        raise GeomatchError("--on and --by-row-order go with --join TABLE.")
-    for table in [] if tables is None else tables if _are_tables(tables, len(document)) else [tables]:
-        found = as_table(table, options.get("join_layer"), options.get("join_encoding"))
-        plan = plan_join(document, found, options.get("on"), options.get("by_row_order", False))
-        document = joined(document, plan)
-        notify(plan.describe())
+        raise GeomatchError("There is no table to match. Give one with `join=`.")
+    if tables is not None:
+        keywords: dict[str, object] = {"on": options.get("on"), "by_row_order": options.get("by_row_order")}
+        keywords |= _reading(options, "join_")
+        for table in tables if _are_tables(tables, len(source.document)) else [tables]:
+            source.do(Join.from_keywords(source.document, {"table": table, **keywords}))
     if (weights := options.get("weights")) is not None:
-        document = with_weights(document, weights)
+        source.do(UseWeights.of(weights))
     if (ignore := options.get("ignore")) is not None:
-        names = [name for given in named if given is not None for name in document.find_all(given)]
-        document = _ignoring(document, [*document.state.indicators, *names], ignore, notify)
-    index = data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(document))
-    return Source(document, index, notify, progress)
+        _ignore(source, ignore, named)
+    _restrict(source, options.get("where"), _formulas(options.get("derive")))
+    return source
+
+
+def _opened(data: Data | None, geometry: bool, original: bool, options: Options) -> Source:
+    notify, progress, sample = options.get("notify", log), options.get("progress", SILENT), options.get("sample")
+    if (data is None) == (sample is None):
+        raise GeomatchError(f'Give either a file or a sample. Try `sample="{next(iter(SAMPLES))}"`.')
+    if isinstance(data, Held):
+        return Source(data._source.document, data._source.index, options.get("notify", data._source.notify), progress)
+    if data is None:
+        document = _sample(str(sample))
+        return Source(document, pd.RangeIndex(len(document)), notify, progress)
+    reading = record_from_plain(Reading, _reading(options, ""), _no_columns)
+    layer = as_layer(data, reading, geometry, progress)
+    document, notes = opened(layer, reading, original)
+    if not geometry and document.state.weight_by and layer.geometry is None:
+        document, notes = opened(as_layer(data, reading, True, progress), reading, original)
+    for note in notes:
+        notify(note)
+    return Source(
+        document, data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(layer)), notify, progress
+    )
+
+
+def _no_columns(name: str) -> ColumnId:
+    raise GeomatchError(f"There is no column {name} before a file is read.")
+
+
+def _reading(options: Mapping[str, object], prefix: str) -> dict[str, object]:
+    given = {field.name: options.get(prefix + field.name) for field in fields_of(Reading)}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _are_tables(join: object, rows: int) -> TypeGuard[Sequence[Data]]:
@@ -102,101 +195,116 @@ def _are_tables(join: object, rows: int) -> TypeGuard[Sequence[Data]]:
     return not any(pd.api.types.is_scalar(item) and not isinstance(item, str) for item in join)
 
 
-def as_layer(
-    data: Any, layer: str | None = None, encoding: str | None = None, geometry: bool = True, progress: Progress = SILENT
-) -> Layer:
+def as_layer(data: object, reading: Reading, geometry: bool = True, progress: Progress = SILENT) -> Layer:
+    """A path or a frame as a layer."""
     if isinstance(data, pd.DataFrame):
         return frames.from_frame(data, geometry)
     if not isinstance(data, str | PathLike):
-        raise GeomatchError(f"Give a path or a data frame, not {type(data).__name__}.")
-    return read_layer(data, layer, encoding, geometry=geometry, progress=progress)
+        raise GeomatchError(f"Give a path, a data frame or a document, not {type(data).__name__}.")
+    return read_layer(data, reading, geometry=geometry, progress=progress)
 
 
-def as_table(data: Any, layer: str | None = None, encoding: str | None = None) -> Layer:
-    """A Series or an array, such as scikit-learn's `labels_`, is a table of one column."""
-    if not isinstance(data, str | PathLike | pd.DataFrame):
-        data = pd.Series(data, name=getattr(data, "name", None) or "CL").to_frame()
-    try:
-        found = as_layer(data, layer, encoding, geometry=False)
-    except GeomatchError as error:
-        error.args = (str(error).replace("--layer", "--join-layer").replace("--encoding", "--join-encoding"),)
-        raise
-    return found if found.path else replace(found, name="table")
-
-
-def opened(layer: Layer) -> tuple[Document, list[str]]:
-    """In the state that its file stores, or else with its plain clusterings on two maps."""
-    document = Document(layer, {name: Column(layer.table[name]) for name in layer.table.column_names}, State())
+def opened(layer: Layer, reading: Reading, original: bool = False) -> tuple[Document, list[str]]:
+    """A layer in the state that its file stores, and notes on it. With `original`, as it was before any work."""
     notes = list(layer.notes)
     if WORKSPACE_KEY in layer.metadata:
+        from geomatch.steps import stored
+
         try:
-            document, more = stored.restored(document, layer.metadata[WORKSPACE_KEY])
-            return document, notes + more
+            document, more = stored.restored(layer, layer.metadata[WORKSPACE_KEY])
         except GeomatchError as error:
             notes.append(f"{layer.name} was opened as plain data. {error}")
-    found = tuple(name for name, column in document.originals.items() if is_clustering(name, column))
-    return edits.repaired(document.having(indicators=found, maps=tuple(map(MapSpec, found[:2])))), notes
+        else:
+            if not original:
+                return document, notes + more
+            own = layer.table.drop_columns([document.name(variable) for variable in document.variables])
+            return replace(fresh_document(replace(layer, table=own), reading), layer=layer), notes
+    return fresh_document(layer, reading), notes
 
 
 def _sample(name: str) -> Document:
     if (name := name.lower().replace("á", "a")) not in SAMPLES:
         raise GeomatchError(f"There is no sample “{name}”. Choose from {listed(SAMPLES)}.")
     folder = bundled("data") / name
-    document = opened(replace(read_layer(folder / f"{name}.shp"), path=None))[0]
+    document = fresh_document(read_layer(folder / f"{name}.shp"), Reading())
+    document = replace(document, layer=replace(document.layer, path=None))
     if name == "ceara":
-        gal = folder / "ceara_queen.gal"
-        weights = Weights(gal.name, weights_files.parse(gal.read_text("ascii"), gal.name, document.layer.table))
-        document = document.having(weights=weights, maps=(MapSpec("CLskat"), MapSpec("CLkm")), reference="CLskat")
-    return edits.repaired(document)
+        skater, kmeans = document.find_all(["CLskat", "CLkm"])
+        document = document.having(maps=(ClusterMap(skater), ClusterMap(kmeans)), reference=skater)
+        document = apply(document, UseWeights.of(folder / "ceara_queen.gal"))
+    return document
 
 
-def with_weights(document: Document, weights: str | PathLike[str]) -> Document:
-    """`queen`, `rook`, `knn:6`, or a GAL or GWT file."""
-    name = str(weights).strip().lower()
-    if name == "knn":
-        name = "knn:6"
-    if re.fullmatch(r"queen|rook|knn:[0-9]{1,9}", name):
-        return document.having(weights=Weights(name))
-    return document.having(
-        weights=Weights(Path(weights).name, weights_files.read_weights(weights, document.key_table()))
-    )
+def _formulas(derive: Names | Mapping[str, str] | None) -> list[tuple[str, str]]:
+    if isinstance(derive, Mapping):
+        return list(derive.items())
+    formulas = []
+    for text in [] if derive is None else as_list(derive):
+        name, _, expression = str(text).partition("=")
+        if not expression.strip() or expression.startswith("="):
+            raise GeomatchError(f"“{text}” names no new variable. Write it as NAME=EXPRESSION, such as lp=log(price).")
+        formulas.append((name.strip(), expression))
+    return formulas
 
 
-def weight_column(document: Document, weight_by: str | None) -> str | None:
-    """`area` always means the true area. A column of that name is reached in another letter case, which is kept."""
-    if weight_by is None or weight_by == AREA:
-        return weight_by
-    if wants_area(weight_by) and not is_taken(weight_by, document.names):
-        return AREA
-    return weight_by if document.find(weight_by) == AREA else document.find(weight_by)
+def _restrict(source: Source, where: str | None, formulas: list[tuple[str, str]]) -> None:
+    """Variables are derived inside the subset, but for those that the subset itself needs."""
+    before = source.document.state.subset
+    if where is None and before:
+        rows = counted(len(source.document), "row")
+        source.notify(
+            f'A subset is on: {before.rows.count:,} of {rows}, {before.description}. Lift it with `where="all"`.'
+        )
+    if where is not None:
+        if before:
+            source.do(Restrict())
+        source.afterwards = Restrict(rows=before.rows, chosen_from=before.chosen_from) if before else None
+    waiting = where not in (None, "", "all")
+    for formula in [*formulas, None]:
+        if waiting and (formula is None or _can_restrict(source.document, where)):
+            source.do(Restrict.from_keywords(source.document, {"where": where}))
+            source.afterwards, waiting = source.afterwards or Restrict(), False
+        if formula:
+            source.do(Derive.from_keywords(source.document, {"name": formula[0], "expression": formula[1]}))
+
+
+def _can_restrict(document: Document, where: str | None) -> bool:
+    try:
+        return Restrict.from_keywords(document, {"where": where}) is not None
+    except GeomatchError:
+        return False
+
+
+def _ignore(source: Source, ignore: object, named: Iterable[Names | None]) -> None:
+    document, labels = source.document.whole, as_list(ignore)
+    given = [column for names in named if names is not None for column in document.find_all(names)]
+    unused = dict.fromkeys(map(str, labels))
+    for column in dict.fromkeys([*document.state.indicators, *given]):
+        found = document.all_labels(column)
+        hits = {str(label): found.texts[code] for label in labels if (code := found.find(label)) is not None}
+        if not set(hits.values()) <= document.style(column).ignored:
+            source.do(Restyle(column, ignored=document.style(column).ignored | set(hits.values())))
+        unused = {label: None for label in unused if label not in hits}
+    for label in unused:
+        source.notify(f"No indicator has the label {label}, so nothing is ignored.")
 
 
 def wants_area(weight_by: str | None) -> bool:
-    return str(weight_by).lower() == AREA
+    """Whether a verb's `weight_by` needs the shapes."""
+    return str(weight_by).lower() == "area"
 
 
-def as_list(labels: object) -> list[Any]:
+def as_list(labels: object) -> list[object]:
+    """One label or several, as a list."""
     return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
 
 
-def as_mask(selected: Any, index: pd.Index) -> np.ndarray:
-    """A Series is aligned on the index, and null counts as not selected."""
+def as_mask(selected: object, index: pd.Index) -> np.ndarray:
+    """A boolean for each row. A Series is aligned on the index, and null counts as not selected."""
     if isinstance(selected, pd.Series):
-        selected = selected.astype("boolean")
-        selected = (selected if selected.index.equals(index) else selected.reindex(index)).fillna(False)
+        series = selected.astype("boolean")
+        selected = (series if series.index.equals(index) else series.reindex(index)).fillna(False)
     mask = np.asarray(selected, bool)
     if mask.shape != (len(index),):
         raise GeomatchError(f"A selection is {len(index):,} booleans, one for each row.")
     return mask
-
-
-def _ignoring(document: Document, names: list[str], ignore: object, notify: Callable[[str], None]) -> Document:
-    for label in as_list(ignore):
-        hits = {name: code for name in names if (code := document.all_labels(name).find(label)) is not None}
-        for name, code in hits.items():
-            document = edits.styled(
-                document, name, ignored=document.style(name).ignored | {document.all_labels(name).texts[code]}
-            )
-        if not hits:
-            notify(f"No indicator has the label {label}, so nothing is ignored.")
-    return document

@@ -1,6 +1,7 @@
 """Judging one clustering, on the map and in its variables."""
 
-from typing import Any, NamedTuple, Unpack
+from dataclasses import replace
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,9 @@ import pandas as pd
 from geomatch.api.source import Data, Names, Options, Source, load
 from geomatch.errors import GeomatchError, listed
 from geomatch.names import free_name
-from geomatch.stats.partition import Partition, checked_memberships
+from geomatch.records import ColumnId
+from geomatch.steps.memberships import DeclareMemberships
 from geomatch.workspace import edits
-from geomatch.workspace.columns import Variable, cluster_numbers
-from geomatch.workspace.document import Document
-from geomatch.workspace.state import Memberships
 from geomatch.workspace.validation import Validation, validation
 
 
@@ -26,37 +25,27 @@ class Validity(NamedTuple):
     errors: dict[str, float]
 
 
-def with_memberships(document: Document, columns: Names, fuzzifier: float, name: str) -> Document:
-    """Declare columns to be one fuzzy partition. `name` is its new top-membership indicator."""
-    columns = document.find_all(columns)
-    u = checked_memberships({column: document.numbers(column) for column in columns})
-    numbers = np.where(np.isnan(u[:, 0]), 0, Partition.fuzzy(u, fuzzifier).codes + 1)
-    variable = Variable(cluster_numbers(numbers), "clustering", {"memberships": columns, "fuzzifier": float(fuzzifier)})
-    return edits.added(document, {name: variable}, [name], {name: Memberships(tuple(columns), float(fuzzifier))})
-
-
-def partition_of(
-    document: Document, indicator: str | None, memberships: Names | None, fuzzifier: float | None
-) -> tuple[Document, str]:
-    """The indicator that stands for what the caller named."""
+def partition_of(source: Source, indicator: str | None, memberships: Names | None, fuzzifier: float | None) -> ColumnId:
+    """The indicator that stands for what the caller named. For `memberships`, one is made."""
+    document = source.document
     if indicator is not None and memberships is not None:
-        raise GeomatchError("Give either --indicator or --memberships, not both.")
+        raise GeomatchError("Give either `indicator=` or `memberships=`, not both.")
     if memberships is not None:
-        name = free_name("top_membership", edits.taken_names(document))
-        return with_memberships(document, memberships, 2.0 if fuzzifier is None else fuzzifier, name), name
+        name, columns = free_name("top_membership", edits.taken_names(document)), document.find_all(memberships)
+        return source.do(DeclareMemberships(tuple(columns), 2.0 if fuzzifier is None else float(fuzzifier), name)).made[
+            0
+        ]
     if indicator is None and len(document.state.indicators) != 1:
-        known = f" The layer's indicators are {listed(document.state.indicators)}." if document.state.indicators else ""
-        raise GeomatchError(f"Name the clustering, with --indicator or --memberships.{known}")
-    name = document.find(indicator or document.state.indicators[0])
-    if fuzzifier is not None and name in document.state.memberships:
-        document = document.having(
-            memberships=document.state.memberships
-            | {name: Memberships(document.state.memberships[name].columns, fuzzifier)}
-        )
-    return document, name
+        names = listed(map(document.name, document.state.indicators))
+        known = f" The layer's indicators are {names}." if names else ""
+        raise GeomatchError(f"Name the clustering, with `indicator=` or `memberships=`.{known}")
+    column = document.find(indicator or document.state.indicators[0])
+    if fuzzifier is not None and (declared := document.column(column).memberships):
+        source.document = edits.changed(document, column, memberships=replace(declared, fuzzifier=fuzzifier))
+    return column
 
 
-def _checked_distances(distances: Any, n: int) -> np.ndarray:
+def _checked_distances(distances: object, n: int) -> np.ndarray:
     matrix = np.asarray(distances, float)
     if matrix.shape != (n, n):
         raise GeomatchError(
@@ -73,17 +62,17 @@ def validated(
     variables: Names | None,
     memberships: Names | None = None,
     fuzzifier: float | None = None,
-    standardize: str = "z",
+    standardize: str | None = None,
     sample_rows: int | None = None,
-    distances: Any = None,
+    distances: object = None,
     **options: Unpack[Options],
 ) -> tuple[Source, Validation]:
+    """All that can be measured of one clustering."""
     source = load(data, named=[indicator and [indicator]], **options)
-    document, name = partition_of(source.document, indicator, memberships, fuzzifier)
-    matrix = None if distances is None else _checked_distances(distances, len(document))
-    return source, validation(
-        document, name, document.find_all(variables or ()), standardize, sample_rows, matrix, source.progress
-    )
+    column = partition_of(source, indicator, memberships, fuzzifier)
+    source.judge_on(variables, standardize)
+    matrix = None if distances is None else _checked_distances(distances, len(source.document))
+    return source, validation(source.document, column, sample_rows, matrix, source.progress)
 
 
 def validate(
@@ -93,16 +82,21 @@ def validate(
     *,
     memberships: Names | None = None,
     fuzzifier: float | None = None,
-    standardize: str = "z",
+    standardize: str | None = None,
     sample_rows: int | None = None,
-    distances: Any = None,
+    distances: object = None,
     **options: Unpack[Options],
 ) -> Validity:
-    """Spatial measures and, with variables, BSS/TSS and the seven indices. `distances` replaces them in silhouettes."""
+    """Spatial measures, BSS/TSS and the seven indices of one clustering.
+
+    In a document it is judged on the variables and scaling that it was made from, unless `variables` are given.
+    `distances` replaces them in silhouettes.
+    """
     source, found = validated(
         data, indicator, variables, memberships, fuzzifier, standardize, sample_rows, distances, **options
     )
     scores = found.scores
     clusters = pd.DataFrame(found.cluster_records()).set_index("label")
     overall = pd.Series(scores.overall, dtype=float, name=found.name)
+    overall.attrs = {"judged_on": found.basis}
     return Validity(overall, clusters, pd.DataFrame(scores.rows, source.index), scores.undefined, scores.errors)

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from geomatch.errors import for_shell
+
 
 def note(text: str) -> None:
-    print(text, file=sys.stderr)
+    print(for_shell(text), file=sys.stderr)
 
 
 @contextmanager

@@ -7,12 +7,15 @@ from pathlib import Path
 
 import typer
 
-from geomatch.cli.commands import app
-from geomatch.errors import GeomatchError
+from geomatch.cli import commands
+from geomatch.cli.app import app
+from geomatch.errors import GeomatchError, for_shell
+from geomatch.records import import_all
 
 
 def routed(arguments: list[str]) -> list[str]:
     """A first word that is no verb opens the window."""
+    import_all(commands)
     verbs = [str(command.name) for command in app.registered_commands]
     if arguments and arguments[0] in (*verbs, "--help", "-h", "--version"):
         return arguments
@@ -29,7 +32,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(routed(sys.argv[1:] if arguments is None else arguments), prog_name="geomatch")
     except (GeomatchError, MemoryError) as error:
-        typer.echo(f"Error: {str(error) or 'there is not enough memory for this.'}", err=True)
+        typer.echo(f"Error: {for_shell(error) or 'there is not enough memory for this.'}", err=True)
         raise SystemExit(1) from None
 
 

@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 from typer import Argument, Option
 
+from geomatch.clustering.method import Parameter
 from geomatch.clustering.registry import METHODS, PARAMETERS
 from geomatch.folders import SAMPLES
 
@@ -14,24 +15,30 @@ File = Annotated[
 ]
 Indicators = Annotated[str | None, Option(metavar="A,B", help="The indicators. Default: all that the layer has.")]
 Variables = Annotated[
-    str | None, Option(metavar="X,Y", help="Numeric variables, for BSS/TSS and the validity indices.")
+    str | None, Option(metavar="X,Y", help="Judge on these. Default: each clustering's own variables.")
 ]
 MethodVariables = Annotated[str, Option(metavar="X,Y", help="The numeric variables to cluster on.")]
 Method = Annotated[str, Option(metavar="M", help=", ".join(METHODS) + ".")]
 Memberships = Annotated[str | None, Option(metavar="U1,U2", help="The membership columns of a fuzzy partition.")]
 Fuzzifier = Annotated[float | None, Option(metavar="M", help="The fuzzifier of those memberships. Default: 2.")]
 Standardize = Annotated[
-    str, Option(metavar="|".join(PARAMETERS["standardize"].choices), help=PARAMETERS["standardize"].help)
+    str | None, Option(metavar="z|mad|range|none", help="How variables are scaled. Default: as recorded, or z.")
 ]
 SampleRows = Annotated[int | None, Option(metavar="N", help="Estimate silhouettes from this many rows.")]
-WeightBy = Annotated[str | None, Option(metavar="COLUMN|area", help="Weight rows by a column, or by their true area.")]
+WeightBy = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN|area|none",
+        help="Weight rows by a column, or by their true area. Default: as the document does.",
+    ),
+]
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="OUT.gpkg", help="Save the layer with its new variables.")
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a layer or a file of the same name.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
-_Added = dict[str, tuple[Any, Any]]
+_Added = dict[str, tuple[object, object]]
 SOURCE: _Added = {
     "sample": (
         Annotated[str | None, Option(metavar="|".join(SAMPLES), help="A bundled sample, in place of FILE.")],
@@ -53,6 +60,14 @@ SOURCE: _Added = {
     "by_row_order": (Annotated[bool, Option("--by-row-order", help="Match the rows of --join by their order.")], False),
     "join_layer": (Annotated[str | None, Option(metavar="NAME", help="The sheet or layer of --join.")], None),
     "join_encoding": (Annotated[str | None, Option(metavar="NAME", help="The encoding of --join.")], None),
+    "derive": (
+        Annotated[list[str] | None, Option(metavar="NAME=EXPRESSION", help="Add a variable, such as lp=log(price).")],
+        None,
+    ),
+    "where": (
+        Annotated[str | None, Option(metavar="EXPRESSION", help='Work on these rows only, such as "SOUTH == 1".')],
+        None,
+    ),
     "ignore": (Annotated[list[str] | None, Option(metavar="LABEL", help="A label that means not clustered.")], None),
 }
 WEIGHTS: _Added = {
@@ -65,17 +80,32 @@ WEIGHTS: _Added = {
 }
 
 
-def _method_option(name: str) -> tuple[Any, Any]:
-    parameter = PARAMETERS[name]
-    users = [method.name for method in METHODS.values() if name in method.own]
-    text = parameter.help + (f" For {', '.join(users)}." if users else "")
-    text += "" if parameter.default is None else f" Default: {parameter.default}."
-    flags = ["-k", "--k"] if name == "k" else [f"--{name}"]
-    option = Option(*flags, metavar="|".join(parameter.choices) or name.upper(), help=text)
-    return (Annotated[int | None, option] if name == "seed" else Annotated[str | None, option]), None
+def _method_option(parameter: Parameter) -> tuple[object, object]:
+    users = [method.kind for method in METHODS.values() if parameter.name in method.parameters()]
+    text = f"{parameter.help} For {', '.join(users)}."
+    if parameter.default not in (None, ()):
+        text += f" Default: {parameter.default}."
+    option = Option(metavar="|".join(parameter.choices) or parameter.name.upper(), help=text)
+    if get_origin(parameter.type) is tuple:
+        return Annotated[list[str] | None, option], None
+    return Annotated[str | None, option], None
 
 
-METHOD: _Added = {name: _method_option(name) for name in PARAMETERS}
+METHOD: _Added = {
+    "k": (Annotated[str | None, Option("-k", "--k", help="The number of clusters, or a range such as 2..9.")], None),
+    "standardize": (Standardize, None),
+    "components": (
+        Annotated[str | None, Option(metavar="4|90%", help="Cluster on principal components, by number or variance.")],
+        None,
+    ),
+    "whiten": (Annotated[bool, Option("--whiten", help="Standardise the components again.")], False),
+    **{name: _method_option(parameter) for name, parameter in PARAMETERS.items()},
+}
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were typed. In Python, None can mean more than that: a seed of None is drawn afresh."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def taking(*groups: _Added) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
+from geomatch.errors import listed
 from geomatch.formatting import decimals, number, sums_of_squares
 from geomatch.stats.agreement import INDICES
 from geomatch.workspace.comparison import Comparison, weighted
 from geomatch.workspace.validation import MEASURES, Validation, overall_keys, overall_text
 
 if TYPE_CHECKING:
-    from geomatch.api.match import Match
-    from geomatch.api.sweep import Sweep
+    from geomatch.api.match import MatchResult
+    from geomatch.workspace.curves import Curves
+    from geomatch.workspace.history import Entry
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    cells = [["".join(c if c.isprintable() else " " for c in str(cell)) for cell in row] for row in (header, *rows)]
+    cells = [[_printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for first, *rest in cells:
         right = (" " * (width - cell_len(cell)) + cell for cell, width in zip(rest, widths[1:], strict=True))
@@ -43,27 +45,55 @@ def print_comparison(found: Comparison) -> None:
         )
 
 
-def print_match(found: Match) -> None:
+def print_match(found: MatchResult) -> None:
     counts = found.counts
     print(f"{found.origin} cluster {', '.join(map(str, found.clusters))} in {found.target}{weighted(found.weight_by)}")
     rows = [*zip(found.labels, counts.by_target, strict=True)]
-    rows += [(f"no label in {found.target}", counts.no_target)] * bool(counts.no_target) + [
-        ("unmatched", counts.unmatched)
-    ]
+    if counts.no_target:
+        rows.append((f"no label in {found.target}", counts.no_target))
+    rows.append(("unmatched", counts.unmatched))
     print_table(
         [found.target, "Weight" if found.weight_by else "Rows"], ((label, number(size)) for label, size in rows)
     )
 
 
-def print_run(run: dict[str, Any]) -> None:
-    print(f"{run['name']}: {run['method']}, {len(run['clusters']):,} clusters. {sums_of_squares(run)}")
-    rows = ([c["label"], *map(number, [c["size"], c["wss"], *c["centre"].values()])] for c in run["clusters"])
-    print_table(["Cluster", "Size", "WSS", *run["variables"]], rows)
-    print()
+def print_runs(entry: Entry) -> None:
+    from geomatch.steps.cluster import Cluster
+    from geomatch.steps.runs import Runs
+
+    assert isinstance(entry.step, Cluster) and isinstance(entry.outcome, Runs)
+    variables = [entry.name(variable) for variable in entry.step.variables]
+    for run in entry.outcome.runs:
+        name, method = entry.name(run.indicator), entry.step.method.kind
+        print(f"{name}: {method}, {len(run.sizes):,} clusters. {sums_of_squares(run.fit)}")
+        rows = enumerate(zip(run.sizes, run.within, run.centres, strict=True), 1)
+        header = ["Cluster", "Size", "WSS", *variables]
+        print_table(header, ([i, *map(number, [size, within, *centre])] for i, (size, within, centre) in rows))
+        print()
+    if components := entry.outcome.runs[0].components:
+        loadings = [[name, *(decimals(one.loadings[i]) for one in components)] for i, name in enumerate(variables)]
+        explained = ["Variance explained", *(f"{one.share:.1%}" for one in components)]
+        print_table(["Loadings", *(f"PC{i + 1}" for i in range(len(components)))], [*loadings, explained])
+        print()
+
+
+def print_history(history: Sequence[Entry]) -> None:
+    from geomatch.steps import catalogue
+
+    for i, (entry, can) in enumerate(zip(history, catalogue.replayable(history), strict=True), 1):
+        made = f" → {listed(catalogue.made_names(entry))}" if entry.made else ""
+        print(_printable(f"{i:>3}. {catalogue.title(entry)}{made}{'' if can else ' (not replayable)'}"))
+        if settings := catalogue.settings_text(entry):
+            print(_printable(f"     {settings}"))
+
+
+def _printable(cell: object) -> str:
+    return "".join(c if c.isprintable() else " " for c in str(cell))
 
 
 def print_validation(found: Validation) -> None:
     keys = overall_keys([found])
+    print(_printable(f"{found.name} is judged on {found.basis}."))
     print_table(
         ["Measure", found.name, ""], ([MEASURES[key].title, found.text(key), MEASURES[key].direction] for key in keys)
     )
@@ -77,13 +107,10 @@ def print_validation(found: Validation) -> None:
     )
 
 
-def print_sweep(found: Sweep) -> None:
+def print_sweep(found: Curves) -> None:
     for s, series in enumerate(found.series):
-        print(", ".join(filter(None, [found.method.title, series])) + " (↑ higher is better, ↓ lower is better)")
-        rows = [
-            [k, *(overall_text(scores, key) for key in found.keys)]
-            for k, scores in zip(found.ks, found.scores[s], strict=True)
-        ]
+        print(", ".join(filter(None, [found.method.title, series.title])) + " (↑ higher is better, ↓ lower is better)")
+        rows = [[point.k, *(overall_text(point.scores, key) for key in found.keys)] for point in series.points]
         print_table(["k", *(MEASURES[key].heading for key in found.keys)], rows)
         for key in found.keys:
             if best := found.bests(key)[s]:

@@ -1,19 +1,21 @@
 """Running a method on a layer's variables: missing values, islands, floors, and numbering the result."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from geomatch import limits
+from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.problem import Problem, Solution
-from geomatch.clustering.registry import PARAMETERS, Method
 from geomatch.errors import GeomatchError, counted
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.shapes import Shapes
 from geomatch.progress import SILENT, Progress
-from geomatch.stats.fit import Fit, complete_rows, fit, standardised
+from geomatch.stats.components import Components
+from geomatch.stats.fit import Fit, complete_rows, fit
 from geomatch.stats.labels import Labels, by_falling_size
+from geomatch.stats.space import Points, Space
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,31 +30,32 @@ class Floor:
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """`numbers` run from 1 by falling size, with 0 for a row that was left out. Such a row's memberships are NaN."""
+    """`numbers` run from 1 by falling size, with 0 for a row that was left out. Such a row's memberships are NaN.
+
+    With principal `components`, `fit` is on those, and `original_fit` on the scaled variables.
+    """
 
     numbers: np.ndarray
     u: np.ndarray | None
     fit: Fit
     notes: tuple[str, ...]
+    components: Components | None = None
+    original_fit: Fit | None = None
 
 
 def run(
     method: Method,
-    variables: Mapping[str, np.ndarray],
+    space: Space,
     ks: Sequence[int] = (),
     *,
     graph: Graph | None = None,
     shapes: Shapes | None = None,
-    standardize: str = PARAMETERS["standardize"].default,
-    islands: str = PARAMETERS["islands"].default,
-    seed: int = PARAMETERS["seed"].default,
-    linkage: str = PARAMETERS["linkage"].default,
-    fuzzifier: float = PARAMETERS["fuzzifier"].default,
     floor: Floor | None = None,
     start: Labels | None = None,
     progress: Progress = SILENT,
 ) -> list[Clustering]:
-    """One clustering for each of `ks`. max-p, and AZP from a start, make one and take no k."""
+    """One clustering for each of `ks`, or a single one where the method finds its own k. Regions need the `graph`."""
+    variables = space.variables
     keep, notes = complete_rows(variables), []
     if floor:
         keep &= ~np.isnan(floor.amounts)
@@ -62,12 +65,13 @@ def run(
         notes.append(f"{counted(np.count_nonzero(~keep), 'row')} with a missing value got no label.")
     # In an order that depends on the rows alone, so that ties and rounding never depend on the file's order.
     keys = [*variables.values(), *(shapes.centres.T if shapes is not None and graph is not None else [])]
-    rows = _sorted(np.flatnonzero(keep), keys)
-    problem = Problem(np.zeros((0, 0)), list(ks), seed, linkage=linkage, fuzzifier=fuzzifier, progress=progress)
-    if graph is not None:
-        rows, graph = _join_islands(graph, rows, shapes, islands, notes, progress.part(0, 0))
+    rows = np.flatnonzero(keep) if method.keeps_order else _sorted(np.flatnonzero(keep), keys)
+    problem = Problem(np.zeros((0, 0)), list(ks), progress=progress)
+    if graph is not None and isinstance(method, RegionMethod):
+        rows, graph = _join_islands(graph, rows, shapes, method.islands, notes, progress.part(0, 0))
         problem = replace(problem, graph=graph, amounts=np.zeros(len(rows)))
-    problem = replace(problem, x=standardised(variables, rows, standardize))
+    points = space.points(rows)
+    problem = replace(problem, x=points.x)
     if floor:
         problem = _with_floor(problem, floor, rows)
     if start:
@@ -75,15 +79,7 @@ def run(
     else:
         _check_ks(problem, method, floor)
     progress.update(0, f"Running {method.title}")
-    return [_numbered(solution, problem.x, rows, len(keep), notes) for solution in method.solve(problem)]
-
-
-def check_given(method: Method, given: Collection[str]) -> None:
-    """That the parameters without a default are there, before any of several methods has run."""
-    if "k" not in method.own and "floor" not in given:
-        raise GeomatchError(f"{method.title} needs a floor, such as 10 rows, COLUMN=50000 or COLUMN=5%.")
-    if "k" in method.own and "k" not in given and not ("start" in method.own and "start" in given):
-        raise GeomatchError(f"{method.title} needs k, the number of clusters.")
+    return [_numbered(solution, points, rows, len(keep), notes) for solution in method.solve(problem)]
 
 
 def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
@@ -155,7 +151,7 @@ def _with_start(problem: Problem, codes: np.ndarray) -> Problem:
 
 
 def _check_ks(problem: Problem, method: Method, floor: Floor | None) -> None:
-    if "k" not in method.own:
+    if not method.takes_k:
         return
     k, most, what = max(problem.ks), len(problem.x), "rows"
     if method.makes_regions:
@@ -174,9 +170,15 @@ def _check_ks(problem: Problem, method: Method, floor: Floor | None) -> None:
         )
 
 
-def _numbered(solution: Solution, x: np.ndarray, rows: np.ndarray, n: int, notes: list[str]) -> Clustering:
+def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, notes: list[str]) -> Clustering:
+    """A negative code is noise, which gets no label and is left out of the fit."""
+    clustered, notes = solution.codes >= 0, [*notes, *solution.notes]
+    if np.count_nonzero(clustered) < 2:
+        raise GeomatchError("No cluster was found: all rows are noise. Allow smaller or sparser clusters.")
+    if not clustered.all():
+        notes.append(f"{counted(np.count_nonzero(~clustered), 'row')} of noise got no label.")
     numbers, u = np.zeros(n, np.int32), None
-    numbers[rows] = by_falling_size(solution.codes)
+    numbers[rows[clustered]] = by_falling_size(solution.codes[clustered])
     if numbers.max() > limits.MAX_CLUSTERS:
         raise GeomatchError(f"That makes {numbers.max():,} clusters; the limit is {limits.MAX_CLUSTERS:,}.")
     if solution.u is not None:
@@ -184,4 +186,6 @@ def _numbered(solution: Solution, x: np.ndarray, rows: np.ndarray, n: int, notes
         rank[solution.codes] = numbers[rows]
         u = np.full((n, len(rank)), np.nan)
         u[rows] = solution.u[:, np.argsort(rank, kind="stable")]
-    return Clustering(numbers, u, fit(x, numbers[rows] - 1, numbers.max()), (*notes, *solution.notes))
+    codes, k = numbers[rows[clustered]] - 1, int(numbers.max())
+    original = fit(points.scaled[clustered], codes, k) if points.components else None
+    return Clustering(numbers, u, fit(points.x[clustered], codes, k), tuple(notes), points.components, original)

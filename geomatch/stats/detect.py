@@ -51,14 +51,15 @@ def named_like_a_clustering(name: str) -> bool:
 class Encodable(Protocol):
     """A column that remembers its labels, so that looking at them is not work done twice."""
 
-    values: pa.ChunkedArray
+    @property
+    def array(self) -> pa.ChunkedArray: ...
 
     def labels(self, name: str) -> Labels: ...
 
 
 def _holds_labels(name: str, column: Encodable, most: float) -> bool:
     """Whether the values are labels, and there are from 1 to `most` different ones."""
-    head = column.values[: 2 * int(min(most, 2500)) + 64]  # enough to rule out nearly every measurement
+    head = column.array[: 2 * int(min(most, 2500)) + 64]  # enough to rule out nearly every measurement
     try:
         return can_label(head.type) and len(pc.unique(head)) <= most + 2 and 0 < column.labels(name).k <= most
     except GeomatchError:
@@ -67,7 +68,7 @@ def _holds_labels(name: str, column: Encodable, most: float) -> bool:
 
 def is_clustering(name: str, column: Encodable) -> bool:
     """A column with a different value in nearly every row is an identifier, whatever it is called."""
-    if not named_like_a_clustering(name) or not _holds_labels(name, column, max(0.8 * len(column.values), 12)):
+    if not named_like_a_clustering(name) or not _holds_labels(name, column, max(0.8 * len(column.array), 12)):
         return False
     if not _INITIALS.fullmatch(name):
         return True
@@ -77,7 +78,7 @@ def is_clustering(name: str, column: Encodable) -> bool:
 
 def is_categorical(name: str, column: Encodable) -> bool:
     """Whether the column has few enough values to be offered as an indicator."""
-    n = len(column.values)
+    n = len(column.array)
     if named_like_a_clustering(name) and _holds_labels(name, column, max(0.8 * n, 12)):
         return True
     return _holds_labels(name, column, max(min(n / 2, 4 * math.sqrt(n), 2500), 3))

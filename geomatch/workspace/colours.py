@@ -8,11 +8,13 @@ from itertools import count, islice
 import numpy as np
 
 from geomatch.folders import bundled
+from geomatch.records import ColumnId
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.labels import Labels, natural_key
 from geomatch.workspace.document import Document
 
 NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
+FLAGGED, OUTSIDE = "#d6453d", "#e9eaec"
 PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
 
 
@@ -32,41 +34,52 @@ def palette(name: str) -> Iterator[str]:
             yield colour
 
 
-def reference_of(document: Document) -> str | None:
+def reference_of(document: Document) -> ColumnId | None:
+    """The indicator that the others take their colours from, while colours are matched."""
     return document.state.reference if document.state.matched else None
 
 
-def colours(document: Document, name: str) -> list[str]:
-    """For each of the column's labels. No two share a colour, except those marked as not clustered."""
-    texts, reference = document.labels(name).texts, reference_of(document)
+def colours(document: Document, column: ColumnId) -> list[str]:
+    """For each of the column's labels. No two share a colour, except those marked as not clustered.
+
+    A cluster keeps its colour when a subset is turned on.
+    """
+    whole = document.whole
+    tints = dict(zip(whole.all_labels(column).texts, _colours(whole, column), strict=True))
+    return [tints[text] for text in document.all_labels(column).texts]
+
+
+def _colours(document: Document, column: ColumnId) -> list[str]:
+    texts, reference = document.labels(column).texts, reference_of(document)
     wanted: dict[str, str] = {}
     reserved: set[str] = set()
     if reference is None:
-        by_label = _by_label(document, name)
+        by_label = _by_label(document, column)
         wanted, reserved = {text: by_label[text] for text in texts}, set(by_label.values())
-    elif reference == name:
-        wanted = dict(zip(document.all_labels(name).texts, palette(document.state.palette), strict=False))
+    elif reference == column:
+        wanted = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
     else:
         theirs = dict(zip(document.all_labels(reference).texts, colours(document, reference), strict=True))
         reserved = set(theirs.values())
-        partners = _partners(document, document.labels(name), document.labels(reference))
+        partners = _partners(document, document.labels(column), document.labels(reference))
         wanted = {text: theirs[partner] for text, partner in partners.items()}
-    given = document.style(name).colours
+    given = document.style(column).colours
     chosen = {text: given[text] for text in texts if text in given}
     taken = set(chosen.values())
     final = {text: colour for text, colour in wanted.items() if colour not in taken} | chosen
     reserved |= set(final.values())
     spare = (colour for colour in palette(document.state.palette) if colour not in reserved)
-    ignored = document.style(name).ignored
+    ignored = document.style(column).ignored
     return [
-        NOT_CLUSTERED if text in ignored else final.get(text) or next(spare) for text in document.all_labels(name).texts
+        NOT_CLUSTERED if text in ignored else final.get(text) or next(spare)
+        for text in document.all_labels(column).texts
     ]
 
 
-def cluster_colours(document: Document, name: str) -> list[str]:
+def cluster_colours(document: Document, column: ColumnId) -> list[str]:
     """For each label that counts in statistics, and so without those marked as not clustered."""
-    tints = dict(zip(document.all_labels(name).texts, colours(document, name), strict=True))
-    return [tints[text] for text in document.labels(name).texts]
+    tints = dict(zip(document.all_labels(column).texts, colours(document, column), strict=True))
+    return [tints[text] for text in document.labels(column).texts]
 
 
 def _partners(document: Document, labels: Labels, reference: Labels) -> dict[str, str]:
@@ -79,12 +92,14 @@ def _partners(document: Document, labels: Labels, reference: Labels) -> dict[str
         close = 2 * table.size[cells] >= np.minimum(table.row_sums[rows], table.column_sums[columns])
         return {labels.texts[i]: reference.texts[j] for i, j in zip(rows[close], columns[close], strict=True)}
 
-    return document.memos.small.get(("partners", labels, reference), pair)
+    return document.memos.results.get(("partners", labels, reference), pair)
 
 
-def _by_label(document: Document, name: str) -> dict[str, str]:
+def _by_label(document: Document, column: ColumnId) -> dict[str, str]:
     """One colour for each label on any map. 0 and -1 come after the counting numbers, so they shift none."""
     shown = [spec.column for spec in document.state.maps if spec.kind == "clusters" and spec.column]
-    texts = {text for other in {name, *document.state.indicators, *shown} for text in document.all_labels(other).texts}
+    texts = {
+        text for other in {column, *document.state.indicators, *shown} for text in document.all_labels(other).texts
+    }
     ordered = sorted(texts, key=lambda text: (not text.isdecimal() or text == "0", natural_key(text)))
     return dict(zip(ordered, islice(palette(document.state.palette), len(ordered)), strict=True))

@@ -1,86 +1,71 @@
-"""A column's values, and the forms that are derived from them once."""
+"""A column, with all that the document knows of it."""
 
+import re
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
-
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from typing import Literal
 
 from geomatch.errors import GeomatchError
-from geomatch.io.cells import in_doubt
-from geomatch.stats.labels import Labels, encode, is_number, is_text
+from geomatch.records import ColumnId
+from geomatch.stats.labels import Label, Labels
+from geomatch.workspace.recipe import Recipe
+from geomatch.workspace.values import Values
 
-Role = Literal["clustering", "match", "selection", "disagreement", "membership", "measure", "joined"]
-ROLES = get_args(Role)
+Role = Literal["clustering", "match", "selection", "disagreement", "membership", "measure", "joined", "derived"]
 NO_CLUSTERINGS = ("match", "selection", "disagreement")
 
 
-class Column:
-    """Never changed, so its identity stands for its values in caches."""
+@dataclass(frozen=True)
+class Style:
+    """What the user set for an indicator's clusters, by their labels as text."""
 
-    def __init__(self, values: pa.Array | pa.ChunkedArray) -> None:
-        self.values = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
-        self._labels: dict[frozenset[str], Labels] = {}
+    names: dict[str, str] = field(default_factory=dict)
+    colours: dict[str, str] = field(default_factory=dict)
+    ignored: frozenset[str] = frozenset()
 
-    def labels(self, name: str, ignored: frozenset[str] = frozenset()) -> Labels:
-        if ignored not in self._labels:
-            found = self.labels(name).without(ignored) if ignored else encode(self.values, name)
-            self._labels.setdefault(ignored, found)
-        return self._labels[ignored]
-
-    def numbers(self, name: str) -> np.ndarray:
-        """Floats, with NaN for null."""
-        kind = self.values.type
-        if not (is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind)):
-            values = self.values.drop_null()
-            if is_text(kind):
-                odd = values.filter(pc.invert(pc.match_substring_regex(values, r"^-?(0|[1-9]\d*)(\.\d+)?$")))
-                values = odd if len(odd) else values
-                doubtful = values.filter(pc.match_substring_regex(values, r"^-?[1-9]\d{0,2}[.,]\d{3}$"))
-                if len(doubtful) and len(odd) in (0, len(doubtful)):
-                    raise GeomatchError(f"{name} is not numeric: it holds text. {in_doubt(doubtful[0], name)}")
-            example = f", such as “{values[0]}”" if len(values) else ""
-            raise GeomatchError(f"{name} is not numeric: it holds {'text' if is_text(kind) else kind}{example}.")
-        return np.asarray(self.values.cast(pa.float64(), safe=False).to_numpy())
+    def __post_init__(self) -> None:
+        for colour in self.colours.values():
+            if not re.fullmatch("#[0-9a-f]{6}", colour):
+                raise GeomatchError(f"“{colour:.40}” is no colour. Write it as #rrggbb.")
 
 
 @dataclass(frozen=True)
-class Variable:
-    """A column that was added here. `made` records how, in plain JSON values."""
+class Memberships:
+    """The i-th column belongs to label i, from 1, of the top-membership indicator."""
 
-    column: Column
-    role: Role
-    made: dict[str, Any] = field(default_factory=dict)
+    columns: tuple[ColumnId, ...]
+    fuzzifier: float = 2.0
 
-    def summary(self) -> str:
-        made = self.made
-        return (
-            f"{made['method']}, k = {made.get('k')}"
-            if "method" in made
-            else f"from {made['table']}"
-            if "table" in made
-            else ""
-        )
-
-    def describe(self) -> str:
-        def text(value: object) -> str:
-            return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-        how = "; ".join(f"{key.replace('_', ' ')}: {text(value)}" for key, value in self.made.items())
-        return self.role.capitalize() + (f" ({how})" if how else "")
+    def __post_init__(self) -> None:
+        if not self.fuzzifier >= 1:
+            raise GeomatchError(f"The fuzzifier must be at least 1, not {self.fuzzifier:g}.")
 
 
-def flags(values: np.ndarray) -> Column:
-    """1, 0, and null for NaN."""
-    values = np.asarray(values, float)
-    return Column(pa.array(np.nan_to_num(values).astype(np.int32), mask=np.isnan(values)))
+@dataclass(frozen=True)
+class Matching:
+    """What a match variable shows: the target's labels in these clusters of the origin."""
+
+    origin: ColumnId
+    target: ColumnId
+    clusters: tuple[Label, ...]
 
 
-def measurements(values: np.ndarray) -> Column:
-    return Column(pa.array(np.ascontiguousarray(values), mask=np.isnan(values)))
+@dataclass(frozen=True)
+class Column:
+    """One that came with the layer has no `role`. `missing` holds its codes for a missing value, once known."""
 
+    name: str
+    values: Values
+    role: Role | None = None
+    style: Style = field(default_factory=Style)
+    recipe: Recipe | None = None
+    memberships: Memberships | None = None
+    matching: Matching | None = None
+    missing: tuple[float, ...] | None = None
 
-def cluster_numbers(numbers: np.ndarray) -> Column:
-    """With null for 0."""
-    return Column(pa.array(numbers.astype(np.int32), mask=numbers == 0))
+    def labels(self) -> Labels:
+        """For statistics: a label marked as not clustered counts as none."""
+        return self.values.labels(self.name, self.style.ignored)
+
+    def all_labels(self) -> Labels:
+        """With those marked as not clustered."""
+        return self.values.labels(self.name)

@@ -10,16 +10,21 @@ import numpy as np
 from geomatch.errors import GeomatchError, listed
 from geomatch.formatting import decimals
 from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.crosstab import crosstab
 from geomatch.workspace.document import Document
-from geomatch.workspace.state import AREA
+from geomatch.workspace.state import Weighting
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """A square matrix for each index, and `n`, the number of rows that both of a pair label."""
+    """A square matrix for each index, and `n`, the number of rows that both of a pair label.
 
+    `weight_by` is the name of the column that weights the rows, or `area`.
+    """
+
+    columns: list[ColumnId]
     names: list[str]
     matrices: dict[str, np.ndarray]
     n: np.ndarray
@@ -65,7 +70,8 @@ class Comparison:
         order = leaves_list(linkage(condensed, "average", optimal_ordering=True))
         at = np.ix_(order, order)
         matrices = {index: matrix[at] for index, matrix in self.matrices.items()}
-        return replace(self, names=[self.names[i] for i in order], matrices=matrices, n=self.n[at])
+        columns, names = [self.columns[i] for i in order], [self.names[i] for i in order]
+        return replace(self, columns=columns, names=names, matrices=matrices, n=self.n[at])
 
     def pairs(self) -> dict[str, list[object]]:
         """One row a pair, as columns."""
@@ -81,31 +87,41 @@ class Comparison:
 
 
 def weighted(weight_by: str | None) -> str:
-    return "" if weight_by is None else f", weighted by {'true area' if weight_by == AREA else weight_by}"
+    """The end of a title, for the name of a weighting."""
+    return "" if weight_by is None else f", weighted by {'true area' if weight_by == 'area' else weight_by}"
 
 
-def indicators_or_default(document: Document, names: str | Sequence[str] | None, least: int, job: str) -> list[str]:
-    found = list(document.state.indicators) if names is None else document.find_all(names)
+def weighting_name(document: Document, weight_by: Weighting | None) -> str | None:
+    """A weighting as a user names it, or None where each row counts once."""
+    return None if weight_by is None else str(weight_by.to_plain(document.name))
+
+
+def indicators_or_default(
+    document: Document, given: str | Sequence[object] | None, least: int, job: str
+) -> list[ColumnId]:
+    """The `given` columns or names, or else the document's indicators. Fewer than `least` are refused for the `job`."""
+    found = list(document.state.indicators) if given is None else document.find_all(given)
     if len(found) < least:
-        others = [name for name in document.categorical_names() if name not in found]
-        have = f"only {listed(found)}" if found else "none"
+        others = [document.name(column) for column in document.categorical_columns() if column not in found]
+        have = f"only {listed(map(document.name, found))}" if found else "none"
         remedy = f" Columns that could serve: {listed(others)}." if others else ""
         wanted = "two cluster indicators" if least == 2 else "one cluster indicator"
         raise GeomatchError(
             f"{job} needs at least {wanted}, and has {have}. "
-            f"Name them with --indicators, or add some with --join.{remedy}"
+            f"Name them with `indicators=`, or add some with `join=`.{remedy}"
         )
     return found
 
 
 def comparison(
     document: Document,
-    names: str | Sequence[str] | None = None,
+    indicators: str | Sequence[object] | None = None,
     indices: str | Sequence[str] = ("ari", "nid"),
-    weight_by: str | None = None,
+    weight_by: Weighting | None = None,
     progress: Progress = SILENT,
 ) -> Comparison:
-    names = indicators_or_default(document, names, 2, "Comparing")
+    """These `indices` for every pair of the indicators, which default to the document's."""
+    columns = indicators_or_default(document, indicators, 2, "Comparing")
     indices = [index.strip().lower() for index in (indices.split(",") if isinstance(indices, str) else indices)]
     for index in indices or [""]:
         if index not in INDICES:
@@ -113,19 +129,20 @@ def comparison(
         if weight_by and not INDICES[index].takes_weights:
             raise GeomatchError(f"{INDICES[index].title} has no weighted form. Leave out the index or the weights.")
     weights, weights_key = document.row_weights(weight_by, progress), document.weights_key(weight_by)
-    labels = [document.labels(name) for name in names]
+    labels = [document.labels(column) for column in columns]
     wanted = tuple({*indices, *(INDICES[index].mirror for index in indices)})
 
     def score(i: int, j: int) -> tuple[int, dict[str, float]]:
         table = crosstab(labels[i], labels[j], weights)
         return table.n, {index: INDICES[index].of(table) for index in wanted}
 
-    size = len(names)
+    size = len(columns)
     matrices, n = {index: np.empty((size, size)) for index in indices}, np.empty((size, size), np.int64)
     for done, (i, j) in enumerate(combinations_with_replacement(range(size), 2)):
         progress.update(2 * done / (size * (size + 1)), "Comparing clusterings")
-        rows, values = document.memos.small.get((labels[i], labels[j], weights_key, wanted), partial(score, i, j))
+        rows, values = document.memos.results.get((labels[i], labels[j], weights_key, wanted), partial(score, i, j))
         n[i, j] = n[j, i] = rows
         for index, matrix in matrices.items():
             matrix[i, j], matrix[j, i] = values[index], values[INDICES[index].mirror]
-    return Comparison(names, matrices, n, weight_by)
+    names = [document.name(column) for column in columns]
+    return Comparison(columns, names, matrices, n, weighting_name(document, weight_by))

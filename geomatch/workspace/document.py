@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
+from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError, counted
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
@@ -16,177 +19,320 @@ from geomatch.geometry.wkb_kernels import POINT, POLYGON
 from geomatch.io.layer import Layer, no_columns
 from geomatch.names import find_name
 from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId, columns_in, fields_of
 from geomatch.stats import detect
 from geomatch.stats.crosstab import Crosstab, crosstab
 from geomatch.stats.labels import Labels, is_number
-from geomatch.workspace.columns import NO_CLUSTERINGS, Column
+from geomatch.stats.missing import without_codes
+from geomatch.workspace.columns import NO_CLUSTERINGS, Column, Role, Style
+from geomatch.workspace.history import Entry
 from geomatch.workspace.memo import Memo
-from geomatch.workspace.state import AREA, State, Style, Weights
+from geomatch.workspace.packed import Links
+from geomatch.workspace.recipe import Recipe
+from geomatch.workspace.state import State, Weighting, Weights
+from geomatch.workspace.values import Values, spread
 
 if TYPE_CHECKING:
     from geomatch.geometry.contiguity import Contacts
 
 
-@dataclass(frozen=True, eq=False)
 class Memos:
-    """By cost in memory: what the layer needs once, results with a value a row, and small ones."""
+    """`fixed` holds what the layer needs once, such as its shapes, and `results` all else, within a budget."""
 
-    fixed: Memo = field(default_factory=lambda: Memo(16))
-    rows: Memo = field(default_factory=lambda: Memo(24))
-    small: Memo = field(default_factory=lambda: Memo(20_000))
+    def __init__(self, rows: int) -> None:
+        self.fixed = Memo(np.inf)
+        self.results = Memo(64 * 2**20 + 600 * rows)
+        self.subset = Memo(0)
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """`layer` is as it was read. `originals` are its columns, less those that are variables in `state`."""
+    """`layer` is the file as it was read, and `state` has the columns as they are now.
+
+    While a subset is on, labels, numbers, row weights and links are those of its rows, with none for the others.
+    """
 
     layer: Layer
-    originals: dict[str, Column]
     state: State
-    memos: Memos = field(default_factory=Memos)
+    memos: Memos
+    narrowed_from: Document | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, layer: Layer) -> Document:
+        """A layer with its own columns, and nothing done to it."""
+        columns = {ColumnId(): Column(name, Values(layer.table[name])) for name in layer.table.column_names}
+        return cls(layer, State(columns), Memos(len(layer)))
 
     def __len__(self) -> int:
         return len(self.layer)
 
-    def having(self, **fields: Any) -> Document:
-        return replace(self, state=replace(self.state, **fields))
+    def having(self, **changes: object) -> Document:
+        """With these fields of the state replaced."""
+        return replace(self, state=replace(self.state, **changes))  # type: ignore[arg-type]
+
+    @property
+    def columns(self) -> dict[ColumnId, Column]:
+        return self.state.columns
+
+    @property
+    def variables(self) -> list[ColumnId]:
+        """The columns that were added here."""
+        return [column for column, about in self.columns.items() if about.role is not None]
+
+    @cached_property
+    def by_name(self) -> dict[str, ColumnId]:
+        return {about.name: column for column, about in self.columns.items()}
 
     @property
     def names(self) -> list[str]:
-        return [*self.originals, *self.state.variables]
+        return list(self.by_name)
 
-    def has(self, name: str | None) -> bool:
-        return name in self.originals or name in self.state.variables
+    def has(self, column: ColumnId | None) -> bool:
+        """Whether the column is there, and has not been deleted."""
+        return column in self.columns
 
-    def find(self, name: object) -> str:
-        return name if isinstance(name, str) and self.has(name) else find_name(name, self.names, self.layer.name)
+    def find(self, name: object) -> ColumnId:
+        """The column of that name. Letter case may differ when only one fits."""
+        return name if isinstance(name, ColumnId) else self.by_name[find_name(name, self.by_name, self.layer.name)]
 
-    def find_all(self, names: str | Iterable[object]) -> list[str]:
-        """Of a list, or of text with commas. Repeats are dropped."""
+    def find_all(self, names: str | Iterable[object]) -> list[ColumnId]:
+        """The columns of a list of names, or of text with commas. Repeats are dropped."""
         if isinstance(names, str):
-            names = [names] if self.has(names) else [name.strip() for name in names.split(",") if name.strip()]
+            names = [names] if names in self.by_name else [name.strip() for name in names.split(",") if name.strip()]
         return list(dict.fromkeys(self.find(name) for name in names))
 
-    def column(self, name: str) -> Column:
-        name = self.find(name)
-        return self.originals[name] if name in self.originals else self.state.variables[name].column
+    def column(self, column: ColumnId) -> Column:
+        """All that is known of a column, on every row of the layer."""
+        if column not in self.columns:
+            raise GeomatchError(f"{self.name(column)} has been deleted.")
+        return self.columns[column]
 
-    def inputs(self, names: Iterable[str | None]) -> tuple[object, ...]:
-        """Equal for two snapshots where these columns mean the same, so that a view knows when it is stale."""
-        state = self.state
-        return tuple(
-            (name, self.column(name), self.style(name).ignored, state.memberships.get(name))
-            for name in names
-            if name is not None and self.has(name)
-        )
+    def name(self, column: ColumnId) -> str:
+        """What a column is called, or was last called before it was deleted."""
+        if column in self.columns:
+            return self.columns[column].name
+        history = reversed(self.state.history)
+        return next((entry.names[column] for entry in history if column in entry.names), "A column")
+
+    def role(self, column: ColumnId | None) -> Role | None:
+        """What a variable is for. None for a column that came with the layer."""
+        return self.columns[column].role if column in self.columns else None
+
+    def style(self, column: ColumnId) -> Style:
+        """The names, colours and ignored labels that the user gave a column's clusters."""
+        return self.column(column).style
+
+    def origin(self, column: ColumnId) -> Entry | None:
+        """The step that made a variable."""
+        return next((entry for entry in self.state.history if column in entry.made), None)
+
+    def sources(self, columns: Iterable[ColumnId]) -> list[ColumnId]:
+        """These columns, and all that they were made from."""
+        found = dict.fromkeys(columns)
+        for entry in reversed(self.state.history):
+            if any(column in found for column in entry.made):
+                found |= dict.fromkeys(columns_in(entry.step))
+        return list(found)
+
+    def recipe(self, column: ColumnId) -> Recipe | None:
+        """What a clustering is judged on: the common variables where they were chosen, or else its own."""
+        return self.state.common or self.column(column).recipe
+
+    @property
+    def input_paths(self) -> list[Path]:
+        """The files that the document was made from, as far as they are known."""
+        steps = [entry.step for entry in self.state.history]
+        values = [getattr(step, field.name) for step in steps for field in fields_of(step)]
+        paths = [self.layer.path, *(value.path for value in values if isinstance(value, Attachment))]
+        return list(dict.fromkeys(path for path in paths if path is not None))
+
+    def related(self, columns: Iterable[ColumnId | None]) -> list[ColumnId]:
+        """These columns with their memberships and the variables that they are judged on, less any that are gone."""
+        found = [column for column in columns if column in self.columns]
+        records = [(self.columns[column].memberships, self.recipe(column)) for column in found]
+        return [column for column in dict.fromkeys([*found, *columns_in(records)]) if column in self.columns]
+
+    def inputs(self, columns: Iterable[ColumnId | None]) -> tuple[object, ...]:
+        """Equal for two documents where these columns look the same, so that a view knows when it is stale."""
+        return self.state.subset, self.state.common, [self.columns[column] for column in self.related(columns)]
 
     def colour_inputs(self) -> tuple[object, ...]:
+        """Like `inputs`, for all that a cluster's colour depends on."""
         state = self.state
         labelled = None if state.matched else (state.indicators, state.maps)
-        return state.variables, state.styles, state.memberships, state.matched, state.reference, state.palette, labelled
+        return state.columns, state.subset, state.matched, state.reference, state.palette, labelled
+
+    def data(self, columns: Iterable[ColumnId]) -> tuple[object, ...]:
+        """Equal where these columns give the same numbers, whatever they are called: a key for `memos`."""
+        found = [self.column(column) for column in columns]
+        return self.state.subset, *((about.values, about.style.ignored, about.missing) for about in found)
 
     def table(self) -> pa.Table:
-        names = self.names
-        if not names:
+        """All columns and all rows."""
+        if not self.columns:
             return no_columns(len(self))
-        columns = [self.column(name).values for name in names]
-        hints = {field.name: field.metadata for field in self.layer.table.schema if field.name in self.originals}
-        fields = [pa.field(name, c.type, metadata=hints.get(name)) for name, c in zip(names, columns, strict=True)]
-        return pa.Table.from_arrays(columns, schema=pa.schema(fields))
+        hints = {field.name: field.metadata for field in self.layer.table.schema}
+        columns = self.columns.values()
+        fields = [
+            pa.field(c.name, c.values.array.type, metadata=None if c.role else hints.get(c.name)) for c in columns
+        ]
+        return pa.Table.from_arrays([column.values.array for column in columns], schema=pa.schema(fields))
 
     def key_table(self) -> pa.Table:
+        """The table with a GeoPackage's feature ids, which can be a key."""
         return self.layer.with_ids(self.table())
 
-    def role(self, name: str | None) -> str | None:
-        return self.state.variables[name].role if name in self.state.variables else None
+    @property
+    def inside(self) -> np.ndarray | None:
+        """The mask of the subset, while one is on."""
+        return self.state.subset.rows.mask if self.state.subset else None
 
-    def style(self, name: str) -> Style:
-        return self.state.styles.get(name, Style())
+    @property
+    def whole(self) -> Document:
+        """With every row, whether this has a subset on or was narrowed to one."""
+        whole = self.narrowed_from or self
+        return whole.having(subset=None) if whole.state.subset else whole
 
-    def labels(self, name: str) -> Labels:
+    def narrowed(self) -> Document:
+        """The document that a file of only the subset's rows would give."""
+        if self.state.subset is None:
+            return self
+        rows, weights = self.state.subset.rows, self.state.weights
+
+        def cut() -> tuple[Layer, Memos]:
+            return replace(self.layer, table=no_columns(len(self))).rows(rows.mask), Memos(rows.count)
+
+        layer, memos = self.memos.subset.get(rows, cut)
+        if weights and (links := weights.links):
+            kept = memos.results.get(links, lambda: Links.of(links.graph.subset(np.flatnonzero(rows.mask))))
+            weights = Weights(weights.name, kept)
+        columns = {column: replace(about, values=about.values.within(rows)) for column, about in self.columns.items()}
+        return Document(layer, replace(self.state, columns=columns, weights=weights, subset=None), memos, self)
+
+    def spread(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
+        """Values for the rows of `narrowed()`, on all rows, with `fill` outside the subset."""
+        return values if self.inside is None else spread(values, self.inside, len(self), fill)
+
+    def labels(self, column: ColumnId) -> Labels:
         """For statistics: a label marked as not clustered counts as none."""
-        return self.column(name).labels(name, self.style(name).ignored)
+        return self._labels(column, self.style(column).ignored)
 
-    def all_labels(self, name: str) -> Labels:
-        return self.column(name).labels(name)
+    def all_labels(self, column: ColumnId) -> Labels:
+        """With the labels that are marked as not clustered."""
+        return self._labels(column, frozenset())
 
-    def cluster_names(self, name: str, labels: Labels | None = None) -> list[str]:
-        given = self.style(name).names
-        return [f"{text} {given[text]}" if text in given else text for text in (labels or self.labels(name)).texts]
+    def _labels(self, column: ColumnId, ignored: frozenset[str]) -> Labels:
+        about, subset = self.column(column), self.state.subset
+        if subset is None:
+            return about.values.labels(about.name, ignored)
+        inner = about.values.within(subset.rows).labels(about.name, ignored)
+        return self.memos.results.get(
+            ("spread", inner), lambda: Labels(self.spread(inner.codes, inner.k), inner.values)
+        )
 
-    def numbers(self, name: str) -> np.ndarray:
-        return self.column(name).numbers(name)
+    def cluster_names(self, column: ColumnId, labels: Labels | None = None) -> list[str]:
+        """Each label as text, with the name that the user gave it."""
+        given = self.style(column).names
+        return [f"{text} {given[text]}" if text in given else text for text in (labels or self.labels(column)).texts]
 
-    def numeric_names(self) -> list[str]:
-        return [name for name in self.names if is_number(self.column(name).values.type)]
+    def numbers(self, column: ColumnId) -> np.ndarray:
+        """Floats, with NaN where a value is missing."""
+        about = self.column(column)
+        if self.state.subset:
+            return self.spread(self.narrowed().numbers(column))
+        return without_codes(about.values.numbers(about.name), about.missing or ())
 
-    def categorical_names(self) -> list[str]:
+    def numeric_columns(self) -> list[ColumnId]:
+        """The columns that can be used as numbers."""
+        return [column for column, about in self.columns.items() if is_number(about.values.array.type)]
+
+    def categorical_columns(self) -> list[ColumnId]:
         """The columns that could be indicators."""
 
-        def fits(name: str) -> bool:
-            column = self.column(name)
-            return self.memos.small.get(("categorical", column, name), lambda: detect.is_categorical(name, column))
+        def fits(column: ColumnId, about: Column) -> bool:
+            if column in self.state.indicators or about.role == "clustering":
+                return True
+            key = "categorical", about.values, about.name
+            return self.memos.results.get(key, lambda: detect.is_categorical(about.name, about.values))
 
-        named = [name for name in self.names if self.role(name) not in NO_CLUSTERINGS]
-        return [
-            name for name in named if name in self.state.indicators or self.role(name) == "clustering" or fits(name)
-        ]
+        return [c for c, about in self.columns.items() if about.role not in NO_CLUSTERINGS and fits(c, about)]
 
     def row_name(self, row: int) -> str:
+        """What a shape is called, from the column that best names the shapes."""
         column = self.memos.fixed.get("name", lambda: detect.name_column(self.layer.table))
         return (column and self.layer.table[column][row].as_py()) or f"Row {row + 1:,}"
 
-    def crosstab(self, a: str, b: str, weight_by: str | None = None) -> Crosstab:
+    def crosstab(self, a: ColumnId, b: ColumnId, weight_by: Weighting | None = None) -> Crosstab:
+        """The cross-table of two indicators, in rows or in weights."""
         first, second = self.labels(a), self.labels(b)
         key = "crosstab", first, second, self.weights_key(weight_by)
-        return self.memos.rows.get(key, lambda: crosstab(first, second, self.row_weights(weight_by)))
+        return self.memos.results.get(key, lambda: crosstab(first, second, self.row_weights(weight_by)))
 
-    def weights_key(self, weight_by: str | None) -> object:
-        return weight_by if weight_by is None or weight_by == AREA else self.column(weight_by)
+    def weighting_name(self, weight_by: Weighting) -> str:
+        """A weighting in words."""
+        return "true area" if weight_by.column is None else self.name(weight_by.column)
 
-    def row_weights(self, weight_by: str | None, progress: Progress = SILENT) -> np.ndarray | None:
-        if weight_by is None:
-            return None
-        return self.memos.rows.get(("weights", self.weights_key(weight_by)), lambda: self._weights(weight_by, progress))
+    def weights_key(self, weight_by: Weighting | None) -> object:
+        """Stands for `row_weights` in a key of `memos`."""
+        return weight_by and self.data(columns_in(weight_by))
 
-    def _weights(self, name: str, progress: Progress) -> np.ndarray:
-        if name == AREA:
-            from geomatch.geometry.measures import true_area
+    def row_weights(self, weight_by: Weighting | None, progress: Progress = SILENT) -> np.ndarray | None:
+        """What each row counts for. None where each counts once."""
+        return None if weight_by is None else self._row_weights(weight_by, progress)
 
-            shapes = self.shapes(progress)
-            if shapes.kind != POLYGON:
-                raise GeomatchError(f"{self.layer.name} has no polygons, so it cannot be weighted by area.")
-            weights = np.where(np.isnan(shapes.centres[:, 0]), np.nan, true_area(shapes, progress) / 1e6)
-        else:
-            weights = self.numbers(name)
-        if wrong := np.count_nonzero(~(weights >= 0) | np.isinf(weights)):
-            raise GeomatchError(f"{name} cannot be a weight: it is negative or null in {counted(wrong, 'row')}.")
-        if not weights.any():
-            raise GeomatchError(f"{name} cannot be a weight: it is 0 in every row.")
-        return weights
+    def _row_weights(self, weight_by: Weighting, progress: Progress) -> np.ndarray:
+        def compute() -> np.ndarray:
+            if self.state.subset:
+                return self.spread(self.narrowed()._row_weights(weight_by, progress), 0)
+            name = self.weighting_name(weight_by)
+            weights = self._areas(progress) if weight_by.column is None else self.numbers(weight_by.column)
+            if wrong := np.count_nonzero(~(weights >= 0) | np.isinf(weights)):
+                raise GeomatchError(f"{name} cannot be a weight: it is negative or null in {counted(wrong, 'row')}.")
+            if not weights.any():
+                raise GeomatchError(f"{name} cannot be a weight: it is 0 in every row.")
+            return weights
+
+        return self.memos.results.get(("weights", self.weights_key(weight_by)), compute, progress)
+
+    def _areas(self, progress: Progress) -> np.ndarray:
+        from geomatch.geometry.measures import true_area
+
+        shapes = self.shapes(progress)
+        if shapes.kind != POLYGON:
+            raise GeomatchError(f"{self.layer.name} has no polygons, so it cannot be weighted by area.")
+        return np.where(np.isnan(shapes.centres[:, 0]), np.nan, true_area(shapes, progress) / 1e6)
 
     @property
     def has_geometry(self) -> bool:
         return self.layer.geometry is not None and self.layer.geometry.null_count < len(self)
 
     def shapes(self, progress: Progress = SILENT) -> Shapes:
+        """The geometry of every row."""
         if not self.has_geometry:
             raise GeomatchError(f"{self.layer.name} is a table without geometry, and this needs a map.")
         wkb = self.layer.linear or self.layer.geometry
         return self.memos.fixed.get("shapes", lambda: shapes_from_wkb(wkb, self.layer.crs, progress), progress)
 
     def contacts(self, progress: Progress = SILENT) -> Contacts:
+        """Which of all the shapes touch, and along how much border."""
         from geomatch.geometry.contiguity import contacts
 
         return self.memos.fixed.get("contacts", lambda: contacts(self.shapes(progress), progress), progress)
 
     def weights(self) -> Weights:
+        """The spatial weights that were chosen, or the default for this kind of shape."""
         return self.state.weights or Weights("knn:6" if self.shapes().kind == POINT else "queen")
 
     def graph(self, progress: Progress = SILENT) -> Graph:
+        """The links of the spatial weights."""
         weights = self.weights()
 
         def build() -> Graph:
+            if self.inside is not None:
+                a, b = (np.flatnonzero(self.inside)[end] for end in self.narrowed().graph(progress).pairs())
+                return Graph.from_pairs(len(self), a, b)
+            if weights.links is not None:
+                return weights.links.graph
             if weights.name in ("queen", "rook"):
                 return self.contacts(progress).graph(weights.name == "rook")
             from geomatch.geometry.nearest import nearest_neighbours
@@ -194,4 +340,4 @@ class Document:
             k = int(weights.name.partition(":")[2])
             return nearest_neighbours(self.shapes(progress), k, progress, fewer=self.state.weights is None)
 
-        return weights.links if weights.links is not None else self.memos.rows.get(weights, build, progress)
+        return self.memos.results.get(("graph", self.state.weights, self.state.subset), build, progress)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from geomatch.errors import GeomatchError
+from geomatch.records import ColumnId
 from geomatch.stats.fit import cluster_means
 from geomatch.workspace.document import Document
 
@@ -18,10 +19,11 @@ class Profiles:
     deviations: np.ndarray
 
 
-def profiles(document: Document, name: str, variables: Sequence[str]) -> Profiles:
+def profiles(document: Document, indicator: ColumnId, variables: Sequence[ColumnId]) -> Profiles:
+    """The mean of each variable in each cluster of an indicator."""
     if not variables:
         raise GeomatchError("Choose at least one variable.")
-    labels = document.labels(name)
+    labels = document.labels(indicator)
     means, deviations = np.empty((2, labels.k, len(variables)))
     for j, variable in enumerate(variables):
         values = document.numbers(variable)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from geomatch.errors import GeomatchError
 from geomatch.io.storable import is_bytes, storable
 from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId
 from geomatch.stats.labels import is_number, is_text
 from geomatch.workspace.document import Document
 
@@ -33,8 +34,10 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def rows_where(document: Document, name: str, test: str, text: str) -> np.ndarray:
-    values = storable(document.column(name).values)
+def rows_where(document: Document, column: ColumnId, test: str, text: str) -> np.ndarray:
+    """The mask of rows whose value passes one of `TESTS` against `text`."""
+    name = document.name(column)
+    values = storable(document.column(column).values.array)
     if test.endswith("null"):
         return np.asarray(pc.is_null(values, nan_is_null=True).to_numpy() == (test == "is null"))
     if is_bytes(values.type):
@@ -48,7 +51,7 @@ def rows_where(document: Document, name: str, test: str, text: str) -> np.ndarra
             wanted = pa.scalar(text if is_text(values.type) else text.strip()).cast(values.type)
         except pa.ArrowInvalid:
             try:
-                values, wanted = document.column(name).values.cast(pa.float64(), safe=False), float(text)
+                values, wanted = document.column(column).values.array.cast(pa.float64(), safe=False), float(text)
             except (ValueError, pa.ArrowException):
                 kind = "a number, with a decimal point" if is_number(values.type) else f"a {values.type}"
                 raise GeomatchError(f"“{text}” cannot be compared with {name}. Give {kind}.") from None
@@ -59,18 +62,18 @@ def rows_where(document: Document, name: str, test: str, text: str) -> np.ndarra
 def rows_with(document: Document, text: str, progress: Progress = SILENT) -> np.ndarray:
     """Where some text holds it, or some number equals it."""
     found = np.zeros(len(document), bool)
-    for i, name in enumerate(document.names):
-        progress.update(i / len(document.names), "Finding")
+    for i, column in enumerate(document.columns):
+        progress.update(i / len(document.columns), "Finding")
         with suppress(GeomatchError):
             found |= rows_where(
-                document, name, "=" if is_number(document.column(name).values.type) else "contains", text
+                document, column, "=" if is_number(document.column(column).values.array.type) else "contains", text
             )
     return found
 
 
-def row_order(document: Document, name: str, descending: bool) -> np.ndarray:
+def row_order(document: Document, column: ColumnId, descending: bool) -> np.ndarray:
     """Nulls come last either way."""
-    values = storable(document.column(name).values)
+    values = storable(document.column(column).values.array)
     keys = pc.utf8_lower(values) if is_text(values.type) else values
     return np.asarray(
         pc.array_sort_indices(keys, order="descending" if descending else "ascending").to_numpy().astype(np.int64)

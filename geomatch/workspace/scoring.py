@@ -1,4 +1,4 @@
-"""The validity indices of a layer's clustering, remembered so that the dock, the plot and the maps share them."""
+"""The validity indices of a document's clustering, remembered so that the views and the maps share them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,79 +7,118 @@ import numpy as np
 
 from geomatch.errors import GeomatchError
 from geomatch.progress import SILENT, Progress
-from geomatch.stats.fit import complete_rows, fit, standardised
+from geomatch.records import ColumnId
+from geomatch.stats.fit import complete_rows, fit
+from geomatch.stats.labels import Label
 from geomatch.stats.partition import Partition, checked_memberships
+from geomatch.stats.space import Space
 from geomatch.stats.validity import Scores, score_centres, score_silhouettes
 from geomatch.workspace.document import Document
+from geomatch.workspace.recipe import Recipe
+from geomatch.workspace.values import spread
 
 
-def memberships_of(document: Document, name: str) -> np.ndarray | None:
-    declared = document.state.memberships.get(name)
-    return None if declared is None else checked_memberships({c: document.numbers(c) for c in declared.columns})
+def space_of(document: Document, recipe: Recipe) -> Space:
+    """The numbers that a recipe stands for."""
+    variables = {document.name(variable): document.numbers(variable) for variable in recipe.variables}
+    return Space(variables, recipe.standardize, recipe.components, recipe.whiten)
 
 
-def cluster_labels(document: Document, name: str) -> list[object]:
+def needed_recipe(document: Document, indicator: ColumnId) -> Recipe:
+    """What a clustering is judged on. One that has no recipe, or has lost a variable of it, is refused."""
+    recipe, name = document.recipe(indicator), document.name(indicator)
+    if recipe is None or not recipe.variables:
+        raise GeomatchError(f"{name} has no recorded variables, so it needs some to be judged on. Give `variables=`.")
+    for variable in recipe.variables:
+        if not document.has(variable):
+            raise GeomatchError(f"{name} was made from {document.name(variable)}, which has been deleted.")
+    return recipe
+
+
+def usable_recipe(document: Document, indicator: ColumnId) -> Recipe | None:
+    """Like `needed_recipe`, with None in place of a refusal."""
+    recipe = document.recipe(indicator)
+    return recipe if recipe and recipe.variables and all(map(document.has, recipe.variables)) else None
+
+
+def memberships_of(document: Document, indicator: ColumnId) -> np.ndarray | None:
+    """Rows by clusters, for an indicator that is fuzzy."""
+    declared = document.column(indicator).memberships
+    if declared is None:
+        return None
+    return checked_memberships({document.name(column): document.numbers(column) for column in declared.columns})
+
+
+def cluster_labels(document: Document, indicator: ColumnId) -> list[Label]:
     """The clusters that `scores` reports on. A fuzzy one counts also where it is no row's top cluster."""
-    declared = document.state.memberships.get(name)
-    return list(document.labels(name).values if declared is None else range(1, len(declared.columns) + 1))
+    declared = document.column(indicator).memberships
+    return list(document.labels(indicator).values if declared is None else range(1, len(declared.columns) + 1))
 
 
 def scores(
     document: Document,
-    name: str,
-    variables: Sequence[str] = (),
-    standardize: str = "z",
+    indicator: ColumnId,
+    recipe: Recipe | None,
     sample: int | None = None,
     distances: np.ndarray | None = None,
     progress: Progress = SILENT,
 ) -> Scores:
-    """On the rows that have a label and all the variables. Values by row are NaN for the others."""
+    """The indices on the rows that have a label and all the recipe's variables. Values by row are NaN for the others.
+
+    `sample` rows give estimates of the silhouettes, and `distances` replace the recipe in them.
+    """
 
     def compute() -> Scores:
         progress.update(0, "Judging the clustering")
-        labels, u = document.labels(name), memberships_of(document, name)
+        labels, u = document.labels(indicator), memberships_of(document, indicator)
         keep = labels.labelled if u is None else labels.labelled & ~np.isnan(u[:, 0])
-        columns = {variable: document.numbers(variable) for variable in variables}
-        rows = np.flatnonzero(keep & complete_rows(columns) if columns else keep)
+        space = space_of(document, recipe) if recipe else None
+        rows = np.flatnonzero(keep & complete_rows(space.variables) if space else keep)
         if not len(rows):
-            raise GeomatchError(f"No row has both a label in {name} and a value for every variable.")
-        present = np.arange(len(cluster_labels(document, name)))
-        if u is None:
+            raise GeomatchError(
+                f"No row has both a label in {document.name(indicator)} and a value for every variable."
+            )
+        clusters, found = len(cluster_labels(document, indicator)), Scores()
+        declared = document.column(indicator).memberships
+        if u is None or declared is None:
             present, codes = np.unique(labels.codes[rows], return_inverse=True)
             partition = Partition(codes, len(present))
         else:
-            partition = Partition.fuzzy(u[rows], document.state.memberships[name].fuzzifier)
-        found = Scores()
-        if u is not None:
+            present, partition = np.arange(clusters), Partition.fuzzy(u[rows], declared.fuzzifier)
             found.overall["pc"] = partition.coefficient()
-        if columns:
-            x = standardised(columns, rows, standardize)
-            found.overall |= fit(x, partition.codes, partition.c).figures() | {"pc": partition.coefficient()}
-            score_centres(x, partition, found)
+        if space:
+            points = space.points(rows)
+            found.overall |= fit(points.x, partition.codes, partition.c).figures() | {"pc": partition.coefficient()}
+            if points.components:
+                found.overall["bss_tss_original"] = fit(points.scaled, partition.codes, partition.c).figures()[
+                    "bss_tss"
+                ]
+            score_centres(points.x, partition, found)
         if distances is not None:
             matrix = distances if len(rows) == len(document) else distances[np.ix_(rows, rows)]
             score_silhouettes(matrix, partition, found, sample, True, progress)
-        elif columns:
-            score_silhouettes(x, partition, found, sample, False, progress)
+        elif space:
+            score_silhouettes(points.x, partition, found, sample, False, progress)
         return replace(
             found,
-            rows={key: _spread(values, rows, len(document)) for key, values in found.rows.items()},
-            clusters={
-                key: _spread(v, present, len(cluster_labels(document, name))) for key, v in found.clusters.items()
-            },
+            rows={key: spread(values, rows, len(document)) for key, values in found.rows.items()},
+            clusters={key: spread(values, present, clusters) for key, values in found.clusters.items()},
         )
 
     if distances is not None:
         return compute()
-    return document.memos.rows.get(scores_key(document, name, variables, standardize, sample), compute, progress)
+    return document.memos.results.get(_key(document, indicator, recipe, sample), compute, progress)
 
 
-def scores_key(
-    document: Document, name: str, variables: Sequence[str], standardize: str, sample: int | None = None
-) -> tuple[object, ...]:
-    fuzzy = document.state.memberships.get(name)
-    columns = tuple(map(document.column, [*variables, *(fuzzy.columns if fuzzy else ())]))
-    return "scores", document.labels(name), columns, fuzzy and fuzzy.fuzzifier, standardize, sample
+def _key(document: Document, indicator: ColumnId, recipe: Recipe | None, sample: int | None) -> tuple[object, ...]:
+    fuzzy = document.column(indicator).memberships
+    columns = [indicator, *(recipe.variables if recipe else ()), *(fuzzy.columns if fuzzy else ())]
+    return "scores", document.data(columns), recipe, fuzzy, sample
+
+
+def is_known(document: Document, indicator: ColumnId, recipe: Recipe | None) -> bool:
+    """Whether the exact scores have been computed, and are still remembered."""
+    return _key(document, indicator, recipe, None) in document.memos.results
 
 
 def sample_size(rows: int, clusterings: int) -> int | None:
@@ -87,12 +126,8 @@ def sample_size(rows: int, clusterings: int) -> int | None:
     return 400 if rows**2 * clusterings > 2e8 else None
 
 
-def first_sample(document: Document, names: Sequence[str], variables: Sequence[str], standardize: str) -> int | None:
-    known = all(scores_key(document, name, variables, standardize) in document.memos.rows for name in names)
-    return None if known or not variables else sample_size(len(document), len(names))
-
-
-def _spread(values: np.ndarray, at: np.ndarray, size: int) -> np.ndarray:
-    spread = np.full(size, np.nan)
-    spread[at] = values
-    return spread
+def first_sample(document: Document, indicators: Sequence[ColumnId]) -> int | None:
+    """Like `sample_size`, for those of these clusterings that have a recipe and no exact scores yet."""
+    recipes = {indicator: usable_recipe(document, indicator) for indicator in indicators}
+    waiting = [one for one, recipe in recipes.items() if recipe and not is_known(document, one, recipe)]
+    return sample_size(len(document.narrowed()), len(waiting))

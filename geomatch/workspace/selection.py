@@ -1,10 +1,12 @@
 """The one selection. Views call `apply` and listen to `changed`; they never call each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import numpy as np
 from psygnal import Signal
+
+from geomatch.records import ColumnId
 
 Mode = Literal["replace", "add", "subtract", "intersect", "toggle"]
 _COMBINE: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
@@ -24,17 +26,24 @@ class Selection:
         self._mask = np.zeros(n, bool)
         self._mask.flags.writeable = False
         self.count = 0
+        self.chosen_from: tuple[ColumnId, ...] = ()
 
     @property
     def mask(self) -> np.ndarray:
         return self._mask
 
-    def apply(self, mask: np.ndarray, mode: Mode = "replace", base: np.ndarray | None = None) -> None:
-        """A drag gives the selection that it started from as `base`, so that it can also shrink."""
+    def apply(
+        self, mask: np.ndarray, mode: Mode = "replace", base: np.ndarray | None = None, by: Iterable[ColumnId] = ()
+    ) -> None:
+        """Combine a mask with the selection. A drag gives the one it started from as `base`, so that it can shrink.
+
+        `by` are the columns whose values the mask was made from, as when a cluster is clicked.
+        """
         mask = np.asarray(mask)
         if mask.dtype != bool or mask.shape != self._mask.shape:
             raise ValueError(f"A selection is {len(self._mask):,} booleans, one a row.")
         new = _COMBINE[mode](self._mask if base is None else base, mask)
+        self.chosen_from = tuple(dict.fromkeys([*(() if mode == "replace" else self.chosen_from), *by]))
         rows = np.flatnonzero(new != self._mask)
         if len(rows):
             new.flags.writeable = False
@@ -45,7 +54,7 @@ class Selection:
         self.apply(np.zeros_like(self._mask))
 
     def invert(self) -> None:
-        self.apply(~self._mask)
+        self.apply(~self._mask, by=self.chosen_from)
 
     def select_all(self) -> None:
         self.apply(np.ones_like(self._mask))

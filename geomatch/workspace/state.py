@@ -1,49 +1,60 @@
-"""Everything about an open layer that is not in its file's own columns. Values here are replaced, never changed."""
+"""Everything about an open layer but its geometry. Values here are replaced, never changed.
 
+Every field is stored, and is part of undo, with no further code.
+"""
+
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal, Self
 
-from geomatch.geometry.graph import Graph
-from geomatch.workspace.columns import Variable
+from geomatch.errors import GeomatchError
+from geomatch.records import ColumnId, Custom, Find, NameOf, Plain, Tagged
+from geomatch.workspace.columns import Column
+from geomatch.workspace.history import Entry
+from geomatch.workspace.packed import Links, Rows
+from geomatch.workspace.recipe import Recipe
 
 Box = tuple[float, float, float, float]
-MapKind = Literal["clusters", "disagreement", "stability", "quantiles", "membership", "sil", "gsil"]
-MAP_KINDS = get_args(MapKind)
+Palette = Literal["standard", "colour_blind"]
 MAX_MAPS = 16
-AREA = "area"
 
 
-@dataclass(frozen=True)
-class MapSpec:
-    """`others` holds a disagreement's target, the clusterings of a stability map, or a silhouette's variables."""
+class MapSpec(Tagged):
+    """A map as data. The kinds are in `geomatch.workspace.maps`."""
 
-    column: str | None = None
-    kind: MapKind = "clusters"
-    others: tuple[str, ...] = ()
-    borders: str | None = None
-    faded: bool = False
-    standardize: str = "z"
+    borders: ColumnId | None
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        return self.others if self.column is None else (self.column, *self.others)
+    def column(self) -> ColumnId | None:
+        """The column that the map is about, if there is one."""
+        return None
 
 
 @dataclass(frozen=True)
-class Style:
-    """What the user set for an indicator's clusters, by their labels as text."""
+class Weighting(Custom):
+    """What a row counts for: its value in a column or, with none, its true area."""
 
-    names: dict[str, str] = field(default_factory=dict)
-    colours: dict[str, str] = field(default_factory=dict)
-    ignored: frozenset[str] = frozenset()
+    column: ColumnId | None = None
+
+    def to_plain(self, name_of: NameOf) -> Plain:
+        if self.column is None:
+            return "area"
+        name = name_of(self.column)
+        return name.upper() if name in ("area", "none") else name
+
+    @classmethod
+    def from_plain(cls, value: object, find: Find) -> Self:
+        """`area` always means the true area. A column of that name is reached in another letter case."""
+        text = str(value)
+        if text.lower() != "area":
+            return cls(find(text))
+        with suppress(GeomatchError):
+            return cls(None if text == "area" else find(text))
+        return cls()
 
 
-@dataclass(frozen=True)
-class Memberships:
-    """The i-th column belongs to label i, from 1, of the top-membership indicator."""
-
-    columns: tuple[str, ...]
-    fuzzifier: float = 2.0
+TRUE_AREA = Weighting()
 
 
 @dataclass(frozen=True)
@@ -51,23 +62,45 @@ class Weights:
     """`queen`, `rook` or `knn:6`; or a file's name, with the links that it held."""
 
     name: str
-    links: Graph | None = None
+    links: Links | None = None
+
+    def __post_init__(self) -> None:
+        if self.links is None and not is_rule(self.name):
+            raise GeomatchError(f"There are no weights “{self.name:.40}”. Choose queen, rook, knn:6 or a file.")
+
+
+def is_rule(name: str) -> bool:
+    """Whether this names a rule for finding neighbours, and not a file."""
+    return bool(re.fullmatch("queen|rook|knn:[0-9]{1,9}", name))
+
+
+@dataclass(frozen=True)
+class Subset:
+    """The rows that work is restricted to, in words too, and the columns that the choice of them rests on."""
+
+    rows: Rows
+    description: str
+    chosen_from: tuple[ColumnId, ...] = ()
 
 
 @dataclass(frozen=True)
 class State:
-    """`viewports` has one box, or None for the whole layer, for each map."""
+    """`common` replaces each clustering's own recipe in judging it.
 
-    variables: dict[str, Variable] = field(default_factory=dict)
-    indicators: tuple[str, ...] = ()
-    styles: dict[str, Style] = field(default_factory=dict)
-    memberships: dict[str, Memberships] = field(default_factory=dict)
+    `viewports` has one box, or None for the whole layer, for each map.
+    """
+
+    columns: dict[ColumnId, Column] = field(default_factory=dict)
+    history: tuple[Entry, ...] = ()
+    indicators: tuple[ColumnId, ...] = ()
+    weight_by: Weighting | None = None
+    weights: Weights | None = None
+    subset: Subset | None = None
+    common: Recipe | None = None
     maps: tuple[MapSpec, ...] = ()
     viewports: tuple[Box | None, ...] = ()
     active: int = 0
     linked: bool = True
     matched: bool = True
-    reference: str | None = None
-    palette: str = "standard"
-    weight_by: str | None = None
-    weights: Weights | None = None
+    reference: ColumnId | None = None
+    palette: Palette = "standard"

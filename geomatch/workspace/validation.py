@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, listed
 from geomatch.formatting import decimals, number
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId
+from geomatch.stats.labels import Label
 from geomatch.stats.validity import Scores
 from geomatch.workspace import scoring
 from geomatch.workspace.document import Document
+from geomatch.workspace.recipe import Recipe
 
 
 class Measure(NamedTuple):
@@ -52,6 +55,7 @@ MEASURES = {
     "part_simpson": Measure("Parts' Simpson", 1, "Simpson's index of the sizes of the cluster's parts."),
     "part_simpson_std": Measure("Parts' Simpson, std.", 0, "That index times the number of parts."),
     "bss_tss": Measure("BSS/TSS", 1, "The share of the variance that lies between clusters. It grows with k."),
+    "bss_tss_original": Measure("BSS/TSS, all variables", 1, "BSS/TSS on the variables, and not their components."),
     "pc": Measure("PC", 1, "Partition coefficient: 1 is crisp, and 1/c is wholly blended."),
     "xb": Measure("XB", -1, "Xie-Beni: scatter within clusters over the gap between the two nearest centres."),
     "fhv": Measure("FHV", -1, "Fuzzy hypervolume: the room that the clusters take up."),
@@ -77,9 +81,18 @@ def overall_text(scores: Scores, key: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Validation:
+    """`basis` says in words what the clustering was judged on. Only scores with an equal `space` can be ranked."""
+
+    indicator: ColumnId
     name: str
-    labels: list[object]
+    labels: list[Label]
     scores: Scores
+    recipe: Recipe | None
+    basis: str
+
+    @property
+    def space(self) -> object:
+        return self.recipe and self.recipe.space
 
     def text(self, key: str) -> str:
         return overall_text(self.scores, key)
@@ -110,17 +123,24 @@ def overall_keys(results: Sequence[Validation]) -> list[str]:
 
 def validation(
     document: Document,
-    name: str,
-    variables: Sequence[str] = (),
-    standardize: str = "z",
+    indicator: ColumnId,
     sample: int | None = None,
     distances: np.ndarray | None = None,
     progress: Progress = SILENT,
 ) -> Validation:
-    """As much as the inputs allow: the map gives the spatial measures, and variables or distances the indices."""
+    """As much as the inputs allow: the map gives the spatial measures, and the recipe or distances the indices.
+
+    `sample` rows give estimates of the silhouettes.
+    """
     from geomatch.stats.fragmentation import balance
 
-    labels, clusters = document.labels(name), scoring.cluster_labels(document, name)
+    if document.inside is not None:
+        inner = None if distances is None else distances[np.ix_(document.inside, document.inside)]
+        found = validation(document.narrowed(), indicator, sample, inner, progress)
+        found.scores.rows = {key: document.spread(values) for key, values in found.scores.rows.items()}
+        return found
+    name, recipe = document.name(indicator), scoring.usable_recipe(document, indicator)
+    labels, clusters = document.labels(indicator), scoring.cluster_labels(document, indicator)
     if not labels.k:
         raise GeomatchError(f"{name} has no labels.")
     by_cluster: dict[str, np.ndarray] = {"size": labels.counts[:-1]}
@@ -129,27 +149,37 @@ def validation(
     undefined = {"entropy_std": "there is only one cluster"} if labels.k == 1 else {}
     if document.has_geometry or (document.state.weights and document.state.weights.links is not None):
         key = "spatial", labels, document.weights()
-        ratio, spatial = document.memos.small.get(
-            key, lambda: _spatial(document, name, progress.part(0, 0.2)), progress
+        ratio, spatial = document.memos.results.get(
+            key, lambda: _spatial(document, indicator, progress.part(0, 0.2)), progress
         )
         overall |= {"join_count_ratio": ratio, "parts": int(spatial["parts"].sum())}
         undefined |= {"join_count_ratio": "no row has a neighbour"} if np.isnan(ratio) else {}
         by_cluster |= spatial
-    scores = deepcopy(scoring.scores(document, name, variables, standardize, sample, distances, progress.part(0.2, 1)))
+    scores = deepcopy(scoring.scores(document, indicator, recipe, sample, distances, progress.part(0.2, 1)))
     at = [labels.k if (code := labels.find(label)) is None else code for label in clusters]
     scores.clusters |= {
         key: np.append(v, 0 if key in ("size", "parts") else np.nan)[at] for key, v in by_cluster.items()
     }
     scores.overall = overall | scores.overall
     scores.undefined |= undefined
-    return Validation(name, clusters, scores)
+    return Validation(indicator, name, clusters, scores, recipe, basis(document, indicator))
 
 
-def _spatial(document: Document, name: str, progress: Progress) -> tuple[float, dict[str, np.ndarray]]:
+def basis(document: Document, indicator: ColumnId) -> str:
+    """What a clustering is judged on, in words."""
+    recipe = document.recipe(indicator)
+    if recipe is None or not recipe.variables:
+        return "the map alone"
+    if gone := [document.name(variable) for variable in recipe.variables if not document.has(variable)]:
+        return f"the map alone, since {listed(gone)} has been deleted"
+    return f"{'the common' if document.state.common else 'its own'} variables: {recipe.describe(document.name)}"
+
+
+def _spatial(document: Document, indicator: ColumnId, progress: Progress) -> tuple[float, dict[str, np.ndarray]]:
     from geomatch.stats.compactness import isoperimetric_quotients
     from geomatch.stats.fragmentation import fragmentation
 
-    labels = document.labels(name)
+    labels = document.labels(indicator)
     found = fragmentation(labels, document.graph(progress.part(0, 0.5)), progress.part(0.5, 0.8))
     ipq = np.full(labels.k, np.nan)
     if document.has_geometry and document.shapes().kind == POLYGON:

@@ -1,32 +1,40 @@
-"""The open layer: its current state, its selection, and undo."""
+"""The open document, its selection, and undo."""
 
 from collections import deque
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 from psygnal import Signal
 
 from geomatch.io.layer import Layer
 from geomatch.workspace.document import Document
 from geomatch.workspace.edits import repaired
+from geomatch.workspace.history import Entry
 from geomatch.workspace.selection import Selection
 from geomatch.workspace.state import Box, State
 
-_Step = tuple[str, dict[str, Any]]
-_WORK = ("variables", "styles", "memberships")
+
+class Change(NamedTuple):
+    """A step of undo or redo: what it is called, and the state that it leads to."""
+
+    title: str
+    state: State
 
 
 class Workspace:
+    """Every change is a step of undo, but for looking around: panning, zooming and making a map the active one."""
+
     changed = Signal()
     moved = Signal()
     """Only the viewports changed."""
 
-    def __init__(self, snapshot: Document) -> None:
-        self.document = snapshot
-        self.selection = Selection(len(snapshot))
-        self.undo_steps: deque[_Step] = deque(maxlen=200)
-        self.redo_steps: list[_Step] = []
-        self._saved = snapshot.state
+    def __init__(self, document: Document, saved: bool = True) -> None:
+        """`saved` is false for a document that no file holds, such as one that was recovered."""
+        self.document = document
+        self.selection = Selection(len(document))
+        self.undo_steps: deque[Change] = deque(maxlen=200)
+        self.redo_steps: deque[Change] = deque()
+        self._saved = document.state if saved else State()
 
     @property
     def state(self) -> State:
@@ -34,47 +42,71 @@ class Workspace:
 
     @property
     def unsaved(self) -> bool:
-        """Whether closing would lose work. Looking around is not work."""
-        return any(getattr(self.state, name) != getattr(self._saved, name) for name in _WORK)
+        """Whether closing would lose work. Arranging maps counts as work once there is a file to keep it in."""
+        if self.document.layer.in_geopackage:
+            return _without_looking(self.state) != _without_looking(self._saved)
+        return self.state.history != self._saved.history
 
     def unsaved_variables(self) -> list[str]:
-        return [name for name, variable in self.state.variables.items() if self._saved.variables.get(name) != variable]
+        """The names of the variables that the file lacks."""
+        return [self.document.name(column) for column in self.document.variables if column not in self._saved.columns]
 
     def mark_saved(self, state: State, layer: Layer | None = None) -> None:
-        """`layer` is the file as it now is, where it has become the document."""
+        """Note that the document's own file holds `state`. `layer` is that file as it now is."""
         self._saved = state
         self.document = replace(self.document, layer=layer or self.document.layer)
         self.changed.emit()
 
-    def show(self, **changes: Any) -> None:
-        """Change how things are shown, which is no step of undo."""
-        self.adopt(self.document.having(**changes))
-
-    def adopt(self, snapshot: Document, title: str | None = None) -> None:
-        """Take on an edited snapshot. With a title, it is a step of undo."""
-        old, new = self.state, repaired(snapshot).state
-        if old == new:
-            return
-        if title:
-            before = {f.name: getattr(old, f.name) for f in fields(old) if getattr(old, f.name) != getattr(new, f.name)}
-            before.pop("viewports", None)
-            self.undo_steps.append((title, before))
+    def adopt(self, document: Document, title: str) -> None:
+        """Take on an edited document, as a step of undo with this title."""
+        state = repaired(document).state
+        if _without_looking(state) != _without_looking(self.state):
+            self.undo_steps.append(Change(title, self.state))
             self.redo_steps.clear()
-        self.document = replace(self.document, state=new)
-        self.changed.emit()
+        self._become(state)
+
+    def change(self, title: str, **changes: object) -> None:
+        """Replace fields of the state that affect no number, such as the palette. All else is a step."""
+        self.adopt(self.document.having(**changes), title)
+
+    def amend(self, old: Entry, new: Entry) -> None:
+        """Put a better result, such as exact silhouettes for estimates, in the place of an entry of the history."""
+
+        def amended(state: State) -> State:
+            return replace(state, history=tuple(new if entry is old else entry for entry in state.history))
+
+        for steps in (self.undo_steps, self.redo_steps):
+            for i, step in enumerate(list(steps)):
+                steps[i] = Change(step.title, amended(step.state))
+        self._become(amended(self.state))
 
     def undo(self) -> None:
+        """Take back the last change."""
         self._step(self.undo_steps, self.redo_steps)
 
     def redo(self) -> None:
+        """Make the last change that was taken back again."""
         self._step(self.redo_steps, self.undo_steps)
 
-    def _step(self, source: deque[_Step] | list[_Step], target: deque[_Step] | list[_Step]) -> None:
-        if source:
-            title, values = source.pop()
-            target.append((title, {name: getattr(self.state, name) for name in values}))
-            self.document = repaired(self.document.having(**values))
+    def _step(self, source: deque[Change], target: deque[Change]) -> None:
+        if not source:
+            return
+        (title, state), current = source.pop(), self.state
+        target.append(Change(title, current))
+        if state.linked and current.linked:
+            state = replace(state, viewports=current.viewports[:1] * len(state.maps))
+        elif (state.maps, state.linked) == (current.maps, current.linked):
+            state = replace(state, viewports=current.viewports)
+        self._become(state)
+
+    def _become(self, state: State) -> None:
+        if state != self.state:
+            self.document = replace(self.document, state=state)
             self.changed.emit()
+
+    def activate(self, index: int) -> None:
+        """Make the map at `index` the one that commands act on."""
+        self._become(replace(self.state, active=index))
 
     def look_at(self, box: Box | None, index: int) -> None:
         """Move one map, and the others with it while they are linked."""
@@ -83,3 +115,7 @@ class Workspace:
         if viewports != state.viewports:
             self.document = self.document.having(viewports=viewports)
             self.moved.emit()
+
+
+def _without_looking(state: State) -> State:
+    return replace(state, viewports=(), active=0)

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from geomatch.formatting import decimals, number, short
+from geomatch.records import ColumnId
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Text, text_width
 from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
 from geomatch.render.ink import SELECTED
 from geomatch.stats.arranged import VALUES, arranged, best_partners
 from geomatch.workspace.colours import cluster_colours
-from geomatch.workspace.comparison import weighted
+from geomatch.workspace.comparison import weighted, weighting_name
 from geomatch.workspace.document import Document
+from geomatch.workspace.state import Weighting
 
 
-def axis_of(document: Document, name: str, codes: np.ndarray) -> Axis:
-    names, tints = document.cluster_names(name), cluster_colours(document, name)
-    return Axis([names[code] for code in codes], name, [tints[code] for code in codes])
+def axis_of(document: Document, column: ColumnId, codes: np.ndarray) -> Axis:
+    """The names and colours of these clusters of a column."""
+    names, tints = document.cluster_names(column), cluster_colours(document, column)
+    return Axis([names[code] for code in codes], document.name(column), [tints[code] for code in codes])
 
 
 def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:
@@ -27,13 +30,14 @@ def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:
 
 
 def crosstab_chart(
-    document: Document, origin: str, target: str, values: str = "counts", weight_by: str | None = None
+    document: Document, first: ColumnId, second: ColumnId, values: str = "counts", weighting: Weighting | None = None
 ) -> Chart:
     """A hit's value is the origin's label in that row."""
-    found = arranged(document.crosstab(origin, target, weight_by), values, MAX_SIDE)
-    a, b = document.labels(origin), document.labels(target)
-    down, across = axis_of(document, origin, found.rows), axis_of(document, target, found.columns)
-    names = document.cluster_names(origin), document.cluster_names(target)
+    origin, target, weight_by = document.name(first), document.name(second), weighting_name(document, weighting)
+    found = arranged(document.crosstab(first, second, weighting), values, MAX_SIDE)
+    a, b = document.labels(first), document.labels(second)
+    down, across = axis_of(document, first, found.rows), axis_of(document, second, found.columns)
+    names = document.cluster_names(first), document.cluster_names(second)
     theirs = best_partners(found.table.transposed())
     row, column = positions(a.codes, found.rows, a.k), positions(b.codes, found.columns, b.k)
     stride = len(found.columns) + 1

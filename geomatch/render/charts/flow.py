@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from geomatch.errors import GeomatchError
+from geomatch.records import ColumnId
 from geomatch.render.charts.crosstab import axis_of
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, text_width
 from geomatch.render.ink import readable_on
@@ -60,11 +61,13 @@ def _offsets(own: np.ndarray, other_rank: np.ndarray, size: np.ndarray) -> np.nd
     return np.asarray((before - before[np.searchsorted(own[order], own[order])])[np.argsort(order)])
 
 
-def flow_chart(document: Document, names: Sequence[str]) -> Chart:
+def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
+    """Ribbons from the clusters of each indicator to those of the next."""
+    names = [document.name(indicator) for indicator in indicators]
     if len(names) < 2:
         raise GeomatchError("A flow diagram needs at least two indicators.")
-    labels = [document.labels(name) for name in names]
-    axes = [axis_of(document, name, np.arange(found.k)) for name, found in zip(names, labels, strict=True)]
+    labels = [document.labels(indicator) for indicator in indicators]
+    axes = [axis_of(document, one, np.arange(found.k)) for one, found in zip(indicators, labels, strict=True)]
     tables = [crosstab(*pair) for pair in pairwise(labels)]
     ranks, gaps = untangled(tables), []
     for i, table in enumerate(tables):
@@ -88,7 +91,7 @@ def flow_chart(document: Document, names: Sequence[str]) -> Chart:
         step = max((room.width - 2 * margin - bar) / len(tables), 1 if room.fit else max(bar + 36, heading + 4))
         height = max(room.height - LINE - 6, 40)
         space = min(5, 0.2 * height / max(found.k for found in labels) if any(found.k for found in labels) else 0)
-        scale = (height - space * (max(found.k for found in labels) - 1)) / max(len(document), 1)
+        scale = (height - space * (max(found.k for found in labels) - 1)) / max(len(document.narrowed()), 1)
         tops, marks = [], list[Mark]()
         for found, rank in zip(labels, ranks, strict=True):
             spans = found.counts[np.argsort(rank)] * scale + space

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from geomatch.formatting import number, short
+from geomatch.records import ColumnId
 from geomatch.render.charts.crosstab import axis_of, positions
 from geomatch.render.charts.drawing import Chart, Drawing, Hit, Mark, Rect, Room, text_width
 from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
@@ -13,11 +14,12 @@ from geomatch.workspace.document import Document
 from geomatch.workspace.profiles import profiles
 
 
-def profile_chart(document: Document, name: str, variables: Sequence[str]) -> Chart:
-    """A hit on a variable's heading has its name as the value."""
-    found, labels = profiles(document, name, variables), document.labels(name)
+def profile_chart(document: Document, indicator: ColumnId, columns: Sequence[ColumnId]) -> Chart:
+    """A hit on a variable's heading has that variable as its value."""
+    name, variables = document.name(indicator), [document.name(column) for column in columns]
+    found, labels = profiles(document, indicator, columns), document.labels(indicator)
     shown = np.sort(np.argsort(-labels.counts[:-1], kind="stable")[:MAX_SIDE])
-    down, row = axis_of(document, name, shown), positions(labels.codes, shown, labels.k)
+    down, row = axis_of(document, indicator, shown), positions(labels.codes, shown, labels.k)
     means, deviations = found.means[shown], np.nan_to_num(found.deviations[shown])
     texts = {at: short(value) for at, value in np.ndenumerate(means)}
     widest = max(set(texts.values()), key=text_width, default="")
@@ -32,9 +34,7 @@ def profile_chart(document: Document, name: str, variables: Sequence[str]) -> Ch
             i, j = grid.at(x, y) or (-1, len(variables))
             if i < 0:
                 return (
-                    Hit(f"{variables[j]}\nClick to map its quantiles", value=variables[j])
-                    if j < len(variables)
-                    else None
+                    Hit(f"{variables[j]}\nClick to map its quantiles", value=columns[j]) if j < len(variables) else None
                 )
             tip = f"{name} {down.labels[i]} ({labels.counts[shown[i]]:,})"
             if 0 <= j < len(variables):
@@ -57,7 +57,7 @@ def profile_chart(document: Document, name: str, variables: Sequence[str]) -> Ch
     note += f" Shown: the {MAX_SIDE} largest of {labels.k:,} clusters." if labels.k > MAX_SIDE else ""
     size = 120 + 72 * len(variables), 60 + 24 * min(len(shown), 28)
     table = {
-        f"{name} cluster": document.cluster_names(name),
+        f"{name} cluster": document.cluster_names(indicator),
         **dict(zip(variables, found.means.T.tolist(), strict=True)),
     }
     return Chart(f"Means by cluster of {name}", note, draw, size, lambda: table)

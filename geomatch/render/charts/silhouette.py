@@ -6,21 +6,24 @@ import numpy as np
 
 from geomatch.errors import GeomatchError
 from geomatch.formatting import decimals
+from geomatch.records import ColumnId
 from geomatch.render.charts.crosstab import axis_of
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, line, text_width
 from geomatch.render.ink import SELECTED
 from geomatch.stats.validity import Scores
 from geomatch.workspace.document import Document
-from geomatch.workspace.themes import SILHOUETTES
+from geomatch.workspace.maps.silhouettes import SILHOUETTES
 
 _BINS = 1000
 
 
-def silhouette_chart(document: Document, name: str, scores: Scores, kind: str) -> Chart:
+def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, kind: str) -> Chart:
+    """The silhouettes of one `kind`, `sil` or `gsil`, among an indicator's scores."""
+    name = document.name(indicator)
     if kind not in scores.rows:
         raise GeomatchError(f"{name} has no silhouettes: {scores.undefined[kind]}.")
-    labels, values = document.labels(name), scores.rows[kind]
-    axis = axis_of(document, name, np.arange(labels.k))
+    labels, values = document.labels(indicator), scores.rows[kind]
+    axis = axis_of(document, indicator, np.arange(labels.k))
     rows = np.flatnonzero(~np.isnan(values))
     rows = rows[np.lexsort((-values[rows], labels.codes[rows]))]
     edges = np.searchsorted(labels.codes[rows], np.arange(labels.k + 1))

@@ -11,6 +11,7 @@ from geomatch.render.charts.legend import Entry, legend
 from geomatch.render.charts.scale import Scale
 from geomatch.stats.optima import Best
 from geomatch.workspace.colours import scheme
+from geomatch.workspace.curves import Curves
 from geomatch.workspace.validation import MEASURES, shown
 
 _GAP = 14
@@ -19,6 +20,13 @@ _GAP = 14
 def _scale(values: np.ndarray, height: float) -> Scale:
     known = values[np.isfinite(values)]
     return Scale(known.min(), known.max(), height, 0) if len(known) else Scale(np.nan, np.nan, height, 0)
+
+
+def curves_chart(found: Curves, notes: Sequence[str]) -> Chart:
+    """The curves of a sweep, with its notes."""
+    title = f"{found.method.title}, {found.ks[0]} to {found.ks[-1]} clusters"
+    curves, bests = {key: found.curve(key) for key in found.keys}, {key: found.bests(key) for key in found.keys}
+    return sweep_chart(title, " ".join(notes), found.ks, [series.title for series in found.series], curves, bests)
 
 
 def sweep_chart(

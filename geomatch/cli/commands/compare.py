@@ -1,0 +1,32 @@
+"""`geomatch compare`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from geomatch.cli import options as o
+from geomatch.cli.app import app
+from geomatch.cli.console import print_json, working
+
+
+@app.command("compare")
+@o.taking(o.SOURCE)
+def _compare(
+    file: o.File = None,
+    *,
+    indicators: o.Indicators = None,
+    indices: Annotated[str, Option(metavar="A,B", help="Of ari, nid, ami, homogeneity and completeness.")] = "ari,nid",
+    weight_by: o.WeightBy = None,
+    json: o.Json = False,
+    **options: Any,
+) -> None:
+    """ARI and NID of every pair of indicators."""
+    from geomatch.api.compare import compared, facts
+    from geomatch.cli.tables import print_comparison
+
+    with working() as reporting:
+        found = compared(file, indicators, indices, weight_by, **options, **reporting)
+    if json:
+        print_json({"indicators": found.names, **found.matrices, "n": found.n, **facts(found)})
+    else:
+        print_comparison(found)

@@ -1,0 +1,47 @@
+"""`geomatch report`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from geomatch.cli import options as o
+from geomatch.cli.app import app
+from geomatch.cli.console import note, working
+
+
+@app.command("report")
+@o.taking(o.WEIGHTS, o.SOURCE)
+def _report(
+    file: o.File = None,
+    *,
+    output: Annotated[str, Option("--output", "-o", metavar="OUT.html", help="The page to write.")],
+    indicators: o.Indicators = None,
+    variables: o.Variables = None,
+    memberships: o.Memberships = None,
+    fuzzifier: o.Fuzzifier = None,
+    standardize: o.Standardize = None,
+    weight_by: o.WeightBy = None,
+    sample_rows: o.SampleRows = None,
+    overwrite: o.Overwrite = False,
+    **options: Any,
+) -> None:
+    """One HTML page with maps, agreement and validity."""
+    from geomatch.api.report import report
+
+    judging: dict[str, Any] = {
+        "variables": variables,
+        "memberships": memberships,
+        "fuzzifier": fuzzifier,
+        "standardize": standardize,
+    }
+    with working() as reporting:
+        report(
+            file,
+            output,
+            indicators,
+            weight_by=weight_by,
+            sample_rows=sample_rows,
+            overwrite=overwrite,
+            **judging | options | reporting,
+        )
+    note(f"Wrote {output}.")

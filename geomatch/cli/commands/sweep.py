@@ -1,0 +1,35 @@
+"""`geomatch sweep`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from geomatch.cli import options as o
+from geomatch.cli.app import app
+from geomatch.cli.console import print_json, working
+
+
+@app.command("sweep")
+@o.taking({name: option for name, option in o.METHOD.items() if name != "start"}, o.WEIGHTS, o.SOURCE)
+def _sweep(
+    file: o.File = None,
+    *,
+    method: o.Method,
+    variables: o.MethodVariables,
+    sample_rows: o.SampleRows = None,
+    output: Annotated[str | None, Option("--output", "-o", metavar="OUT.gpkg", help="Keep it in a document.")] = None,
+    overwrite: o.Overwrite = False,
+    json: o.Json = False,
+    **options: Any,
+) -> None:
+    """The validity indices over a range of k."""
+    from geomatch.api.sweep import swept
+    from geomatch.cli.tables import print_sweep
+
+    settings = {"k": "2..9", **o.given(options)}
+    with working() as reporting:
+        found, notes = swept(file, method, variables, sample_rows, output, overwrite, **settings, **reporting)
+    if json:
+        print_json({"method": found.method.kind, "runs": found.records(), "best": found.verdicts(), "notes": notes})
+    else:
+        print_sweep(found)

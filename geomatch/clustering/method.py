@@ -1,0 +1,110 @@
+"""What a clustering method is: a frozen record of its own parameters, which declares what it can do.
+
+The dialog's fields, the command line's options and the checks are built from the record. Nothing heavy is imported here
+or at the top of a method's file, so that `--help` is instant.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, get_args, get_origin, get_type_hints
+
+from geomatch.clustering.bounds import Bound
+from geomatch.errors import GeomatchError
+from geomatch.records import ColumnId, Tagged, fields_of
+
+if TYPE_CHECKING:
+    from geomatch.clustering.problem import Problem, Solution
+
+
+class About(NamedTuple):
+    """What a parameter is called in a dialog, and what it does. `words` names its choices there."""
+
+    title: str
+    help: str
+    words: tuple[str, ...] = ()
+
+
+class Parameter(NamedTuple):
+    """One field of a method. `choices` maps each allowed value to its words, where there are only some."""
+
+    name: str
+    type: object
+    default: object
+    title: str
+    help: str
+    choices: dict[str, str]
+
+
+DEFAULT_SEED = 123456789
+Seed = Annotated[int, About("Seed", "The same seed gives the same result.")]
+Floor = Annotated[Bound | None, About("Floor", "The least that a region holds: 10 rows, COLUMN=50000 or COLUMN=5%.")]
+Islands = Annotated[
+    Literal["link", "separate", "drop"],
+    About(
+        "Islands",
+        "Link components by their nearest shapes, keep them separate as extra regions, or drop all but the largest.",
+        ("Link to the nearest shape", "Keep as regions of their own", "Leave out"),
+    ),
+]
+
+
+class Method(Tagged):
+    """`kind` is its name on the command line. One that `keeps_order` is given the rows in the layer's order."""
+
+    title: ClassVar[str]
+    help: ClassVar[str]
+    takes_k: ClassVar[bool] = True
+    makes_regions: ClassVar[bool] = False
+    gives_memberships: ClassVar[bool] = False
+    leaves_noise: ClassVar[bool] = False
+    keeps_order: ClassVar[bool] = False
+
+    def solve(self, problem: Problem) -> list[Solution]:
+        """One solution for each of `problem.ks`, or a single one where the method finds its own k."""
+        raise NotImplementedError
+
+    @property
+    def needs_k(self) -> bool:
+        """Whether k must be given."""
+        return self.takes_k
+
+    @property
+    def centre_power(self) -> float:
+        """The power of the memberships by which its centres are weighted."""
+        return 1.0
+
+    def __post_init__(self) -> None:
+        if (seed := getattr(self, "seed", 0)) < 0:
+            raise GeomatchError(f"The seed must be a whole number from 0 up, not {seed}.")
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter]:
+        """The fields that a user can set."""
+        hints, found = get_type_hints(cls, include_extras=True), {}
+        for field in fields_of(cls):
+            if get_origin(hints[field.name]) is Annotated:
+                kind, about = get_args(hints[field.name])
+                values = get_args(kind) if get_origin(kind) is Literal else ()
+                choices = dict(zip(values, about.words or values, strict=True))
+                found[field.name] = Parameter(field.name, kind, field.default, about.title, about.help, choices)
+        return found
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegionMethod(Method):
+    """A method whose clusters are connected on the map."""
+
+    makes_regions = True
+
+    islands: Islands = "link"
+
+    @property
+    def least(self) -> Bound | None:
+        """What each region must hold."""
+        return None
+
+    @property
+    def starting_from(self) -> ColumnId | None:
+        """The indicator whose regions it improves."""
+        return None

@@ -1,0 +1,31 @@
+"""Fuzzy c-means."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated
+
+from geomatch.clustering.method import DEFAULT_SEED, About, Method, Seed
+
+if TYPE_CHECKING:
+    from geomatch.clustering.problem import Problem, Solution
+
+
+@dataclass(frozen=True, kw_only=True)
+class FuzzyCMeans(Method):
+    kind = "fcm"
+    title = "Fuzzy c-means"
+    help = "Each row belongs to each cluster to a degree."
+    gives_memberships = True
+
+    fuzzifier: Annotated[float, About("Fuzzifier", "Above 1. The higher it is, the more the clusters blend.")] = 2.0
+    seed: Seed = DEFAULT_SEED
+
+    @property
+    def centre_power(self) -> float:
+        return self.fuzzifier
+
+    def solve(self, problem: Problem) -> list[Solution]:
+        from geomatch.clustering import fcm
+
+        return fcm.solve(replace(problem, fuzzifier=self.fuzzifier, seed=self.seed))

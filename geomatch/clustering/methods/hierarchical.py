@@ -1,0 +1,30 @@
+"""Agglomerative clustering."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from geomatch.clustering.method import About, Method
+
+if TYPE_CHECKING:
+    from geomatch.clustering.problem import Problem, Solution
+
+Linkage = Annotated[
+    Literal["ward", "single", "complete", "average"],
+    About("Linkage", "The distance between two clusters.", ("Ward", "Single", "Complete", "Average")),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hierarchical(Method):
+    kind = "hierarchical"
+    title = "Hierarchical"
+    help = "Nested clusters, wherever they lie."
+
+    linkage: Linkage = "ward"
+
+    def solve(self, problem: Problem) -> list[Solution]:
+        from geomatch.clustering import hierarchical
+
+        return hierarchical.solve(replace(problem, linkage=self.linkage))

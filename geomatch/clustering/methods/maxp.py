@@ -1,0 +1,38 @@
+"""max-p regions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from geomatch.clustering.bounds import Bound
+from geomatch.clustering.method import DEFAULT_SEED, Floor, RegionMethod, Seed
+from geomatch.errors import GeomatchError
+
+if TYPE_CHECKING:
+    from geomatch.clustering.problem import Problem, Solution
+
+
+@dataclass(frozen=True, kw_only=True)
+class MaxP(RegionMethod):
+    kind = "maxp"
+    title = "max-p"
+    help = "As many regions as can each reach the floor."
+    takes_k = False
+
+    floor: Floor = None
+    seed: Seed = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.floor is None:
+            raise GeomatchError("max-p needs a floor, such as 10 rows, COLUMN=50000 or COLUMN=5%.")
+
+    @property
+    def least(self) -> Bound | None:
+        return self.floor
+
+    def solve(self, problem: Problem) -> list[Solution]:
+        from geomatch.clustering import maxp
+
+        return maxp.solve(replace(problem, seed=self.seed))

@@ -1,0 +1,30 @@
+"""REDCAP."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from geomatch.clustering.bounds import Bound
+from geomatch.clustering.method import Floor, RegionMethod
+
+if TYPE_CHECKING:
+    from geomatch.clustering.problem import Problem, Solution
+
+
+@dataclass(frozen=True, kw_only=True)
+class Redcap(RegionMethod):
+    kind = "redcap"
+    title = "REDCAP"
+    help = "Regions by cutting the tree of full-order Ward merges."
+
+    floor: Floor = None
+
+    @property
+    def least(self) -> Bound | None:
+        return self.floor
+
+    def solve(self, problem: Problem) -> list[Solution]:
+        from geomatch.clustering import redcap
+
+        return redcap.solve(problem)

@@ -1,0 +1,30 @@
+"""SKATER."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from geomatch.clustering.bounds import Bound
+from geomatch.clustering.method import Floor, RegionMethod
+
+if TYPE_CHECKING:
+    from geomatch.clustering.problem import Problem, Solution
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skater(RegionMethod):
+    kind = "skater"
+    title = "SKATER"
+    help = "Regions by cutting the minimum spanning tree."
+
+    floor: Floor = None
+
+    @property
+    def least(self) -> Bound | None:
+        return self.floor
+
+    def solve(self, problem: Problem) -> list[Solution]:
+        from geomatch.clustering import skater
+
+        return skater.solve(problem)

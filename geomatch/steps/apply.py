@@ -1,0 +1,99 @@
+"""Applying a step to a document: the one way in which work is done.
+
+The slow half, `prepare`, can run on a thread while the user goes on. The quick half, `commit`, takes the document as it
+is by then.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import count
+
+from geomatch.names import free_name, is_taken
+from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId, columns_in
+from geomatch.steps.base import Made, Step
+from geomatch.version import VERSION
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column
+from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry, StepRecord
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A step's work, and the `inputs` that it was done on."""
+
+    step: Step
+    made: Made
+    inputs: object
+
+    def is_stale(self, document: Document) -> bool:
+        """Whether the step would now give something else, and must be run `again`. A deleted input is refused."""
+        return _inputs(document, self.step) != self.inputs
+
+    def again(self, document: Document) -> Step:
+        """The step, with another name if its own has been taken meanwhile."""
+        name = getattr(self.step, "name", None)
+        return _named(self.step, free_name(name, edits.taken_names(document))) if name else self.step
+
+
+def apply(document: Document, step: Step, progress: Progress = SILENT) -> Document:
+    """The document after the step, which is the last entry of its history."""
+    return commit(document, prepare(document, step, progress))
+
+
+def prepare(document: Document, step: Step, progress: Progress = SILENT) -> Prepared:
+    """Do a step's work, and change nothing."""
+    inputs, subset = _inputs(document, step), document.state.subset
+    if subset is None or step.sees_all_rows:
+        return Prepared(step, step.run(document.whole, progress), inputs)
+    made = step.run(document.narrowed(), progress)
+    columns = {column: replace(new, values=new.values.spread(subset.rows)) for column, new in made.columns.items()}
+    return Prepared(step, replace(made, columns=columns), inputs)
+
+
+def commit(document: Document, prepared: Prepared) -> Document:
+    """The document with a step's result, and with the step in its history."""
+    made, before = prepared.made, document
+    step = made.settled or prepared.step
+    new = _freely_named(made.columns, edits.taken_names(document))
+    notes, leads = list(made.notes), [about.name for about in new.values() if about.role != "membership"]
+    if len(leads) == 1 and hasattr(step, "name"):
+        if step.name not in (None, leads[0]):
+            notes.append(f"The name {step.name} was taken, so the variable is called {leads[0]}.")
+        step = _named(step, leads[0])
+    document = document.having(columns=document.columns | new, indicators=document.state.indicators + made.indicators)
+    for spec in made.maps:
+        document = edits.with_map(document, spec)
+    if made.edit:
+        document = made.edit(document)
+    names = {column: before.name(column) for column in columns_in((step, made.outcome))}
+    names |= {column: about.name for column, about in new.items()}
+    entry = Entry(step, VERSION, tuple(new), names, tuple(dict.fromkeys(notes)), made.outcome)
+    return edits.repaired(document.having(history=(*document.state.history, entry)))
+
+
+def _inputs(document: Document, step: Step) -> object:
+    state, columns = document.state, columns_in(step)
+    return document.data([*columns, *document.related(columns)]), state.weights, state.common, state.weight_by
+
+
+def _named(step: StepRecord, name: str) -> Step:
+    named: Step = replace(step, name=name)  # type: ignore[type-var, assignment]
+    return named
+
+
+def _freely_named(columns: dict[ColumnId, Column], taken: list[str]) -> dict[ColumnId, Column]:
+    """A name that is taken gets a number. An indicator's new memberships are named after it, and follow it."""
+    named: dict[ColumnId, Column] = {}
+    for column, about in columns.items():
+        if column in named:
+            continue
+        group = [column, *(member for member in columns_in(about.memberships) if member in columns)]
+        for number in count(1):
+            stem = about.name if number == 1 else f"{about.name}_{number}"
+            names = [stem + columns[member].name.removeprefix(about.name) for member in group]
+            if not any(is_taken(name, taken) for name in names):
+                break
+        taken = [*taken, *names]
+        named |= {member: replace(columns[member], name=name) for member, name in zip(group, names, strict=True)}
+    return named

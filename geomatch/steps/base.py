@@ -1,0 +1,62 @@
+"""What a step is, and what it hands back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
+
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf, Plain, record_from_plain, record_to_plain
+from geomatch.workspace.columns import Column
+from geomatch.workspace.document import Document
+from geomatch.workspace.history import Outcome, StepRecord
+from geomatch.workspace.state import MapSpec
+
+
+@dataclass(frozen=True, eq=False)
+class Made:
+    """What a step has worked out, and which is not yet part of the document.
+
+    `columns` are new, under the names that they should have; `indicators` and `maps` may refer to them. `edit` is any
+    other change: it is quick, and is made to the document as it is when the work ends. `settled` is the step to record,
+    where running it decided something that was left open.
+    """
+
+    columns: dict[ColumnId, Column] = field(default_factory=dict)
+    indicators: tuple[ColumnId, ...] = ()
+    maps: tuple[MapSpec, ...] = ()
+    notes: tuple[str, ...] = ()
+    outcome: Outcome | None = None
+    edit: Callable[[Document], Document] | None = None
+    settled: StepRecord | None = None
+
+
+class Step(StepRecord):
+    """A frozen dataclass of settings. `kind` is its verb in Python, and its fields are that verb's keywords.
+
+    Under a subset, `run` is given a document of only those rows, unless the step `sees_all_rows`. A field called `name`
+    is the name of the variable that it makes.
+    """
+
+    sees_all_rows: ClassVar[bool] = False
+
+    def title(self, name_of: NameOf) -> str:
+        """A few words for the history and for Undo."""
+        raise NotImplementedError
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        """Do the work, on any thread. Bad input is refused here."""
+        raise NotImplementedError
+
+    @property
+    def replayable(self) -> bool:
+        """Whether its settings are enough for a script to do it again."""
+        return True
+
+    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
+        """The settings as the keywords of its verb."""
+        return {key: value for key, value in record_to_plain(self, name_of).items() if key != "kind"}
+
+    @classmethod
+    def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
+        """Check the keywords of its verb, in which columns go by name, and build the step."""
+        return record_from_plain(cls, keywords, document.find)

@@ -1,0 +1,91 @@
+"""The kinds of step, and how an entry of the history reads."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from geomatch import steps
+from geomatch.attachments import Attachment
+from geomatch.records import ColumnId, Plain, columns_in, fields_of, import_all
+from geomatch.steps.base import Step
+from geomatch.workspace import maps
+from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry
+from geomatch.workspace.packed import Rows
+
+
+def step_kinds() -> dict[str, type[Step]]:
+    """Every kind of step by its verb. After this, the kinds of map are known too."""
+    import_all(steps)
+    import_all(maps)
+    return cast(dict[str, type[Step]], Step.kinds)
+
+
+def step_of(entry: Entry) -> Step:
+    """An entry's step, with what it can do."""
+    assert isinstance(entry.step, Step)
+    return entry.step
+
+
+def title(entry: Entry) -> str:
+    """An entry in a few words, with the names that its columns had at the time."""
+    return step_of(entry).title(entry.name)
+
+
+def made_names(entry: Entry) -> list[str]:
+    """The names that an entry's variables were given."""
+    return [entry.name(column) for column in entry.made]
+
+
+def settings(entry: Entry) -> dict[str, Plain]:
+    """An entry's keywords, less those that are empty. Packed rows are given by their count."""
+    step = step_of(entry)
+    found = {key: value for key, value in step.keywords(entry.name).items() if _says_something(value)}
+    for field in fields_of(step):
+        value = getattr(step, field.name)
+        if field.name in found and isinstance(value, Rows):
+            found[field.name] = f"{value.count:,} of {value.n:,}"
+        if field.name in found and isinstance(value, Attachment):
+            found[field.name] = value.name
+    return found
+
+
+def _says_something(value: Plain) -> bool:
+    return value is not None and value is not False and value not in ([], {})
+
+
+def settings_text(entry: Entry) -> str:
+    """An entry's settings on one line."""
+    return "; ".join(f"{key.replace('_', ' ')}: {_text(value)}" for key, value in settings(entry).items())
+
+
+def _text(value: Plain) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} = {_text(item)}" for key, item in value.items() if _says_something(item))
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    return "yes" if value is True else str(value)
+
+
+def how_made(document: Document, column: ColumnId) -> str:
+    """Where a variable came from, in a line. Empty for a column that came with the layer."""
+    entry = document.origin(column)
+    if entry is None:
+        return ""
+    entry = replace(entry, names={one: document.name(one) for one in entry.names})
+    return f"{title(entry)} ({text})" if (text := settings_text(entry)) else title(entry)
+
+
+def replayable(history: Sequence[Entry]) -> list[bool]:
+    """For each entry, whether a script can do it: it is fully recorded, and so is all that it needs."""
+    lost: set[ColumnId] = set()
+    found, in_doubt = [], False
+    for entry in history:
+        step = step_of(entry)
+        can = step.replayable and lost.isdisjoint(columns_in(step)) and (step.sees_all_rows or not in_doubt)
+        if not can:
+            lost.update(entry.made)
+        if step.kind == "subset":
+            in_doubt = not can
+        found.append(can)
+    return found

@@ -1,0 +1,187 @@
+"""Making clusterings."""
+
+import re
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from geomatch.attachments import Attachment
+from geomatch.clustering.bounds import Bound
+from geomatch.clustering.method import Method, RegionMethod
+from geomatch.clustering.methods.estimator import Estimator
+from geomatch.clustering.registry import PARAMETERS, method_named
+from geomatch.clustering.run import Clustering, Floor, run
+from geomatch.errors import GeomatchError
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf, Plain, columns_in, record_from_plain, record_to_plain
+from geomatch.steps.base import Made, Step
+from geomatch.steps.runs import Runs, summary
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column, Memberships
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.recipe import Recipe, Scaling
+from geomatch.workspace.scoring import space_of
+from geomatch.workspace.values import cluster_numbers, measurements
+
+DEFAULT_NAME = "CL"
+MAX_RUNS = 200
+_MOST_MAPPED = 4
+
+
+@dataclass(frozen=True)
+class MethodStep(Step):
+    """A method, run on some variables for each of `k`. As keywords, the method's parameters stand beside these."""
+
+    method: Method
+    variables: tuple[ColumnId, ...]
+    k: tuple[int, ...] = ()
+    standardize: Scaling = "z"
+    components: str | None = None
+    whiten: bool = False
+
+    def __post_init__(self) -> None:
+        if self.method.needs_k and not self.k:
+            raise GeomatchError(f"{self.method.title} needs k, the number of clusters.")
+        if len(self.k) > MAX_RUNS:
+            raise GeomatchError(f"k has more than {MAX_RUNS} values, which is the limit for one run.")
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.variables, self.standardize, self.components, self.whiten)
+
+    @property
+    def replayable(self) -> bool:
+        return not isinstance(self.method, Estimator)
+
+    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
+        keywords, parameters = super().keywords(name_of), record_to_plain(self.method, name_of)
+        keywords |= {"method": parameters.pop("kind"), "k": self.k[0] if len(self.k) == 1 else list(self.k)}
+        return keywords | parameters
+
+    @classmethod
+    def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
+        own = {key: value for key, value in keywords.items() if key not in PARAMETERS and value is not None}
+        parameters = {key: value for key, value in keywords.items() if key in PARAMETERS}
+        method = method_of(document, own.pop("method", "kmeans"), parameters)
+        variables, k = own.pop("variables", ()), parse_ks(own.pop("k", None))
+        columns = tuple(document.find_all(variables if isinstance(variables, Iterable) else [variables]))
+        return record_from_plain(
+            cls, own, document.find, method=method, variables=columns, k=k if method.takes_k else ()
+        )
+
+    def clusterings(self, document: Document, progress: Progress) -> list[Clustering]:
+        """One for each k, on a document without a subset."""
+        progress.update(0, "Preparing the variables")
+        method, space = self.method, space_of(document, self.recipe)
+        if not isinstance(method, RegionMethod):
+            return run(method, space, self.k, progress=progress)
+        return run(
+            method,
+            space,
+            self.k,
+            floor=_floor(document, method.least) if method.least else None,
+            start=document.labels(method.starting_from) if method.starting_from else None,
+            graph=document.graph(progress.part(0, 0.2)),
+            shapes=document.shapes() if document.has_geometry else None,
+            progress=progress.part(0.2, 1),
+        )
+
+    def run_key(self, document: Document, k: int) -> tuple[object, ...]:
+        """Under which a sweep leaves its clustering for this k, so that adding it is instant."""
+        inputs = document.data(columns_in((self.method, self.variables))), document.state.weights
+        return "clustering", inputs, self.method, self.recipe, k
+
+
+@dataclass(frozen=True)
+class Cluster(MethodStep):
+    """Cluster the `variables` by a `method`, for one `k` or several. It takes the keywords of `geomatch.cluster`."""
+
+    kind = "cluster"
+
+    name: str | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        if len(self.k) > 1:
+            return f"{self.method.title}, {len(self.k)} values of k"
+        return f"{self.method.title}, k = {self.k[0]}" if self.k else self.method.title
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        stem = DEFAULT_NAME if self.name is None else self.name
+        names = [f"{stem}_k{k}" for k in self.k] if len(self.k) > 1 else [stem]
+        if self.name is not None:
+            edits.check_name(document if len(names) == 1 else document.having(columns={}), self.name)
+        if len(self.k) == 1 and (key := self.run_key(document, self.k[0])) in document.memos.results:
+            found = [document.memos.results.get(key, lambda: self.clusterings(document, progress)[0])]
+        else:
+            found = self.clusterings(document, progress)
+        columns: dict[ColumnId, Column] = {}
+        runs = []
+        for clustering, name, k in zip(found, names, self.k or [int(found[0].numbers.max())], strict=True):
+            new = columns_of(self, clustering, name)
+            columns |= new
+            runs.append(summary(document, next(iter(new)), k, self.variables, clustering))
+        indicators = tuple(run.indicator for run in runs)
+        weights = document.weights().name if self.method.makes_regions else None
+        maps = tuple(ClusterMap(indicator) for indicator in indicators[:_MOST_MAPPED])
+        notes = tuple(note for clustering in found for note in clustering.notes)
+        return Made(columns, indicators, maps, notes, Runs(tuple(runs), weights))
+
+
+def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[ColumnId, Column]:
+    """The indicator of a clustering, and then any memberships."""
+    members: dict[ColumnId, Column] = {}
+    for i, u in enumerate([] if clustering.u is None else clustering.u.T):
+        members[ColumnId()] = Column(f"{name}_u{i + 1}", measurements(u), "membership", missing=())
+    memberships = Memberships(tuple(members), step.method.centre_power) if members else None
+    values = cluster_numbers(clustering.numbers)
+    return {ColumnId(): Column(name, values, "clustering", recipe=step.recipe, memberships=memberships), **members}
+
+
+def method_of(document: Document, method: object, parameters: Mapping[str, object]) -> Method:
+    """A method from its name and parameters, or from an estimator. A seed of None is drawn afresh."""
+    if isinstance(method, Method):
+        return method
+    given = {key: value for key, value in parameters.items() if value is not None}
+    if hasattr(method, "fit_predict"):
+        if given:
+            raise GeomatchError(f"An estimator takes no {next(iter(given))} here. Set it on the estimator.")
+        return Estimator(estimator=Attachment(type(method).__name__, method))
+    if not isinstance(method, str):
+        raise GeomatchError(f"Give a method's name, or an estimator with fit_predict, not {type(method).__name__}.")
+    kind = method_named(method)
+    if "seed" not in kind.parameters():
+        given.pop("seed", None)
+    elif "seed" in parameters and "seed" not in given:
+        given["seed"] = secrets.randbelow(2**31)
+    if unknown := [key for key in given if key not in kind.parameters()]:
+        raise GeomatchError(f"{kind.kind} takes no {unknown[0]}.")
+    return record_from_plain(kind, given, document.find)
+
+
+def parse_ks(k: object) -> tuple[int, ...]:
+    """The rising values of `5`, `2..9`, `3,5,8` or a list. None has none."""
+    if k is None or (isinstance(k, list | tuple) and not k):
+        return ()
+    ks: set[int] = set()
+    for part in map(str, k) if isinstance(k, Iterable) and not isinstance(k, str) else str(k).split(","):
+        found = re.fullmatch(r"\s*(-?[0-9]{1,12})(?:\s*(?:\.\.|[-–:])\s*([0-9]{1,12}))?\s*", part)
+        span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+        if not span:
+            raise GeomatchError(f"k must be a whole number, or a rising range such as 2..9, not “{part}”.")
+        if len(ks) + len(span) > MAX_RUNS:
+            raise GeomatchError(f"k has more than {MAX_RUNS} values, which is the limit for one run.")
+        ks.update(span)
+    if not ks:
+        raise GeomatchError("k has no values.")
+    return tuple(sorted(ks))
+
+
+def _floor(document: Document, bound: Bound) -> Floor:
+    least = bound.amount / 100 if bound.percent else bound.amount
+    if bound.column is None:
+        return Floor("the number of rows", np.ones(len(document)), least, bound.percent)
+    return Floor(document.name(bound.column), document.numbers(bound.column), least, bound.percent)

@@ -1,0 +1,26 @@
+"""Deleting a variable."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.document import Document
+
+
+@dataclass(frozen=True)
+class Delete(Step):
+    """Delete the variable `column`. What was made from it keeps its values."""
+
+    kind = "delete"
+    sees_all_rows = True
+
+    column: ColumnId
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Delete {name_of(self.column)}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        return Made(edit=partial(edits.without_column, column=self.column))

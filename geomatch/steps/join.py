@@ -1,0 +1,191 @@
+"""Adding the columns of a table to a layer."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from os import PathLike
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from geomatch.attachments import Attachment
+from geomatch.errors import GeomatchError, listed
+from geomatch.io import frames, keys
+from geomatch.io.cells import ROW_NAMES
+from geomatch.io.layer import Layer
+from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
+from geomatch.io.storable import storable
+from geomatch.names import find_name, free_name, is_taken
+from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId, NameOf, Plain, fields_of, record_to_plain
+from geomatch.stats import detect
+from geomatch.stats.labels import is_text
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column
+from geomatch.workspace.document import Document
+from geomatch.workspace.values import Values
+
+
+@dataclass(frozen=True)
+class Join(Step):
+    """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, or `by_row_order`.
+
+    `indicators` names those of the new columns that are compared. `layer`, `encoding` and the like say how to read it.
+    """
+
+    kind = "join"
+    sees_all_rows = True
+
+    table: Attachment
+    on: tuple[str, ...] = ()
+    by_row_order: bool = False
+    indicators: tuple[str, ...] | None = None
+    reading: Reading = field(default_factory=Reading)
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Join {self.table.name}"
+
+    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
+        keywords = super().keywords(name_of)
+        del keywords["reading"]
+        return keywords | record_to_plain(self.reading, name_of)
+
+    @classmethod
+    def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
+        own = {key: value for key, value in keywords.items() if value is not None}
+        own["reading"] = {choice.name: own.pop(choice.name) for choice in fields_of(Reading) if choice.name in own}
+        if isinstance(on := own.get("on"), Mapping):
+            own["on"] = [f"{ours}={theirs}" for ours, theirs in on.items()]
+        return super().from_keywords(document, own)
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        table = as_table(self.table.given(), self.reading, progress)
+        plan = plan_join(document, table, self.on, self.by_row_order)
+        if self.indicators is not None:
+            plan = replace(plan, indicators=[find_name(name, plan.values, plan.table) for name in self.indicators])
+        ids = {name: ColumnId() for name in plan.values}
+        columns = {ids[name]: Column(name, values, "joined") for name, values in plan.values.items()}
+        indicators = tuple(ids[name] for name in plan.indicators)
+        for indicator in indicators:
+            columns[indicator].labels()
+        return Made(
+            columns, indicators, notes=(plan.describe(),), edit=partial(edits.filling_maps, indicators=indicators)
+        )
+
+
+def as_table(data: object, reading: Reading, progress: Progress = SILENT) -> Layer:
+    """A file, a frame, or a Series or array such as scikit-learn's `labels_`, which is a table of one column."""
+    if isinstance(data, Layer):
+        return data
+    if not isinstance(data, str | PathLike):
+        frame = (
+            data
+            if isinstance(data, pd.DataFrame)
+            else pd.Series(data, name=getattr(data, "name", None) or "CL").to_frame()
+        )
+        return replace(frames.from_frame(frame, False), name="table")
+    try:
+        return read_layer(data, reading, geometry=False, progress=progress)
+    except GeomatchError as error:
+        error.args = (re.sub("`(layer|encoding)=", r"`join_\1=", str(error)),)
+        raise
+
+
+@dataclass(frozen=True)
+class JoinPlan:
+    """What a join would add, under the names that it would have. Nothing has changed yet."""
+
+    table: str
+    matching: keys.Matching
+    values: dict[str, Values]
+    indicators: list[str]
+    categorical: list[str]
+    notes: tuple[str, ...]
+
+    def outcome(self) -> str:
+        return " ".join([self.matching.describe(), *self.notes])
+
+    def describe(self) -> str:
+        others = [name for name in self.values if name not in self.indicators]
+        text = f"{self.table}: {self.outcome()} New indicators: {listed(self.indicators) or 'none'}."
+        return text + (f" Other new columns: {listed(others)}." if others else "")
+
+
+def plan_join(document: Document, table: Layer, on: Sequence[str], by_row_order: bool = False) -> JoinPlan:
+    """Match a table to the layer `on` keys or by row order, and name its columns."""
+    title = table.path.name if table.path else "The table"
+    if by_row_order:
+        if on:
+            raise GeomatchError("Match rows either by a key or by their order, not both.")
+        pairs, matching = [], _in_order(len(document), table, title)
+    else:
+        ours, theirs = document.key_table(), table.with_ids(table.table)
+        pairs = _key_pairs(ours, theirs, on, (document.layer.name, title))
+        sides = [ours[a] for a, _ in pairs], [theirs[b] for _, b in pairs]
+        matching = keys.match_rows(*sides, (document.layer.name, title))
+    rows = pa.array(matching.rows, mask=matching.rows < 0)
+    variables: dict[str, Values] = {}
+    plain, categorical = [], []
+    for name in table.table.column_names:
+        if name == ROW_NAMES or name in (b for _, b in pairs):
+            continue
+        column = Values(storable(table.table[name].take(rows)))
+        is_plain = detect.is_clustering(name, column)
+        namesakes = [old.values for old in document.columns.values() if old.name.casefold() == name.casefold()]
+        if not is_plain and any(_repeats(old, column, matching) for old in namesakes):
+            continue
+        taken = [*edits.taken_names(document), *variables]
+        new = " ".join(name.split()) or "column"
+        new = free_name(f"{new}_{table.name}", taken) if is_taken(new, taken) else new
+        variables[new] = column
+        plain += [new] * is_plain
+        categorical += [new] * (detect.is_categorical(name, column) and not name.upper().startswith("CL_COM"))
+    if not variables:
+        raise GeomatchError(f"{title} has no column that the layer lacks.")
+    return JoinPlan(title, matching, variables, plain or categorical, categorical, table.notes)
+
+
+def _repeats(old: Values, new: Values, matching: keys.Matching) -> bool:
+    """Whether the table only repeats one of the layer's columns, as it does its names."""
+    kinds = old.array.type, new.array.type
+    if is_text(kinds[0]) != is_text(kinds[1]) or not all(map(keys.can_be_key, kinds)):
+        return False
+    return bool(
+        keys.as_written(old.array.filter(matching.rows >= 0)) == keys.as_written(new.array.filter(matching.rows >= 0))
+    )
+
+
+def _in_order(n: int, table: Layer, title: str) -> keys.Matching:
+    if len(table) != n:
+        headless = len(table) == n - 1 and all(re.match(r"-?\d", name) for name in table.table.column_names)
+        hint = " Its first line was taken for the header: put a line with column names above it." if headless else ""
+        raise GeomatchError(
+            f"Matching by row order needs equal counts: {title} has {len(table):,} rows, not {n:,}.{hint}"
+        )
+    return keys.Matching(np.arange(n), n, [], [])
+
+
+def _key_pairs(ours: pa.Table, theirs: pa.Table, on: Sequence[str], titles: tuple[str, str]) -> list[tuple[str, str]]:
+    names = ours.column_names
+    if not on:
+        pair = keys.propose_key(ours, theirs)
+        hint = f'"{"=".join(dict.fromkeys(pair))}"' if pair else ""
+        raise GeomatchError(
+            f"Name the key that matches {titles[1]} to the layer. Give `on={hint}`, or `by_row_order=True`."
+        )
+    whole = [text for text in on if _split(text, names)[0] in names and _split(text, names)[1] in theirs.column_names]
+    pairs = [_split(part, names) for text in on for part in ([text] if text in whole else text.split(","))]
+    return [(find_name(a, names, titles[0]), find_name(b, theirs.column_names, titles[1])) for a, b in pairs]
+
+
+def _split(key: str, names: Sequence[str]) -> tuple[str, str]:
+    """`KEY` or `KEY=TABLE_KEY`, where the name of the layer's column may itself hold an equals sign."""
+    if key in names or "=" not in key:
+        return key, key
+    ours = max((name for name in names if key.startswith(f"{name}=")), key=len, default=key.partition("=")[0])
+    return ours, key[len(ours) + 1 :]

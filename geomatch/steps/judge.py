@@ -1,0 +1,29 @@
+"""Choosing what clusterings are judged on."""
+
+from dataclasses import dataclass
+
+from geomatch.errors import listed
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace.document import Document
+from geomatch.workspace.recipe import Recipe, Scaling
+
+
+@dataclass(frozen=True)
+class JudgeOn(Step):
+    """Judge every clustering on these `variables`, scaled by `standardize`. With none, each is judged on its own."""
+
+    kind = "judge_on"
+
+    variables: tuple[ColumnId, ...] = ()
+    standardize: Scaling = "z"
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Judge on {listed(map(name_of, self.variables), 4) or 'own variables'}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        for variable in self.variables:
+            document.numbers(variable)
+        common = Recipe(self.variables, self.standardize) if self.variables else None
+        return Made(edit=lambda document: document.having(common=common))

@@ -1,0 +1,36 @@
+"""Saving what a map shows as a variable."""
+
+from dataclasses import dataclass
+
+from geomatch.errors import GeomatchError
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.base import as_map
+from geomatch.workspace.state import MapSpec
+from geomatch.workspace.values import flags, measurements
+
+
+@dataclass(frozen=True)
+class SaveValues(Step):
+    """Make a variable of the values of a `map`, such as one of disagreement, stability or silhouettes."""
+
+    kind = "save_values"
+
+    map: MapSpec
+    name: str
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Save a map's values as {self.name}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        edits.check_name(document, self.name)
+        kind = as_map(self.map)
+        values = kind.theme(document, progress).values if kind.variable_name else None
+        if values is None:
+            raise GeomatchError("That map has no values of its own to save.")
+        stored = flags(values) if kind.variable_role == "disagreement" else measurements(values)
+        return Made({ColumnId(): Column(self.name, stored, kind.variable_role)})

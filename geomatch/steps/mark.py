@@ -1,0 +1,34 @@
+"""Saving a selection as a variable."""
+
+from dataclasses import dataclass
+
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column
+from geomatch.workspace.document import Document
+from geomatch.workspace.packed import Rows
+from geomatch.workspace.values import flags
+
+
+@dataclass(frozen=True)
+class Mark(Step):
+    """Make a variable that is 1 in these `rows`, given as booleans, and 0 in the others.
+
+    `chosen_from` are the columns by whose values they were selected.
+    """
+
+    kind = "mark"
+    sees_all_rows = True
+
+    rows: Rows
+    name: str = "SELECTED"
+    chosen_from: tuple[ColumnId, ...] = ()
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Save the selection as {self.name}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        edits.check_name(document, self.name)
+        return Made({ColumnId(): Column(self.name, flags(self.rows.among(len(document))), "selection")})

@@ -1,0 +1,73 @@
+"""The Cluster Match Map: where the members of some clusters of one indicator lie in another."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from geomatch.errors import GeomatchError, listed
+from geomatch.io.storable import storable
+from geomatch.names import free_name
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.stats.differences import MatchCounts, match_counts, ticked_rows
+from geomatch.stats.labels import Label
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column, Matching
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.state import Weighting
+from geomatch.workspace.values import Values
+
+DEFAULT_NAME = "CL_COM"
+
+
+@dataclass(frozen=True)
+class Match(Step):
+    """Make a variable with the `target`'s label where the `origin`'s is one of `clusters`, and null elsewhere."""
+
+    kind = "match"
+
+    origin: ColumnId
+    target: ColumnId
+    clusters: tuple[Label, ...]
+    name: str | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Match {name_of(self.origin)} cluster {listed(self.clusters, 4)} in {name_of(self.target)}"
+
+    def codes(self, document: Document) -> list[int]:
+        """The clusters' codes among the origin's labels. Text may list several, with commas."""
+        origin, name = document.labels(self.origin), document.name(self.origin)
+        wanted: list[Label] = []
+        for label in self.clusters:
+            wanted += label.split(",") if isinstance(label, str) and origin.find(label) is None else [label]
+        if not wanted:
+            raise GeomatchError(f"Choose at least one cluster of {name}.")
+        return sorted({origin.code_of(label, name) for label in wanted})
+
+    def ticked(self, document: Document) -> np.ndarray:
+        """The mask of the rows in those clusters."""
+        return ticked_rows(document.labels(self.origin), self.codes(document))
+
+    def counts(self, document: Document, weight_by: Weighting | None = None) -> MatchCounts:
+        """How many of those rows, or how much weight, each of the target's clusters holds."""
+        document = document.narrowed()
+        return match_counts(self.ticked(document), document.labels(self.target), document.row_weights(weight_by))
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        name, notes = self.name, []
+        if name is None:
+            name = free_name(DEFAULT_NAME, edits.taken_names(document))
+            if name != DEFAULT_NAME:
+                notes.append(f"There is already a column {DEFAULT_NAME}, so the variable is called {name}.")
+        clusters = tuple(document.labels(self.origin).values[code] for code in self.codes(document))
+        edits.check_name(document, name)
+        keep = self.ticked(document) & document.labels(self.target).labelled
+        values = document.column(self.target).values.array.take(pa.array(np.arange(len(document)), mask=~keep))
+        new, matching = ColumnId(), Matching(self.origin, self.target, clusters)
+        column = Column(name, Values(storable(values)), "match", matching=matching)
+        return Made(
+            {new: column}, maps=(ClusterMap(new),), notes=tuple(notes), settled=replace(self, clusters=clusters)
+        )

@@ -1,0 +1,37 @@
+"""Declaring columns to be a fuzzy partition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.stats.partition import Partition, checked_memberships
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column, Memberships
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.values import cluster_numbers
+
+
+@dataclass(frozen=True)
+class DeclareMemberships(Step):
+    """Take these `columns`, one a cluster, as a fuzzy partition, and make its top-membership indicator."""
+
+    kind = "declare_memberships"
+
+    columns: tuple[ColumnId, ...]
+    fuzzifier: float = 2.0
+    name: str = "CL_fuzzy"
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Declare the memberships of {self.name}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        edits.check_name(document, self.name)
+        u = checked_memberships({document.name(column): document.numbers(column) for column in self.columns})
+        numbers = np.where(np.isnan(u[:, 0]), 0, Partition.fuzzy(u, self.fuzzifier).codes + 1)
+        memberships, new = Memberships(self.columns, self.fuzzifier), ColumnId()
+        column = Column(self.name, cluster_numbers(numbers), "clustering", memberships=memberships)
+        return Made({new: column}, (new,), (ClusterMap(new),))

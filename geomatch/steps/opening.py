@@ -1,0 +1,67 @@
+"""The first entry of a history, and those that stand for work of which too little is known."""
+
+from dataclasses import dataclass, field
+
+from geomatch.attachments import Attachment
+from geomatch.errors import GeomatchError
+from geomatch.io.layer import Layer
+from geomatch.io.reading import Reading
+from geomatch.progress import Progress
+from geomatch.records import NameOf, Plain, record_to_plain
+from geomatch.stats.detect import is_clustering
+from geomatch.steps.base import Made, Step
+from geomatch.version import VERSION
+from geomatch.workspace import edits
+from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry
+from geomatch.workspace.maps.clusters import ClusterMap
+
+
+@dataclass(frozen=True)
+class Open(Step):
+    """The `source` that the document was made from, and how it was read."""
+
+    kind = "open"
+
+    source: Attachment
+    reading: Reading = field(default_factory=Reading)
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Open {self.source.name}"
+
+    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
+        return record_to_plain(self.reading, name_of)
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        raise GeomatchError("A document has one source. Open the file to start another.")
+
+
+@dataclass(frozen=True)
+class Unrecorded(Step):
+    """Work of which only the `description` is known."""
+
+    kind = "unrecorded"
+
+    description: str
+
+    @property
+    def replayable(self) -> bool:
+        return False
+
+    def title(self, name_of: NameOf) -> str:
+        return self.description
+
+    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
+        return {}
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        raise GeomatchError("Too little of this step was recorded to run it again.")
+
+
+def fresh_document(layer: Layer, reading: Reading) -> Document:
+    """A layer on which nothing has been done, with its plain clusterings on two maps."""
+    document = Document.of(layer)
+    found = tuple(column for column, about in document.columns.items() if is_clustering(about.name, about.values))
+    opening = Entry(Open(Attachment(layer.path.name if layer.path else layer.name), reading), VERSION)
+    maps = tuple(ClusterMap(column) for column in found[:2])
+    return edits.repaired(document.having(history=(opening,), indicators=found, maps=maps))

@@ -1,0 +1,62 @@
+"""The summary of a clustering run, which the document keeps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.clustering.run import Clustering
+from geomatch.records import ColumnId
+from geomatch.stats.fit import cluster_means
+from geomatch.workspace.document import Document
+from geomatch.workspace.history import Outcome
+
+
+@dataclass(frozen=True)
+class Component:
+    """A principal component's share of the variance, and its loading on each of the step's variables."""
+
+    share: float
+    loadings: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Run:
+    """`sizes`, `within` and `centres` have an item for each cluster, from label 1.
+
+    A centre has a mean for each of the step's variables, in its own unit. Sums of squares are in the scaled units.
+    """
+
+    indicator: ColumnId
+    k: int
+    fit: dict[str, float]
+    sizes: tuple[int, ...]
+    within: tuple[float, ...]
+    centres: tuple[tuple[float, ...], ...]
+    unlabelled: int
+    notes: tuple[str, ...] = ()
+    components: tuple[Component, ...] = ()
+
+
+@dataclass(frozen=True)
+class Runs(Outcome):
+    """A run for each k. `weights` names the spatial weights of a method that makes regions."""
+
+    kind = "runs"
+
+    runs: tuple[Run, ...]
+    weights: str | None = None
+
+
+def summary(document: Document, indicator: ColumnId, k: int, variables: Sequence[ColumnId], found: Clustering) -> Run:
+    """The summary of a clustering that was made for this `k` from these variables, and is to become `indicator`."""
+    counts, fit = np.bincount(found.numbers), found.fit.figures()
+    means = [cluster_means(document.numbers(variable), found.numbers, len(counts))[1:] for variable in variables]
+    components: list[Component] = []
+    if found.components and found.original_fit:
+        fit["bss_tss_original"] = found.original_fit.figures()["bss_tss"]
+        pairs = zip(found.components.shares.tolist(), found.components.loadings.T.tolist(), strict=True)
+        components = [Component(share, tuple(loadings)) for share, loadings in pairs]
+    centres = tuple(map(tuple, np.column_stack(means).tolist()))
+    sizes, within = tuple(counts[1:].tolist()), tuple(found.fit.within.tolist())
+    return Run(indicator, k, fit, sizes, within, centres, int(counts[0]), found.notes, tuple(components))

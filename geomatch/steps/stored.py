@@ -1,0 +1,121 @@
+"""The state as JSON, which is kept in the layer's metadata. `docs/format.md` describes it.
+
+It is data: it is checked as it is read, and no step in it is run.
+"""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from geomatch.errors import GeomatchError, listed
+from geomatch.io.layer import Layer
+from geomatch.records import ColumnId, Find, Plain, record_from_plain, record_to_plain
+from geomatch.steps.catalogue import step_kinds
+from geomatch.steps.version_1 import migrated
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column, Style
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.base import PlainMap
+from geomatch.workspace.state import State
+
+VERSION = 2
+
+
+class _Newer(Exception):
+    pass
+
+
+def to_json(state: State, layer: Layer) -> str:
+    """The state of a layer. It is ASCII only, so that any label survives the XML that GDAL wraps it in."""
+    numbers = {column: str(i) for i, column in enumerate(state.columns, 1)}
+
+    def number(column: ColumnId) -> str:
+        return numbers.setdefault(column, str(len(numbers) + 1))
+
+    columns: dict[str, Plain] = {
+        number(column): record_to_plain(about, number, ["values"] if about.style != Style() else ["values", "style"])
+        for column, about in state.columns.items()
+    }
+    rest = record_to_plain(state, number, ["columns"])
+    return json.dumps({"version": VERSION, "ids": _checksum(layer), "columns": columns, **rest}, allow_nan=False)
+
+
+def restored(layer: Layer, text: str) -> tuple[Document, list[str]]:
+    """The layer in its stored state, with notes on what no longer fits it."""
+    try:
+        stored = json.loads(text)
+        version = stored.pop("version")
+        if version > VERSION:
+            raise _Newer
+        return _restore(Document.of(layer), migrated(stored, layer) if version == 1 else stored)
+    except _Newer:
+        raise GeomatchError("Its workspace was saved by a newer geomatch; upgrade to see its maps.") from None
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise GeomatchError(f"Its workspace is damaged ({type(error).__name__}: {str(error)[:80]}).") from error
+
+
+def _restore(plain: Document, stored: dict[str, object]) -> tuple[Document, list[str]]:
+    step_kinds()
+    find: Find = defaultdict[str, ColumnId](ColumnId).__getitem__
+    columns, same_rows = stored.pop("columns"), stored.pop("ids") == _checksum(plain.layer)
+    if not isinstance(columns, Mapping):
+        raise TypeError("the columns are no dictionary")
+    known = {about["name"]: (find(number), about) for number, about in columns.items()}
+    state = record_from_plain(State, stored, find, columns=_columns(plain, known, find))
+    for box in filter(None, state.viewports):
+        if not (-1e160 < box[0] < box[2] < 1e160 and -1e160 < box[1] < box[3] < 1e160):
+            raise ValueError("a viewport is empty")
+    document, notes = _with_fitting_rows(replace(plain, state=state), same_rows)
+    # Another program may have deleted a column, or filled it with something else.
+    names = {column: name for name, (column, _) in known.items()}
+    labelled = filter(None, dict.fromkeys([*state.indicators, state.reference]))
+    if unfit := [column for column in labelled if not _holds_labels(document, column)]:
+        notes.append(f"No longer there, or no longer cluster labels: {listed(names.get(c, '?') for c in unfit)}.")
+    document = document.having(
+        indicators=tuple(column for column in state.indicators if column not in unfit),
+        maps=tuple(PlainMap() if spec.column in unfit and document.has(spec.column) else spec for spec in state.maps),
+        reference=None if state.reference in unfit else state.reference,
+    )
+    return edits.repaired(document), notes
+
+
+def _columns(
+    plain: Document, known: Mapping[str, tuple[ColumnId, Mapping[str, object]]], find: Find
+) -> dict[ColumnId, Column]:
+    """The layer's own columns in the file's order, and then the variables in the order in which they were made."""
+    found = {}
+    for column, about in plain.columns.items():
+        if about.name in known:
+            column, stored = known[about.name]
+            about = record_from_plain(Column, stored, find, values=about.values)
+        found[column] = about
+    variables = [column for column, _ in known.values() if column in found and found[column].role]
+    return {column: about for column, about in found.items() if not about.role} | {c: found[c] for c in variables}
+
+
+def _with_fitting_rows(document: Document, same_rows: bool) -> tuple[Document, list[str]]:
+    """Links and a subset are stored by row position, which means nothing once rows have been added or deleted."""
+    state, notes = document.state, []
+    if state.weights and state.weights.links:
+        if same_rows and state.weights.links.n == len(document):
+            document.whole.graph()  # so that damage shows now
+        else:
+            document = document.having(weights=None)
+            notes.append("Rows were added or deleted since the weights were stored. Load the weights again.")
+    if state.subset and not (same_rows and state.subset.rows.n == len(document) and state.subset.rows.count):
+        document = document.having(subset=None)
+        notes.append("Rows were added or deleted since the subset was chosen, so it has been turned off.")
+    return document, notes
+
+
+def _holds_labels(document: Document, column: ColumnId) -> bool:
+    try:
+        return document.column(column).labels() is not None
+    except GeomatchError:
+        return False
+
+
+def _checksum(layer: Layer) -> int:
+    return zlib.crc32(layer.stored_ids().astype("<i8").tobytes())

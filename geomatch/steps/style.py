@@ -1,0 +1,45 @@
+"""Naming, colouring and ignoring clusters."""
+
+from dataclasses import dataclass
+
+from geomatch.errors import GeomatchError
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Style
+from geomatch.workspace.document import Document
+
+
+@dataclass(frozen=True)
+class Restyle(Step):
+    """Set the `names` and `colours` of an indicator's clusters, by label, and the labels `ignored` as not clustered.
+
+    What is not given stays as it is.
+    """
+
+    kind = "style"
+    sees_all_rows = True
+
+    indicator: ColumnId
+    names: dict[str, str] | None = None
+    colours: dict[str, str] | None = None
+    ignored: frozenset[str] | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Edit the clusters of {name_of(self.indicator)}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        if self.colours and len(set(self.colours.values())) < len(self.colours):
+            name = document.name(self.indicator)
+            raise GeomatchError(f"You gave that colour to another cluster of {name}. Choose a different one.")
+        return Made(edit=self._styled)
+
+    def _styled(self, document: Document) -> Document:
+        old = document.style(self.indicator)
+        style = Style(
+            old.names if self.names is None else self.names,
+            old.colours if self.colours is None else self.colours,
+            old.ignored if self.ignored is None else self.ignored,
+        )
+        return edits.changed(document, self.indicator, style=style)

@@ -1,0 +1,47 @@
+"""Restricting work to some rows."""
+
+from dataclasses import dataclass
+
+from geomatch.errors import GeomatchError, counted
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf, columns_in
+from geomatch.steps.base import Made, Step
+from geomatch.workspace.document import Document
+from geomatch.workspace.expressions import Expression
+from geomatch.workspace.packed import Rows
+from geomatch.workspace.state import Subset
+
+
+@dataclass(frozen=True)
+class Restrict(Step):
+    """Work only on the rows `where` an expression is true, or on these `rows`, given as booleans. With neither, on all.
+
+    `chosen_from` are the columns by whose values the rows were selected.
+    """
+
+    kind = "subset"
+    sees_all_rows = True
+
+    where: Expression | None = None
+    rows: Rows | None = None
+    chosen_from: tuple[ColumnId, ...] = ()
+
+    def title(self, name_of: NameOf) -> str:
+        if self.where:
+            return f"Work on the rows where {self.where.to_plain(name_of)}"
+        return "Work on the selected rows" if self.rows else "Work on all rows"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        if self.where and self.rows:
+            raise GeomatchError("Choose a subset either by an expression or by its rows, not both.")
+        if self.where:
+            rows, description = Rows.of(self.where.test(document)), str(self.where.to_plain(document.name))
+        elif self.rows:
+            rows, description = Rows.of(self.rows.among(len(document))), "the selected rows"
+        else:
+            return Made(edit=lambda document: document.having(subset=None))
+        if not rows.count:
+            raise GeomatchError(f"The subset would be empty: there is no row for {description}.")
+        subset = Subset(rows, description, tuple(document.sources(columns_in(self))))
+        note = f"Working on {rows.count:,} of {counted(len(document), 'row')}: {description}."
+        return Made(notes=(note,), edit=lambda document: document.having(subset=subset))

@@ -1,0 +1,101 @@
+"""Running a method over a range of k, to see which k the indices prefer."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from geomatch.clustering.method import Method
+from geomatch.clustering.methods.fcm import FuzzyCMeans
+from geomatch.clustering.run import Clustering
+from geomatch.errors import GeomatchError
+from geomatch.progress import Progress
+from geomatch.records import NameOf, Plain
+from geomatch.steps.base import Made
+from geomatch.steps.cluster import Cluster, MethodStep, columns_of
+from geomatch.workspace import scoring
+from geomatch.workspace.curves import INDICES, Curves, Point, Series
+from geomatch.workspace.document import Document
+
+_MOST_FUZZIFIERS = 12
+_CONTIGUITY = (
+    "Silhouettes penalise contiguity: regions score below free clusters, so compare them only with each other."
+)
+
+
+@dataclass(frozen=True)
+class Sweep(MethodStep):
+    """Score a `method` for each `k`, and keep the curves. It takes the keywords of `geomatch.sweep`."""
+
+    kind = "sweep"
+
+    fuzzifiers: tuple[float, ...] = ()
+    sample_rows: int | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Sweep {self.method.title}, k = {self.k[0]} to {self.k[-1]}" if self.k else "Sweep"
+
+    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
+        keywords = super().keywords(name_of)
+        fuzzifiers = keywords.pop("fuzzifiers")
+        return keywords | {"fuzzifier": fuzzifiers} if fuzzifiers else keywords
+
+    @classmethod
+    def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
+        given = keywords.get("fuzzifier")
+        given = given.split(",") if isinstance(given, str) else given
+        if isinstance(given, Iterable) and (fuzzifiers := list(given)):
+            keywords = {**keywords, "fuzzifier": fuzzifiers[0], "fuzzifiers": fuzzifiers}
+        return super().from_keywords(document, keywords)
+
+    def methods(self) -> list[Method]:
+        """One for each curve."""
+        if isinstance(self.method, FuzzyCMeans) and self.fuzzifiers:
+            return [replace(self.method, fuzzifier=fuzzifier) for fuzzifier in sorted(set(self.fuzzifiers))]
+        return [self.method]
+
+    def cluster_step(self, series: Series, position: int, name: str | None = None) -> Cluster:
+        """The step that adds the clustering at one point of its curves."""
+        k = (series.points[position].k,)
+        return Cluster(series.method, self.variables, k, self.standardize, self.components, self.whiten, name)
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        if not self.method.takes_k:
+            raise GeomatchError(f"{self.method.title} finds its own number of clusters, so it has no k to sweep.")
+        if len(self.k) < 2:
+            raise GeomatchError("A sweep needs a range of k, such as 2..9.")
+        methods = self.methods()
+        if len(methods) > _MOST_FUZZIFIERS:
+            raise GeomatchError(f"A sweep takes at most {_MOST_FUZZIFIERS} fuzzifiers.")
+        series, notes = [], []
+        for i, method in enumerate(methods):
+            step, part = replace(self, method=method), progress.step(i, len(methods))
+            found = step._remembered(document, part.part(0, 0.5))
+            parts = [part.part(0.5, 1).step(j, len(found)) for j in range(len(found))]
+            series.append(Series(method, tuple(map(partial(step._point, document), self.k, found, parts))))
+            notes += [note for clustering in found for note in clustering.notes]
+        if self.method.makes_regions:
+            notes.append(_CONTIGUITY)
+        if any(point.errors for curve in series for point in curve.points):
+            notes.append("Silhouettes are estimates from a sample of rows.")
+        return Made(notes=tuple(notes), outcome=Curves(tuple(series)))
+
+    def _remembered(self, document: Document, progress: Progress) -> list[Clustering]:
+        """Exact silhouettes after estimates, and a click on a curve, need not cluster again."""
+        found: dict[int, Clustering] = {}
+
+        def clustering(k: int) -> Clustering:
+            if not found:
+                found.update(zip(self.k, self.clusterings(document, progress), strict=True))
+            return found[k]
+
+        return [document.memos.results.get(self.run_key(document, k), partial(clustering, k)) for k in self.k]
+
+    def _point(self, document: Document, k: int, clustering: Clustering, progress: Progress) -> Point:
+        columns = columns_of(self, clustering, "The clustering")
+        trial = document.having(columns=document.columns | columns)
+        scores = scoring.scores(trial, next(iter(columns)), self.recipe, self.sample_rows, progress=progress)
+        known = {key: scores.overall[key] for key in INDICES if np.isfinite(scores.overall[key])}
+        return Point(k, known, scores.undefined, scores.errors)

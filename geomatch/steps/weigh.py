@@ -1,0 +1,27 @@
+"""Choosing what a row counts for."""
+
+from dataclasses import dataclass
+
+from geomatch.progress import Progress
+from geomatch.records import NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace.document import Document
+from geomatch.workspace.state import Weighting
+
+
+@dataclass(frozen=True)
+class Weigh(Step):
+    """Weight rows `by` a column or by `"area"` in indices and counts. None counts each once."""
+
+    kind = "weigh"
+
+    by: Weighting | None
+
+    def title(self, name_of: NameOf) -> str:
+        if self.by is None:
+            return "Count each row once"
+        return f"Weight rows by {name_of(self.by.column) if self.by.column else 'true area'}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        document.row_weights(self.by, progress)
+        return Made(edit=lambda document: document.having(weight_by=self.by))

@@ -1,0 +1,3 @@
+"""The version of geomatch, which each step records."""
+
+VERSION = "0.2.0"

@@ -1,0 +1,71 @@
+"""What all kinds of map share."""
+
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+
+from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId, columns_in
+from geomatch.workspace.columns import Role
+from geomatch.workspace.document import Document
+from geomatch.workspace.state import MapSpec
+from geomatch.workspace.themes import Theme
+
+
+@dataclass(frozen=True)
+class Map(MapSpec):
+    """A kind of map is a record of its settings. It depends on the columns among them, and goes when one of those does.
+
+    One that is `slow` is announced while it is computed. One with a `variable_name` can be saved as a variable.
+    """
+
+    slow: ClassVar[bool] = False
+    variable_name: ClassVar[str | None] = None
+    variable_role: ClassVar[Role] = "measure"
+
+    borders: ColumnId | None = field(default=None, kw_only=True)
+
+    def theme(self, document: Document, progress: Progress) -> Theme:
+        """What it shows, on a document without a subset. Others call the function `theme`."""
+        raise NotImplementedError
+
+    def inputs(self, document: Document) -> object:
+        """Equal for two documents on which the map looks the same."""
+        return self, document.inputs(columns_in(self))
+
+    def is_ready(self, document: Document) -> bool:
+        """Whether its theme would come without a long wait."""
+        return True
+
+
+@dataclass(frozen=True)
+class PlainMap(Map):
+    """All shapes in one colour."""
+
+    kind = "plain"
+
+    def theme(self, document: Document, progress: Progress) -> Theme:
+        return Theme(document.layer.name, np.zeros(len(document), np.int32), ["all shapes"], ["#8fb0d6"])
+
+
+def as_map(spec: MapSpec) -> Map:
+    """One of the state's maps, with what it can do."""
+    assert isinstance(spec, Map)
+    return spec
+
+
+def with_borders(spec: MapSpec, borders: ColumnId | None) -> Map:
+    """The same map with the borders of another indicator, or with none."""
+    return replace(as_map(spec), borders=borders)
+
+
+def theme(document: Document, spec: MapSpec, progress: Progress = SILENT) -> Theme:
+    """What a map shows. Under a subset, that is what its rows alone would show, and the others are greyed."""
+    narrowed = document.narrowed()
+    found = as_map(spec).theme(narrowed, progress)
+    if spec.borders:
+        note = " · ".join(filter(None, [f"Borders of {document.name(spec.borders)}", found.note]))
+        labels = narrowed.labels(spec.borders)
+        found = replace(found, borders=np.where(labels.labelled, labels.codes, -1), note=note)
+    return found if document.inside is None else found.among(document.inside)

@@ -1,0 +1,45 @@
+"""The map of where one clustering departs from another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.errors import counted
+from geomatch.progress import Progress
+from geomatch.records import ColumnId
+from geomatch.stats import differences
+from geomatch.workspace.colours import FLAGGED, NO_LABEL, UNMATCHED
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.base import Map
+from geomatch.workspace.themes import Theme
+
+
+@dataclass(frozen=True)
+class DisagreementMap(Map):
+    """The rows outside their origin cluster's best partner in the target."""
+
+    kind = "disagreement"
+    variable_name = "DISAGREE"
+    variable_role = "disagreement"
+
+    origin: ColumnId
+    target: ColumnId
+
+    @property
+    def column(self) -> ColumnId:
+        return self.origin
+
+    def theme(self, document: Document, progress: Progress) -> Theme:
+        origin, target = document.name(self.origin), document.name(self.target)
+        values = differences.disagreement(document.labels(self.origin), document.labels(self.target))
+        codes = np.nan_to_num(1 - values, nan=2).astype(np.int32)
+        size = 3 if np.isnan(values).any() else 2
+        count = int(np.count_nonzero(codes == 0))
+        return Theme(
+            f"{origin} → {target}: {counted(count, 'shape')} {'disagrees' if count == 1 else 'disagree'}",
+            codes,
+            ["disagrees", "agrees", "no label"][:size],
+            [FLAGGED, UNMATCHED, NO_LABEL][:size],
+            f"Outside its {origin} cluster's best partner in {target}",
+            values=values,
+        )

@@ -1,0 +1,37 @@
+"""The map of how alike each row's clusters are across several clusterings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.errors import GeomatchError
+from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId
+from geomatch.stats import differences
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.base import Map
+from geomatch.workspace.themes import Theme, quantiles
+
+
+@dataclass(frozen=True)
+class StabilityMap(Map):
+    """Each row's mean Jaccard index over the pairs of these clusterings."""
+
+    kind = "stability"
+    slow = True
+    variable_name = "STABILITY"
+
+    indicators: tuple[ColumnId, ...]
+
+    def values(self, document: Document, progress: Progress = SILENT) -> np.ndarray:
+        """For each row, with NaN where fewer than two of the clusterings label it."""
+        if len(self.indicators) < 2:
+            raise GeomatchError("Stability needs at least two clusterings.")
+        clusterings = tuple(map(document.labels, self.indicators))
+        progress.update(0, "Computing stability")
+        key = "stability", clusterings
+        return document.memos.results.get(key, lambda: differences.stability(clusterings, progress), progress)
+
+    def theme(self, document: Document, progress: Progress) -> Theme:
+        note = "Mean Jaccard index of a shape's clusters, in quantiles: 1 never varies"
+        return quantiles(f"Stability over {len(self.indicators)} clusterings", self.values(document, progress), note)

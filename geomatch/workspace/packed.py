@@ -1,0 +1,108 @@
+"""Sets of rows and of links, packed small enough to stand in JSON."""
+
+import base64
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from geomatch import limits
+from geomatch.errors import GeomatchError
+from geomatch.geometry.graph import Graph
+from geomatch.records import Custom, Find, NameOf, Plain
+
+_MAX_LINK_BYTES = 2**30
+
+
+@dataclass(frozen=True)
+class _Packed(Custom):
+    """About a layer of `n` rows. It is unpacked when first used, after `n` has been checked against the layer."""
+
+    n: int
+    text: str
+
+    def to_plain(self, name_of: NameOf) -> Plain:
+        return f"{self.n}:{self.text}"
+
+    @classmethod
+    def from_plain(cls, value: object, find: Find) -> Self:
+        n, _, text = str(value).partition(":")
+        if not (n.isascii() and n.isdigit() and len(n) < 12 and int(n) <= limits.MAX_ROWS):
+            raise GeomatchError(f"“{value!s:.40}” is no packed set of rows.")
+        return cls(int(n), text)
+
+    @classmethod
+    def _packing(cls, n: int, raw: bytes) -> Self:
+        return cls(n, base64.b64encode(zlib.compress(raw, 1)).decode())
+
+    def _unpacked(self, most: int) -> bytes:
+        unpacker = zlib.decompressobj()
+        try:
+            raw = unpacker.decompress(base64.b64decode(self.text), most + 1)
+        except (ValueError, zlib.error) as error:
+            raise GeomatchError("A packed set of rows is damaged.") from error
+        if not unpacker.eof:
+            raise GeomatchError("A packed set of rows does not fit the layer.")
+        return raw
+
+
+class Rows(_Packed):
+    """Some of a layer's rows, such as a selection."""
+
+    @classmethod
+    def of(cls, mask: np.ndarray) -> Self:
+        """The rows where a mask is true."""
+        return cls._packing(len(mask), np.packbits(mask).tobytes())
+
+    @classmethod
+    def from_plain(cls, value: object, find: Find) -> Self:
+        if isinstance(value, str):
+            return super().from_plain(value, find)
+        mask = np.asarray(value)
+        if mask.dtype != bool or mask.ndim != 1:
+            raise GeomatchError("Give rows as booleans, one for each row.")
+        return cls.of(mask)
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """A read-only boolean for each row."""
+        bits = np.frombuffer(self._unpacked(self.n // 8 + 1), np.uint8)
+        if 8 * len(bits) < self.n:
+            raise GeomatchError("A packed set of rows does not fit the layer.")
+        mask = np.unpackbits(bits, count=self.n).astype(bool)
+        mask.flags.writeable = False
+        return mask
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    def among(self, n: int) -> np.ndarray:
+        """The mask, for a layer of `n` rows."""
+        if n != self.n:
+            raise GeomatchError(f"Those rows were chosen on a layer of {self.n:,} rows, and this one has {n:,}.")
+        return self.mask
+
+
+class Links(_Packed):
+    """The links of a weights file."""
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        """The links of a graph."""
+        a, b = graph.pairs()
+        steps = np.concatenate([np.diff(a[a < b], prepend=0), (b - a)[a < b]]).astype("<i4")
+        links = cls._packing(len(graph), steps.tobytes())
+        vars(links)["graph"] = graph
+        return links
+
+    @cached_property
+    def graph(self) -> Graph:
+        raw = self._unpacked(min(4 * self.n**2 + 8, _MAX_LINK_BYTES))
+        steps, offsets = np.frombuffer(raw, "<i4", len(raw) // 8 * 2).astype(np.int64).reshape(2, -1)
+        a = np.cumsum(steps)
+        if len(raw) % 8 or (steps < 0).any() or (offsets <= 0).any() or (a + offsets >= self.n).any():
+            raise GeomatchError("The stored links do not fit the layer.")
+        return Graph.from_pairs(self.n, a, a + offsets)
