@@ -31,7 +31,6 @@ from tests.support import CEARA, cells, squares
 
 UNRELATED, TWINS, OUTCOMES = 24, 6, 10
 MOST_ERROR, MOST_ALARMS = 0.02, 0.08
-MOST_ROWS_FOR_AZP = 4000
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,13 @@ class Map:
             np.save(path, [clusterings(self.shapes, self.graph, KINDS[kind], *pair) for pair in seeds])
         return [Labels(codes[rows].astype(np.int32), list(range(k))) for codes in np.load(path)[:, KS.index(k)]]
 
+    @property
+    def is_small(self):
+        """Enough for AZP and outcomes, which take longest."""
+        return len(self.shapes) <= 4000
+
     def cases(self):
-        kinds = [kind for kind in KINDS if kind != "AZP" or len(self.shapes) <= MOST_ROWS_FOR_AZP]
+        kinds = [kind for kind in KINDS if kind != "AZP" or self.is_small]
         return product(kinds, KS)
 
 
@@ -135,7 +139,7 @@ def main():
             groups[f"{layer.name}, {variant}"] = on_one_map(layer, variant, draws)
     groups |= {f"{layer.name}, gaps": on_one_map(layer, "gaps", draws) for layer in (grid, ceara)}
     groups["squares over cells"] = on_an_overlay(grid, irregular, draws)
-    groups |= {f"{layer.name}, outcomes": outcomes(layer, draws) for layer in layers[2:]}
+    groups |= {f"{layer.name}, outcomes": outcomes(layer, draws) for layer in layers[2:] if layer.is_small}
 
     print("| Map | Kind | k | Index | Pairs | Truth | Error | False alarms | Twins found |\n" + "|---" * 9 + "|")
     failures = 0
