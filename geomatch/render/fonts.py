@@ -12,8 +12,8 @@ FAMILY = "DejaVu Sans"
 _UNKNOWN = "\N{REPLACEMENT CHARACTER}"
 
 
-def typeset(text: str) -> tuple[str, list[str]]:
-    """The text as it can be drawn, and the font families that this takes.
+def lettered(text: str, size: float, bold: bool) -> tuple[str, font_manager.FontProperties]:
+    """The text as it can be drawn, and its font of `size` points.
 
     A control character becomes a space, since SVG cannot hold it, and one that no installed font has becomes �.
     """
@@ -26,11 +26,13 @@ def typeset(text: str) -> tuple[str, list[str]]:
             families.append(family)
         else:
             characters.append(_UNKNOWN)
-    return "".join(characters), list(dict.fromkeys(families))
+    families = list(dict.fromkeys(families))
+    weight = "bold" if bold and len(families) == 1 else "normal"  # fonts for other scripts often have no bold face
+    return "".join(characters), font_manager.FontProperties(family=families, weight=weight, size=size)
 
 
 def is_truetype(family: str) -> bool:
-    """Whether a family from `typeset` has TrueType outlines, and not the PostScript ones of many OpenType fonts."""
+    """Whether a family from `lettered` has TrueType outlines, and not the PostScript ones of many OpenType fonts."""
     table = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family]))).get_sfnt_table(
         "maxp"
     )

@@ -15,7 +15,10 @@ from geomatch.render.ink import LIGHT
 from geomatch.render.layout import AUTOMATIC, Layout
 from geomatch.render.map_artist import MapArtist, background_of
 from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.printing import overprint
 from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.scale import scale_bar
+from geomatch.render.maps.scene import Scene
 from geomatch.render.sheet import Sheet
 from geomatch.workspace.state import Box
 from geomatch.workspace.themes import Theme
@@ -31,18 +34,18 @@ def map_figure(
     layout: Layout = AUTOMATIC,
 ) -> Figure:
     """One figure of the panels of `map_panels`."""
-    return figure_of(map_panels(shapes, themes, viewports, selected), layout)
+    return figure_of(map_panels(Scene(shapes), themes, viewports, selected), layout)
 
 
 def map_panels(
-    shapes: Shapes, themes: Sequence[Theme], viewports: Sequence[Box | None] = (), selected: np.ndarray | None = None
+    scene: Scene, themes: Sequence[Theme], viewports: Sequence[Box | None] = (), selected: np.ndarray | None = None
 ) -> list[Panel]:
     """A map for each theme, of its viewport or else of the whole layer. Shapes that are not `selected` fade."""
-    mask = np.zeros(len(shapes), bool) if selected is None else selected
+    mask = np.zeros(len(scene.shapes), bool) if selected is None else selected
     rasters: dict[Camera, Raster] = {}
     width = 520 if len(themes) == 1 else 380
     return [
-        Panel(theme.title, theme.note, width, 190, partial(_lay_out, shapes, theme, viewport, mask, rasters))
+        Panel(theme.title, theme.note, width, 190, partial(_lay_out, scene, theme, viewport, mask, rasters))
         for theme, viewport in zip(themes, viewports or [None] * len(themes), strict=True)
     ]
 
@@ -83,13 +86,12 @@ def with_legend(entries: Sequence[Entry], room: Room, tall: float, margin: float
 
 
 def _lay_out(
-    shapes: Shapes, theme: Theme, viewport: Box | None, selected: np.ndarray, rasters: dict[Camera, Raster], room: Room
+    scene: Scene, theme: Theme, viewport: Box | None, selected: np.ndarray, rasters: dict[Camera, Raster], room: Room
 ) -> Body:
+    shapes = scene.shapes
     aim = partial(Camera.showing, shapes, viewport)
-    probe = aim(100, 100)
-    x0, y0, x1, y1 = viewport or shapes.extent
-    tall = (y1 - y0) * probe.scale_y / ((x1 - x0) * probe.scale_x) if x1 > x0 else 1
-    tall = min(max(tall, 0.4), 1.25)
+    # A very low picture is scaled by the view's height, and a very narrow one by its width.
+    tall = min(max(aim(1, 10**6).scale_x / aim(10**6, 1).scale_x, 0.4), 1.25)
     in_view = None if viewport is None else _in_view(shapes, aim(400, round(400 * tall)))
     entries = legend_entries(theme, selected, in_view)
     width, height, key = with_legend(entries, room, tall, LINE)
@@ -99,6 +101,7 @@ def _lay_out(
     def picture(sheet: Sheet, x: float, y: float) -> None:
         place = x, y, width, height
         sheet.axes.add_artist(MapArtist(shapes, theme, aim, selected, place, sheet.axes.transData, rasters))
+        overprint(sheet, scene, theme, aim(width, height), x, y)
 
     bar = moved(_scale_bar(shapes, aim(width, height)), 0, height)
     return Body(key.height, [Rect(0, 0, width, height, background_of(theme)), *bar, *key.marks], picture)
@@ -113,31 +116,7 @@ def _in_view(shapes: Shapes, camera: Camera) -> np.ndarray | None:
     return None if (seen[:-1] | np.isnan(x)).all() else seen[:-1]
 
 
-def metres_per_pixel(shapes: Shapes, camera: Camera) -> float | None:
-    """On the ground, across the middle of the view."""
-    from pyproj import Transformer
-
-    crs = shapes.crs
-    if crs is None or crs.geodetic_crs is None or (geod := crs.get_geod()) is None:
-        return None
-    ends = [camera.to_world(camera.width / 2 + step, camera.height / 2) for step in (-0.5, 0.5)]
-    unproject = Transformer.from_crs(crs, crs.geodetic_crs, always_xy=True).transform
-    distance = geod.inv(*unproject(*ends[0]), *unproject(*ends[1]))[2]
-    return distance if 0 < distance < math.inf else None
-
-
 def _scale_bar(shapes: Shapes, camera: Camera) -> list[Mark]:
-    metres = metres_per_pixel(shapes, camera)
-    per_pixel = metres or 1 / camera.scale_x
-    longest = min(120, camera.width / 3) * per_pixel
-    power = 10 ** math.floor(math.log10(longest))
-    length = max(step * power for step in (1, 2, 5) if step * power <= 1.00001 * longest)
-    if not metres:
-        text = f"{length:,g} map units"
-    elif length >= 1000:
-        text = f"{length / 1000:,g} km"
-    else:
-        text = f"{length:g} m"
-    end = length / per_pixel
+    end, text = scale_bar(shapes, camera, min(120, camera.width / 3))
     bar = Shape(np.array([[1, 6], [1, 11], [end + 1, 11], [end + 1, 6]]), None, LIGHT.text)
-    return [bar, Text(end + 6, 0, min(text_width(text), camera.width - end - 6), LINE, text, LIGHT.text, "left")]
+    return [bar, Text(end + 6, 0, text_width(text), LINE, text, LIGHT.text, "left")]

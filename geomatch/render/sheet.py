@@ -9,14 +9,14 @@ from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
 from geomatch.render.charts.drawing import FONT_SIZE, Mark, Rect, Shape, Text, shortened
-from geomatch.render.fonts import typeset
+from geomatch.render.fonts import lettered
 
 
 class Sheet:
-    """Axes that count a drawing's pixels from the top left. Text comes out at `text_size` points."""
+    """Axes that count a drawing's pixels from the top left. Text is `text_size` points high, and a pixel `points`."""
 
     def __init__(self, axes: Axes, width: float, height: float, text_size: float) -> None:
-        self.axes, self._points = axes, text_size / FONT_SIZE
+        self.axes, self.points = axes, text_size / FONT_SIZE
         axes.set(xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
 
@@ -31,7 +31,7 @@ class Sheet:
             run = list(group)
             if is_line:
                 for shape in run:
-                    width = shape.width * self._points
+                    width = shape.width * self.points
                     points = shape.points + offset
                     self.axes.add_line(Line2D(*points.T, color=shape.stroke, linewidth=width, zorder=level))
             else:
@@ -39,7 +39,7 @@ class Sheet:
                     [shape.points + offset for shape in run],
                     facecolors=[shape.fill or "none" for shape in run],
                     edgecolors=[shape.stroke or "none" for shape in run],
-                    linewidths=[shape.width * self._points for shape in run],
+                    linewidths=[shape.width * self.points for shape in run],
                     zorder=level,
                 )
                 self.axes.add_collection(areas, autolim=False)
@@ -47,7 +47,8 @@ class Sheet:
     def write(self, mark: Text, size: float = FONT_SIZE) -> None:
         """Add one text, `size` pixels high. Like on screen, it is shortened to its box, and never read as TeX."""
         length = mark.h if mark.turned else mark.w
-        text, families = typeset(shortened(mark.text, (length + 3) * FONT_SIZE / size, mark.bold))
+        fitted = shortened(mark.text, (length + 3) * FONT_SIZE / size, mark.bold)
+        text, font = lettered(fitted, size * self.points, mark.bold)
         along = {"left": 0, "center": 0.5, "right": 1}[mark.align]
         x, y = (0.5, 1 - along) if mark.turned else (along, 0.5)
         self.axes.text(
@@ -55,10 +56,7 @@ class Sheet:
             mark.y + y * mark.h,
             text,
             color=mark.colour,
-            family=families,
-            fontsize=size * self._points,
-            # Fonts for other scripts often have no bold face.
-            weight="bold" if mark.bold and len(families) == 1 else "normal",
+            fontproperties=font,
             ha=mark.align,
             va="center",
             rotation=90 if mark.turned else 0,

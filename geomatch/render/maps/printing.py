@@ -1,10 +1,7 @@
 """Context layers and labels over a map in a matplotlib figure, as paths and text in every format."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -12,45 +9,37 @@ from matplotlib.patheffects import Stroke
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox, TransformedBbox
 
+from geomatch.render.fonts import lettered
 from geomatch.render.ink import LIGHT
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.labels import Lettering, place_labels
 from geomatch.render.maps.scene import DOT_RADIUS, Context, Scene
+from geomatch.render.sheet import Sheet
 from geomatch.workspace.themes import Theme
 
 _POINTS = 0.75
-_Z = 4
+_TEXT_SIZE, _Z = 9.5, 4
 
 
-def overprint(
-    axes: Axes,
-    scene: Scene,
-    theme: Theme,
-    camera: Camera,
-    x: float,
-    y: float,
-    text_size: float = 9,
-    families: Sequence[str] = ("DejaVu Sans",),
-) -> None:
-    """Draw over the map whose top left is at (x, y). The axes count `camera`'s pixels, 96 an inch, downwards."""
+def overprint(sheet: Sheet, scene: Scene, theme: Theme, camera: Camera, x: float, y: float) -> None:
+    """Draw over the map whose top left is at (x, y) on the sheet, which counts `camera`'s pixels."""
+    axes = sheet.axes
     frame = TransformedBbox(Bbox.from_bounds(x, y, camera.width, camera.height), axes.transData)
     for context in scene.context:
         _outline(axes, context, camera, np.array([x, y]), frame)
 
-    def font(bold: bool, size: float) -> FontProperties:
-        return FontProperties(family=list(families), weight="bold" if bold else "normal", size=size)
-
     def width(line: str, bold: bool) -> float:
-        return float(text_to_path.get_text_width_height_descent(line, font(bold, text_size), False)[0])
+        return float(text_to_path.get_text_width_height_descent(*lettered(line, _TEXT_SIZE, bold), False)[0])
 
-    halo = [Stroke(linewidth=text_size / 4.5, foreground=LIGHT.paper, alpha=0.85)]
-    for label in place_labels(scene, theme, camera, Lettering(text_size, width)):
+    halo = [Stroke(linewidth=_TEXT_SIZE / 4.5, foreground=LIGHT.paper, alpha=0.85)]
+    for label in place_labels(scene, theme, camera, Lettering(_TEXT_SIZE, width)):
         for line, middle in label.rows():
+            drawn, font = lettered(line, _TEXT_SIZE * sheet.points, label.bold)
             # Text with an effect becomes paths, so the halo is a copy under text that stays text.
             for effects in (halo, []):
-                text = axes.text(x + label.x, y + middle, line, ha="center", va="center_baseline", zorder=_Z + 1)
+                text = axes.text(x + label.x, y + middle, drawn, ha="center", va="center_baseline", zorder=_Z + 1)
                 text.set(parse_math=False, usetex=False, color=label.colour or LIGHT.text, path_effects=effects)
-                text.set_fontproperties(font(label.bold, text_size * _POINTS))
+                text.set_fontproperties(font)
 
 
 def _outline(axes: Axes, context: Context, camera: Camera, corner: np.ndarray, frame: TransformedBbox) -> None:
