@@ -5,12 +5,18 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
+from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.gui.maps.rasters import Rasters
+from geomatch.gui.maps.sheets import Sheet, Top, Wish, foot
 from geomatch.gui.session import Session
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Colouring, Frame
 from geomatch.render.maps.hits import Region
 from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.scale import scale_bar
+
+_OPACITY, _LONGEST_BAR = 0.62, 90
 
 
 class Canvas(QWidget):
@@ -19,14 +25,23 @@ class Canvas(QWidget):
     def __init__(self, session: Session, rasters: Rasters, index: int) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.session, self.shapes, self.index, self._rasters = session, rasters.shapes, index, rasters
+        self.session, self.index, self._rasters = session, index, rasters
         self.camera: Camera | None = None
         self.raster: Raster | None = None
         self.frame: Frame | None = None
         self.region: Region | None = None
         self._colouring: Colouring | None = None
+        self.top: Top | None = None
+        self.top_wish: Wish | None = None
+        self._under: list[Sheet] = []
+        self._foot: tuple[object, QImage] | None = None
         rasters.add(self)
         session.selected.connect(self._follow_selection)
+
+    @property
+    def shapes(self) -> Shapes:
+        """In the map's projection."""
+        return self._rasters.shapes
 
     @property
     def sharp(self) -> bool:
@@ -40,15 +55,62 @@ class Canvas(QWidget):
             self.camera = camera
             self.update()
 
+    def start_afresh(self) -> None:
+        """Forget all that was drawn in another projection."""
+        self.raster = self.frame = self.region = self.top = self.top_wish = None
+        self._under = []
+        if self.camera:
+            self.aim()
+        self.update()
+
     def adopt(self, raster: Raster) -> None:
         if raster is not self.raster:
             self.raster = raster
             self._compose()
 
     def colour(self, colouring: Colouring) -> None:
+        """Show a theme. Over a basemap, polygons let it through."""
+        if (self._rasters.basemap is None) != colouring.opaque:
+            colouring = self._restyled(colouring)
         self._colouring = colouring
         colouring.select(self.session.selection.mask)
         self._compose()
+        self._rasters.serve()
+
+    def _restyled(self, colouring: Colouring) -> Colouring:
+        theme, ink = colouring.theme, colouring.ink
+        if self._rasters.basemap is None:
+            return Colouring(theme, ink, ink.canvas)
+        return Colouring(theme, ink, None, _OPACITY if self.shapes.kind == POLYGON else 1)
+
+    def recolour(self) -> None:
+        """The basemap has come or gone."""
+        self._under = []
+        if self._colouring:
+            self.colour(self._colouring)
+
+    def follow_basemap(self) -> None:
+        """While tiles are on their way, the last view's show through the gaps."""
+        basemap = self._rasters.basemap
+        if basemap and self.camera and self.camera in basemap.sheets:
+            earlier = [] if basemap.settled else [sheet for sheet in self._under if sheet.camera != self.camera]
+            self._under = [*earlier[:1], basemap.sheets[self.camera]]
+            self.update()
+
+    def top_wanted(self) -> Wish | None:
+        """None where nothing lies over the shapes."""
+        if self.frame is None:
+            return None
+        scene, theme = self._rasters.scene, self.frame.colouring.theme
+        if theme.borders is not None or (scene.cluster_labels and theme.labels):
+            return Wish(self.frame.raster.camera, scene, theme)
+        return Wish(self.frame.raster.camera, scene, None) if scene.context else None
+
+    def cover(self, wish: Wish | None, top: Top | None) -> None:
+        """Lay borders, context and labels over the shapes."""
+        if top is not self.top:
+            self.top_wish, self.top = wish, top
+            self.update()
 
     def _compose(self) -> None:
         if self.raster and self._colouring:
@@ -96,26 +158,29 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         ink = self.session.ink
         with QPainter(self) as painter:
-            if not self.sharp:
+            if not (self.frame and self.sharp and self.frame.colouring.opaque):
                 painter.fillRect(event.rect(), QColor(ink.canvas))
             if self.frame and self.camera:
-                self._paint_frame(painter, self.frame, self.camera)
+                for sheet in self._sheets(self.frame):
+                    sheet.paint(painter, self.camera)
+                self._paint_foot(painter, self.camera)
             if self.region:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.region.tool != "rectangle")
                 path = self._region_path()
                 painter.strokePath(path, QPen(QColor(ink.paper), 3))
                 painter.strokePath(path, QPen(QColor(ink.text), 1))
 
-    def _paint_frame(self, painter: QPainter, frame: Frame, camera: Camera) -> None:
-        left, bottom, right, top = frame.raster.camera.box
-        corners = [QPointF(*camera.to_pixels(x, y)) / camera.ratio for x, y in ((left, top), (right, bottom))]
-        target = QRectF(*corners)
-        if not 1 < target.width() < 200 * self.width():
+    def _sheets(self, frame: Frame) -> list[Sheet]:
+        camera = frame.raster.camera
+        sheets = [*self._under, Sheet(camera, frame.pixels, frame.colouring.opaque), Sheet(camera, frame.outlines)]
+        return [*sheets, self.top.sheet] if self.top else sheets
+
+    def _paint_foot(self, painter: QPainter, camera: Camera) -> None:
+        if not self._rasters.scene.scale_bar:
             return
-        layers = (frame.pixels, QImage.Format.Format_RGB32), (frame.raster.outlines, None), (frame.borders, None)
-        for pixels, kind in layers:
-            if pixels is not None:
-                height, width = pixels.shape
-                image = QImage(pixels.data, width, height, kind or QImage.Format.Format_ARGB32_Premultiplied)
-                image.setDevicePixelRatio(camera.ratio)
-                painter.drawImage(QPointF(0, 0), image) if self.sharp else painter.drawImage(target, image)
+        credit = self._rasters.basemap.credit if self._rasters.basemap else ""
+        if self._foot is None or self._foot[0] != (camera, credit):
+            bar = scale_bar(self.shapes, camera, min(_LONGEST_BAR, self.width() / 4 + 1))
+            self._foot = (camera, credit), foot(camera, bar, credit, self.session.ink)
+        image = self._foot[1]
+        painter.drawImage(QPointF(0, (camera.height - image.height()) / camera.ratio), image)

@@ -1,31 +1,43 @@
-"""The rasters that the maps want, drawn one at a time in the background and shared between equal viewports."""
+"""What the maps want drawn, one job at a time in the background, and shared between maps that want the same."""
 
-from typing import Protocol
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import Jobs
+from geomatch.gui.maps.sheets import Top, Wish, top_sheet
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import warm_up
 from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.scene import Scene
 
+if TYPE_CHECKING:
+    from geomatch.gui.maps.basemap import Basemap
+    from geomatch.gui.maps.canvas import Canvas
 
-class Canvas(Protocol):
-    """What wants a raster: the view that it wants, and the one that it has."""
-
-    camera: Camera | None
-    raster: Raster | None
-
-    def adopt(self, raster: Raster) -> None: ...
+T = TypeVar("T")
 
 
 class Rasters:
+    """Plain shapes until `show` is given a scene."""
+
     def __init__(self, owner: QWidget, jobs: Jobs, shapes: Shapes) -> None:
-        self._owner, self._jobs, self.shapes = owner, jobs, shapes
+        self._owner, self._jobs = owner, jobs
+        self.scene = Scene(shapes)
+        self.basemap: Basemap | None = None
         self._canvases: list[Canvas] = []
         self._busy = self._warm = False
+        self._failed: object = None
+
+    @property
+    def shapes(self) -> Shapes:
+        return self.scene.shapes
 
     def add(self, canvas: Canvas) -> None:
         self._canvases.append(canvas)
@@ -33,32 +45,89 @@ class Rasters:
     def remove(self, canvas: Canvas) -> None:
         self._canvases.remove(canvas)
 
+    def show(self, scene: Scene) -> None:
+        """Change the projection, or what lies over the maps."""
+        before, self.scene = self.scene, scene
+        if scene.shapes is not before.shapes:
+            for canvas in self._canvases:
+                canvas.start_afresh()
+        self.serve()
+
+    def underlay(self, basemap: Basemap | None) -> None:
+        """Put a basemap under all maps, or take it away."""
+        if self.basemap is not None:
+            self.basemap.stop()
+        self.basemap = basemap
+        if basemap is not None:
+            basemap.changed.connect(self._follow_basemap)
+        for canvas in self._canvases:
+            canvas.recolour()
+        self.serve()
+
+    def _follow_basemap(self) -> None:
+        for canvas in self._canvases:
+            canvas.follow_basemap()
+
     def serve(self) -> None:
-        """Start on the viewport that has waited longest."""
+        """Start on the viewport that has waited longest. Borders, context and labels come after all shapes."""
         ready = {canvas.raster.camera: canvas.raster for canvas in self._canvases if canvas.raster}
         waiting: dict[Camera, list[Canvas]] = {}
         for canvas in self._canvases:
+            if canvas.top_wanted() is None:
+                canvas.cover(None, None)
             if canvas.camera in ready:
                 canvas.adopt(ready[canvas.camera])
-            elif canvas.camera:
+            elif canvas.camera and canvas.camera != self._failed:
                 waiting.setdefault(canvas.camera, []).append(canvas)
-        if waiting and not self._busy:
+        if self.basemap is not None and self.shapes.crs is not None:
+            cameras = [canvas.camera for canvas in self._canvases if canvas.camera and canvas.isVisible()]
+            self.basemap.follow(self.shapes.crs, cameras)
+        if self._busy:
+            return
+        if waiting:
             camera, canvases = next(iter(waiting.items()))
-            self._busy, shapes, warm = True, self.shapes, self._warm or self.shapes.small
-            self._jobs.run(
-                self._owner, lambda _: _draw(shapes, camera, warm), lambda raster: self._done(raster, canvases)
-            )
+            shapes, warm = self.shapes, self._warm or self.shapes.small
+            self._run(camera, lambda: _draw(shapes, camera, warm), lambda raster: self._drawn(raster, canvases))
+        else:
+            self._serve_top()
 
-    def _done(self, raster: Raster, canvases: list[Canvas]) -> None:
+    def _serve_top(self) -> None:
+        for canvas in self._canvases:
+            wish = canvas.top_wanted()
+            if canvas.frame and wish and wish not in (canvas.top_wish, self._failed):
+                self._run(wish, partial(top_sheet, self.scene, canvas.frame), partial(self._topped, wish))
+                return
+
+    def _topped(self, wish: Wish, top: Top) -> None:
+        for canvas in self._canvases:
+            if canvas.top_wanted() == wish:
+                canvas.cover(wish, top)
+
+    def _run(self, wish: object, work: Callable[[], T], done: Callable[[T], None]) -> None:
+        """After a failure, that one wish is passed over and the next is drawn."""
+
+        def succeed(result: T) -> None:
+            self._busy, self._failed = False, None
+            done(result)
+            self.serve()
+
+        def fail(error: BaseException) -> None:
+            self._busy, self._failed = False, wish
+            raise error
+
+        self._busy = True
+        self._jobs.run(self._owner, lambda _: work(), succeed, fail)
+
+    def _drawn(self, raster: Raster, canvases: list[Canvas]) -> None:
         """A raster that the user has already moved on from is still nearer than the one before."""
-        for canvas in (canvas for canvas in canvases if canvas in self._canvases):
-            self._canvases.remove(canvas)
-            self._canvases.append(canvas)
-            canvas.adopt(raster)
+        for canvas in canvases:
+            if canvas in self._canvases and raster.shapes is self.shapes:
+                self._canvases.remove(canvas)
+                self._canvases.append(canvas)
+                canvas.adopt(raster)
         if not self._warm and self.shapes.small:
             QTimer.singleShot(400, self._owner, self._warm_up)
-        self._busy, self._warm = False, True
-        self.serve()
+        self._warm = True
 
     def _warm_up(self) -> None:
         """A small layer is first drawn by the interpreter. The compiled loops take over when they are ready."""

@@ -36,6 +36,7 @@ class Scene:
     shapes: Shapes
     context: tuple[Context, ...] = ()
     cluster_labels: bool = False
+    scale_bar: bool = False
 
 
 def context_images(context: Context, camera: Camera, ink: Ink) -> list[np.ndarray]:
