@@ -115,7 +115,7 @@ def project(shapes: Shapes, crs: CRS, progress: Progress = SILENT) -> Projected:
     lost = ~np.isfinite(centres[:, 0])
     centres[lost] = (bounds[lost, :2] + bounds[lost, 2:]) / 2
     same = {field.name: getattr(ready, field.name) for field in fields(Shapes)}
-    moved = {"xy": xy, "bounds": bounds, "centres": centres, "centroids": centres, "crs": crs, "wkb": shapes.wkb}
+    moved = {"xy": xy, "bounds": bounds, "centres": centres, "centroids": centres, "crs": crs, "turn": 0.0}
     return Projected(**same | moved, projection=projection)
 
 

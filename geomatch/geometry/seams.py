@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
+from geomatch.geometry.wkb_kernels import POLYGON
 
 if TYPE_CHECKING:
     from shapely import Geometry
@@ -19,8 +21,7 @@ _HAIR = 1e-7
 def cut_for(shapes: Shapes, meridian: float) -> Shapes:
     """The same rows, none of which crosses the far side from `meridian` or has an edge long enough to bend."""
     west, south, east, north = shapes.bounds.T
-    first, last = (np.floor((side - meridian + 180) / 360) for side in (west - _HAIR, east + _HAIR))
-    awkward = (first < last) & (west < east)
+    awkward = (_turn(west - _HAIR, meridian) < _turn(east + _HAIR, meridian)) & (west < east)
     for row in np.flatnonzero(np.hypot(east - west, north - south) > _LONGEST).tolist():
         rings = shapes.ring_start[
             shapes.part_start[shapes.row_start[row]] : shapes.part_start[shapes.row_start[row + 1]] + 1
@@ -33,47 +34,39 @@ def cut_for(shapes: Shapes, meridian: float) -> Shapes:
     import pyarrow.compute as pc
     import shapely
 
-    pieces = shapely.to_wkb([_cut(shape, meridian) for shape in shapes.geometries(np.flatnonzero(awkward))])
+    pieces = shapely.to_wkb([_cut(shapes, row, meridian) for row in np.flatnonzero(awkward).tolist()])
     wkb = shapes.wkb.cast(pa.large_binary()).combine_chunks()
     return shapes_from_wkb(pc.replace_with_mask(wkb, pa.array(awkward), pa.array(pieces, wkb.type)), shapes.crs)
 
 
-def _cut(shape: Geometry, meridian: float) -> Geometry:
+def _cut(shapes: Shapes, row: int, meridian: float) -> Geometry:
     import shapely
 
     pieces = []
-    for part in shapely.get_parts(shapely.get_parts(shape)):
-        if part.is_empty:
-            continue
-        whole = _unwrapped(part)
-        turns = np.floor((np.array(whole.bounds[::2]) - meridian + 180 + [-_HAIR, _HAIR]) / 360).astype(int)
-        if turns[0] == turns[1] or whole.geom_type == "Point":
+    for part in range(shapes.row_start[row], shapes.row_start[row + 1]):
+        whole = _part(shapes, part)
+        west, _, east, _ = whole.bounds
+        first, last = _turn(west - _HAIR, meridian), _turn(east + _HAIR, meridian)
+        if first == last or west == east:
             pieces.append(whole)
             continue
-        for middle in meridian + 360 * np.arange(turns[0], turns[1] + 1):
+        for middle in meridian + 360 * np.arange(first, last + 1):
             side = shapely.box(middle - 180 + _HAIR, -90, middle + 180 - _HAIR, 90)
-            pieces.append(shapely.make_valid(whole, method="structure") & side)
+            pieces.append(shapely.make_valid(whole) & side)
     return shapely.geometrycollections([shapely.segmentize(piece, _LONGEST) for piece in pieces])
 
 
-def _unwrapped(part: Geometry) -> Geometry:
-    """With each edge taking the short way round. One from -180 to 180 goes all the way, as Antarctica's does."""
+def _turn(longitude: np.ndarray, meridian: float) -> np.ndarray:
+    """How many times round the world from the map's own stretch of longitudes."""
+    return np.asarray(np.floor((longitude - meridian + 180) / 360))
+
+
+def _part(shapes: Shapes, part: int) -> Geometry:
+    """From the arrays, where no ring jumps at 180° and one round a pole is closed through it."""
     import shapely
 
-    def unwrap(line: Geometry) -> np.ndarray:
-        xy: np.ndarray = shapely.get_coordinates(line)
-        steps = np.diff(xy[:, 0])
-        xy[1:, 0] -= 360 * np.cumsum(np.sign(steps) * ((abs(steps) > 180) & (abs(steps) < 360 - _HAIR)))
-        return xy
-
-    if part.geom_type == "LineString":
-        return shapely.LineString(unwrap(part))
-    if part.geom_type != "Polygon":
-        return part
-    shell, *holes = map(unwrap, shapely.get_rings(part))
-    if abs(shell[-1, 0] - shell[0, 0]) > 180:  # it goes round a pole
-        pole = np.copysign(90, shell[:, 1].mean())
-        shell = np.vstack([shell, [shell[-1, 0], pole], [shell[0, 0], pole]])
-    for hole in holes:
-        hole[:, 0] -= 360 * np.floor((hole[0, 0] - shell[:, 0].min()) / 360)
-    return shapely.Polygon(shell, holes)
+    starts = shapes.ring_start[shapes.part_start[part] : shapes.part_start[part + 1] + 1]
+    shell, *holes = (shapes.xy[start:stop] for start, stop in pairwise(starts))
+    if shapes.part_kind[part] == POLYGON and len(shell) > 2:
+        return shapely.Polygon(shell, [hole for hole in holes if len(hole) > 2])
+    return shapely.LineString(shell) if len(shell) > 1 else shapely.Point(shell[0])
