@@ -13,6 +13,8 @@ import shapely
 from geomatch.api.source import load
 from geomatch.geometry.shapes import shapes_from_wkb
 from geomatch.stats.labels import encode
+from geomatch.steps.apply import apply
+from geomatch.steps.catalogue import step_kinds
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -81,6 +83,11 @@ def labels_of(values):
 
 def snapshot(data=None, **options):
     return load(data, **options).document
+
+
+def done(document, verb, **keywords):
+    """The document after a step, which is given as in Python."""
+    return apply(document, step_kinds()[verb].from_keywords(document, keywords))
 
 
 def links(graph):

@@ -48,7 +48,8 @@ def test_weights_change_the_result_and_bad_ones_are_counted(grid):
     plain, by_area, by_pop = (
         geomatch.compare(grid, weight_by=by)["ari"].loc["CLa", "CLc"] for by in (None, "area", "POP")
     )
-    assert plain == pytest.approx(by_area, abs=1e-5) != by_pop
+    evenly = geomatch.compare(grid.assign(one=1), weight_by="one")["ari"].loc["CLa", "CLc"]
+    assert plain != evenly == pytest.approx(by_area, abs=1e-5) != by_pop
     assert geomatch.match(grid, "CLa", "CLb", 1, weight_by="pop").attrs["unmatched"] == grid["pop"][grid.CLa == 2].sum()
     assert geomatch.compare(grid.assign(area=grid["pop"]), weight_by="AREA")["ari"].loc["CLa", "CLc"] == by_pop
     grid.loc[:2, "u"] = [-1, float("nan"), float("nan")]

@@ -92,7 +92,7 @@ def test_users_text_is_printed_as_typed(run):
         ("compare ceara.shp --indicators CLkm,CLskt", "Did you mean CLskat"),
         ("compare ceara.shp --indices rand", "no index"),
         ("compare ceara.shp --weight-by name", "not numeric"),
-        ("compare ceara.shp --join ceara.dbf", "such as --on code7"),
+        ("compare ceara.shp --join ceara.dbf", "Give --on code7"),
         ("match ceara.shp --origin CLkm --target CLhc --cluster 13", "no cluster 13"),
         ("match ceara.shp --origin CLkm --target CLhc --cluster 1 --name name", "already a column"),
         ("match ceara.shp --origin CLkm --target CLhc --cluster 1 -o no/o.gpkg", "no folder"),

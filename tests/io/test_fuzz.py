@@ -16,10 +16,10 @@ from geomatch import GeomatchError
 from geomatch.io import delimited, weights_files
 from geomatch.io.layer import WORKSPACE_KEY
 from geomatch.io.reading import Reading
-from geomatch.workspace import stored
-from geomatch.workspace.state import State
-from geomatch.workspace.themes import theme
-from tests.support import DATA, snapshot
+from geomatch.steps import stored
+from geomatch.steps.script import script
+from geomatch.workspace.maps.base import theme
+from tests.support import DATA, done, snapshot
 
 PIECES = [*"0123 \n\r\t,;|\"-.='#", "", "\0", "é", "\ufeff", "NA", "sep=", "9" * 25, "1e999", "999999999", "id", "²"]
 JSON = st.recursive(
@@ -68,13 +68,15 @@ def test_table_headers(text):
         assert all(names) and len(set(names)) == len(names)
 
 
-@pytest.fixture(scope="module")
-def workspace_text():
+@pytest.fixture(scope="module", params=[1, 2])
+def workspace_text(request):
     document = snapshot(DATA / "format_1.gpkg")
     for spec in document.state.maps:
         theme(document, spec)  # so that loading the compiled loops is not counted
-    plain = type(document)(document.layer, {name: document.column(name) for name in document.names}, State())
-    return plain, document.layer.metadata[WORKSPACE_KEY]
+    if request.param == 1:
+        return document.layer, document.layer.metadata[WORKSPACE_KEY]
+    document = done(done(document, "subset", where="u > 1"), "sweep", method="schc", variables="u,v", k="2,3")
+    return document.layer, stored.to_json(document.state, document.layer)
 
 
 def places(value, path=()):
@@ -93,6 +95,7 @@ def test_workspace_json(workspace_text, data):
     for mangled_text in (json.dumps(root), data.draw(mangled(text)), "[" * 100_000):
         with bounded():
             document = stored.restored(plain, mangled_text)[0]
-            assert json.loads(stored.to_json(document.state, document.layer))["version"] == 1
+            assert json.loads(stored.to_json(document.state, document.layer))["version"] == 2
+            compile(script(document.state.history), "script", "exec")
             for spec in document.state.maps:
                 assert theme(document, spec).counts.sum() == len(document)

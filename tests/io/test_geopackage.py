@@ -25,8 +25,7 @@ from geomatch.io import database, files, geopackage, staging, transplant
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
-from geomatch.workspace import edits
-from tests.support import odd_frame, snapshot, sql
+from tests.support import done, odd_frame, snapshot, sql
 
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12) | st.sampled_from(["", "007", " a "])
 VALUES = {
@@ -155,7 +154,7 @@ def test_custom_crs_ids_do_not_clash(grid, tmp_path):
 def test_saving_the_opened_layer_needs_no_consent_and_keeps_what_others_built_on_it(project):
     sql(project, "CREATE INDEX mine ON towns (code)")
     geomatch.match(project, "CLa", "CLb", 1, layer="towns", output=project)
-    document = edits.renamed(snapshot(project, layer="towns"), "CL_COM", "cl_com")
+    document = done(snapshot(project, layer="towns"), "rename", column="CL_COM", to="cl_com")
     sql(project, "DELETE FROM roads")
     write(document, project)
     assert sql(project, "SELECT count(cl_com) FROM towns") == [(18,)]
@@ -256,8 +255,8 @@ def styles(path):
 
 
 def test_one_qgis_style_a_map_with_the_active_one_as_default(tmp_path):
-    document = edits.added(snapshot(odd_frame()), {}, ["<b>x</b>", "a&b"])
-    write(edits.filling_maps(document, ["<b>x</b>", "a&b"]), path := tmp_path / "a.gpkg")
+    document = done(snapshot(odd_frame()), "choose_indicators", indicators=["<b>x</b>", "a&b"])
+    write(document, path := tmp_path / "a.gpkg")
     assert styles(path) == [("<b>x</b>", 0), ("a&b", 1)]
     qml, *place = sql(path, "SELECT styleQML, f_table_name, f_geometry_column, f_table_schema FROM layer_styles")[0]
     assert place == ["layer", "geom", ""]

@@ -9,10 +9,9 @@ import time
 
 import pytest
 
-from geomatch.api.match import find_match, with_match
 from geomatch.api.save import write
 from geomatch.io.read import read_layer
-from tests.support import grid_frame, snapshot, sql
+from tests.support import done, grid_frame, snapshot, sql
 
 KILLS = int(os.environ.get("GEOMATCH_KILLS", "6"))
 
@@ -20,7 +19,7 @@ KILLS = int(os.environ.get("GEOMATCH_KILLS", "6"))
 def save(path, how, ready, scratch):
     tempfile.tempdir = scratch
     document = snapshot(path.with_name("source.gpkg") if how != "update" else path, layer="towns")
-    document = with_match(document, find_match(document, "CLa", "CLc", 1), "CL_COM")
+    document = done(document, "match", origin="CLa", target="CLc", clusters=1, name="CL_COM")
     ready.send(None)
     write(document, path, overwrite=True)
 

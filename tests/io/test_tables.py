@@ -200,7 +200,7 @@ def test_row_order_must_be_asked_for_and_needs_equal_counts(grid):
     for given in (labels, labels.tolist(), [f"c{label}" for label in labels], ["a", None] * 18):
         found = geomatch.read(grid, join=given, by_row_order=True).CL
         assert found.dropna().to_dict() == pd.Series(given).dropna().to_dict()
-    with pytest.raises(GeomatchError, match="--by-row-order"):
+    with pytest.raises(GeomatchError, match="by_row_order=True"):
         geomatch.read(grid, join=labels)
     with pytest.raises(GeomatchError, match="35 rows, not 36"):
         geomatch.read(grid, join=labels[1:], by_row_order=True)

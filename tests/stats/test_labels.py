@@ -58,6 +58,6 @@ def test_clusterings_are_known_by_name_and_by_values():
     ]
     frame = pd.DataFrame({name: [1, 2] * 20 for name in yes + no} | {"cluster_id": range(40), "CLx": [0.5, 1] * 20})
     document = snapshot(frame)
-    assert list(document.state.indicators) == yes
-    assert {"region", "grade"} <= set(document.categorical_names())
-    assert not {"cluster_id", "CLx"} & set(document.categorical_names())
+    assert document.state.indicators == tuple(document.find_all(yes))
+    assert {"region", "grade"} <= set(map(document.name, document.categorical_columns()))
+    assert not {"cluster_id", "CLx"} & set(map(document.name, document.categorical_columns()))

@@ -9,16 +9,15 @@ from hypothesis import strategies as st
 from matplotlib.colors import to_rgb
 from scipy.spatial.distance import pdist
 
-from geomatch.api.match import find_match, with_match
-from geomatch.workspace import edits
 from geomatch.workspace.colours import NOT_CLUSTERED, colours, palette
-from geomatch.workspace.state import MapSpec
-from geomatch.workspace.themes import theme
-from tests.support import ROOT, snapshot
+from geomatch.workspace.maps.base import theme
+from geomatch.workspace.maps.clusters import ClusterMap
+from tests.support import ROOT, done, snapshot
 
 
 def by_label(document, name):
-    return dict(zip(document.all_labels(name).values, colours(document, name), strict=True))
+    column = document.find(name)
+    return dict(zip(document.all_labels(column).values, colours(document, column), strict=True))
 
 
 @given(st.integers(0, 999), st.integers(2, 30), st.booleans())
@@ -28,7 +27,9 @@ def test_colours_are_shared_only_by_true_partners_and_never_within_a_map(seed, k
     b = np.where(rng.random(90) < 0.4, rng.integers(0, k + 3, 90), (a + 1) % k)
     document = snapshot(pd.DataFrame({"CL1": a, "CL2": b}))
     if recolour:
-        document = edits.styled(document, "CL1", colours={str(a[0]): colours(document, "CL2")[-1]})
+        document = done(
+            document, "style", indicator="CL1", colours={str(a[0]): colours(document, document.find("CL2"))[-1]}
+        )
     first, second = by_label(document, "CL1"), by_label(document, "CL2")
     assert all(len(set(each.values())) == len(each) for each in (first, second))
     for i, j in ((i, j) for i in first for j in second if first[i] == second[j]):
@@ -46,10 +47,10 @@ def test_renumbered_clusters_get_the_same_colours_unless_matching_is_off():
 
 def test_a_match_map_follows_its_targets_colours_and_names(grid):
     document = snapshot(grid)
-    document = with_match(document, find_match(document, "CLb", "CLa", 1), "M")
-    document = edits.styled(document, "CLa", colours={"2": "#123456"}, names={"2": "East"})
-    shown = theme(document, MapSpec("M"))
-    assert shown.colours == [*colours(document, "CLa"), "#ffffff"]
+    document = done(document, "match", origin="CLb", target="CLa", clusters=1, name="M")
+    document = done(document, "style", indicator="CLa", colours={"2": "#123456"}, names={"2": "East"})
+    shown = theme(document, ClusterMap(document.find("M")))
+    assert shown.colours == [*colours(document, document.find("CLa")), "#ffffff"]
     assert [shown.entry(i) for i in range(3)] == ["1 (6)", "2 East (6)", "unmatched (24)"]
     assert shown.colours[1] == "#123456"
 
@@ -57,7 +58,7 @@ def test_a_match_map_follows_its_targets_colours_and_names(grid):
 def test_a_label_that_is_not_clustered_is_grey_and_counts_as_null(grid):
     document = snapshot(grid, ignore=3)
     assert by_label(document, "CLb")[3] == NOT_CLUSTERED
-    assert document.crosstab("CLa", "CLb").n == 24
+    assert document.crosstab(*document.find_all("CLa,CLb")).n == 24
 
 
 @pytest.mark.parametrize(

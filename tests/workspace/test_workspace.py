@@ -1,16 +1,18 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from geomatch import GeomatchError
-from geomatch.api.match import find_match, with_match
-from geomatch.workspace import edits, queries
+from geomatch.workspace import edits, queries, scoring
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.memo import Memo
 from geomatch.workspace.selection import Selection, Tally
-from geomatch.workspace.state import MapSpec
-from geomatch.workspace.themes import theme
 from geomatch.workspace.workspace import Workspace
-from tests.support import DATA, snapshot
+from tests.support import DATA, done, snapshot
 
 MODES = {
     "replace": lambda _, b: b,
@@ -36,40 +38,69 @@ def test_the_selection_behaves_as_a_set_and_speaks_only_of_changes(steps):
     assert not selection.mask.flags.writeable
 
 
-def test_undo_and_redo_cover_every_change_to_variables(grid):
+def test_undo_takes_back_the_last_change_and_only_that(grid):
     workspace = Workspace(snapshot(grid))
-    states = [workspace.state]
-    for edit in (
-        lambda document: with_match(document, find_match(document, "CLa", "CLb", 1), "M"),
-        lambda document: edits.renamed(document, "M", "N"),
-        lambda document: edits.styled(document, "CLb", names={"1": "South"}),
-        lambda document: edits.deleted(document, "N"),
-    ):
-        workspace.adopt(edit(workspace.document), "edit")
-        states.append(workspace.state)
-        assert workspace.unsaved
-    for state in states[-2::-1]:
-        workspace.undo()
-        assert workspace.state == state
+    workspace.adopt(done(workspace.document, "match", origin="CLa", target="CLb", clusters=1), "Match")
+    for name in ("CLc", "code"):
+        workspace.adopt(edits.with_map(workspace.document, ClusterMap(workspace.document.find(name))), "Add Map")
+    workspace.activate(0)
+    workspace.look_at((1, 1, 2, 2), 0)
+    workspace.undo()
+    assert [workspace.document.name(spec.column) for spec in workspace.state.maps] == ["CLa", "CLb", "CL_COM", "CLc"]
+    assert workspace.state.viewports == ((1, 1, 2, 2),) * 4
+
+
+def test_undo_and_redo_of_a_join_keep_the_weighting(grid):
+    workspace = Workspace(snapshot(grid))
+    table = grid[["code"]].assign(people=grid["pop"] * 2)
+    workspace.adopt(done(workspace.document, "join", table=table, on="code"), "Join")
+    workspace.adopt(done(workspace.document, "weigh", by="people"), "Weigh")
+    for move in (workspace.undo, workspace.undo, workspace.redo, workspace.redo):
+        move()
+    assert workspace.document.row_weights(workspace.state.weight_by).tolist() == table.people.tolist()
+
+
+def test_a_map_added_to_a_saved_document_is_unsaved_work_and_looking_around_is_not():
+    workspace = Workspace(snapshot(DATA / "format_1.gpkg"))
+    workspace.look_at((1, 1, 2, 2), 0)
+    workspace.activate(2)
     assert not workspace.unsaved
-    for state in states[1:]:
-        workspace.redo()
-        assert workspace.state == state
+    workspace.adopt(edits.with_map(workspace.document, ClusterMap(workspace.document.find("CLc"))), "Add Map")
+    assert workspace.unsaved
+    workspace.undo()
+    assert not workspace.unsaved
 
 
-def test_a_renamed_variable_is_followed_everywhere():
-    document = snapshot(DATA / "format_1.gpkg")
-    document = with_match(document, find_match(document, "CLa", "CL", 1), "M")
-    document = edits.renamed(edits.renamed(document, "CL", "Fuzzy"), "CL_u1", "first")
-    assert document.state.memberships["Fuzzy"].columns == ("first", "CL_u2")
-    assert document.state.maps[0].column == document.state.indicators[-1] == "Fuzzy"
-    assert theme(document, MapSpec("M")).title == "CLa cluster 1 in Fuzzy"
+def test_a_memo_is_bounded_in_bytes():
+    memo = Memo(100_000)
+    for key in range(30):
+        memo.get(key, lambda: np.zeros(1000))
+    assert memo.size <= 100_000
+    assert [key in memo for key in (0, 20, 29)] == [False, True, True]
+
+
+def test_the_scores_of_25_indicators_are_all_remembered(grid):
+    document = done(snapshot(grid), "cluster", method="schc", variables="u,v", k="2..26")
+    made = document.variables
+    first = [scoring.scores(document, one, document.recipe(one)) for one in made]
+    assert all(scoring.scores(document, one, document.recipe(one)) is was for one, was in zip(made, first, strict=True))
+
+
+def test_a_discarded_clustering_leaves_nothing_in_memory(grid):
+    start = snapshot(grid)
+    document = done(start, "cluster", method="schc", variables="u,v", k=3)
+    made = document.find("CL")
+    table, labels = weakref.ref(document.crosstab(made, document.find("CLa"))), weakref.ref(document.labels(made))
+    del document
+    gc.collect()
+    start.crosstab(*start.find_all("CLa,CLb"))
+    assert (table(), labels()) == (None, None)
 
 
 @pytest.mark.parametrize(("old", "new"), [("CL", "cla"), ("CL", " "), ("CL", "geom"), ("pop", "people")])
 def test_original_columns_are_never_replaced_or_renamed(old, new):
     with pytest.raises(GeomatchError):
-        edits.renamed(snapshot(DATA / "format_1.gpkg"), old, new)
+        done(snapshot(DATA / "format_1.gpkg"), "rename", column=old, to=new)
 
 
 def test_queries_equal_pandas(grid):
@@ -81,7 +112,10 @@ def test_queries_equal_pandas(grid):
         ("name", "contains", "CE 1", grid.name.str.contains("ce 1")),
         ("u", "is null", "", grid.u.isna()),
     ]:
-        assert queries.rows_where(document, column, test, text).tolist() == expected.tolist()
-    assert queries.row_order(document, "u", True).tolist() == grid.sort_values("u", ascending=False).index.tolist()
+        assert queries.rows_where(document, document.find(column), test, text).tolist() == expected.tolist()
+    assert (
+        queries.row_order(document, document.find("u"), True).tolist()
+        == grid.sort_values("u", ascending=False).index.tolist()
+    )
     with pytest.raises(GeomatchError, match="Give a number"):
-        queries.rows_where(document, "pop", "<", "many")
+        queries.rows_where(document, document.find("pop"), "<", "many")

@@ -1,0 +1,199 @@
+"""Random work on a document: renaming changes no number, undoing all gives the start, and the script gives the same."""
+
+import runpy
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule
+
+import geomatch
+from geomatch import GeomatchError
+from geomatch.api.save import write
+from geomatch.cli.main import main
+from geomatch.steps.script import script
+from geomatch.workspace.comparison import comparison
+from geomatch.workspace.maps.base import theme
+from geomatch.workspace.validation import validation
+from geomatch.workspace.workspace import Workspace
+from tests.support import done, grid_frame, snapshot
+
+NAMES = st.sampled_from(["CL", "CL_2", "w", "area", "a b", 'it\'s "x"', "and", "x=1,y", "`"])
+PICK = st.integers(0, 99)
+
+
+def replay(text, folder, *arguments):
+    (folder / "work.py").write_text(text, encoding="utf-8")
+    with mock.patch.object(sys, "argv", ["work.py", *map(str, arguments)]):
+        runpy.run_path(str(folder / "work.py"))
+
+
+def numbers(document):
+    """All that the document measures, and what its maps show, with no name in it."""
+    found = []
+    for measure in (
+        lambda: comparison(document, weight_by=document.state.weight_by).matrices["ari"].tolist(),
+        *(lambda one=one: validation(document, one).scores.overall for one in document.state.indicators[3:]),
+        *(lambda spec=spec: theme(document, spec).codes.tolist() for spec in document.state.maps),
+    ):
+        try:
+            found.append(repr(measure()))
+        except GeomatchError:
+            found.append("refused")
+    return found
+
+
+class Work(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.scratch = tempfile.TemporaryDirectory()
+        self.folder, frame, self.saves = Path(self.scratch.name), grid_frame(), 0
+        frame.to_file(self.folder / "source.geojson")
+        frame[["code"]].assign(CLx=frame.CLc % 3, z=frame.u * frame.v).to_csv(self.folder / "more.csv", index=False)
+        self.begin(snapshot(self.folder / "source.geojson"))
+
+    def begin(self, document):
+        self.workspace, self.start = Workspace(document), document.state
+
+    @property
+    def document(self):
+        return self.workspace.document
+
+    def pick(self, columns, i):
+        return self.document.name(columns[i % len(columns)]) if columns else "nothing"
+
+    def indicator(self, i):
+        return self.pick(self.document.state.indicators, -1 - i % 3)
+
+    def number(self, i):
+        return self.pick([self.document.find("pop"), *self.document.variables], i)
+
+    def do(self, verb, **keywords):
+        with suppress(GeomatchError):
+            self.workspace.adopt(done(self.document, verb, **keywords), verb)
+
+    @rule(
+        method=st.sampled_from(["schc", "skater", "fcm", "azp"]), i=PICK, k=st.sampled_from([2, 3, "2,3"]), name=NAMES
+    )
+    def cluster(self, method, i, k, name):
+        floor = {"floor": f"{self.number(i + 1)}=5%"} if method == "skater" else {}
+        self.do("cluster", method=method, variables=["u", self.number(i)], k=k, name=name, **floor)
+
+    @rule(i=PICK, j=PICK)
+    def match(self, i, j):
+        self.do("match", origin=self.indicator(i), target=self.indicator(j), clusters=1)
+
+    @rule(i=PICK, name=NAMES)
+    def derive(self, i, name):
+        self.do("derive", name=name, expression=f"rank(`{self.number(i).replace('`', '``')}`) + v ^ 2")
+
+    @rule()
+    def join(self):
+        self.do("join", table=self.folder / "more.csv", on="code")
+
+    @rule(seed=PICK, verb=st.sampled_from(["mark", "subset"]))
+    def select(self, seed, verb):
+        self.do(verb, rows=np.random.default_rng(seed).random(36) < 0.8)
+
+    @rule(where=st.sampled_from([None, "v < 4", "CLa == 1"]))
+    def subset(self, where):
+        self.do("subset", where=where)
+
+    @rule(i=PICK, name=NAMES)
+    def save_values(self, i, name):
+        self.do("save_values", map={"kind": "silhouettes", "indicator": self.indicator(i)}, name=name)
+
+    @rule(i=PICK, what=st.sampled_from(["ignore", "weigh", "rook", "judge"]))
+    def set(self, i, what):
+        if what == "ignore":
+            self.do("style", indicator=self.indicator(i), ignored=["2"], names={"1": "it's"})
+        elif what == "weigh":
+            self.do("weigh", by=self.number(i).replace("area", "AREA"))
+        elif what == "rook":
+            self.do("use_weights", rule="rook")
+        else:
+            self.do("judge_on", variables=[self.number(i)])
+
+    @rule(i=PICK, name=NAMES)
+    def rename(self, i, name):
+        before = numbers(self.document)
+        self.do("rename", column=self.pick(self.document.variables, i), to=name)
+        assert numbers(self.document) == before
+
+    @rule(i=PICK)
+    def delete(self, i):
+        self.do("delete", column=self.pick(self.document.variables, i))
+
+    @rule(redo=st.booleans())
+    def undo(self, redo):
+        before, can = self.workspace.state, bool(self.workspace.undo_steps)
+        self.workspace.undo()
+        if redo and can:
+            self.workspace.redo()
+            assert self.workspace.state == before
+
+    @rule()
+    def save_and_reopen(self):
+        before, self.saves = self.document, self.saves + 1
+        write(before, path := self.folder / f"{self.saves}.gpkg")
+        self.begin(snapshot(path))
+        assert numbers(self.document) == numbers(before)
+        assert script(self.document.state.history) == script(before.state.history)
+
+    def teardown(self):
+        with self.scratch:
+            replay(
+                script(self.document.state.history),
+                self.folder,
+                self.folder / "source.geojson",
+                self.folder / "new.gpkg",
+            )
+            again = snapshot(self.folder / "new.gpkg")
+            assert again.table().to_pydict() == self.document.table().to_pydict()
+            assert numbers(again) == numbers(self.document)
+            while self.workspace.undo_steps:
+                self.workspace.undo()
+            assert self.workspace.state == self.start
+
+
+TestWork = Work.TestCase
+TestWork.settings = settings(stateful_step_count=25, max_examples=settings.default.max_examples // 2)
+
+
+def test_the_command_lines_script_takes_joined_files_as_arguments(grid, in_tmp, capsys):
+    grid.drop(columns="v").to_file("a.shp")
+    (in_tmp / "elsewhere").mkdir()
+    grid[["code", "v"]].to_csv("elsewhere/v.csv", index=False)
+    for command in (
+        "cluster a.shp --join elsewhere/v.csv --on code --method kmeans --variables u,v -k 3 --where u>1 -o a.gpkg",
+        "history a.gpkg --script made.py",
+    ):
+        with pytest.raises(SystemExit, match="0"):
+            main(command.split())
+    assert "k-means, k = 3 → CL\n" in capsys.readouterr().out
+    replay((in_tmp / "made.py").read_text(encoding="utf-8"), in_tmp, "a.shp", "b.gpkg", "elsewhere/v.csv")
+    assert geomatch.read("b.gpkg").equals(geomatch.read("a.gpkg"))
+    assert geomatch.read("b.gpkg").CL.count() == (grid.u > 1).sum()
+
+
+def test_no_text_of_a_document_becomes_code_in_its_script(grid, tmp_path):
+    from geomatch.steps.opening import Unrecorded
+    from geomatch.workspace.history import Entry
+
+    evil = "x\nraise SystemExit('ran')\r'''\\"
+    document = done(snapshot(grid), "style", indicator="CLa", names={"1": evil})
+    grid.to_file(tmp_path / "a.geojson")
+    replay(
+        script([*document.state.history, Entry(Unrecorded(evil), evil)]),
+        tmp_path,
+        tmp_path / "a.geojson",
+        tmp_path / "b.gpkg",
+    )
+    again = snapshot(tmp_path / "b.gpkg")
+    assert again.style(again.find("CLa")).names == {"1": evil}
