@@ -1,18 +1,26 @@
-"""Agglomerative clustering, by fastcluster."""
+"""Agglomerative clustering: nearest-neighbour chains, and Prim's tree for single linkage (see Müllner 2011).
+
+Each loop fills `merges` with a row of either cluster, and `heights`, in the order in which it finds them.
+"""
+
+import math
 
 import numpy as np
 
 from geomatch.clustering.problem import Problem, Solution
+from geomatch.clustering.ward import followed, ward
 from geomatch.errors import GeomatchError
 from geomatch.geometry.graph import Graph
-from geomatch.worker import in_process
+from geomatch.jit import jit
+from geomatch.progress import Progress, watched
 
 MAX_MATRIX_ROWS = 25_000  # 2.5 GB of distances
 MAX_ROWS = 300_000
-_SHORT_WORK = 1e8
+_BLOCK = 512
 
 
 def solve(problem: Problem) -> list[Solution]:
+    """Cut one tree of `problem.linkage` at each k."""
     x, linkage = problem.x, problem.linkage
     if linkage in ("complete", "average") and len(x) > MAX_MATRIX_ROWS:
         raise GeomatchError(
@@ -23,21 +31,123 @@ def solve(problem: Problem) -> list[Solution]:
         raise GeomatchError(
             f"Hierarchical clustering takes time quadratic in the rows; the limit is {MAX_ROWS:,}. Use kmeans or schc."
         )
-    tree = (
-        _linkage(x, linkage) if len(x) * x.size < _SHORT_WORK else in_process(_linkage, (x, linkage), problem.progress)
-    )
-    return [Solution(cut(tree[:, :2].astype(np.int64), len(x), len(x) - k)) for k in problem.ks]
+    merges = tree(x, linkage, problem.progress)
+    return [Solution(Graph.from_pairs(len(x), *merges[: len(x) - k].T).components) for k in problem.ks]
 
 
-def cut(merges: np.ndarray, n: int, steps: int) -> np.ndarray:
-    """The clusters after the first merges, where merge i makes cluster n + i."""
-    parents = np.repeat(n + np.arange(steps), 2)
-    return Graph.from_pairs(n + steps, merges[:steps].ravel(), parents).components[:n]
+def tree(x: np.ndarray, linkage: str, progress: Progress) -> np.ndarray:
+    """For each merge of the rows of `x`, lowest first, a row of either cluster."""
+    n, columns = len(x), np.array(x.T, float, order="C")
+    merges, heights = np.zeros((n - 1, 2), np.int64), np.zeros(n - 1)
+    if linkage == "ward":
+        ward(x, merges, heights, progress)
+    elif linkage == "single":
+        watched(
+            _single, [(columns, np.arange(n), np.zeros(n, np.int64), np.full(n, np.inf), merges, heights)], progress
+        )
+    else:
+        distances, starts = np.empty(n * (n - 1) // 2), np.arange(n) * (2 * n - np.arange(n) - 3) // 2 - 1
+        watched(_fill, [(columns, distances, starts, half) for half in (0, 1)], progress.part(0, 0.2))
+        call = distances, starts, linkage == "average", np.ones(n), np.arange(n), merges, heights
+        watched(_by_matrix, [call], progress.part(0.2, 1))
+    return merges[np.argsort(heights, kind="stable")]
 
 
-def _linkage(x: np.ndarray, linkage: str) -> np.ndarray:
-    import fastcluster
+@jit
+def _squares(columns: np.ndarray, at: int, start: int, out: np.ndarray) -> None:
+    """The squared distances from position `at` to those from `start` on, in loops that use vector instructions."""
+    for j in range(len(out)):
+        out[j] = 0.0
+    for v in range(0, len(columns) - 1, 2):
+        xs, ys, x, y = columns[v, start:], columns[v + 1, start:], columns[v, at], columns[v + 1, at]
+        for j in range(len(out)):
+            out[j] += (xs[j] - x) * (xs[j] - x) + (ys[j] - y) * (ys[j] - y)
+    if len(columns) % 2:
+        xs, x = columns[-1, start:], columns[-1, at]
+        for j in range(len(out)):
+            out[j] += (xs[j] - x) * (xs[j] - x)
 
-    return np.asarray(
-        (fastcluster.linkage_vector if linkage in ("ward", "single") else fastcluster.linkage)(x, linkage)
-    )
+
+@jit
+def _single(
+    columns: np.ndarray,
+    rows: np.ndarray,
+    partners: np.ndarray,
+    gaps: np.ndarray,
+    merges: np.ndarray,
+    heights: np.ndarray,
+    control: np.ndarray,
+) -> None:
+    """The rows outside the tree come first, each with its nearest partner inside and the squared gap to it."""
+    n, at, buffer = len(rows), 0, np.empty(_BLOCK)
+    for count in range(n - 1, 0, -1):
+        if control[1]:
+            return
+        for v in range(len(columns)):
+            columns[v, at], columns[v, count] = columns[v, count], columns[v, at]
+        newest = rows[at]
+        rows[at], partners[at], gaps[at] = rows[count], partners[count], gaps[count]
+        least = np.inf
+        for start in range(0, count, _BLOCK):
+            squares, own_gaps, own_partners = buffer[: min(_BLOCK, count - start)], gaps[start:], partners[start:]
+            _squares(columns, count, start, squares)
+            for j in range(len(squares)):
+                if squares[j] < own_gaps[j]:
+                    own_gaps[j], own_partners[j] = squares[j], newest
+                if own_gaps[j] < least:
+                    at, least = start + j, own_gaps[j]
+        merges[n - 1 - count, 0], merges[n - 1 - count, 1], heights[n - 1 - count] = partners[at], rows[at], least
+        control[0] = 1 - (count / n) ** 2
+
+
+@jit
+def _fill(columns: np.ndarray, distances: np.ndarray, starts: np.ndarray, first: int, control: np.ndarray) -> None:
+    """Every other row of the distances. That between rows i < j lies at `starts[i] + j`."""
+    n = len(starts)
+    for i in range(first, n - 1, 2):
+        if control[1]:
+            return
+        line = distances[starts[i] + i + 1 : starts[i] + n]
+        _squares(columns, i, i + 1, line)
+        for j in range(len(line)):
+            line[j] = math.sqrt(line[j])
+        control[0] = 1 - (1 - i / n) ** 2
+
+
+@jit
+def _by_matrix(
+    distances: np.ndarray,
+    starts: np.ndarray,
+    average: bool,
+    sizes: np.ndarray,
+    living: np.ndarray,
+    merges: np.ndarray,
+    heights: np.ndarray,
+    control: np.ndarray,
+) -> None:
+    """Complete or average linkage. A cluster goes by its last row, and `living` lists the clusters in order."""
+    n = len(sizes)
+    chain, length, count = np.empty(n, np.int64), 0, n
+    while count > 1 and not control[1]:
+        if length == 0:
+            chain[0], length = living[0], 1
+        a = chain[length - 1]
+        b = chain[length - 2] if length > 1 else living[1 if a == living[0] else 0]
+        least = distances[starts[min(a, b)] + max(a, b)]
+        for i in range(count):
+            other = living[i]
+            if other != a and distances[starts[min(a, other)] + max(a, other)] < least:
+                b, least = other, distances[starts[min(a, other)] + max(a, other)]
+        length, merge = followed(chain, length, b)
+        if not merge:
+            continue
+        merges[n - count, 0], merges[n - count, 1], heights[n - count] = a, b, least
+        a, b, count = min(a, b), max(a, b), count - 1
+        of_a, of_b = sizes[a] / (sizes[a] + sizes[b]), sizes[b] / (sizes[a] + sizes[b])
+        sizes[b] += sizes[a]
+        for i in range(count):
+            other = living[i] = living[i] if living[i] < a else living[i + 1]
+            if other != b:
+                to_a, at = distances[starts[min(a, other)] + max(a, other)], starts[min(b, other)] + max(b, other)
+                distances[at] = of_a * to_a + of_b * distances[at] if average else max(to_a, distances[at])
+        control[0] = 1 - (count / n) ** 2

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import geomatch
 from geomatch import GeomatchError, progress
-from geomatch.clustering import fcm, hierarchical
+from geomatch.clustering import fcm
 from geomatch.clustering.registry import METHODS
 from geomatch.errors import Cancelled
 from tests.support import GEORGIA
@@ -31,12 +31,6 @@ def test_hierarchical_equals_scipy(georgia, how):
     found = geomatch.cluster(georgia, "hierarchical", GEORGIA, "3,8", linkage=how)
     for k in (3, 8):
         assert adjusted_rand_score(found[f"CL_k{k}"], fcluster(linkage(z_scores(georgia), how), k, "maxclust")) == 1
-
-
-def test_long_hierarchical_runs_give_the_same_in_their_own_process(georgia, monkeypatch):
-    here = geomatch.cluster(georgia, "hierarchical", GEORGIA, 5, linkage="average")
-    monkeypatch.setattr(hierarchical, "_SHORT_WORK", 0)
-    assert geomatch.cluster(georgia, "hierarchical", GEORGIA, 5, linkage="average").equals(here)
 
 
 def test_linkages_that_need_a_matrix_refuse_before_allocating():
