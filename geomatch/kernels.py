@@ -17,7 +17,8 @@ class Kernels:
     def get(self, name: str, small: bool) -> Callable[..., Any]:
         """The function `name`: compiled, unless the work is small and would have to wait for that."""
         loop = self.loop(name)
-        return getattr(self._module, name) if small and not loop.is_loaded else loop.compiled
+        plain: Callable[..., Any] = getattr(self._module, name)
+        return plain if small and not loop.is_loaded else loop.compiled
 
     def loop(self, name: str) -> Loop:
         """The function `name`, which decides for itself."""

@@ -3,14 +3,18 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from geomatch.errors import Cancelled
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+# Set when those who wait for this thread's work have left, after Ctrl-C or an error.
+_abandoned: ContextVar[tuple[Event, ...]] = ContextVar("abandoned", default=())
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,8 @@ class Progress:
     span: float = 1.0
 
     def check(self) -> None:
-        if self.stop.is_set():
+        """Raise `Cancelled` if the work is no longer wanted."""
+        if self.stop.is_set() or any(event.is_set() for event in _abandoned.get()):
             raise Cancelled
 
     def update(self, fraction: float, text: str = "") -> None:
@@ -50,7 +55,8 @@ def thread_count() -> int:
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T], progress: Progress = SILENT) -> list[R]:
     """`work` on each item, on all cores, with the results in order. It must release the GIL to gain."""
-    pool = ThreadPoolExecutor(thread_count(), thread_name_prefix="geomatch")
+    left = Event()
+    pool = ThreadPoolExecutor(thread_count(), "geomatch", _abandoned.set, ((*_abandoned.get(), left),))
     results = []
     try:
         progress.update(0)
@@ -58,16 +64,15 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T], progress: Progress =
             results.append(result)
             progress.update(len(results) / len(items))
     finally:
+        left.set()
         pool.shutdown(cancel_futures=True)
     return results
 
 
 def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
     """The results of two pieces of work, done at the same time."""
-    with ThreadPoolExecutor(1, thread_name_prefix="geomatch") as pool:
-        other = pool.submit(first)
-        result = second()
-    return other.result(), result
+    works: list[Callable[[], object]] = [first, second]
+    return cast(tuple[T, R], tuple(in_parallel(lambda work: work(), works)))
 
 
 def chunks(n: int, size: int) -> list[slice]:

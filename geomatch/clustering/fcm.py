@@ -1,5 +1,7 @@
 """Fuzzy c-means (Bezdek 1981), the best of several starts."""
 
+from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,11 @@ from geomatch.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.partition import MAX_FUZZY_CLUSTERS
 
 MAX_ITERATIONS = 1000
-_STARTS, _SAMPLE, _BLOCK, _TOLERANCE = 10, 10_000, 5000, 1e-7
+_STARTS, _SAMPLE, _TOLERANCE = 10, 10_000, 1e-7
+_PLAIN_STEPS, _MEMORY = 30, 20
+_BLOCK, _SHARE = 5000, 50_000  # rows that stay in the processor's cache, and rows for one thread at a time
+_FUZZIFIERS = 2.0, 1.9, 1.8, 1.7, 1.6, 1.5, 1.4, 1.3, 1.2, 1.1, 1.05
+_APART = 0.1  # standard deviations
 
 
 class Descent(NamedTuple):
@@ -20,28 +26,107 @@ class Descent(NamedTuple):
     centres: np.ndarray
 
 
-def solve(problem: Problem) -> list[Solution]:
-    if not 1 < problem.fuzzifier <= 50:
-        raise GeomatchError(f"The fuzzifier must lie above 1 and at most at 50, not {problem.fuzzifier:g}.")
+class Step(NamedTuple):
+    """The `objective` at some centres, the `mass` Σ u^m of each, and the `move` to the means that it weights."""
+
+    objective: float
+    mass: np.ndarray
+    move: np.ndarray
+
+    @property
+    def slope(self) -> np.ndarray:
+        """Half the gradient of the objective."""
+        return np.asarray(-self.mass * self.move)
+
+
+def solve(problem: Problem, fuzzifier: float | None = None) -> list[Solution]:
+    """One solution for each k, all with one fuzzifier.
+
+    With many variables, a high fuzzifier draws centres together until they are one. So if none is given, it is lowered
+    from 2 until they lie apart. Where a given one makes them collapse, the solution is marked.
+    """
+    if fuzzifier is not None and not 1 < fuzzifier <= 50:
+        raise GeomatchError(f"The fuzzifier must lie above 1 and at most at 50, not {fuzzifier:g}.")
     if max(problem.ks) > MAX_FUZZY_CLUSTERS:
         raise GeomatchError(f"Fuzzy c-means writes a variable a cluster; the limit is k = {MAX_FUZZY_CLUSTERS}.")
-    return [_best(problem, c, problem.part(i)) for i, c in enumerate(problem.ks)]
+    search = _Search(problem)
+    m = fuzzifier or search.highest_that_works(problem.ks, np.inf)
+    if m is None:
+        raise GeomatchError(
+            f"Fuzzy c-means cannot keep {max(problem.ks)} centres apart with any fuzzifier. Lower k, or use k-means."
+        )
+    return [search.solution(c, m) for c in problem.ks]
 
 
-def _best(problem: Problem, c: int, progress: Progress) -> Solution:
-    m, sample = problem.fuzzifier, problem.sample(_SAMPLE)
-    quiet = Progress(stop=progress.stop)
-    starts = in_parallel(
-        lambda seed: descend(sample, _spread_out(sample, c, seed), m, progress=quiet),
-        problem.seeds(_STARTS),
-        progress.part(0, 0.5),
-    )
-    best = min(starts, key=lambda found: found.objective)
-    if sample is not problem.x:
-        best = descend(problem.x, best.centres, m, progress=progress.part(0.5, 1))
-    u = memberships(problem.x, best.centres, m)
-    notes = () if best.converged else (f"Fuzzy c-means with c = {c} had not converged after {MAX_ITERATIONS:,} steps.",)
-    return Solution(u.argmax(axis=1), u, notes)
+class _Search:
+    """The best descent for each number of clusters and fuzzifier. Each is made once, and from the same starts."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem, self._sample = problem, problem.sample(_SAMPLE)
+        self._least_gap = _APART * float(np.sqrt(problem.x.var(axis=0, ddof=1).mean()))
+        self._on_sample: dict[tuple[int, float], Descent] = {}
+        self._on_all: dict[tuple[int, float], Descent] = {}
+
+    def highest_that_works(self, ks: list[int], below: float) -> float | None:
+        """Beside a far outlier, even crisp clusters lie close. It is then enough that the rows tell them apart."""
+        for works in (self._lie_apart, self._are_distinct):
+            for m in _FUZZIFIERS:
+                if m < below and all(works(found.centres, m) for found in self._descents(ks, m)):
+                    return m
+        return None
+
+    def solution(self, c: int, m: float) -> Solution:
+        found, notes = self._final(c, m), []
+        collapsed = not self._are_distinct(found.centres, m)
+        if collapsed:
+            lower = self.highest_that_works([c], m)
+            remedy = f"A fuzzifier of {lower:g} keeps them apart." if lower else "Lower k, or use k-means."
+            notes.append(f"With a fuzzifier of {m:g} and k = {c}, centres of fuzzy c-means collapse into one. {remedy}")
+        elif not found.converged:
+            notes.append(f"Fuzzy c-means with c = {c} had not converged after {MAX_ITERATIONS:,} steps.")
+        u = memberships(self._problem.x, found.centres, m, self._quiet)
+        return Solution(u.argmax(axis=1), u, tuple(notes), m, collapsed)
+
+    @property
+    def _quiet(self) -> Progress:
+        return Progress(stop=self._problem.progress.stop)
+
+    def _descents(self, ks: list[int], m: float) -> Iterator[Descent]:
+        """Those that are cheapest and likeliest to collapse come first."""
+        yield from (self._started(c, m) for c in sorted(ks, reverse=True))
+        yield from (self._final(c, m) for c in sorted(ks, reverse=True))
+
+    def _started(self, c: int, m: float) -> Descent:
+        def start(seed: int) -> Descent:
+            return descend(self._sample, _spread_out(self._sample, c, seed), m, progress=self._quiet)
+
+        if (c, m) not in self._on_sample:
+            starts = in_parallel(start, self._problem.seeds(_STARTS), self._next_part())
+            self._on_sample[c, m] = min(starts, key=lambda found: found.objective)
+        return self._on_sample[c, m]
+
+    def _final(self, c: int, m: float) -> Descent:
+        found, x = self._started(c, m), self._problem.x
+        if self._sample is x:
+            return found
+        if (c, m) not in self._on_all:
+            self._on_all[c, m] = descend(x, found.centres, m, progress=self._next_part(), plain_steps=0)
+        return self._on_all[c, m]
+
+    def _next_part(self) -> Progress:
+        """How many descents it will take is not known, so each fills a share of what is left."""
+        done, left = len(self._on_sample) + len(self._on_all), 1 - 1 / (len(self._problem.ks) + 2)
+        return self._problem.progress.part(1 - left**done, 1 - left ** (done + 1))
+
+    def _close_pairs(self, centres: np.ndarray) -> np.ndarray:
+        return np.argwhere(np.triu(np.linalg.norm(centres[:, None] - centres, axis=2) < self._least_gap, 1))
+
+    def _lie_apart(self, centres: np.ndarray, m: float) -> bool:
+        return not len(self._close_pairs(centres))
+
+    def _are_distinct(self, centres: np.ndarray, m: float) -> bool:
+        u = memberships(self._sample, centres, m)
+        return all(np.abs(u[:, a] - u[:, b]).max() > 0.5 for a, b in self._close_pairs(centres))
 
 
 def _spread_out(x: np.ndarray, c: int, seed: int) -> np.ndarray:
@@ -55,41 +140,80 @@ def _spread_out(x: np.ndarray, c: int, seed: int) -> np.ndarray:
 
 
 def descend(
-    x: np.ndarray, centres: np.ndarray, m: float, steps: int = MAX_ITERATIONS, progress: Progress = SILENT
+    x: np.ndarray,
+    centres: np.ndarray,
+    m: float,
+    steps: int = MAX_ITERATIONS,
+    progress: Progress = SILENT,
+    plain_steps: int = _PLAIN_STEPS,
 ) -> Descent:
-    columns = np.ascontiguousarray(x.T)
-    enough, objective = _TOLERANCE * columns.std(axis=1), np.inf
+    """Move `centres` until Bezdek's step no longer does.
+
+    That step crawls near the end. After `plain_steps`, L-BFGS stretches it, wherever that lowers the objective.
+    """
+    columns, quiet = np.ascontiguousarray(x.T), Progress(stop=progress.stop)
+    enough, here = _TOLERANCE * columns.std(axis=1), _step(columns, centres, m, quiet)
+    history: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_MEMORY)
     for step in range(steps):
-        progress.update(step / (step + 100))
-        moved, objective = _step(columns, centres, m)
-        if (np.abs(moved - centres) <= enough).all():
-            return Descent(objective, True, moved)
-        centres = moved
-    return Descent(objective, False, centres)
+        progress.update(step / (step + 30))
+        if (np.abs(here.move) <= enough).all():
+            return Descent(here.objective, True, centres + here.move)
+        move = _stretched(here, history) if step >= plain_steps else here.move
+        there = _step(columns, centres + move, m, quiet)
+        if history and not there.objective <= here.objective * (1 + 1e-13):
+            history.clear()
+            move, there = here.move, _step(columns, centres + here.move, m, quiet)
+        if np.vdot(move, there.slope - here.slope) > 0:
+            history.append((move, there.slope - here.slope))
+        centres, here = centres + move, there
+    return Descent(here.objective, False, centres)
 
 
-def memberships(x: np.ndarray, centres: np.ndarray, m: float) -> np.ndarray:
+def _stretched(here: Step, history: deque[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """The two loops of L-BFGS (Nocedal 1980), over past moves and changes of slope. With none, it is Bezdek's step."""
+    move, shares = -here.slope, []
+    for moved, change in reversed(history):
+        shares.append(np.vdot(moved, move) / np.vdot(moved, change))
+        move = move - shares[-1] * change
+    move = np.divide(move, here.mass, out=np.zeros_like(move), where=here.mass > 0)
+    for (moved, change), share in zip(history, reversed(shares), strict=True):
+        move += (share - np.vdot(change, move) / np.vdot(moved, change)) * moved
+    return np.asarray(move)
+
+
+def memberships(x: np.ndarray, centres: np.ndarray, m: float, progress: Progress = SILENT) -> np.ndarray:
+    """One row for each of `x`, and one column for each of the `centres`, with the fuzzifier `m`."""
     u = np.empty((len(centres), len(x)))
-    _step(np.ascontiguousarray(x.T), centres, m, u)
+    _step(np.ascontiguousarray(x.T), centres, m, progress, u)
     return u.T
 
 
 def _step(
-    columns: np.ndarray, centres: np.ndarray, m: float, out: np.ndarray | None = None
-) -> tuple[np.ndarray, float]:
-    """The next centres, and the objective at these. The powers are numpy's, since numba's are not vectorised."""
-    sums, objective = np.zeros((len(centres), len(columns) + 1)), 0.0
-    for rows in chunks(columns.shape[1], _BLOCK):
-        ratios, nearest = _ratios(columns, rows.start, rows.stop, centres)
-        shares = ratios if m == 2 else ratios ** (1 / (m - 1))
-        total = shares.sum(axis=0)
-        if out is not None:
-            np.divide(shares, total, out=out[:, rows])
-        # u = share / total, and share^m = share * ratio, which saves a second power of every membership.
-        scale = total**-m
-        objective += float((nearest * total * scale).sum())
-        _pull(columns, rows.start, shares, ratios, scale, sums)
-    return np.divide(sums[:, :-1], sums[:, -1:], out=centres.copy(), where=sums[:, -1:] > 0), objective
+    columns: np.ndarray, centres: np.ndarray, m: float, progress: Progress, out: np.ndarray | None = None
+) -> Step:
+    """The powers are numpy's, since numba's are not vectorised."""
+
+    def add_up(share: slice) -> tuple[np.ndarray, float]:
+        sums, objective = np.zeros((len(centres), len(columns) + 1)), 0.0
+        for start in range(share.start, share.stop, _BLOCK):
+            stop = min(start + _BLOCK, share.stop)
+            ratios, nearest = _ratios(columns, start, stop, centres)
+            shares = ratios if m == 2 else ratios ** (1 / (m - 1))
+            total = shares.sum(axis=0)
+            if out is not None:
+                np.divide(shares, total, out=out[:, start:stop])
+            # u = share / total, and share^m = share * ratio, which saves a second power of every membership.
+            scale = total**-m
+            objective += float((nearest * total * scale).sum())
+            _pull(columns, start, shares, ratios, scale, sums)
+        return sums, objective
+
+    rows = chunks(columns.shape[1], _SHARE)
+    parts = in_parallel(add_up, rows, progress) if len(rows) > 1 else [add_up(rows[0])]
+    sums = np.sum([part[0] for part in parts], axis=0)
+    mass = sums[:, -1:]
+    means = np.divide(sums[:, :-1], mass, out=centres.copy(), where=mass > 0)
+    return Step(sum(part[1] for part in parts), mass, means - centres)
 
 
 @jit_vectorised

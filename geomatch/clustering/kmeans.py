@@ -1,7 +1,9 @@
 """k-means, the best of many starts."""
 
 import warnings
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -9,37 +11,77 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from geomatch.clustering.problem import Problem, Solution
-from geomatch.progress import Progress, in_parallel
+from geomatch.progress import SILENT, Progress, in_parallel
+from geomatch.worker import in_process
 
 _STARTS, _SAMPLE, _FINALISTS = 150, 10_000, 4
+# scikit-learn cannot be interrupted. Work past these, about a second's, goes to a process that can be ended.
+_LONG_START, _LONG_BURST = 2e8, 8e9
 
 
 def solve(problem: Problem) -> list[Solution]:
-    pools = ThreadpoolController()
-    with pools.limit(limits=1, user_api="blas"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # a sample may hold fewer than k distinct rows
-        return [_best(problem, k, pools.select(user_api="openmp"), problem.part(i)) for i, k in enumerate(problem.ks)]
+    """The best of many k-means++ starts, for each k."""
+    with _one_thread_each():
+        return [_best(problem, k, problem.part(i)) for i, k in enumerate(problem.ks)]
 
 
-def _best(problem: Problem, k: int, openmp: ThreadpoolController, progress: Progress) -> Solution:
-    def fit(x: np.ndarray, **options: object) -> KMeans:
-        with openmp.limit(limits=1):  # threads would add up in another order on another machine
-            return KMeans(k, n_init=1, **options).fit(x)
+def _best(problem: Problem, k: int, progress: Progress) -> Solution:
+    quiet = Progress(stop=progress.stop)
 
-    def settle(found: KMeans, x: np.ndarray) -> KMeans:
-        """In short bursts, so that Cancel is felt."""
-        burst = int(np.clip(4e8 / (x.size * k), 2, 300))
-        for _ in range(600 // burst):
-            progress.check()
-            found = fit(x, init=found.cluster_centers_, max_iter=burst, tol=1e-5)
-            if found.n_iter_ < burst:
-                break
-        return found
+    def work(x: np.ndarray) -> int:
+        return k * (x.size + 20 * len(x))
+
+    def start(seed: int) -> KMeans:
+        if work(sample) > _LONG_START:
+            return in_process(_alone, (_started, sample, k, seed), quiet)
+        return _started(sample, k, seed)
+
+    def settle(found: KMeans) -> KMeans:
+        if work(problem.x) > _LONG_BURST:
+            return in_process(_alone, (_settled, problem.x, found), quiet)
+        return _settled(problem.x, found, quiet)
 
     sample = problem.sample(max(_SAMPLE, 20 * k))
     seeds = problem.seeds(int(np.clip(2e7 / (len(sample) * k), _FINALISTS, _STARTS)))
     middle = 0.9 if sample is problem.x else 0.5
-    starts = in_parallel(lambda seed: fit(sample, random_state=seed), seeds, progress.part(0, middle))
+    starts = in_parallel(start, seeds, progress.part(0, middle))
     finalists = sorted(starts, key=lambda found: found.inertia_)[: _FINALISTS if sample is problem.x else 2]
-    finals = in_parallel(partial(settle, x=problem.x), finalists, progress.part(middle, 1))
+    finals = in_parallel(settle, finalists, progress.part(middle, 1))
     return Solution(min(finals, key=lambda found: found.inertia_).labels_)
+
+
+def _started(x: np.ndarray, k: int, seed: int) -> KMeans:
+    return _fitted(KMeans(k, n_init=1, random_state=seed), x)
+
+
+def _settled(x: np.ndarray, found: KMeans, progress: Progress = SILENT) -> KMeans:
+    """In short bursts, so that Cancel is felt."""
+    burst = int(np.clip(4e8 / (x.size * found.n_clusters), 2, 300))
+    for _ in range(600 // burst):
+        progress.check()
+        found = _fitted(KMeans(found.n_clusters, n_init=1, init=found.cluster_centers_, max_iter=burst, tol=1e-5), x)
+        if found.n_iter_ < burst:
+            break
+    return found
+
+
+def _fitted(model: KMeans, x: np.ndarray) -> KMeans:
+    with _pools().select(user_api="openmp").limit(limits=1):  # threads would add up in another order elsewhere
+        return model.fit(x)
+
+
+def _alone(step: Callable[..., KMeans], *arguments: object) -> KMeans:
+    with _one_thread_each():
+        return step(*arguments)
+
+
+@contextmanager
+def _one_thread_each() -> Iterator[None]:
+    with _pools().limit(limits=1, user_api="blas"), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # a sample may hold fewer than k distinct rows
+        yield
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -24,7 +24,6 @@ class Problem:
     floor: float = 0.0
     start: np.ndarray | None = None
     linkage: str = "ward"
-    fuzzifier: float = 2.0
     progress: Progress = SILENT
 
     def part(self, i: int) -> Progress:
@@ -43,8 +42,13 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """`codes` tell the clusters apart, in any numbering. With `u`, they are the columns of the top memberships."""
+    """`codes` tell the clusters apart, in any numbering. With `u`, they are the columns of the top memberships.
+
+    Fuzzy c-means also gives the `fuzzifier` that it used, and says whether some centres have `collapsed` into one.
+    """
 
     codes: np.ndarray
     u: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    fuzzifier: float | None = None
+    collapsed: bool = False

@@ -37,7 +37,18 @@ def standardised(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str
     for name, values in columns.items():
         if not np.ptp(values):
             raise GeomatchError(f"{name} is constant, so it cannot tell clusters apart. Leave it out.")
-    return np.column_stack([SCALINGS[how][1](values) for values in columns.values()])
+    if how == "none":
+        if max(np.ptp(values) for values in columns.values()) < 1e-100:
+            raise GeomatchError(
+                f"The values of {listed(columns)} differ too little to square their differences. Standardise them."
+            )
+        return np.column_stack(list(columns.values()))
+    return np.column_stack([SCALINGS[how][1](_near_one(values)) for values in columns.values()])
+
+
+def _near_one(values: np.ndarray) -> np.ndarray:
+    """Scaled by a power of 2, which is exact, so that their squares neither vanish nor overflow."""
+    return np.asarray(np.ldexp(values, -np.frexp(np.abs(values).max())[1]))
 
 
 def cluster_means(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:

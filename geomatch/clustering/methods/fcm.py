@@ -18,14 +18,20 @@ class FuzzyCMeans(Method):
     help = "Each row belongs to each cluster to a degree."
     gives_memberships = True
 
-    fuzzifier: Annotated[float, About("Fuzzifier", "Above 1. The higher it is, the more the clusters blend.")] = 2.0
+    fuzzifier: Annotated[
+        float | None,
+        About(
+            "Fuzzifier",
+            "Above 1. The higher, the more the clusters blend. By default 2, lowered until the centres lie apart.",
+        ),
+    ] = None
     seed: Seed = DEFAULT_SEED
 
     @property
     def centre_power(self) -> float:
-        return self.fuzzifier
+        return self.fuzzifier or 2.0
 
     def solve(self, problem: Problem) -> list[Solution]:
         from geomatch.clustering import fcm
 
-        return fcm.solve(replace(problem, fuzzifier=self.fuzzifier, seed=self.seed))
+        return fcm.solve(replace(problem, seed=self.seed), self.fuzzifier)
