@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+import numpy as np
 import pandas as pd
 
 from geomatch.api.source import Data, Names, Options, load, wants_area
@@ -27,14 +28,17 @@ def compare(
 ) -> pd.DataFrame:
     """Every pair of indicators. `result["ari"]`, `result["nid"]` and `result["n"]` are square frames.
 
+    With weights, `result["ari_shuffled"]` is the ARI that shuffled labels would score.
     `result.attrs` names the closest and the farthest pair, and the most typical clustering, by the first index.
     """
     found = compared(data, indicators, indices, weight_by, **options)
     found = found.by_similarity() if by_similarity else found
-    matrices = found.matrices | {"n": found.n}
-    result = pd.concat(
-        {key: pd.DataFrame(matrix, found.names, found.names) for key, matrix in matrices.items()}, axis=1
-    )
+    tables, names = found.tables(), pd.Index(found.names)
+    codes = np.divmod(np.arange(len(tables) * len(names)), len(names))
+    columns = pd.MultiIndex([pd.Index(list(tables)), names], codes, verify_integrity=False)
+    blocks = [pd.DataFrame(np.hstack([matrix for key, matrix in tables.items() if key != "n"])), pd.DataFrame(found.n)]
+    result = pd.concat(blocks, axis=1, ignore_index=True)
+    result.index, result.columns = names, columns
     result.attrs = facts(found)
     return result
 

@@ -16,7 +16,7 @@ def entropy(sizes: np.ndarray) -> float:
     logs = np.log(shares)
     if len(shares) and shares[largest := shares.argmax()] > 0.999:  # it may have been rounded to 1
         logs[largest] = math.log1p(-np.delete(shares, largest).sum())
-    return 0.0 - float((shares * logs).sum())
+    return 0.0 - float(np.add.reduce(shares * logs))
 
 
 def _same_partition(table: Crosstab) -> bool:
@@ -43,7 +43,7 @@ def ari(table: Crosstab) -> float:
     if table.lumps:
         return _adjusted(*(chance_apart(sizes) for sizes in margins))
     # Python integers are exact, where these products overflow 64 bits at about 100,000 rows.
-    rows, columns, cells = (table.n**2 - int(np.square(sizes).sum()) for sizes in margins)
+    rows, columns, cells = (table.n**2 - int(sizes.dot(sizes)) for sizes in margins)
     pairs = table.n * (table.n - 1)
     return 2 * (pairs * (rows + columns - cells) - rows * columns) / (pairs * (rows + columns) - 2 * rows * columns)
 

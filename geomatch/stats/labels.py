@@ -95,6 +95,8 @@ def encode(column: pa.Array | pa.ChunkedArray, name: str = "The column") -> Labe
         raise GeomatchError(f"{name} holds {column.type} values. Cluster labels are whole numbers, text or booleans.")
     if pa.types.is_null(column.type):
         return Labels(np.zeros(len(column), np.int32), [])
+    if (numbered := _small_numbers(column)) is not None:
+        return numbered
     coded = pc.dictionary_encode(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
     found = [_label(value, name) for value in coded.dictionary[: limits.MAX_CLUSTERS + 1].to_pylist()]
     if len(found) > limits.MAX_CLUSTERS:
@@ -109,6 +111,22 @@ def encode(column: pa.Array | pa.ChunkedArray, name: str = "The column") -> Labe
     recode = np.array([position.get(label, len(distinct)) for label in [*found, None]], np.int32)
     indices = coded.indices.fill_null(len(found)) if coded.null_count else coded.indices
     return Labels(recode.take(indices.to_numpy()), distinct)
+
+
+def _small_numbers(column: pa.Array | pa.ChunkedArray) -> Labels | None:
+    """The usual indicator fits a byte a row, and bytes are searched several times faster than a dictionary is built."""
+    if not pa.types.is_signed_integer(column.type) or column.null_count or not len(column):
+        return None
+    values = column.to_numpy()
+    least, most = int(values.min()), int(values.max())
+    if most - least >= min(256, limits.MAX_CLUSTERS):
+        return None
+    offsets = values.astype(np.uint8) - np.uint8(least % 256)
+    text = offsets.tobytes()
+    found = bytes(offset for offset in range(most - least + 1) if offset in text)
+    if len(found) <= most - least:
+        offsets = np.frombuffer(text.translate(bytes.maketrans(found, bytes(range(len(found))))), np.uint8)
+    return Labels(offsets.astype(np.int32), [least + offset for offset in found])
 
 
 def _without_marks(found: list[Label | None]) -> list[Label | None]:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -11,17 +9,25 @@ from geomatch.errors import GeomatchError, listed
 from geomatch.formatting import decimals
 from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId
-from geomatch.stats.agreement import INDICES
-from geomatch.stats.crosstab import crosstab
+from geomatch.stats.agreement import INDICES, shuffled_ari
+from geomatch.stats.all_pairs import crosstabs
+from geomatch.stats.labels import Labels
 from geomatch.workspace.document import Document
 from geomatch.workspace.state import Weighting
+
+SHUFFLED = "ari_shuffled"
+_WEIGHTED_ARI = (
+    "Adjusted Rand index: 1 is identical. In brackets is what shuffled labels would score, which weights raise above "
+    "0. Unrelated regions of one map score more than that."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """A square matrix for each index, and `n`, the number of rows that both of a pair label.
 
-    `weight_by` is the name of the column that weights the rows, or `area`.
+    `weight_by` is the name of the column that weights the rows, or `area`. A weighted ARI comes with `shuffled`,
+    what shuffled labels would score.
     """
 
     columns: list[ColumnId]
@@ -29,9 +35,26 @@ class Comparison:
     matrices: dict[str, np.ndarray]
     n: np.ndarray
     weight_by: str | None
+    shuffled: np.ndarray | None = None
 
     def title(self, index: str) -> str:
         return INDICES[index].title + weighted(self.weight_by)
+
+    def reading(self, index: str) -> str:
+        """How to read an index as `text` shows it."""
+        return _WEIGHTED_ARI if index == "ari" and self.shuffled is not None else INDICES[index].reading
+
+    def text(self, index: str, i: int, j: int) -> str:
+        """A pair's value as it is shown: a weighted ARI always has its shuffled level in brackets."""
+        value = decimals(self.matrices[index][i, j])
+        if index != "ari" or self.shuffled is None or i == j or not self.n[i, j]:
+            return value
+        return f"{value} ({decimals(self.shuffled[i, j])})"
+
+    def tables(self) -> dict[str, np.ndarray]:
+        """Every matrix, under its key in JSON and in Python."""
+        shuffled = {} if self.shuffled is None else {SHUFFLED: self.shuffled}
+        return self.matrices | shuffled | {"n": self.n}
 
     def closeness(self, index: str) -> np.ndarray:
         """Higher is closer, and the diagonal is NaN."""
@@ -56,10 +79,14 @@ class Comparison:
         return self.names[np.argmax(np.where(pairs > 0, np.nansum(closeness, axis=1) / np.maximum(pairs, 1), -np.inf))]
 
     def summary(self, index: str) -> list[str]:
-        return [
-            f"{key.capitalize()}: {a} and {b} ({decimals(value)})"
-            for key, (a, b, value) in self.extremes(index).items()
-        ]
+        """A line each on the closest and the farthest pair."""
+        lines = []
+        for key, (a, b, value) in self.extremes(index).items():
+            score = decimals(value)
+            if index == "ari" and self.shuffled is not None:
+                score += f"; shuffled, {decimals(self.shuffled[self.names.index(a), self.names.index(b)])}"
+            lines.append(f"{key.capitalize()}: {a} and {b} ({score})")
+        return lines
 
     def by_similarity(self) -> "Comparison":
         """Similar clusterings side by side: the leaves of an average-linkage tree."""
@@ -71,13 +98,16 @@ class Comparison:
         at = np.ix_(order, order)
         matrices = {index: matrix[at] for index, matrix in self.matrices.items()}
         columns, names = [self.columns[i] for i in order], [self.names[i] for i in order]
-        return replace(self, columns=columns, names=names, matrices=matrices, n=self.n[at])
+        shuffled = None if self.shuffled is None else self.shuffled[at]
+        return replace(self, columns=columns, names=names, matrices=matrices, n=self.n[at], shuffled=shuffled)
 
     def pairs(self) -> dict[str, list[object]]:
         """One row a pair, as columns."""
         i, j = np.triu_indices(len(self.names), 1)
         names = np.array(self.names, object)
         values = {self.title(index): matrix[i, j].tolist() for index, matrix in self.matrices.items()}
+        if self.shuffled is not None:
+            values["ARI of shuffled labels"] = self.shuffled[i, j].tolist()
         return {
             "Indicator A": names[i].tolist(),
             "Indicator B": names[j].tolist(),
@@ -129,20 +159,27 @@ def comparison(
         if weight_by and not INDICES[index].takes_weights:
             raise GeomatchError(f"{INDICES[index].title} has no weighted form. Leave out the index or the weights.")
     weights, weights_key = document.row_weights(weight_by, progress), document.weights_key(weight_by)
-    labels = [document.labels(column) for column in columns]
-    wanted = tuple({*indices, *(INDICES[index].mirror for index in indices)})
+    labels = tuple(document.labels(column) for column in columns)
+    key = "comparison", labels, weights_key, tuple(indices)
+    scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, progress), progress)
+    names, matrices = [document.name(column) for column in columns], {index: scores[index] for index in indices}
+    return Comparison(columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED))
 
-    def score(i: int, j: int) -> tuple[int, dict[str, float]]:
-        table = crosstab(labels[i], labels[j], weights)
-        return table.n, {index: INDICES[index].of(table) for index in wanted}
 
-    size = len(columns)
-    matrices, n = {index: np.empty((size, size)) for index in indices}, np.empty((size, size), np.int64)
-    for done, (i, j) in enumerate(combinations_with_replacement(range(size), 2)):
+def _scores(
+    labels: Sequence[Labels], indices: Sequence[str], weights: np.ndarray | None, progress: Progress
+) -> dict[str, np.ndarray]:
+    size = len(labels)
+    scores = {index: np.empty((size, size)) for index in indices} | {"n": np.empty((size, size), np.int64)}
+    if weights is not None and "ari" in indices:
+        scores[SHUFFLED] = np.empty((size, size))
+    for done, (i, j, table) in enumerate(crosstabs(labels, weights)):
         progress.update(2 * done / (size * (size + 1)), "Comparing clusterings")
-        rows, values = document.memos.results.get((labels[i], labels[j], weights_key, wanted), partial(score, i, j))
-        n[i, j] = n[j, i] = rows
-        for index, matrix in matrices.items():
-            matrix[i, j], matrix[j, i] = values[index], values[INDICES[index].mirror]
-    names = [document.name(column) for column in columns]
-    return Comparison(columns, names, matrices, n, weighting_name(document, weight_by))
+        scores["n"][i, j] = scores["n"][j, i] = table.n
+        for name in indices:
+            index, matrix = INDICES[name], scores[name]
+            matrix[i, j] = index.of(table)
+            matrix[j, i] = matrix[i, j] if index.mirror == name else INDICES[index.mirror].of(table)
+        if SHUFFLED in scores:
+            scores[SHUFFLED][i, j] = scores[SHUFFLED][j, i] = shuffled_ari(table)
+    return scores

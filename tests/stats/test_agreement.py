@@ -9,6 +9,7 @@ from sklearn import metrics
 
 import geomatch
 from geomatch.stats.agreement import INDICES, shuffled_ari
+from geomatch.stats.all_pairs import crosstabs
 from geomatch.stats.crosstab import crosstab
 from tests.support import PUBLISHED, labels_of
 
@@ -131,6 +132,29 @@ def test_the_shuffled_level_is_what_shuffling_gives(k):
     assert shuffled_ari(crosstab(labels_of(a), labels_of(b), weights)) == pytest.approx(np.mean(drawn), abs=0.015)
     assert np.mean(drawn) > 0.1
     assert shuffled_ari(crosstab(labels_of(a), labels_of(b))) == 0
+
+
+def test_tables_that_are_counted_together_equal_those_of_pandas():
+    rng = np.random.default_rng(0)
+    columns = [rng.choice(values, 3000) for values in ([1, 2], [-1, 0, 200], [3], range(5), range(90), [1, 2, None])]
+    columns += [rng.choice([2**62, 2**62 + 5], 3000), rng.integers(0, 4, 3000).astype(np.int8) * 40 - 100]
+    labels = [labels_of(column) for column in columns]
+    found = {(i, j): table for i, j, table in crosstabs(labels)}
+    assert sorted(found) == [(i, j) for i in range(8) for j in range(i, 8)]
+    for (i, j), table in found.items():
+        expected = pd.crosstab(columns[i], columns[j])
+        assert np.array_equal(table.dense(), expected) and labels[i].values == list(expected.index)
+
+
+def test_a_weighted_ari_always_comes_with_its_shuffled_level():
+    frame = pd.DataFrame({"a": [1, 1, 2, 2], "b": [1, 2, 2, 1], "w": [5, 1, 3, 1]})
+    found = geomatch.compare(frame, "a,b", weight_by="w")
+    level = shuffled_ari(crosstab(labels_of(frame.a), labels_of(frame.b), frame.w.to_numpy(float)))
+    assert found["ari_shuffled"].loc["b", "a"] == level > 0.2
+    assert "ari_shuffled" not in geomatch.compare(frame, "a,b") and found["n"].to_numpy().dtype == np.int64
+    figure = geomatch.plot.agreement(frame, "a,b", weight_by="w")
+    texts = [text.get_text() for text in figure.findobj(lambda artist: hasattr(artist, "get_text"))]
+    assert f"{found['ari'].loc['a', 'b']:.3f} ({level:.3f})" in texts
 
 
 def test_the_v_measure_of_sabres_example():

@@ -15,7 +15,9 @@ def _compare(
     file: o.File = None,
     *,
     indicators: o.Indicators = None,
-    indices: Annotated[str, Option(metavar="A,B", help="Of ari, nid, ami, homogeneity and completeness.")] = "ari,nid",
+    indices: Annotated[
+        str, Option(metavar="A,B", help="Of ari, nid, v, ami, homogeneity and completeness.")
+    ] = "ari,nid",
     weight_by: o.WeightBy = None,
     json: o.Json = False,
     **options: Any,
@@ -27,6 +29,6 @@ def _compare(
     with working() as reporting:
         found = compared(file, indicators, indices, weight_by, **options, **reporting)
     if json:
-        print_json({"indicators": found.names, **found.matrices, "n": found.n, **facts(found)})
+        print_json({"indicators": found.names, **found.tables(), **facts(found)})
     else:
         print_comparison(found)

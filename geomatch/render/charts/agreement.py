@@ -16,12 +16,14 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
     """Darker is closer, whichever way the index runs. A hit's value is its pair, and `pair` is outlined."""
     names, matrix, closeness = found.names, found.matrices[index], found.closeness(index)
     hue = "#1b4f9e" if INDICES[index].higher_is_closer else "#0e6b62"
+    texts = {(i, j): found.text(index, i, j) for i, j in np.ndindex(matrix.shape)}
+    widest = max("0.000", *texts.values(), key=len)
 
     def draw(room: Room) -> Drawing:
-        grid = Grid(room, Axis(names), Axis(names), "-0.000" if (matrix < -0.0005).any() else "0.000")
-        for (i, j), value in np.ndenumerate(matrix):
+        grid = Grid(room, Axis(names), Axis(names), widest)
+        for (i, j), text in texts.items():
             if i != j:
-                grid.cell(i, j, heat(np.nan_to_num(closeness[i, j]), room.ink, hue), decimals(value))
+                grid.cell(i, j, heat(np.nan_to_num(closeness[i, j]), room.ink, hue), text)
         if len(set(pair)) == 2 and set(pair) <= set(names):
             grid.marks.append(Rect(*grid.box(*(names.index(str(name)) for name in pair)), None, SELECTED))
 
@@ -32,6 +34,8 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
             if min(i, j) < 0:
                 return Hit(names[max(i, j)])
             values = [f"{found.title(key)}: {decimals(m[i, j])}" for key, m in found.matrices.items()]
+            if found.shuffled is not None:
+                values.append(f"ARI of shuffled labels: {decimals(found.shuffled[i, j])}")
             lines = [f"{names[i]} and {names[j]}", *values, f"on {found.n[i, j]:,} rows", "Click to map this pair"]
             return Hit("\n".join(lines), value=(names[i], names[j]))
 
@@ -39,4 +43,5 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
         drawing.hit = hit
         return drawing
 
-    return Chart(found.title(index), INDICES[index].reading, draw, (100 + 52 * len(names), 60 + 26 * len(names)))
+    size = 100 + (22 + 6 * len(widest)) * len(names), 60 + 26 * len(names)
+    return Chart(found.title(index), found.reading(index), draw, size)
