@@ -1,158 +1,124 @@
-"""Improving regions by moving rows across their borders, for AZP and max-p."""
+"""Searching for good regions by moving rows across their borders, for AZP and max-p."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from geomatch.clustering.quotas import shortfall
+from geomatch.clustering.halving import halved
+from geomatch.clustering.mending import mend
+from geomatch.clustering.moves import Pieces, Schedule, anneal
+from geomatch.clustering.pieces import coarser, cost, meets_bounds, pieces_of, within
 from geomatch.clustering.problem import Problem
-from geomatch.jit import jit
 from geomatch.progress import Progress, watched
-from geomatch.stats.fit import fit
 
-# Temperatures are multiples of the start's within sum of squares a row.
+# Heats are multiples of the start's within sum of squares a piece, and of the cost of a sixth of a piece's links.
 _HOT, _COLD = 1.5, 0.03
-_SEARCH = 200
+_HOT_LINK, _COLD_LINK = 1.2, 0.25
+# As multiples of the first heat: what it costs to miss a bound by a mean piece, and the heat of a second pass.
+_PRICE, _MENDING_PRICE, _WARM = 0.3, 10.0, 0.3
+# On a large layer there are too few moves for each row, so groups of rows are moved first. Plain searches begin that
+# late, so that a seed keeps its regions on all but the largest layers.
+_LARGE, _LARGE_IF_PLAIN, _FEW_PIECES, _PIECES_A_REGION = 10_000, 200_000, 3000, 30
+# A small map has few states and deep traps, so it gets many short chains, and all of them are mended.
+SMALL, _MANY_CHAINS = 60, 48
+
+
+def search(problem: Problem, k: int, start: np.ndarray | None, moves: int, progress: Progress, rounds: int) -> np.ndarray:
+    """k regions in all, from fresh starts and a `start`. Up to `rounds` searches are made until the bounds are met."""
+    chains = _MANY_CHAINS if len(problem.x) <= SMALL else 2
+    found = []
+    for seed in problem.seeds(rounds):
+        attempt = replace(problem, seed=seed)
+        if problem.start is not None:
+            starts = [problem.start] * chains
+        else:
+            starts = [] if start is None or found else [start]
+            starts += [halved(problem, k, seed) for seed in attempt.seeds(chains - len(starts))]
+        found.append(improve(attempt, starts, min(moves, 8000 * len(problem.x) // chains), progress))
+        if not shortfall(problem.quotas, found[-1]):
+            break
+    return min(found, key=lambda codes: shortfall(problem.quotas, codes))
 
 
 def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Progress) -> np.ndarray:
-    """The best of one chain from each start, and never worse than a start. Each chain tries `moves` moves."""
-    x, graph = problem.x - problem.x.mean(axis=0), problem.graph
-    # Unsigned, so that the compiled loop need not test each index for counting from the end.
-    indices = graph.indices.astype(np.uint32)
-    starts = [np.unique(start, return_inverse=True)[1].astype(np.uint32) for start in starts]
+    """The best of one chain from each start, and never worse than a start. Each chain tries `moves` moves.
 
-    def within(codes: np.ndarray) -> float:
-        return float(fit(x, codes, codes.max() + 1).within.sum())
-
-    def call(start: np.ndarray, hot: float, seed: int) -> tuple[object, ...]:
-        return x, graph.indptr, indices, problem.amounts, problem.floor, start.copy(), hot, moves, seed
-
-    calls = [
-        call(start, _HOT * within(start) / len(x), seed)
-        for start, seed in zip(starts, problem.seeds(len(starts)), strict=True)
-    ]
-    calls.append(call(min(starts, key=within), 0.0, 0))
-    return min(watched(_anneal, calls, progress), key=within).astype(np.int32)
-
-
-@jit
-def _stays_connected(
-    indptr: np.ndarray, indices: np.ndarray, codes: np.ndarray, row: int, mark: np.ndarray, base: int, work: np.ndarray
-) -> bool:
-    """Whether the region holds together without the row.
-
-    One search starts from each of its neighbours there, and searches that meet are joined. They all join, or one
-    runs dry, usually within a few steps. A search that grows too long counts as a no, which is safe.
+    The best is the nearest to the bounds, and then the cheapest.
     """
-    queue, group, open_ends = work[0], work[1], work[2]
-    own, count = codes[row], 0
-    for link in range(indptr[row], indptr[row + 1]):
-        if codes[indices[link]] == own:
-            queue[count], group[count], open_ends[count], mark[indices[link]] = indices[link], count, 1, base + count
-            count += 1
-    groups, limit = count, count + _SEARCH
-    for head in range(limit):
-        if groups <= 1 or count >= limit:
-            break
-        at = queue[head]
-        mine = mark[at] - base
-        while group[mine] != mine:
-            mine = group[mine]
-        for link in range(indptr[at], indptr[at + 1]):
-            other = indices[link]
-            if codes[other] != own or other == row:
-                continue
-            if mark[other] < base:
-                mark[other], queue[count] = base + mine, other
-                count += 1
-                open_ends[mine] += 1
-                continue
-            theirs = mark[other] - base
-            while group[theirs] != theirs:
-                theirs = group[theirs]
-            if theirs != mine:
-                group[theirs] = mine
-                open_ends[mine] += open_ends[theirs]
-                groups -= 1
-        open_ends[mine] -= 1
-        if not open_ends[mine]:
-            break
-    return groups == 1
+    starts = [np.unique(start, return_inverse=True)[1].astype(np.uint32) for start in starts]
+    n, k = len(problem.x), int(starts[0].max()) + 1
+    rows, seeds = pieces_of(problem, k), problem.seeds(len(starts))
+
+    def score(codes: np.ndarray) -> tuple[float, float]:
+        progress.check()
+        return shortfall(problem.quotas, codes), cost(rows, codes)
+
+    # One floor that the starts meet is simply kept. Other bounds would jam the borders, so they have a price.
+    firm = len(problem.quotas) <= 1 and not problem.compactness and (rows.high == math.inf).all()
+    firm = bool(firm and not any(shortfall(problem.quotas, start) for start in starts))
+    first = min(starts, key=score)
+    if n > max(_LARGE_IF_PLAIN if firm else _LARGE, 4 * _PIECES_A_REGION * k):
+        found, safe = _coarse_to_fine(rows, starts, moves, seeds, firm, progress), first
+    else:
+        calls = [_chain(rows, start, seed, moves, 1.0, firm) for start, seed in zip(starts, seeds, strict=True)]
+        *found, safe = watched(anneal, [*calls, _chain(rows, first, 0, moves, 0.0, True)], progress)
+    found.sort(key=score)
+    if shortfall(problem.quotas, found[0]) or (problem.quotas and len(starts) == _MANY_CHAINS):
+        price = _MENDING_PRICE * _heats(rows, first, False)[0]
+        effort = int(np.clip(10 * moves, 2_000_000 // len(starts), 20_000_000))
+        progress.update(0, "Meeting the constraints")
+        mendings = [(rows, codes, k, price, effort, seed) for codes, seed in zip(found, seeds, strict=True)]
+        found = watched(mend, mendings, progress.part(0, 0.8))
+        calls = [_chain(rows, codes, seed, moves // 3, _WARM, True) for codes, seed in zip(found, seeds, strict=True)]
+        found += watched(anneal, calls, progress.part(0.8, 1))
+    return min([*found, safe], key=score).astype(np.int32)
 
 
-@jit
-def _anneal(
-    x: np.ndarray,
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    amounts: np.ndarray,
-    floor: float,
-    codes: np.ndarray,
-    hot: float,
-    moves: int,
-    seed: int,
-    control: np.ndarray,
-) -> np.ndarray:
-    """Sweeps over the border rows, cooling steadily, and then only downhill until no move helps."""
-    np.random.seed(seed)
-    n, d = x.shape
-    k = codes.max() + 1
-    sizes, held, means = np.zeros(k), np.zeros(k), np.zeros((k, d))
-    foreign, degree = np.zeros(n, np.int32), 0
-    for row in range(n):
-        sizes[codes[row]] += 1
-        held[codes[row]] += amounts[row]
-        for v in range(d):
-            means[codes[row], v] += (x[row, v] - means[codes[row], v]) / sizes[codes[row]]
-        degree = max(degree, indptr[row + 1] - indptr[row])
-        for link in range(indptr[row], indptr[row + 1]):
-            foreign[row] += codes[indices[link]] != codes[row]
-    mark, base, work = np.zeros(n, np.int64), 0, np.empty((3, _SEARCH + 2 * degree + 1), np.int64)
-    tried = 0 if hot else moves
-    while not control[1]:
-        control[0] = min(tried / moves, 1.0)
-        heat = hot * (_COLD / _HOT) ** (tried / moves) if tried < moves else 0.0
-        tried += 1 + n // 16
-        moved = False
-        for row in range(n):
-            if not foreign[row] or sizes[codes[row]] == 1 or held[codes[row]] - amounts[row] < floor:
-                continue
-            tried += 1
-            own, saving = codes[row], 0.0
-            for v in range(d):
-                saving += (x[row, v] - means[own, v]) ** 2
-            saving *= sizes[own] / (sizes[own] - 1)
-            # While hot, one link across the border is drawn. When cold, the best is taken.
-            skip = int(np.random.random() * foreign[row]) if heat else 0
-            to, change = own, np.inf
-            for link in range(indptr[row], indptr[row + 1]):
-                other = codes[indices[link]]
-                skip -= other != own
-                if other != own and skip < 0:
-                    cost = 0.0
-                    for v in range(d):
-                        cost += (x[row, v] - means[other, v]) ** 2
-                    cost = cost * sizes[other] / (sizes[other] + 1) - saving
-                    if cost < change:
-                        to, change = other, cost
-                    if heat:
-                        break
-            if change >= -1e-10 * saving and (change >= 12 * heat or np.random.random() >= math.exp(-change / heat)):
-                continue
-            base += degree + 1
-            if not _stays_connected(indptr, indices, codes, row, mark, base, work):
-                continue
-            for region, sign in ((own, -1), (to, 1)):
-                sizes[region] += sign
-                held[region] += sign * amounts[row]
-                for v in range(d):
-                    means[region, v] += sign * (x[row, v] - means[region, v]) / sizes[region]
-            codes[row], moved = to, True
-            for link in range(indptr[row], indptr[row + 1]):
-                step = np.int32(codes[indices[link]] == own) - np.int32(codes[indices[link]] == to)
-                foreign[indices[link]] += step
-                foreign[row] += step
-        if not heat and (not moved or tried > 2 * moves + 100 * n):
+def _heats(pieces: Pieces, start: np.ndarray, firm: bool) -> tuple[float, float]:
+    """The first and the last of a chain from this start."""
+    n, spread = len(start), within(pieces, start)
+    link = float(pieces.link_cost.sum()) / n / 6
+    if not firm:  # prices follow the heat, so a start that fits perfectly must have some too
+        spread = max(spread, 0.01 * within(pieces, np.zeros(n, np.int32)))
+    return _HOT * spread / n + _HOT_LINK * link, _COLD * spread / n + _COLD_LINK * link
+
+
+def _chain(
+    pieces: Pieces, start: np.ndarray, seed: int, moves: int, warmth: float, firm: bool, descent: int = 0
+) -> tuple[Pieces, np.ndarray, Schedule, int]:
+    """The arguments of `anneal`, with this share of the full heat."""
+    hot, cold = _heats(pieces, start, firm)
+    hot *= warmth
+    cooling = min(cold / hot, 1.0) if hot else 1.0
+    schedule = Schedule(hot, cooling, moves, descent or moves + 100 * len(start), 0.0 if firm else _PRICE * hot)
+    return pieces, start.copy(), schedule, seed
+
+
+def _coarse_to_fine(
+    rows: Pieces, starts: list[np.ndarray], moves: int, seeds: list[int], firm: bool, progress: Progress
+) -> list[np.ndarray]:
+    """Anneal large groups of rows from two starts, and then, briefly, the smaller groups that they are made of."""
+    levels, groups = [rows], []
+    while len(levels[-1].x) > max(_FEW_PIECES, _PIECES_A_REGION * (int(starts[0].max()) + 1)):
+        progress.update(0)
+        pieces, group = coarser(levels[-1], starts[0].astype(np.int64) << 32 | starts[1], seeds[0])
+        if len(pieces.x) > 0.8 * len(group):
             break
-    control[0] = 1
-    return codes
+        member = np.zeros(len(pieces.x), np.int64)
+        member[group] = np.arange(len(group))
+        starts = [start[member] for start in starts]
+        levels.append(pieces)
+        groups.append(group)
+    brief = moves // 30
+    for i, pieces in enumerate(reversed(levels)):
+        calls, full = [], min(moves, 500 * len(pieces.x))
+        for start, seed in zip(starts, seeds, strict=True):
+            if i == 0:
+                calls.append(_chain(pieces, start, seed, full, 1.0, firm, brief))
+                continue
+            met = meets_bounds(pieces, start[groups[-i]])
+            calls.append(_chain(pieces, start[groups[-i]], seed, brief if met else full // 3, _WARM, met, brief))
+        starts = watched(anneal, calls, progress.step(i, len(levels)))
+    return starts

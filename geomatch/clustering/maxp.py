@@ -1,30 +1,77 @@
 """max-p regions (Duque, Anselin and Rey 2012)."""
 
 import heapq
+import math
+from dataclasses import replace
 
 import numpy as np
 
-from geomatch.clustering.annealing import improve
+from geomatch.clustering.annealing import SMALL, improve, search
+from geomatch.clustering.quotas import not_found, region_counts, shortfall
+from geomatch.clustering.moves import Pieces
+from geomatch.clustering.pieces import cost, pieces_of
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.geometry.search import breadth_first
 from geomatch.jit import jit
-from geomatch.progress import in_parallel
-from geomatch.stats.fit import fit
+from geomatch.progress import Progress, watched
 
 _FREE, _LEFT_OVER = -1, -2
 
 
 def solve(problem: Problem) -> list[Solution]:
-    x, graph, n = problem.x, problem.graph, len(problem.x)
+    """As many regions as are found to meet the bounds, of which one at least has a floor."""
+    # Growth looks to the first bound for the row that wastes least.
+    quotas = sorted(problem.quotas, key=lambda quota: -quota.low / (quota.amounts.sum() or 1))
+    problem = replace(problem, quotas=tuple(quotas))
+    moves = int(np.clip(300 * len(problem.x), 50_000, 5_000_000))
+    plain = len(quotas) == 1 and not problem.compactness
+    if any(quota.high < math.inf for quota in quotas) or (len(problem.x) <= SMALL and not plain):
+        return [Solution(_searched(problem, moves))]
+    starts = _grown(problem, problem.progress.part(0, 0.3))
+    return [Solution(improve(problem, starts, moves, problem.progress.part(0.3, 1)))]
 
-    def grow(seed: int) -> np.ndarray:
-        return _grow(x, graph.indptr, graph.indices, problem.amounts, problem.floor, seed)
 
-    grown = in_parallel(grow, problem.seeds(int(np.clip(2_000_000 // n, 4, 100))), problem.progress.part(0, 0.3))
-    p = max(codes.max() for codes in grown) + 1
-    best = sorted((codes for codes in grown if codes.max() + 1 == p), key=lambda codes: fit(x, codes, p).within.sum())
-    moves = int(np.clip(300 * n, 50_000, 5_000_000))
-    return [Solution(improve(problem, (best * 2)[:2], moves, problem.progress.part(0.3, 1)))]
+def _grown(problem: Problem, progress: Progress) -> list[np.ndarray]:
+    """The best two of the packings with the most regions, or none if ceilings left a component without any."""
+    n = len(problem.x)
+    rows = pieces_of(problem, 1)._replace(evenness=0.0)
+    seeds = problem.seeds(int(np.clip(2_000_000 // n, 4, 100)))
+    grown = watched(_grow, [(rows, problem.graph.indices, seed) for seed in seeds], progress)
+    grown = [codes for codes in grown if codes.min() >= 0]
+    most = max((codes.max() for codes in grown), default=0)
+    best = sorted((codes for codes in grown if codes.max() == most), key=lambda codes: cost(rows, codes))
+    return (best * 2)[:2]
+
+
+def _searched(problem: Problem, moves: int) -> np.ndarray:
+    """Beside the packings, other numbers of regions that the totals allow: ceilings make packing strand many rows."""
+    progress, found = problem.progress, []
+    fewest, most = (int(counts.sum()) for counts in region_counts(problem.quotas, problem.graph.components))
+    starts = _grown(problem, progress.part(0, 0.1))
+    if starts and fewest <= starts[0].max() + 1:
+        found.append(improve(problem, starts, moves, progress.part(0.1, 0.5)))
+    tries = int(np.clip(30_000 // len(problem.x), 2, 8))
+    if found and not shortfall(problem.quotas, found[0]):
+        packed = int(found[0].max()) + 1
+        fewest, tries = packed if len(problem.x) <= SMALL else packed + 1, tries - 2
+    for i in range(tries):
+        if fewest > most:
+            break
+        k = (fewest + most + 1) // 2
+        found.append(search(problem, k, None, moves, progress.part(0.5, 1).step(i, tries), rounds=1))
+        if shortfall(problem.quotas, found[-1]):
+            most = k - 1
+        else:
+            fewest = k + 1
+
+    def score(codes: np.ndarray) -> tuple[float, int, float]:
+        k = int(codes.max()) + 1
+        return shortfall(problem.quotas, codes), -k, cost(pieces_of(problem, k), codes)
+
+    best = min(found, key=score)
+    if shortfall(problem.quotas, best):
+        raise not_found(problem.quotas, best)
+    return best
 
 
 @jit
@@ -43,42 +90,62 @@ def _sweep(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 @jit
-def _grow(
-    x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, amounts: np.ndarray, floor: float, seed: int
-) -> np.ndarray:
-    """Regions are packed along a sweep of the map, which strands few rows, and each stops just past the floor."""
+def _with_row(held: np.ndarray, amounts: np.ndarray, row: int, low: np.ndarray, high: np.ndarray) -> tuple[bool, bool]:
+    """Whether a region would then reach all its floors, and whether it would pass a ceiling."""
+    full, over = True, False
+    for b in range(len(held)):
+        full = full and held[b] + amounts[row, b] >= low[b]
+        over = over or held[b] + amounts[row, b] > high[b]
+    return full, over
+
+
+@jit
+def _grow(pieces: Pieces, indices: np.ndarray, seed: int, control: np.ndarray) -> np.ndarray:
+    """Regions are packed along a sweep of the map, which strands few rows, and each stops just past its floors."""
+    x, amounts, low, high, indptr = pieces.x, pieces.amounts, pieces.low, pieces.high, pieces.indptr
     np.random.seed(seed)
     n = len(x)
+    codes, offered, members = np.full(n, _FREE), np.full(n, -1), np.zeros(n, np.int64)
+    if control[1]:
+        return codes
     order, depth = _sweep(indptr, indices)
-    codes, offered, members = np.full(n, _FREE), np.full(n, -1), np.empty(n, np.int64)
-    means, p, hugging = np.zeros_like(x), 0, 0.5 + 2 * np.random.random()
+    means, p, hugging = np.zeros(x.shape), 0, 0.5 + 2 * np.random.random()
     for start in order:
         if codes[start] != _FREE:
             continue
-        heap, held, size = [(0.0, np.int64(start), 0)], 0.0, 0
-        while heap and held < floor:
+        heap, held, size, full = [(0.0, np.int64(start), 0)], np.zeros(len(low)), 0, False
+        while heap and not full:
+            if control[1]:
+                return codes
             _, row, steps = heap[0]
-            if held + amounts[row] >= floor:
-                for _, other, _ in heap:
-                    if held + amounts[other] >= floor and amounts[other] < amounts[row]:
-                        row = other
-            else:
+            full, over = _with_row(held, amounts, row, low, high)
+            if over or not full:
                 heapq.heappop(heap)
+            if over:
+                full = False
+                continue
+            if full:
+                for _, other, _ in heap:
+                    if amounts[other, 0] < amounts[row, 0] and _with_row(held, amounts, other, low, high) == (True, False):
+                        row = other
             codes[row], members[size] = p, row
-            held, size = held + amounts[row], size + 1
+            size += 1
+            for b in range(len(held)):
+                held[b] += amounts[row, b]
             for other in indices[indptr[row] : indptr[row + 1]]:
                 if codes[other] == _FREE and offered[other] != start:
                     offered[other] = start
                     rank = steps + hugging * depth[other] + 2 * np.random.random()
                     heapq.heappush(heap, (rank, np.int64(other), steps + 1))
         for row in members[:size]:
-            if held < floor:
+            if not full:
                 codes[row] = _LEFT_OVER
             else:
                 for v in range(x.shape[1]):
                     means[p, v] += x[row, v] / size
-        p += held >= floor
+        p += 1 if full else 0
     _hand_out(x, indptr, indices, means, codes)
+    control[0] = 1
     return codes
 
 

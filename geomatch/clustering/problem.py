@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from geomatch.clustering.quotas import Quota
 from geomatch.geometry.graph import Graph
 from geomatch.progress import SILENT, Progress
 
@@ -12,16 +13,17 @@ from geomatch.progress import SILENT, Progress
 class Problem:
     """Standardised rows without missing values, to be clustered once for each of `ks`.
 
-    A graph of several components gets k - 1 more regions than it has components. The floor asks for each region's
-    sum of `amounts` to reach `floor`.
+    A graph of several components gets k - 1 more regions than it has components. `graph` holds a region together,
+    and `compactness` counts the cut links of `weights`, which may have more.
     """
 
     x: np.ndarray
     ks: list[int]
     seed: int = 0
     graph: Graph = field(default_factory=lambda: Graph.from_pairs(0, np.zeros(0), np.zeros(0)))
-    amounts: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    floor: float = 0.0
+    weights: Graph | None = None
+    quotas: tuple[Quota, ...] = ()
+    compactness: float = 0.0
     start: np.ndarray | None = None
     linkage: str = "ward"
     progress: Progress = SILENT

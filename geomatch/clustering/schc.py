@@ -1,6 +1,7 @@
 """Spatially constrained hierarchical clustering, with Ward's criterion."""
 
 import heapq
+import math
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from geomatch.geometry.graph import Graph
 from geomatch.geometry.search import root
 from geomatch.jit import jit
 from geomatch.progress import Progress, watched
+
+# A hub, such as a patch of equal rows, takes its many neighbours one by one, and to scan them all each time is
+# quadratic. Once such scans have passed the allowance, a hub is scanned only when its mean has drifted by this share.
+_HUB, _ALLOWANCE, _DRIFT = 256, 10_000_000, 0.01
 
 
 def solve(problem: Problem) -> list[Solution]:
@@ -25,15 +30,28 @@ def regions(tree: np.ndarray, n: int, k: int) -> np.ndarray:
 def ward_tree(x: np.ndarray, graph: Graph, progress: Progress) -> np.ndarray:
     """For each merge in turn, the shortest link between its two clusters."""
     a, b = graph.pairs()
-    links = watched(_merge, [(x, graph.indptr, b, link_lengths(x, a, b))], progress)[0]
+    links = watched(_merge, [(x, graph.indptr, b, link_lengths(x, a, b), _ALLOWANCE)], progress)[0]
     return np.column_stack([a[links], b[links]])
 
 
 @jit
+def _ward(means: np.ndarray, sizes: np.ndarray, a: int, b: int) -> float:
+    """What merging two clusters adds to the within sum of squares."""
+    cost = 0.0
+    for v in range(means.shape[1]):
+        cost += (means[a, v] - means[b, v]) ** 2
+    return cost * (sizes[a] * sizes[b] / (sizes[a] + sizes[b]))  # type: ignore[no-any-return]
+
+
+@jit
 def _merge(
-    x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, lengths: np.ndarray, control: np.ndarray
+    x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, lengths: np.ndarray, allowance: int, control: np.ndarray
 ) -> np.ndarray:
-    """The heap holds each cluster's cheapest merge as of its last scan, so the newer end of every link covers it."""
+    """The heap holds each cluster's cheapest merge as of its last scan, so the newer end of every link covers it.
+
+    A hub that is no longer scanned at each merge has an entry for each of its cheap and its new links, whose last
+    field is negative, and one that calls for a scan when the others fall due.
+    """
     n = len(x)
     means, sizes, parent = x.copy(), np.ones(n), np.arange(n).astype(np.int32)
     # A cluster's links form a chain, which a merge joins in one step and a scan prunes.
@@ -47,38 +65,67 @@ def _merge(
     shortest = np.arange(len(indices)).astype(np.int32)
     changed, scanned = np.zeros(n, np.int64), np.zeros(n, np.int64)
     seen, kept, best_link = np.zeros(n, np.int64), np.zeros(n, np.int32), np.zeros(n, np.int32)
+    reach, listed, drift = np.zeros(n, np.int32), np.zeros(n, np.bool_), np.zeros(n)
     heap = [(0.0, 0, 0)][:0]
     merges, count, clock, unscanned = np.empty(n, np.int64), 0, 0, 0
     while (unscanned < n or heap) and not control[1]:
+        last, cost = -1, 0.0
         if unscanned < n:
             own = unscanned
             unscanned += 1
         else:
-            _, own, when = heapq.heappop(heap)
-            if parent[own] != own or scanned[own] != when:
-                continue
-            other = root(parent, indices[best_link[own]])
-            if changed[other] < when:
-                merges[count] = shortest[best_link[own]]
-                count += 1
-                control[0] = count / n
+            cost, own, when = heapq.heappop(heap)
+            if when < 0:
+                link, due = -1 - when, True
+                own, other = root(parent, own), root(parent, indices[link])
+                if own == other:
+                    continue
+                if _ward(means, sizes, own, other) > 1.0001 * cost:
+                    heapq.heappush(heap, (_ward(means, sizes, own, other), own, when))
+                    continue
+            else:
+                if parent[own] != own or scanned[own] != when:
+                    continue
+                link = np.int64(best_link[own])
+                other = root(parent, indices[link])
+                due = changed[other] < when and not listed[own]
+            if due:
+                merges[count] = shortest[link]
                 if sizes[own] < sizes[other]:
                     own, other = other, own
+                link = head[other] if when < 0 else -1
+                while link >= 0:
+                    if root(parent, indices[link]) == own and lengths[shortest[link]] < lengths[merges[count]]:
+                        merges[count] = shortest[link]
+                    link = following[link]
+                count += 1
+                control[0], gap = count / n, 0.0
                 for v in range(x.shape[1]):
+                    gap += (means[other, v] - means[own, v]) ** 2
                     means[own, v] += (means[other, v] - means[own, v]) * sizes[other] / (sizes[own] + sizes[other])
                 sizes[own] += sizes[other]
+                if listed[own]:
+                    drift[own] += math.sqrt(gap) * sizes[other] / sizes[own]
+                    if drift[own] <= _DRIFT * math.sqrt(gap):
+                        last = tail[own]  # so that only the new links are scanned
                 parent[other], following[tail[own]], tail[own], changed[own] = own, head[other], tail[other], clock
         clock += 1
-        link, last, least = head[own], -1, np.inf
+        whole, least, cheap = last < 0, np.inf, np.inf
+        link = head[own] if whole else following[last]
+        if whole:
+            scanned[own], cheap = clock, 1.1 * cost
+            if reach[own] > _HUB:
+                allowance -= reach[own]
+            listed[own], reach[own], drift[own] = reach[own] > _HUB and allowance < 0, 0, 0.0
         while link >= 0:
             other = root(parent, indices[link])
             if other != own and seen[other] != clock:
                 seen[other], kept[other], last = clock, link, link
-                cost = 0.0
-                for v in range(x.shape[1]):
-                    cost += (means[own, v] - means[other, v]) ** 2
-                cost *= sizes[own] * sizes[other] / (sizes[own] + sizes[other])
-                if cost < least:
+                reach[own] += 1
+                cost = _ward(means, sizes, own, other)
+                if listed[own] and cost <= cheap:
+                    heapq.heappush(heap, (cost, own, -1 - link))
+                elif cost < least:
                     least, best_link[own] = cost, link
             else:
                 if other != own and lengths[shortest[link]] < lengths[shortest[kept[other]]]:
@@ -88,7 +135,7 @@ def _merge(
                 else:
                     following[last] = following[link]
             link = following[link]
-        tail[own], scanned[own] = last, clock
-        if last >= 0:
+        tail[own] = last
+        if least < np.inf:
             heapq.heappush(heap, (least, own, clock))
     return merges[:count]

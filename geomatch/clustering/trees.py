@@ -22,21 +22,34 @@ def link_lengths(x: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def cut_tree(problem: Problem, tree: np.ndarray, progress: Progress) -> list[Solution]:
-    """k - 1 times, remove the edge that lowers the within sum of squares most and keeps the floor."""
-    n, wanted = len(problem.x), max(problem.ks)
+    """k - 1 times, remove the edge that lowers the within sum of squares most and leaves room for k regions.
+
+    The problem's one bound, if it has one, is a floor.
+    """
+    n, components = len(problem.x), problem.graph.component_count
     forest = Graph.from_pairs(n, *tree.T)
-    centred = problem.x - problem.x.mean(axis=0)
-    call = centred, forest.indptr, forest.indices, problem.amounts, problem.floor, wanted - 1
-    cuts, parent = watched(_cut, [call], progress)[0]
-    if len(cuts) < wanted - 1:
-        raise GeomatchError(
-            f"With this floor the tree can be cut into only {counted(len(cuts) + 1, 'region')}, not k = {wanted}. "
-            "Lower k or the floor, or use maxp."
-        )
-    solutions = []
+    order, parent = _depth_first(forest.indptr, forest.indices)
+    centred, amounts, floor = problem.x - problem.x.mean(axis=0), np.zeros(n), 0.0
+    if problem.quotas:
+        amounts, floor = problem.quotas[0].amounts, problem.quotas[0].limits[0]
+
+    def cuts_for(k: int, spare: int) -> np.ndarray:
+        return watched(_cut, [(centred, order.copy(), parent, amounts, floor, k - 1, spare)], progress)[0]
+
+    # Cuts that reach k without looking ahead left room all along, and serve every smaller k too.
+    greedy, solutions = cuts_for(max(problem.ks), n), []
     for k in problem.ks:
+        cuts = greedy[: k - 1]
+        if len(cuts) < k - 1:
+            room = int(_pack(amounts, floor, order, parent, np.zeros((n, 4))))
+            if room < k + components - 1:
+                raise GeomatchError(
+                    f"With this floor the tree can be cut into only {counted(room - components + 1, 'region')}, "
+                    f"not k = {k}. Lower k or the floor, or use azp or maxp, which are not bound to a tree."
+                )
+            cuts = cuts_for(k, room - (k + components - 1))
         keep = parent >= 0
-        keep[cuts[: k - 1]] = False
+        keep[cuts] = False
         solutions.append(Solution(Graph.from_pairs(n, np.flatnonzero(keep), parent[keep]).components))
     return solutions
 
@@ -62,10 +75,45 @@ def _depth_first(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, n
 
 
 @jit
+def _closed(regions: float, rest: float, floor: float) -> tuple[float, float]:
+    return (regions + 1, 0.0) if rest >= floor else (regions, rest)
+
+
+@jit
+def _pack(amounts: np.ndarray, floor: float, rows: np.ndarray, parent: np.ndarray, packed: np.ndarray) -> float:
+    """The most regions that whole trees allow: from the leaves, close one as soon as it can (Perl and Schach 1981).
+
+    A row's line of `packed` gets the regions closed and the amount left open in its subtree, and then in all the rest.
+    """
+    for row in rows:
+        packed[row, 0], packed[row, 1], packed[row, 2], packed[row, 3] = 0, amounts[row], 0, 0
+    room = 0.0
+    for i in range(len(rows) - 1, -1, -1):
+        row = rows[i]
+        regions, rest = _closed(packed[row, 0], packed[row, 1], floor)
+        if i == 0 or parent[row] < 0:
+            room += regions
+        else:
+            packed[parent[row], 0] += regions
+            packed[parent[row], 1] += rest
+    for row in rows[1:]:
+        up = parent[row]
+        if up >= 0:
+            regions, rest = _closed(packed[row, 0], packed[row, 1], floor)
+            packed[row, 2], packed[row, 3] = _closed(
+                packed[up, 0] + packed[up, 2] - regions, packed[up, 1] - rest + packed[up, 3], floor
+            )
+    return room
+
+
+@jit
 def _best_cut(
-    x: np.ndarray, amounts: np.ndarray, floor: float, rows: np.ndarray, parent: np.ndarray, sums: np.ndarray
+    x: np.ndarray, amounts: np.ndarray, floor: float, rows: np.ndarray, parent: np.ndarray, sums: np.ndarray, wastes: np.ndarray
 ) -> tuple[float, int, int]:
-    """Of one tree's rows, in depth-first order: the gain, and the position and size of the subtree to cut off."""
+    """Of one tree's rows, in depth-first order: the gain, and the position and size of the subtree to cut off.
+
+    A row that `wastes` marks stays with its parent.
+    """
     d = x.shape[1]
     for row in rows:
         for v in range(d):
@@ -77,7 +125,7 @@ def _best_cut(
     top, most, at = rows[0], -1.0, 0
     for i in range(1, len(rows)):
         row = rows[i]
-        if floor > 0 and min(sums[row, d + 1], sums[top, d + 1] - sums[row, d + 1]) < floor:
+        if wastes[row] or (floor > 0 and min(sums[row, d + 1], sums[top, d + 1] - sums[row, d + 1]) < floor):
             continue
         size, rest, gain = sums[row, d], sums[top, d] - sums[row, d], 0.0
         for v in range(d):
@@ -91,18 +139,20 @@ def _best_cut(
 @jit
 def _cut(
     x: np.ndarray,
-    indptr: np.ndarray,
-    indices: np.ndarray,
+    order: np.ndarray,
+    parent: np.ndarray,
     amounts: np.ndarray,
     floor: float,
     wanted: int,
+    spare: int,
     control: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that are cut from their parents, in turn, and all rows' parents."""
-    order, parent = _depth_first(indptr, indices)
-    sums, cuts, count = np.empty((len(x), x.shape[1] + 2)), np.empty(wanted, np.int64), 0
-    pending, stop = [(0, 0)][:0], len(x)
-    for start in range(len(x) - 1, -1, -1):
+) -> np.ndarray:
+    """The rows that are cut from their parents, in turn. At most `spare` cuts cost the forest room for a region."""
+    n, looking = len(x), spare < len(x)
+    sums, cuts, count = np.zeros((n, x.shape[1] + 2)), np.zeros(wanted, np.int64), 0
+    packed, wastes, free = np.zeros((n if looking else 0, 4)), np.zeros(n, np.bool_), np.zeros(n, np.bool_)
+    pending, stop, moved = [(0, 0)][:0], n, np.zeros(n, np.int64)
+    for start in range(n - 1, -1, -1):
         if parent[order[start]] < 0:
             pending.append((start, stop))
             stop = start
@@ -110,19 +160,30 @@ def _cut(
     while count < wanted and not control[1]:
         while pending:
             start, stop = pending.pop()
-            gain, at, size = _best_cut(x, amounts, floor, order[start:stop], parent, sums)
+            rows = order[start:stop]
+            if looking:
+                room = _pack(amounts, floor, rows, parent, packed)
+                for row in rows:
+                    wastes[row] = _closed(packed[row, 0], packed[row, 1], floor)[0] + packed[row, 2] < room
+            gain, at, size = _best_cut(x, amounts, floor, rows, parent, sums, free if spare else wastes)
             if gain >= 0:
                 heapq.heappush(heap, (-gain, start, stop, start + at, size))
         if not heap:
             break
         _, start, stop, at, size = heapq.heappop(heap)
+        if wastes[order[at]]:
+            if not spare:
+                pending.append((start, stop))
+                continue
+            spare -= 1
         cuts[count] = order[at]
         count += 1
         control[0] = count / wanted
         # Move the subtree behind the rest, so that each is again one stretch.
-        moved = np.concatenate((order[at + size : stop], order[at : at + size]))
-        for i in range(len(moved)):
-            order[at + i] = moved[i]
+        for i in range(at, stop):
+            moved[i + stop - at - size if i < at + size else i - size] = order[i]
+        for i in range(at, stop):
+            order[i] = moved[i]
         pending.append((start, stop - size))
         pending.append((stop - size, stop))
-    return cuts[:count], parent
+    return cuts[:count]
