@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from geomatch.clustering.quotas import shortfall
 from geomatch.clustering.halving import halved
 from geomatch.clustering.mending import mend
 from geomatch.clustering.moves import Pieces, Schedule, anneal
 from geomatch.clustering.pieces import coarser, cost, meets_bounds, pieces_of, within
 from geomatch.clustering.problem import Problem
+from geomatch.clustering.quotas import shortfall
 from geomatch.progress import Progress, watched
 
 # Heats are multiples of the start's within sum of squares a piece, and of the cost of a sixth of a piece's links.
@@ -25,9 +25,12 @@ _LARGE, _LARGE_IF_PLAIN, _FEW_PIECES, _PIECES_A_REGION = 10_000, 200_000, 3000, 
 SMALL, _MANY_CHAINS = 60, 48
 
 
-def search(problem: Problem, k: int, start: np.ndarray | None, moves: int, progress: Progress, rounds: int) -> np.ndarray:
+def search(
+    problem: Problem, k: int, start: np.ndarray | None, moves: int, progress: Progress, rounds: int
+) -> np.ndarray:
     """k regions in all, from fresh starts and a `start`. Up to `rounds` searches are made until the bounds are met."""
-    chains = _MANY_CHAINS if len(problem.x) <= SMALL else 2
+    n = len(problem.x)
+    chains, tries = (_MANY_CHAINS, 200 * n) if n <= SMALL else (2, max(400 * n, 60_000))
     found = []
     for seed in problem.seeds(rounds):
         attempt = replace(problem, seed=seed)
@@ -36,7 +39,7 @@ def search(problem: Problem, k: int, start: np.ndarray | None, moves: int, progr
         else:
             starts = [] if start is None or found else [start]
             starts += [halved(problem, k, seed) for seed in attempt.seeds(chains - len(starts))]
-        found.append(improve(attempt, starts, min(moves, 8000 * len(problem.x) // chains), progress))
+        found.append(improve(attempt, starts, min(moves, tries), progress))
         if not shortfall(problem.quotas, found[-1]):
             break
     return min(found, key=lambda codes: shortfall(problem.quotas, codes))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from geomatch.clustering.annealing import improve, search
-from geomatch.clustering.quotas import not_found, shortfall
 from geomatch.clustering.problem import Problem, Solution
+from geomatch.clustering.quotas import not_found, shortfall
 from geomatch.clustering.schc import regions, ward_tree
 from geomatch.progress import Progress
 

@@ -4,8 +4,8 @@ import heapq
 
 import numpy as np
 
-from geomatch.clustering.quotas import Quota, region_counts
 from geomatch.clustering.problem import Problem
+from geomatch.clustering.quotas import Quota, region_counts
 from geomatch.geometry.search import breadth_first
 
 _TRIES, _NEAR_ENOUGH = 6, 0.03

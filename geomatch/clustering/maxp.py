@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from geomatch.clustering.annealing import SMALL, improve, search
-from geomatch.clustering.quotas import not_found, region_counts, shortfall
 from geomatch.clustering.moves import Pieces
 from geomatch.clustering.pieces import cost, pieces_of
 from geomatch.clustering.problem import Problem, Solution
+from geomatch.clustering.quotas import not_found, region_counts, shortfall
 from geomatch.geometry.search import breadth_first
 from geomatch.jit import jit
 from geomatch.progress import Progress, watched
@@ -126,7 +126,10 @@ def _grow(pieces: Pieces, indices: np.ndarray, seed: int, control: np.ndarray) -
                 continue
             if full:
                 for _, other, _ in heap:
-                    if amounts[other, 0] < amounts[row, 0] and _with_row(held, amounts, other, low, high) == (True, False):
+                    if amounts[other, 0] < amounts[row, 0] and _with_row(held, amounts, other, low, high) == (
+                        True,
+                        False,
+                    ):
                         row = other
             codes[row], members[size] = p, row
             size += 1

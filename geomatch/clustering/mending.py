@@ -12,7 +12,6 @@ from geomatch.jit import jit
 _RISE = 1.02
 
 
-
 @jit
 def _random_tree(
     indptr: np.ndarray, indices: np.ndarray, codes: np.ndarray, rows: np.ndarray, place: np.ndarray, crossing: float
@@ -85,7 +84,13 @@ def _cost(pieces: Pieces, codes: np.ndarray, rows: np.ndarray, first: int, secon
 
 @jit
 def _recut(
-    pieces: Pieces, codes: np.ndarray, rows: np.ndarray, order: np.ndarray, parent: np.ndarray, held: np.ndarray, prices: np.ndarray
+    pieces: Pieces,
+    codes: np.ndarray,
+    rows: np.ndarray,
+    order: np.ndarray,
+    parent: np.ndarray,
+    held: np.ndarray,
+    prices: np.ndarray,
 ) -> bool:
     """Cut the tree where the bounds are missed least, and then where fewest rows move, if that pays."""
     amounts, low, high = pieces.amounts, pieces.low, pieces.high
@@ -131,7 +136,9 @@ def _recut(
 
 
 @jit
-def mend(pieces: Pieces, codes: np.ndarray, k: int, price: float, effort: int, seed: int, control: np.ndarray) -> np.ndarray:
+def mend(
+    pieces: Pieces, codes: np.ndarray, k: int, price: float, effort: int, seed: int, control: np.ndarray
+) -> np.ndarray:
     """The k regions nearest to the bounds that are found on visiting `effort` rows. It changes `codes`.
 
     Missing a bound by a mean piece costs `price`, and more for a region that goes on missing it, until it passes the

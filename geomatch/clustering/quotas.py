@@ -108,7 +108,9 @@ def _check_alone(quota: Quota, k: int | None) -> None:
     if k is None:
         return
     if k * low > total:
-        raise GeomatchError(f"The floor is impossible for k = {k:,}: {totals}, less than {k:,} times {amount_text(low)}.")
+        raise GeomatchError(
+            f"The floor is impossible for k = {k:,}: {totals}, less than {k:,} times {amount_text(low)}."
+        )
     if k * high < total:
         raise GeomatchError(
             f"The ceiling is impossible for k = {k:,}: {totals}, more than {k:,} times {amount_text(high)}."
@@ -131,7 +133,5 @@ def not_found(quotas: Sequence[Quota], nearest: np.ndarray) -> GeomatchError:
         remedy = " and ".join(looser)
         if quota.low and quota.high < math.inf:
             remedy += f", or the balance to {math.ceil(1000 * np.abs(sums / sums.mean() - 1).max()) / 10:g}%"
-        sentences.append(
-            f"At its nearest, {missing:,} of {k:,} missed {quota.name} {quota.wanted}: loosen {remedy}."
-        )
+        sentences.append(f"At its nearest, {missing:,} of {k:,} missed {quota.name} {quota.wanted}: loosen {remedy}.")
     return GeomatchError(" ".join([*sentences, "Another seed may also do."]))

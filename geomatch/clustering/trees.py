@@ -108,7 +108,13 @@ def _pack(amounts: np.ndarray, floor: float, rows: np.ndarray, parent: np.ndarra
 
 @jit
 def _best_cut(
-    x: np.ndarray, amounts: np.ndarray, floor: float, rows: np.ndarray, parent: np.ndarray, sums: np.ndarray, wastes: np.ndarray
+    x: np.ndarray,
+    amounts: np.ndarray,
+    floor: float,
+    rows: np.ndarray,
+    parent: np.ndarray,
+    sums: np.ndarray,
+    wastes: np.ndarray,
 ) -> tuple[float, int, int]:
     """Of one tree's rows, in depth-first order: the gain, and the position and size of the subtree to cut off.
 

@@ -75,7 +75,9 @@ def test_balanced_regions_are_within_half_a_percent_of_the_best_on_a_small_map(s
     low, high = people.sum() / k * (1 - slack), people.sum() / k * (1 + slack)
 
     def cost(codes):
-        return (1 - compactness) * wss(x, codes) / wss(x, 0 * codes) + compactness * cut(graph, codes) / (graph.links / 2)
+        return (1 - compactness) * wss(x, codes) / wss(x, 0 * codes) + compactness * cut(graph, codes) / (
+            graph.links / 2
+        )
 
     every = [codes for codes in partitions(graph, people, low, high) if codes.max() + 1 == k]
     problem = Problem(x, [k], seed, graph, quotas=(Quota("people", people, low, high),), compactness=compactness)
