@@ -100,7 +100,7 @@ def outside(held: float, low: float, high: float) -> float:
 
 @jit
 def anneal(pieces: Pieces, codes: np.ndarray, schedule: Schedule, seed: int, control: np.ndarray) -> np.ndarray:
-    """Sweep over the border pieces, cooling steadily, and then only downhill until no move helps. It changes `codes`."""
+    """Sweep over the border pieces, cooling steadily, then only downhill until no move helps. It changes `codes`."""
     x, mass, amounts, low, high, indptr, indices, link_start, link_end, link_cost, evenness = pieces
     hot, cooling, moves, descent, price = schedule
     np.random.seed(seed)
