@@ -18,7 +18,9 @@ def decimals(value: float, places: int = 3) -> str:
 
 
 def sums_of_squares(figures: Mapping[str, float]) -> str:
-    """The fit of a run in a line."""
+    """The fit of a run in a line. One without variables has none."""
+    if not figures:
+        return "Made by shape alone"
     parts = ", ".join(f"{key.upper()} {number(figures[key])}" for key in ("tss", "wss", "bss"))
     original = figures.get("bss_tss_original")
     on_variables = "" if original is None else f" on the components, and {decimals(original)} on the variables"

@@ -46,6 +46,10 @@ def run_records(entry: Entry) -> list[dict[str, object]]:
             {"label": i + 1, "size": size, "wss": within, "centre": dict(zip(variables, centre, strict=True))}
             for i, (size, within, centre) in enumerate(zip(run.sizes, run.within, run.centres, strict=True))
         ]
+        if run.sums:
+            record["bounds"] = [sums.bounds_record(entry.name) for sums in run.sums]
+            for i, cluster_record in enumerate(clusters):
+                cluster_record["sums"] = {sums.name(entry.name): sums.values[i] for sums in run.sums}
         records.append(
             {**record, **run.fit, "unlabelled": run.unlabelled, "notes": list(run.notes), "clusters": clusters}
         )
@@ -87,7 +91,8 @@ def cluster(
     """Cluster the `variables`: a column for each method and k, and any memberships. `attrs["runs"]` has their fit.
 
     `method` is a name, several, or an estimator with `fit_predict`. Beside the shared options it takes `standardize`,
-    `components` and `whiten`, and the methods' own parameters, such as `seed`, `linkage` and `floor`. With `output`,
+    `components` and `whiten`, and the methods' own parameters, such as `seed` and `linkage`. For regions, `floor`,
+    `ceiling` and `balance` each take one bound or a list, and `compactness` is from 0 to 1. With `output`,
     the layer is saved there with the new variables.
     """
     source, entries = clustered(data, method, variables, output, overwrite, k=k, name=name, **options)

@@ -66,9 +66,9 @@ def print_runs(entry: Entry) -> None:
     for run in entry.outcome.runs:
         name, method = entry.name(run.indicator), entry.step.method.kind
         print(f"{name}: {method}, {len(run.sizes):,} clusters. {sums_of_squares(run.fit)}")
-        rows = enumerate(zip(run.sizes, run.within, run.centres, strict=True), 1)
-        header = ["Cluster", "Size", "WSS", *variables]
-        print_table(header, ([i, *map(number, [size, within, *centre])] for i, (size, within, centre) in rows))
+        columns = run.columns(variables, entry.name)
+        header, cells = ["Cluster", *(heading for heading, _ in columns)], (cells for _, cells in columns)
+        print_table(header, zip(range(1, len(run.sizes) + 1), *cells, strict=True))
         print()
     if components := entry.outcome.runs[0].components:
         loadings = [[name, *(decimals(one.loadings[i]) for one in components)] for i, name in enumerate(variables)]

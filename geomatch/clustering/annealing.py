@@ -31,7 +31,7 @@ def search(
     """k regions in all, from fresh starts and a `start`. Up to `rounds` searches are made until the bounds are met."""
     n = len(problem.x)
     chains, tries = (_MANY_CHAINS, 200 * n) if n <= SMALL else (2, max(400 * n, 60_000))
-    found = []
+    found: list[np.ndarray] = []
     for seed in problem.seeds(rounds):
         attempt = replace(problem, seed=seed)
         if problem.start is not None:

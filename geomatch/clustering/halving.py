@@ -54,7 +54,7 @@ def halved(problem: Problem, k: int, seed: int) -> np.ndarray:
         breadth_first(graph.indptr, graph.indices, int(start), depth, queue)
         found = depth[rows]
         depth[rows] = 0
-        return found
+        return np.asarray(found)
 
     def split(rows: np.ndarray, k: int) -> tuple[float, np.ndarray, np.ndarray, int]:
         """How uneven it is, two connected sides, and how many of the k regions the first one gets."""

@@ -62,7 +62,7 @@ def _random_tree(
 
 
 @jit
-def _cost(pieces: Pieces, codes: np.ndarray, rows: np.ndarray, first: int, second: int) -> float:
+def _cost(pieces: Pieces, codes: np.ndarray, rows: np.ndarray, first: np.int64, second: np.int64) -> float:
     """The part of the cost that depends on how these rows are shared between two regions."""
     x, mass, link_start, link_end = pieces.x, pieces.mass, pieces.link_start, pieces.link_end
     sums, sizes, cost = np.zeros((2, x.shape[1])), np.zeros(2), 0.0
@@ -179,7 +179,7 @@ def mend(
                     due, prices[region, b] = True, min(prices[region, b] * _RISE, 1e200)
             if not due or control[1]:
                 continue
-            size, partner, borders, entry = 0, region, 0, head[region]
+            size, partner, borders, entry = 0, np.int64(region), 0, head[region]
             while entry:
                 rows[size], place[entry - 1] = entry - 1, size
                 for link in range(indptr[entry - 1], indptr[entry]):

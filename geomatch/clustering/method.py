@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
-from geomatch.clustering.bounds import Bound
+from geomatch.clustering.bounds import Balance, Bound, Constraints
 from geomatch.errors import GeomatchError
 from geomatch.records import ColumnId, Tagged, fields_of
 
@@ -38,7 +38,16 @@ class Parameter(NamedTuple):
 
 DEFAULT_SEED = 123456789
 Seed = Annotated[int, About("Seed", "The same seed gives the same result.")]
-Floor = Annotated[Bound | None, About("Floor", "The least that a region holds: 10 rows, COLUMN=50000 or COLUMN=5%.")]
+Floors = Annotated[
+    tuple[Bound, ...], About("Floor", "The least that a region holds: 10 rows, COLUMN=50000 or COLUMN=5% of the total.")
+]
+Ceilings = Annotated[tuple[Bound, ...], About("Ceiling", "The most that a region holds, written as a floor is.")]
+Balances = Annotated[
+    tuple[Balance, ...], About("Balance", "How far a region may lie from the mean: 5% in rows, or COLUMN=5%.")
+]
+Compactness = Annotated[
+    float, About("Compactness", "From 0, for fit alone, to 1, for shape alone, which needs no variables.")
+]
 Islands = Annotated[
     Literal["link", "separate", "drop"],
     About(
@@ -70,6 +79,11 @@ class Method(Tagged):
         return self.takes_k
 
     @property
+    def needs_variables(self) -> bool:
+        """Whether variables must be given."""
+        return True
+
+    @property
     def centre_power(self) -> float:
         """The power of the memberships by which its centres are weighted."""
         return 1.0
@@ -99,10 +113,25 @@ class RegionMethod(Method):
 
     islands: Islands = "link"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.weight_of_shape <= 1:
+            raise GeomatchError(f"Compactness must be from 0 to 1, not {self.weight_of_shape:g}.")
+
     @property
-    def least(self) -> Bound | None:
-        """What each region must hold."""
-        return None
+    def weight_of_shape(self) -> float:
+        """Its compactness, or 0 where it has none."""
+        return float(getattr(self, "compactness", 0))
+
+    @property
+    def needs_variables(self) -> bool:
+        return self.weight_of_shape < 1
+
+    @property
+    def constraints(self) -> Constraints:
+        """Those of its parameters that say what each region must be."""
+        floor, ceiling, balance = (getattr(self, name, ()) for name in ("floor", "ceiling", "balance"))
+        return Constraints(floor, ceiling, balance, self.weight_of_shape > 0)
 
     @property
     def starting_from(self) -> ColumnId | None:

@@ -9,7 +9,7 @@ import numpy as np
 from geomatch.errors import GeomatchError, counted
 
 # A sum that meets its bound exactly must pass in any order of adding.
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,24 +24,29 @@ class Quota:
     @property
     def limits(self) -> tuple[float, float]:
         """What sums are tested against: with room for rounding, and whole where the amounts are."""
-        low, high = self.low * (1 - _ROUNDING), self.high * (1 + _ROUNDING)
+        low, high = self.low * (1 - ROUNDING), self.high * (1 + ROUNDING)
         if not (self.amounts % 1).any():
             return float(np.ceil(low)), float(np.floor(high))
         return low, high
 
     @property
     def wanted(self) -> str:
-        """`at least 10`, `at most 20` or `from 10 to 20`."""
-        if self.high == math.inf:
-            return f"at least {amount_text(self.low)}"
-        if not self.low:
-            return f"at most {amount_text(self.high)}"
-        return f"from {amount_text(self.low)} to {amount_text(self.high)}"
+        """The bound in words."""
+        return span_text(self.low, self.high)
 
     def excess(self, codes: np.ndarray) -> np.ndarray:
         """How far each region's sum lies outside the bound. Regions are numbered from 0 without gaps."""
         sums, (low, high) = np.bincount(codes, self.amounts), self.limits
         return np.asarray(np.maximum(low - sums, 0) + np.maximum(sums - high, 0))
+
+
+def span_text(low: float, high: float) -> str:
+    """`at least 10`, `at most 20` or `from 10 to 20`."""
+    if high == math.inf:
+        return f"at least {amount_text(low)}"
+    if not low:
+        return f"at most {amount_text(high)}"
+    return f"from {amount_text(low)} to {amount_text(high)}"
 
 
 def amount_text(amount: float) -> str:
@@ -131,7 +136,7 @@ def not_found(quotas: Sequence[Quota], nearest: np.ndarray) -> GeomatchError:
         if sums.max() > high:
             looser.append(f"the ceiling to {amount_text(sums.max())}")
         remedy = " and ".join(looser)
-        if quota.low and quota.high < math.inf:
-            remedy += f", or the balance to {math.ceil(1000 * np.abs(sums / sums.mean() - 1).max()) / 10:g}%"
+        if math.isclose(quota.low + quota.high, 2 * sums.mean()):
+            remedy = f"the balance to {math.ceil(1000 * np.abs(sums / sums.mean() - 1).max()) / 10:g}%"
         sentences.append(f"At its nearest, {missing:,} of {k:,} missed {quota.name} {quota.wanted}: loosen {remedy}.")
     return GeomatchError(" ".join([*sentences, "Another seed may also do."]))

@@ -1,17 +1,21 @@
-"""Running a method on a layer's variables: missing values, islands, floors, and numbering the result."""
+"""Running a method on a layer's variables: missing values, islands, bounds, and numbering the result."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from geomatch import limits
+from geomatch.clustering.bounds import Constraints
+from geomatch.clustering.links import join_islands
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.problem import Problem, Solution
+from geomatch.clustering.quotas import Quota, check_possible
 from geomatch.errors import GeomatchError, counted
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.shapes import Shapes
 from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId
 from geomatch.stats.components import Components
 from geomatch.stats.fit import Fit, complete_rows, fit
 from geomatch.stats.labels import Labels, by_falling_size
@@ -19,13 +23,19 @@ from geomatch.stats.space import Points, Space
 
 
 @dataclass(frozen=True, eq=False)
-class Floor:
-    """Each region's sum of `amounts` must reach `least`, or that share of the total."""
+class Ground:
+    """What a region method needs beside the variables.
 
-    name: str
-    amounts: np.ndarray
-    least: float
-    is_share: bool = False
+    `graph` is those links of the `weights` that hold a region together. `sums` has the name and the values of each
+    column of the constraints.
+    """
+
+    weights: Graph
+    graph: Graph
+    shapes: Shapes | None = None
+    constraints: Constraints = Constraints()  # noqa: RUF009
+    sums: Mapping[ColumnId | None, tuple[str, np.ndarray]] = field(default_factory=dict)
+    start: Labels | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,42 +54,47 @@ class Clustering:
 
 
 def run(
-    method: Method,
-    space: Space,
-    ks: Sequence[int] = (),
-    *,
-    graph: Graph | None = None,
-    shapes: Shapes | None = None,
-    floor: Floor | None = None,
-    start: Labels | None = None,
-    progress: Progress = SILENT,
+    method: Method, space: Space, ks: Sequence[int] = (), ground: Ground | None = None, progress: Progress = SILENT
 ) -> list[Clustering]:
-    """One clustering for each of `ks`, or a single one where the method finds its own k. Regions need the `graph`."""
+    """One clustering for each of `ks`, or a single one where the method finds its own k. Regions need the `ground`."""
     variables = space.variables
-    keep, notes = complete_rows(variables), []
-    if floor:
-        keep &= ~np.isnan(floor.amounts)
-    if start:
-        keep &= start.labelled
+    if variables or method.needs_variables or ground is None:
+        keep = complete_rows(variables)
+    else:
+        keep = np.ones(len(ground.graph), bool)
+    # In an order that depends on the rows alone, so that ties and rounding never depend on the file's order.
+    keys, notes = [*variables.values()], []
+    if ground:
+        for _, amounts in ground.sums.values():
+            keep &= ~np.isnan(amounts)
+            keys.insert(0, amounts)
+        if ground.start:
+            keep &= ground.start.labelled
+        if ground.shapes is not None:
+            keys += list(ground.shapes.centres.T)
     if not keep.all():
         notes.append(f"{counted(np.count_nonzero(~keep), 'row')} with a missing value got no label.")
-    # In an order that depends on the rows alone, so that ties and rounding never depend on the file's order.
-    keys = [*variables.values(), *(shapes.centres.T if shapes is not None and graph is not None else [])]
-    rows = np.flatnonzero(keep) if method.keeps_order else _sorted(np.flatnonzero(keep), keys)
+    rows = np.flatnonzero(keep)
+    if keys and not method.keeps_order:
+        rows = _sorted(rows, keys)
     problem = Problem(np.zeros((0, 0)), list(ks), progress=progress)
-    if graph is not None and isinstance(method, RegionMethod):
-        rows, graph = _join_islands(graph, rows, shapes, method.islands, notes, progress.part(0, 0))
-        problem = replace(problem, graph=graph, amounts=np.zeros(len(rows)))
-    points = space.points(rows)
+    if ground and isinstance(method, RegionMethod):
+        subject = "The weights" if ground.graph.links == ground.weights.links else "Without corners, the weights"
+        rows, graph = join_islands(
+            ground.graph, rows, ground.shapes, method.islands, subject, notes, progress.part(0, 0)
+        )
+        problem = replace(problem, graph=graph, weights=ground.weights.subset(rows) if method.weight_of_shape else None)
+    if not variables and len(rows) < 2:
+        raise GeomatchError("Fewer than two rows have a place and a value for all that is bounded.")
+    points = space.points(rows) if variables else Points(np.zeros((len(rows), 0)))
     problem = replace(problem, x=points.x)
-    if floor:
-        problem = _with_floor(problem, floor, rows)
-    if start:
-        problem = _with_start(problem, start.codes[rows])
+    if ground and ground.start:
+        problem = _with_start(problem, ground.start.codes[rows])
     else:
-        _check_ks(problem, method, floor)
+        _check_ks(problem, method)
+    problems = _with_quotas(problem, ground, rows, method) if ground else [problem]
     progress.update(0, f"Running {method.title}")
-    return [_numbered(solution, points, rows, len(keep), notes) for solution in method.solve(problem)]
+    return [_numbered(found, points, rows, len(keep), notes) for one in problems for found in method.solve(one)]
 
 
 def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
@@ -92,65 +107,44 @@ def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
     return rows
 
 
-def _join_islands(
-    whole: Graph, rows: np.ndarray, shapes: Shapes | None, islands: str, notes: list[str], progress: Progress
-) -> tuple[np.ndarray, Graph]:
-    if shapes is not None and (lost := np.isnan(shapes.centres[rows, 0]) & whole.islands[rows]).any():
-        notes.append(f"{counted(np.count_nonzero(lost), 'row')} without geometry got no label.")
-        rows = rows[~lost]
-    graph = whole.subset(rows)
-    count = graph.component_count
-    if count < 2:
-        return rows, graph
-    found = f"The weights have {count:,} components"
-    if islands == "separate":
-        notes.append(f"{found}. They were kept apart, which adds {counted(count - 1, 'region')}.")
-        return rows, graph
-    if islands == "drop":
-        largest = graph.components == np.bincount(graph.components).argmax()
-        notes.append(f"{found}. {counted(np.count_nonzero(~largest), 'row')} outside the largest got no label.")
-        return rows[largest], whole.subset(rows[largest])
-    if shapes is not None:
-        from geomatch.geometry.bridges import bridges
-
-        components, position = np.full(len(whole), -1), np.full(len(whole), -1)
-        components[rows], position[rows] = graph.components, np.arange(len(rows))
-        links = np.concatenate([np.column_stack(graph.pairs()), position[bridges(shapes, components, progress)]])
-        graph = Graph.from_pairs(len(rows), *links.T)
-    if graph.component_count > 1:
-        raise GeomatchError(f"{found}, and no geometry to link them by. Set islands to separate or drop.")
-    notes.append(f"{found}. They were linked by their nearest shapes.")
-    return rows, graph
-
-
-def _with_floor(problem: Problem, floor: Floor, rows: np.ndarray) -> Problem:
-    amounts = floor.amounts[rows].astype(float)
-    if wrong := np.count_nonzero((amounts < 0) | np.isinf(amounts)):
-        raise GeomatchError(f"{floor.name} cannot be a floor: it is negative or infinite in {counted(wrong, 'row')}.")
-    total = amounts.sum()
-    least = floor.least * total if floor.is_share else floor.least
-    if not 0 < least <= total:
-        raise GeomatchError(f"The floor of {least:,.10g} is impossible: {floor.name} totals {total:,.10g}.")
-    least *= 1 - 1e-12  # a sum that reaches it exactly must pass in any order of adding
-    if short := np.count_nonzero(np.bincount(problem.graph.components, amounts) < least):
-        raise GeomatchError(
-            f"The floor is impossible for {counted(short, 'component')} kept apart. Set islands to link or drop."
+def _with_quotas(problem: Problem, ground: Ground, rows: np.ndarray, method: Method) -> list[Problem]:
+    """The problem with its bounds. A balance gives each k other bounds, and so a problem of its own."""
+    sums = {column: (name, amounts[rows].astype(float)) for column, (name, amounts) in ground.sums.items()}
+    for name, amounts in sums.values():
+        if wrong := np.count_nonzero((amounts < 0) | (amounts > 1e150)):
+            raise GeomatchError(f"{name} cannot be bounded: it is negative or infinite in {counted(wrong, 'row')}.")
+        if not amounts.any():
+            raise GeomatchError(f"{name} cannot be bounded: it is 0 in every row.")
+    if not sums:
+        return [problem]
+    extra = 0 if problem.start is not None else problem.graph.component_count - 1
+    counts = [k + extra for k in problem.ks] if method.takes_k else [None]
+    problems = []
+    for i, count in enumerate(counts):
+        quotas = tuple(
+            Quota(name, amounts, *ground.constraints.limits(column, amounts.sum(), count or 1))
+            for column, (name, amounts) in sums.items()
         )
-    return replace(problem, amounts=amounts, floor=least)
+        check_possible(quotas, problem.graph.components, count)
+        problems.append(
+            replace(problem, ks=problem.ks[i : i + 1], quotas=quotas, progress=problem.progress.step(i, len(counts)))
+        )
+    return problems if ground.constraints.balance else [replace(problem, quotas=quotas)]
 
 
 def _with_start(problem: Problem, codes: np.ndarray) -> Problem:
     regions, parts = len(np.unique(codes)), problem.graph.within(codes).component_count
     if parts > regions:
+        corners = " With compactness, a corner does not hold a region together." if problem.weights else ""
         raise GeomatchError(
-            f"AZP starts from connected regions, and the start's {regions:,} clusters lie in {parts:,} parts."
+            f"AZP starts from connected regions, and the start's {regions:,} clusters lie in {parts:,} parts.{corners}"
         )
     if problem.ks not in ([], [regions - problem.graph.component_count + 1]):
         raise GeomatchError(f"The start has {regions:,} regions, which sets k. Leave k out.")
-    return replace(problem, start=codes, ks=[regions])
+    return replace(problem, start=np.unique(codes, return_inverse=True)[1], ks=[regions])
 
 
-def _check_ks(problem: Problem, method: Method, floor: Floor | None) -> None:
+def _check_ks(problem: Problem, method: Method) -> None:
     if not method.takes_k:
         return
     k, most, what = max(problem.ks), len(problem.x), "rows"
@@ -163,11 +157,6 @@ def _check_ks(problem: Problem, method: Method, floor: Floor | None) -> None:
         raise GeomatchError(f"k = {wrong:,} is impossible: it must be from 2 to {most:,}, the number of {what}.")
     if k > limits.MAX_CLUSTERS:
         raise GeomatchError(f"k = {k:,} is past the limit of {limits.MAX_CLUSTERS:,} clusters.")
-    if floor and k * problem.floor > problem.amounts.sum():
-        raise GeomatchError(
-            f"The floor is impossible for k = {k:,}: {floor.name} totals {problem.amounts.sum():,.10g}, "
-            f"less than {k:,} times {problem.floor:,.8g}."
-        )
 
 
 def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, notes: list[str]) -> Clustering:
@@ -188,4 +177,5 @@ def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, note
         u[rows] = solution.u[:, np.argsort(rank, kind="stable")]
     codes, k = numbers[rows[clustered]] - 1, int(numbers.max())
     original = fit(points.scaled[clustered], codes, k) if points.components else None
-    return Clustering(numbers, u, fit(points.x[clustered], codes, k), tuple(notes), points.components, original)
+    found = fit(points.x[clustered], codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
+    return Clustering(numbers, u, found, tuple(notes), points.components, original)

@@ -86,7 +86,7 @@ def _merge(
             else:
                 if parent[own] != own or scanned[own] != when:
                     continue
-                link = np.int64(best_link[own])
+                link = best_link[own]
                 other = root(parent, indices[link])
                 due = changed[other] < when and not listed[own]
             if due:

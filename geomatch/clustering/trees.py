@@ -30,6 +30,8 @@ def cut_tree(problem: Problem, tree: np.ndarray, progress: Progress) -> list[Sol
     forest = Graph.from_pairs(n, *tree.T)
     order, parent = _depth_first(forest.indptr, forest.indices)
     centred, amounts, floor = problem.x - problem.x.mean(axis=0), np.zeros(n), 0.0
+    if len(problem.quotas) > 1:
+        raise GeomatchError("A tree is cut under a floor on one sum only. Use azp or maxp for several.")
     if problem.quotas:
         amounts, floor = problem.quotas[0].amounts, problem.quotas[0].limits[0]
 

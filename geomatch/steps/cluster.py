@@ -6,14 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
 from geomatch.attachments import Attachment
-from geomatch.clustering.bounds import Bound
+from geomatch.clustering.bounds import Constraints
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.methods.estimator import Estimator
 from geomatch.clustering.registry import PARAMETERS, method_named
-from geomatch.clustering.run import Clustering, Floor, run
+from geomatch.clustering.run import Clustering, Ground, run
 from geomatch.errors import GeomatchError
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf, Plain, columns_in, record_from_plain, record_to_plain
@@ -25,6 +23,7 @@ from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.recipe import Recipe, Scaling
 from geomatch.workspace.scoring import space_of
+from geomatch.workspace.sums import amounts_of, holding_graph
 from geomatch.workspace.values import cluster_numbers, measurements
 
 DEFAULT_NAME = "CL"
@@ -54,13 +53,21 @@ class MethodStep(Step):
         return Recipe(self.variables, self.standardize, self.components, self.whiten)
 
     @property
+    def constraints(self) -> Constraints:
+        """What is asked of each cluster."""
+        return self.method.constraints if isinstance(self.method, RegionMethod) else Constraints()
+
+    @property
     def replayable(self) -> bool:
         return not isinstance(self.method, Estimator)
 
     def keywords(self, name_of: NameOf) -> dict[str, Plain]:
         keywords, parameters = super().keywords(name_of), record_to_plain(self.method, name_of)
         keywords |= {"method": parameters.pop("kind"), "k": self.k[0] if len(self.k) == 1 else list(self.k)}
-        return keywords | parameters
+        for key, value in parameters.items():
+            if value != []:
+                keywords[key] = value[0] if isinstance(value, list) and len(value) == 1 else value
+        return keywords
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
@@ -76,18 +83,21 @@ class MethodStep(Step):
     def clusterings(self, document: Document, progress: Progress) -> list[Clustering]:
         """One for each k, on a document without a subset."""
         progress.update(0, "Preparing the variables")
-        method, space = self.method, space_of(document, self.recipe)
-        if not isinstance(method, RegionMethod):
-            return run(method, space, self.k, progress=progress)
-        return run(
-            method,
-            space,
-            self.k,
-            floor=_floor(document, method.least) if method.least else None,
-            start=document.labels(method.starting_from) if method.starting_from else None,
-            graph=document.graph(progress.part(0, 0.2)),
-            shapes=document.shapes() if document.has_geometry else None,
-            progress=progress.part(0.2, 1),
+        space, ground = space_of(document, self.recipe), self.ground(document, progress.part(0, 0.2))
+        return run(self.method, space, self.k, ground, progress.part(0.2, 1) if ground else progress)
+
+    def ground(self, document: Document, progress: Progress) -> Ground | None:
+        """The map, the constraints and the start of a method that makes regions."""
+        if not isinstance(method := self.method, RegionMethod):
+            return None
+        constraints = method.constraints
+        return Ground(
+            document.graph(progress),
+            holding_graph(document, constraints.edges_only, progress),
+            document.shapes() if document.has_geometry else None,
+            constraints,
+            {column: amounts_of(document, column) for column in constraints.columns},
+            document.labels(method.starting_from) if method.starting_from else None,
         )
 
     def run_key(self, document: Document, k: int) -> tuple[object, ...]:
@@ -123,7 +133,7 @@ class Cluster(MethodStep):
         for clustering, name, k in zip(found, names, self.k or [int(found[0].numbers.max())], strict=True):
             new = columns_of(self, clustering, name)
             columns |= new
-            runs.append(summary(document, next(iter(new)), k, self.variables, clustering))
+            runs.append(summary(document, next(iter(new)), k, self.variables, self.constraints, clustering))
         indicators = tuple(run.indicator for run in runs)
         weights = document.weights().name if self.method.makes_regions else None
         maps = tuple(ClusterMap(indicator) for indicator in indicators[:_MOST_MAPPED])
@@ -138,7 +148,8 @@ def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[Colu
         members[ColumnId()] = Column(f"{name}_u{i + 1}", measurements(u), "membership", missing=())
     memberships = Memberships(tuple(members), step.method.centre_power) if members else None
     values = cluster_numbers(clustering.numbers)
-    return {ColumnId(): Column(name, values, "clustering", recipe=step.recipe, memberships=memberships), **members}
+    recipe = step.recipe if step.variables else None
+    return {ColumnId(): Column(name, values, "clustering", recipe=recipe, memberships=memberships), **members}
 
 
 def method_of(document: Document, method: object, parameters: Mapping[str, object]) -> Method:
@@ -178,10 +189,3 @@ def parse_ks(k: object) -> tuple[int, ...]:
     if not ks:
         raise GeomatchError("k has no values.")
     return tuple(sorted(ks))
-
-
-def _floor(document: Document, bound: Bound) -> Floor:
-    least = bound.amount / 100 if bound.percent else bound.amount
-    if bound.column is None:
-        return Floor("the number of rows", np.ones(len(document)), least, bound.percent)
-    return Floor(document.name(bound.column), document.numbers(bound.column), least, bound.percent)

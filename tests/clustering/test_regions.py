@@ -116,7 +116,7 @@ def test_rows_without_a_value_or_a_shape_get_no_label_and_are_counted():
     [
         ("skater", {"k": 3, "floor": "pop=40%"}, "impossible for k = 3: pop"),
         ("maxp", {"floor": "pop=1e9"}, "impossible: pop totals"),
-        ("maxp", {"floor": "x=5%"}, "x cannot be a floor"),
+        ("maxp", {"floor": "x=5%"}, "x cannot be bounded"),
         ("maxp", {}, "needs a floor"),
         ("maxp", {"floor": 5, "islands": "separate"}, "2 components kept apart"),
         ("skater", {"k": 4, "floor": 10}, "only [23] regions"),

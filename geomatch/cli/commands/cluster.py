@@ -15,7 +15,7 @@ def _cluster(
     file: o.File = None,
     *,
     method: o.Method,
-    variables: o.MethodVariables,
+    variables: o.MethodVariables = "",
     name: Annotated[str | None, Option(metavar="CL", help="The new variable's name.")] = None,
     output: o.Output = None,
     overwrite: o.Overwrite = False,

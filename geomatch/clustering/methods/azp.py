@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
-from geomatch.clustering.method import DEFAULT_SEED, About, RegionMethod, Seed
+from geomatch.clustering.method import DEFAULT_SEED, About, Balances, Ceilings, Compactness, Floors, RegionMethod, Seed
 from geomatch.records import ColumnId
 
 if TYPE_CHECKING:
@@ -16,8 +16,12 @@ if TYPE_CHECKING:
 class Azp(RegionMethod):
     kind = "azp"
     title = "AZP"
-    help = "Regions improved by annealing their borders."
+    help = "Regions improved by annealing their borders. They can be balanced, bounded and compact."
 
+    balance: Balances = ()
+    floor: Floors = ()
+    ceiling: Ceilings = ()
+    compactness: Compactness = 0.0
     start: Annotated[ColumnId | None, About("Start from", "An indicator of connected regions to improve.")] = None
     seed: Seed = DEFAULT_SEED
 
@@ -32,4 +36,4 @@ class Azp(RegionMethod):
     def solve(self, problem: Problem) -> list[Solution]:
         from geomatch.clustering import azp
 
-        return azp.solve(replace(problem, seed=self.seed))
+        return azp.solve(replace(problem, seed=self.seed, compactness=self.compactness))

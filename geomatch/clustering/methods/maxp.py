@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from geomatch.clustering.bounds import Bound
-from geomatch.clustering.method import DEFAULT_SEED, Floor, RegionMethod, Seed
+from geomatch.clustering.method import DEFAULT_SEED, Ceilings, Compactness, Floors, RegionMethod, Seed
 from geomatch.errors import GeomatchError
 
 if TYPE_CHECKING:
@@ -20,19 +19,17 @@ class MaxP(RegionMethod):
     help = "As many regions as can each reach the floor."
     takes_k = False
 
-    floor: Floor = None
+    floor: Floors = ()
+    ceiling: Ceilings = ()
+    compactness: Compactness = 0.0
     seed: Seed = DEFAULT_SEED
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.floor is None:
+        if not any(bound.amount for bound in self.floor):
             raise GeomatchError("max-p needs a floor, such as 10 rows, COLUMN=50000 or COLUMN=5%.")
-
-    @property
-    def least(self) -> Bound | None:
-        return self.floor
 
     def solve(self, problem: Problem) -> list[Solution]:
         from geomatch.clustering import maxp
 
-        return maxp.solve(replace(problem, seed=self.seed))
+        return maxp.solve(replace(problem, seed=self.seed, compactness=self.compactness))

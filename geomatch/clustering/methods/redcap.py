@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from geomatch.clustering.bounds import Bound
-from geomatch.clustering.method import Floor, RegionMethod
+from geomatch.clustering.method import Floors, RegionMethod
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution
@@ -18,11 +17,7 @@ class Redcap(RegionMethod):
     title = "REDCAP"
     help = "Regions by cutting the tree of full-order Ward merges."
 
-    floor: Floor = None
-
-    @property
-    def least(self) -> Bound | None:
-        return self.floor
+    floor: Floors = ()
 
     def solve(self, problem: Problem) -> list[Solution]:
         from geomatch.clustering import redcap

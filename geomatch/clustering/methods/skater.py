@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from geomatch.clustering.bounds import Bound
-from geomatch.clustering.method import Floor, RegionMethod
+from geomatch.clustering.method import Floors, RegionMethod
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution
@@ -18,11 +17,7 @@ class Skater(RegionMethod):
     title = "SKATER"
     help = "Regions by cutting the minimum spanning tree."
 
-    floor: Floor = None
-
-    @property
-    def least(self) -> Bound | None:
-        return self.floor
+    floor: Floors = ()
 
     def solve(self, problem: Problem) -> list[Solution]:
         from geomatch.clustering import skater
