@@ -90,7 +90,9 @@ def _sweep(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 @jit
-def _with_row(held: np.ndarray, amounts: np.ndarray, row: np.int64, low: np.ndarray, high: np.ndarray) -> tuple[bool, bool]:
+def _with_row(
+    held: np.ndarray, amounts: np.ndarray, row: np.int64, low: np.ndarray, high: np.ndarray
+) -> tuple[bool, bool]:
     """Whether a region would then reach all its floors, and whether it would pass a ceiling."""
     full, over = True, False
     for b in range(len(held)):

@@ -119,7 +119,7 @@ def test_rows_without_a_value_or_a_shape_get_no_label_and_are_counted():
         ("maxp", {"floor": "x=5%"}, "x cannot be bounded"),
         ("maxp", {}, "needs a floor"),
         ("maxp", {"floor": 5, "islands": "separate"}, "2 components kept apart"),
-        ("skater", {"k": 4, "floor": 10}, "only [23] regions"),
+        ("skater", {"k": 3, "floor": 14}, "only [12] region"),
         ("schc", {"k": 44}, "k = 44 is impossible"),
         ("schc", {"k": 3, "floor": 2}, "takes no floor"),
         ("azp", {"start": "pop"}, "connected regions"),
