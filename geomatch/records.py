@@ -32,6 +32,11 @@ NameOf = Callable[[ColumnId], str]
 Find = Callable[[str], ColumnId]
 
 
+def no_column(name: str) -> ColumnId:
+    """The `find` of a record that refers to no column."""
+    raise GeomatchError(f"There is no column {name} here.")
+
+
 class Custom(ABC):
     """A value with a plain form of its own, such as the text `pop=5%`."""
 

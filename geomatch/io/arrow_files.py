@@ -1,0 +1,54 @@
+"""A layer or a column as an Arrow file, exactly as it is in memory. Writing one holds no lock on the interpreter."""
+
+import json
+import os
+from pathlib import Path
+
+import pyarrow as pa
+
+from geomatch.io.layer import Layer, no_columns
+from geomatch.records import no_column, record_from_plain, record_to_plain
+
+_ARRAYS = ("geometry", "linear", "fids")
+
+
+def write_table(table: pa.Table, path: Path) -> None:
+    """Write a table, and wait until it is on the disk."""
+    with pa.OSFile(str(path), "wb") as file:
+        with pa.ipc.new_file(file, table.schema) as writer:
+            writer.write_table(table)
+        os.fsync(file.fileno())
+
+
+def read_table(path: Path) -> pa.Table:
+    """Read a table into memory, so that its file can be deleted."""
+    with pa.OSFile(str(path)) as file:
+        return pa.ipc.open_file(file).read_all()
+
+
+def write_layer(layer: Layer, path: Path) -> None:
+    """Write a layer. Its geometry and ids follow its columns."""
+    table, held = layer.table, [name for name in _ARRAYS if getattr(layer, name) is not None]
+    for name in held:
+        table = table.append_column(name, pa.array(layer.fids) if name == "fids" else getattr(layer, name))
+    about = {
+        "rows": len(layer),
+        "held": held,
+        "path": layer.path and str(layer.path),
+        "rest": record_to_plain(layer, str, ("table", "path", *_ARRAYS)),
+    }
+    write_table(table.replace_schema_metadata({"layer": json.dumps(about)}), path)
+
+
+def read_layer(path: Path) -> Layer:
+    """Read what `write_layer` wrote."""
+    table = read_table(path)
+    about = json.loads(table.schema.metadata[b"layer"])
+    count = table.num_columns - len(about["held"])
+    arrays = {name: table.column(count + i) for i, name in enumerate(about["held"])}
+    if "fids" in arrays:
+        arrays["fids"] = arrays["fids"].to_numpy()
+    own = table.select(range(count)).replace_schema_metadata() if count else no_columns(about["rows"])
+    return record_from_plain(
+        Layer, about["rest"], no_column, table=own, path=about["path"] and Path(about["path"]), **arrays
+    )
