@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import TypeAlias, TypedDict, TypeGuard, Unpack
@@ -13,6 +14,7 @@ from geomatch.errors import GeomatchError, counted, listed
 from geomatch.folders import SAMPLES, bundled
 from geomatch.io import frames
 from geomatch.io.layer import WORKSPACE_KEY, Layer
+from geomatch.io.placing import placed
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
 from geomatch.names import is_taken
@@ -23,15 +25,16 @@ from geomatch.steps.base import Step
 from geomatch.steps.derive import Derive
 from geomatch.steps.join import Join
 from geomatch.steps.judge import JudgeOn
+from geomatch.steps.missing import missing_steps
 from geomatch.steps.opening import fresh_document
 from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
 from geomatch.steps.weights import UseWeights
 from geomatch.workspace import edits
-from geomatch.workspace.document import Document
+from geomatch.workspace.document import Document, Memos
 from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.state import Weighting
+from geomatch.workspace.state import NamedCrs, Weighting
 
 Names = str | Sequence[str]
 
@@ -111,15 +114,25 @@ class Options(TypedDict, total=False):
     sample: str | None
     layer: str | None
     encoding: str | None
-    join: Data | Sequence[Data] | None
+    header: int | None
+    separator: str | None
+    decimal: str | None
+    points: Names | None
+    crs: object
+    join: Data | pd.Series | Sequence[Data] | None
     on: str | Sequence[str] | Mapping[str, str] | None
     by_row_order: bool
     join_layer: str | None
     join_encoding: str | None
+    join_header: int | None
+    join_separator: str | None
+    join_decimal: str | None
+    missing: object
     derive: Names | Mapping[str, str] | None
     where: str | None
     ignore: object
-    weights: str | PathLike[str] | None
+    weights: object
+    weights_key: str | None
     notify: Callable[[str], None]
     progress: Progress
 
@@ -139,7 +152,8 @@ def load(
     """
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"Unknown options: {listed(unknown)}.")
-    source = _opened(data, geometry, original, options)
+    weights, key = options.get("weights"), options.get("weights_key")
+    source = _opened(data, geometry or weights is not None, original, options)
     tables = options.get("join")
     if tables is None and (options.get("on") or options.get("by_row_order")):
         raise GeomatchError("There is no table to match. Give one with `join=`.")
@@ -148,8 +162,13 @@ def load(
         keywords |= _reading(options, "join_")
         for table in tables if _are_tables(tables, len(source.document)) else [tables]:
             source.do(Join.from_keywords(source.document, {"table": table, **keywords}))
-    if (weights := options.get("weights")) is not None:
-        source.do(UseWeights.of(weights))
+    if (missing := options.get("missing")) is not None:
+        for step in missing_steps(source.document.whole, missing):
+            source.do(step)
+    if weights is not None:
+        source.do(UseWeights.of(weights, key))
+    elif key is not None:
+        raise GeomatchError("There is no weights file to have that key. Give one with `weights=`.")
     if (ignore := options.get("ignore")) is not None:
         _ignore(source, ignore, named)
     _restrict(source, options.get("where"), _formulas(options.get("derive")))
@@ -160,21 +179,32 @@ def _opened(data: Data | None, geometry: bool, original: bool, options: Options)
     notify, progress, sample = options.get("notify", log), options.get("progress", SILENT), options.get("sample")
     if (data is None) == (sample is None):
         raise GeomatchError(f'Give either a file or a sample. Try `sample="{next(iter(SAMPLES))}"`.')
+    reading = reading_of(options)
+    if reading != Reading() and (data is None or isinstance(data, Held)):
+        given = listed(f"`{name}=`" for name in _reading(options, ""))
+        raise GeomatchError(f"A sample or an open document is not read again, so it takes no {given}.")
     if isinstance(data, Held):
         return Source(data._source.document, data._source.index, options.get("notify", data._source.notify), progress)
     if data is None:
         document = _sample(str(sample))
         return Source(document, pd.RangeIndex(len(document)), notify, progress)
-    reading = record_from_plain(Reading, _reading(options, ""), _no_columns)
     layer = as_layer(data, reading, geometry, progress)
     document, notes = opened(layer, reading, original)
     if not geometry and document.state.weight_by and layer.geometry is None:
         document, notes = opened(as_layer(data, reading, True, progress), reading, original)
     for note in notes:
         notify(note)
-    return Source(
-        document, data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(layer)), notify, progress
-    )
+    return Source(document, frames.index_of(layer), notify, progress)
+
+
+def reading_of(options: Mapping[str, object]) -> Reading:
+    """The choices among the options of how the data is read. `points` may be `"X,Y"`, and `crs` pyproj's CRS."""
+    given = _reading(options, "")
+    if isinstance(points := given.get("points"), str):
+        given["points"] = [name.strip() for name in points.split(",")]
+    if "crs" in given:
+        given["crs"] = str(given["crs"])
+    return record_from_plain(Reading, given, _no_columns)
 
 
 def _no_columns(name: str) -> ColumnId:
@@ -198,7 +228,8 @@ def _are_tables(join: object, rows: int) -> TypeGuard[Sequence[Data]]:
 def as_layer(data: object, reading: Reading, geometry: bool = True, progress: Progress = SILENT) -> Layer:
     """A path or a frame as a layer."""
     if isinstance(data, pd.DataFrame):
-        return frames.from_frame(data, geometry)
+        layer = replace(frames.from_frame(data, geometry), reading=reading)
+        return placed(layer, reading) if geometry and (reading.points or reading.crs) else layer
     if not isinstance(data, str | PathLike):
         raise GeomatchError(f"Give a path, a data frame or a document, not {type(data).__name__}.")
     return read_layer(data, reading, geometry=geometry, progress=progress)
@@ -206,6 +237,20 @@ def as_layer(data: object, reading: Reading, geometry: bool = True, progress: Pr
 
 def opened(layer: Layer, reading: Reading, original: bool = False) -> tuple[Document, list[str]]:
     """A layer in the state that its file stores, and notes on it. With `original`, as it was before any work."""
+    document, notes = _as_stored(layer, reading, original)
+    layer, stored = document.layer, document.state.crs
+    if layer.geometry is None:
+        return document, notes
+    if reading.crs and layer.crs:
+        return document.having(crs=NamedCrs(layer.crs, layer.declared_crs)), notes
+    if stored and stored.declared == layer.declared_crs:
+        with suppress(GeomatchError):
+            layer = placed(layer, Reading(crs=stored.named))
+            return replace(document, layer=layer, memos=Memos(len(layer))), notes
+    return document.having(crs=None), notes
+
+
+def _as_stored(layer: Layer, reading: Reading, original: bool) -> tuple[Document, list[str]]:
     notes = list(layer.notes)
     if WORKSPACE_KEY in layer.metadata:
         from geomatch.steps import stored

@@ -39,27 +39,55 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace a layer or a fil
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 _Added = dict[str, tuple[object, object]]
+_READING, _JOINING = "How FILE is read", "Joining a table"
+
+
+def _text(metavar: str, text: str, panel: str | None = None) -> tuple[object, object]:
+    return Annotated[str | None, Option(metavar=metavar, help=text, rich_help_panel=panel)], None
+
+
 SOURCE: _Added = {
     "sample": (
         Annotated[str | None, Option(metavar="|".join(SAMPLES), help="A bundled sample, in place of FILE.")],
         None,
     ),
-    "layer": (Annotated[str | None, Option(metavar="NAME", help="The layer, in a file that has several.")], None),
-    "encoding": (
-        Annotated[str | None, Option(metavar="NAME", help="The encoding of FILE's text, such as cp1252.")],
-        None,
-    ),
+    "layer": _text("NAME", "The layer or sheet, in a file that has several.", _READING),
+    "encoding": _text("NAME", "The encoding of its text, such as cp1252.", _READING),
+    "header": _text("LINE", "The line of a table that names its columns, or 0 for none.", _READING),
+    "separator": _text("SIGN|tab|space", "What stands between a table's cells.", _READING),
+    "decimal": _text(".|,", "What marks decimals.", _READING),
+    "points": _text("X,Y", "Make points from these two columns.", _READING),
+    "crs": _text("CRS", "What its coordinates are in, such as EPSG:27700.", _READING),
     "join": (
-        Annotated[list[str] | None, Option(metavar="TABLE", help="Add a table's columns. May be repeated.")],
+        Annotated[
+            list[str] | None,
+            Option(metavar="TABLE", help="Add a table's columns. May be repeated.", rich_help_panel=_JOINING),
+        ],
         None,
     ),
     "on": (
-        Annotated[list[str] | None, Option(metavar="KEY[=TABLE_KEY]", help="The key of --join: one or more columns.")],
+        Annotated[
+            list[str] | None,
+            Option(metavar="KEY[=TABLE_KEY]", help="The key: one or more columns.", rich_help_panel=_JOINING),
+        ],
         None,
     ),
-    "by_row_order": (Annotated[bool, Option("--by-row-order", help="Match the rows of --join by their order.")], False),
-    "join_layer": (Annotated[str | None, Option(metavar="NAME", help="The sheet or layer of --join.")], None),
-    "join_encoding": (Annotated[str | None, Option(metavar="NAME", help="The encoding of --join.")], None),
+    "by_row_order": (
+        Annotated[bool, Option("--by-row-order", help="Match rows by their order.", rich_help_panel=_JOINING)],
+        False,
+    ),
+    "join_layer": _text("NAME", "As --layer, for the table.", _JOINING),
+    "join_encoding": _text("NAME", "As --encoding.", _JOINING),
+    "join_header": _text("LINE", "As --header.", _JOINING),
+    "join_separator": _text("SIGN|tab|space", "As --separator.", _JOINING),
+    "join_decimal": _text(".|,", "As --decimal.", _JOINING),
+    "missing": (
+        Annotated[
+            list[str] | None,
+            Option(metavar="[COLUMN=]CODE|none", help="A number that stands for a missing value, such as -999."),
+        ],
+        None,
+    ),
     "derive": (
         Annotated[list[str] | None, Option(metavar="NAME=EXPRESSION", help="Add a variable, such as lp=log(price).")],
         None,
@@ -76,7 +104,8 @@ WEIGHTS: _Added = {
             str | None, Option(metavar="queen|rook|knn:6|FILE", help="Neighbours. Default: queen; knn:6 for points.")
         ],
         None,
-    )
+    ),
+    "weights_key": _text("COLUMN", "What a weights file's ids are: a column, rows-from-0 or rows-from-1."),
 }
 
 

@@ -89,10 +89,6 @@ def _in_doubt(example: str, column: str) -> NeedsChoice:
     return NeedsChoice(fact, "decimal", ".,", "Name the decimal mark")
 
 
-def in_doubt(example: object, column: str) -> str:
-    return str(_in_doubt(str(example), column))
-
-
 def text_as_numbers(column: pa.Array | pa.ChunkedArray, name: str, decimal: str | None = None) -> np.ndarray:
     """Numbers that are stored as text, as floats with NaN for the marks of a missing value. Other text is refused."""
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
@@ -104,6 +100,12 @@ def text_as_numbers(column: pa.Array | pa.ChunkedArray, name: str, decimal: str 
     if point and comma and (example := _first_with(values, ",") or _first_with(values, ".")):
         raise _in_doubt(example, name)
     return np.asarray(_numbers(values, not point).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def starts_as_numbers(column: pa.ChunkedArray) -> bool:
+    """Whether the first values of a text column are numbers, and no codes with leading zeros."""
+    head = _unmarked(trimmed(column[:2000].combine_chunks()))
+    return head.null_count < len(head) and any(_forms(head, False, None))
 
 
 def trimmed(column: pa.Array) -> pa.Array:

@@ -1,6 +1,7 @@
 """Between pandas and layers."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,27 @@ def from_frame(frame: pd.DataFrame, geometry: bool = True) -> Layer:
     columns = {
         str(name): _to_arrow(values) for name, values in (levels | dict(frame.items())).items() if name != active
     }
-    table = without_dictionaries(pa.table(columns)) if columns else no_columns(len(frame))
+    table = pa.table(columns) if columns else no_columns(len(frame))
+    layer = Layer("layer", without_dictionaries(table), index=frame.index, orders=orders_in(table))
     if active is None or not geometry:
-        return Layer("layer", table)
-    return Layer("layer", table, to_wkb(frame[active]), frame[active].crs and frame[active].crs.to_wkt())
+        return layer
+    return replace(layer, geometry=to_wkb(frame[active]), crs=frame[active].crs and frame[active].crs.to_wkt())
+
+
+def index_of(layer: Layer) -> pd.Index:
+    """The index of the frame that the layer came from, or else its row numbers."""
+    return pd.RangeIndex(len(layer)) if layer.index is None else layer.index
+
+
+def orders_in(table: pa.Table) -> dict[str, tuple[str, ...]]:
+    """For each column of ordered categories, its labels as text, in their order."""
+    orders = {}
+    for field, column in zip(table.schema, table.columns, strict=True):
+        if pa.types.is_dictionary(field.type) and field.type.ordered:
+            labels = column.unify_dictionaries().combine_chunks().dictionary.to_pylist()
+            whole = (int(label) if isinstance(label, float) and label.is_integer() else label for label in labels)
+            orders[field.name] = tuple(map(str, whole))
+    return orders
 
 
 def to_wkb(series: Any) -> pa.ChunkedArray:
@@ -43,6 +61,8 @@ def to_wkb(series: Any) -> pa.ChunkedArray:
 def _to_arrow(values: Any) -> pa.Array:
     if values.dtype.name == "geometry":
         return to_wkb(values)
+    if values.dtype.name == "category" and values.dtype.categories.dtype.name == "interval":  # as pd.cut makes
+        values = pd.Categorical(values).rename_categories(str)
     with suppress(pa.ArrowException, OverflowError):
         # A copy, since Arrow shares numpy's memory and the caller may go on to change the frame.
         array = pa.array(values.copy(), from_pandas=True)

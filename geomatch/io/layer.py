@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +11,20 @@ from geomatch import limits
 from geomatch.errors import GeomatchError, NeedsChoice, listed
 from geomatch.io.reading import Reading
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 WORKSPACE_KEY = "GEOMATCH_WORKSPACE"
 NAMES_KEY = "GEOMATCH_NAMES"
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """`geometry` is the original WKB, which is what gets saved. `linear` stands in for it where it has curves."""
+    """`geometry` is the original WKB, which is what gets saved. `linear` stands in for it where it has curves.
+
+    `declared_crs` is the file's own, which the `reading` may have overruled. A frame also gives its `index`, and the
+    `orders` of the labels of its ordered categories.
+    """
 
     name: str
     table: pa.Table
@@ -32,6 +40,9 @@ class Layer:
     encoding: str | None = None
     notes: tuple[str, ...] = ()
     reading: Reading = field(default_factory=Reading)
+    declared_crs: str | None = None
+    index: "pd.Index | None" = None
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return int(self.table.num_rows)
@@ -56,7 +67,10 @@ class Layer:
 
         table = self.table.filter(mask) if self.table.num_columns else no_columns(int(mask.sum()))
         fids = None if self.fids is None else self.fids[mask]
-        return replace(self, table=table, geometry=keep(self.geometry), linear=keep(self.linear), fids=fids)
+        index = None if self.index is None else self.index[mask]
+        return replace(
+            self, table=table, geometry=keep(self.geometry), linear=keep(self.linear), fids=fids, index=index
+        )
 
 
 class SeveralLayers(NeedsChoice):

@@ -26,9 +26,10 @@ def read(path: Path) -> Layer:
             table = file.read()
             metadata = {**(file.metadata.metadata or {}), **(table.schema.metadata or {})}
             geo = json.loads(metadata.get(b"geo") or _native_geometry(file.schema, metadata))
+        orders = frames.orders_in(table)
         table = frames.without_dictionaries(table.replace_schema_metadata())
         if geo is None:
-            return Layer(path.stem, table)
+            return Layer(path.stem, table, orders=orders)
         name = geo["primary_column"]
         about = geo["columns"][name]
         geometry = wkb.plain(table[name])
@@ -51,7 +52,7 @@ def read(path: Path) -> Layer:
     crs = about.get("crs", "EPSG:4326")
     boxes = {where[0] for where in about.get("covering", {}).get("bbox", {}).values()}
     attributes = table.drop_columns([name, *(boxes & set(table.column_names))])
-    return Layer(path.stem, attributes, geometry, json.dumps(crs) if isinstance(crs, dict) else crs)
+    return Layer(path.stem, attributes, geometry, json.dumps(crs) if isinstance(crs, dict) else crs, orders=orders)
 
 
 def _native_geometry(schema: "ParquetSchema", metadata: dict[bytes, bytes]) -> str:

@@ -44,7 +44,7 @@ def read_layer(
             found = _read_zip(path, request) if path.suffix.lower() == ".zip" else _read(path, request)
     except OSError as error:
         raise GeomatchError(f"{path.name} cannot be read: {error.strerror or error}.") from error
-    found = replace(found, path=path, reading=reading)
+    found = replace(found, path=path, reading=reading, declared_crs=found.crs)
     return placed(found, reading) if geometry else found
 
 

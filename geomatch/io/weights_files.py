@@ -12,7 +12,7 @@ from geomatch.geometry.graph import Graph
 from geomatch.io import keys
 from geomatch.io.sidecars import expanded
 from geomatch.io.text import decode, detect_encoding
-from geomatch.io.weights_keys import Links, on_rows
+from geomatch.io.weights_keys import Links
 from geomatch.names import find_name
 
 MAX_BYTES = 4 * 2**30
@@ -56,14 +56,6 @@ def parse_links(text: str, name: str) -> Links:
     # Both the layer's name and the key may hold spaces.
     endings = [" ".join(header[i:]).strip('"') for i in range(3, min(len(header), 20))]
     return Links(name, int(declared), coded.dictionary, ends[: len(a)], ends[len(a) :], tuple(endings))
-
-
-def read_weights(path: str | PathLike[str], table: pa.Table) -> Graph:
-    return on_rows(read_links(path), table)[0]
-
-
-def parse(text: str, name: str, table: pa.Table) -> Graph:
-    return on_rows(parse_links(text, name), table)[0]
 
 
 def _gal(lines: _Lines, name: str, declared: int) -> tuple[list[str], list[str], list[str]]:

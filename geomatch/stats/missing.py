@@ -19,11 +19,16 @@ _CENSUS = [float(digit * 9) for digit in "12345678"]
 _CODES = sorted({-9.0, *_NINES, *_CENSUS, *(-code for code in _NINES + _CENSUS)})
 
 
-def _holds(values: np.ndarray, code: float) -> np.ndarray:
+def holds(values: np.ndarray, code: float) -> np.ndarray:
     """Which values are the code, also as a single-precision field rounds it."""
     with np.errstate(over="ignore"):
         rounded = float(np.float32(code))
     return np.asarray((values == code) | (values == rounded) if rounded != code else values == code)
+
+
+def code_text(code: float) -> str:
+    """A code as it is typed."""
+    return f"{code:.15g}"
 
 
 def suspected_codes(values: np.ndarray) -> tuple[float, ...]:
@@ -39,7 +44,7 @@ def suspected_codes(values: np.ndarray) -> tuple[float, ...]:
     in_range = [code for code in _CODES if low - 1e-6 * abs(low) <= code <= high + 1e-6 * abs(high)]
     present = []
     for code in sorted(in_range, key=lambda code: (code % 1 != 0, code)):
-        found = _holds(values, code)
+        found = holds(values, code)
         # A rounded code that is a round number, such as 100,000,000, is more likely a true value.
         if found.any() and (abs(code) < 2**24 or abs(code) in _CENSUS or (found := values == code).any()):
             present.append(code)
@@ -53,5 +58,5 @@ def suspected_codes(values: np.ndarray) -> tuple[float, ...]:
 def without_codes(values: np.ndarray, codes: Iterable[float]) -> np.ndarray:
     """The floats, with NaN in place of each of the codes."""
     for code in codes:
-        values = np.where(_holds(values, code), np.nan, values)
+        values = np.where(holds(values, code), np.nan, values)
     return values

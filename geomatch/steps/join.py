@@ -35,7 +35,8 @@ from geomatch.workspace.values import Values
 class Join(Step):
     """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, or `by_row_order`.
 
-    `indicators` names those of the new columns that are compared. `layer`, `encoding` and the like say how to read it.
+    A Series needs no key: it is aligned on the index. `indicators` names those of the new columns that are compared.
+    `layer`, `encoding` and the like say how to read it.
     """
 
     kind = "join"
@@ -64,12 +65,16 @@ class Join(Step):
         return super().from_keywords(document, own)
 
     def run(self, document: Document, progress: Progress) -> Made:
-        table = as_table(self.table.given(), self.reading, progress)
-        plan = plan_join(document, table, self.on, self.by_row_order)
+        given = self.table.given()
+        table = as_table(given, self.reading, progress)
+        if isinstance(given, pd.Series) and not self.on and _index_counts(document, given.index, self.by_row_order):
+            plan = _plan(document, table, _on_index(document, given.index), list(map(str, given.index.names)))
+        else:
+            plan = plan_join(document, table, self.on, self.by_row_order)
         if self.indicators is not None:
             plan = replace(plan, indicators=[find_name(name, plan.values, plan.table) for name in self.indicators])
         ids = {name: ColumnId() for name in plan.values}
-        columns = {ids[name]: Column(name, values, "joined") for name, values in plan.values.items()}
+        columns = {ids[name]: Column(name, values, "joined", order=plan.orders.get(name)) for name, values in plan.values.items()}
         indicators = tuple(ids[name] for name in plan.indicators)
         for indicator in indicators:
             columns[indicator].labels()
@@ -92,8 +97,13 @@ def as_table(data: object, reading: Reading, progress: Progress = SILENT) -> Lay
     try:
         return read_layer(data, reading, geometry=False, progress=progress)
     except GeomatchError as error:
-        error.args = (re.sub("`(layer|encoding)=", r"`join_\1=", str(error)),)
+        error.args = (_of_join(str(error)),)
         raise
+
+
+def _of_join(message: str) -> str:
+    """With the options that say how a table is read, in place of those for the layer."""
+    return re.sub("`(layer|encoding|header|separator|decimal)=", r"`join_\1=", message)
 
 
 @dataclass(frozen=True)
@@ -106,6 +116,7 @@ class JoinPlan:
     indicators: list[str]
     categorical: list[str]
     notes: tuple[str, ...]
+    orders: dict[str, tuple[str, ...]]
 
     def outcome(self) -> str:
         return " ".join([self.matching.describe(), *self.notes])
@@ -118,7 +129,7 @@ class JoinPlan:
 
 def plan_join(document: Document, table: Layer, on: Sequence[str], by_row_order: bool = False) -> JoinPlan:
     """Match a table to the layer `on` keys or by row order, and name its columns."""
-    title = table.path.name if table.path else "The table"
+    title = _title(table)
     if by_row_order:
         if on:
             raise GeomatchError("Match rows either by a key or by their order, not both.")
@@ -128,11 +139,20 @@ def plan_join(document: Document, table: Layer, on: Sequence[str], by_row_order:
         pairs = _key_pairs(ours, theirs, on, (document.layer.name, title))
         sides = [ours[a] for a, _ in pairs], [theirs[b] for _, b in pairs]
         matching = keys.match_rows(*sides, (document.layer.name, title))
+    return _plan(document, table, matching, [theirs for _, theirs in pairs])
+
+
+def _title(table: Layer) -> str:
+    return table.path.name if table.path else "The table"
+
+
+def _plan(document: Document, table: Layer, matching: keys.Matching, key_names: Sequence[str]) -> JoinPlan:
+    """Columns that are named like clusterings are ticked. Where there is none, those that may be clusterings are."""
     rows = pa.array(matching.rows, mask=matching.rows < 0)
     variables: dict[str, Values] = {}
-    plain, categorical = [], []
+    plain, possible, categorical, orders = [], [], [], {}
     for name in table.table.column_names:
-        if name == ROW_NAMES or name in (b for _, b in pairs):
+        if name == ROW_NAMES or name in key_names:
             continue
         column = Values(storable(table.table[name].take(rows)))
         is_plain = detect.is_clustering(name, column)
@@ -143,11 +163,47 @@ def plan_join(document: Document, table: Layer, on: Sequence[str], by_row_order:
         new = " ".join(name.split()) or "column"
         new = free_name(f"{new}_{table.name}", taken) if is_taken(new, taken) else new
         variables[new] = column
-        plain += [new] * is_plain
-        categorical += [new] * (detect.is_categorical(name, column) and not name.upper().startswith("CL_COM"))
+        if name in table.orders:
+            orders[new] = table.orders[name]
+        if is_plain:
+            plain.append(new)
+        if detect.may_be_clustering(name, column):
+            possible.append(new)
+        if detect.is_categorical(name, column) and not name.upper().startswith("CL_COM"):
+            categorical.append(new)
     if not variables:
-        raise GeomatchError(f"{title} has no column that the layer lacks.")
-    return JoinPlan(title, matching, variables, plain or categorical, categorical, table.notes)
+        raise GeomatchError(f"{_title(table)} has no column that the layer lacks.")
+    notes = tuple(map(_of_join, table.notes))
+    return JoinPlan(_title(table), matching, variables, plain or possible, categorical, notes, orders)
+
+
+def _index_counts(document: Document, index: pd.Index, by_row_order: bool) -> bool:
+    """Whether to align a Series. Row order, where asked for, yields only to the layer's own labels in another order."""
+    if not by_row_order:
+        return True
+    ours = frames.index_of(document.layer)
+    is_default = index.equals(pd.RangeIndex(len(index)))
+    return not is_default and index.is_unique and len(index) == len(ours) and bool(index.isin(ours).all())
+
+
+def _on_index(document: Document, index: pd.Index) -> keys.Matching:
+    """An index that is named after one of the layer's columns holds that column's keys."""
+    ours = frames.index_of(document.layer)
+    if index.name in document.by_name and index.name != ours.name:
+        theirs = frames.from_frame(pd.DataFrame(index=index)).table.columns
+        return keys.match_rows([document.table()[index.name]], theirs, (document.layer.name, "the Series' index"))
+    if index.equals(ours):
+        return keys.Matching(np.arange(len(ours)), len(ours), [], [])
+    if not index.is_unique:
+        raise GeomatchError(f"The index of the Series repeats: {listed(index[index.duplicated()], 5)}.")
+    rows = index.get_indexer(ours)
+    if (rows < 0).all():
+        raise GeomatchError(
+            f"The index of the Series ({listed(index, 3)}) shares no label with the layer's ({listed(ours, 3)}). "
+            "Match them by position with `by_row_order=True`."
+        )
+    ours_left, theirs_left = (list(map(str, left[:6])) for left in (ours[rows < 0], index[~index.isin(ours)]))
+    return keys.Matching(rows, len(index), ours_left, theirs_left)
 
 
 def _repeats(old: Values, new: Values, matching: keys.Matching) -> bool:
@@ -163,7 +219,7 @@ def _repeats(old: Values, new: Values, matching: keys.Matching) -> bool:
 def _in_order(n: int, table: Layer, title: str) -> keys.Matching:
     if len(table) != n:
         headless = len(table) == n - 1 and all(re.match(r"-?\d", name) for name in table.table.column_names)
-        hint = " Its first line was taken for the header: put a line with column names above it." if headless else ""
+        hint = " Its first line was taken for the header. Say that it has none with `join_header=0`." if headless else ""
         raise GeomatchError(
             f"Matching by row order needs equal counts: {title} has {len(table):,} rows, not {n:,}.{hint}"
         )

@@ -4,8 +4,13 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Self
 
+import numpy as np
+
 from geomatch.attachments import Attachment
-from geomatch.io import weights_files
+from geomatch.errors import GeomatchError
+from geomatch.geometry.graph import Graph
+from geomatch.io.weights_files import read_links
+from geomatch.io.weights_keys import on_rows
 from geomatch.progress import Progress
 from geomatch.records import NameOf
 from geomatch.steps.base import Made, Step
@@ -16,28 +21,50 @@ from geomatch.workspace.state import Weights, is_rule
 
 @dataclass(frozen=True)
 class UseWeights(Step):
-    """Take neighbours by a `rule`, which is `queen`, `rook` or `knn:6`, or from a GAL or GWT `file`."""
+    """Take neighbours by a `rule`, which is `queen`, `rook` or `knn:6`, or from a GAL, GWT or KWT `file`.
+
+    `file` may also be libpysal's W or Graph, or what `neighbours` returns. `key` names the column that holds its ids,
+    or is `rows-from-0` or `rows-from-1`.
+    """
 
     kind = "use_weights"
     sees_all_rows = True
 
     rule: str | None = None
     file: Attachment | None = None
+    key: str | None = None
 
     @classmethod
-    def of(cls, weights: str | PathLike[str]) -> Self:
-        """From a rule or a path, as a user gives either."""
+    def of(cls, weights: object, key: str | None = None) -> Self:
+        """From a rule, a path or an object, as a user gives any of them."""
+        if not isinstance(weights, str | PathLike):
+            return cls(file=Attachment(type(weights).__name__, weights), key=key)
         rule = str(weights).strip().lower()
         rule = "knn:6" if rule == "knn" else rule
-        return cls(rule) if is_rule(rule) else cls(file=Attachment.of(weights))
+        return cls(rule, key=key) if is_rule(rule) else cls(file=Attachment.of(weights), key=key)
 
     def title(self, name_of: NameOf) -> str:
         return f"Use the weights {self.file.name if self.file else self.rule}"
 
     def run(self, document: Document, progress: Progress) -> Made:
-        if self.file is None:
-            weights = Weights(str(self.rule))
-        else:
-            graph = weights_files.read_weights(str(self.file.given()), document.key_table())
+        note = None
+        if self.file is not None:
+            graph, note = self._graph(self.file.given(), document, progress)
             weights = Weights(self.file.name, Links.of(graph))
-        return Made(edit=lambda document: document.having(weights=weights))
+        elif self.key is not None:
+            raise GeomatchError(f"Only a weights file has a key, and {self.rule} is a rule.")
+        else:
+            weights = Weights(str(self.rule))
+        return Made(notes=(note,) if note else (), edit=lambda document: document.having(weights=weights))
+
+    def _graph(self, given: object, document: Document, progress: Progress) -> tuple[Graph, str | None]:
+        def places() -> np.ndarray | None:
+            from geomatch.geometry.measures import in_space
+
+            return in_space(document.shapes(progress)) if document.has_geometry else None
+
+        if isinstance(given, str | PathLike):
+            return on_rows(read_links(given), document.key_table(), self.key, places)
+        from geomatch.io import frames, weights_objects
+
+        return weights_objects.graph_of(given, frames.index_of(document.layer), document.key_table(), self.key, places)

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from geomatch.errors import GeomatchError, listed
 from geomatch.records import ColumnId
 from geomatch.stats.labels import is_text
+from geomatch.workspace.columns import SuspectedCodes
 from geomatch.workspace.document import Document
 
 Operation = Callable[..., np.ndarray]
@@ -219,6 +220,8 @@ class Calculator:
     def _is_number(self, node: ast.expr) -> bool:
         try:
             self.numbers(node)
+        except SuspectedCodes:
+            raise
         except GeomatchError:
             return False
         return True

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, NeedsChoice, counted, listed
 from geomatch.records import ColumnId
 from geomatch.stats.labels import Label, Labels
+from geomatch.stats.missing import code_text
 from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.values import Values
 
@@ -51,7 +52,10 @@ class Matching:
 
 @dataclass(frozen=True)
 class Column:
-    """One that came with the layer has no `role`. `missing` holds its codes for a missing value, once known."""
+    """One that came with the layer has no `role`. `order` is that of its labels, where they have one of their own.
+
+    `missing` holds its codes for a missing value. Once `vouched` for, its other values are never taken for codes.
+    """
 
     name: str
     values: Values
@@ -61,11 +65,25 @@ class Column:
     memberships: Memberships | None = None
     matching: Matching | None = None
     missing: tuple[float, ...] | None = None
+    vouched: bool | None = None
+    order: tuple[str, ...] | None = None
 
     def labels(self) -> Labels:
         """For statistics: a label marked as not clustered counts as none."""
-        return self.values.labels(self.name, self.style.ignored)
+        return self.values.labels(self.name, self.style.ignored, self.order)
 
     def all_labels(self) -> Labels:
         """With those marked as not clustered."""
-        return self.values.labels(self.name)
+        return self.values.labels(self.name, order=self.order)
+
+
+class SuspectedCodes(NeedsChoice):
+    """A column cannot be used as numbers until the user says whether its `codes` stand for a missing value."""
+
+    def __init__(self, column: ColumnId, name: str, codes: tuple[float, ...], rows: int) -> None:
+        texts = list(map(code_text, codes))
+        fact = f"{name} holds {listed(texts)} in {counted(rows, 'row')}, which looks like a code for a missing value."
+        super().__init__(fact, "missing", texts)
+        self.column, self.codes = column, codes
+        remedy = f'If it is one, give `missing="{name}={",".join(texts)}"`; if it is a true value, `missing="none"`.'
+        self.args = (f"{fact} {remedy}",)

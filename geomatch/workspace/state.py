@@ -84,6 +84,14 @@ class Subset:
 
 
 @dataclass(frozen=True)
+class NamedCrs:
+    """The CRS that the user `named`. It holds for as long as the file still says what it `declared` then."""
+
+    named: str
+    declared: str | None = None
+
+
+@dataclass(frozen=True)
 class State:
     """`common` replaces each clustering's own recipe in judging it.
 
@@ -104,3 +112,4 @@ class State:
     matched: bool = True
     reference: ColumnId | None = None
     palette: Palette = "standard"
+    crs: NamedCrs | None = None

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from geomatch.errors import GeomatchError
-from geomatch.io.cells import text_as_numbers
+from geomatch.io.cells import starts_as_numbers, text_as_numbers
 from geomatch.stats.labels import Labels, encode, is_number, is_text
+from geomatch.stats.missing import suspected_codes, without_codes
 from geomatch.workspace.packed import Rows
 
 Array: TypeAlias = pa.Array | pa.ChunkedArray
@@ -20,7 +21,8 @@ class Values:
 
     def __init__(self, array: Array | Callable[[], Array]) -> None:
         self._array = array
-        self._labels: dict[frozenset[str], Labels] = {}
+        self._labels: dict[tuple[frozenset[str], tuple[str, ...] | None], Labels] = {}
+        self._suspected: dict[tuple[float, ...], tuple[float, ...]] = {}
         self._within: tuple[Rows, Values] | None = None
 
     @cached_property
@@ -28,18 +30,32 @@ class Values:
         array = self._array() if callable(self._array) else self._array
         return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
 
-    def labels(self, name: str, ignored: frozenset[str] = frozenset()) -> Labels:
-        """As cluster labels, with those in `ignored` counting as none. `name` is for messages."""
-        if ignored not in self._labels:
-            found = self.labels(name).without(ignored) if ignored else encode(self.array, name)
-            self._labels.setdefault(ignored, found)
-        return self._labels[ignored]
+    def labels(self, name: str, ignored: frozenset[str] = frozenset(), order: tuple[str, ...] | None = None) -> Labels:
+        """As cluster labels in their natural or the given `order`, with those in `ignored` counting as none."""
+        if (ignored, order) not in self._labels:
+            if ignored:
+                found = self.labels(name, order=order).without(ignored)
+            else:
+                found = _in_order(self.labels(name), order) if order else encode(self.array, name)
+            self._labels.setdefault((ignored, order), found)
+        return self._labels[ignored, order]
 
-    def numbers(self, name: str) -> np.ndarray:
-        """As floats, with NaN for null. `name` is for messages."""
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether to offer it as a variable: it holds numbers, even if as text."""
+        return is_number(self.array.type) or (is_text(self.array.type) and starts_as_numbers(self.array))
+
+    def suspected(self, name: str, known: tuple[float, ...], decimal: str | None) -> tuple[float, ...]:
+        """The values that look like codes for a missing value, once the `known` ones are gone."""
+        if known not in self._suspected:
+            self._suspected[known] = suspected_codes(without_codes(self.numbers(name, decimal), known))
+        return self._suspected[known]
+
+    def numbers(self, name: str, decimal: str | None = None) -> np.ndarray:
+        """As floats, with NaN for null. `name` is for messages, and `decimal` for numbers that are stored as text."""
         kind = self.array.type
         if is_text(kind):
-            return text_as_numbers(self.array, name)
+            return text_as_numbers(self.array, name, decimal)
         if not (is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind)):
             raise GeomatchError(f"{name} is not numeric: it holds {kind} values.")
         return np.asarray(self.array.cast(pa.float64(), safe=False).to_numpy())
@@ -54,6 +70,13 @@ class Values:
     def spread(self, rows: Rows) -> "Values":
         """The reverse of `within`, with null in the other rows."""
         return Values(self.array.take(pa.array(np.cumsum(rows.mask) - 1, mask=~rows.mask)))
+
+
+def _in_order(labels: Labels, order: tuple[str, ...]) -> Labels:
+    place = {text: i for i, text in enumerate(order)}
+    codes = sorted(range(labels.k), key=lambda code: place.get(labels.texts[code], len(order)))
+    recode = np.append(np.argsort(codes), labels.k).astype(np.int32)
+    return Labels(recode[labels.codes], [labels.values[code] for code in codes])
 
 
 def flags(values: np.ndarray) -> Values:
