@@ -74,7 +74,10 @@ class Join(Step):
         if self.indicators is not None:
             plan = replace(plan, indicators=[find_name(name, plan.values, plan.table) for name in self.indicators])
         ids = {name: ColumnId() for name in plan.values}
-        columns = {ids[name]: Column(name, values, "joined", order=plan.orders.get(name)) for name, values in plan.values.items()}
+        columns = {
+            ids[name]: Column(name, values, "joined", order=plan.orders.get(name))
+            for name, values in plan.values.items()
+        }
         indicators = tuple(ids[name] for name in plan.indicators)
         for indicator in indicators:
             columns[indicator].labels()
@@ -219,7 +222,9 @@ def _repeats(old: Values, new: Values, matching: keys.Matching) -> bool:
 def _in_order(n: int, table: Layer, title: str) -> keys.Matching:
     if len(table) != n:
         headless = len(table) == n - 1 and all(re.match(r"-?\d", name) for name in table.table.column_names)
-        hint = " Its first line was taken for the header. Say that it has none with `join_header=0`." if headless else ""
+        hint = (
+            " Its first line was taken for the header. Say that it has none with `join_header=0`." if headless else ""
+        )
         raise GeomatchError(
             f"Matching by row order needs equal counts: {title} has {len(table):,} rows, not {n:,}.{hint}"
         )

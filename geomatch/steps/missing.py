@@ -59,7 +59,7 @@ def _labels(codes: Iterable[float]) -> frozenset[str]:
 
 def _count(document: Document, column: ColumnId, codes: Iterable[float]) -> int:
     values = document.stored_numbers(column)
-    return sum(np.count_nonzero(holds(values, code)) for code in codes)
+    return sum(int(holds(values, code).sum()) for code in codes)
 
 
 def missing_steps(document: Document, missing: object) -> list[Missing]:

@@ -22,9 +22,9 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId, columns_in, fields_of
 from geomatch.stats import detect
 from geomatch.stats.crosstab import Crosstab, crosstab
-from geomatch.stats.labels import Labels, is_number
-from geomatch.stats.missing import without_codes
-from geomatch.workspace.columns import NO_CLUSTERINGS, Column, Role, Style
+from geomatch.stats.labels import Labels
+from geomatch.stats.missing import holds, without_codes
+from geomatch.workspace.columns import NO_CLUSTERINGS, Column, Role, Style, SuspectedCodes
 from geomatch.workspace.history import Entry
 from geomatch.workspace.memo import Memo
 from geomatch.workspace.packed import Links
@@ -60,7 +60,10 @@ class Document:
     @classmethod
     def of(cls, layer: Layer) -> Document:
         """A layer with its own columns, and nothing done to it."""
-        columns = {ColumnId(): Column(name, Values(layer.table[name])) for name in layer.table.column_names}
+        columns = {
+            ColumnId(): Column(name, Values(layer.table[name]), order=layer.orders.get(name))
+            for name in layer.table.column_names
+        }
         return cls(layer, State(columns), Memos(len(layer)))
 
     def __len__(self) -> int:
@@ -165,7 +168,9 @@ class Document:
     def data(self, columns: Iterable[ColumnId]) -> tuple[object, ...]:
         """Equal where these columns give the same numbers, whatever they are called: a key for `memos`."""
         found = [self.column(column) for column in columns]
-        return self.state.subset, *((about.values, about.style.ignored, about.missing) for about in found)
+        return self.state.subset, *(
+            (about.values, about.style.ignored, about.missing, about.vouched) for about in found
+        )
 
     def table(self) -> pa.Table:
         """All columns and all rows."""
@@ -224,8 +229,8 @@ class Document:
     def _labels(self, column: ColumnId, ignored: frozenset[str]) -> Labels:
         about, subset = self.column(column), self.state.subset
         if subset is None:
-            return about.values.labels(about.name, ignored)
-        inner = about.values.within(subset.rows).labels(about.name, ignored)
+            return about.values.labels(about.name, ignored, about.order)
+        inner = about.values.within(subset.rows).labels(about.name, ignored, about.order)
         return self.memos.results.get(
             ("spread", inner), lambda: Labels(self.spread(inner.codes, inner.k), inner.values)
         )
@@ -236,15 +241,31 @@ class Document:
         return [f"{text} {given[text]}" if text in given else text for text in (labels or self.labels(column)).texts]
 
     def numbers(self, column: ColumnId) -> np.ndarray:
-        """Floats, with NaN where a value is missing."""
+        """Floats, with NaN where a value is missing. What looks like a code for that raises `SuspectedCodes`."""
         about = self.column(column)
         if self.state.subset:
             return self.spread(self.narrowed().numbers(column))
-        return without_codes(about.values.numbers(about.name), about.missing or ())
+        values = self.stored_numbers(column)
+        counts = {code: int(holds(values, code).sum()) for code in self.suspected_codes(column)}
+        if any(counts.values()):
+            raise SuspectedCodes(column, about.name, tuple(counts), sum(counts.values()))
+        return without_codes(values, about.missing or ())
+
+    def stored_numbers(self, column: ColumnId) -> np.ndarray:
+        """Floats on all rows, with any codes for a missing value as the file has them."""
+        about = self.column(column)
+        return about.values.numbers(about.name, self.layer.reading.decimal)
+
+    def suspected_codes(self, column: ColumnId) -> tuple[float, ...]:
+        """The values of a column from a file that look like codes, judged on all its rows, and need an answer."""
+        about = self.whole.columns.get(column) or self.column(column)
+        if about.vouched or about.role not in (None, "joined"):
+            return ()
+        return about.values.suspected(about.name, about.missing or (), self.layer.reading.decimal)
 
     def numeric_columns(self) -> list[ColumnId]:
         """The columns that can be used as numbers."""
-        return [column for column, about in self.columns.items() if is_number(about.values.array.type)]
+        return [column for column, about in self.columns.items() if about.values.is_numeric]
 
     def categorical_columns(self) -> list[ColumnId]:
         """The columns that could be indicators."""
@@ -309,7 +330,10 @@ class Document:
     def shapes(self, progress: Progress = SILENT) -> Shapes:
         """The geometry of every row."""
         if not self.has_geometry:
-            raise GeomatchError(f"{self.layer.name} is a table without geometry, and this needs a map.")
+            raise GeomatchError(
+                f"{self.layer.name} is a table without geometry, and this needs a map. "
+                "If it has coordinates, name their columns with `points=`."
+            )
         wkb = self.layer.linear or self.layer.geometry
         return self.memos.fixed.get("shapes", lambda: shapes_from_wkb(wkb, self.layer.crs, progress), progress)
 
