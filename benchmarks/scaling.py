@@ -106,8 +106,8 @@ def window(path):
 
     def clustering(method):
         def fill(form):
-            form.method.value, form.variables.value = [method], X.split(",")
-            form.fields["k"].setText("12")
+            form.method.value, form.variables.value = [method], ui.document.find_all(X)
+            form.k.show_value((12,))
 
         return lambda: dialog("cluster", fill)
 

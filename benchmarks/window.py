@@ -19,6 +19,7 @@ from PySide6.QtTest import QTest
 import geomatch
 from benchmarks.common import layer_file, report, timed, with_indicators
 from geomatch.render.figures import to_bytes
+from geomatch.steps.judge import JudgeOn
 from tests.gui.driver import LEFT, PLAIN, Driver
 
 SIDE = 900
@@ -81,7 +82,7 @@ def sharp_frame(ui):
 def open_every_view(ui):
     """Each in sight, not behind a tab."""
     session = ui.window.session
-    session.choose_variables(session.measured()[-3:], "z")
+    session.apply(JudgeOn(tuple(session.measured()[-3:])))
     panes, names = ui.window.panes, ["crosstab", "flow", "profiles", "silhouettes", "validity", "table"]
     for i, name in enumerate(names):
         ui.view(name)
@@ -91,7 +92,7 @@ def open_every_view(ui):
         ui.window.addDockWidget(area, panes.pane_of(ui.kind(name)))
         ui.settle()
     ui.view("agreement")
-    ui.view("validity").tabs.setCurrentIndex(1)
+    ui.view("validity").by_cluster.setChecked(True)
     size_maps(ui)
     assert all(map(ui.in_front, names))
 
@@ -118,7 +119,7 @@ def main():
     path = with_indicators(sys.argv[1]) if len(sys.argv) > 1 else layer_file(100_000)
     ui = Driver((2200, 1140))
     opening = statistics.median(open_layer(ui, path) for _ in range(3))
-    names = [spec.column for spec in ui.document.state.maps]
+    names = ui.mapped
     size_maps(ui)
     brush, sharp = brush_step(ui), sharp_frame(ui)
     open_every_view(ui)

@@ -27,6 +27,7 @@ class Section(Enum):
     TOOLS = "Select", "tools"
     SELECT = "Select", "select"
     USE_SELECTION = "Select", "use"
+    SUBSET = "Select", "subset"
     ADD_MAP = "Map", "add"
     ARRANGE_MAPS = "Map", "arrange"
     ZOOM = "Map", ">Pan and Zoom"

@@ -1,6 +1,6 @@
 """A chart on screen. Its marks are painted once into a picture, so a brush step paints only the selection."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 from geomatch.gui.appearance import colour
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import ARROWS, PICKING_KEYS, mode_of, tip
+from geomatch.records import ColumnId
 from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, dot
 from geomatch.workspace.selection import Mode, Tally
 
@@ -81,6 +82,8 @@ def _paint_shape(painter: QPainter, mark: Shape) -> None:
 
 
 class ChartView(QAbstractScrollArea):
+    """`by` names the columns that a click selects by. Until a view says, they are taken to be all indicators."""
+
     picked = Signal(object)
 
     def __init__(self, session: Session) -> None:
@@ -89,6 +92,7 @@ class ChartView(QAbstractScrollArea):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.session, self.fit = session, False
         self.chart: Chart | None = None
+        self.by: Sequence[ColumnId] | None = None
         self.drawing: Drawing | None = None
         self._picture: QPixmap | None = None
         self._tallies: list[Tally] | None = None
@@ -205,9 +209,12 @@ class ChartView(QAbstractScrollArea):
         self._cursor, self._drag = None, (event.position().y(), mode_of(event), self.session.selection.mask)
         self._pick(self._hit(event.position()), mode_of(event))
 
+    def _columns(self) -> Sequence[ColumnId]:
+        return self.session.document.state.indicators if self.by is None else self.by
+
     def _pick(self, hit: Hit | None, mode: Mode) -> None:
         if hit and hit.rows:
-            self.session.selection.apply(hit.rows(), mode)
+            self.session.selection.apply(hit.rows(), mode, by=self._columns())
         if hit:
             self.picked.emit(hit)
 
@@ -242,7 +249,7 @@ class ChartView(QAbstractScrollArea):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag and self.drawing and self.drawing.between and abs(event.position().y() - self._drag[0]) > 1:
             start, mode, base = self._drag
-            self.session.selection.apply(self.drawing.between(start, event.position().y()), mode, base)
+            self.session.selection.apply(self.drawing.between(start, event.position().y()), mode, base, self._columns())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._drag = None

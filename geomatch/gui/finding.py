@@ -4,6 +4,7 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
+from typing import Any
 
 from geomatch.gui import commands, docks
 from geomatch.gui.action import Action
@@ -34,7 +35,7 @@ def _home(action: Action) -> str:
     return getattr(action.function, "func", action.function).__module__
 
 
-def views() -> list[type[View]]:
+def views() -> list[type[View[Any]]]:
     """The classes in `docks/` that declare a `listing`, by question and then by rank."""
     found = {
         value

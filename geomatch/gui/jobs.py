@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from threading import Thread
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -14,7 +14,8 @@ from shiboken6 import isValid
 from geomatch.errors import Cancelled
 from geomatch.progress import Progress
 
-Work = Callable[[Progress], Any]
+Result = TypeVar("Result")
+Work = Callable[[Progress], Result]
 
 
 class Job:
@@ -58,8 +59,8 @@ class Jobs(QObject):
     def run(
         self,
         owner: QObject,
-        work: Work,
-        done: Callable[[Any], None],
+        work: Work[Result],
+        done: Callable[[Result], None],
         failed: Callable[[BaseException], None] | None = None,
         writes: bool = False,
     ) -> Job:
@@ -120,7 +121,7 @@ class Latest:
         self._job: Job | None = None
 
     def run(
-        self, work: Work, done: Callable[[Any], None], failed: Callable[[BaseException], None] | None = None
+        self, work: Work[Result], done: Callable[[Result], None], failed: Callable[[BaseException], None] | None = None
     ) -> None:
         self.drop()
         self._job = self._jobs.run(self._owner, work, done, failed)

@@ -1,5 +1,6 @@
 """The whole window: menus, toolbar, maps and views."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
@@ -9,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 from geomatch.errors import counted
 from geomatch.gui import appearance, finding
 from geomatch.gui.action import Action, Section
-from geomatch.gui.commands import opening, saving
+from geomatch.gui.banner import SubsetBanner
+from geomatch.gui.commands import clustering, navigating, opening, saving
 from geomatch.gui.jobs import discard
 from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.menus import Menus
@@ -18,6 +20,9 @@ from geomatch.gui.search import SearchDialog
 from geomatch.gui.welcome import Welcome
 from geomatch.gui.widgets import label
 from geomatch.gui.window import Window
+from geomatch.steps.subset import Restrict
+from geomatch.steps.sweep import Sweep
+from geomatch.workspace.history import Entry
 
 
 class MainWindow(Window):
@@ -33,6 +38,8 @@ class MainWindow(Window):
         self._stack, self._content = QVBoxLayout(self.centre), QWidget()
         self._stack.setContentsMargins(0, 0, 0, 0)
         self._stack.setSpacing(0)
+        self.banner = SubsetBanner(self)
+        self._stack.addWidget(self.banner)
         self._stack.addWidget(self.notice)
         self._stack.addWidget(self._content)
         self.panes = Panes(self, finding.views())
@@ -77,6 +84,7 @@ class MainWindow(Window):
         if self.is_open:
             self.session.changed.connect(self._follow)
             self.session.selected.connect(self._follow_selection)
+            self.session.applied.connect(self._follow_steps)
         self._fill_centre()
         self.panes.follow_layer()
         self._follow()
@@ -100,13 +108,28 @@ class MainWindow(Window):
             where = f" ({layer.path.name})" if layer.path and layer.path.stem != layer.name else ""
             self.setWindowTitle(f"{layer.name.replace('[*]', '[*][*]')}{where}[*] – geomatch")
             encoding = f" · text: {layer.encoding}" if layer.encoding else ""
-            self.status.layer.setText(counted(len(layer), "row") + encoding)
+            subset = self.session.document.state.subset
+            part = f"Subset: {subset.rows.count:,} of " if subset else ""
+            self.status.layer.setText(f"{part}{counted(len(layer), 'row')}{encoding}")
         else:
             self.setWindowTitle("geomatch")
             self.status.layer.clear()
         self.setWindowModified(self.is_open and self.session.workspace.unsaved)
+        self.banner.follow()
         self.menus.refresh()
         self._follow_selection()
+
+    def _follow_steps(self, entries: Sequence[Entry]) -> None:
+        """Show the notes of what the user has just done. A subset has its banner, and fills the maps."""
+        document, last = self.session.document, entries[-1]
+        if isinstance(last.step, Restrict):
+            self.notice.say("")
+            if self.grid:
+                navigating.look_at_rows(self, document.inside)
+        elif isinstance(last.step, Sweep):
+            clustering.refine_sweep(self, last)
+        else:
+            self.notice.say(" ".join(dict.fromkeys(note for entry in entries for note in entry.notes)))
 
     def _follow_selection(self) -> None:
         count = self.session.selection.count if self.is_open else 0
@@ -131,7 +154,9 @@ class MainWindow(Window):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._closing and (self.saving or (self.is_open and self.session.workspace.unsaved)):
+        if not self._closing and (
+            self.saving or (self.is_open and (self.session.workspace.unsaved or self.session.unfinished()))
+        ):
             event.ignore()
             saving.when_safe(self, self.close_now)
         elif self.isVisible():

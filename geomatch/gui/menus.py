@@ -18,7 +18,7 @@ from geomatch.gui.window import Window
 _TOOLS = (
     (opening.open_file, saving.save),
     (editing.undo, editing.redo),
-    selecting.TOOLS,
+    (*selecting.TOOLS, selecting.subset),
     (navigating.zoom_layer, navigating.zoom_selection, mapping.add_map),
 )
 _LABELLED = (clustering.match, clustering.cluster)

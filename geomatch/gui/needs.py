@@ -1,6 +1,7 @@
 """What many actions need."""
 
 from geomatch.gui.action import Need
+from geomatch.workspace.maps.clusters import ClusterMap
 
 _CHOOSE = "see Cluster > Choose Indicators."
 
@@ -13,11 +14,9 @@ TWO = Need(
     f"It needs two cluster indicators: {_CHOOSE}",
     LAYER,
 )
-NUMBERS = Need(lambda window: window.session.document.numeric_names(), "The layer has no numeric column.", LAYER)
+NUMBERS = Need(lambda window: window.session.document.numeric_columns(), "The layer has no numeric column.", LAYER)
 CLUSTER_MAP = Need(
-    lambda window: window.session.active.kind == "clusters" and window.session.active.column,
-    "The active map shows no indicator.",
-    MAP,
+    lambda window: isinstance(window.session.active, ClusterMap), "The active map shows no indicator.", MAP
 )
 
 

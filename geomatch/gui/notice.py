@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
+from geomatch.errors import for_window
 from geomatch.gui.appearance import icon
 from geomatch.gui.widgets import label, row, tool
 from geomatch.render.ink import Ink
@@ -26,5 +27,5 @@ class Notice(QFrame):
 
     def say(self, text: str) -> None:
         """Show the text, or go away if there is none."""
-        self.text.setText(text[:1200])
+        self.text.setText(for_window(text)[:1200])
         self.setVisible(bool(text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QByteArray, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QStackedWidget, QTabBar, QVBoxLayout, QWidget
@@ -15,8 +16,10 @@ from geomatch.gui.needs import LAYER
 from geomatch.gui.widgets import label, row, tip, tool
 from geomatch.gui.window import Window
 from geomatch.render.ink import Ink
+from geomatch.workspace.history import Entry
 
-Kind = type[View]
+AnyView = View[Any]
+Kind = type[AnyView]
 _RIGHT, _BOTTOM = Qt.DockWidgetArea.RightDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
 _SIDE_WIDTH = 420
 
@@ -82,7 +85,7 @@ class Panes(QObject):
     def __init__(self, window: Window, kinds: Sequence[Kind]) -> None:
         super().__init__(window)
         self._window, self.kinds = window, kinds
-        self.views: dict[Kind, View] = {}
+        self.views: dict[Kind, AnyView] = {}
         self._own: dict[Kind, Pane] = {}
         self._last: dict[Question, Kind] = {}
         self._before_enlarging: QByteArray | None = None
@@ -111,7 +114,7 @@ class Panes(QObject):
         pane = self.pane_of(kind)
         return pane.kind is kind and not pane.isHidden() and (pane.isFloating() or pane.geometry().right() >= 0)
 
-    def reveal(self, kind: Kind) -> View:
+    def reveal(self, kind: Kind) -> AnyView:
         """Bring a view to the front, and return it."""
         if kind.listing.below and kind not in self._own:
             self._separate(kind, _BOTTOM)
@@ -132,7 +135,7 @@ class Panes(QObject):
         else:
             self.reveal(kind)
 
-    def _view(self, kind: Kind) -> View:
+    def _view(self, kind: Kind) -> AnyView:
         if kind not in self.views:
             self.views[kind] = kind(self._window)
         view, stack = self.views[kind], self.pane_of(kind).stack
@@ -263,9 +266,9 @@ class Panes(QObject):
         for pane in self._panes():
             pane.hide()
 
-    def _show_result(self, step: object) -> None:
+    def _show_result(self, entries: Sequence[Entry]) -> None:
         for kind in self.kinds:
-            if step in kind.listing.follows:
+            if isinstance(entries[-1].step, kind.listing.follows):
                 self.reveal(kind)
 
     def follow_layer(self) -> None:

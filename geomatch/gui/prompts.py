@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
-from geomatch.errors import Cancelled, GeomatchError
+from geomatch.errors import Cancelled, GeomatchError, for_window
 from geomatch.gui import settings
 from geomatch.gui.widgets import literal
 
@@ -24,7 +24,9 @@ def message_of(error: BaseException) -> str | None:
     """None for an error that is a fault of the program."""
     if isinstance(error, MemoryError):
         return "There is not enough memory for this."
-    return "Cancelled." if isinstance(error, Cancelled) else str(error) if isinstance(error, GeomatchError) else None
+    if isinstance(error, Cancelled):
+        return "Cancelled."
+    return for_window(error) if isinstance(error, GeomatchError) else None
 
 
 def tell(parent: QWidget, text: str) -> None:

@@ -1,38 +1,43 @@
 """One open layer, as the window's views see it."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from geomatch.gui.jobs import Jobs, Latest
+from geomatch.errors import GeomatchError
+from geomatch.gui.jobs import Job, Jobs, Latest
+from geomatch.progress import Progress
+from geomatch.records import ColumnId
 from geomatch.render.ink import Ink
+from geomatch.steps import catalogue
+from geomatch.steps.apply import Prepared, commit, prepare
+from geomatch.steps.base import Step
 from geomatch.workspace import edits
 from geomatch.workspace.document import Document
+from geomatch.workspace.maps.base import Map, as_map
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.maps.disagreement import DisagreementMap
 from geomatch.workspace.selection import Selection
-from geomatch.workspace.state import MapSpec
 from geomatch.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from geomatch.api.sweep import Sweep
 
 Tool = Literal["rectangle", "circle", "lasso", "pan"]
 
 
 class Session(QObject):
-    """Relays the workspace's events as Qt signals, which let go of a view when it is deleted.
+    """Runs steps, and relays the workspace's events as Qt signals, which let go of a view when it is deleted.
 
-    It also holds the choices that views share and the document does not keep.
+    What it holds itself, such as the tool and the dialogs' last values, affects no number.
     """
 
     changed = Signal()
     moved = Signal()
     selected = Signal(object)
-    applied = Signal(object)
     reordered = Signal()
+    applied = Signal(object)
+    """Carries the entries that the user's steps have just added to the history."""
 
     def __init__(self, parent: QObject, workspace: Workspace, jobs: Jobs, ink: Ink) -> None:
         super().__init__(parent)
@@ -41,22 +46,28 @@ class Session(QObject):
         self.jobs, self.ink = jobs, ink
         self.tool: Tool = "rectangle"
         self.selected_first = True
-        self.categorical: list[str] = []
-        self.standardize = "z"
-        self.runs: list[dict[str, object]] = []
-        self.sweep: tuple[Sweep, Document] | None = None
-        self.exact_sweep = Latest(jobs, self)
-        self._variables: list[str] = []
-        jobs.run(self, lambda _: workspace.document.categorical_names(), self._offer)
+        self.remembered: dict[object, object] = {}
+        self._categorical: list[ColumnId] = []
+        self._stepping: dict[Job, list[str]] = {}
+        self._columns: list[ColumnId] = []
+        self._sorting, self.refining = Latest(jobs, self), Latest(jobs, self)
         workspace.changed.connect(self._changed)
         workspace.moved.connect(self._moved)
         workspace.selection.changed.connect(self._selected)
+        self._find_categorical()
 
-    def _offer(self, names: list[str]) -> None:
-        self.categorical = names
+    def _find_categorical(self) -> None:
+        document = self.document
+        if list(document.columns) != self._columns:
+            self._columns = list(document.columns)
+            self._sorting.run(lambda _: document.whole.categorical_columns(), self._offer)
+
+    def _offer(self, columns: list[ColumnId]) -> None:
+        self._categorical = columns
         self.changed.emit()
 
     def _changed(self) -> None:
+        self._find_categorical()
         self.changed.emit()
 
     def _moved(self) -> None:
@@ -66,6 +77,7 @@ class Session(QObject):
         self.selected.emit(rows)
 
     def end(self) -> None:
+        """Stop listening to the workspace, which may live on in a notebook."""
         self.workspace.changed.disconnect(self._changed)
         self.workspace.moved.disconnect(self._moved)
         self.selection.changed.disconnect(self._selected)
@@ -73,76 +85,120 @@ class Session(QObject):
 
     @property
     def document(self) -> Document:
+        """As it is now. A job takes it before it starts, and never reads the session."""
         return self.workspace.document
 
-    @property
-    def active(self) -> MapSpec:
-        return self.document.state.maps[self.document.state.active]
+    def run(
+        self,
+        *steps: Step,
+        done: Callable[[], object] | None = None,
+        failed: Callable[[BaseException], None] | None = None,
+    ) -> None:
+        """Do steps in the background, as one step of undo. If their inputs change meanwhile, they are done again."""
+        document = self.document
 
-    def activate(self, index: int) -> None:
-        self.workspace.show(active=index)
+        def work(progress: Progress) -> list[Prepared]:
+            return [prepare(document, step, progress.step(i, len(steps))) for i, step in enumerate(steps)]
+
+        def finish(prepared: list[Prepared]) -> None:
+            try:
+                if any(each.is_stale(self.document) for each in prepared):
+                    self.run(*(each.again(self.document) for each in prepared), done=done, failed=failed)
+                    return
+                self.commit(prepared)
+            except GeomatchError as error:
+                if failed is None:
+                    raise
+                failed(error)
+                return
+            if done:
+                done()
+
+        self._stepping = {job: titles for job, titles in self._stepping.items() if job in self.jobs.running}
+        self._stepping[self.jobs.run(self, work, finish, failed)] = [step.title(document.name) for step in steps]
+
+    def unfinished(self) -> list[str]:
+        """The titles of the steps that are still running."""
+        return [title for job, titles in self._stepping.items() if job in self.jobs.running for title in titles]
+
+    def apply(self, step: Step) -> None:
+        """Do a step that takes no time, such as a renaming, at once."""
+        self.commit([prepare(self.document, step)])
+
+    def commit(self, prepared: Sequence[Prepared]) -> None:
+        """Take on work that has been prepared on the document as it is now."""
+        document = self.document
+        titles = [each.step.title(document.name) for each in prepared]
+        for each in prepared:
+            document = commit(document, each)
+        self.workspace.adopt(document, titles[0] if len(titles) == 1 else f"{len(titles)} Runs")
+        self.applied.emit(document.state.history[-len(prepared) :])
+
+    def how_made(self, column: ColumnId) -> tuple[str, str]:
+        """A variable's step in a few words, and with all its settings. Both are empty for a column of the layer."""
+        entry = self.document.origin(column)
+        if entry is None:
+            return "", ""
+        return catalogue.step_of(entry).title(self.document.name), catalogue.how_made(self.document, column)
+
+    @property
+    def active(self) -> Map:
+        """The map that the Map menu acts on."""
+        return as_map(self.document.state.maps[self.document.state.active])
+
+    def show_map(self, spec: Map, index: int | None = None) -> None:
+        """Add a map, or put it in the place of the one at `index`."""
+        self.workspace.adopt(edits.with_map(self.document, spec, index), "Add Map" if index is None else "Change Map")
+
+    def change_map(self, spec: Map) -> None:
+        """Put a map in the place of the active one."""
+        self.show_map(spec, self.document.state.active)
 
     def close_map(self, index: int) -> None:
-        self.workspace.adopt(edits.without_map(self.document, index))
+        """Close the map at `index`."""
+        self.workspace.adopt(edits.without_map(self.document, index), "Close Map")
 
     def swap_direction(self) -> None:
-        spec = replace(self.active, column=self.active.others[0], others=(str(self.active.column),))
-        self.workspace.adopt(edits.with_map(self.document, spec, self.document.state.active))
+        """Run the active disagreement map the other way."""
+        if isinstance(spec := self.active, DisagreementMap):
+            self.change_map(replace(spec, origin=spec.target, target=spec.origin))
 
     def swap_maps(self, first: int, second: int) -> None:
+        """Exchange two maps. The first stays active in its new place."""
         state = self.document.state
         order = list(range(len(state.maps)))
         order[first], order[second] = second, first
-        self.workspace.show(
-            maps=tuple(state.maps[i] for i in order), viewports=tuple(state.viewports[i] for i in order), active=second
-        )
+        maps, viewports = tuple(state.maps[i] for i in order), tuple(state.viewports[i] for i in order)
+        self.workspace.change("Move Map", maps=maps, viewports=viewports, active=second)
 
-    def offered(self) -> list[str]:
+    def named(self, columns: Iterable[ColumnId]) -> dict[ColumnId, str]:
+        """Columns with their names, as options of a `Choice` or a `TickList`."""
+        return {column: self.document.name(column) for column in columns}
+
+    def offered(self) -> list[ColumnId]:
         """The indicators, and then the other columns that could be."""
         document = self.document
-        made = [name for name in document.state.variables if document.role(name) == "clustering"]
-        return [
-            name for name in dict.fromkeys([*document.state.indicators, *made, *self.categorical]) if document.has(name)
-        ]
+        made = [column for column in document.variables if document.role(column) == "clustering"]
+        return list(filter(document.has, dict.fromkeys([*document.state.indicators, *made, *self._categorical])))
 
-    def measured(self) -> list[str]:
-        """The numeric columns that are neither clusterings nor derived from them."""
+    def measured(self) -> list[ColumnId]:
+        """The numeric columns that are neither clusterings nor made from them."""
         document = self.document
         return [
-            n
-            for n in document.numeric_names()
-            if n not in document.state.indicators and document.role(n) in (None, "joined", "measure")
+            column
+            for column in document.numeric_columns()
+            if column not in document.state.indicators
+            and document.role(column) in (None, "joined", "measure", "derived")
         ]
 
-    def mapped(self) -> list[str]:
+    def mapped(self) -> list[ColumnId]:
         """The indicators, with those on the maps first."""
         state = self.document.state
-        shown = [spec.column for spec in state.maps if spec.column in state.indicators and spec.kind == "clusters"]
-        return list(dict.fromkeys([*map(str, shown), *state.indicators]))
+        shown = [spec.indicator for spec in state.maps if isinstance(spec, ClusterMap)]
+        return [column for column in dict.fromkeys([*shown, *state.indicators]) if column in state.indicators]
 
-    def current(self) -> str | None:
+    def current(self) -> ColumnId | None:
         """The indicator that the user is most likely looking at."""
-        return (
-            self.active.column
-            if self.active.column in self.document.state.indicators
-            else next(iter(self.mapped()), None)
-        )
-
-    def variables(self) -> tuple[list[str], str]:
-        """What clusterings are judged on, and its standardisation: the user's choice, or the latest clustering's."""
-        document = self.document
-        if chosen := [name for name in self._variables if document.has(name)]:
-            return chosen, self.standardize
-        for variable in reversed(document.state.variables.values()):
-            names = variable.made.get("variables")
-            if (
-                variable.role == "clustering"
-                and isinstance(names, list)
-                and all(document.has(str(name)) for name in names)
-            ):
-                return [str(name) for name in names], str(variable.made.get("standardize", "z"))
-        return [], self.standardize
-
-    def choose_variables(self, names: list[str], standardize: str) -> None:
-        self._variables, self.standardize = names, standardize
-        self.changed.emit()
+        if self.active.column in self.document.state.indicators:
+            return self.active.column
+        return next(iter(self.mapped()), None)

@@ -11,8 +11,9 @@ import pandas as pd
 from geomatch.api.source import Data, Names, Options, as_mask, load
 from geomatch.gui.launch import application
 from geomatch.io import frames
+from geomatch.steps.apply import apply
+from geomatch.steps.indicators import ChooseIndicators
 from geomatch.workspace import edits
-from geomatch.workspace.state import MapSpec
 from geomatch.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Viewer:
         return pd.Series(self._workspace.selection.mask.copy(), self._index, name="selected")
 
     @selection.setter
-    def selection(self, selected: Any) -> None:
+    def selection(self, selected: object) -> None:
         self._workspace.selection.apply(as_mask(selected, self._index))
 
     @property
@@ -42,7 +43,11 @@ class Viewer:
         """The variables that were made in the window."""
         document = self._workspace.document
         return frames.to_frame(
-            replace(document.layer, table=document.table().select(list(document.state.variables)), geometry=None),
+            replace(
+                document.layer,
+                table=document.table().select(list(map(document.name, document.variables))),
+                geometry=None,
+            ),
             self._index,
         )
 
@@ -74,10 +79,8 @@ def view(
     source = load(data, named=[indicators], **options)
     document = source.document
     if indicators is not None:
-        names = document.find_all(indicators)
-        document = edits.added(document.having(indicators=(), reference=None), {}, names).having(
-            maps=tuple(map(MapSpec, names[:2]))
-        )
+        columns = tuple(document.find_all(indicators))
+        document = apply(document.having(reference=None, maps=()), ChooseIndicators(columns))
     embedded = application().thread().loopLevel() > 0
     from PySide6.QtCore import QEventLoop
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
+    QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -20,8 +22,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from geomatch.errors import GeomatchError
 from geomatch.workspace.selection import Mode
 
+Value = TypeVar("Value")
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 PICKING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -113,38 +117,51 @@ class Elided(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
 
-class Choice(QComboBox):
-    """Values with their texts. `activated` is sent only for the user's own choice."""
+def _with_texts(options: Iterable[Value]) -> dict[Value, str]:
+    return dict(options) if isinstance(options, Mapping) else {value: str(value) for value in options}
 
-    def __init__(self, options: Iterable[str] | Mapping[str, str] = (), hint: str = "", characters: int = 8) -> None:
+
+class Choice(QComboBox, Generic[Value]):
+    """One of some values, which a mapping gives texts. `activated` is sent only for the user's own choice."""
+
+    def __init__(self, options: Iterable[Value] = (), hint: str = "", characters: int = 8) -> None:
         super().__init__()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(characters)
         self.setMaxVisibleItems(24)
         self.setToolTip(tip(hint))
         self.setAccessibleName(hint)
-        self._options: dict[str, str] = {}
+        self._options: dict[Value, str] = {}
         self.offer(options)
 
-    def offer(self, options: Iterable[str] | Mapping[str, str], fallback: str | None = None) -> None:
-        """The choice stays if it is still on offer."""
-        options = dict(options) if isinstance(options, Mapping) else {value: value for value in options}
-        if list(options.items()) != list(self._options.items()):
-            before, self._options = self.value, options
+    def offer(self, options: Iterable[Value], fallback: Value | None = None) -> None:
+        """Offer these instead. The choice stays if it is still on offer."""
+        texts = _with_texts(options)
+        if list(texts.items()) != list(self._options.items()):
+            before, self._options = self.value, texts
             with QSignalBlocker(self):
                 self.clear()
-                self.addItems(list(options.values()))
+                self.addItems(list(texts.values()))
                 self.setCurrentIndex(0)
-                self.value = before if before in options else fallback
+                self.value = before if before in texts else fallback
 
     @property
-    def value(self) -> str | None:
+    def value(self) -> Value | None:
+        """None while nothing is on offer. A value that is not on offer cannot be set."""
         return list(self._options)[self.currentIndex()] if 0 <= self.currentIndex() < len(self._options) else None
 
     @value.setter
-    def value(self, value: str | None) -> None:
-        if value in self._options:
-            self.setCurrentIndex(list(self._options).index(value))
+    def value(self, value: Value | None) -> None:
+        for index, option in enumerate(self._options):
+            if option == value:
+                self.setCurrentIndex(index)
+
+    @property
+    def chosen(self) -> Value:
+        """The value, where there must be one."""
+        if not self._options:
+            raise GeomatchError("There is nothing to choose from.")
+        return list(self._options)[max(self.currentIndex(), 0)]
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 600))
@@ -167,72 +184,94 @@ class _Ticks(QListWidget):
         event.accept()
 
 
-class TickList(QWidget):
-    """A long one gets a filter."""
+class TickList(QWidget, Generic[Value]):
+    """Some of many values, which a mapping gives texts. A long one gets a filter, which never hides a tick."""
 
     changed = Signal()
 
-    def __init__(
-        self, options: Iterable[str] | Mapping[str, str] = (), ticked: Iterable[str] = (), buttons: bool = True
-    ) -> None:
+    def __init__(self, options: Iterable[Value] = (), ticked: Iterable[Value] = (), buttons: bool = True) -> None:
         super().__init__()
-        self.list = _Ticks()
+        self.list, self.filter = _Ticks(), search_field("Filter")
         self.list.setUniformItemSizes(True)
-        self._filter = search_field("Filter")
-        self._values: list[str] = []
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.list)
+        self.options: list[Value] = []
+        self.lines = QVBoxLayout(self)
+        self.lines.setContentsMargins(0, 0, 0, 0)
+        self.lines.addWidget(self.list, 1)
         if buttons:
-            every = button("All", "Tick all that are shown", lambda: self._tick_shown(True))
-            layout.addLayout(
-                row(
-                    self._filter,
-                    None,
-                    every,
-                    button("None", "Untick all that are shown", lambda: self._tick_shown(False)),
-                )
-            )
+            every = button("All", "Tick all that are shown", self._tick_shown)
+            self.lines.addLayout(row(self.filter, None, every, button("None", "Untick all", self._untick)))
         else:
-            self._filter.setParent(self)
+            self.filter.setParent(self)
         self._buttons = buttons
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocusProxy(self.list)
         self.list.itemChanged.connect(self.changed)
-        self._filter.textChanged.connect(self._narrow)
+        self.filter.textChanged.connect(self._narrow)
         self.offer(options, ticked)
 
-    def offer(self, options: Iterable[str] | Mapping[str, str], ticked: Iterable[str] = ()) -> None:
-        options = options if isinstance(options, Mapping) else {value: value for value in options}
-        self._values = list(options)
-        self._filter.clear()
-        self._filter.setVisible(self._buttons and len(options) > 14)
+    def offer(self, options: Iterable[Value], ticked: Iterable[Value] = ()) -> None:
+        """Offer these instead."""
+        texts = _with_texts(options)
+        self.options = list(texts)
+        self.filter.clear()
+        self.filter.setVisible(self._buttons and len(texts) > 14)
         with QSignalBlocker(self.list):
             self.list.clear()
-            self.list.addItems(list(options.values()))
+            self.list.addItems(list(texts.values()))
         self.value = list(ticked)
 
     def items(self) -> list[QListWidgetItem]:
+        """One for each of the `options`."""
         return [self.list.item(i) for i in range(self.list.count())]
 
     @property
-    def value(self) -> list[str]:
-        return [
-            v for v, item in zip(self._values, self.items(), strict=True) if item.checkState() == Qt.CheckState.Checked
-        ]
+    def value(self) -> list[Value]:
+        """The options that are ticked."""
+        pairs = zip(self.options, self.items(), strict=True)
+        return [option for option, item in pairs if item.checkState() == Qt.CheckState.Checked]
 
     @value.setter
-    def value(self, ticked: Iterable[str]) -> None:
+    def value(self, ticked: Iterable[Value]) -> None:
         wanted = set(ticked)
         with QSignalBlocker(self.list):
-            for value, item in zip(self._values, self.items(), strict=True):
-                item.setCheckState(Qt.CheckState.Checked if value in wanted else Qt.CheckState.Unchecked)
+            for option, item in zip(self.options, self.items(), strict=True):
+                item.setCheckState(Qt.CheckState.Checked if option in wanted else Qt.CheckState.Unchecked)
+        self._narrow()
         self.changed.emit()
 
-    def _tick_shown(self, on: bool) -> None:
-        shown = {value for value, item in zip(self._values, self.items(), strict=True) if not item.isHidden()}
-        self.value = list({*self.value, *shown} if on else set(self.value) - shown)
+    def _tick_shown(self) -> None:
+        self.value = [option for option, item in zip(self.options, self.items(), strict=True) if not item.isHidden()]
 
-    def _narrow(self, text: str) -> None:
+    def _untick(self) -> None:
+        self.value = []
+
+    def _narrow(self) -> None:
+        text = self.filter.text().casefold()
         for item in self.items():
-            item.setHidden(text.casefold() not in item.text().casefold())
+            item.setHidden(text not in item.text().casefold() and item.checkState() != Qt.CheckState.Checked)
+
+
+class Folded(QWidget):
+    """A form of rare settings, behind a button that unfolds it."""
+
+    def __init__(self, title: str = "More settings") -> None:
+        super().__init__()
+        self.opener, inner = QToolButton(), QWidget()
+        self.opener.setText(title)
+        self.opener.setCheckable(True)
+        self.opener.setObjectName("opener")
+        self.opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.opener.setIconSize(QSize(9, 9))
+        self.form = QFormLayout(inner, horizontalSpacing=10, verticalSpacing=6)
+        self.form.setContentsMargins(0, 0, 0, 0)
+        lines = QVBoxLayout(self)
+        lines.setContentsMargins(0, 0, 0, 0)
+        lines.addWidget(self.opener)
+        lines.addWidget(inner)
+
+        def follow(unfolded: bool) -> None:
+            self.opener.setArrowType(Qt.ArrowType.DownArrow if unfolded else Qt.ArrowType.RightArrow)
+            inner.setVisible(unfolded)
+
+        self.opener.toggled.connect(follow)
+        follow(False)

@@ -102,6 +102,17 @@ class Driver:
     def start_opening(self, path):
         open_path(self.window, path)
 
+    def values(self, name):
+        return self.document.column(self.document.find(name)).values.array.to_pylist()
+
+    @property
+    def variables(self):
+        return [self.document.name(column) for column in self.document.variables]
+
+    @property
+    def mapped(self):
+        return [panel.chooser.currentText() for panel in self.maps]
+
     def legend(self, index):
         legend = self.maps[index].legend
         return [legend.text(i) for i in range(len(legend.theme.texts))]
@@ -154,12 +165,13 @@ class Driver:
         QTest.keyClicks(field, text)
         self.settle()
 
-    def choose(self, choice, value):
+    def choose(self, choice, wanted):
+        """By its value or its text."""
         QTest.keyClick(choice, Key.Key_Home)
         for _ in range(choice.count()):
-            if choice.value != value:
+            if wanted not in (choice.value, choice.currentText()):
                 QTest.keyClick(choice, Key.Key_Down)
-        assert choice.value == value
+        assert wanted in (choice.value, choice.currentText())
         self.settle()
 
     def tick(self, ticks, *texts):
@@ -229,7 +241,8 @@ class Driver:
         image = self.maps[index].canvas.grab().toImage()
         return image.pixelColor(self.at(x, y, index) * image.devicePixelRatio()).name()
 
-    def make_clusters(self, methods, variables, action="cluster", **fields):
+    def fill_run(self, methods, variables, action="cluster", k=None, **fields):
+        """`k` is a number or a pair of them, and `fields` are typed for each method that has them."""
         dialog = self.menu(action)
         if action == "sweep":
             self.choose(dialog.method, methods[0])
@@ -237,6 +250,16 @@ class Driver:
             dialog.method.value = methods
         self.press("None")
         self.tick(dialog.variables, *variables)
-        for key, text in fields.items():
-            self.type(dialog.fields[key], text)
+        if k is not None:
+            ks = k if isinstance(k, tuple) else (k,)
+            dialog.k.several.setChecked(len(ks) > 1)
+            for spin, number in zip((dialog.k.first, dialog.k.last), ks, strict=False):
+                self.type(spin, str(number))
+        for kind in dialog.methods():
+            for key in fields.keys() & dialog.forms[kind].fields.keys():
+                self.type(dialog.forms[kind].fields[key].focusProxy(), fields[key])
+        return dialog
+
+    def make_clusters(self, *arguments, **fields):
+        self.fill_run(*arguments, **fields)
         return self.press("Run")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLabel
 from sklearn.metrics import silhouette_samples
 
 import geomatch
+from geomatch.gui.commands import clustering
 from geomatch.gui.widgets import Choice
 from geomatch.stats import validity
 from geomatch.workspace import scoring
@@ -58,43 +59,50 @@ def test_fit_shrinks_a_large_cross_table_and_takes_its_scroll_bars_away(ui):
 
 
 def test_ribbons_select_and_a_range_of_k_flows(squares):
-    squares.make_clusters(["schc"], ["u", "v"], k="2..4")
+    squares.make_clusters(["schc"], ["u", "v"], k=(2, 4))
     chart = squares.view("flow").chart
-    squares.click(chart.viewport(), squares.spot(chart, "CL_k3 1 → CL_k4"))
-    labels = [squares.document.numbers(name)[squares.selected] for name in ("CL_k3", "CL_k4")]
+    squares.click(chart.viewport(), squares.spot(chart, "CL_schc_k3 1 → CL_schc_k4"))
+    labels = [np.array(squares.values(f"CL_schc_k{k}"))[squares.selected] for k in (3, 4)]
     assert set(labels[0]) == {1} and len(set(labels[1])) == 1
     assert chart.selected_counts()[1][:-1].max() == len(squares.selected)
 
 
 def test_a_new_clustering_joins_the_maps_and_the_dock_and_shows_its_fit(squares, grid):
-    squares.make_clusters(["skater", "maxp"], ["u", "v"], k="3", floor="9")
+    squares.make_clusters(["skater", "maxp"], ["u", "v"], k=3, floor="9")
     expected = geomatch.cluster(grid, "skater", "u,v", 3, floor=9)
-    assert squares.document.numbers("CL_skater").tolist() == expected.CL.tolist()
+    assert squares.values("CL_skater_k3") == expected.CL.tolist()
     assert (
-        [panel.chooser.value for panel in squares.maps[2:]]
+        [panel.chooser.currentText() for panel in squares.maps[2:]]
         == squares.view("agreement").found.names[3:]
-        == ["CL_skater", "CL_maxp"]
+        == ["CL_skater_k3", "CL_maxp"]
     )
+    squares.choose(squares.view("run").choice, "CL_skater_k3")
     assert f"BSS/TSS {expected.attrs['runs'][0]['bss_tss']:.3f}" in squares.view("run").summary.text()
     assert "method: skater" in squares.maps[2].title.toolTip()
+
+
+def test_a_dialog_starts_from_the_last_run_of_its_document_and_of_no_other(squares):
+    squares.make_clusters(["skater"], ["u", "v"], k=3, floor="9")
     dialog = squares.menu("cluster")
-    assert (dialog.method.value, dialog.variables.value, dialog.fields["k"].text()) == (
-        ["skater", "maxp"],
-        ["u", "v"],
-        "3",
-    )
+    assert dialog.steps()[0].keywords(squares.document.name) == squares.document.state.history[-1].step.keywords(
+        squares.document.name
+    ) | {"name": "CL_skater_k3_2"}
+    squares.press("Cancel")
+    squares.menu("sample_georgia")
+    squares.press("Discard")
+    dialog = squares.menu("cluster")
+    assert (dialog.method.value, dialog.variables.value, dialog.k.value) == (["kmeans"], [], (5,))
 
 
 def test_a_refused_run_comes_back_with_its_reason(squares):
-    assert "k = 99 is impossible" in squares.make_clusters(["kmeans"], ["u"], k="99").error.text()
-    assert not squares.document.state.variables
+    assert "k = 99 is impossible" in squares.make_clusters(["kmeans"], ["u"], k=99).error.text()
+    assert not squares.variables
 
 
 def test_validity_shows_all_indicators_and_a_row_selects_its_cluster(ceara):
     view = ceara.view("validity")
-    texts = view.overall.texts
-    assert texts.cells[texts.headings.index("CLskat")][texts.rows.index("Join count ratio ↑")] == "0.794"
-    view.tabs.setCurrentWidget(view.clusters)
+    assert not view.overall.horizontalScrollBar().maximum()
+    ceara.click(view.overall.viewport(), ceara.spot(view.overall, "Join count ratio of CLskat: 0.794"))
     ceara.click(view.clusters.viewport(), cell(view.clusters, 1))
     assert len(ceara.selected) == view.clusters.texts.cells[0][1] == 41
 
@@ -140,7 +148,7 @@ def test_the_silhouette_plot_selects_maps_and_saves(squares, grid):
     assert squares.maps[2].title.text() == f"Silhouette of CLc: mean {expected.mean():.3f}"
     squares.click(view.saver)
     squares.press("Save")
-    assert squares.document.numbers("SIL") == pytest.approx(expected)
+    assert squares.values("SIL") == pytest.approx(expected)
 
 
 def test_an_estimate_shows_during_a_long_run_and_stays_after_cancel(squares, monkeypatch):
@@ -165,36 +173,34 @@ def test_an_estimate_shows_during_a_long_run_and_stays_after_cancel(squares, mon
 
 
 def test_a_new_sweep_stops_the_exact_silhouettes_of_the_last(squares, monkeypatch):
-    from geomatch.gui.commands import clustering
+    exact, stops = clustering.prepare, []
 
-    exact, stops = clustering.scored, []
-
-    def first_never_ends(document, found, sample, progress):
+    def first_never_ends(document, step, progress):
         stops.append(progress.stop)
         if len(stops) == 1:
             progress.stop.wait(60)
-        return exact(document, found, sample, progress)
+        return exact(document, step, progress)
 
-    monkeypatch.setattr(clustering, "scored", first_never_ends)
-    monkeypatch.setattr(clustering, "sample_size", lambda *_: 12)
-    session = squares.window.session
-    for k, last in (("2..3", 3), ("2..4", 4)):
-        squares.start("sweep")
-        dialog = squares.dialog
-        dialog.variables.value = ["u", "v"]
-        dialog.fields["k"].setText(k)
+    monkeypatch.setattr(clustering, "prepare", first_never_ends)
+    monkeypatch.setattr("geomatch.gui.dialogs.cluster.sample_size", lambda *_: 12)
+    for last in (3, 4):
+        dialog = squares.start("sweep")
+        dialog.variables.value = squares.document.find_all("u,v")
+        dialog.k.last.setValue(last)
         dialog.ok.click()
-        squares.wait(lambda last=last: session.sweep and session.sweep[0].ks[-1] == last and len(stops) == last - 2)
+        squares.wait(lambda last=last: len(stops) == last - 2)
     assert [stop.is_set() for stop in stops] == [True, False]
     squares.settle()
-    assert session.sweep[0].ks[-1] == 4 and not any(scores.errors for scores in session.sweep[0].scores[0])
+    sweeps = squares.document.state.history[-2:]
+    assert [bool(entry.outcome.series[0].points[0].errors) for entry in sweeps] == [True, False]
+    assert squares.view("sweep").title.text() == "k-means, 2 to 4 clusters"
 
 
 def test_a_point_of_a_sweep_adds_its_fuzzy_clustering(squares):
-    squares.make_clusters(["fcm"], ["u", "v"], "sweep", k="2..4", fuzzifier="1.5, 2")
+    squares.make_clusters(["fcm"], ["u", "v"], "sweep", k=(2, 4), fuzzifier="1.5, 2")
     chart = squares.view("sweep").chart
     squares.click(chart.viewport(), squares.spot(chart, "3 clusters, m = 1.5: PC"))
-    assert squares.document.state.memberships["CL_fcm_k3"].fuzzifier == 1.5
+    assert squares.document.column(squares.document.find("CL_fcm_k3")).memberships.fuzzifier == 1.5
     plain = squares.maps[2].canvas.frame.pixels.copy()
     squares.menu("faded")
     assert (squares.maps[2].canvas.frame.pixels != plain).any()
@@ -238,17 +244,17 @@ def test_the_table_sorts_selects_finds_and_copies(squares, grid):
 
 
 def test_new_variables_show_their_record_and_are_renamed_and_deleted(squares):
-    squares.make_clusters(["kmeans"], ["u"], k="2")
+    squares.make_clusters(["kmeans"], ["u"], k=2)
     dialog = squares.menu("variables")
-    assert "method: kmeans; k: 2; variables: u" in dialog.made.text()
+    assert "method: kmeans; variables: u; k: 2" in dialog.made.text()
     squares.type(dialog.name, "Mine")
     squares.press("Rename")
-    assert squares.maps[2].chooser.value == "Mine"
+    assert squares.maps[2].chooser.currentText() == "Mine"
     squares.press("Delete")
     squares.press("Done")
-    assert (len(squares.maps), squares.document.state.variables) == (2, {})
+    assert (len(squares.maps), squares.variables) == (2, [])
     squares.menu("undo")
-    assert squares.maps[2].chooser.value == "Mine"
+    assert squares.maps[2].chooser.currentText() == "Mine"
 
 
 def test_users_text_stays_text_in_every_view(ui):

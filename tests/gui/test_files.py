@@ -51,7 +51,7 @@ def test_several_layers_offer_a_choice_and_a_table_needs_no_map(ui, grid):
     ui.press("Open")
     assert ui.window.grid is None and ui.in_front("table")
     assert ui.view("agreement").found.names == ["CLa", "CLb", "CLc"]
-    assert "Entropy" in ui.view("validity").overall.texts.rows and ui.dialog is None
+    assert "entropy" in ui.view("validity").overall.chart.table() and ui.dialog is None
     assert "no geometry" in ui.window.menus.actions["add_map"].toolTip()
 
 
@@ -60,7 +60,7 @@ def test_a_wrong_encoding_is_asked_for(ui, grid):
     Path("a.cpg").write_text("UTF-8")
     ui.choose(ui.open("a.shp").findChild(Choice), "cp1251")
     ui.press("Open")
-    assert ui.document.column("name").values[0].as_py() == "Київ"
+    assert ui.values("name")[0] == "Київ"
     assert "cp1251" in ui.window.status.layer.text()
 
 
@@ -79,7 +79,7 @@ def test_add_clusterings_proposes_the_key_and_shows_the_match_first(squares, gri
     assert dialog.outcome.text().startswith(
         "34 of 36 rows match. 2 of the layer found no partner and get nulls: 1035, 1036"
     )
-    assert not squares.document.has("CL")
+    assert "CL" not in squares.document.names
     squares.press("Match by row order")
     assert "34 rows, not 36" in dialog.error.text() and not dialog.ok.isEnabled()
     squares.press("Match by row order")
@@ -90,18 +90,21 @@ def test_add_clusterings_proposes_the_key_and_shows_the_match_first(squares, gri
 
 def test_save_leaves_a_shapefile_alone_and_the_document_restores_everything(squares):
     source = Path("squares.dbf").read_bytes()
-    squares.make_clusters(["fcm"], ["u", "v"], k="2")
+    squares.make_clusters(["fcm"], ["u", "v"], k=2)
     squares.wheel(squares.maps[0].canvas, squares.at(1, 1), 2)
     squares.keys("Ctrl+S")
     squares.give_path("doc.gpkg")
     add_variable(squares)
     assert squares.keys("Ctrl+S") is None
-    before, cameras = squares.document.state, [panel.canvas.camera.box for panel in squares.maps]
+
+    def seen():
+        made = [squares.window.session.how_made(column) for column in squares.document.variables]
+        return squares.mapped, squares.document.state.viewports, made, squares.view("run").summary.text()
+
+    before, cameras = seen(), [panel.canvas.camera.box for panel in squares.maps]
     squares.menu("close")
     squares.open("doc.gpkg")
-    after = squares.document.state
-    assert (after.maps, after.viewports, after.memberships) == (before.maps, before.viewports, before.memberships)
-    assert [v.made for v in after.variables.values()] == [v.made for v in before.variables.values()]
+    assert seen() == before
     assert squares.maps[0].canvas.camera.box[0] == pytest.approx(cameras[0][0], abs=1)
     assert Path("squares.dbf").read_bytes() == source
 

@@ -15,7 +15,7 @@ from tests.support import grid_frame
 
 
 def places(ui):
-    return [(panel.chooser.value, panel.geometry()) for panel in ui.maps if panel.isVisible()]
+    return [(panel.chooser.currentText(), panel.geometry()) for panel in ui.maps if panel.isVisible()]
 
 
 def in_sight(ui):
@@ -61,9 +61,9 @@ def test_maps_keep_their_places_when_one_closes_and_are_reordered(squares):
     assert places(squares) == [before[0], *before[2:], before[1]]
     first, last = squares.maps[0], squares.maps[3]
     squares.drag(first, [QPoint(180, 15), first.mapFrom(squares.window.grid, last.geometry().center())])
-    assert (first.chooser.value, last.chooser.value) == ("CLb", "CLa")
+    assert (first.chooser.currentText(), last.chooser.currentText()) == ("CLb", "CLa")
     squares.keys("Alt+Left")
-    assert (first.chooser.value, last.chooser.value) == ("CLa", "CLb")
+    assert (first.chooser.currentText(), last.chooser.currentText()) == ("CLa", "CLb")
 
 
 def test_one_view_is_in_front_and_a_question_comes_back_to_its_last_view(ceara):

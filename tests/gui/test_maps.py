@@ -60,10 +60,10 @@ def test_legend_rows_select_and_a_selection_is_saved_as_a_variable(squares):
     squares.click_legend(1, 2, SHIFT)
     assert squares.selected == [*range(12), *range(24, 36)]
     squares.key(squares.menu("save_selection"), Key.Key_Return)
-    assert squares.document.column("SELECTED").values.to_pylist() == [1] * 12 + [0] * 12 + [1] * 12
-    assert "SELECTED" not in squares.document.state.indicators
+    assert squares.values("SELECTED") == [1] * 12 + [0] * 12 + [1] * 12
+    assert squares.document.find("SELECTED") not in squares.document.state.indicators
     squares.keys("Ctrl+Z")
-    assert not squares.document.has("SELECTED")
+    assert "SELECTED" not in squares.document.names
 
 
 def test_the_wheel_zooms_at_the_pointer_and_all_maps_follow_until_unlinked(squares):
@@ -112,7 +112,7 @@ def test_nine_maps_share_one_raster_and_can_be_changed_and_closed(squares):
     assert not any(a.geometry().intersects(b.geometry()) for a in squares.maps for b in squares.maps if a is not b)
     squares.choose(squares.maps[4].chooser, "CLb")
     squares.click(squares.maps[0].closer)
-    assert [panel.chooser.value for panel in squares.maps[:4]] == ["CLb", "CLc", "CLa", "CLb"]
+    assert [panel.chooser.currentText() for panel in squares.maps[:4]] == ["CLb", "CLc", "CLa", "CLb"]
 
 
 def test_disagreement_has_swap_and_is_saved_as_a_variable(ceara):
@@ -121,7 +121,7 @@ def test_disagreement_has_swap_and_is_saved_as_a_variable(ceara):
     ceara.click(ceara.maps[2].swap)
     assert ceara.maps[2].title.text() == "CLkm → CLskat: 60 shapes disagree"
     ceara.key(ceara.menu("save_values"), Key.Key_Return)
-    assert sum(ceara.document.column("DISAGREE").values.to_pylist()) == 60
+    assert sum(ceara.values("DISAGREE")) == 60
 
 
 def test_borders_stability_and_quantiles(squares):

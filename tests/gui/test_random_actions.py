@@ -14,11 +14,12 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from geomatch import GeomatchError
 from geomatch.gui.chart_view import ChartView
+from geomatch.gui.dialogs.fields import KField
 from geomatch.gui.search import SearchDialog
 from geomatch.gui.widgets import Choice, TickList
 from geomatch.render.maps.frame import Colouring
 from geomatch.workspace.comparison import comparison
-from geomatch.workspace.themes import theme
+from geomatch.workspace.maps.base import theme
 from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
 
 STEPS = int(os.environ.get("GEOMATCH_STEPS", "250"))
@@ -44,7 +45,7 @@ class Monkey:
 
     def step(self):
         ui, rng = self.ui, self.rng
-        if not ui.window.is_open or len(ui.document.state.variables) > 25:
+        if not ui.window.is_open or len(ui.variables) > 25:
             ui.start_opening("squares.shp")
         else:
             moves = [self.command] * 6 + [
@@ -93,8 +94,11 @@ class Monkey:
     def cluster(self):
         self.ui.start("cluster")
         dialog = self.ui.dialog
-        dialog.method.value, dialog.variables.value = [self.rng.choice(["schc", "skater", "fcm", "azp"])], ["u", "v"]
-        dialog.fields["k"].setText(self.rng.choice(["2", "3..4"]))
+        dialog.method.value, dialog.variables.value = (
+            [self.rng.choice(["schc", "skater", "fcm", "azp"])],
+            self.ui.document.find_all("u,v"),
+        )
+        dialog.k.show_value(self.rng.choice([(2,), (3, 4)]))
         dialog.accept()
         if self.rng.random() < 0.3:
             self.ui.window.jobs.cancel()
@@ -107,8 +111,10 @@ class Monkey:
         if isinstance(dialog, QMessageBox):
             rng.choice([button for button in dialog.buttons() if not button.text().startswith("Add as")]).click()
         elif isinstance(dialog, QFileDialog):
-            saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
-            self.ui.give_path("doc.gpkg" if saving else "squares.shp")
+            if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptOpen:
+                self.ui.give_path("squares.shp")
+            else:
+                self.ui.give_path("doc.gpkg" if dialog.defaultSuffix() == "gpkg" else f"file{rng.getrandbits(40)}")
         elif rng.random() < 0.2 or dialog.error.text() or isinstance(dialog, SearchDialog):
             dialog.reject()
         else:
@@ -120,8 +126,8 @@ class Monkey:
             for ticks in dialog.findChildren(TickList):
                 for item in rng.sample(ticks.items(), min(ticks.list.count(), 2)):
                     self.ui.tick(ticks, item.text())
-            if "k" in getattr(dialog, "fields", {}):
-                dialog.fields["k"].setText("2..3")
+            for field in dialog.findChildren(KField):
+                field.show_value((2, 3))
             self.ui.settle()
             dialog.accept()
 
@@ -146,7 +152,7 @@ def check(ui):
             assert np.array_equal(panel.canvas.frame.pixels, colouring.table[panel.canvas.raster.rows])
     if ui.in_front("agreement") and ui.view("agreement").body.isVisible():
         found = ui.view("agreement").found
-        assert sorted(found.names) == sorted(document.state.indicators)
+        assert set(found.columns) == set(document.state.indicators)
         assert np.array_equal(found.n, comparison(document, found.names).n)
     if ui.in_front("table"):
         assert ui.view("table").model.names == document.names

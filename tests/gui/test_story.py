@@ -35,7 +35,7 @@ def make_match(ui):
 
 
 def test_it_opens_on_two_maps_and_the_agreement_dock(ceara):
-    assert [panel.chooser.value for panel in ceara.maps] == ["CLskat", "CLkm"]
+    assert [panel.chooser.currentText() for panel in ceara.maps] == ["CLskat", "CLkm"]
     assert ceara.maps[0].canvas.raster is ceara.maps[1].canvas.raster
     assert (
         ceara.window.panes.views[ceara.kind("agreement")]
@@ -62,7 +62,7 @@ def test_kmeans_cluster_1_selects_31_shapes_in_both_maps(ceara):
 def test_a_cell_maps_its_pair_and_schc_3_lies_in_redcap_4_and_2(ceara):
     chart = ceara.view("agreement").matrices[0].chart
     ceara.click(chart.viewport(), ceara.spot(chart, "CLschc and CLred"))
-    assert [panel.chooser.value for panel in ceara.maps] == ["CLschc", "CLred"]
+    assert [panel.chooser.currentText() for panel in ceara.maps] == ["CLschc", "CLred"]
     ceara.click_legend(0, 2)
     assert [text for text in ceara.legend(1) if "(0/" not in text] == ["2 (5/52)", "4 (16/16)"]
 
@@ -83,7 +83,7 @@ def test_skater_2_against_kmeans_is_previewed_mapped_and_exported(ceara):
     back, source = gpd.read_file("out.gpkg", layer="ceara"), gpd.read_file(CEARA)
     assert Counter(back.CL_COM.fillna(0)) == {1: 6, 2: 4, 3: 11, 4: 10, 5: 8, 6: 1, 10: 1, 0: 143}
     assert back.drop(columns="CL_COM").to_wkb().equals(source.to_wkb()) and back.crs == source.crs
-    assert not ceara.window.isWindowModified()
+    assert ceara.window.isWindowModified(), "a copy is not the document's own file"
 
 
 def test_the_dialog_works_by_keyboard_alone(ceara):
@@ -102,4 +102,4 @@ def test_a_taken_name_is_never_replaced(ceara):
     ceara.type(dialog.name, "clkm")
     assert ceara.press("Make Map") is dialog
     assert dialog.error.text() == "There is already a column clkm. clkm_2 is free."
-    assert list(ceara.document.state.variables) == ["CL_COM"]
+    assert ceara.variables == ["CL_COM"]

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication
 
 import geomatch
 from geomatch.gui import finding
-from geomatch.gui.commands.clustering import match_cluster
 from geomatch.gui.main_window import MainWindow
 from geomatch.gui.manual import Manual
 from geomatch.render.ink import DARK
+from geomatch.steps.match import Match
 
 
 def test_shortcuts_and_mnemonics_are_unique_and_disabled_actions_say_why(ui):
@@ -51,7 +51,7 @@ def test_view_waits_in_a_script_and_hands_back_the_selection_and_the_variables(u
         window = next(
             w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow) and w.isVisible() and w.is_open
         )
-        match_cluster(window, "CLa", "CLb", 2)
+        window.session.apply(Match(*window.session.document.find_all("CLa,CLb"), (2,)))
         window.session.selection.select_all()
         window.close_now()
 

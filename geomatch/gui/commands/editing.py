@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from geomatch.errors import GeomatchError, counted
 from geomatch.gui.action import Need, Section, action
+from geomatch.gui.dialogs.expressions import DeriveDialog
 from geomatch.gui.dialogs.variables import VariablesDialog
 from geomatch.gui.needs import LAYER
 from geomatch.gui.window import Window
@@ -12,7 +13,7 @@ from geomatch.io import delimited
 MAX_COPIED_CELLS = 5_000_000
 UNDO = Need(lambda window: window.session.workspace.undo_steps, "There is nothing to undo.", LAYER)
 REDO = Need(lambda window: window.session.workspace.redo_steps, "There is nothing to redo.", LAYER)
-NEW = Need(lambda window: window.session.document.state.variables, "No variable has been added yet.", LAYER)
+NEW = Need(lambda window: window.session.document.variables, "No variable has been added yet.", LAYER)
 
 
 def next_titles(window: Window) -> tuple[str, str]:
@@ -20,7 +21,7 @@ def next_titles(window: Window) -> tuple[str, str]:
     if not window.is_open:
         return "", ""
     undone, redone = window.session.workspace.undo_steps, window.session.workspace.redo_steps
-    return undone[-1][0] if undone else "", redone[-1][0] if redone else ""
+    return undone[-1].title[:50] if undone else "", redone[-1].title[:50] if redone else ""
 
 
 @action(Section.UNDO, "Undo", "Take back the last change", UNDO, shortcut="Ctrl+Z", icon="undo")
@@ -33,9 +34,20 @@ def redo(window: Window) -> None:
     window.session.workspace.redo()
 
 
-@action(Section.VARIABLES, "New Variables…", "See how each was made, and rename or delete it", NEW)
+@action(
+    Section.VARIABLES,
+    "Derive a Variable…",
+    "Calculate one from others: a log, a rate, a rank or a test",
+    LAYER,
+    shortcut="Ctrl+R",
+)
+def derive(window: Window) -> None:
+    DeriveDialog(window, window.session).open()
+
+
+@action(Section.VARIABLES, "Rename or Delete Variables…", "See how each was made, and rename or delete it", NEW)
 def variables(window: Window) -> None:
-    VariablesDialog(window, window.session, None).open()
+    VariablesDialog(window, window.session).open()
 
 
 @action(Section.COPY, "Copy Rows", "Copy the selected rows, or all, for a spreadsheet", LAYER, shortcut="Ctrl+C")

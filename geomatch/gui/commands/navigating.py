@@ -1,5 +1,7 @@
 """Arranging the maps, and moving about in them."""
 
+import numpy as np
+
 from geomatch.geometry.shapes import bounds_around
 from geomatch.gui.action import Need, Section, action
 from geomatch.gui.maps.grid import MapGrid
@@ -9,6 +11,15 @@ from geomatch.render.maps.camera import padded
 
 SEVERAL = Need(lambda window: len(window.session.document.state.maps) > 1, "There is only one map.", MAP)
 _ZOOM_STEP = 1.5
+
+
+def look_at_rows(window: Window, mask: np.ndarray | None) -> None:
+    """Fit the maps to these rows, or to the whole layer."""
+    document = window.session.document
+    if mask is None:
+        window.session.workspace.look_at(None, document.state.active)
+    elif box := bounds_around(document.shapes().bounds[mask]):
+        window.session.workspace.look_at(padded(box, document.shapes(), 0.08), document.state.active)
 
 
 def _grid(window: Window) -> MapGrid:
@@ -47,7 +58,7 @@ def legends(window: Window) -> None:
 
 @action(Section.ARRANGE_MAPS, "Go to Next Map", "Make the next map the active one", SEVERAL, shortcut="N")
 def next_map(window: Window) -> None:
-    window.session.activate(_grid(window).neighbour(1))
+    window.session.workspace.activate(_grid(window).neighbour(1))
     _grid(window).active.canvas.setFocus()
 
 
@@ -92,7 +103,7 @@ def zoom_out(window: Window) -> None:
 
 @action(Section.ZOOM, "Zoom to Layer", "Show the whole layer", MAP, shortcut="Ctrl+0", icon="zoom-layer")
 def zoom_layer(window: Window) -> None:
-    window.session.workspace.look_at(None, window.session.document.state.active)
+    look_at_rows(window, None)
 
 
 @action(
@@ -104,9 +115,7 @@ def zoom_layer(window: Window) -> None:
     icon="zoom-selection",
 )
 def zoom_selection(window: Window) -> None:
-    document = window.session.document
-    if box := bounds_around(document.shapes().bounds[window.session.selection.mask]):
-        window.session.workspace.look_at(padded(box, document.shapes(), 0.12), document.state.active)
+    look_at_rows(window, window.session.selection.mask)
 
 
 @action(
@@ -120,4 +129,7 @@ def zoom_selection(window: Window) -> None:
 )
 def linked(window: Window) -> None:
     state = window.session.document.state
-    window.session.workspace.show(linked=not state.linked, viewports=(state.viewports[state.active],) * len(state.maps))
+    viewports = (state.viewports[state.active],) * len(state.maps)
+    window.session.workspace.change(
+        "Unlink Maps" if state.linked else "Link Maps", linked=not state.linked, viewports=viewports
+    )

@@ -2,19 +2,23 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack, cast
 
-from geomatch.api.source import load
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QDialog
+
+from geomatch.api.source import Options, load
+from geomatch.errors import NeedsChoice
 from geomatch.folders import SAMPLES
 from geomatch.gui import prompts, settings
 from geomatch.gui.action import Action, Need, Section, action
 from geomatch.gui.commands.saving import when_safe
-from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.base import ask_for
+from geomatch.gui.dialogs.join import JoinDialog
 from geomatch.gui.needs import LAYER
 from geomatch.gui.widgets import Choice
 from geomatch.gui.window import Window
-from geomatch.io.layer import SeveralLayers
-from geomatch.io.text import COMMON_ENCODINGS, WrongEncoding
+from geomatch.io.text import COMMON_ENCODINGS
 from geomatch.progress import Progress
 from geomatch.workspace.document import Document
 from geomatch.workspace.workspace import Workspace
@@ -29,15 +33,24 @@ SOURCE = Need(
 )
 
 
-def open_data(window: Window, file: str | Path | None, **options: Any) -> None:
-    """The layer that is open stays until the new one has been read."""
+def open_data(window: Window, file: str | Path | None, **options: Unpack[Options]) -> None:
+    """Open a file, or a sample. The layer that is open stays until the new one has been read."""
     notes: list[str] = []
-    before = window.session.document.state if window.is_open else None
+
+    def work_done() -> object:
+        return window.is_open and (
+            window.session,
+            window.session.workspace.undo_steps.copy(),
+            window.session.unfinished(),
+        )
+
+    before = work_done()
 
     def work(progress: Progress) -> Document:
-        document = load(file, **options, notify=notes.append, progress=progress.part(0, 0.7)).document
+        listening: Options = {**options, "notify": notes.append, "progress": progress.part(0, 0.7)}
+        document = load(file, **listening).document
         if document.has_geometry:
-            document.shapes(progress.part(0.7, 1))
+            notes.extend(note for note in document.shapes(progress.part(0.7, 1)).notes if note not in notes)
         return document
 
     def show(document: Document) -> None:
@@ -47,38 +60,32 @@ def open_data(window: Window, file: str | Path | None, **options: Any) -> None:
             settings.add_recent(document.layer.path)
 
     def done(document: Document) -> None:
-        edited = window.is_open and (before is None or window.session.document.state.variables != before.variables)
-        when_safe(window, lambda: show(document)) if edited or window.saving else show(document)
+        if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+            # The user is in the middle of something on the old layer.
+            dialog.destroyed.connect(lambda: QTimer.singleShot(0, window, lambda: done(document)))
+        elif window.saving or work_done() != before:
+            when_safe(window, lambda: show(document))
+        else:
+            show(document)
 
     def failed(error: BaseException) -> None:
-        if isinstance(error, SeveralLayers) and "layer" not in options:
-            _pick(window, "Choose a Layer", "&Layer", error.layers, file, options, "layer")
-        elif isinstance(error, WrongEncoding):
-            _pick(window, "Choose an Encoding", "&Encoding", COMMON_ENCODINGS, file, options, "encoding").complain(
-                error.fact
-            )
+        if isinstance(error, NeedsChoice) and error.option in Options.__annotations__:
+            _ask(window, file, options, error)
         else:
             window.complain(error)
 
     window.opening.run(work, done, failed)
 
 
-def _pick(
-    window: Window, title: str, caption: str, values: Any, file: str | Path | None, options: dict[str, Any], key: str
-) -> Dialog:
-    choice = Choice(values, characters=24)
-    choice.setEditable(key == "encoding")
-    dialog = Dialog(
-        window,
-        title,
-        "Open",
-        Path(file or "").name,
-        lambda: open_data(window, file, **options | {key: choice.currentText()}),
-    )
-    dialog.form.addRow(caption, choice)
-    choice.setFocus()
-    dialog.open()
-    return dialog
+def _ask(window: Window, file: str | Path | None, options: Options, need: NeedsChoice) -> None:
+    """Let the user settle how a file is read, and open it again."""
+    choice, what = Choice(need.candidates, characters=24), need.option.replace("_", " ").capitalize()
+    choice.setEditable(need.option == "encoding" or not need.candidates)
+
+    def again() -> None:
+        open_data(window, file, **cast(Options, {**options, need.option: choice.currentText()}))
+
+    ask_for(window, f"Open {Path(file or '').name}", need.fact[:600], {f"&{what}": choice}, again).ok.setText("Open")
 
 
 @action(Section.OPEN, "Open…", "Open a shapefile, zip, GeoPackage or table", shortcut="Ctrl+O", icon="open")
@@ -103,19 +110,19 @@ SAMPLE_CHOICES = [
 def drop(window: Window, paths: list[str]) -> None:
     """Of a shapefile's parts, the .shp opens. A table that is dropped on a map is added to it."""
     path = Path(min(paths, key=lambda path: not path.lower().endswith(".shp")))
-    _join(window, path) if window.grid and path.suffix.lower() in _TABLES else open_path(window, path)
+    if window.grid and path.suffix.lower() in _TABLES:
+        _join(window, path)
+    else:
+        open_path(window, path)
 
 
 @action(Section.ADD_DATA, "Reopen with Encoding…", "Read the text again in another encoding", SOURCE)
 def reopen(window: Window) -> None:
     layer = window.session.document.layer
-    values = dict.fromkeys([layer.encoding, *COMMON_ENCODINGS]).keys()
-    when_safe(
-        window,
-        lambda: _pick(
-            window, "Reopen with Encoding", "&Encoding", values, layer.path, {"layer": layer.name}, "encoding"
-        ),
-    )
+    encodings = dict.fromkeys([str(layer.encoding), *COMMON_ENCODINGS])
+    need = NeedsChoice(f"The text was read as {layer.encoding}.", "encoding", encodings)
+    options = cast(Options, {key: value for key, value in vars(layer.reading).items() if value is not None})
+    when_safe(window, lambda: _ask(window, layer.path, options, need))
 
 
 @action(
@@ -131,8 +138,6 @@ def join(window: Window) -> None:
 
 
 def _join(window: Window, path: Path) -> None:
-    from geomatch.gui.dialogs.join import JoinDialog
-
     JoinDialog(window, window.session, path).open()
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 from PySide6.QtGui import QImage
@@ -17,7 +16,8 @@ from geomatch.gui.window import Window
 from geomatch.io import delimited, files
 from geomatch.progress import Progress
 from geomatch.render.charts.drawing import Chart
-from geomatch.workspace.themes import theme
+from geomatch.steps.catalogue import how_made
+from geomatch.workspace.maps.base import theme
 
 # Each makes the bytes of a file with the given ending. matplotlib is imported there, off the window's thread.
 _Maker = Callable[[str, Progress], bytes]
@@ -25,15 +25,17 @@ _FIGURES = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF document"}
 
 
 def _save(window: Window, title: str, stem: str, kinds: Mapping[str, str], make: _Maker) -> None:
+    inputs = window.session.document.input_paths
+
     def write(path: Path) -> None:
         def work(progress: Progress) -> None:
-            files.destination(path)
+            files.check_output(path, inputs, overwrite=True)  # the chooser has asked
             if path.suffix.lower()[1:] not in kinds:
                 raise GeomatchError(f"{path.name} must end in {' or '.join(f'.{suffix}' for suffix in kinds)}.")
             progress.update(0, f"Writing {path.name}")
             content = make(path.suffix, progress)
             progress.check()
-            files.publish(content, path, overwrite=True)  # the chooser has asked
+            files.publish(content, path, True, inputs)
 
         window.jobs.run(window, work, lambda _: window.status.showMessage(f"Saved {path}", 8000))
 
@@ -108,26 +110,27 @@ def copy_charts(window: Window, charts: Sequence[Chart]) -> None:
     _copy_picture(window, _charts(window, charts))
 
 
-def _table(columns: Mapping[str, Sequence[Any]]) -> pa.Table:
+def _table(columns: Mapping[str, Sequence[object]]) -> pa.Table:
     return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
 
 
-def save_table(window: Window, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
+def save_table(window: Window, name: str, columns: Mapping[str, Sequence[object]]) -> None:
     _save(window, "Save as CSV", name, {"csv": "CSV table"}, lambda *_: delimited.to_file_bytes(_table(columns)))
 
 
-def copy_table(window: Window, name: str, columns: Mapping[str, Sequence[Any]]) -> None:
+def copy_table(window: Window, name: str, columns: Mapping[str, Sequence[object]]) -> None:
     QApplication.clipboard().setText(delimited.to_bytes(_table(columns), "\t").decode())
     window.status.showMessage(f"Copied the {name} table", 5000)
 
 
 @action(Section.PUBLISH, "Write Report…", "One web page with maps, agreement and validity", ONE)
 def report(window: Window) -> None:
-    document, (variables, standardize) = window.session.document, window.session.variables()
+    document = window.session.document
 
     def make(_: str, progress: Progress) -> bytes:
         from geomatch.render.report import report_html
 
-        return report_html(document, None, variables, standardize, document.state.weight_by, progress=progress).encode()
+        made = {variable: how_made(document, variable) for variable in document.variables}
+        return report_html(document, None, document.state.weight_by, None, made, progress).encode()
 
     _save(window, "Write Report", "report", {"html": "Web page"}, make)

@@ -1,10 +1,13 @@
 """Saving the document, and exporting copies."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from geomatch.api.history import write_script
 from geomatch.api.save import write
 from geomatch.errors import GeomatchError, listed
 from geomatch.gui import prompts, settings
@@ -15,7 +18,9 @@ from geomatch.io import geopackage
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
 from geomatch.progress import Progress
+from geomatch.workspace.workspace import Workspace
 
 _Then = Callable[[], object] | None
 _GEOPACKAGE = {"gpkg": "GeoPackage"}
@@ -29,6 +34,8 @@ def when_safe(window: Window, then: Callable[[], object]) -> None:
         names = window.session.workspace.unsaved_variables()
         what = f"These variables are not saved: {listed(names)}." if names else "Your changes are not saved."
         prompts.ask(window, f"{what} Save them first?", {"Save": lambda: _save(window, then), "Discard": then})
+    elif window.is_open and (running := window.session.unfinished()):
+        prompts.ask(window, f"This is still running: {listed(running)}.", {"Wait": lambda: None, "Discard": then})
     else:
         then()
 
@@ -52,83 +59,100 @@ def save_as(window: Window) -> None:
 
 @action(Section.EXPORT, "Export…", "Write a copy as GeoPackage or CSV", LAYER, shortcut="Ctrl+E")
 def export(window: Window) -> None:
-    _export(window, None)
+    _export(window, _Request(window.session.workspace, False))
 
 
 @action(Section.EXPORT, "Export Selected Rows…", "Write only the selected rows", SELECTION)
 def export_selected(window: Window) -> None:
-    _export(window, window.session.selection.mask)
+    _export(window, _Request(window.session.workspace, False, window.session.selection.mask))
+
+
+@action(Section.EXPORT, "Save as Python Script…", "A script that does the whole history again", LAYER)
+def script(window: Window) -> None:
+    document = window.session.document
+
+    def chosen(path: Path) -> None:
+        def done(written: Path) -> None:
+            window.status.showMessage(f"Saved {written}", 8000)
+
+        window.jobs.run(window, lambda _: write_script(document, path, overwrite=True), done, writes=True)
+
+    prompts.choose_destination(window, "Save as Python Script", document.layer.name, {"py": "Python script"}, chosen)
+
+
+@dataclass(frozen=True)
+class _Request:
+    """What to write, and `then` what to do. With `adopt`, the file becomes the one that Save goes to.
+
+    It keeps its own workspace, as another layer may be open by the time that the user has answered.
+    """
+
+    workspace: Workspace
+    adopt: bool
+    rows: np.ndarray | None = None
+    then: _Then = None
+    name: str | None = None
+    overwrite: bool = False
 
 
 def _save(window: Window, then: _Then) -> None:
     layer = window.session.document.layer
     if layer.in_geopackage and layer.path:
-        _write(window, layer.path, adopt=True, then=then)
+        _write(window, layer.path, _Request(window.session.workspace, True, then=then))
     else:
         _save_as(window, then)
 
 
 def _save_as(window: Window, then: _Then) -> None:
+    request = _Request(window.session.workspace, True, then=then)
+
     def chosen(path: Path) -> None:
         if path.suffix.lower() == ".gpkg":
-            _write(window, path, adopt=True, then=then)
+            _write(window, path, request)
         else:
             window.complain(GeomatchError(f"{path.name} must end in .gpkg. File > Export also writes CSV."))
 
     prompts.choose_destination(window, "Save as GeoPackage", window.session.document.layer.name, _GEOPACKAGE, chosen)
 
 
-def _export(window: Window, rows: np.ndarray | None) -> None:
-    stem = window.session.document.layer.name + ("" if rows is None else "_selection")
-    prompts.choose_destination(
-        window, "Export", stem, _GEOPACKAGE | {"csv": "CSV table"}, lambda path: _write(window, path, rows=rows)
-    )
+def _export(window: Window, request: _Request) -> None:
+    stem = request.workspace.document.layer.name + ("" if request.rows is None else "_selection")
+    kinds = _GEOPACKAGE | {"csv": "CSV table"}
+    prompts.choose_destination(window, "Export", stem, kinds, lambda path: _write(window, path, request))
 
 
-def _write(
-    window: Window,
-    path: Path,
-    *,
-    adopt: bool = False,
-    rows: np.ndarray | None = None,
-    name: str | None = None,
-    overwrite: bool = False,
-    then: _Then = None,
-) -> None:
-    """With `adopt`, the file becomes the one that Save goes to."""
+def _write(window: Window, path: Path, request: _Request) -> None:
     if window.saving:
         prompts.tell(window, "A file is still being written. Try again when it is done.")
         return
-    session, document = window.session, window.session.document
+    document, rows, name = request.workspace.document, request.rows, request.name
     whole = rows is None and path.suffix.lower() == ".gpkg"
-    follows = adopt or (whole and name is None and geopackage.is_source(document.layer, path.resolve()))
+    is_own = request.adopt or (whole and name is None and geopackage.is_source(document.layer, path.resolve()))
 
     def work(progress: Progress) -> Layer | None:
-        saved = write(document, path, rows=rows, name=name, overwrite=overwrite, progress=progress)
-        return read_layer(path, saved) if follows else None
+        saved = write(document, path, rows=rows, name=name, overwrite=request.overwrite, progress=progress)
+        return read_layer(path, Reading(saved)) if is_own else None
 
     def done(layer: Layer | None) -> None:
+        if is_own:
+            request.workspace.mark_saved(document.state, layer)
         if whole:
-            session.workspace.mark_saved(document.state, layer)
             settings.add_recent(path)
         window.status.showMessage(f"Saved {path}", 8000)
-        if then:
-            when_safe(window, then)
-
-    def again(name: str | None, overwrite: bool) -> Callable[[], None]:
-        return lambda: _write(window, path, adopt=adopt, rows=rows, name=name, overwrite=overwrite, then=then)
+        if request.then:
+            when_safe(window, request.then)
 
     def failed(error: BaseException) -> None:
+        overwrite = partial(_write, window, path, replace(request, overwrite=True))
         if not isinstance(error, NeedsConsent):
             window.complain(error)
         elif path.suffix.lower() == ".gpkg":
             free = geopackage.free_layer_name(path.resolve(), document.layer.name)
-            prompts.ask(
-                window, error.fact, {f"Add as “{free}”": again(free, False), "Replace Layer": again(name, True)}
-            )
+            add = partial(_write, window, path, replace(request, name=free))
+            prompts.ask(window, error.fact, {f"Add as “{free}”": add, "Replace Layer": overwrite})
         else:
             prompts.ask(
-                window, error.fact, {"Choose Another Name": lambda: _export(window, rows), "Replace": again(name, True)}
+                window, error.fact, {"Choose Another Name": partial(_export, window, request), "Replace": overwrite}
             )
 
-    window.jobs.run(session, work, done, failed, writes=True)
+    window.jobs.run(window, work, done, failed, writes=True)

@@ -1,22 +1,31 @@
 """The Select menu."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
 from geomatch.errors import counted
-from geomatch.gui.action import Action, Section, action
+from geomatch.gui.action import Action, Need, Section, action
 from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.expressions import SubsetDialog
 from geomatch.gui.dialogs.naming import NameDialog
 from geomatch.gui.needs import LAYER, MAP, SELECTION, mapped
 from geomatch.gui.session import Tool
 from geomatch.gui.widgets import Choice
 from geomatch.gui.window import Window
-from geomatch.workspace import edits, queries
-from geomatch.workspace.columns import Variable, flags
+from geomatch.steps.mark import Mark
+from geomatch.steps.subset import Restrict
+from geomatch.workspace import queries
+from geomatch.workspace.packed import Rows
+from geomatch.workspace.selection import Mode
 
-_MODES = {"replace": "Select them", "add": "Add them", "subtract": "Take them away", "intersect": "Keep only them"}
+SUBSET = Need(lambda window: window.session.document.state.subset, "No subset is on.", LAYER)
+_MODES: dict[Mode, str] = {
+    "replace": "Select them",
+    "add": "Add them",
+    "subtract": "Take them away",
+    "intersect": "Keep only them",
+}
 
 
 def _use_tool(tool: Tool, window: Window) -> None:
@@ -86,20 +95,19 @@ def by_value(window: Window) -> None:
     session = window.session
 
     def apply() -> None:
-        document, choices = session.document, (str(column.value), str(test.value), value.text())
-        how: Any = mode.value
+        document, by, how = session.document, column.chosen, mode.chosen
+        asked = test.chosen, value.text()
         dialog.in_background(
             window.jobs,
-            lambda _: queries.rows_where(document, *choices),
-            lambda rows: session.selection.apply(rows, how),
+            lambda _: queries.rows_where(document, by, *asked),
+            lambda rows: session.selection.apply(rows, how, by=[by]),
         )
 
     dialog = Dialog(window, "Select by Value", "Select", apply=apply)
-    column, test = (
-        dialog.remember("column", Choice(session.document.names)),
-        dialog.remember("test", Choice(queries.TESTS)),
-    )
-    value, mode = dialog.remember("value", QLineEdit()), dialog.remember("mode", Choice(_MODES))
+    column = dialog.remember(session, "column", Choice(session.named(session.document.columns)))
+    test = dialog.remember(session, "test", Choice(queries.TESTS))
+    value = dialog.remember(session, "value", QLineEdit())
+    mode = dialog.remember(session, "mode", Choice(_MODES))
     for caption, field in (("Co&lumn", column), ("&Test", test), ("&Value", value), ("&Matching rows", mode)):
         dialog.form.addRow(caption, field)
     column.setFocus()
@@ -113,19 +121,34 @@ def by_value(window: Window) -> None:
     SELECTION,
 )
 def save_selection(window: Window) -> None:
+    selection = window.session.selection
+    about = f"1 for the {counted(selection.count, 'selected row')}, and 0 for the others."
+    named = partial(Mark, Rows.of(selection.mask), chosen_from=selection.chosen_from)
+    NameDialog(window, window.session, "Save Selection", about, "SELECTED", named).open()
+
+
+@action(
+    Section.SUBSET,
+    "Work on Selected Rows",
+    "Restrict clustering, agreement, validity and figures to this subset",
+    SELECTION,
+    shortcut="Ctrl+B",
+    icon="subset",
+)
+def subset(window: Window) -> None:
     session = window.session
-    mask, count = session.selection.mask, session.selection.count
+    mask, chosen_from, before = session.selection.mask, session.selection.chosen_from, session.document.state.subset
+    if before:
+        mask, chosen_from = mask & before.rows.mask, (*chosen_from, *before.chosen_from)
+    session.apply(Restrict(rows=Rows.of(mask), chosen_from=tuple(dict.fromkeys(chosen_from))))
+    session.selection.clear()
 
-    def use(name: str) -> None:
-        session.workspace.adopt(
-            edits.added(session.document, {name: Variable(flags(mask), "selection", {"rows": count})}), f"Add {name}"
-        )
 
-    NameDialog(
-        window,
-        session,
-        "Save Selection",
-        f"1 for the {counted(count, 'selected row')}, and 0 for the others.",
-        "SELECTED",
-        use,
-    ).open()
+@action(Section.SUBSET, "Work on Rows Where…", "Restrict all work to the subset for which an expression holds", LAYER)
+def subset_where(window: Window) -> None:
+    SubsetDialog(window, window.session).open()
+
+
+@action(Section.SUBSET, "Work on All Rows", "End the subset", SUBSET, shortcut="Ctrl+Shift+B")
+def all_rows(window: Window) -> None:
+    window.session.apply(Restrict())

@@ -1,26 +1,35 @@
 """What the dialogs share: a form, errors shown in place, and last values remembered."""
 
-import zlib
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
-from geomatch.errors import Cancelled, GeomatchError
-from geomatch.gui import settings
-from geomatch.gui.jobs import Jobs, Work
+from geomatch.errors import Cancelled, GeomatchError, for_window
+from geomatch.gui.jobs import Jobs, Result, Work
 from geomatch.gui.prompts import message_of
+from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList, label
 
-Field = TypeVar("Field", QLineEdit, QCheckBox, Choice, TickList)
+Remembered = TypeVar("Remembered", bound=QWidget)
 
 
-def value_of(field: QWidget) -> Any:
+def _value_of(field: QWidget) -> object:
     if isinstance(field, Choice | TickList):
         return field.value
     return field.isChecked() if isinstance(field, QCheckBox) else field.property("text")
+
+
+def _set(field: QWidget, value: object) -> None:
+    if isinstance(field, Choice):
+        field.value = value
+    elif isinstance(field, TickList) and isinstance(value, list):
+        field.value = [option for option in value if option in field.options] or field.value
+    else:
+        field.setProperty("checked" if isinstance(field, QCheckBox) else "text", value)
 
 
 class Dialog(QDialog):
@@ -35,8 +44,8 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(420)
         self.on_apply = apply
-        self._remembered: dict[str, QWidget] = {}
-        self._waiting = False
+        self._remembered: dict[QWidget, tuple[dict[object, object], object]] = {}
+        self.waiting = False
         self.form, self.error = QFormLayout(horizontalSpacing=10), label(role="error", wrap=True)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.error.hide()
@@ -59,26 +68,21 @@ class Dialog(QDialog):
         outer.addWidget(self.buttons)
         self.ok.setDefault(True)
 
-    def remember(self, key: str, field: Field, context: object = "") -> Field:
-        """It starts from its last value, where that still fits and was chosen in the same context."""
-        key += f"-{zlib.crc32(ascii(context).encode()):x}" * bool(context)
-        self._remembered = {old: other for old, other in self._remembered.items() if other is not field} | {key: field}
-        value = settings.get(f"{self.windowTitle()}/{key}", value_of(field) if value_of(field) is not None else "")
-        if isinstance(field, QLineEdit):
-            field.setText(value)
-        elif isinstance(field, QCheckBox):
-            field.setChecked(bool(value))
-        else:
-            before, field.value = field.value, value
-            field.value = field.value or before
+    def remember(self, session: Session, key: str, field: Remembered, context: object = None) -> Remembered:
+        """Start a field from its last value on this layer, where that still fits and was chosen in this `context`."""
+        self._remembered[field] = session.remembered, (self.windowTitle(), key, context)
+        if (self.windowTitle(), key, context) in session.remembered:
+            _set(field, session.remembered[self.windowTitle(), key, context])
         return field
 
     def apply(self) -> None:
+        """Do what OK stands for."""
         if self.on_apply:
             self.on_apply()
 
     def complain(self, text: str) -> None:
-        self.error.setText(text)
+        """Show what is wrong under the fields, or nothing."""
+        self.error.setText(for_window(text))
         self.error.setVisible(bool(text))
 
     def accept(self) -> None:
@@ -87,33 +91,39 @@ class Dialog(QDialog):
         except GeomatchError as error:
             self.complain(str(error))
             return
-        for key, field in self._remembered.items():
-            settings.put(f"{self.windowTitle()}/{key}", value_of(field))
-        self.hide() if self._waiting else super().accept()
+        for field, (store, key) in self._remembered.items():
+            store[key] = _value_of(field)
+        if self.waiting:
+            self.hide()
+        else:
+            super().accept()
 
-    def in_background(self, jobs: Jobs, work: Work, done: Callable[[Any], None]) -> None:
+    def in_background(self, jobs: Jobs, work: Work[Result], done: Callable[[Result], object]) -> None:
         """From `apply`. The dialog steps aside meanwhile, and comes back with the message if the work is refused."""
 
-        def finish(result: Any) -> None:
+        def finish(result: Result) -> None:
             try:
                 done(result)
             except GeomatchError as error:
-                fail(error)
+                self.come_back(error)
             else:
                 self.deleteLater()
 
-        def fail(error: BaseException) -> None:
-            self._waiting, text = False, message_of(error)
-            if isinstance(error, Cancelled) or text is None:
-                self.deleteLater()
-                if text is None:
-                    raise error
-            else:
-                self.complain(text)
-                self.open()
+        self.waiting = True
+        jobs.run(self, work, finish, self.come_back)
 
-        self._waiting = True
-        jobs.run(self, work, finish, fail)
+    def come_back(self, error: BaseException) -> None:
+        """Open again, with the reason why the work was refused. After Cancel, the dialog is done."""
+        text = message_of(error)
+        if text and not isinstance(error, Cancelled) and isValid(self):
+            self.waiting = False
+            self.complain(text)
+            self.open()
+            return
+        if isValid(self):
+            self.deleteLater()
+        if text is None:
+            raise error
 
     def _name_fields(self) -> None:
         """A screen reader calls a field by its caption."""
@@ -127,3 +137,15 @@ class Dialog(QDialog):
         if parent := self.parentWidget():  # a window manager would do this, but there may be none
             self.move(parent.window().geometry().center() - self.rect().center())
         self.activateWindow()
+
+
+def ask_for(
+    parent: QWidget, title: str, about: str, fields: Mapping[str, QWidget], use: Callable[[], object]
+) -> Dialog:
+    """Open a dialog of these fields under their captions, which calls `use` on OK."""
+    dialog = Dialog(parent, title, about=about, apply=use)
+    for caption, field in fields.items():
+        dialog.form.addRow(caption, field)
+    next(iter(fields.values())).setFocus()
+    dialog.open()
+    return dialog

@@ -1,119 +1,227 @@
-"""The dialog that makes clusterings or a sweep. Its fields come from the method registry."""
+"""The dialogs that make clusterings and sweeps. Each method brings its own settings."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
 
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
-from geomatch.api.cluster import DEFAULT_NAME
-from geomatch.clustering.registry import METHODS, PARAMETERS, Method
+from geomatch.clustering.method import Method
+from geomatch.clustering.registry import METHODS
 from geomatch.errors import GeomatchError
-from geomatch.gui.dialogs.base import Dialog, value_of
-from geomatch.gui.dialogs.naming import NameField
-from geomatch.gui.dialogs.weights import WeightsDialog
+from geomatch.gui.dialogs.fields import ComponentsField, KField, field_for, scaling_choice
+from geomatch.gui.dialogs.picker import VariablePicker
+from geomatch.gui.dialogs.steps import StepDialog
+from geomatch.gui.dialogs.weights import WeightsDialog, weights_in_words
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, TickList, button, label, literal, tip
+from geomatch.gui.widgets import Choice, Folded, TickList, button, label, literal, tip
+from geomatch.names import free_name
+from geomatch.steps.cluster import DEFAULT_NAME, Cluster, MethodStep
+from geomatch.steps.sweep import Sweep
+from geomatch.workspace import edits
+from geomatch.workspace.document import Document
+from geomatch.workspace.scoring import sample_size
 
-_PLACEHOLDERS = {"k": "12, or a range: 2..9", "floor": "10, or COLUMN=5%"}
+_RARE = ("seed", "islands", "min_samples")
+Run = TypeVar("Run", bound=MethodStep)
 
 
-class ClusterDialog(Dialog):
-    def __init__(
-        self, parent: QWidget, session: Session, start: Callable[["ClusterDialog"], None], sweep: bool
-    ) -> None:
-        super().__init__(parent, "Sweep over k" if sweep else "Make Clusters", "Run", apply=lambda: start(self))
-        self.session, self._sweep = session, sweep
-        titles = {name: method.title for name, method in METHODS.items() if "k" in method.own or not sweep}
-        self.method: Choice | TickList = (
-            self.remember("method", Choice(titles))
-            if sweep
-            else self.remember("methods", TickList(titles, ["kmeans"], False))
-        )
-        self.variables = self.remember("variables", TickList(session.measured(), session.variables()[0]))
-        self.fields = {key: self._field(key) for key in PARAMETERS if not (sweep and key == "start")}
-        self.name, self.about = NameField(session, DEFAULT_NAME), label(role="muted", wrap=True)
+def default_name(document: Document, step: MethodStep) -> str:
+    """A free name that says the method and k. A range of k adds its own endings."""
+    name = f"{DEFAULT_NAME}_{step.method.kind}"
+    if len(step.k) > 1:
+        return name
+    return free_name(f"{name}_k{step.k[0]}" if step.k else name, edits.taken_names(document))
+
+
+class MethodForm(QWidget):
+    """One method's settings, under its name."""
+
+    def __init__(self, session: Session, kind: type[Method], without: Sequence[str]) -> None:
+        super().__init__()
+        parameters = [parameter for parameter in kind.parameters().values() if parameter.name not in without]
+        self.fields = {parameter.name: field_for(parameter, session) for parameter in parameters}
+        self.rare, form = Folded(), QFormLayout(horizontalSpacing=10, verticalSpacing=6)
+        for parameter in parameters:
+            caption = label(parameter.title)
+            caption.setBuddy(self.fields[parameter.name])
+            (self.rare.form if parameter.name in _RARE else form).addRow(caption, self.fields[parameter.name])
+        lines = QVBoxLayout(self)
+        lines.setContentsMargins(0, 8, 0, 0)
+        lines.setSpacing(3)
+        lines.addWidget(label(kind.title, "title"))
+        lines.addWidget(label(kind.help, "muted", wrap=True))
+        lines.addLayout(form)
+        lines.addWidget(self.rare)
+        self.rare.setVisible(self.rare.form.rowCount() > 0)
+
+    def keywords(self) -> dict[str, object]:
+        """The settings that were given."""
+        return {name: value for name, field in self.fields.items() if (value := field.value) is not None}
+
+    def show_method(self, method: Method) -> None:
+        """Take on a method's settings, and unfold the rare ones if one of them was changed."""
+        for name, field in self.fields.items():
+            field.show_value(getattr(method, name))
+            if name in _RARE and getattr(method, name) != method.parameters()[name].default:
+                self.rare.opener.setChecked(True)
+
+
+class _RunDialog(StepDialog[Run]):
+    """It starts from the document's last run, so nothing carries over to another file."""
+
+    def __init__(self, parent: QWidget, session: Session, title: str, is_sweep: bool) -> None:
+        super().__init__(parent, session, title, "Run")
+        self.variables, self.k = VariablePicker(session), KField(is_sweep)
+        self.scaling, self.components = scaling_choice(), ComponentsField()
         self.weights = button("", "Choose the neighbours", lambda: WeightsDialog(self, session).open())
+        without = ("start",) if is_sweep else ()
+        self.forms = {kind: MethodForm(session, kind, without) for kind in METHODS.values()}
         self.settings = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
-        if isinstance(self.method, Choice):
-            self.settings.addRow("&Method", self.method)
-        for key, field in self.fields.items():
-            self.settings.addRow(PARAMETERS[key].title, field)
-        self.settings.addRow("Weights", self.weights)
-        self.settings.addRow("Variable &name", self.name)
-        self.settings.setRowVisible(self.name, not sweep)
-        self.settings.addRow(self.about)
-        grid = QGridLayout()
-        columns = (
-            [("&Variables", self.variables)] if sweep else [("&Methods", self.method), ("&Variables", self.variables)]
-        )
-        for column, (text, widget) in enumerate(columns):
-            heading = label(text, "title")
-            heading.setBuddy(widget)
-            grid.addWidget(heading, 0, column)
-            grid.addWidget(widget, 1, column)
-            grid.setColumnStretch(column, 4 if widget is self.variables else 2)
-        grid.addWidget(label("Settings", "title"), 0, 2)
-        grid.addLayout(self.settings, 1, 2)
-        grid.setColumnStretch(2, 4)
-        grid.setColumnMinimumWidth(2, 280)
-        grid.setHorizontalSpacing(14)
-        self.body.addLayout(grid, 1)
-        self.resize(640 if sweep else 780, 420)
-        (self.method.currentIndexChanged if isinstance(self.method, Choice) else self.method.changed).connect(
-            self._follow
-        )
-        session.changed.connect(self._follow)
-        self._follow()
-        columns[0][1].setFocus()
+        self.settings.addRow("&Clusters (k)", self.k)
+        self.settings.addRow("&Standardise", self.scaling)
+        self.settings.addRow("Cluster &on", self.components)
+        self.settings.addRow("Neigh&bours", self.weights)
+        inner, scroller = QWidget(), QScrollArea(widgetResizable=True)
+        lines = QVBoxLayout(inner)
+        lines.setContentsMargins(0, 0, 4, 0)
+        lines.addLayout(self.settings)
+        for form in self.forms.values():
+            lines.addWidget(form)
+        lines.addStretch(1)
+        scroller.setWidget(inner)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setMinimumWidth(380)
+        self.columns = QGridLayout()
+        self.columns.setHorizontalSpacing(16)
+        self.add_column(1, "&Variables", self.variables)
+        self.add_column(2, "Settings", scroller)
+        self.columns.setColumnStretch(1, 1)
+        self.body.addLayout(self.columns, 1)
+        session.changed.connect(self.follow)
 
-    def _field(self, key: str) -> QWidget:
-        parameter = PARAMETERS[key]
-        if key == "start":
-            return Choice(
-                {"": "SCHC", **{name: name for name in self.session.document.state.indicators}}, parameter.help
-            )
-        if parameter.choices:
-            return self.remember(key, Choice(parameter.choices, parameter.help))
-        default = (
-            ("2..9" if self._sweep else "5")
-            if key == "k"
-            else ""
-            if parameter.default is None
-            else str(parameter.default)
-        )
-        field = QLineEdit(default, placeholderText=_PLACEHOLDERS.get(key, ""))
-        field.setToolTip(
-            tip(parameter.help + (" Give several with commas." if self._sweep and key == "fuzzifier" else ""))
-        )
-        return self.remember(key, field)
+    def add_column(self, place: int, heading: str, widget: QWidget) -> None:
+        """Put a widget under a heading."""
+        caption = label(heading, "title")
+        caption.setBuddy(widget)
+        self.columns.addWidget(caption, 0, place)
+        self.columns.addWidget(widget, 1, place)
 
-    def methods(self) -> list[Method]:
-        chosen = self.method.value
-        return [METHODS[name] for name in (chosen if isinstance(chosen, list) else [str(chosen)])]
+    def methods(self) -> list[type[Method]]:
+        """Those that are chosen."""
+        raise NotImplementedError
 
-    def _follow(self) -> None:
+    def follow(self) -> None:
+        """Show the settings of the chosen methods, and no others."""
         methods, document = self.methods(), self.session.document
-        for key, field in self.fields.items():
-            self.settings.setRowVisible(field, any(key in method.parameters for method in methods))
-        self.settings.setRowVisible(self.weights, any(method.makes_regions for method in methods))
-        self.weights.setText(
-            literal(document.weights().name if document.has_geometry or document.state.weights else "Choose") + "…"
-        )
-        self.about.setText(
-            methods[0].help if len(methods) == 1 else "Each method makes its own indicator." if methods else ""
-        )
+        for kind, form in self.forms.items():
+            form.setVisible(kind in methods)
+        self.settings.setRowVisible(self.k, any(kind.takes_k for kind in methods))
+        self.settings.setRowVisible(self.weights, any(kind.makes_regions for kind in methods))
+        has_weights = document.has_geometry or document.state.weights
+        words = weights_in_words(document.weights()) if has_weights else "choose"
+        self.weights.setText(literal(f"{words[0].upper()}{words[1:40]}…"))
 
-    def parameters(self) -> dict[str, Any]:
-        methods = self.methods()
-        if not methods or not self.variables.value:
-            raise GeomatchError(f"Tick at least one {'variable' if methods else 'method'}.")
-        given: dict[str, Any] = {
-            key: value_of(field).strip() or None
-            for key, field in self.fields.items()
-            if any(key in m.parameters for m in methods)
+    def keywords(self, kind: type[Method]) -> dict[str, object]:
+        """The keywords of the step that runs this method."""
+        components, whiten = self.components.value
+        own = self.forms[kind].keywords()
+        return own | {
+            "method": kind.kind,
+            "variables": self.variables.value,
+            "k": self.k.value if kind.takes_k and "start" not in own else None,
+            "standardize": self.scaling.chosen,
+            "components": components,
+            "whiten": whiten,
         }
-        if str(given.get("seed")).isdecimal():
-            given["seed"] = int(given["seed"])
-        if given.get("start") and len(methods) == 1:
-            del given["k"]  # the start sets it
-        return given
+
+    def show_recipe(self, step: MethodStep) -> None:
+        """Take on a run's variables, and what was done to them."""
+        self.variables.start_from(step.variables)
+        self.scaling.value = step.standardize
+        self.components.show_value(step.components, step.whiten)
+
+    def show_settings(self, step: MethodStep) -> None:
+        """Take on a run's k and its method's settings."""
+        self.k.show_value(step.k)
+        if form := self.forms.get(type(step.method)):
+            form.show_method(step.method)
+
+    def start_from_history(self) -> None:
+        """Take on the variables of the last run or sweep, and the settings of the last of this kind."""
+        steps = [entry.step for entry in self.session.document.state.history if isinstance(entry.step, MethodStep)]
+        if own := [step for step in steps if type(step) is self.edits]:
+            self.show_step(own[-1])  # type: ignore[arg-type]
+        if steps:
+            self.show_recipe(steps[-1])
+        self.follow()
+
+
+class ClusterDialog(_RunDialog[Cluster]):
+    edits = Cluster
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Make Clusters", is_sweep=False)
+        self.method = TickList({name: kind.title for name, kind in METHODS.items()}, ["kmeans"], False)
+        for item, kind in zip(self.method.items(), METHODS.values(), strict=True):
+            item.setToolTip(tip(kind.help))
+        self.method.setFixedWidth(self.method.list.sizeHintForColumn(0) + 16)
+        self.add_column(0, "&Methods", self.method)
+        self.name = QLineEdit(placeholderText="After the method and k")
+        self.settings.addRow("Variable &name", self.name)
+        self.method.changed.connect(self.follow)
+        self.setTabOrder(self.method, self.variables)
+        self.resize(960, 520)
+        self.start_from_history()
+        self.method.setFocus()
+
+    def methods(self) -> list[type[Method]]:
+        return [METHODS[name] for name in self.method.value]
+
+    def steps(self) -> list[Cluster]:
+        methods, document, given = self.methods(), self.session.document, self.name.text().strip()
+        if not methods:
+            raise GeomatchError("Tick at least one method.")
+        steps = []
+        for kind in methods:
+            step = Cluster.from_keywords(document, self.keywords(kind))
+            name = f"{given}_{kind.kind}" if len(methods) > 1 else given
+            steps.append(replace(step, name=name if given else default_name(document, step)))
+        return steps
+
+    def show_step(self, step: Cluster) -> None:
+        self.method.value = [step.method.kind]
+        self.show_recipe(step)
+        self.show_settings(step)
+
+
+class SweepDialog(_RunDialog[Sweep]):
+    edits = Sweep
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Sweep over k", is_sweep=True)
+        self.method = Choice({name: kind.title for name, kind in METHODS.items() if kind.takes_k})
+        self.settings.insertRow(0, "&Method", self.method)
+        self.fuzzifiers = self.forms[METHODS["fcm"]].fields["fuzzifier"]
+        self.fuzzifiers.setToolTip(tip("Above 1. Give several with commas, for a curve each."))
+        self.method.currentIndexChanged.connect(self.follow)
+        self.resize(800, 500)
+        self.start_from_history()
+        self.variables.setFocus()
+
+    def methods(self) -> list[type[Method]]:
+        return [METHODS[self.method.chosen]]
+
+    def step(self) -> Sweep:
+        document = self.session.document
+        step = Sweep.from_keywords(document, self.keywords(self.methods()[0]))
+        return replace(step, sample_rows=sample_size(len(document.narrowed()), len(step.k)))
+
+    def show_step(self, step: Sweep) -> None:
+        self.method.value = step.method.kind
+        self.show_recipe(step)
+        self.show_settings(step)
+        if step.fuzzifiers:
+            self.fuzzifiers.show_value(", ".join(f"{fuzzifier:g}" for fuzzifier in step.fuzzifiers))

@@ -5,32 +5,41 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from geomatch.api.join import JoinPlan, joined, plan_join
-from geomatch.api.source import as_table
-from geomatch.errors import GeomatchError
-from geomatch.gui.dialogs.base import Dialog
+from geomatch.attachments import Attachment
+from geomatch.errors import GeomatchError, NeedsChoice
+from geomatch.gui import prompts
+from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList, button, label, row, tip
 from geomatch.io.keys import propose_key
-from geomatch.io.layer import Layer, SeveralLayers
+from geomatch.io.layer import Layer
+from geomatch.io.reading import Reading
 from geomatch.io.text import COMMON_ENCODINGS
 from geomatch.progress import Progress
+from geomatch.steps.join import Join, JoinPlan, as_table, plan_join
 
 MAX_KEYS = 3
 
 
-class JoinDialog(Dialog):
+class JoinDialog(StepDialog[Join]):
     """It shows how the rows match before anything changes."""
 
-    def __init__(self, parent: QWidget, session: Session, path: Path) -> None:
-        super().__init__(parent, "Add Clusterings", "Add", f"From {path.name}")
-        self.session, self._path, self._latest = session, path, Latest(session.jobs, self)
+    edits = Join
+
+    def __init__(self, parent: QWidget, session: Session, path: Path, start: Join | None = None) -> None:
+        """`start` is an earlier step, whose settings it takes on."""
+        super().__init__(parent, session, "Add Clusterings", "Add", f"From {path.name}")
+        self._path, self._start, self._latest = path, start, Latest(session.jobs, self)
+        self._reading = start.reading if start else Reading()
         self._table: Layer | None = None
         self.plan: JoinPlan | None = None
-        self.sheet, self.encoding = Choice(hint="The sheet or layer"), Choice(hint="Change it if the text looks wrong")
-        self.keys = [(Choice(hint="The layer's column"), Choice(hint="The table's column")) for _ in range(MAX_KEYS)]
+        self.sheet: Choice[str] = Choice(hint="The sheet or layer")
+        self.encoding: Choice[str] = Choice(hint="Change it if the text looks wrong")
+        self.keys: list[tuple[Choice[str], Choice[str]]] = [
+            (Choice(hint="The layer's column"), Choice(hint="The table's column")) for _ in range(MAX_KEYS)
+        ]
         self._key_rows = [row(ours, label("="), theirs) for ours, theirs in self.keys]
         self._used = 1
         self.more = button("Add a Key Column", "For a key of several columns, such as state and county", self._add_key)
@@ -38,7 +47,9 @@ class JoinDialog(Dialog):
         self.in_order.setToolTip(
             tip("For labels saved without a key. Both must have the same rows, in the same order.")
         )
-        self.outcome, self.columns = label(wrap=True), TickList()
+        self.outcome = label(wrap=True)
+        self.columns: TickList[str] = TickList()
+        self.columns.list.setAccessibleName("New columns")
         self.form.addRow("&Sheet", self.sheet)
         self.form.addRow("&Encoding", self.encoding)
         for i, layout in enumerate(self._key_rows):
@@ -50,7 +61,7 @@ class JoinDialog(Dialog):
         self.form.setRowVisible(self.sheet, False)
         self.form.setRowVisible(self.encoding, False)
         self.body.addWidget(self.outcome)
-        self.body.addWidget(label("Columns to add", "title"))
+        self.body.addWidget(label("New columns. The ticked ones are compared as clusterings", "title"))
         self.body.addWidget(self.columns, 1)
         self.resize(560, 440)
         self.keys[0][0].setFocus()
@@ -62,11 +73,15 @@ class JoinDialog(Dialog):
         self._read()
 
     def _read(self) -> None:
-        path, sheet, encoding, document = self._path, self.sheet.value, self.encoding.value, self.session.document
+        chosen = self._reading
+        self._reading = reading = replace(
+            chosen, layer=self.sheet.value or chosen.layer, encoding=self.encoding.value or chosen.encoding
+        )
+        path, document = self._path, self.session.document
 
         def work(progress: Progress) -> tuple[Layer, tuple[str, str] | None]:
             progress.update(0, f"Reading {path.name}")
-            table = as_table(path, sheet, encoding)
+            table = as_table(path, reading, progress)
             return table, propose_key(document.key_table(), table.with_ids(table.table))
 
         self._wait("Reading…")
@@ -81,6 +96,13 @@ class JoinDialog(Dialog):
             theirs.offer(self._table.with_ids(self._table.table).column_names)
         if pair:
             self.keys[0][0].value, self.keys[0][1].value = pair
+        if self._start:
+            self.in_order.setChecked(self._start.by_row_order)
+            for i, key in enumerate(self._start.on[:MAX_KEYS]):
+                if i == self._used:
+                    self._add_key()
+                ours_name, _, theirs_name = key.partition("=")
+                self.keys[i][0].value, self.keys[i][1].value = ours_name, theirs_name or ours_name
         self._match()
 
     def _offer_encodings(self, used: str) -> None:
@@ -93,12 +115,16 @@ class JoinDialog(Dialog):
         self.more.setVisible(self._used < MAX_KEYS)
         self._match()
 
+    def _on(self) -> tuple[str, ...]:
+        pairs = [] if self.in_order.isChecked() else self.keys[: self._used]
+        return tuple(f"{ours.value}={theirs.value}" for ours, theirs in pairs)
+
     def _match(self) -> None:
         document, table, in_order = self.session.document, self._table, self.in_order.isChecked()
         for choice in (choice for pair in self.keys for choice in pair):
             choice.setEnabled(not in_order)
         if table is not None:
-            on = None if in_order else {str(ours.value): str(theirs.value) for ours, theirs in self.keys[: self._used]}
+            on = self._on()
             self._wait("Matching…")
             self._latest.run(lambda _: plan_join(document, table, on, in_order), self._present, self._fail)
 
@@ -111,13 +137,12 @@ class JoinDialog(Dialog):
     def _present(self, plan: JoinPlan) -> None:
         self.plan = plan
         self.outcome.setText(plan.outcome())
-        texts = {name: name + (" (cluster indicator)" if name in plan.indicators else "") for name in plan.variables}
-        self.columns.offer(texts, texts)
+        self.columns.offer(list(plan.values), plan.indicators)
         self.ok.setEnabled(True)
 
     def _fail(self, error: BaseException) -> None:
-        if isinstance(error, SeveralLayers):
-            self.sheet.offer(error.layers)
+        if isinstance(error, NeedsChoice) and error.option == "layer":
+            self.sheet.offer(error.candidates)
             self.form.setRowVisible(self.sheet, True)
             self._read()
             return
@@ -125,14 +150,20 @@ class JoinDialog(Dialog):
         self.columns.offer([])
         self.complain(message_of(error) or repr(error))
 
-    def apply(self) -> None:
-        names = self.columns.value
-        if self.plan is None or not names:
-            raise GeomatchError("Tick at least one column.")
-        variables, indicators = (
-            {name: self.plan.variables[name] for name in names},
-            [n for n in self.plan.indicators if n in names],
-        )
-        document = joined(self.session.document, replace(self.plan, variables=variables, indicators=indicators))
-        self.session.categorical += [name for name in self.plan.categorical if name in names]
-        self.session.workspace.adopt(document, f"Add {self._path.name}")
+    def step(self) -> Join:
+        if self.plan is None:
+            raise GeomatchError("The rows have not been matched yet.")
+        table, indicators = Attachment.of(self._path), tuple(self.columns.value)
+        return Join(table, self._on(), self.in_order.isChecked(), indicators, self._reading)
+
+    @classmethod
+    def reopen(cls, parent: QWidget, session: Session, step: Join) -> None:
+        """A saved document keeps only the table's name, so the user may have to find it again."""
+
+        def start(path: Path) -> None:
+            cls(parent, session, path, step).open()
+
+        if step.table.path and step.table.path.exists():
+            start(step.table.path)
+        else:
+            prompts.choose_file(parent, f"Find {step.table.name}", "Layers and tables (*)", start)

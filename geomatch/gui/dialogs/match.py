@@ -1,21 +1,26 @@
 """The Cluster Match Map dialog."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from geomatch.api.match import DEFAULT_NAME, Match, find_match, with_match
 from geomatch.errors import GeomatchError
 from geomatch.formatting import number
-from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.naming import NameField
+from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import RIGHT
 from geomatch.gui.widgets import Choice, TickList, label
+from geomatch.records import ColumnId
+from geomatch.stats.differences import MatchCounts
+from geomatch.steps.match import DEFAULT_NAME, Match
 from geomatch.workspace.colours import NO_LABEL, UNMATCHED, cluster_colours
-from geomatch.workspace.comparison import weighted
+from geomatch.workspace.comparison import weighted, weighting_name
+from geomatch.workspace.document import Document
 
 _MOST_SHOWN = 300
 
@@ -28,19 +33,27 @@ def swatch(colour: str) -> QIcon:
     return result
 
 
-class MatchDialog(Dialog):
+class MatchDialog(StepDialog[Match]):
+    edits = Match
+
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(
-            parent, "Cluster Match Map", "Make Map", "Maps where the ticked clusters of the origin lie in the target."
+            parent,
+            session,
+            "Cluster Match Map",
+            "Make Map",
+            "Maps where the ticked clusters of the origin lie in the target.",
         )
-        self.session, self._latest = session, Latest(session.jobs, self)
-        self.origin, self.target = Choice(session.offered()), Choice(session.offered())
-        self.origin.value, self.target.value = session.mapped()[:2]
+        self._latest = Latest(session.jobs, self)
+        self.origin, self.target = Choice(session.named(session.offered())), Choice(session.named(session.offered()))
+        self.origin.value, self.target.value = pair = tuple([*session.mapped(), None, None][:2])
         # The last values hold while the maps show the same pair. After that, the maps say what the user is after.
-        self.remember("origin", self.origin, session.mapped()[:2])
-        self.remember("target", self.target, session.mapped()[:2])
-        self.clusters, self.name = TickList(), NameField(session, DEFAULT_NAME)
+        self.remember(session, "origin", self.origin, pair)
+        self.remember(session, "target", self.target, pair)
+        self.clusters: TickList[str] = TickList()
+        self.name = NameField(session, DEFAULT_NAME)
         self.preview, self.caption = QTreeWidget(columnCount=2), label()
+        self.preview.setAccessibleName("Counts in the target")
         self.preview.setHeaderHidden(True)
         self.preview.setRootIsDecorated(False)
         self.preview.header().setStretchLastSection(False)
@@ -63,28 +76,35 @@ class MatchDialog(Dialog):
         self._list_clusters()
 
     def _list_clusters(self) -> None:
-        document, name = self.session.document, str(self.origin.value)
-        labels, mask = document.labels(name), self.session.selection.mask
-        texts = [f"{text} ({size:,})" for text, size in zip(document.cluster_names(name), labels.counts, strict=False)]
+        document, origin = self.session.document, self.origin.chosen
+        labels, mask = document.labels(origin), self.session.selection.mask
+        texts = [
+            f"{text} ({size:,})" for text, size in zip(document.cluster_names(origin), labels.counts, strict=False)
+        ]
         selected = np.bincount(labels.codes[mask], minlength=labels.k + 1)
         whole = [labels.texts[code] for code in np.flatnonzero(selected[:-1] == labels.counts[:-1])]
         # Clusters that the user has just selected whole are the ones to follow.
         ticked = whole if whole and ((selected == 0) | (selected == labels.counts)).all() else []
         self.clusters.offer(dict(zip(labels.texts, texts, strict=True)))
-        self.remember("clusters", self.clusters, (document.layer.name, name))
+        self.remember(self.session, "clusters", self.clusters, origin)
         self.clusters.value = ticked or self.clusters.value
-        for item, colour in zip(self.clusters.items()[:_MOST_SHOWN], cluster_colours(document, name), strict=False):
+        for item, colour in zip(self.clusters.items()[:_MOST_SHOWN], cluster_colours(document, origin), strict=False):
             with QSignalBlocker(self.clusters.list):
                 item.setIcon(swatch(colour))
 
     def _show_counts(self) -> None:
-        document, choices = self.session.document, (str(self.origin.value), str(self.target.value), self.clusters.value)
-        self.caption.setText(f"In {choices[1][:24]}{weighted(document.state.weight_by)}")
+        document, step = (
+            self.session.document,
+            Match(self.origin.chosen, self.target.chosen, tuple(self.clusters.value)),
+        )
+        self.caption.setText(
+            f"In {document.name(step.target):.24}{weighted(weighting_name(document, document.state.weight_by))}"
+        )
         self.complain("")
-        if choices[2]:
+        if step.clusters:
             self._latest.run(
-                lambda _: find_match(document, *choices, document.state.weight_by),
-                self._present,
+                lambda _: step.counts(document, document.state.weight_by),
+                partial(self._present, document, step.target),
                 lambda error: self.complain(str(error)),
             )
         else:
@@ -92,12 +112,12 @@ class MatchDialog(Dialog):
             self.preview.clear()
             QTreeWidgetItem(self.preview, ["Tick a cluster to see its counts."]).setFirstColumnSpanned(True)
 
-    def _present(self, found: Match) -> None:
-        document, counts = self.session.document, found.counts
-        names, tints = document.cluster_names(found.target), cluster_colours(document, found.target)
+    def _present(self, document: Document, target: ColumnId, counts: MatchCounts) -> None:
+        names, tints = document.cluster_names(target), cluster_colours(document, target)
         rows = list(zip(names, counts.by_target, tints, strict=True))
         rows = rows if len(rows) < 30 else sorted(rows, key=lambda entry: -entry[1])[:_MOST_SHOWN]
-        rows += [(f"no label in {found.target}", counts.no_target, NO_LABEL)] * bool(counts.no_target)
+        if counts.no_target:
+            rows.append((f"no label in {document.name(target)}", counts.no_target, NO_LABEL))
         self.preview.clear()
         for text, size, colour in [*rows, ("unmatched", counts.unmatched, UNMATCHED)]:
             item = QTreeWidgetItem(self.preview, [text, number(size)])
@@ -105,11 +125,15 @@ class MatchDialog(Dialog):
             item.setTextAlignment(1, RIGHT)
             item.setDisabled(not size)
 
-    def apply(self) -> None:
+    def step(self) -> Match:
         if self.origin.value == self.target.value:
             raise GeomatchError("Choose a target that differs from the origin.")
-        document = self.session.document
-        found = find_match(document, str(self.origin.value), str(self.target.value), self.clusters.value)
-        name = self.name.checked()
-        self.session.workspace.adopt(with_match(document, found, name), f"Add {name}")
+        return Match(self.origin.chosen, self.target.chosen, tuple(self.clusters.value), self.name.checked())
+
+    def show_step(self, step: Match) -> None:
+        self.origin.value, self.target.value = step.origin, step.target
+        labels = self.session.document.labels(self.origin.chosen)
+        self.clusters.value = [labels.texts[code] for code in map(labels.find, step.clusters) if code is not None]
+
+    def applied(self) -> None:
         self.session.selection.clear()

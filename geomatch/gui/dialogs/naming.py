@@ -5,9 +5,10 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from geomatch.errors import GeomatchError
-from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.names import free_name, is_taken
+from geomatch.steps.base import Step
 from geomatch.workspace import edits
 
 
@@ -15,10 +16,16 @@ class NameField(QLineEdit):
     """It starts on a free name, and proposes one in place of a name that is taken."""
 
     def __init__(self, session: Session, default: str) -> None:
-        super().__init__(free_name(default, edits.taken_names(session.document)))
+        super().__init__()
         self._session = session
+        self.propose(default)
+
+    def propose(self, name: str) -> None:
+        """Show this name, with a number if it is taken."""
+        self.setText(free_name(name, edits.taken_names(self._session.document)))
 
     def checked(self) -> str:
+        """The name, which is free and fit for a variable."""
         name, taken = self.text().strip(), edits.taken_names(self._session.document)
         if is_taken(name, taken):
             self.setText(free_name(name, taken))
@@ -29,12 +36,17 @@ class NameField(QLineEdit):
         return name
 
 
-class NameDialog(Dialog):
+class NameDialog(StepDialog[Step]):
+    """For a step that lacks only the name of its variable."""
+
     def __init__(
-        self, parent: QWidget, session: Session, title: str, about: str, default: str, use: Callable[[str], object]
+        self, parent: QWidget, session: Session, title: str, about: str, default: str, named: Callable[[str], Step]
     ) -> None:
-        super().__init__(parent, title, "Save", about, lambda: use(self.name.checked()))
-        self.name = NameField(session, default)
+        super().__init__(parent, session, title, "Save", about)
+        self._named, self.name = named, NameField(session, default)
         self.form.addRow("Variable &name", self.name)
         self.name.selectAll()
         self.name.setFocus()
+
+    def step(self) -> Step:
+        return self._named(self.name.checked())

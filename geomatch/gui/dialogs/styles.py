@@ -6,12 +6,15 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QTableView, QWidget
 
-from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import DISPLAY, ROOT, Index
 from geomatch.gui.widgets import button, row
-from geomatch.workspace import edits
+from geomatch.records import ColumnId
+from geomatch.steps.apply import apply
+from geomatch.steps.style import Restyle
 from geomatch.workspace.colours import colours
+from geomatch.workspace.columns import Style
 from geomatch.workspace.document import Document
 
 NAME, COLOUR, IGNORED = range(3)
@@ -19,10 +22,10 @@ _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, parent: QObject, document: Document, name: str) -> None:
+    def __init__(self, parent: QObject, document: Document, column: ColumnId) -> None:
         super().__init__(parent)
-        style = document.style(name)
-        self.labels, self.shown = document.all_labels(name).texts, colours(document, name)
+        style = document.style(column)
+        self.labels, self.shown = document.all_labels(column).texts, colours(document, column)
         self.names, self.colours, self.ignored = dict(style.names), dict(style.colours), set(style.ignored)
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -60,15 +63,19 @@ class _Model(QAbstractTableModel):
         return True
 
 
-class StylesDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, name: str, entry: int) -> None:
+class StylesDialog(StepDialog[Restyle]):
+    edits = Restyle
+
+    def __init__(self, parent: QWidget, session: Session, column: ColumnId, entry: int = 0) -> None:
         super().__init__(
             parent,
-            f"Clusters of {name}",
+            session,
+            f"Clusters of {session.document.name(column)}",
             about="The labels never change. One that is not clustered is grey, and counts as null.",
         )
-        self.session, self._name = session, name
-        self.model, self.table = _Model(self, session.document, name), QTableView()
+        self._column = column
+        self.model, self.table = _Model(self, session.document, column), QTableView()
+        self.table.setAccessibleName("Clusters")
         self.table.setTabKeyNavigation(False)
         self.table.setModel(self.model)
         self.table.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
@@ -97,14 +104,26 @@ class StylesDialog(Dialog):
 
     def _reset(self) -> None:
         self.model.colours.clear()
-        self.model.shown = colours(edits.styled(self.session.document, self._name, colours={}), self._name)
+        self.model.shown = colours(apply(self.session.document, Restyle(self._column, colours={})), self._column)
         self.table.viewport().update()
 
-    def apply(self) -> None:
+    def steps(self) -> list[Restyle]:
         self.table.setCurrentIndex(ROOT)  # takes in a name that is still being typed
-        model, names = self.model, {label: text for label, text in self.model.names.items() if text}
-        document = edits.styled(
-            self.session.document, self._name, names=names, colours=model.colours, ignored=frozenset(model.ignored)
+        model = self.model
+        style = Style(
+            {label: text for label, text in model.names.items() if text}, dict(model.colours), frozenset(model.ignored)
         )
-        if document.style(self._name) != self.session.document.style(self._name):
-            self.session.workspace.adopt(document, f"Edit Clusters of {self._name}")
+        if style == self.session.document.style(self._column):
+            return []
+        return [Restyle(self._column, style.names, style.colours, style.ignored)]
+
+    @classmethod
+    def reopen(cls, parent: QWidget, session: Session, step: Restyle) -> None:
+        dialog = cls(parent, session, step.indicator)
+        style = apply(session.document, step).style(step.indicator)
+        dialog.model.names, dialog.model.colours, dialog.model.ignored = (
+            dict(style.names),
+            dict(style.colours),
+            set(style.ignored),
+        )
+        dialog.open()

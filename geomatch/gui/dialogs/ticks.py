@@ -1,27 +1,29 @@
 """Ticking some of a list."""
 
 from collections.abc import Callable, Iterable
+from typing import Generic
 
 from PySide6.QtWidgets import QWidget
 
 from geomatch.errors import GeomatchError
 from geomatch.gui.dialogs.base import Dialog
-from geomatch.gui.widgets import TickList
+from geomatch.gui.widgets import TickList, Value
 
 
-class TicksDialog(Dialog):
+class TicksDialog(Dialog, Generic[Value]):
     def __init__(
         self,
         parent: QWidget,
         title: str,
         about: str,
-        options: Iterable[str],
-        ticked: Iterable[str],
-        use: Callable[[list[str]], object],
+        options: Iterable[Value],
+        ticked: Iterable[Value],
+        use: Callable[[list[Value]], object],
         least: int = 0,
     ) -> None:
         super().__init__(parent, title, about=about)
         self.ticks, self._use, self._least = TickList(options, ticked), use, least
+        self.ticks.list.setAccessibleName(title)
         self.body.insertWidget(1, self.ticks, 1)
         self.ticks.setFocus()
 

@@ -7,11 +7,13 @@ from geomatch.errors import GeomatchError
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import button, label, row
-from geomatch.workspace import edits
+from geomatch.records import ColumnId
+from geomatch.steps.delete import Delete
+from geomatch.steps.rename import Rename
 
 
 class VariablesDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, name: str | None) -> None:
+    def __init__(self, parent: QWidget, session: Session, column: ColumnId | None = None) -> None:
         super().__init__(parent, "New Variables", "Done", "Undo takes back any change made here.", self._rename_pending)
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).hide()
         self.session = session
@@ -26,29 +28,33 @@ class VariablesDialog(Dialog):
         self.body.addWidget(self.list, 1)
         self.body.addWidget(self.made)
         self.body.addLayout(row(self.name, self.rename, self.delete))
-        self.list.currentTextChanged.connect(self._show)
-        self._fill(name)
+        self.list.setAccessibleName("Variables")
+        self.name.setAccessibleName("Name")
+        self._columns: list[ColumnId] = []
+        self.list.currentRowChanged.connect(self._show)
+        self._fill(column)
         self.list.setFocus()
 
-    def _fill(self, current: str | None) -> None:
-        names = list(self.session.document.state.variables)
+    def _fill(self, current: ColumnId | None) -> None:
         self.list.clear()
-        self.list.addItems(names)
-        self.list.setCurrentRow(names.index(current) if current in names else len(names) - 1)
+        self._columns = columns = self.session.document.variables
+        self.list.addItems(list(self.session.named(columns).values()))
+        self.list.setCurrentRow(columns.index(current) if current in columns else len(columns) - 1)
         for widget in (self.name, self.rename, self.delete):
-            widget.setEnabled(bool(names))
+            widget.setEnabled(bool(columns))
 
-    def _show(self, name: str) -> None:
-        variable = self.session.document.state.variables.get(name)
-        self.made.setText(variable.describe() if variable else "")
-        self.name.setText(name)
+    def _show(self, row: int) -> None:
+        column = self._columns[row] if row >= 0 else None
+        self.made.setText(self.session.how_made(column)[1] if column else "")
+        self.name.setText(self.session.document.name(column) if column else "")
         self.complain("")
 
     def _rename_pending(self) -> None:
-        if self.list.count():
-            old, new = self.list.currentItem().text(), self.name.text().strip()
-            self.session.workspace.adopt(edits.renamed(self.session.document, old, new), f"Rename {old}")
-            self._fill(new)
+        if self._columns:
+            column, new = self._columns[self.list.currentRow()], self.name.text().strip()
+            if new != self.session.document.name(column):
+                self.session.apply(Rename(column, new))
+            self._fill(column)
 
     def _rename(self) -> None:
         try:
@@ -57,6 +63,5 @@ class VariablesDialog(Dialog):
             self.complain(str(error))
 
     def _delete(self) -> None:
-        name = self.list.currentItem().text()
-        self.session.workspace.adopt(edits.deleted(self.session.document, name), f"Delete {name}")
+        self.session.apply(Delete(self._columns[self.list.currentRow()]))
         self._fill(None)

@@ -1,115 +1,152 @@
 """Choosing the spatial weights, and seeing their islands and components."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from geomatch.api.neighbours import describe, write_gal
-from geomatch.api.source import with_weights
-from geomatch.geometry.graph import Graph
+from geomatch.attachments import Attachment
+from geomatch.errors import counted, for_window
 from geomatch.gui import prompts
-from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, label, row
 from geomatch.progress import Progress
+from geomatch.steps.apply import apply
+from geomatch.steps.weights import UseWeights
 from geomatch.workspace.document import Document
 from geomatch.workspace.state import Weights
 
-_KINDS = {"queen": "Queen: any touch", "rook": "Rook: a common border", "knn": "Nearest neighbours"}
+_RULES = {"queen": "Queen: any touch", "rook": "Rook: a common border", "knn": "Nearest neighbours"}
 
 
-class WeightsDialog(Dialog):
+def weights_in_words(weights: Weights) -> str:
+    """Such as `queen contiguity` or `6 nearest neighbours`."""
+    if weights.links is not None:
+        return f"the links of {weights.name}"
+    rule, _, k = weights.name.partition(":")
+    return counted(int(k), "nearest neighbour") if k else f"{rule} contiguity"
+
+
+class _Trial(NamedTuple):
+    """The document as it would be after the `step`, which is None for the weights that it has."""
+
+    step: UseWeights | None
+    document: Document
+    facts: str
+
+
+class WeightsDialog(StepDialog[UseWeights]):
+    edits = UseWeights
+
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(
-            parent, "Spatial Weights", about="The neighbours that region methods and spatial measures use."
-        )
-        self.session, self._latest, document = session, Latest(session.jobs, self), session.document
-        current = document.weights() if document.has_geometry else document.state.weights
-        self._file = current if current and current.links is not None else None
-        self._ready: tuple[Document, Graph] | None = None
-        self.kind, self.k = Choice(), QSpinBox(minimum=1, maximum=200, value=6)
+        about = "The neighbours that region methods and spatial measures use."
+        super().__init__(parent, session, "Spatial Weights", about=about)
+        self._latest, document = Latest(session.jobs, self), session.document
+        self._trial: _Trial | None = None
+        self._file: UseWeights | None = None
+        self.kind: Choice[str] = Choice(hint="The neighbours", characters=18)
+        self.k = QSpinBox(minimum=1, maximum=200, value=6)
         self.k.setKeyboardTracking(False)
         self.key = Choice(
-            {"": "Row numbers", **{name: name for name in document.originals}}, "The ids in a GAL file that is written"
+            {"": "Row numbers"} | {name: name for name in document.layer.table.column_names},
+            "The ids in a GAL file that is written",
         )
         self.facts = label(wrap=True)
-        self._offer()
-        if current and not self._file:
-            self.kind.value, _, k = current.name.partition(":")
-            self.k.setValue(int(k or 6))
-        self.islands = button("Select Islands", "Select the shapes that have no neighbour", lambda: self._select(True))
-        self.apart = button(
-            "Select Smaller Components", "Select all outside the largest component", lambda: self._select(False)
-        )
+        self.islands = button("Select Islands", "Select the shapes that have no neighbour", self._select_islands)
+        self.apart = button("Select Smaller Components", "Select all outside the largest component", self._select_apart)
         self.writer = button("Save as GAL…", "Write these weights for GeoDa, PySAL or R", self._choose_destination)
         self.form.addRow(
-            "Neighbours", row(self.kind, button("Load GAL or GWT…", "Read weights from a file", self._choose_file))
+            "Neighbours", row(self.kind, button("Load a File…", "Read GAL, GWT or KWT weights", self._choose_file))
         )
-        self.form.addRow("&k", self.k)
+        self.form.addRow("How &many", self.k)
         self.form.addRow("Result", self.facts)
         self.form.addRow("", row(self.islands, self.apart))
-        self.form.addRow("Key for GAL", row(self.remember("key", self.key), self.writer))
+        self.form.addRow("Key for GAL", row(self.remember(session, "key", self.key), self.writer))
+        current = document.weights() if document.has_geometry else document.state.weights
+        self._offer(current.name if current and current.links is not None else None)
+        if current and current.links is None:
+            self._show_rule(current.name)
         self.kind.setFocus()
-        self.kind.activated.connect(self._build)
-        self.k.valueChanged.connect(self._build)
-        self._build()
+        self.kind.activated.connect(self._try)
+        self.k.valueChanged.connect(self._try)
+        self._try()
 
-    def _offer(self) -> None:
-        self.kind.offer(
-            (_KINDS if self.session.document.has_geometry else {}) | ({"file": self._file.name} if self._file else {})
-        )
+    def _offer(self, file: str | None) -> None:
+        self.kind.offer((_RULES if self.session.document.has_geometry else {}) | ({"file": file} if file else {}))
         self.kind.value = "file"
 
-    def _build(self, _: object = None, path: Path | None = None) -> None:
-        document, kind = self.session.document, self.kind.value
-        weights = self._file if kind == "file" else Weights(f"knn:{self.k.value()}" if kind == "knn" else str(kind))
+    def _show_rule(self, rule: str) -> None:
+        self.kind.value, _, k = rule.partition(":")
+        self.k.setValue(int(k or 6))
 
-        def work(progress: Progress) -> tuple[Document, Graph, str]:
-            chosen = with_weights(document, path) if path else document.having(weights=weights)
-            return chosen, (graph := chosen.graph(progress)), describe(graph)
+    def show_step(self, step: UseWeights) -> None:
+        if step.file and step.file.source is None:
+            self._choose_file()
+        elif step.file:
+            self._file = step
+            self._offer(step.file.name)
+        else:
+            self._show_rule(str(step.rule))
+        self._try()
+
+    def _try(self) -> None:
+        document, kind = self.session.document, self.kind.value
+        step = self._file if kind == "file" else UseWeights(f"knn:{self.k.value()}" if kind == "knn" else kind)
+
+        def work(progress: Progress) -> _Trial:
+            tried = apply(document, step, progress) if step else document
+            notes = tried.state.history[-1].notes if step else ()
+            facts = describe(tried.narrowed().graph(progress))
+            return _Trial(step, tried, "\n".join([facts, *map(for_window, notes)]))
 
         self.form.setRowVisible(self.k, kind == "knn")
-        self._show(
-            None, "Finding neighbours…" if kind or path else "This table has no geometry. Load its weights from a file."
+        self._present(None)
+        self.facts.setText(
+            "Finding neighbours…" if kind else "This table has no geometry. Load its weights from a file."
         )
-        if kind or path:
+        if kind:
             self._latest.run(work, self._present, self._fail)
 
-    def _show(self, ready: tuple[Document, Graph] | None, text: str) -> None:
-        self._ready = ready
-        self.facts.setText(text)
+    def _present(self, trial: _Trial | None) -> None:
+        self._trial = trial
+        self.facts.setText(trial.facts if trial else "")
         self.complain("")
         for widget in (self.ok, self.writer):
-            widget.setEnabled(ready is not None)
-        self.islands.setEnabled(ready is not None and bool(ready[1].islands.any()))
-        self.apart.setEnabled(ready is not None and ready[1].component_count > 1)
-
-    def _present(self, result: tuple[Document, Graph, str]) -> None:
-        if (weights := result[0].weights()).links is not None:
-            self._file = weights
-            self._offer()
-            self.form.setRowVisible(self.k, False)
-        self._show(result[:2], result[2])
+            widget.setEnabled(trial is not None)
+        inner = trial.document.narrowed().graph() if trial else None
+        self.islands.setEnabled(inner is not None and bool(inner.islands.any()))
+        self.apart.setEnabled(inner is not None and inner.component_count > 1)
 
     def _fail(self, error: BaseException) -> None:
         self.facts.clear()
         self.complain(prompts.message_of(error) or repr(error))
 
-    def _select(self, islands: bool) -> None:
-        if self._ready:
-            graph = self._ready[1]
-            self.session.selection.apply(
-                graph.islands if islands else graph.components != np.bincount(graph.components).argmax()
-            )
+    def _select_islands(self) -> None:
+        if self._trial:
+            document = self._trial.document
+            self.session.selection.apply(document.spread(document.narrowed().graph().islands, False))
+
+    def _select_apart(self) -> None:
+        if self._trial:
+            document = self._trial.document
+            parts = document.narrowed().graph().components
+            self.session.selection.apply(document.spread(parts != np.bincount(parts).argmax(), False))
 
     def _choose_file(self) -> None:
-        prompts.choose_file(self, "Load Weights", "Weights (*.gal *.gwt)", lambda path: self._build(path=path))
+        prompts.choose_file(
+            self,
+            "Load Weights",
+            "Weights (*.gal *.gwt *.kwt)",
+            lambda path: self.show_step(UseWeights(file=Attachment.of(path))),
+        )
 
     def _choose_destination(self) -> None:
         def write(path: Path) -> None:
-            document, key = self._ready[0] if self._ready else self.session.document, self.key.value or None
+            document, key = self._trial.document if self._trial else self.session.document, self.key.value or None
             self.session.jobs.run(
                 self,
                 lambda _: write_gal(document, path, key, True),
@@ -122,8 +159,5 @@ class WeightsDialog(Dialog):
             self, "Save Weights", self.session.document.layer.name, {"gal": "GAL weights"}, write
         )
 
-    def apply(self) -> None:
-        if self._ready:
-            self.session.workspace.adopt(
-                self.session.document.having(weights=self._ready[0].state.weights), "Change Weights"
-            )
+    def steps(self) -> list[UseWeights]:
+        return [self._trial.step] if self._trial and self._trial.step else []

@@ -4,22 +4,22 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.commands import clustering
-from geomatch.gui.docks.base import Entry, Listing, Question, View, figure_entries, fit_box, table_entries
-from geomatch.gui.jobs import Work
+from geomatch.gui.docks.base import Entry, Listing, Plan, Question, View, figure_entries, fit_box, table_entries
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Elided, label, tip
 from geomatch.gui.window import Window
 from geomatch.progress import Progress
+from geomatch.records import columns_in
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.drawing import Hit
 from geomatch.stats.agreement import INDICES
 from geomatch.workspace import edits
 from geomatch.workspace.comparison import Comparison, comparison
-from geomatch.workspace.state import MapSpec
+from geomatch.workspace.maps.clusters import ClusterMap
 
 _SHOWN = {
     "ari,nid": "ARI and NID",
-    **{key: INDICES[key].title for key in ("ari", "nid", "ami")},
+    **{key: INDICES[key].title for key in ("ari", "nid", "ami", "v")},
     "homogeneity,completeness": "Nesting",
 }
 
@@ -40,7 +40,7 @@ class _Matrix(QWidget):
             layout.addWidget(widget, widget is self.chart)
 
 
-class AgreementView(View):
+class AgreementView(View[Comparison]):
     listing = Listing("Agreement", "ARI and NID of every pair of indicators", Question.AGREE, 1, "Ctrl+1")
 
     def __init__(self, window: Window) -> None:
@@ -68,23 +68,20 @@ class AgreementView(View):
         self.similar.toggled.connect(self.refresh)
 
     def _pair(self) -> list[str | None]:
-        return [spec.column for spec in self.session.document.state.maps[:2]]
+        document = self.session.document
+        return [document.name(spec.column) if spec.column else None for spec in document.state.maps[:2]]
 
-    def plan(self) -> tuple[object, Work]:
+    def plan(self) -> Plan[Comparison]:
         self.need_indicators(2)
-        document, indices, similar = self.session.document, str(self.indices.value), self.similar.isChecked()
+        document, indices, similar = self.session.document, self.indices.chosen, self.similar.isChecked()
 
         def work(progress: Progress) -> Comparison:
             found = comparison(document, None, indices, document.state.weight_by, progress)
             return found.by_similarity() if similar else found
 
-        return (
-            document.inputs([*document.state.indicators, document.state.weight_by]),
-            document.state.weight_by,
-            indices,
-            similar,
-            self._pair(),
-        ), work
+        state = document.state
+        columns = document.inputs([*state.indicators, *columns_in(state.weight_by)])
+        return Plan((columns, state.weight_by, indices, similar, self._pair()), work)
 
     def present(self, result: Comparison) -> None:
         self.found = result
@@ -102,7 +99,8 @@ class AgreementView(View):
 
     def _map_pair(self, hit: Hit) -> None:
         document = self.session.document
-        if hit.value and all(map(document.has, hit.value)):
-            for index, name in enumerate(hit.value):
-                document = edits.with_map(document, MapSpec(name), index)
-            self.session.workspace.adopt(document.having(reference=hit.value[0], active=0))
+        if hit.value and all(name in document.by_name for name in hit.value):
+            pair = document.find_all(hit.value)
+            for index, column in enumerate(pair):
+                document = edits.with_map(document, ClusterMap(column), index)
+            self.session.workspace.adopt(document.having(reference=pair[0], active=0), "Map a Pair")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Generic, Self
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
@@ -14,11 +14,12 @@ from geomatch.gui.action import Action
 from geomatch.gui.appearance import icon
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.commands import clustering, opening, publishing
-from geomatch.gui.jobs import Latest, Work
+from geomatch.gui.jobs import Latest, Result, Work
 from geomatch.gui.prompts import message_of
 from geomatch.gui.widgets import button, label, row, tip, tool
 from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Chart, Hit
+from geomatch.workspace.history import StepRecord
 
 GET_INDICATORS = (clustering.indicators, opening.join, clustering.cluster)
 Entry = Action | tuple[str, Callable[[], object]]
@@ -52,7 +53,7 @@ class Listing:
     shortcut: str = ""
     icon: str = ""
     below: bool = False
-    follows: tuple[object, ...] = ()
+    follows: tuple[type[StepRecord], ...] = ()
 
 
 class Lacking(GeomatchError):
@@ -63,7 +64,18 @@ class Lacking(GeomatchError):
         self.remedies = remedies
 
 
-class View(QWidget):
+@dataclass(frozen=True)
+class Plan(Generic[Result]):
+    """The `work` that makes a view's result on a thread. It is done again when what it `depends_on` is no longer equal.
+
+    Build that from `document.inputs(columns)`, or `document.colour_inputs()`, and the view's own controls.
+    """
+
+    depends_on: object
+    work: Work[Result]
+
+
+class View(QWidget, Generic[Result]):
     """A subclass declares its `listing`, and gives `plan`, which reads its controls, and `present`."""
 
     listing: ClassVar[Listing]
@@ -104,11 +116,12 @@ class View(QWidget):
         """A button that runs an action."""
         return button(text or action.title, action.tip, partial(action.run, self.main))
 
-    def plan(self) -> tuple[object, Work]:
-        """What the result depends on, and the work that makes it."""
+    def plan(self) -> Plan[Result]:
+        """Read the document and the controls. Raise `Lacking` if there is nothing to show."""
         raise NotImplementedError
 
-    def present(self, result: Any) -> None:
+    def present(self, result: Result) -> None:
+        """Show what the work made."""
         raise NotImplementedError
 
     def set_in_front(self, in_front: bool, is_open: bool) -> None:
@@ -125,21 +138,21 @@ class View(QWidget):
         if not self._in_front:
             return
         try:
-            inputs, work = self.plan()
+            plan = self.plan()
         except GeomatchError as error:
             self.latest.drop()
             self._inputs = None
             self._fail(error)
             return
-        if inputs != self._inputs:
-            self._inputs = inputs
-            self.latest.run(work, self._succeed, self._fail)
+        if plan.depends_on != self._inputs:
+            self._inputs = plan.depends_on
+            self.latest.run(plan.work, self._succeed, self._fail)
 
-    def refine(self, work: Work) -> None:
+    def refine(self, work: Work[Result]) -> None:
         """Replace an estimate when the exact result is ready. After Cancel, the estimate stays."""
         self.latest.run(work, self._succeed, lambda error: None if isinstance(error, Cancelled) else self._fail(error))
 
-    def _succeed(self, result: Any) -> None:
+    def _succeed(self, result: Result) -> None:
         self._empty.hide()
         self.body.show()
         self.present(result)
@@ -163,17 +176,11 @@ class View(QWidget):
         have = self.session.document.state.indicators
         if len(have) < count:
             fact = (
-                f"{have[0]} is the only cluster indicator. Comparing takes two."
+                f"{self.session.document.name(have[0])} is the only cluster indicator. Comparing takes two."
                 if have
                 else "This layer has no cluster indicator yet."
             )
             raise Lacking(fact, GET_INDICATORS)
-
-    def need_variables(self) -> tuple[list[str], str]:
-        variables, standardize = self.session.variables()
-        if not variables:
-            raise Lacking("Choose the variables that describe the clusters.", [clustering.judge_on])
-        return variables, standardize
 
     def more(self, entries: Sequence[Entry]) -> QToolButton:
         """The view's own menu, as `self.menu`."""
@@ -188,7 +195,7 @@ class View(QWidget):
         return widget
 
 
-class SingleChart(View):
+class SingleChart(View[Result]):
     """A view of one chart, with its title above and its note below."""
 
     def __init__(self, window: Window) -> None:
@@ -204,10 +211,17 @@ class SingleChart(View):
         self.chart.picked.connect(self.picked)
 
     def picked(self, hit: Hit) -> None:
-        pass
+        """Hear of a click on the chart."""
 
-    def present(self, result: Chart) -> None:
+    def present(self, result: Result) -> None:
+        """A view whose work makes more than a chart overrides this, and calls `show_chart`."""
+        assert isinstance(result, Chart)
+        self.show_chart(result)
+
+    def show_chart(self, result: Chart) -> None:
+        """Show the chart, its title and its note."""
         self.title.setText(result.title)
+        self.title.setVisible(bool(result.title))
         self.note.setText(result.note)
         self.chart.present(result)
 
@@ -229,7 +243,7 @@ def fit_box(*charts: ChartView) -> QCheckBox:
     return box
 
 
-def figure_entries(view: View, charts: Callable[[], list[Chart]]) -> list[Entry]:
+def figure_entries(view: View[Result], charts: Callable[[], list[Chart]]) -> list[Entry]:
     """Entries for `View.more` that copy and save the charts on show."""
 
     def send(to: Callable[[Window, Sequence[Chart]], None]) -> None:
@@ -242,7 +256,7 @@ def figure_entries(view: View, charts: Callable[[], list[Chart]]) -> list[Entry]
     ]
 
 
-def table_entries(view: View, name: str, numbers: Callable[[], Numbers | None]) -> list[Entry]:
+def table_entries(view: View[Result], name: str, numbers: Callable[[], Numbers | None]) -> list[Entry]:
     """Entries for `View.more` that copy and save the numbers on show. `name` goes into the file's name."""
 
     def send(to: Callable[[Window, str, Numbers], None]) -> None:

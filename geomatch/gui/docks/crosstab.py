@@ -2,25 +2,28 @@
 
 from geomatch.gui.appearance import icon
 from geomatch.gui.commands import clustering
-from geomatch.gui.docks.base import Listing, Question, SingleChart, fit_box
-from geomatch.gui.jobs import Work
+from geomatch.gui.docks.base import Listing, Plan, Question, SingleChart, fit_box
 from geomatch.gui.widgets import Choice, button, literal, row, tool
 from geomatch.gui.window import Window
+from geomatch.records import ColumnId
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.drawing import Chart, Hit
 from geomatch.stats.arranged import VALUES
+from geomatch.stats.labels import Label
+from geomatch.steps.match import Match
 
 
-class CrosstabView(SingleChart):
+class CrosstabView(SingleChart[Chart]):
     listing = Listing("Cross-table", "How the clusters of a pair overlap", Question.DIFFER, 1, "Ctrl+2")
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         session = window.session
-        self.origin, self.target = Choice(hint="The rows", characters=5), Choice(hint="The columns", characters=5)
+        self.origin: Choice[ColumnId] = Choice(hint="The rows", characters=5)
+        self.target: Choice[ColumnId] = Choice(hint="The columns", characters=5)
         self.values = Choice(VALUES, "What the cells hold", 7)
-        self._mapped: list[str] = []
-        self._cluster: object = None
+        self._mapped: list[ColumnId] = []
+        self._cluster: Label | None = None
         swap = tool(icon("swap", session.ink), "Swap rows and columns", self._swap)
         entries = [*self.chart_entries(), clustering.weight_by]
         for widget in (self.origin, swap, self.target, self.values, self.more(entries)):
@@ -34,16 +37,17 @@ class CrosstabView(SingleChart):
         self.origin.value, self.target.value = self.target.value, self.origin.value
         self.refresh()
 
-    def plan(self) -> tuple[object, Work]:
+    def plan(self) -> Plan[Chart]:
         self.need_indicators(2)
         document, mapped = self.session.document, self.session.mapped()[:2]
-        for choice, name in zip((self.origin, self.target), mapped, strict=True):
-            choice.offer(document.state.indicators, name)
+        for choice, column in zip((self.origin, self.target), mapped, strict=True):
+            choice.offer(self.session.named(document.state.indicators), column)
             if mapped != self._mapped:
-                choice.value = name
+                choice.value = column
         self._mapped = mapped
-        choices = str(self.origin.value), str(self.target.value), str(self.values.value), document.state.weight_by
-        return (choices, document.colour_inputs()), lambda _: crosstab_chart(document, *choices)
+        choices = self.origin.chosen, self.target.chosen, self.values.chosen, document.state.weight_by
+        self.chart.by = choices[:2]
+        return Plan((choices, document.colour_inputs()), lambda _: crosstab_chart(document, *choices))
 
     def present(self, result: Chart) -> None:
         super().present(result)
@@ -59,4 +63,6 @@ class CrosstabView(SingleChart):
         )
 
     def _match(self) -> None:
-        clustering.match_cluster(self.main, str(self.origin.value), str(self.target.value), self._cluster)
+        if self._cluster is not None:
+            step = Match(self.origin.chosen, self.target.chosen, (self._cluster,))
+            self.session.run(step, done=self.session.selection.clear)

@@ -1,30 +1,44 @@
-"""The controls of a view that judges one indicator on some variables."""
+"""The controls of a view that judges one indicator."""
 
-from geomatch.errors import counted, listed
+from geomatch.errors import GeomatchError, for_window
 from geomatch.gui.commands import clustering
-from geomatch.gui.docks.base import View
-from geomatch.gui.widgets import Choice, tip
+from geomatch.gui.docks.base import Lacking, View
+from geomatch.gui.jobs import Result
+from geomatch.gui.widgets import Choice, label
+from geomatch.records import ColumnId
+from geomatch.workspace import scoring
+from geomatch.workspace.recipe import Recipe
+from geomatch.workspace.validation import basis
 
 
 class Subject:
-    """The indicator follows the active map, and can be changed here."""
+    """The indicator follows the active map, and can be changed here. A line says what it is judged on."""
 
-    def __init__(self, view: View) -> None:
-        self._view = view
-        self._followed: str | None = None
-        self.choice = Choice(hint="The indicator", characters=7)
-        self.variables = view.button_for(clustering.judge_on)
+    def __init__(self, view: View[Result]) -> None:
+        self._session, self._need_indicators = view.session, view.need_indicators
+        self._followed: ColumnId | None = None
+        self.choice: Choice[ColumnId] = Choice(hint="The indicator", characters=7)
+        self.variables, self.basis = view.button_for(clustering.judge_on, "Judge On…"), label(role="muted", wrap=True)
         self.choice.activated.connect(view.refresh)
         view.controls.addWidget(self.choice, 1)
         view.controls.addWidget(self.variables)
+        view.content.insertWidget(0, self.basis)
 
-    def name(self) -> str:
-        session = self._view.session
-        variables, current = session.variables()[0], session.current()
-        self.variables.setText(counted(len(variables), "variable") + "…" if variables else "Variables…")
-        self.variables.setToolTip(tip(listed(variables, 30) or "Choose the variables to judge on"))
-        self.choice.offer(session.document.state.indicators, current)
+    def indicator(self) -> ColumnId:
+        """The one to show. Call it first in `plan`."""
+        session, document = self._session, self._session.document
+        current = session.current()
+        self.choice.offer(session.named(document.state.indicators), current)
         if current != self._followed:
             self.choice.value = self._followed = current
-        self._view.need_indicators(1)
-        return str(self.choice.value)
+        self._need_indicators(1)
+        self.variables.setText("Common Variables…" if document.state.common else "Judge On…")
+        self.basis.setText(f"On {basis(document, self.choice.chosen):.400}.")
+        return self.choice.chosen
+
+    def recipe(self) -> Recipe:
+        """What the indicator is judged on: its own variables, or the common ones."""
+        try:
+            return scoring.needed_recipe(self._session.document, self.choice.chosen)
+        except GeomatchError as error:
+            raise Lacking(for_window(error), [clustering.judge_on]) from error

@@ -1,59 +1,114 @@
-"""The last run's dock: sizes, centres and sums of squares."""
+"""The summary of a clustering's run, from the document: sizes, centres, sums of squares and components."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from geomatch.formatting import number, sums_of_squares
-from geomatch.gui.commands import clustering
-from geomatch.gui.docks.base import Lacking, Listing, Question, View, table_entries
-from geomatch.gui.jobs import Work
+import numpy as np
+
+from geomatch.errors import GeomatchError, counted, for_window
+from geomatch.formatting import decimals, number, sums_of_squares
+from geomatch.gui.commands import clustering, publishing
+from geomatch.gui.docks.base import Lacking, Listing, Numbers, Plan, Question, View, table_entries
 from geomatch.gui.text_table import TextTable
 from geomatch.gui.widgets import Choice, label
 from geomatch.gui.window import Window
+from geomatch.records import ColumnId
+from geomatch.steps.cluster import Cluster
+from geomatch.steps.runs import Run, Runs
+from geomatch.workspace.document import Document
 
 
-class RunView(View):
+class _Found(NamedTuple):
+    """`codes` gives each row's place among the run's clusters."""
+
+    document: Document
+    step: Cluster
+    run: Run
+    codes: np.ndarray
+
+
+def _work(document: Document, step: Cluster, run: Run) -> _Found:
+    labels, k = document.all_labels(run.indicator), len(run.sizes)
+    places = [min(int(text) - 1, k) for text in labels.texts]
+    return _Found(document, step, run, np.array([*places, k], np.int32)[labels.codes])
+
+
+class RunView(View[_Found]):
     listing = Listing(
         "Run Summary",
-        "Sizes, centres and sums of squares of a clustering made here",
+        "Sizes, centres, sums of squares and components of a clustering made here",
         Question.DESCRIBE,
         2,
         "Ctrl+8",
-        follows=("run",),
+        follows=(Cluster,),
     )
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        session = window.session
-        self.choice, self.summary, self.table = (
-            Choice(hint="The clustering", characters=12),
-            label(wrap=True),
-            TextTable(session),
-        )
-        self._columns: dict[str, list[Any]] = {}
+        self.choice: Choice[ColumnId] = Choice(hint="The clustering", characters=12)
+        self.what, self.summary = label(role="title", wrap=True), label(wrap=True)
+        self.table, self.loadings = TextTable(self.session), TextTable(self.session)
+        self.loadings.setAccessibleName("The components' loadings")
+        self.explained = label("Principal components: share of the variance, and loadings", "title", wrap=True)
+        self._numbers: Numbers = {}
+        self._loadings: Numbers = {}
+        self._followed: ColumnId | None = None
         self.choice.activated.connect(self.refresh)
         self.controls.addWidget(self.choice, 1)
-        self.controls.addWidget(self.more(table_entries(self, "clusters", lambda: self._columns)))
-        self.content.addWidget(self.summary)
-        self.content.addWidget(self.table)
-        self.table.setMinimumHeight(150)
+        entries = table_entries(self, "clusters", lambda: self._numbers)
+        entries.append(("Copy Loadings", self._copy_loadings))
+        self.controls.addWidget(self.more(entries))
+        for widget in (self.what, self.summary, self.table, self.explained, self.loadings):
+            self.content.addWidget(widget)
 
-    def plan(self) -> tuple[object, Work]:
+    def _copy_loadings(self) -> None:
+        if not self._loadings:
+            raise GeomatchError("This clustering was not made on principal components.")
+        publishing.copy_table(self.main, "loadings", self._loadings)
+
+    def plan(self) -> Plan[_Found]:
         document = self.session.document
-        runs = {str(run["name"]): run for run in self.session.runs if document.role(str(run["name"])) == "clustering"}
-        self.choice.offer(list(runs))
+        runs = {
+            run.indicator: (entry.step, run)
+            for entry in document.state.history
+            if isinstance(entry.outcome, Runs) and isinstance(entry.step, Cluster)
+            for run in entry.outcome.runs
+            if document.has(run.indicator)
+        }
+        self.choice.offer(self.session.named(runs), next(reversed(runs), None))
+        if self.session.current() != self._followed:
+            self.choice.value = self._followed = self.session.current()
         if not runs:
             raise Lacking(
                 "The sizes, centres and sums of squares of a new clustering appear here.", [clustering.cluster]
             )
-        name = str(self.choice.value)
-        return (runs[name], document.column(name)), lambda _: (runs[name], document.all_labels(name).codes)
+        step, run = runs[self.choice.chosen]
+        return Plan(document.inputs([run.indicator, *step.variables]), lambda _: _work(document, step, run))
 
-    def present(self, result: tuple[dict[str, Any], Any]) -> None:
-        run, codes = result
-        self.summary.setText(sums_of_squares(run))
-        clusters = run["clusters"]
-        columns = {"Size": [c["size"] for c in clusters], "WSS": [c["wss"] for c in clusters]}
-        columns |= {f"Mean {name}": [c["centre"][name] for c in clusters] for name in run["variables"]}
-        self._columns = {"Cluster": [c["label"] for c in clusters], **columns}
+    def present(self, result: _Found) -> None:
+        document, step, run, codes = result
+        self.what.setText(
+            f"{step.method.title}, {counted(len(run.sizes), 'cluster')} of {counted(sum(run.sizes), 'row')}"
+        )
+        lines = [f"On {step.recipe.describe(document.name):.300}."] if step.variables else []
+        if "tss" in run.fit:
+            lines.append(sums_of_squares(run.fit))
+        if "bss_tss_original" in run.fit:
+            lines.append(f"On the variables themselves, BSS/TSS is {decimals(run.fit['bss_tss_original'])}.")
+        self.summary.setText("\n".join([*lines, *map(for_window, run.notes)]))
+
+        names, labels = [document.name(variable) for variable in step.variables], range(1, len(run.sizes) + 1)
+        columns: dict[str, Sequence[float]] = {"Size": run.sizes, "WSS": run.within}
+        columns |= {f"Mean {name}": [centre[j] for centre in run.centres] for j, name in enumerate(names)}
+        self._numbers = {"Cluster": list(labels), **columns}
         texts = [(heading, list(map(number, values))) for heading, values in columns.items()]
-        self.table.present([str(c["label"]) for c in clusters], texts, codes=codes)
+        self.table.present(list(map(str, labels)), texts, codes=codes, by=[run.indicator])
+
+        components = {f"PC{i}": [one.share, *one.loadings] for i, one in enumerate(run.components, 1)}
+        self._loadings = {"Variable": ["Share of the variance", *names], **components} if components else {}
+        cells = [
+            (title, [f"{share:.1%}", *map(decimals, loadings)]) for title, (share, *loadings) in components.items()
+        ]
+        self.loadings.present(["Variance", *names], cells)
+        self.explained.setVisible(bool(components))
+        self.loadings.setVisible(bool(components))

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableV
 from geomatch.gui.action import Section, action
 from geomatch.gui.commands import editing, selecting
 from geomatch.gui.dialogs.variables import VariablesDialog
-from geomatch.gui.docks.base import Listing, Question, View
+from geomatch.gui.docks.base import Listing, Plan, Question, View
 from geomatch.gui.docks.table_model import TableModel
-from geomatch.gui.jobs import Latest, Work
+from geomatch.gui.jobs import Latest
 from geomatch.gui.needs import LAYER
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Elided, search_field, tip
 from geomatch.gui.window import Window
+from geomatch.records import ColumnId
 from geomatch.workspace import queries
 
 
@@ -25,6 +26,7 @@ class _Rows(QTableView):
         super().__init__()
         self.session, self._model, self._anchor = session, model, 0
         self.picking = False
+        self.by: tuple[ColumnId, ...] = ()
         self.setModel(model)
         self.setAccessibleName("The rows")
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -43,7 +45,7 @@ class _Rows(QTableView):
         mask = np.zeros(len(self._model.order), bool)
         mask[self._model.order[min(row, self._anchor) : max(row, self._anchor) + 1]] = True
         self.picking = True
-        self.session.selection.apply(mask, "toggle" if toggle else "replace")
+        self.session.selection.apply(mask, "toggle" if toggle else "replace", by=self.by)
         self.picking = False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -71,7 +73,7 @@ class _Rows(QTableView):
         """Qt's own would read a million cells on the window's thread."""
 
 
-class TableView(View):
+class TableView(View[np.ndarray]):
     listing = Listing("Table", "The attribute table", Question.RECORD, 2, "Ctrl+T", "table", below=True)
 
     def __init__(self, window: Window) -> None:
@@ -79,7 +81,8 @@ class TableView(View):
         session = window.session
         self.model = TableModel(self, session)
         self.rows = _Rows(session, self.model)
-        self._sorted, self._sort = self.model.order, ("", False)
+        self._sorted = self.model.order
+        self._sort: tuple[ColumnId | None, bool] = None, False
         self.finder, self.found = (search_field("Find"), Elided("muted"))
         self.finder.setToolTip(tip("Enter goes to the next row that holds this text or number"))
         self.finder.setMaximumWidth(220)
@@ -93,7 +96,8 @@ class TableView(View):
             self.first,
             self.button_for(selecting.by_value),
             self.button_for(editing.copy_rows, "Copy"),
-            self.button_for(editing.variables),
+            self.button_for(editing.derive, "Derive…"),
+            self.button_for(editing.variables, "Rename or Delete…"),
         ):
             self.controls.addWidget(widget, widget is self.found)
         self.content.addWidget(self.rows)
@@ -108,15 +112,20 @@ class TableView(View):
         self._settled.timeout.connect(self._bring_into_view)
         session.selected.connect(self._follow_selection)
 
-    def plan(self) -> tuple[object, Work]:
+    def plan(self) -> Plan[np.ndarray]:
         document = self.session.document
         if self.model.follow(document):
             self._size_columns()
-        name, descending = self._sort
-        if not document.has(name):
+        self.rows.viewport().update()
+        column, descending = self._sort
+        if column is None or not document.has(column):
             self.rows.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-            return "", lambda _: np.arange(len(document))
-        return (document.column(name), descending), lambda _: queries.row_order(document, name, descending)
+            self.rows.by = ()
+            return Plan((), lambda _: np.arange(len(document)))
+        self.rows.by = (column,)
+        return Plan(
+            (document.column(column).values, descending), lambda _: queries.row_order(document, column, descending)
+        )
 
     def present(self, result: np.ndarray) -> None:
         self._sorted = result
@@ -129,15 +138,15 @@ class TableView(View):
             self.rows.setColumnWidth(column, min(max([measure(name) + 16, *map(measure, texts)]) + 18, 260))
 
     def _sort_by(self, column: int) -> None:
-        name = self.model.names[column]
-        self._sort = name, self._sort == (name, False)
+        clicked = self.model.columns[column]
+        self._sort = clicked, self._sort == (clicked, False)
         self.rows.horizontalHeader().setSortIndicator(column, Qt.SortOrder(self._sort[1]))
         self.refresh()
 
     def _edit_variable(self, at: QPoint) -> None:
         column = self.rows.horizontalHeader().logicalIndexAt(at)
-        if column >= 0 and self.model.names[column] in self.session.document.state.variables:
-            VariablesDialog(self.main, self.session, self.model.names[column]).open()
+        if column >= 0 and self.session.document.role(self.model.columns[column]):
+            VariablesDialog(self.main, self.session, self.model.columns[column]).open()
 
     def _reorder(self) -> None:
         order = self._sorted

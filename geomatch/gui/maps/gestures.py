@@ -23,6 +23,7 @@ from geomatch.gui.session import Session
 from geomatch.gui.widgets import ARROWS, mode_of, tip
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import Region, row_at
+from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.queries import cell_text
 from geomatch.workspace.selection import Mode
 
@@ -92,7 +93,7 @@ class MapView(Canvas):
             self._look(self.camera.panned(by.x() * self.camera.ratio, by.y() * self.camera.ratio))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.session.activate(self.index)
+        self.session.workspace.activate(self.index)
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton) and self.frame:
             at, mode = event.position(), mode_of(event)
             panning = event.button() == Qt.MouseButton.MiddleButton or self._space or self.session.tool == "pan"
@@ -193,8 +194,9 @@ class MapView(Canvas):
         lines = [document.row_name(row)]
         if self.frame and (values := (theme := self.frame.colouring.theme).values) is not None:
             lines.append(number(values[row]) if theme.breaks else theme.texts[theme.codes[row]])
-        mapped = [spec.column for spec in document.state.maps if spec.kind == "clusters" and spec.column]
-        for name in list(dict.fromkeys([*mapped, *document.state.indicators]))[:14]:
-            text = cell_text(document.column(name).values[row].as_py())
-            lines.append(f"{name}: {text or 'no label'} {document.style(name).names.get(text, '')}".rstrip())
+        mapped = [spec.indicator for spec in document.state.maps if isinstance(spec, ClusterMap)]
+        for column in list(dict.fromkeys([*mapped, *document.state.indicators]))[:14]:
+            about = document.column(column)
+            text = cell_text(about.values.array[row].as_py())
+            lines.append(f"{about.name}: {text or 'no label'} {about.style.names.get(text, '')}".rstrip())
         return "\n".join(lines)

@@ -44,7 +44,7 @@ class MapGrid(QWidget):
     def toggle_alone(self, panel: MapPanel) -> None:
         """Show this map alone, or bring the others back."""
         self.alone = not self.alone and len(self.panels) > 1
-        self.session.activate(panel.index)
+        self.session.workspace.activate(panel.index)
         self._arrange()
 
     def toggle_legends(self) -> None:

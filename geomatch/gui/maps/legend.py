@@ -1,6 +1,7 @@
 """A map's legend. It paints only the entries in view, so any number of clusters is quick."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
@@ -18,7 +19,10 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import ARROWS, PICKING_KEYS, mode_of, tip
+from geomatch.records import ColumnId
 from geomatch.render.ink import mixed
+from geomatch.render.maps.frame import Colouring
+from geomatch.workspace.colours import UNMATCHED
 from geomatch.workspace.selection import Mode, Tally
 from geomatch.workspace.themes import Theme
 
@@ -48,6 +52,8 @@ class Legend(QAbstractScrollArea):
         self.is_unfolded = self._picking = False
         self._order = self._places = np.arange(0)
         self._current = 0
+        self._colours: Sequence[str] = ()
+        self._by: Sequence[ColumnId] = ()
         session.selected.connect(self._follow_selection)
         session.reordered.connect(self._reorder)
 
@@ -56,7 +62,9 @@ class Legend(QAbstractScrollArea):
         """Whether it must scroll, rather than take room from the maps."""
         return self.theme is not None and len(self.theme.texts) * self.entry_width > _LONG
 
-    def present(self, theme: Theme) -> None:
+    def present(self, colouring: Colouring, by: Sequence[ColumnId]) -> None:
+        """Show the entries of a theme that was made from these columns."""
+        theme, self._colours, self._by = colouring.theme, colouring.colours, by
         self.theme, self._tally = theme, Tally(theme.codes, len(theme.texts), self.session.selection.mask)
         # As wide as when all is selected, so that entries stay put while the user brushes.
         widths = [
@@ -170,10 +178,9 @@ class Legend(QAbstractScrollArea):
                 if selected:
                     share = max((rect.width() - _SWATCH - 4) * selected // int(theme.counts[i]), 2)
                     painter.fillRect(x + _SWATCH + 2, rect.y(), share, rect.height(), bar)
-                painter.fillRect(
-                    x, y, _SWATCH, _SWATCH, muted if theme.colours[i] == "#ffffff" else QColor(theme.colours[i])
-                )
-                painter.fillRect(x + 1, y + 1, _SWATCH - 2, _SWATCH - 2, QColor(theme.colours[i]))
+                swatch = QColor(self._colours[i])
+                painter.fillRect(x, y, _SWATCH, _SWATCH, muted if theme.colours[i] == UNMATCHED else swatch)
+                painter.fillRect(x + 1, y + 1, _SWATCH - 2, _SWATCH - 2, swatch)
                 painter.setPen(strong if selected or not self.session.selection.count else muted)
                 rect.setLeft(x + _SWATCH + 5)
                 painter.drawText(
@@ -184,7 +191,7 @@ class Legend(QAbstractScrollArea):
         """Entries stay where they are while the user picks among them."""
         assert self.theme
         self._picking = True
-        self.session.selection.apply(self.theme.codes == i, mode)
+        self.session.selection.apply(self.theme.codes == i, mode, by=self._by)
         self._picking = False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

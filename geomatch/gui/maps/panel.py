@@ -16,14 +16,14 @@ from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Elided, row, tool
+from geomatch.records import ColumnId, columns_in
 from geomatch.render.maps.frame import Colouring
-from geomatch.workspace import edits
 from geomatch.workspace.columns import NO_CLUSTERINGS
-from geomatch.workspace.state import MapSpec
-from geomatch.workspace.themes import SILHOUETTES, theme
+from geomatch.workspace.maps.base import Map, PlainMap, as_map, theme
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.maps.disagreement import DisagreementMap
 
 HEADER, TITLE, _BUTTON = 34, 20, 24
-_KINDS = {"sil": "Silhouettes", "gsil": "Silhouettes", "clusters": "Choose…"}
 
 
 class MapPanel(QWidget):
@@ -35,7 +35,8 @@ class MapPanel(QWidget):
         super().__init__(parent)
         self.session, self._menu = session, menu
         self._header = QWidget()
-        self.chooser, self.title = Choice(hint="The indicator on this map", characters=9), Elided("title")
+        self.chooser: Choice[ColumnId | None] = Choice(hint="The indicator on this map", characters=9)
+        self.title = Elided("title")
         self.canvas, self.legend = MapView(session, rasters, index), Legend(session)
         for widget in (self._header, self.title, self.canvas, self.legend):
             widget.setParent(self)
@@ -59,7 +60,8 @@ class MapPanel(QWidget):
         self.legend.unfolded.connect(self.presented)
         self._latest = Latest(session.jobs, self)
         self._inputs: object = None
-        self._spec, self._minor = MapSpec(), True
+        self._spec: Map = PlainMap()
+        self._minor = True
 
     @property
     def index(self) -> int:
@@ -67,11 +69,11 @@ class MapPanel(QWidget):
         return self.canvas.index
 
     def _show_menu(self, widget: QWidget, at: QPoint) -> None:
-        self.session.activate(self.index)
+        self.session.workspace.activate(self.index)
         self._menu.popup(widget.mapToGlobal(at))
 
     def _swap(self) -> None:
-        self.session.activate(self.index)
+        self.session.workspace.activate(self.index)
         self.session.swap_direction()
 
     def _edit_clusters(self, entry: int) -> None:
@@ -79,7 +81,7 @@ class MapPanel(QWidget):
             StylesDialog(self.window(), self.session, self.legend.theme.styled, entry).open()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.session.activate(self.index)
+        self.session.workspace.activate(self.index)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -89,50 +91,51 @@ class MapPanel(QWidget):
         self.dropped.emit(event.globalPosition().toPoint())
 
     def _choose(self) -> None:
-        document, name = self.session.document, self.chooser.value
-        if name:
-            spec = replace(self._spec, column=name, kind="clusters", others=())
-            self.session.workspace.adopt(edits.with_map(document, spec, self.index))
+        if column := self.chooser.value:
+            faded = isinstance(self._spec, ClusterMap) and self._spec.faded
+            self.session.show_map(ClusterMap(column, faded, borders=self._spec.borders), self.index)
 
     def follow(self) -> None:
+        """Show the document's map of this index, and draw it again if it has gone stale."""
         session, document = self.session, self.session.document
-        state, spec = document.state, document.state.maps[self.index]
-        named = spec.column if spec.kind == "clusters" else None
-        derived = [name for name in state.variables if document.role(name) in NO_CLUSTERINGS]
-        options = {name: name for name in [*session.offered(), *derived, *([named] if named else [])]}
-        self.chooser.offer(options if named else {"": _KINDS.get(spec.kind, spec.kind.capitalize())} | options)
-        self.chooser.value = named or ""
-        self.swap.setVisible(spec.kind == "disagreement")
-        self.closer.setVisible(len(state.maps) > 1)
+        spec = as_map(document.state.maps[self.index])
+        shown = spec.indicator if isinstance(spec, ClusterMap) else None
+        derived = [column for column in document.variables if document.role(column) in NO_CLUSTERINGS]
+        options: dict[ColumnId | None, str] = {}
+        if shown is None:
+            options[None] = "Choose…" if isinstance(spec, PlainMap) else spec.kind.replace("_", " ").capitalize()
+        for column in filter(None, [*session.offered(), *derived, shown]):
+            options[column] = document.name(column)
+        self.chooser.offer(options)
+        self.chooser.value = shown
+        self.chooser.setMinimumContentsLength(min(max(len(options[shown]) - 1, 6), 18))
+        self.swap.setVisible(isinstance(spec, DisagreementMap))
+        self.closer.setVisible(len(document.state.maps) > 1)
         self.update(0, 0, self.width(), 2)
-        inputs = (
-            spec,
-            document.inputs(spec.columns) if spec.kind != "clusters" and not spec.borders else document.colour_inputs(),
-        )
-        if inputs != self._inputs:
-            if spec != self._spec and spec.kind in (*SILHOUETTES, "stability"):
-                self._spec = spec
-                self._present_blank("Computing…")
+        if (inputs := spec.inputs(document)) != self._inputs:
+            waits = spec.slow and spec != self._spec
             self._inputs, self._spec, ink = inputs, spec, session.ink
+            if waits:
+                self._present_blank("Computing…")
             self._latest.run(
                 lambda progress: Colouring(theme(document, spec, progress), ink, ink.canvas), self._present, self._fail
             )
 
     def _present(self, colouring: Colouring) -> None:
-        shown, made = colouring.theme, self.session.document.state.variables.get(str(self._spec.column))
+        shown, column = colouring.theme, self._spec.column
+        summary, details = self.session.how_made(column) if column else ("", "")
         # Where the chooser says it already, the title can say how the variable was made.
-        self._minor = shown.title == self.chooser.value
-        text = (made.summary() if made else "") if self._minor else shown.title
+        self._minor = shown.title == self.chooser.currentText()
         self.title.set_role("muted" if self._minor else "title")
-        self.title.show_text(text, "\n".join(filter(None, [shown.title, made.describe() if made else ""])))
+        self.title.show_text(summary if self._minor else shown.title, f"{shown.title}\n{details}".strip())
         self.canvas.colour(colouring)
         self.canvas.setAccessibleName(f"Map of {shown.title}")
-        self.legend.present(shown)
+        self.legend.present(colouring, columns_in(replace(self._spec, borders=None)))
         self.presented.emit()
 
     def _present_blank(self, text: str) -> None:
         ink = self.session.ink
-        self._present(Colouring(replace(theme(self.session.document, MapSpec()), title=text), ink, ink.canvas))
+        self._present(Colouring(replace(theme(self.session.document, PlainMap()), title=text), ink, ink.canvas))
 
     def _fail(self, error: BaseException) -> None:
         self._present_blank(message_of(error) or "This map could not be made.")

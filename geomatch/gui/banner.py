@@ -1,0 +1,28 @@
+"""The strip that stays above the maps while a subset is on."""
+
+from PySide6.QtWidgets import QFrame
+
+from geomatch.errors import counted
+from geomatch.gui.commands import selecting
+from geomatch.gui.widgets import Elided, button, row
+from geomatch.gui.window import Window
+
+
+class SubsetBanner(QFrame):
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self.setObjectName("subset")
+        self._window, self.text = window, Elided("title")
+        action = selecting.all_rows
+        layout = row(self.text, button(action.title, action.tip, lambda: action.run(window)), margins=(10, 3, 6, 3))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    def follow(self) -> None:
+        """Name the subset, or go away if there is none."""
+        subset = self._window.session.document.state.subset if self._window.is_open else None
+        self.setVisible(subset is not None)
+        if subset:
+            self.text.show_text(
+                f"Working on {subset.rows.count:,} of {counted(subset.rows.n, 'row')}: {subset.description}"
+            )

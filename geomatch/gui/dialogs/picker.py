@@ -1,0 +1,166 @@
+"""Choosing variables, with a look at each: its histogram, its missing values, and what may mislead a clustering."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from geomatch.errors import GeomatchError, for_window, listed
+from geomatch.formatting import number
+from geomatch.gui.jobs import Latest
+from geomatch.gui.session import Session
+from geomatch.gui.text_table import RIGHT, Index
+from geomatch.gui.widgets import TickList, label, tip
+from geomatch.progress import Progress
+from geomatch.records import ColumnId
+from geomatch.stats.glance import HEAVY_SKEW, NEAR_DUPLICATE, Glance, correlations, glance
+from geomatch.workspace.document import Document
+
+_HISTOGRAM_WIDTH = 60
+_CORRELATED_ROWS = 5000
+
+
+class Looks(NamedTuple):
+    """For each variable in the list: a glance, or the reason why it cannot be used. `r` holds their correlations."""
+
+    glances: list[Glance | str]
+    r: np.ndarray
+
+
+def _look_at(document: Document, columns: Sequence[ColumnId], progress: Progress) -> Looks:
+    document = document.narrowed()
+    rows = np.random.default_rng(0).choice(len(document), min(len(document), _CORRELATED_ROWS), replace=False)
+    glances: list[Glance | str] = []
+    sample = np.full((len(rows), len(columns)), np.nan)
+    for j, column in enumerate(columns):
+        progress.check()
+        try:
+            values = document.numbers(column)
+        except GeomatchError as error:
+            glances.append(str(error))
+        else:
+            glances.append(glance(values))
+            sample[:, j] = values[rows]
+    return Looks(glances, correlations(sample))
+
+
+def paint_histogram(painter: QPainter, box: QRect, counts: np.ndarray, colour: QColor) -> None:
+    """Bars that fill the box. One that holds any row is at least a pixel high."""
+    step = box.width() / len(counts)
+    for i in np.flatnonzero(counts):
+        height = max(box.height() * counts[i] / counts.max(), 1)
+        painter.fillRect(QRectF(box.x() + i * step, box.bottom() + 1 - height, step - (step > 5), height), colour)
+
+
+class _Rows(QStyledItemDelegate):
+    """Paints a remark and a histogram to the right of each name."""
+
+    def __init__(self, picker: TickList[ColumnId]) -> None:
+        super().__init__(picker)
+        self.remarks: list[str] = []
+        self.glances: list[Glance | str] = []
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, option.fontMetrics.height() + 6)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        option.state &= ~QStyle.StateFlag.State_Selected
+        if index.row() >= len(self.glances):
+            super().paint(painter, option, index)
+            return
+        whole, found = QRect(option.rect), self.glances[index.row()]
+        box = QRect(whole.right() - _HISTOGRAM_WIDTH - 4, whole.y() + 3, _HISTOGRAM_WIDTH, whole.height() - 6)
+        metrics = option.fontMetrics
+        free = box.left() - whole.left() - metrics.horizontalAdvance(str(index.data())) - 44
+        remark = metrics.elidedText(self.remarks[index.row()], Qt.TextElideMode.ElideRight, max(free, 0))
+        option.rect = whole.adjusted(0, 0, -_HISTOGRAM_WIDTH - 8, 0)
+        super().paint(painter, option, index)
+        painter.setPen(option.palette.placeholderText().color())
+        painter.drawText(option.rect.adjusted(0, 0, -4, 0), RIGHT, remark)
+        if isinstance(found, Glance):
+            paint_histogram(painter, box, found.counts, option.palette.link().color())
+
+
+class VariablePicker(TickList[ColumnId]):
+    """Those that are ticked at the start come first, and a line under the list always names the ticked ones."""
+
+    def __init__(self, session: Session, ticked: Iterable[ColumnId] = ()) -> None:
+        super().__init__()
+        self._session = session
+        self._looks: Looks | None = None
+        self._rows = _Rows(self)
+        self.list.setItemDelegate(self._rows)
+        self.list.setAccessibleName("Variables")
+        self.summary, self.advice = label(wrap=True), label(role="warning", wrap=True)
+        self.lines.addWidget(self.summary)
+        self.lines.addWidget(self.advice)
+        self.changed.connect(self._follow)
+        self._latest = Latest(session.jobs, self)
+        self.start_from(ticked)
+
+    def start_from(self, ticked: Iterable[ColumnId]) -> None:
+        """List the layer's variables again, with these first and ticked."""
+        document = self._session.document
+        first = list(filter(document.has, ticked))
+        self._looks, self._rows.glances = None, []
+        self.offer(self._session.named([*first, *self._session.measured()]), first)
+        columns = self.options
+        self._latest.run(lambda progress: _look_at(document, columns, progress), self._present)
+
+    def _present(self, looks: Looks) -> None:
+        self._looks = looks
+        with QSignalBlocker(self.list):
+            for item, found in zip(self.items(), looks.glances, strict=True):
+                item.setToolTip(tip(f"{item.text()}\n{_in_words(found)}"))
+        self._follow()
+
+    def _follow(self) -> None:
+        names = [item.text() for item in self.items()]
+        ticked = [i for i, item in enumerate(self.items()) if item.checkState() == Qt.CheckState.Checked]
+        self.summary.setText(
+            f"{len(ticked)} ticked: {listed((names[i] for i in ticked), 30)}" if ticked else "None is ticked."
+        )
+        advice = []
+        if self._looks is not None:
+            glances, r = self._looks
+            near = np.abs(r[:, ticked]) >= NEAR_DUPLICATE
+            twins = [[ticked[j] for j in np.flatnonzero(line) if ticked[j] != i] for i, line in enumerate(near)]
+            self._rows.glances = glances
+            self._rows.remarks = [
+                _remark(found, [names[j] for j in like]) for found, like in zip(glances, twins, strict=True)
+            ]
+            if skewed := [names[i] for i in ticked if _is_skewed(glances[i])]:
+                advice.append(
+                    f"Heavily skewed: {listed(skewed, 5)}. A few rows may decide the clusters: try a log or a rank."
+                )
+            if pairs := [f"{names[i]} and {names[j]} (r = {r[i, j]:.2f})" for i in ticked for j in twins[i] if i < j]:
+                advice.append(f"Nearly the same, so they count twice: {listed(pairs, 2)}.")
+        self.advice.setText("\n".join(advice))
+        self.advice.setVisible(bool(advice))
+        self.list.viewport().update()
+
+
+def _is_skewed(found: Glance | str) -> bool:
+    return isinstance(found, Glance) and abs(found.skew) >= HEAVY_SKEW
+
+
+def _remark(found: Glance | str, twins: Sequence[str]) -> str:
+    if isinstance(found, str):
+        return "check its values"
+    parts = [f"{found.missing:,} missing"] if found.missing else []
+    if found.low == found.high:
+        parts.append("constant")
+    if _is_skewed(found):
+        parts.append("skewed")
+    if twins:
+        parts.append(f"like {twins[0]}")
+    return ", ".join(parts)
+
+
+def _in_words(found: Glance | str) -> str:
+    if isinstance(found, str):
+        return for_window(found)
+    return f"From {number(found.low)} to {number(found.high)}; skewness {found.skew:.1f}; {found.missing:,} missing"

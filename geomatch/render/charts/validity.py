@@ -1,0 +1,161 @@
+"""All clusterings' validity measures side by side, in small tables that fit the width, with the best marked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from geomatch.render.charts.drawing import (
+    LEADING,
+    LINE,
+    Chart,
+    Drawing,
+    Hit,
+    Mark,
+    Rect,
+    Room,
+    Text,
+    paragraph,
+    shortened,
+    text_width,
+)
+from geomatch.render.ink import mixed
+from geomatch.workspace.validation import MEASURES, Validation, overall_keys
+
+_ON_MAP = ("k", "parts", "join_count_ratio")
+_OF_SIZES = ("n", "entropy", "entropy_std", "simpson", "simpson_std")
+_FOR_FUZZY = ("pc", "esil", "gsil")
+
+
+class Block(NamedTuple):
+    """Clusterings that can be ranked against each other on these measures."""
+
+    heading: str
+    keys: list[str]
+    results: Sequence[Validation]
+
+    def best(self, key: str) -> list[Validation]:
+        """Those with the best value. None is best where no direction is, or where all are alike."""
+        ranked = [result for result in self.results if _says_something(result, key)]
+        values = np.array([MEASURES[key].better * result.scores.overall[key] for result in ranked])
+        known = values[np.isfinite(values)]
+        if len(set(known)) < 2:
+            return []
+        return [result for result, value in zip(ranked, values, strict=True) if value == known.max()]
+
+
+def _says_something(result: Validation, key: str) -> bool:
+    """Of a crisp clustering, PC is always 1, and eSil and gSil repeat Sil."""
+    overall = result.scores.overall
+    return key in overall and not (key in _FOR_FUZZY and overall.get("pc", 1) == 1)
+
+
+def blocks(results: Sequence[Validation], weights: str = "") -> list[Block]:
+    """One for each set of variables that clusterings are judged on, then those of the map and of the sizes."""
+
+    def block(heading: str, keys: Sequence[str], members: Sequence[Validation]) -> Block:
+        return Block(heading, [key for key in keys if any(_says_something(one, key) for one in members)], members)
+
+    indices = [key for key in overall_keys(results) if key not in (*_ON_MAP, *_OF_SIZES)]
+    groups: dict[object, list[Validation]] = {}
+    for result in results:
+        if result.space or _says_something(result, "pc"):
+            groups.setdefault(result.space, []).append(result)
+    found = [block(f"On {group[0].basis}", indices, group) for group in groups.values()]
+    found.append(block(f"On the map, by {weights}" if weights else "Clusters", _ON_MAP, results))
+    return [*found, block("How even the sizes are", _OF_SIZES, results)]
+
+
+def _text(result: Validation, key: str) -> str:
+    return result.text(key) if _says_something(result, key) or key in result.scores.undefined else "–"
+
+
+def _widths(block: Block) -> dict[str, float]:
+    return {
+        key: max(text_width(MEASURES[key].heading), *(text_width(_text(one, key), True) for one in block.results)) + 10
+        for key in block.keys
+    }
+
+
+def _fitting(widths: dict[str, float], room: float) -> list[list[str]]:
+    """The measures, dealt into tables no wider than the room."""
+    tables: list[list[str]] = []
+    for key, width in widths.items():
+        if not tables or sum(widths[other] for other in tables[-1]) + width > room:
+            tables.append([])
+        tables[-1].append(key)
+    return tables
+
+
+class _Sheet:
+    """Tables one under another."""
+
+    def __init__(self, room: Room, names: Sequence[str]) -> None:
+        self.ink, self.width, self.y = room.ink, min(room.width - 1, 720), 0.0
+        self.left = min(max(map(text_width, names)) + 8, self.width * 0.45)
+        self.marks: list[Mark] = []
+        self.hits: list[tuple[Rect, Hit]] = []
+
+    def add(self, block: Block) -> None:
+        heading = paragraph(0, self.y, self.width, block.heading, self.ink.text, bold=True)
+        self.marks += heading
+        self.y += LEADING * len(heading) + 2
+        widths, room = _widths(block), self.width - self.left
+        for keys in _fitting(widths, room):
+            spare = min(max(room - sum(widths[key] for key in keys), 0) / len(keys), 40)
+            self._table(block, {key: widths[key] + spare for key in keys})
+        self.y += 6
+
+    def _table(self, block: Block, widths: dict[str, float]) -> None:
+        ink, x = self.ink, self.left
+        self.marks.append(Rect(0, self.y + LINE - 1, x + sum(widths.values()), 1, ink.rule))
+        for i, result in enumerate(block.results, 1):
+            y = self.y + i * LINE
+            self.marks.append(Text(0, y, x, LINE, shortened(result.name, x - 6), ink.text, "left"))
+            about = Hit(f"{result.name}, judged on {result.basis}\nClick to see its clusters", value=result.indicator)
+            self.hits.append((Rect(0, y, x, LINE, None), about))
+        for key, width in widths.items():
+            measure, best = MEASURES[key], block.best(key)
+            explained = f"{measure.help} {measure.direction.capitalize()}".strip()
+            self.marks.append(Text(x, self.y, width - 4, LINE, measure.heading, ink.muted, "right"))
+            self.hits.append((Rect(x, self.y, width, LINE, None), Hit(explained)))
+            for i, result in enumerate(block.results, 1):
+                cell = Rect(x + 2, self.y + i * LINE, width - 2, LINE - 1, mixed(ink.paper, ink.accent, 0.18))
+                if result in best:
+                    self.marks.append(cell)
+                text = _text(result, key)
+                self.marks.append(Text(x, cell.y, width - 4, LINE, text, ink.text, "right", result in best))
+                lines = [f"{measure.title} of {result.name}: {text}", explained, result.remark(key)]
+                self.hits.append((cell, Hit("\n".join(filter(None, lines)), value=result.indicator)))
+            x += width
+        self.y += LINE * (len(block.results) + 1) + 4
+
+    def hit(self, x: float, y: float) -> Hit | None:
+        return next((hit for box, hit in self.hits if 0 <= x - box.x < box.w and 0 <= y - box.y < box.h), None)
+
+
+def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
+    """A hit's value is its indicator. `weights` says in words which neighbours the spatial measures count."""
+    found = blocks(results, weights)
+
+    def draw(room: Room) -> Drawing:
+        sheet = _Sheet(room, [result.name for result in results])
+        for block in found:
+            sheet.add(block)
+        return Drawing(sheet.width, sheet.y, sheet.marks, sheet.hit)
+
+    def table() -> dict[str, Sequence[object]]:
+        columns: dict[str, Sequence[object]] = {"indicator": [result.name for result in results]}
+        for key in overall_keys(results):
+            columns[key] = [float(result.scores.overall.get(key, np.nan)) for result in results]
+            if any(key in result.scores.errors for result in results):
+                columns[f"{key}_se"] = [result.scores.errors.get(key) for result in results]
+        return columns | {"judged_on": [result.basis for result in results]}
+
+    notes = ["↑ higher is better; ↓ lower is better. The best in a table is bold."]
+    if any(result.scores.errors for result in results):
+        notes.append("≈ marks an estimate from a sample, with its standard error.")
+    if not all(result.recipe for result in results):
+        notes.append("A clustering without recorded variables has no BSS/TSS or silhouette until you choose some.")
+    height = sum(LINE * (len(block.results) + 3) for block in found)
+    return Chart("Validity", " ".join(notes), draw, (640, height), table)
