@@ -14,7 +14,6 @@ from geomatch.workspace import colours as colouring
 from geomatch.workspace import profiles as profiling
 from geomatch.workspace.comparison import indicators_or_default, weighting_name
 from geomatch.workspace.maps.stability import StabilityMap
-from geomatch.workspace.scoring import needed_recipe
 from geomatch.workspace.values import flags
 
 MAX_CELLS = 100_000_000
@@ -80,14 +79,16 @@ def stability(data: Data | None = None, indicators: Names | None = None, **optio
 def profiles(
     data: Data | None, indicator: str, variables: Names | None = None, **options: Unpack[Options]
 ) -> pd.DataFrame:
-    """Each cluster's means of the `variables`, which default to those that the clustering was made from."""
+    """Each cluster's means of the `variables`, which default to those that the clustering was made from.
+
+    They are not weighted. `profile` tells more.
+    """
     source = load(data, geometry=False, named=[[indicator]], **options)
-    source.judge_on(variables, None)
     document = source.document
     column = document.find(indicator)
-    columns = needed_recipe(document, column).variables
-    index = pd.Index(document.labels(column).values, name=document.name(column))
-    return pd.DataFrame(profiling.profiles(document, column, columns).means, index, list(map(document.name, columns)))
+    columns = profiling.needed_variables(document, column, document.find_all(() if variables is None else variables))
+    found = profiling.profile(document, column, columns)
+    return pd.DataFrame(found.figures("means")[:-1], pd.Index(found.labels.values, name=found.name), [*found.variables])
 
 
 def colours(

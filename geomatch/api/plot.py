@@ -1,46 +1,46 @@
-"""The window's maps and charts as matplotlib figures. `selected` is a boolean for each row."""
+"""The window's maps and charts as matplotlib figures.
 
-from collections.abc import Sequence
+Each takes `figsize` in inches or `width` in mm, `title`, `ax` where it draws one panel, and `selected`, a boolean for
+each row. `docs/figures.md` has the other options.
+"""
+
 from typing import Unpack
 
-import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from geomatch.api.cluster import Ks
 from geomatch.api.compare import compared
 from geomatch.api.match import match_step
-from geomatch.api.source import Data, Names, Options, Source, as_mask, load, wants_area
+from geomatch.api.plotting import Paper, Plot, PlotOptions, curves_of
+from geomatch.api.source import Data, Names, load, wants_area
 from geomatch.api.sweep import swept
 from geomatch.api.validate import partition_of
+from geomatch.errors import GeomatchError
 from geomatch.names import find_name
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.flow import flow_chart
-from geomatch.render.charts.profile import profile_chart
+from geomatch.render.charts.portrait import KINDS, portrait_chart
 from geomatch.render.charts.silhouette import silhouette_chart
 from geomatch.render.charts.sweep import curves_chart
-from geomatch.render.figures import chart_figure
-from geomatch.render.map_figure import map_figure
+from geomatch.render.figures import chart_panel
+from geomatch.render.scatter_figure import scatter_panel
 from geomatch.workspace import scoring
-from geomatch.workspace.colours import PALETTES
+from geomatch.workspace.colours import PALETTES, side_by_side
 from geomatch.workspace.comparison import indicators_or_default
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.base import theme
+from geomatch.workspace.curves import Curves
+from geomatch.workspace.maps.base import PlainMap, theme
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.maps.disagreement import DisagreementMap
 from geomatch.workspace.maps.graded import MembershipMap, QuantileMap
+from geomatch.workspace.maps.means import MeansMap
 from geomatch.workspace.maps.silhouettes import SilhouetteMap
 from geomatch.workspace.maps.stability import StabilityMap
-from geomatch.workspace.state import MapSpec
-
-
-def _mask(source: Source, selected: object) -> np.ndarray | None:
-    return None if selected is None else as_mask(selected, source.index)
-
-
-def _maps(source: Source, document: Document, specs: Sequence[MapSpec], selected: object) -> Figure:
-    shapes = document.shapes(source.progress)
-    return map_figure(shapes, [theme(document, spec, source.progress) for spec in specs], (), _mask(source, selected))
+from geomatch.workspace.profiles import needed_variables, profile
+from geomatch.workspace.recipe import Recipe
+from geomatch.workspace.scatter import component_scatter, variable_scatter
+from geomatch.workspace.themes import CLASSES
 
 
 def maps(
@@ -48,58 +48,72 @@ def maps(
     indicators: Names | None = None,
     *,
     reference: str | None = None,
-    matched: bool = True,
+    matched: bool | None = None,
     palette: str | None = None,
     borders: str | None = None,
     faded: bool = False,
-    selected: object = None,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Figure:
-    """Unique-values maps. Colours follow `reference`, which is the first one unless a document names another."""
-    source = load(data, named=[indicators], **options)
-    document = source.document
-    names = indicators_or_default(document, indicators, 1, "A map")
-    colours_from = document.state.reference if document.state.reference in names else names[0]
-    colours_from = document.find(reference) if reference else colours_from
-    specs = tuple(ClusterMap(name, faded, borders=document.find(borders) if borders else None) for name in names)
-    palette = find_name(palette or document.state.palette, PALETTES, "geomatch", "palette")
-    return _maps(
-        source, document.having(reference=colours_from, matched=matched, palette=palette, maps=specs), specs, selected
+    """Unique-values maps. The colours of several follow `reference`: the first, unless a document names another."""
+    plot = Plot(data, options, named=[indicators])
+    columns = indicators_or_default(plot.document, indicators, 1, "A map")
+    document = side_by_side(plot.document, columns)
+    state = document.state
+    plot.source.document = document.having(
+        reference=document.find(reference) if reference else state.reference,
+        matched=(state.matched or bool(reference)) if matched is None else matched,
+        palette=find_name(palette or state.palette, PALETTES, "geomatch", "palette"),
     )
+    return plot.maps([ClusterMap(one, faded, borders=document.find(borders) if borders else None) for one in columns])
 
 
-def match(
-    data: Data | None, origin: str, target: str, cluster: object, *, selected: object = None, **options: Unpack[Options]
-) -> Figure:
-    source = load(data, named=[[origin, target]], **options)
-    entry = source.do(match_step(source.document, origin, target, cluster))
-    return _maps(source, source.document, [ClusterMap(entry.made[0])], selected)
+def match(data: Data | None, origin: str, target: str, cluster: object, **options: Unpack[PlotOptions]) -> Figure:
+    """The Cluster Match Map: the `target`'s labels within one `cluster` of the `origin`, or a list of them."""
+    plot = Plot(data, options, named=[[origin, target]])
+    return plot.maps([ClusterMap(plot.source.do(match_step(plot.document, origin, target, cluster)).made[0])])
 
 
-def disagreement(
-    data: Data | None, origin: str, target: str, *, selected: object = None, **options: Unpack[Options]
-) -> Figure:
-    source = load(data, named=[[origin, target]], **options)
-    document = source.document
-    return _maps(source, document, [DisagreementMap(document.find(origin), document.find(target))], selected)
+def disagreement(data: Data | None, origin: str, target: str, **options: Unpack[PlotOptions]) -> Figure:
+    """The map of the rows outside their `origin` cluster's best partner in the `target`."""
+    plot = Plot(data, options, named=[[origin, target]])
+    return plot.maps([DisagreementMap(plot.document.find(origin), plot.document.find(target))])
 
 
 def stability(
-    data: Data | None = None, indicators: Names | None = None, *, selected: object = None, **options: Unpack[Options]
+    data: Data | None = None, indicators: Names | None = None, *, classes: int = CLASSES, **options: Unpack[PlotOptions]
 ) -> Figure:
-    source = load(data, named=[indicators], **options)
-    names = indicators_or_default(source.document, indicators, 2, "Stability")
-    return _maps(source, source.document, [StabilityMap(tuple(names))], selected)
+    """The map of how alike each row's clusters are across the `indicators`."""
+    plot = Plot(data, options, named=[indicators])
+    columns = indicators_or_default(plot.document, indicators, 2, "Stability")
+    return plot.maps([StabilityMap(tuple(columns), classes=classes)])
 
 
-def quantiles(data: Data | None, variables: Names, *, selected: object = None, **options: Unpack[Options]) -> Figure:
-    source = load(data, **options)
-    return _maps(source, source.document, [QuantileMap(name) for name in source.document.find_all(variables)], selected)
+def quantiles(data: Data | None, variables: Names, *, classes: int = CLASSES, **options: Unpack[PlotOptions]) -> Figure:
+    """A map of each variable, in `classes` of about as many rows."""
+    plot = Plot(data, options)
+    return plot.maps([QuantileMap(column, classes=classes) for column in plot.document.find_all(variables)])
 
 
-def memberships(data: Data | None, columns: Names, *, selected: object = None, **options: Unpack[Options]) -> Figure:
-    source = load(data, **options)
-    return _maps(source, source.document, [MembershipMap(name) for name in source.document.find_all(columns)], selected)
+def means(
+    data: Data | None,
+    indicator: str | None = None,
+    variables: Names = (),
+    *,
+    classes: int = CLASSES,
+    weight_by: str | None = None,
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """A map of the clusters' means of each of the `variables`, which default to those that they were made from."""
+    plot = Plot(data, options, named=[indicator and [indicator]])
+    column, weighting = partition_of(plot.source, indicator, None, None), plot.source.weighting(weight_by)
+    chosen = needed_variables(plot.document, column, plot.document.find_all(variables))
+    return plot.maps([MeansMap(column, variable, weighting, classes=classes) for variable in chosen])
+
+
+def memberships(data: Data | None, columns: Names, **options: Unpack[PlotOptions]) -> Figure:
+    """A map of each of the membership `columns`."""
+    plot = Plot(data, options)
+    return plot.maps([MembershipMap(column) for column in plot.document.find_all(columns)])
 
 
 def silhouettes(
@@ -111,32 +125,34 @@ def silhouettes(
     generalised: bool = False,
     as_map: bool = False,
     standardize: str | None = None,
-    selected: object = None,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Figure:
     """The silhouette plot or, with `as_map`, each row's silhouette on the map."""
-    source = load(data, geometry=as_map, named=[indicator and [indicator]], **options)
-    column = partition_of(source, indicator, memberships, None)
-    source.judge_on(variables, standardize)
-    document, spec = source.document, SilhouetteMap(column, "gsil" if generalised else "sil")
+    plot = Plot(data, options, as_map, [indicator and [indicator]])
+    column = partition_of(plot.source, indicator, memberships, None)
+    plot.source.judge_on(variables, standardize)
+    document, spec = plot.document, SilhouetteMap(column, "gsil" if generalised else "sil")
     if as_map:
-        return _maps(source, document, [spec], selected)
-    scores = scoring.scores(document, column, scoring.needed_recipe(document, column), progress=source.progress)
-    return chart_figure([silhouette_chart(document, column, scores, spec.measure)], _mask(source, selected))
+        return plot.maps([spec])
+    scores = scoring.scores(document, column, scoring.needed_recipe(document, column), progress=plot.progress)
+    return plot.charts(silhouette_chart(document, column, scores, spec.measure))
 
 
 def agreement(
     data: Data | None = None,
     indicators: Names | None = None,
     *,
-    indices: Names = ("ari", "nid"),
+    indices: Names | None = None,
     weight_by: str | None = None,
     by_similarity: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Figure:
-    found = compared(data, indicators, indices, weight_by, **options)
+    """A heat map of each of the `indices`: ARI and NID, or on `ax` ARI alone."""
+    paper = Paper(options)
+    indices = indices or (("ari", "nid") if paper.axes is None else "ari")
+    found = compared(data, indicators, indices, weight_by, **paper.rest)
     found = found.by_similarity() if by_similarity else found
-    return chart_figure([agreement_chart(found, index) for index in found.matrices])
+    return paper.draw([chart_panel(agreement_chart(found, index)) for index in found.matrices])
 
 
 def crosstab(
@@ -146,45 +162,93 @@ def crosstab(
     *,
     values: str = "counts",
     weight_by: str | None = None,
-    selected: object = None,
-    **options: Unpack[Options],
+    **options: Unpack[PlotOptions],
 ) -> Figure:
-    source = load(data, geometry=wants_area(weight_by), named=[[origin, target]], **options)
-    document = source.document
-    chart = crosstab_chart(document, document.find(origin), document.find(target), values, source.weighting(weight_by))
-    return chart_figure([chart], _mask(source, selected))
+    """The cross-table as a heat map of `counts`, or of the shares of `rows` or `columns`."""
+    plot = Plot(data, options, wants_area(weight_by), [[origin, target]])
+    pair = plot.document.find(origin), plot.document.find(target)
+    return plot.charts(crosstab_chart(plot.document, *pair, values, plot.source.weighting(weight_by)))
 
 
-def flow(
-    data: Data | None = None, indicators: Names | None = None, *, selected: object = None, **options: Unpack[Options]
-) -> Figure:
-    source = load(data, geometry=False, named=[indicators], **options)
-    names = indicators_or_default(source.document, indicators, 2, "A flow diagram")
-    return chart_figure([flow_chart(source.document.having(reference=names[0]), names)], _mask(source, selected))
+def flow(data: Data | None = None, indicators: Names | None = None, **options: Unpack[PlotOptions]) -> Figure:
+    """Ribbons from the clusters of each indicator to those of the next, in the colours that `maps` gives them."""
+    plot = Plot(data, options, False, [indicators])
+    columns = indicators_or_default(plot.document, indicators, 2, "A flow diagram")
+    return plot.charts(flow_chart(side_by_side(plot.document, columns), columns))
 
 
 def profiles(
     data: Data | None,
-    indicator: str,
+    indicator: str | None = None,
     variables: Names | None = None,
     *,
-    selected: object = None,
-    **options: Unpack[Options],
+    show: Names = "means",
+    weight_by: str | None = None,
+    **options: Unpack[PlotOptions],
 ) -> Figure:
-    source = load(data, geometry=False, named=[[indicator]], **options)
-    source.judge_on(variables, None)
-    document, column = source.document, source.document.find(indicator)
-    chart = profile_chart(document, column, scoring.needed_recipe(document, column).variables)
-    return chart_figure([chart], _mask(source, selected))
+    """The clusters' profiles. `show` is `means`, `medians`, `sds`, `index_scores`, `boxes`, `descriptions`, or several.
+
+    The `variables` default to those that the clustering was made from.
+    """
+    plot = Plot(data, options, wants_area(weight_by), [indicator and [indicator]])
+    document, column = plot.document, partition_of(plot.source, indicator, None, None)
+    kinds = [
+        find_name(kind, KINDS, "A profile", "view") for kind in (show.split(",") if isinstance(show, str) else show)
+    ]
+    chosen = needed_variables(document, column, document.find_all(() if variables is None else variables))
+    found = profile(document, column, chosen, plot.source.weighting(weight_by), plot.progress)
+    return plot.charts(*(portrait_chart(document, found, kind) for kind in kinds))
+
+
+def scatter(
+    data: Data | None,
+    x: str | None = None,
+    y: str | None = None,
+    indicator: str | None = None,
+    *,
+    variables: Names = (),
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """`y` against `x`, in the colours of an `indicator`. Without them, the first two principal components.
+
+    Those are of the `variables`, which default to the clustering's own.
+    """
+    plot = Plot(data, options, False, [indicator and [indicator]])
+    document = plot.document
+    column = document.find(indicator) if indicator else next(iter(document.state.indicators), None)
+    if (x is None) != (y is None):
+        raise GeomatchError("Give both `x=` and `y=`, or neither for the principal components.")
+    if x is not None:
+        found = variable_scatter(document, document.find(x), document.find(y), plot.progress)
+    elif chosen := document.find_all(variables):
+        found = component_scatter(document, Recipe(tuple(chosen)), plot.progress)
+    elif column:
+        found = component_scatter(document, scoring.needed_recipe(document, column), plot.progress)
+    else:
+        raise GeomatchError("There is nothing to plot. Give `x=` and `y=`, or `variables=`.")
+    colouring = theme(document, ClusterMap(column) if column else PlainMap(), plot.progress)
+    return plot.draw([scatter_panel(found, colouring, plot.mask)])
 
 
 def sweep(
     data: Data | None,
-    method: str,
-    variables: Names,
+    method: str | None = None,
+    variables: Names = (),
     k: Ks = "2..9",
     *,
     sample_rows: int | None = None,
     **options: object,
 ) -> Figure:
-    return chart_figure([curves_chart(*swept(data, method, variables, sample_rows, None, False, k=k, **options))])
+    """Each index against k: of the result of `geomatch.sweep`, of a document's last sweep, or of a `method` run now."""
+    paper = Paper(options)
+    if method is not None:
+        curves, notes = swept(data, method, variables, sample_rows, None, False, k=k, **paper.rest)
+    elif isinstance(data, pd.DataFrame):
+        curves, notes = curves_of(data), data.attrs["notes"]
+    else:
+        history = load(data, geometry=False, **paper.rest).document.state.history
+        sweeps = [(entry.outcome, list(entry.notes)) for entry in history if isinstance(entry.outcome, Curves)]
+        if not sweeps:
+            raise GeomatchError("No sweep has been run on this layer. Run one with `method=` and `variables=`.")
+        curves, notes = sweeps[-1]
+    return paper.draw([chart_panel(curves_chart(curves, notes))])

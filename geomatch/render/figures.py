@@ -21,7 +21,7 @@ from geomatch.render.sheet import Sheet
 
 _MARGIN, _GAP = 4, 16
 _TITLE_SIZE, _TITLE_LEADING = 13, 17
-_LEAST_WIDTH, _LEAST_HEIGHT = 110, 60
+_LEAST_WIDTH, _LEAST_HEIGHT = 70, 45
 FORMATS = ("png", "svg", "pdf")
 MAX_PIXELS = 200_000_000
 _NOTEBOOK_DPI = 120
@@ -46,11 +46,17 @@ class PaperFigure(Figure):
         return to_bytes(self, "png", 2 * _NOTEBOOK_DPI), {"width": round(self.get_figwidth() * _NOTEBOOK_DPI)}
 
 
-def to_bytes(figure: Figure, suffix: str, dpi: float | None = None) -> bytes:
-    """The content of a file with this ending, at `dpi` or else at the figure's own."""
+def format_of(suffix: str) -> str:
+    """The format that a file's ending stands for. One that is not among `FORMATS` is refused."""
     kind = suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise GeomatchError(f"A figure is saved as .png, .svg or .pdf, not “{suffix}”.")
+    return kind
+
+
+def to_bytes(figure: Figure, suffix: str, dpi: float | None = None) -> bytes:
+    """The content of a file with this ending, at `dpi` or else at the figure's own."""
+    kind = format_of(suffix)
     if dpi is None:
         dpi = figure.print_dpi if isinstance(figure, PaperFigure) else figure.dpi
     buffer = io.BytesIO()
@@ -78,12 +84,13 @@ class Body:
 
 @dataclass(frozen=True)
 class Panel:
-    """`width` suits it best and `narrowest` still does, in pixels. `lay_out` fills a room."""
+    """`width` suits it best and `narrowest` still does, in pixels. `tall` is its height over its width."""
 
     title: str
     note: str
     width: float
     narrowest: float
+    tall: float
     lay_out: Callable[[Room], Body]
 
 
@@ -100,7 +107,7 @@ def chart_panel(chart: Chart, selected: np.ndarray | None = None) -> Panel:
         return Body(drawing.height, marks)
 
     width = float(np.clip(chart.size[0], 360, 1400))
-    return Panel(chart.title, chart.note, width, width, lay_out)
+    return Panel(chart.title, chart.note, width, width, chart.size[1] / width, lay_out)
 
 
 def chart_figure(charts: Sequence[Chart], selected: np.ndarray | None = None, layout: Layout = AUTOMATIC) -> Figure:
@@ -117,7 +124,7 @@ def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | 
         if len(panels) > 1:
             raise GeomatchError(f"`ax=` takes one panel, and this figure has {len(panels)}. Draw them one at a time.")
         width, height = (side / axes.figure.dpi * per_inch for side in axes.bbox.size)
-    across = min(layout.columns or _columns(panels, width), len(panels))
+    across = min(layout.columns or _columns(panels, width, height), len(panels))
     width = width or across * (max(panel.width for panel in panels) + _GAP) - _GAP + 2 * _MARGIN
     inner = width - 2 * _MARGIN
     heading = wrapped(title, inner * FONT_SIZE / _TITLE_SIZE, bold=True)
@@ -125,7 +132,7 @@ def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | 
     placed, bottom = _placed(panels, layout, across, inner, None if height is None else height - top - _MARGIN)
     height = height or top + bottom + _MARGIN
     if axes is None:
-        figure = PaperFigure((width / per_inch, height / per_inch), facecolor=LIGHT.paper)
+        figure = PaperFigure((round(width / per_inch, 12), round(height / per_inch, 12)), facecolor=LIGHT.paper)
         figure.print_dpi = layout.dpi
         axes = figure.add_axes((0, 0, 1, 1))
     else:
@@ -161,8 +168,12 @@ def _titled(panels: Sequence[Panel], layout: Layout) -> tuple[str, list[Panel]]:
     ]
 
 
-def _columns(panels: Sequence[Panel], width: float | None) -> int:
+def _columns(panels: Sequence[Panel], width: float | None, height: float | None) -> int:
     """As many as suit the panels and fit the width, spread evenly over the rows."""
+    if width is not None and height is not None:
+        tall = panels[0].tall
+        counts = range(1, len(panels) + 1)
+        return max(counts, key=lambda across: min(width / across, height / math.ceil(len(panels) / across) / tall))
     most = len(panels) if len(panels) < 4 else math.ceil(math.sqrt(len(panels)))
     narrowest = max(panel.narrowest for panel in panels)
     if width is not None:

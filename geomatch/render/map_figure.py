@@ -45,7 +45,7 @@ def map_panels(
     rasters: dict[Camera, Raster] = {}
     width = 520 if len(themes) == 1 else 380
     return [
-        Panel(theme.title, theme.note, width, 190, partial(_lay_out, scene, theme, viewport, mask, rasters))
+        Panel(theme.title, theme.note, width, 190, 1.2, partial(_lay_out, scene, theme, viewport, mask, rasters))
         for theme, viewport in zip(themes, viewports or [None] * len(themes), strict=True)
     ]
 

@@ -93,6 +93,18 @@ def _of_runs(values: np.ndarray, weights: np.ndarray | None, counts: np.ndarray)
     return [means, sds, values[starts], lows, first, median, third, highs, values[lasts]]
 
 
+def r_squared(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray | None = None) -> float:
+    """The share of the variance of `values` that lies between the clusters. NaN where they do not vary."""
+    mass = np.ones(len(values)) if weights is None else weights / weights.max()
+    used = (codes < k) & np.isfinite(values) & (mass > 0)
+    values, codes, mass = values[used], codes[used], mass[used]
+    if not len(values) or not np.ptp(values):
+        return np.nan
+    centred = (values - np.average(values, weights=mass)) / np.ptp(values)
+    sums, totals = np.bincount(codes, mass * centred), np.bincount(codes, mass)
+    return min(float((sums[totals > 0] ** 2 / totals[totals > 0]).sum() / (mass @ centred**2)), 1.0)
+
+
 def description(variables: Sequence[str], z_scores: np.ndarray, most: int = 3) -> str:
     """A line such as "high poverty, low cars", from one cluster's z-scores: the `most` that lie farthest from 0."""
     if np.isnan(z_scores).all():

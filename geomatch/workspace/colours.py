@@ -1,21 +1,24 @@
 """Which colour each cluster has."""
 
 import json
-from collections.abc import Iterator
-from functools import cache
-from itertools import count, islice
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import chain, count, islice
 
 import numpy as np
 
 from geomatch.folders import bundled
 from geomatch.records import ColumnId
-from geomatch.stats.crosstab import crosstab
-from geomatch.stats.labels import Labels, natural_key
+from geomatch.stats.crosstab import Crosstab
+from geomatch.stats.labels import natural_key
+from geomatch.stats.pairing import counterparts
 from geomatch.workspace.document import Document
+from geomatch.workspace.state import MAX_MAPS
 
 NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
 FLAGGED, OUTSIDE = "#d6453d", "#e9eaec"
 PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
+Tints = dict[str, str]
 
 
 @cache
@@ -42,38 +45,28 @@ def reference_of(document: Document) -> ColumnId | None:
 def colours(document: Document, column: ColumnId) -> list[str]:
     """For each of the column's labels. No two share a colour, except those marked as not clustered.
 
-    A cluster keeps its colour when a subset is turned on.
+    A cluster keeps its colour when a subset is turned on, and a match variable has the colours of its target.
     """
-    whole = document.whole
-    tints = dict(zip(whole.all_labels(column).texts, _colours(whole, column), strict=True))
-    return [tints[text] for text in document.all_labels(column).texts]
+    texts, matching = document.all_labels(column).texts, document.column(column).matching
+    if document.role(column) in ("selection", "disagreement"):
+        return [UNMATCHED if text == "0" else FLAGGED for text in texts]
+    if matching and document.has(matching.target):
+        tints = _tints(document.whole, matching.target)
+        if all(text in tints for text in texts):
+            return [tints[text] for text in texts]
+    tints = _tints(document.whole, column)
+    return [tints[text] for text in texts]
 
 
-def _colours(document: Document, column: ColumnId) -> list[str]:
-    texts, reference = document.labels(column).texts, reference_of(document)
-    wanted: dict[str, str] = {}
-    reserved: set[str] = set()
-    if reference is None:
-        by_label = _by_label(document, column)
-        wanted, reserved = {text: by_label[text] for text in texts}, set(by_label.values())
-    elif reference == column:
-        wanted = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
-    else:
-        theirs = dict(zip(document.all_labels(reference).texts, colours(document, reference), strict=True))
-        reserved = set(theirs.values())
-        partners = _partners(document, document.labels(column), document.labels(reference))
-        wanted = {text: theirs[partner] for text, partner in partners.items()}
-    given = document.style(column).colours
-    chosen = {text: given[text] for text in texts if text in given}
-    taken = set(chosen.values())
-    final = {text: colour for text, colour in wanted.items() if colour not in taken} | chosen
-    reserved |= set(final.values())
-    spare = (colour for colour in palette(document.state.palette) if colour not in reserved)
-    ignored = document.style(column).ignored
-    return [
-        NOT_CLUSTERED if text in ignored else final.get(text) or next(spare)
-        for text in document.all_labels(column).texts
-    ]
+def side_by_side(document: Document, indicators: Sequence[ColumnId]) -> Document:
+    """With colours for showing these together: they follow the first, unless the reference is among them.
+
+    A single one keeps the colours that it has everywhere else.
+    """
+    if len(indicators) < 2:
+        return document
+    reference = document.state.reference if document.state.reference in indicators else indicators[0]
+    return document.having(reference=reference, indicators=tuple(indicators), maps=())
 
 
 def cluster_colours(document: Document, column: ColumnId) -> list[str]:
@@ -82,22 +75,83 @@ def cluster_colours(document: Document, column: ColumnId) -> list[str]:
     return [tints[text] for text in document.labels(column).texts]
 
 
-def _partners(document: Document, labels: Labels, reference: Labels) -> dict[str, str]:
-    """Paired by greatest total overlap, where at least half of the smaller cluster lies in the other."""
+def _tints(document: Document, column: ColumnId) -> Tints:
+    """The reference is coloured first, then the maps in their order, and then the other indicators."""
+    reference = reference_of(document)
+    if reference is None:
+        by_label = _by_label(document, column)
+        return _completed(document, column, by_label, set(by_label.values()), set())
+    order = list(dict.fromkeys([reference, *_mapped(document), *document.state.indicators, column]))
+    done: dict[ColumnId, Tints] = {}
+    key: tuple[object, ...] = "colours", document.state.palette
+    for member in [*order[: min(order.index(column), MAX_MAPS)], column]:
+        key = key, document.data([member]), frozenset(document.style(member).colours.items())
+        done[member] = document.memos.results.get(key, partial(_following, document, member, done))
+    return done[column]
 
-    def pair() -> dict[str, str]:
-        table = crosstab(labels, reference)
-        cells = table.paired_cells
-        rows, columns = table.row[cells], table.column[cells]
-        close = 2 * table.size[cells] >= np.minimum(table.row_sums[rows], table.column_sums[columns])
-        return {labels.texts[i]: reference.texts[j] for i, j in zip(rows[close], columns[close], strict=True)}
 
-    return document.memos.results.get(("partners", labels, reference), pair)
+def _mapped(document: Document) -> list[ColumnId]:
+    """The columns whose colours the maps show."""
+    found = []
+    for spec in document.state.maps:
+        if spec.kind == "clusters" and spec.column and document.has(spec.column):
+            matching = document.column(spec.column).matching
+            if matching and document.has(matching.target):
+                found.append(matching.target)
+            elif document.role(spec.column) not in ("selection", "disagreement"):
+                found.append(spec.column)
+    return found
+
+
+def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tints]) -> Tints:
+    """A cluster takes its counterpart's colour in the reference or else, nearest first, in another `earlier` column."""
+    if not earlier:
+        own = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
+        return _completed(document, column, own, set(), set())
+    texts = document.labels(column).texts
+    reference, *others = earlier
+    theirs = {other: [tints[text] for text in document.labels(other).texts] for other, tints in earlier.items()}
+    pairs = counterparts(document.crosstab(column, reference))
+    wanted = {code: theirs[reference][partner] for code, partner in pairs.items()}
+    reserved = set(earlier[reference].values())
+    for other in reversed(others):
+        if len(wanted) == len(texts):
+            break
+        table, taken = document.crosstab(column, other), reserved | set(wanted.values())
+        free = np.array([tint not in taken for tint in theirs[other]], bool)
+        allowed = ~np.isin(table.row, list(wanted)) & free[table.column]
+        for code, partner in counterparts(table, allowed).items():
+            tint = theirs[other][partner]
+            holders = [one for one in others if tint in theirs[one]]
+            if all(_overlap(document.crosstab(column, one), code, theirs[one].index(tint)) for one in holders):
+                wanted[code] = tint
+    in_sight = {tint for other in others for tint in theirs[other]}
+    return _completed(document, column, {texts[code]: tint for code, tint in wanted.items()}, reserved, in_sight)
+
+
+def _overlap(table: Crosstab, row: int, column: int) -> bool:
+    start, stop = np.searchsorted(table.row, [row, row + 1])
+    return column in table.column[start:stop]
+
+
+def _completed(document: Document, column: ColumnId, wanted: Tints, reserved: set[str], in_sight: set[str]) -> Tints:
+    """The user's colours, else those `wanted`, else new ones: never `reserved`, and at the last those `in_sight`."""
+    texts, style, name = document.labels(column).texts, document.style(column), document.state.palette
+    chosen = {text: style.colours[text] for text in texts if text in style.colours}
+    taken = set(chosen.values())
+    final = {text: wanted[text] for text in texts if text in wanted and wanted[text] not in taken} | chosen
+    reserved = reserved | set(final.values())
+    listed = sorted(scheme(name), key=lambda colour: colour in in_sight)
+    spare = (colour for colour in chain(listed, islice(palette(name), len(listed), None)) if colour not in reserved)
+    return {
+        text: NOT_CLUSTERED if text in style.ignored else final.get(text) or next(spare)
+        for text in document.all_labels(column).texts
+    }
 
 
 def _by_label(document: Document, column: ColumnId) -> dict[str, str]:
     """One colour for each label on any map. 0 and -1 come after the counting numbers, so they shift none."""
-    shown = [spec.column for spec in document.state.maps if spec.kind == "clusters" and spec.column]
+    shown = _mapped(document)
     texts = {
         text for other in {column, *document.state.indicators, *shown} for text in document.all_labels(other).texts
     }

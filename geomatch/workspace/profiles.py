@@ -2,33 +2,102 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from geomatch.errors import GeomatchError
+from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId
-from geomatch.stats.fit import cluster_means
+from geomatch.stats.labels import Labels
+from geomatch.stats.profiles import Summary, description, summary
 from geomatch.workspace.document import Document
+from geomatch.workspace.state import Weighting
+
+STATISTICS = {"means": "Means", "medians": "Medians", "sds": "Standard deviations", "index_scores": "Index scores"}
+OVERALL = "All"
 
 
 @dataclass(frozen=True, eq=False)
-class Profiles:
-    """Clusters by variables. `deviations` are the means as z-scores of the whole layer."""
+class Profile:
+    """The summaries of some variables, by name, in the clusters of one indicator.
 
-    means: np.ndarray
-    deviations: np.ndarray
+    `totals` are the clusters' sums of weights and then that of all, and `weighting` names the weight.
+    """
+
+    indicator: ColumnId
+    name: str
+    labels: Labels
+    cluster_names: list[str]
+    variables: dict[str, Summary]
+    weighting: str | None = None
+    totals: np.ndarray | None = None
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The rows of each cluster, and then of all."""
+        return np.append(self.labels.counts[:-1], self.labels.counts[:-1].sum())
+
+    @property
+    def weighted(self) -> str:
+        """For the end of a title."""
+        return f", weighted by {self.weighting}" if self.weighting else ""
+
+    def figures(self, statistic: str) -> np.ndarray:
+        """An array of the summaries, with a row for each cluster and for all, and a column for each variable."""
+        columns = [getattr(found, statistic) for found in self.variables.values()]
+        return np.column_stack(columns) if columns else np.zeros((self.labels.k + 1, 0))
+
+    @cached_property
+    def descriptions(self) -> list[str]:
+        """For each cluster, a line such as "high poverty, low cars"."""
+        return [description(list(self.variables), row) for row in self.figures("z_scores")[:-1]]
 
 
-def profiles(document: Document, indicator: ColumnId, variables: Sequence[ColumnId]) -> Profiles:
-    """The mean of each variable in each cluster of an indicator."""
-    if not variables:
-        raise GeomatchError("Choose at least one variable.")
-    labels = document.labels(indicator)
-    means, deviations = np.empty((2, labels.k, len(variables)))
-    for j, variable in enumerate(variables):
-        values = document.numbers(variable)
-        values = np.where(np.isfinite(values), values, np.nan)
-        known = values[~np.isnan(values)]
-        means[:, j] = cluster_means(values, labels.codes, labels.k)
-        deviations[:, j] = (means[:, j] - known.mean()) / known.std(ddof=1) if len(known) and np.ptp(known) else 0
-    return Profiles(means, deviations)
+def profile(
+    document: Document,
+    indicator: ColumnId,
+    variables: Sequence[ColumnId],
+    weight_by: Weighting | None = None,
+    progress: Progress = SILENT,
+) -> Profile:
+    """Summarise the variables in each cluster of the indicator, and over all the rows that have a cluster."""
+    labels, weights = document.labels(indicator), document.row_weights(weight_by, progress)
+    if not labels.k:
+        raise GeomatchError(f"{document.name(indicator)} has no clusters.")
+    summaries = {}
+    for i, variable in enumerate(variables):
+        progress.update(i / len(variables), "Describing the clusters")
+        summaries[document.name(variable)] = summary_of(document, indicator, variable, weight_by)
+    totals = None
+    if weights is not None:
+        totals = np.bincount(labels.codes, weights, labels.k + 1)
+        totals[-1] = totals[:-1].sum()
+    weighting = None if weight_by is None else document.weighting_name(weight_by)
+    names = document.cluster_names(indicator)
+    return Profile(indicator, document.name(indicator), labels, names, summaries, weighting, totals)
+
+
+def summary_of(document: Document, indicator: ColumnId, variable: ColumnId, weight_by: Weighting | None) -> Summary:
+    """One variable's summary in the clusters of an indicator."""
+
+    def compute() -> Summary:
+        labels = document.labels(indicator)
+        return summary(document.numbers(variable), labels.codes, labels.k, document.row_weights(weight_by))
+
+    key = "summary", document.data([indicator, variable]), document.weights_key(weight_by)
+    return document.memos.results.get(key, compute)
+
+
+def describing(document: Document, indicator: ColumnId, chosen: Sequence[ColumnId] = ()) -> Sequence[ColumnId]:
+    """The `chosen` variables, or else those that a clustering is judged on, as far as they are still there."""
+    recipe = document.recipe(indicator)
+    return chosen or [variable for variable in (recipe.variables if recipe else ()) if document.has(variable)]
+
+
+def needed_variables(document: Document, indicator: ColumnId, chosen: Sequence[ColumnId] = ()) -> Sequence[ColumnId]:
+    """Like `describing`, with a refusal where there are none."""
+    if variables := describing(document, indicator, chosen):
+        return variables
+    name = document.name(indicator)
+    raise GeomatchError(f"{name} has no recorded variables to be described by. Give some with `variables=`.")

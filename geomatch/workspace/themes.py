@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +12,8 @@ from geomatch.records import ColumnId
 from geomatch.workspace.colours import NO_LABEL, OUTSIDE, scheme
 from geomatch.workspace.values import spread
 
+CLASSES, MAX_CLASSES = 5, 12
+
 
 @dataclass(frozen=True, eq=False)
 class Theme:
@@ -20,6 +21,7 @@ class Theme:
 
     On a cluster map the first entries are the `labels` of the column `styled`. On a graded one they are the classes
     of `values` between `breaks`. `strength`, from 0 to 1, fades a row, and a line is drawn where `borders` changes.
+    A `note` helps to read the map, and a `hint` is for the window alone.
     """
 
     title: str
@@ -33,6 +35,12 @@ class Theme:
     breaks: Sequence[float] = ()
     strength: np.ndarray | None = None
     borders: np.ndarray | None = None
+    hint: str = ""
+
+    @property
+    def caption(self) -> str:
+        """What the window says under the title."""
+        return " · ".join(filter(None, [self.note, self.hint]))
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -60,14 +68,37 @@ class Theme:
         )
 
 
-def quantiles(title: str, values: np.ndarray, note: str = "Quantiles") -> Theme:
-    """Five classes of `values`, with about as many rows in each."""
-    known = values[np.isfinite(values)]
+def quantiles(
+    title: str, values: np.ndarray, note: str = "", classes: int = CLASSES, among: np.ndarray | None = None
+) -> Theme:
+    """Classes of `values` with about as many in each, or as many of `among`. Equal values share a class.
+
+    The legend gives the least and the greatest value that a class really holds.
+    """
+    known = values if among is None else among
+    known = np.sort(known[np.isfinite(known)])
     if not len(known):
         raise GeomatchError(f"{title} has no values.")
-    cuts = np.quantile(known, np.linspace(0, 1, 6), method="inverted_cdf")
-    breaks = np.array([cuts[0], *np.unique(cuts[1:])])
-    return graded(title, values, breaks, "sequential", note)
+    cuts = known[-(-np.arange(1, classes + 1) * len(known) // classes) - 1]
+    # A value that fills several classes gets one to itself, so that it does not swallow those below it.
+    heavy = np.searchsorted(known, cuts[1:][np.diff(cuts) == 0])
+    highs = np.unique([*cuts, *known[heavy[heavy > 0] - 1]])
+    lows = known[np.append(0, np.searchsorted(known, highs[:-1], "right"))]
+    finite = np.where(np.isfinite(values), values, np.nan)
+    found = graded(title, finite, np.append(known[0], highs), "sequential", note)
+    return replace(found, texts=[*_ranges(lows, highs), *found.texts[len(highs) :]], hint="" if note else "Quantiles")
+
+
+def _ranges(lows: np.ndarray, highs: np.ndarray) -> list[str]:
+    """With more digits than usual where different limits would read the same."""
+    limits = {*lows.tolist(), *highs.tolist()}
+    texts = {limit: number(limit) for limit in limits}
+    for digits in range(5, 18):
+        if len(set(texts.values())) < len(limits):
+            texts = {limit: f"{limit:,.{digits}g}" for limit in limits}
+    return [
+        f"{texts[low]} to {texts[high]}" if low < high else texts[low] for low, high in zip(lows, highs, strict=True)
+    ]
 
 
 def graded(title: str, values: np.ndarray, breaks: np.ndarray, ramp: str, note: str = "") -> Theme:
@@ -76,7 +107,7 @@ def graded(title: str, values: np.ndarray, breaks: np.ndarray, ramp: str, note: 
     codes = np.searchsorted(breaks[1:-1], values).astype(np.int32)
     codes[missing] = classes
     tints = [scheme(ramp)[i] for i in np.linspace(0, len(scheme(ramp)) - 1, classes).round().astype(int)]
-    texts = [f"{number(low)} to {number(high)}" if low < high else number(low) for low, high in pairwise(breaks)]
+    texts = _ranges(breaks[:-1], breaks[1:])
     if missing.any():
         texts.append("no value")
         tints.append(NO_LABEL)

@@ -6,9 +6,8 @@ import numpy as np
 
 from geomatch.formatting import decimals, number, short
 from geomatch.records import ColumnId
-from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Text, text_width
+from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Text, shortened, text_width
 from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
-from geomatch.render.ink import SELECTED
 from geomatch.stats.arranged import VALUES, arranged, best_partners
 from geomatch.workspace.colours import cluster_colours
 from geomatch.workspace.comparison import weighted, weighting_name
@@ -46,7 +45,9 @@ def crosstab_chart(
     filled = np.argwhere(found.sizes > 0).tolist()
     texts = [short(found.values[i, j]) if values == "counts" else f"{found.values[i, j]:.0%}" for i, j in filled]
     best = [
-        f"{names[1][partner[0]]}  {decimals(partner[1], 2)}" if (partner := found.partners.get(code)) else ""
+        f"{shortened(b.texts[partner[0]], 36)}  {decimals(partner[1], 2)}"
+        if (partner := found.partners.get(code))
+        else ""
         for code in found.rows.tolist()
     ]
 
@@ -58,17 +59,19 @@ def crosstab_chart(
         )
 
     def draw(room: Room) -> Drawing:
-        extra = min(max(map(text_width, [*best, "Best, J"])), room.longest_label) + 10
+        extra = min(max(map(text_width, [*best, "Best, J"])), 0.6 * room.longest_label) + 8
         grid, most = (
             Grid(room, down, across, max(texts, key=text_width, default=""), extra),
             found.values.max(initial=0),
         )
         for (i, j), text in zip(filled, texts, strict=True):
             grid.cell(i, j, heat((found.values[i, j] / most) ** 0.6, room.ink), text)
-        if grid.h >= 12:
+        if grid.h >= 12.5:
             grid.marks.append(Text(grid.right, grid.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
             for i, text in enumerate(best):
-                grid.marks.append(Text(grid.right, grid.box(i, 0)[1], extra, grid.h, text, room.ink.text, "right"))
+                grid.marks.append(
+                    Text(grid.right + 8, grid.box(i, 0)[1], extra - 8, grid.h, text, room.ink.text, "right")
+                )
 
         def hit(x: float, y: float) -> Hit | None:
             if (at := grid.at(x, y)) is None:
@@ -89,9 +92,7 @@ def crosstab_chart(
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
             marks: list[Mark] = []
             for i, j in np.argwhere(counts[0].reshape(-1, stride)[:-1, :-1]).tolist():
-                x, y, w, h = grid.box(i, j)
-                share = counts[0][i * stride + j] / totals[i * stride + j]
-                marks += [Rect(x, y, w, h, None, SELECTED), Rect(x, y + h - min(h, 4), w * share, min(h, 4), SELECTED)]
+                marks += grid.selected(i, j, counts[0][i * stride + j] / totals[i * stride + j])
             return marks
 
         drawing = grid.drawing()

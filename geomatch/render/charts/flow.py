@@ -10,7 +10,19 @@ import numpy as np
 from geomatch.errors import GeomatchError
 from geomatch.records import ColumnId
 from geomatch.render.charts.crosstab import axis_of
-from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, text_width
+from geomatch.render.charts.drawing import (
+    LEADING,
+    Chart,
+    Drawing,
+    Hit,
+    Mark,
+    Rect,
+    Room,
+    Shape,
+    Text,
+    text_width,
+    wrapped,
+)
 from geomatch.render.ink import readable_on
 from geomatch.stats.crosstab import Crosstab, crosstab
 from geomatch.workspace.document import Document
@@ -83,19 +95,25 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
 
     def draw(room: Room) -> Drawing:
         ink = room.ink
-        bar = min(
-            max(text_width(text) for axis in axes for text in ["0", *axis.labels[:200]]) + 8, room.longest_label / 1.5
-        )
-        heading = min(max(map(text_width, names)) * 1.12, room.longest_label)
-        margin = max(heading - bar, 0) / 2 + 1
-        step = max((room.width - 2 * margin - bar) / len(tables), 1 if room.fit else max(bar + 36, heading + 4))
-        height = max(room.height - LINE - 6, 40)
+        widest = max(text_width(text) for axis in axes for text in ["0", *axis.labels[:200]])
+        bar = min(widest + 8, room.longest_label / 1.5)
+        heading = min(max(text_width(name, bold=True) for name in names), room.longest_label)
+        least = max(bar + 36, heading + 4)
+        if room.fit or room.paper:
+            bar, least = min(bar, 0.5 * room.width / len(names)), 1
+        # Headings that would run into each other take turns on two lines.
+        lines = 2 if least == 1 and len(names) * (heading + 4) > room.width else 1
+        if lines == 2:
+            heading = min(heading, 2 * room.width / (len(names) + 1) - 4)
+        top, margin = lines * LEADING + 4, max(heading - bar, 0) / 2 + 1
+        step = max((room.width - 2 * margin - bar) / len(tables), least)
+        height = max(room.height - top - 6, 20)
         space = min(5, 0.2 * height / max(found.k for found in labels) if any(found.k for found in labels) else 0)
         scale = (height - space * (max(found.k for found in labels) - 1)) / max(len(document.narrowed()), 1)
         tops, marks = [], list[Mark]()
         for found, rank in zip(labels, ranks, strict=True):
             spans = found.counts[np.argsort(rank)] * scale + space
-            tops.append((LINE + 3 + (height + space - spans.sum()) / 2 + np.cumsum(spans) - spans)[rank])
+            tops.append((top + 3 + (height + space - spans.sum()) / 2 + np.cumsum(spans) - spans)[rank])
 
         def ribbon(g: int, r: int, rows: float, colour: str) -> Shape:
             gap = gaps[g]
@@ -112,12 +130,18 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
             marks += [ribbon(g, r, size, axes[g].swatches[gap.source[r]] + "66") for r, size in enumerate(gap.size)]
         for g, (axis, found) in enumerate(zip(axes, labels, strict=True)):
             x = margin + g * step
-            marks.append(Text(x + (bar - heading) / 2 - 1, 0, heading + 2, LINE, axis.title, ink.text, bold=True))
+            marks.append(
+                Text(x + (bar - heading) / 2, g % lines * LEADING, heading, LEADING, axis.title, ink.text, bold=True)
+            )
             for code in np.argsort(-found.counts[:-1])[:1000].tolist():
                 y, h = tops[g][code], max(found.counts[code] * scale, 0.6)
                 marks.append(Rect(x, y, bar, h, axis.swatches[code]))
-                if h >= 10:
-                    marks.append(Text(x, y, bar, h, axis.labels[code], readable_on(axis.swatches[code])))
+                words = wrapped(axis.labels[code], bar - 2, int(h // 12.5)) if h >= 12 else []
+                if bar < 40 and len(words) > 1:
+                    words = [found.texts[code]]
+                for i, text in enumerate(words):
+                    middle = y + h / 2 + (i - len(words) / 2) * 12.5
+                    marks.append(Text(x, middle, bar, 12.5, text, readable_on(axis.swatches[code])))
 
         def hit(x: float, y: float) -> Hit | None:
             g, along = int((x - margin) // step), (x - margin) % step
@@ -127,9 +151,9 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
                     return Hit(tip, partial(np.equal, labels[g].codes, code))
             elif 0 <= g < len(gaps):
                 gap, eased = gaps[g], np.interp((along - bar) / (step - bar), _STEPS, _EASED)
-                top = (tops[g][gap.source] + gap.offsets[0] * scale) * (1 - eased)
-                top += (tops[g + 1][gap.goal] + gap.offsets[1] * scale) * eased
-                for r in np.flatnonzero((top - 0.5 <= y) & (y <= top + gap.size * scale + 0.5))[-1:]:
+                upper = (tops[g][gap.source] + gap.offsets[0] * scale) * (1 - eased)
+                upper += (tops[g + 1][gap.goal] + gap.offsets[1] * scale) * eased
+                for r in np.flatnonzero((upper - 0.5 <= y) & (y <= upper + gap.size * scale + 0.5))[-1:]:
                     ends = (
                         f"{names[g]} {axes[g].labels[gap.source[r]]} → {names[g + 1]} {axes[g + 1].labels[gap.goal[r]]}"
                     )
@@ -138,7 +162,7 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
 
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
             veils: list[Mark] = [
-                Rect(margin + g * step + bar, LINE, step - bar, height + 6, ink.paper + "b0") for g in range(len(gaps))
+                Rect(margin + g * step + bar, top, step - bar, height + 6, ink.paper + "b0") for g in range(len(gaps))
             ]
             return veils + [
                 ribbon(g, r, selected[r], axes[g].swatches[gaps[g].source[r]] + "e6")
@@ -147,8 +171,18 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
             ]
 
         groups = [(gap.codes, len(gap.size) + 1) for gap in gaps]
-        return Drawing(2 * margin + bar + step * len(tables), height + LINE + 6, marks, hit, (0, 0), groups, highlight)
+        return Drawing(2 * margin + bar + step * len(tables), height + top + 6, marks, hit, (0, 0), groups, highlight)
+
+    def numbers() -> dict[str, Sequence[object]]:
+        """A row for every pair of clusters that share a shape, drawn or not."""
+        cells = [
+            (names[g], axes[g].labels[source], names[g + 1], axes[g + 1].labels[goal], size)
+            for g, table in enumerate(tables)
+            for source, goal, size in zip(table.row, table.column, table.size.tolist(), strict=True)
+        ]
+        headings = "From", "From cluster", "To", "To cluster", "Rows"
+        return {heading: [cell[i] for cell in cells] for i, heading in enumerate(headings)}
 
     note = "A ribbon's width is the number of shapes that two clusters share."
     note += f" Shown: the {MAX_RIBBONS} largest of each step." if any(len(t.size) > MAX_RIBBONS for t in tables) else ""
-    return Chart("Flow between clusterings", note, draw, (max(140 * len(names), 520), 480))
+    return Chart("Flow between clusterings", note, draw, (max(140 * len(names), 520), 480), numbers)

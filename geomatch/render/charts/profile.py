@@ -1,63 +1,221 @@
-"""Each cluster's means, as a heat map."""
+"""A profile as a heat map, and as a line of words for each cluster."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from geomatch.formatting import number, short
-from geomatch.records import ColumnId
-from geomatch.render.charts.crosstab import axis_of, positions
-from geomatch.render.charts.drawing import Chart, Drawing, Hit, Mark, Rect, Room, text_width
+from geomatch.render.charts.crosstab import positions
+from geomatch.render.charts.drawing import (
+    LEADING,
+    LINE,
+    Chart,
+    Drawing,
+    Hit,
+    Mark,
+    Rect,
+    Room,
+    Text,
+    paragraph,
+    text_width,
+    wrapped,
+)
 from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
-from geomatch.render.ink import SELECTED
+from geomatch.render.charts.legend import colour_bar
+from geomatch.render.ink import SELECTED, Ink
+from geomatch.workspace.colours import cluster_colours
 from geomatch.workspace.document import Document
-from geomatch.workspace.profiles import profiles
+from geomatch.workspace.profiles import OVERALL, STATISTICS, Profile
+
+_RED, _BLUE = "#b8322e", "#1b4f9e"
+_READINGS = {
+    "means": "Red lies above the overall mean, and blue below.",
+    "medians": "Red lies above the overall median, and blue below.",
+    "sds": "Red varies more than all the clusters together, and blue less.",
+    "index_scores": "The overall mean is 100. A variable with negative values has no index.",
+}
 
 
-def profile_chart(document: Document, indicator: ColumnId, columns: Sequence[ColumnId]) -> Chart:
-    """A hit on a variable's heading has that variable as its value."""
-    name, variables = document.name(indicator), [document.name(column) for column in columns]
-    found, labels = profiles(document, indicator, columns), document.labels(indicator)
-    shown = np.sort(np.argsort(-labels.counts[:-1], kind="stable")[:MAX_SIDE])
-    down, row = axis_of(document, indicator, shown), positions(labels.codes, shown, labels.k)
-    means, deviations = found.means[shown], np.nan_to_num(found.deviations[shown])
-    texts = {at: short(value) for at, value in np.ndenumerate(means)}
-    widest = max(set(texts.values()), key=text_width, default="")
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """The clusters of a profile that a chart has room for: the `most` largest, in the order of their labels."""
+
+    profile: Profile
+    colours: Sequence[str]
+    most: int = MAX_SIDE
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return np.sort(np.argsort(-self.profile.sizes[:-1], kind="stable")[: self.most])
+
+    @cached_property
+    def with_overall(self) -> np.ndarray:
+        """Their rows in the profile's figures, and then the overall one."""
+        return np.append(self.codes, self.profile.labels.k)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each row's place among them."""
+        return positions(self.profile.labels.codes, self.codes, self.profile.labels.k)
+
+    @property
+    def groups(self) -> list[tuple[np.ndarray, int]]:
+        return [(self.places, len(self.codes) + 1)]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [*(self.profile.cluster_names[code] for code in self.codes), OVERALL]
+
+    @cached_property
+    def swatches(self) -> list[str]:
+        return [self.colours[code] for code in self.codes]
+
+    @property
+    def cut(self) -> str:
+        """Says so where some are left out."""
+        k = self.profile.labels.k
+        return f" Shown: the {self.most} largest of {k:,} clusters." if k > self.most else ""
+
+    def shares(self, counts: Sequence[np.ndarray]) -> dict[int, float]:
+        """The selected share of each that has any, from the selected counts of `groups`."""
+        sizes = self.profile.sizes[self.codes]
+        return {i: counts[0][i] / sizes[i] for i in np.flatnonzero(counts[0][:-1]).tolist()}
+
+    def hit(self, i: int, more: str = "") -> Hit:
+        """The i-th of them, or all clusters after the last."""
+        tip = f"{self.profile.name} {self.names[i]} ({self.profile.sizes[self.with_overall[i]]:,}){more}"
+        return Hit(tip, lambda: self.places == i if i < len(self.codes) else self.profile.labels.labelled)
+
+
+def profile_table(profile: Profile, statistics: Sequence[str] = tuple(STATISTICS)) -> dict[str, Sequence[object]]:
+    """A row for each cluster and for all: the size, the description and these statistics of each variable."""
+    table: dict[str, Sequence[object]] = {
+        f"{profile.name} cluster": [*profile.cluster_names, OVERALL],
+        "Rows": profile.sizes.tolist(),
+    }
+    if profile.totals is not None:
+        table[f"Sum of {profile.weighting}"] = profile.totals.tolist()
+    table["Description"] = [*profile.descriptions, None]
+    for statistic in statistics:
+        for variable, values in zip(profile.variables, profile.figures(statistic).T.tolist(), strict=True):
+            table[f"{variable} {statistic.removesuffix('s').replace('_', ' ')}"] = values
+    return table
+
+
+def departures(profile: Profile, statistic: str) -> np.ndarray:
+    """How far each figure lies from the overall one, as the strength of its colour from -1 to 1."""
+    figures, spread = profile.figures(statistic), profile.figures("sds")[-1]
+    with np.errstate(all="ignore"):
+        if statistic == "sds":
+            return np.asarray(np.clip(np.nan_to_num(figures / spread - 1, posinf=0), -1, 1))
+        centres = profile.figures("medians" if statistic == "medians" else "means")
+        strengths = np.where(np.isnan(figures) | (spread == 0), 0, (centres - centres[-1]) / spread / 2)
+    return np.asarray(np.clip(np.nan_to_num(strengths), -1, 1))
+
+
+def tint(strength: float, ink: Ink) -> str:
+    """Blue at -1, and red at 1."""
+    return heat(abs(strength), ink, _RED if strength > 0 else _BLUE) if strength else ink.canvas
+
+
+def profile_chart(document: Document, profile: Profile, statistic: str = "means", subject: str = "") -> Chart:
+    """One statistic as a heat map. `subject` says what the variables are, and a heading's hit has its name."""
+    shown, variables = Shown(profile, cluster_colours(document, profile.indicator)), list(profile.variables)
+    figures = profile.figures(statistic)[shown.with_overall]
+    strengths = departures(profile, statistic)[shown.with_overall]
+    texts = np.array([[short(value) for value in row] for row in np.c_[profile.sizes[shown.with_overall], figures]])
+    widest = max(set(texts.flat), key=text_width)
+    clusters, measures = Axis(shown.names, swatches=shown.swatches), Axis(["Rows", *variables])
 
     def draw(room: Room) -> Drawing:
-        grid = Grid(room, down, Axis(variables), widest)
-        for (i, j), text in texts.items():
-            z = deviations[i, j]
-            grid.cell(i, j, heat(abs(z) / 2, room.ink, "#b8322e" if z > 0 else "#1b4f9e"), text)
+        key = LINE + 2 if room.paper and room.key else 0
+        inner = replace(room, height=room.height - key)
+        grid, flipped = Grid(inner, clusters, measures, widest), False
+        if not grid.has_numbers or grid.width > room.width + 1:
+            flipped = len(variables) >= len(shown.names) - 1
+        if flipped:
+            grid = Grid(inner, measures, clusters, widest)
+        for (i, j), text in np.ndenumerate(texts):
+            fill = tint(strengths[i, j - 1], room.ink) if j else room.ink.paper
+            grid.cell(*((j, i) if flipped else (i, j)), fill, str(text))
 
         def hit(x: float, y: float) -> Hit | None:
-            i, j = grid.at(x, y) or (-1, len(variables))
-            if i < 0:
-                return (
-                    Hit(f"{variables[j]}\nClick to map its quantiles", value=columns[j]) if j < len(variables) else None
-                )
-            tip = f"{name} {down.labels[i]} ({labels.counts[shown[i]]:,})"
-            if 0 <= j < len(variables):
-                tip += f"\nMean {variables[j]}: {number(means[i, j])} (z = {deviations[i, j]:+.2f})"
-            return Hit(tip, lambda: row == i)
+            i, j = (grid.at(x, y) or (-1, -1))[:: -1 if flipped else 1]
+            on_variable = 1 <= j <= len(variables)
+            if not 0 <= i < len(shown.names):
+                return Hit(f"{variables[j - 1]}\nClick to map it", value=variables[j - 1]) if on_variable else None
+            if not on_variable:
+                return shown.hit(i)
+            found, code = profile.variables[variables[j - 1]], shown.with_overall[i]
+            return shown.hit(
+                i,
+                f"\n{variables[j - 1]}: mean {number(found.means[code])} (z = {found.z_scores[code]:+.2f}), "
+                f"median {number(found.medians[code])}, SD {number(found.sds[code])}\non {found.counts[code]:,} rows",
+            )
 
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
-            marks: list[Mark] = []
-            for i in np.flatnonzero(counts[0][:-1]).tolist():
-                (x, y, _, h), width = grid.box(i, 0), grid.right - grid.left
-                share = counts[0][i] / labels.counts[shown[i]]
-                marks.append(Rect(x, y + h - min(h, 3), width * share, min(h, 3), SELECTED))
-            return marks
+            shares = shown.shares(counts).items()
+            if flipped:
+                return [mark for i, share in shares for mark in grid.selected(0, i, share)]
+            return [mark for i, share in shares for mark in grid.selected(i, 0, share, grid.columns)]
 
         drawing = grid.drawing()
-        drawing.hit, drawing.groups, drawing.highlight = hit, [(row, len(shown) + 1)], highlight
+        drawing.hit, drawing.groups, drawing.highlight = hit, shown.groups, highlight
+        if key:
+            ends = ("no spread", "twice the overall") if statistic == "sds" else ("−2 SD", "+2 SD")
+            drawing.marks += colour_bar(
+                grid.bottom + 3, room.width, lambda at: tint(2 * at - 1, room.ink), ends, room.ink
+            )
+            drawing.height += key
         return drawing
 
-    note = "Red lies above the layer's mean, and blue below."
-    note += f" Shown: the {MAX_SIDE} largest of {labels.k:,} clusters." if labels.k > MAX_SIDE else ""
-    size = 120 + 72 * len(variables), 60 + 24 * min(len(shown), 28)
-    table = {
-        f"{name} cluster": document.cluster_names(indicator),
-        **dict(zip(variables, found.means.T.tolist(), strict=True)),
-    }
-    return Chart(f"Means by cluster of {name}", note, draw, size, lambda: table)
+    title = f"{STATISTICS[statistic]}{subject} by cluster of {profile.name}{profile.weighted}"
+    size = min(170 + 56 * len(variables), 680), 80 + 21 * min(len(shown.names), 28)
+    return Chart(title, _READINGS[statistic] + shown.cut, draw, size, lambda: profile_table(profile))
+
+
+def description_chart(document: Document, profile: Profile) -> Chart:
+    """Each cluster's size, and the variables that set it apart."""
+    shown, masses = (
+        Shown(profile, cluster_colours(document, profile.indicator)),
+        profile.sizes if profile.totals is None else profile.totals,
+    )
+    shares = [f"{share:.0%}" if share >= 0.005 else "<1%" for share in masses[shown.codes] / (masses[-1] or 1)]
+    lines = []
+    for name, code in zip(shown.names, shown.codes, strict=False):
+        words = profile.descriptions[code]
+        lines.append(name if name.endswith(words) else f"{name}: {words}")
+
+    def draw(room: Room) -> Drawing:
+        marks: list[Mark] = []
+        left, tops = 20 + max(map(text_width, shares)) + 8, [0.0]
+        for i, text in enumerate(lines):
+            y, depth = tops[-1], len(wrapped(text, room.width - left)) * LEADING + 4
+            if room.fit and y + depth + (LEADING if i < len(lines) - 1 else 0) > room.height:
+                marks.append(
+                    Text(left, y, room.width - left, LEADING, f"and {len(lines) - i} more", room.ink.muted, "left")
+                )
+                break
+            marks += [
+                Rect(0, y + 1.5, 11, 11, shown.swatches[i]),
+                Text(16, y, left - 24, LEADING, shares[i], room.ink.muted, "right"),
+                *paragraph(left, y, room.width - left, text, room.ink.text),
+            ]
+            tops.append(y + depth)
+
+        def hit(x: float, y: float) -> Hit | None:
+            return shown.hit(int(np.searchsorted(tops, y, "right")) - 1) if 0 <= y < tops[-1] else None
+
+        def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
+            chosen = shown.shares(counts).items()
+            return [
+                Rect(0, tops[i] + LEADING, (left - 8) * share, 2, SELECTED) for i, share in chosen if i < len(tops) - 1
+            ]
+
+        return Drawing(room.width, tops[-1], marks, hit, groups=shown.groups, highlight=highlight)
+
+    note = "High and low lie half a standard deviation or more from the overall mean; very, one and a half."
+    title = f"The clusters of {profile.name}{profile.weighted}"
+    return Chart(title, note + shown.cut, draw, (520, LINE * len(lines)), lambda: profile_table(profile))

@@ -8,7 +8,21 @@ from geomatch.errors import GeomatchError
 from geomatch.formatting import decimals
 from geomatch.records import ColumnId
 from geomatch.render.charts.crosstab import axis_of
-from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, line, text_width
+from geomatch.render.charts.drawing import (
+    LINE,
+    Chart,
+    Drawing,
+    Hit,
+    Mark,
+    Rect,
+    Room,
+    Shape,
+    Text,
+    line,
+    text_width,
+    wrapped,
+)
+from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import SELECTED
 from geomatch.stats.validity import Scores
 from geomatch.workspace.document import Document
@@ -34,7 +48,7 @@ def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, ki
     low, mean = min(np.floor(values[rows].min() * 4) / 4, 0), scores.overall[kind]
 
     def draw(room: Room) -> Drawing:
-        ink, height = room.ink, max(room.height - LINE - 8, 40)
+        ink, height = room.ink, max(room.height - LINE - 8, 16)
         left = min(max(map(text_width, axis.labels[:200])), room.longest_label) + 20
         width, pitch = max(room.width - left - 12, 40), height / len(rows)
 
@@ -47,17 +61,16 @@ def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, ki
         def stairs(start: float, x: np.ndarray, at: np.ndarray, colour: str) -> Shape:
             return Shape(np.column_stack([np.r_[start, np.repeat(x, 2), start], np.repeat(y_of(at), 2)]), colour)
 
-        marks: list[Mark] = []
-        for tick in np.arange(low, 1.01, 0.25):
-            x = float(x_of(tick))
-            marks += [line(x, 4, x, height + 4, ink.rule), Text(x - 20, height + 6, 40, LINE, f"{tick:g}", ink.muted)]
+        marks = Scale(low, 1, left, left + width).level(4, height + 4, ink)
         for code in np.flatnonzero(np.diff(edges)).tolist():
             start, stop = edges[code : code + 2]
             at = np.linspace(start, stop, min(stop - start, int((stop - start) * pitch) + 1) + 1).astype(int)
             marks.append(stairs(float(x_of(0)), x_of(values[rows[(at[:-1] + at[1:]) // 2]]), at, axis.swatches[code]))
-            if (stop - start) * pitch >= 9:
-                middle = float(y_of((start + stop) / 2)) - LINE / 2
-                marks.append(Text(0, middle, left - 16, LINE, axis.labels[code], ink.text, "right"))
+            if (room_for := int((stop - start) * pitch // 12.5)) >= 1:
+                words = wrapped(axis.labels[code], left - 16, room_for)
+                for i, text in enumerate(words):
+                    y = float(y_of((start + stop) / 2)) + (i - len(words) / 2) * 12.5
+                    marks.append(Text(0, y, left - 16, 12.5, text, ink.text, "right"))
         marks.append(line(float(x_of(mean)), 4, float(x_of(mean)), height + 4, ink.text))
 
         def between(y0: float, y1: float) -> np.ndarray:

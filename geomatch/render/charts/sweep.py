@@ -44,6 +44,8 @@ def sweep_chart(
         ink, across = room.ink, int(np.clip(room.width // (200 if room.paper else 270), 1, 4))
         entries = [Entry(name, tints[s], 1) for s, name in enumerate(series)]
         marks, top = legend(entries, room.width, room.height / 4, ink) if len(series) > 1 and room.key else ([], 0)
+        while room.fit and (room.height - top) / -(-len(curves) // across) < 80 and room.width / (across + 1) >= 100:
+            across += 1
         down = -(-len(curves) // across)
         w, h = (room.width + _GAP) / across, max((room.height - top) / down, 0 if room.fit else 100)
         height = h - 2 * LINE - 16

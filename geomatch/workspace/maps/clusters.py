@@ -9,7 +9,7 @@ from geomatch.progress import Progress
 from geomatch.records import ColumnId
 from geomatch.stats import differences
 from geomatch.workspace import scoring
-from geomatch.workspace.colours import FLAGGED, NO_LABEL, UNMATCHED, colours, reference_of
+from geomatch.workspace.colours import NO_LABEL, UNMATCHED, colours, reference_of
 from geomatch.workspace.columns import Matching
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.base import Map
@@ -59,13 +59,12 @@ def _colour_note(document: Document, column: ColumnId) -> str:
 
 def _clusters(document: Document, column: ColumnId) -> Theme:
     labels, texts = document.all_labels(column), _entries(document, column)
-    is_flag = document.role(column) in ("selection", "disagreement")
-    tints = [UNMATCHED if text == "0" else FLAGGED for text in labels.texts] if is_flag else colours(document, column)
+    is_flag, tints = document.role(column) in ("selection", "disagreement"), colours(document, column)
     if labels.counts[-1]:
         texts.append("no label")
         tints.append(NO_LABEL)
     found = Theme(document.name(column), labels.codes, texts, tints, labels=labels.texts)
-    return found if is_flag else replace(found, note=_colour_note(document, column), styled=column)
+    return found if is_flag else replace(found, hint=_colour_note(document, column), styled=column)
 
 
 def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | None:
@@ -92,5 +91,6 @@ def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | 
         tints.append(NO_LABEL)
     noun = "clusters" if len(matching.clusters) > 1 else "cluster"
     title = f"{document.name(matching.origin)} {noun} {listed(matching.clusters, 6)} in {target_name}"
-    note = f"Cluster Match Map, in the colours of {document.name(shown)}"
-    return Theme(title, codes, [*texts, "unmatched"], [*tints, UNMATCHED], note, shown, target.texts, borders=borders)
+    hint = f"Cluster Match Map, in the colours of {document.name(shown)}"
+    texts, tints = [*texts, "unmatched"], [*tints, UNMATCHED]
+    return Theme(title, codes, texts, tints, styled=shown, labels=target.texts, borders=borders, hint=hint)

@@ -1,14 +1,15 @@
 """Maps of one numeric column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from geomatch.errors import GeomatchError
 from geomatch.progress import Progress
 from geomatch.records import ColumnId
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.base import Map
-from geomatch.workspace.themes import Theme, graded, quantiles
+from geomatch.workspace.themes import CLASSES, MAX_CLASSES, Theme, graded, quantiles
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,24 @@ class VariableMap(Map):
 
 
 @dataclass(frozen=True)
-class QuantileMap(VariableMap):
+class ClassedMap(Map):
+    """A map whose number of `classes` can be chosen."""
+
+    classes: int = field(default=CLASSES, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.classes <= MAX_CLASSES:
+            raise GeomatchError(f"A map has from 2 to {MAX_CLASSES} classes, not {self.classes}.")
+
+
+@dataclass(frozen=True)
+class QuantileMap(VariableMap, ClassedMap):
     """Classes with about as many rows in each."""
 
     kind = "quantiles"
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        return quantiles(document.name(self.variable), document.numbers(self.variable))
+        return quantiles(document.name(self.variable), document.numbers(self.variable), classes=self.classes)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId
 from geomatch.stats import differences
 from geomatch.workspace.document import Document
-from geomatch.workspace.maps.base import Map
+from geomatch.workspace.maps.graded import ClassedMap
 from geomatch.workspace.themes import Theme, quantiles
 
 
 @dataclass(frozen=True)
-class StabilityMap(Map):
+class StabilityMap(ClassedMap):
     """Each row's mean Jaccard index over the pairs of these clusterings."""
 
     kind = "stability"
@@ -34,4 +34,5 @@ class StabilityMap(Map):
 
     def theme(self, document: Document, progress: Progress) -> Theme:
         note = "Mean Jaccard index of a shape's clusters, in quantiles: 1 never varies"
-        return quantiles(f"Stability over {len(self.indicators)} clusterings", self.values(document, progress), note)
+        title = f"Stability over {len(self.indicators)} clusterings"
+        return quantiles(title, self.values(document, progress), note, self.classes)

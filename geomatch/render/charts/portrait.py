@@ -1,0 +1,18 @@
+"""The ways in which a profile can be shown."""
+
+from geomatch.render.charts.boxes import box_chart
+from geomatch.render.charts.drawing import Chart
+from geomatch.render.charts.profile import description_chart, profile_chart
+from geomatch.workspace.document import Document
+from geomatch.workspace.profiles import STATISTICS, Profile
+
+KINDS = {**STATISTICS, "boxes": "Box plots", "descriptions": "Descriptions"}
+
+
+def portrait_chart(document: Document, profile: Profile, kind: str, subject: str = "") -> Chart:
+    """The chart of one of the `KINDS`. `subject` says what the variables are."""
+    if kind == "boxes":
+        return box_chart(document, profile, subject)
+    if kind == "descriptions":
+        return description_chart(document, profile)
+    return profile_chart(document, profile, kind, subject)

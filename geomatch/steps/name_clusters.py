@@ -1,0 +1,39 @@
+"""Naming clusters after what sets them apart."""
+
+from dataclasses import dataclass, replace
+
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.document import Document
+from geomatch.workspace.profiles import needed_variables, profile
+from geomatch.workspace.state import Weighting
+
+
+@dataclass(frozen=True)
+class NameClusters(Step):
+    """Give each cluster of an `indicator` that has no name its description, such as "high poverty, low cars".
+
+    The `variables` default to those that the clustering was made from.
+    """
+
+    kind = "name_clusters"
+
+    indicator: ColumnId
+    variables: tuple[ColumnId, ...] = ()
+    weight_by: Weighting | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Name the clusters of {name_of(self.indicator)} from their profiles"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        variables = needed_variables(document, self.indicator, self.variables)
+        found = profile(document, self.indicator, variables, self.weight_by, progress)
+        names = dict(zip(found.labels.texts, found.descriptions, strict=True))
+
+        def named(document: Document) -> Document:
+            style = document.style(self.indicator)
+            return edits.changed(document, self.indicator, style=replace(style, names=names | style.names))
+
+        return Made(edit=named)

@@ -1,0 +1,96 @@
+"""Renumbering a clustering after a reference, so that a type keeps its number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+
+import pyarrow as pa
+
+from geomatch.errors import GeomatchError, listed
+from geomatch.names import free_name
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.stats.labels import Label
+from geomatch.stats.pairing import counterparts
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Column, Style
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.values import Values
+
+
+@dataclass(frozen=True)
+class Renumber(Step):
+    """Copy an `indicator`, giving each cluster the label of its counterpart in the `reference`, or else a new one.
+
+    The copy takes the original's place among the indicators and on the maps.
+    """
+
+    kind = "renumber"
+
+    indicator: ColumnId
+    reference: ColumnId
+    name: str | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Renumber {name_of(self.indicator)} after {name_of(self.reference)}"
+
+    def new_labels(self, document: Document) -> dict[str, Label]:
+        """The new label of each old one, by its text. One that means not clustered stays, if it is free."""
+        if self.indicator == self.reference:
+            raise GeomatchError(f"Choose another clustering than {document.name(self.indicator)} as the reference.")
+        own, theirs = document.labels(self.indicator), document.labels(self.reference)
+        table = document.crosstab(self.indicator, self.reference)
+        if not table.n:
+            names = f"{document.name(self.indicator)} and {document.name(self.reference)}"
+            raise GeomatchError(f"No row has a label in both {names}.")
+        numeric = type(theirs.values[0]) is int
+        labels = theirs.values if numeric else theirs.texts
+        found: dict[str, Label] = {own.texts[code]: labels[other] for code, other in counterparts(table).items()}
+        every, ignored = document.all_labels(self.indicator), document.style(self.indicator).ignored
+        for text, value in zip(every.texts, every.values, strict=True):
+            if text in ignored and theirs.find(text) is None and (type(value) is int or not numeric):
+                found[text] = value if numeric else text
+        fresh = _fresh_labels([*document.whole.all_labels(self.reference).values, *found.values()], numeric)
+        return {text: found[text] if text in found else next(fresh) for text in every.texts}
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        old, reference = document.column(self.indicator), document.name(self.reference)
+        name = free_name(f"{old.name}_R", edits.taken_names(document)) if self.name is None else self.name
+        edits.check_name(document, name)
+        labels = self.new_labels(document)
+        texts = {text: str(label) for text, label in labels.items()}
+        style = Style(
+            {texts[text]: given for text, given in old.style.names.items() if text in texts},
+            ignored=frozenset(texts[text] for text in old.style.ignored if text in texts),
+        )
+        values = pa.array([*labels.values(), None]).take(document.all_labels(self.indicator).codes)
+        new, theirs = ColumnId(), document.labels(self.reference)
+        alone = [
+            f"{text} is now {texts[text]}"
+            for text in document.labels(self.indicator).texts
+            if theirs.find(texts[text]) is None
+        ]
+        notes = [f"Clusters with no counterpart in {reference} have new labels: {listed(alone)}."] if alone else []
+        if old.memberships:
+            notes.append(f"The memberships stay with {old.name}.")
+        column = Column(name, Values(values), "clustering", style, old.recipe)
+        return Made({new: column}, (new,), notes=tuple(notes), edit=lambda document: self._in_place(document, new))
+
+    def _in_place(self, document: Document, new: ColumnId) -> Document:
+        state = document.state
+        maps = tuple(
+            replace(spec, indicator=new) if isinstance(spec, ClusterMap) and spec.indicator == self.indicator else spec
+            for spec in state.maps
+        )
+        indicators = tuple(new if one == self.indicator else one for one in state.indicators)
+        reference = self.reference if state.reference == self.indicator else state.reference
+        return document.having(indicators=indicators, maps=maps, reference=reference)
+
+
+def _fresh_labels(used: list[Label], numeric: bool) -> Iterator[Label]:
+    if numeric:
+        return count(max(0, *map(int, used)) + 1)
+    taken = set(map(str, used))
+    return (label for i in count(1) if (label := f"new {i}") not in taken)

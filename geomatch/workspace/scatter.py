@@ -1,0 +1,79 @@
+"""The rows as points in the plane of two variables, which are drawn and brushed just as a map's shapes are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from geomatch.errors import GeomatchError
+from geomatch.geometry.shapes import Shapes, shapes_from_wkb
+from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId
+from geomatch.stats.components import principal_components
+from geomatch.stats.fit import complete_rows, standardised
+from geomatch.workspace.document import Document
+from geomatch.workspace.recipe import Recipe
+from geomatch.workspace.scoring import space_of
+from geomatch.workspace.values import spread
+
+_WKB_POINT = np.dtype([("little_endian", "u1"), ("kind", "<u4"), ("xy", "<f8", 2)])
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """`points` lie in the unit square, whose lower left corner stands for `low` and whose sides for `span`.
+
+    A row that lacks a value has no point.
+    """
+
+    titles: tuple[str, str]
+    points: Shapes
+    low: np.ndarray
+    span: np.ndarray
+
+    @property
+    def drawn(self) -> np.ndarray:
+        """Which rows have a point."""
+        return np.asarray(~np.isnan(self.points.centres[:, 0]))
+
+    def values(self, x: float, y: float) -> np.ndarray:
+        """The two values that a place in the unit square stands for."""
+        return np.asarray(self.low + self.span * (x, y))
+
+
+def scatter_of(xy: np.ndarray, titles: tuple[str, str], progress: Progress = SILENT) -> Scatter:
+    """The scatter of an array with two columns."""
+    known = np.isfinite(xy).all(axis=1)
+    if not known.any():
+        raise GeomatchError(f"No row has a value of both {titles[0]} and {titles[1]}.")
+    values = xy[known]
+    low, span = values.min(axis=0), np.ptp(values, axis=0)
+    constant = span == 0
+    low, span = np.where(constant, low - 0.5, low), np.where(constant, 1, span)
+    points = np.ones(len(values), _WKB_POINT)
+    points["xy"] = (values - low) / span
+    offsets = np.append(0, np.cumsum(known)) * _WKB_POINT.itemsize
+    buffers = [
+        pa.py_buffer(np.packbits(known, bitorder="little")),
+        pa.py_buffer(offsets),
+        pa.py_buffer(points.tobytes()),
+    ]
+    wkb = pa.Array.from_buffers(pa.large_binary(), len(xy), buffers)
+    return Scatter(titles, shapes_from_wkb(wkb, None, progress), low, span)
+
+
+def variable_scatter(document: Document, x: ColumnId, y: ColumnId, progress: Progress = SILENT) -> Scatter:
+    """The scatter of two variables."""
+    xy = np.column_stack([document.numbers(x), document.numbers(y)])
+    return scatter_of(xy, (document.name(x), document.name(y)), progress)
+
+
+def component_scatter(document: Document, recipe: Recipe, progress: Progress = SILENT) -> Scatter:
+    """The scatter of the first two principal components of a recipe's variables."""
+    if len(recipe.variables) < 2:
+        raise GeomatchError("Two principal components take at least two variables. Choose a variable for each axis.")
+    variables = space_of(document, recipe).variables
+    rows = np.flatnonzero(complete_rows(variables))
+    found = principal_components(standardised(variables, rows, recipe.standardize), "2", recipe.whiten)
+    first, second = (f"PC{i + 1} ({share:.1%} of the variance)" for i, share in enumerate(found.shares))
+    return scatter_of(spread(found.scores, rows, len(document)), (first, second), progress)
