@@ -10,6 +10,7 @@ from typing import TypeAlias, TypedDict, TypeGuard, Unpack
 import numpy as np
 import pandas as pd
 
+from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError, counted, listed
 from geomatch.folders import SAMPLES, bundled
 from geomatch.io import frames
@@ -22,11 +23,14 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId, fields_of, from_plain, record_from_plain
 from geomatch.steps.apply import apply
 from geomatch.steps.base import Step
+from geomatch.steps.context import AddContext
 from geomatch.steps.derive import Derive
+from geomatch.steps.geographies import MarkGeographies
 from geomatch.steps.join import Join
 from geomatch.steps.judge import JudgeOn
 from geomatch.steps.missing import missing_steps
 from geomatch.steps.opening import fresh_document
+from geomatch.steps.project import Project
 from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
 from geomatch.steps.weights import UseWeights
@@ -133,6 +137,11 @@ class Options(TypedDict, total=False):
     ignore: object
     weights: object
     weights_key: str | None
+    geographies: Names | None
+    projection: str | None
+    context: Data | Sequence[Data] | None
+    context_labels: str | None
+    label_clusters: bool
     notify: Callable[[str], None]
     progress: Progress
 
@@ -171,8 +180,21 @@ def load(
         raise GeomatchError("There is no weights file to have that key. Give one with `weights=`.")
     if (ignore := options.get("ignore")) is not None:
         _ignore(source, ignore, named)
+    _display(source, options)
     _restrict(source, options.get("where"), _formulas(options.get("derive")))
     return source
+
+
+def _display(source: Source, options: Options) -> None:
+    if (names := options.get("geographies")) is not None:
+        source.do(MarkGeographies(tuple(source.document.find_all(names))))
+    if (projection := options.get("projection")) is not None:
+        source.do(Project(None if projection == "auto" else str(projection)))
+    if (context := options.get("context")) is not None:
+        for layer in context if isinstance(context, list | tuple) else [context]:
+            source.do(AddContext(Attachment.of(layer), options.get("context_labels")))
+    if options.get("label_clusters"):
+        source.document = source.document.having(display=replace(source.document.state.display, cluster_labels=True))
 
 
 def _opened(data: Data | None, geometry: bool, original: bool, options: Options) -> Source:

@@ -96,7 +96,23 @@ SOURCE: _Added = {
         Annotated[str | None, Option(metavar="EXPRESSION", help='Work on these rows only, such as "SOUTH == 1".')],
         None,
     ),
+    "geographies": (
+        Annotated[str | None, Option(metavar="A,B", help="Columns such as states, compared only when named.")],
+        None,
+    ),
     "ignore": (Annotated[list[str] | None, Option(metavar="LABEL", help="A label that means not clustered.")], None),
+}
+MAPS: _Added = {
+    "projection": (
+        Annotated[str | None, Option(metavar="CRS|auto|none", help="Show maps in this CRS, such as EPSG:5070.")],
+        None,
+    ),
+    "context": (
+        Annotated[list[str] | None, Option(metavar="LAYER", help="Draw its outlines over the maps. May be repeated.")],
+        None,
+    ),
+    "context_labels": (Annotated[str | None, Option(metavar="COLUMN|none", help="The labels of --context.")], None),
+    "label_clusters": (Annotated[bool, Option("--label-clusters", help="Name each cluster on the maps.")], False),
 }
 WEIGHTS: _Added = {
     "weights": (

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from geomatch.errors import GeomatchError
 from geomatch.geometry import projection_kernels
 from geomatch.geometry.seams import cut_for
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
@@ -26,14 +27,43 @@ _MERIDIAN_CODES = ("8802", "8812", "8822", "8833")
 _MERCATOR_LIMIT = 85.06
 
 
-class Projection:
-    """From one CRS to another, with x east and y north in both. What cannot be projected becomes infinite."""
+def checked_crs(text: str) -> CRS:
+    """The CRS of a code, a name, a PROJ string or WKT, if a map can be drawn in it."""
+    from pyproj import CRS
+    from pyproj.exceptions import CRSError
 
-    def __init__(self, source: CRS, target: CRS) -> None:
+    try:
+        crs = CRS.from_user_input(text.strip())
+    except CRSError:
+        raise GeomatchError(f"“{text:.60}” is no coordinate system. Give a code such as EPSG:5070, or WKT.") from None
+    if not (crs.is_projected or crs.is_geographic):
+        raise GeomatchError(f"{crs.name} is no system for maps. Give a projected or a geographic one.")
+    return crs
+
+
+def carried(box: Box, source: CRS, target: CRS) -> Box | None:
+    """The box in `target` around one in `source`. Across 180°, its east lies past that. None if it has none there."""
+    transformer = Projection(source, target).transformer
+    west, south, east, north = transformer.transform_bounds(*box)
+    if east < west and target.is_geographic:
+        east += 360
+    return (west, south, east, north) if math.isfinite(west + south + east + north) else None
+
+
+class Projection:
+    """From one CRS to another, with x east and y north in both. What cannot be projected becomes infinite.
+
+    A `target` of longitudes gets those within 180° of `middle`.
+    """
+
+    def __init__(self, source: CRS, target: CRS, middle: float = 0.0) -> None:
         self.source, self.target = source, target
         operation = (target.source_crs if target.is_bound and target.source_crs else target).coordinate_operation
         angles = [one for one in operation.params if one.code in _MERIDIAN_CODES] if operation else []
         self.meridian = math.degrees(float(angles[0].value) * angles[0].unit_conversion_factor) if angles else 0.0
+        self._wraps = target.is_geographic
+        if self._wraps:
+            self.meridian = middle
         mercator = operation is not None and operation.method_name.startswith(("Mercator", "Popular"))
         self._pole = math.inf
         if source.is_geographic:
@@ -41,18 +71,25 @@ class Projection:
             self._pole = quarter * (_MERCATOR_LIMIT / 90 if mercator else 1)
 
     @cached_property
-    def _transformer(self) -> Transformer:
+    def transformer(self) -> Transformer:
         from pyproj import Transformer
+        from pyproj.exceptions import ProjError
 
-        return Transformer.from_crs(self.source, self.target, always_xy=True)
+        try:
+            return Transformer.from_crs(self.source, self.target, always_xy=True)
+        except ProjError:
+            raise GeomatchError(f"{self.source.name} cannot be converted to {self.target.name}.") from None
 
     def forward(self, xy: np.ndarray) -> np.ndarray:
         """Points of the source, with x and y along the last axis, on the map."""
-        return np.stack(self._transformer.transform(xy[..., 0], xy[..., 1].clip(-self._pole, self._pole)), axis=-1)
+        x, y = self.transformer.transform(xy[..., 0], xy[..., 1].clip(-self._pole, self._pole))
+        if self._wraps:
+            x = x - 360 * np.round((np.nan_to_num(x, posinf=0, neginf=0) - self.meridian) / 360)
+        return np.stack([x, y], axis=-1)
 
     def inverse(self, xy: np.ndarray) -> np.ndarray:
         """Points of the map in the source."""
-        return np.stack(self._transformer.transform(xy[..., 0], xy[..., 1], direction="INVERSE"), axis=-1)
+        return np.stack(self.transformer.transform(xy[..., 0], xy[..., 1], direction="INVERSE"), axis=-1)
 
     def shown(self, box: Box) -> Box | None:
         """A box of the source on the map: about the same middle, with sides as long as its own are there."""
@@ -95,12 +132,12 @@ class Projected(Shapes):
     projection: Projection
 
 
-def project(shapes: Shapes, crs: CRS, progress: Progress = SILENT) -> Projected:
-    """The same rows in another CRS. `shapes` must have one."""
+def project(shapes: Shapes, crs: CRS, progress: Progress = SILENT, middle: float = 0.0) -> Projected:
+    """The same rows in another CRS. `shapes` must have one. `middle` is as for `Projection`."""
     assert shapes.crs is not None
-    projection = Projection(shapes.crs, crs)
+    projection = Projection(shapes.crs, crs, middle)
     ready = _ready(shapes, projection)
-    route = projection if ready.crs is shapes.crs else Projection(ready.crs or shapes.crs, crs)
+    route = projection if ready.crs is shapes.crs else Projection(ready.crs or shapes.crs, crs, middle)
     xy = _vertices(ready, route, progress.part(0, 0.8))
     bounds = np.full((len(shapes), 4), np.nan)
     enclose = KERNELS.get("enclose", shapes.small)
@@ -114,9 +151,7 @@ def project(shapes: Shapes, crs: CRS, progress: Progress = SILENT) -> Projected:
     centres = _moved(ready.centres, ready, route, SILENT)
     lost = ~np.isfinite(centres[:, 0])
     centres[lost] = (bounds[lost, :2] + bounds[lost, 2:]) / 2
-    same = {field.name: getattr(ready, field.name) for field in fields(Shapes)}
-    moved = {"xy": xy, "bounds": bounds, "centres": centres, "centroids": centres, "crs": crs, "turn": 0.0}
-    return Projected(**same | moved, projection=projection)
+    return Projected(xy, *ready.arrays[1:], bounds, centres, centres, shapes.wkb, crs, projection=projection)
 
 
 def _ready(shapes: Shapes, projection: Projection) -> Shapes:

@@ -46,7 +46,7 @@ def _cut(shapes: Shapes, row: int, meridian: float) -> Geometry:
     for part in range(shapes.row_start[row], shapes.row_start[row + 1]):
         whole = _part(shapes, part)
         west, _, east, _ = whole.bounds
-        first, last = _turn(west - _HAIR, meridian), _turn(east + _HAIR, meridian)
+        first, last = _turn(np.array([west - _HAIR, east + _HAIR]), meridian).tolist()
         if first == last or west == east:
             pieces.append(whole)
             continue

@@ -271,7 +271,7 @@ class Document:
         """The columns that could be indicators."""
 
         def fits(column: ColumnId, about: Column) -> bool:
-            if column in self.state.indicators or about.role == "clustering":
+            if column in (*self.state.indicators, *self.state.geographies) or about.role == "clustering":
                 return True
             key = "categorical", about.values, about.name
             return self.memos.results.get(key, lambda: detect.is_categorical(about.name, about.values))

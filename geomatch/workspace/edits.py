@@ -86,12 +86,14 @@ def repaired(document: Document) -> Document:
     kept = [i for i, spec in enumerate(specs) if whole(spec)]
     maps = [specs[i] for i in kept] or [ClusterMap(indicators[0]) if indicators else PlainMap()]
     known = state.viewports or (None,)
+    references = [column for column in (state.reference, *indicators) if column not in state.geographies]
     return document.having(
         indicators=indicators,
         maps=tuple(maps),
         viewports=tuple(known[0] if state.linked else known[min(i, len(known) - 1)] for i in kept or [0]),
         active=kept.index(state.active) if state.active in kept else max(min(state.active, len(maps) - 1), 0),
-        reference=state.reference if document.has(state.reference) else next(iter(indicators), None),
+        reference=next(filter(document.has, references), None),
+        geographies=tuple(filter(document.has, state.geographies)),
         weight_by=state.weight_by if whole(state.weight_by) else None,
         common=state.common if whole(state.common) else None,
     )

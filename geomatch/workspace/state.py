@@ -11,6 +11,7 @@ from typing import Literal, Self
 from geomatch.errors import GeomatchError
 from geomatch.records import ColumnId, Custom, Find, NameOf, Plain, Tagged
 from geomatch.workspace.columns import Column
+from geomatch.workspace.display import Display
 from geomatch.workspace.history import Entry
 from geomatch.workspace.packed import Links, Rows
 from geomatch.workspace.recipe import Recipe
@@ -112,4 +113,6 @@ class State:
     matched: bool = True
     reference: ColumnId | None = None
     palette: Palette = "standard"
+    geographies: tuple[ColumnId, ...] = ()
+    display: Display = field(default_factory=Display)
     crs: NamedCrs | None = None

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from geomatch.geometry.shapes import Shapes
+from geomatch.progress import SILENT, Progress
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.raster import KERNELS, premultiplied
+from geomatch.workspace.document import Document
+from geomatch.workspace.projecting import context_shapes, map_shapes
 
 DOT_RADIUS = 3.0
 
@@ -37,6 +40,17 @@ class Scene:
     context: tuple[Context, ...] = ()
     cluster_labels: bool = False
     scale_bar: bool = False
+
+
+def scene_of(document: Document, progress: Progress = SILENT) -> Scene:
+    """The document's shapes and context layers in its projection."""
+    display = document.state.display
+    shapes = map_shapes(document, display.projection, progress)
+    context = [
+        Context(context_shapes(document, layer, shapes, progress), layer.labels, layer.colour)
+        for layer in display.context
+    ]
+    return Scene(shapes, tuple(context), display.cluster_labels, scale_bar=True)
 
 
 def context_images(context: Context, camera: Camera, ink: Ink) -> list[np.ndarray]:

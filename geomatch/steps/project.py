@@ -1,0 +1,44 @@
+"""Choosing the projection of the maps."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from geomatch.errors import GeomatchError, counted
+from geomatch.progress import Progress
+from geomatch.records import NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace.display import AS_STORED
+from geomatch.workspace.document import Document
+from geomatch.workspace.projecting import map_shapes
+
+
+@dataclass(frozen=True)
+class Project(Step):
+    """Show maps and figures in a `projection`: a CRS such as `"EPSG:5070"`, or `"none"` for the layer's own.
+
+    Without one, longitude and latitude get an equal-area projection. The geometry and all numbers stay as they are.
+    """
+
+    kind = "project"
+    sees_all_rows = True
+
+    projection: str | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        return "Change the projection"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        shapes, name = document.shapes(progress), document.layer.name
+        if shapes.crs is None and self.projection not in (None, AS_STORED):
+            raise GeomatchError(f"{name} has no CRS, so it cannot be projected. Say what it is in with `crs=`.")
+        progress.update(0, "Projecting")
+        shown = np.isfinite(map_shapes(document, self.projection, progress).bounds[:, 0])
+        if not shown.any():
+            raise GeomatchError(f"That projection cannot show any of {name}. Choose one that is made for its region.")
+        lost = np.count_nonzero(np.isfinite(shapes.bounds[:, 0]) & ~shown)
+        notes = (f"This projection cannot show {counted(lost, 'shape')}.",) if lost else ()
+        return Made(notes=notes, edit=self._projected)
+
+    def _projected(self, document: Document) -> Document:
+        return document.having(display=replace(document.state.display, projection=self.projection))
