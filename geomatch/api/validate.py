@@ -6,6 +6,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
+from geomatch.api import display
 from geomatch.api.source import Data, Names, Options, Source, load
 from geomatch.errors import GeomatchError, listed
 from geomatch.names import free_name
@@ -23,6 +24,12 @@ class Validity(NamedTuple):
     rows: pd.DataFrame
     undefined: dict[str, str]
     errors: dict[str, float]
+
+    def __repr__(self) -> str:
+        return display.as_text(self._asdict())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self._asdict())
 
 
 def partition_of(source: Source, indicator: str | None, memberships: Names | None, fuzzifier: float | None) -> ColumnId:
