@@ -70,7 +70,7 @@ def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Pr
     found.sort(key=score)
     if shortfall(problem.quotas, found[0]) or (problem.quotas and len(starts) == _MANY_CHAINS):
         price = _MENDING_PRICE * _heats(rows, first, False)[0]
-        effort = int(np.clip(10 * moves, 2_000_000 // len(starts), 20_000_000))
+        effort = int(np.clip(10 * moves, 0 if n <= SMALL else 1_000_000, 20_000_000))
         progress.update(0, "Meeting the constraints")
         mendings = [(rows, codes, k, price, effort, seed) for codes, seed in zip(found, seeds, strict=True)]
         found = watched(mend, mendings, progress.part(0, 0.8))

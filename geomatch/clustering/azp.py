@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geomatch.clustering.annealing import improve, search
+from geomatch.clustering.annealing import SMALL, improve, search
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.quotas import not_found, shortfall
 from geomatch.clustering.schc import regions, ward_tree
@@ -33,7 +33,8 @@ def _from_start(problem: Problem, start: np.ndarray | None, progress: Progress, 
         return Solution(improve(problem, [start, start], moves, progress))
     if start is not None and shortfall(problem.quotas, start) > _NEAR:
         start = None
-    codes = search(problem, k, start, moves, progress, rounds=int(np.clip(30_000 // n, 1, 4)))
+    rounds = 1 if n <= SMALL else int(np.clip(30_000 // n, 1, 4))
+    codes = search(problem, k, start, moves, progress, rounds)
     if shortfall(problem.quotas, codes):
         raise not_found(problem.quotas, codes)
     return Solution(codes)

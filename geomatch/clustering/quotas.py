@@ -12,6 +12,10 @@ from geomatch.errors import GeomatchError, counted
 ROUNDING = 1e-12
 
 
+class NotFound(GeomatchError):
+    """A search ended without meeting bounds that may well be possible."""
+
+
 @dataclass(frozen=True, eq=False)
 class Quota:
     """Each region's sum of `amounts`, which are not negative, must lie from `low` to `high`."""
@@ -122,7 +126,7 @@ def _check_alone(quota: Quota, k: int | None) -> None:
         )
 
 
-def not_found(quotas: Sequence[Quota], nearest: np.ndarray) -> GeomatchError:
+def not_found(quotas: Sequence[Quota], nearest: np.ndarray) -> NotFound:
     """The error for a search that ended at these regions, which miss their bounds."""
     k = int(nearest.max()) + 1
     sentences = ["The search found no regions that meet the constraints, though some may exist."]
@@ -139,4 +143,4 @@ def not_found(quotas: Sequence[Quota], nearest: np.ndarray) -> GeomatchError:
         if math.isclose(quota.low + quota.high, 2 * sums.mean()):
             remedy = f"the balance to {math.ceil(1000 * np.abs(sums / sums.mean() - 1).max()) / 10:g}%"
         sentences.append(f"At its nearest, {missing:,} of {k:,} missed {quota.name} {quota.wanted}: loosen {remedy}.")
-    return GeomatchError(" ".join([*sentences, "Another seed may also do."]))
+    return NotFound(" ".join([*sentences, "Another seed may also do."]))

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from geomatch.attachments import Attachment
@@ -18,7 +18,7 @@ from geomatch.records import ColumnId, NameOf, Plain, columns_in, record_from_pl
 from geomatch.steps.base import Made, Step
 from geomatch.steps.runs import Runs, summary
 from geomatch.workspace import edits
-from geomatch.workspace.columns import Column, Memberships
+from geomatch.workspace.columns import Column, Memberships, Tally
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.recipe import Recipe, Scaling
@@ -124,7 +124,7 @@ class Cluster(MethodStep):
         names = [f"{stem}_k{k}" for k in self.k] if len(self.k) > 1 else [stem]
         if self.name is not None:
             edits.check_name(document if len(names) == 1 else document.having(columns={}), self.name)
-        if len(self.k) == 1 and (key := self.run_key(document, self.k[0])) in document.memos.results:
+        if len(self.k) < 2 and (key := self.run_key(document, max(self.k, default=0))) in document.memos.results:
             found = [document.memos.results.get(key, lambda: self.clusterings(document, progress)[0])]
         else:
             found = self.clusterings(document, progress)
@@ -148,8 +148,13 @@ def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[Colu
         members[ColumnId()] = Column(f"{name}_u{i + 1}", measurements(u), "membership", missing=())
     memberships = Memberships(tuple(members), step.method.centre_power) if members else None
     values = cluster_numbers(clustering.numbers)
-    recipe = step.recipe if step.variables else None
-    return {ColumnId(): Column(name, values, "clustering", recipe=recipe, memberships=memberships), **members}
+    indicator = Column(
+        name, values, "clustering", recipe=step.recipe if step.variables else None, memberships=memberships
+    )
+    if (constraints := step.constraints) != Constraints():
+        tally = Tally(constraints.balance[0].column) if constraints.balance else None
+        indicator = replace(indicator, constraints=constraints, tally=tally)
+    return {ColumnId(): indicator, **members}
 
 
 def method_of(document: Document, method: object, parameters: Mapping[str, object]) -> Method:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from geomatch.clustering.bounds import Constraints
 from geomatch.errors import GeomatchError, NeedsChoice, counted, listed
 from geomatch.records import ColumnId
 from geomatch.stats.labels import Label, Labels
@@ -51,10 +52,18 @@ class Matching:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """What a legend adds up for each cluster: a column or, with none, the rows."""
+
+    column: ColumnId | None = None
+
+
+@dataclass(frozen=True)
 class Column:
     """One that came with the layer has no `role`. `order` is that of its labels, where they have one of their own.
 
     `missing` holds its codes for a missing value. Once `vouched` for, its other values are never taken for codes.
+    `constraints` were asked of its regions, `tally` is shown in its legend, and it was redrawn from `original`.
     """
 
     name: str
@@ -67,6 +76,9 @@ class Column:
     missing: tuple[float, ...] | None = None
     vouched: bool | None = None
     order: tuple[str, ...] | None = None
+    constraints: Constraints | None = None
+    tally: Tally | None = None
+    original: ColumnId | None = None
 
     def labels(self) -> Labels:
         """For statistics: a label marked as not clustered counts as none."""

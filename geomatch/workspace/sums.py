@@ -8,11 +8,13 @@ import numpy as np
 from geomatch.clustering.bounds import Constraints
 from geomatch.clustering.links import bridged, without_corners
 from geomatch.clustering.quotas import ROUNDING, span_text
-from geomatch.formatting import number
+from geomatch.errors import counted
+from geomatch.formatting import decimals, number
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf
+from geomatch.stats.agreement import ari
 from geomatch.stats.labels import Labels
 from geomatch.workspace.document import Document
 from geomatch.workspace.packed import Rows
@@ -104,3 +106,24 @@ def parts_of(document: Document, labels: Labels, edges_only: bool, progress: Pro
     key = "linked", document.state.weights, edges_only, Rows.of(labels.labelled)
     pieces = document.memos.results.get(key, linked, progress).within(labels.codes[rows]).components
     return np.bincount(labels.codes[rows][np.unique(pieces, return_index=True)[1]], minlength=labels.k)
+
+
+def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tuple[list[str], list[str]]:
+    """What a cluster map adds to each of its entries, and to its note, on a document without a subset."""
+    about, labels = document.column(indicator), document.labels(indicator)
+    details: dict[str, str] = {}
+    notes = []
+    if about.original and document.has(about.original):
+        table = document.crosstab(about.original, indicator)
+        notes.append(f"ARI {decimals(ari(table) if table.n else math.nan)} with {document.name(about.original)}")
+    if about.tally and (about.tally.column is None or document.has(about.tally.column)):
+        constraints = about.constraints or Constraints()
+        sums = sums_of(document, labels.codes, labels.k, about.tally.column, constraints)
+        parts = parts_of(document, labels, constraints.edges_only, progress)
+        cells = sums.cells() if sums.column else sums.distances()
+        for label, cell, count in zip(labels.texts, cells, parts.tolist(), strict=True):
+            details[label] = f"{cell}, in {count:,} parts" if count > 1 else cell
+        notes.append(f"{sums.heading(document.name)}, and the distance from the mean")
+        if apart := np.count_nonzero(parts > 1):
+            notes.insert(0, f"{counted(apart, 'cluster')} in several parts")
+    return [details.get(label, "") for label in document.all_labels(indicator).texts], notes

@@ -1,0 +1,107 @@
+"""Redrawing a clustering by hand, in a copy."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+import pyarrow as pa
+
+from geomatch.errors import GeomatchError, counted, listed
+from geomatch.names import free_name
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.stats.labels import Label, Labels
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import NO_CLUSTERINGS, Column, Tally
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.packed import Rows
+from geomatch.workspace.values import Values
+
+
+@dataclass(frozen=True)
+class Move(Step):
+    """Move `rows`, given as booleans, `to` a cluster of an `indicator`, or without that to a new one.
+
+    The first change makes a copy of the indicator, called `name`. A copy is itself changed, unless `name` is given.
+    """
+
+    kind = "move"
+    sees_all_rows = True
+
+    indicator: ColumnId
+    rows: Rows
+    to: Label | None = None
+    name: str | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        where = "a new cluster" if self.to is None else f"cluster {self.to}"
+        return f"Move {counted(self.rows.count, 'row')} to {where} of {name_of(self.indicator)}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        labels, rows = _labels(document, self.indicator), self.rows.among(len(document))
+        if not rows.any():
+            raise GeomatchError("Select the shapes to move.")
+        if self.to is None:
+            values = _with_new_label(labels, document.style(self.indicator).names)
+            to, codes = labels.k, labels.codes + ~labels.labelled
+        else:
+            values, to, codes = labels.values, labels.code_of(self.to, document.name(self.indicator)), labels.codes
+            if (codes[rows] == to).all():
+                raise GeomatchError(f"Those rows are in cluster {self.to} already.")
+        return _redrawn(document, self.indicator, Labels(np.where(rows, to, codes), values), self.name)
+
+
+@dataclass(frozen=True)
+class Merge(Step):
+    """Merge `clusters` of an `indicator` into the first of them, in a copy as `move` does."""
+
+    kind = "merge"
+    sees_all_rows = True
+
+    indicator: ColumnId
+    clusters: tuple[Label, ...]
+    name: str | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Merge clusters {listed(self.clusters, 4)} of {name_of(self.indicator)}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        labels, name = _labels(document, self.indicator), document.name(self.indicator)
+        merged = [labels.code_of(label, name) for label in self.clusters]
+        if len(set(merged)) < 2:
+            raise GeomatchError(f"Choose at least two clusters of {name} to merge.")
+        codes = np.where(np.isin(labels.codes, merged), merged[0], labels.codes)
+        return _redrawn(document, self.indicator, Labels(codes, labels.values), self.name)
+
+
+def _labels(document: Document, indicator: ColumnId) -> Labels:
+    if document.role(indicator) in NO_CLUSTERINGS:
+        raise GeomatchError(f"{document.name(indicator)} is no clustering, so it cannot be redrawn.")
+    return document.all_labels(indicator)
+
+
+def _with_new_label(labels: Labels, named: dict[str, str]) -> list[Label]:
+    """The labels and one more: the next number that has no name, or among words `new 1`."""
+    numbered = all(re.fullmatch("-?[0-9]{1,18}", text) for text in labels.texts)
+    first = max([0, *map(int, labels.texts)]) + 1 if numbered else 1
+    texts = (str(number) if numbered else f"new {number}" for number in count(first))
+    new = next(text for text in texts if text not in named and labels.find(text) is None)
+    if numbered and all(isinstance(value, int) for value in labels.values):
+        return [*labels.values, int(new)]
+    return [*labels.texts, new]
+
+
+def _redrawn(document: Document, indicator: ColumnId, labels: Labels, name: str | None) -> Made:
+    old = document.column(indicator)
+    values = Values(pa.array(labels.values).take(pa.array(labels.codes, mask=~labels.labelled)))
+    if old.original is not None and name is None:
+        return Made(edit=lambda current: edits.changed(current, indicator, values=values))
+    name = free_name(f"{old.name}_edit", edits.taken_names(document)) if name is None else name
+    edits.check_name(document, name)
+    bounded = old.constraints.columns if old.constraints else []
+    new, tally = ColumnId(), old.tally or Tally(next(iter(bounded), None))
+    copy = Column(name, values, "clustering", old.style, old.recipe, order=old.order, constraints=old.constraints)
+    return Made({new: replace(copy, original=old.original or indicator, tally=tally)}, (new,), (ClusterMap(new),))

@@ -1,0 +1,33 @@
+"""Choosing what an indicator's legend adds up."""
+
+from dataclasses import dataclass
+
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.steps.base import Made, Step
+from geomatch.workspace import edits
+from geomatch.workspace.columns import Tally
+from geomatch.workspace.document import Document
+
+
+@dataclass(frozen=True)
+class ShowSums(Step):
+    """In an `indicator`'s legend, show each cluster's sum `of` a column, or without one its rows, unless `hidden`."""
+
+    kind = "show_sums"
+    sees_all_rows = True
+
+    indicator: ColumnId
+    of: ColumnId | None = None
+    hidden: bool = False
+
+    def title(self, name_of: NameOf) -> str:
+        if self.hidden:
+            return f"Hide the sums of {name_of(self.indicator)}"
+        return f"Add up {name_of(self.of) if self.of else 'the rows'} in the legend of {name_of(self.indicator)}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        if self.of:
+            document.numbers(self.of)  # refuses a column that holds none
+        tally = None if self.hidden else Tally(self.of)
+        return Made(edit=lambda current: edits.changed(current, self.indicator, tally=tally))
