@@ -23,7 +23,7 @@ PLAIN, SHIFT, CTRL = (
 
 class Driver:
     def __init__(self, size=(1366, 768)):
-        self.app = application()
+        self.app, self.patient = application(), True
         self.app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         self._settings = TemporaryDirectory()
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, self._settings.name)
@@ -53,7 +53,7 @@ class Driver:
             self.app.processEvents()
 
     def settle(self):
-        """Until nothing more happens."""
+        """Until nothing more happens or, unless `patient`, only for the events that are due."""
         calm = 0
         while calm < 3:
             self.app.processEvents()
@@ -64,7 +64,7 @@ class Driver:
         assert fault is None, fault.detailedText()
 
     def busy(self):
-        return any(not job.unseen for job in self.window.jobs.running)
+        return self.patient and any(not job.unseen for job in self.window.jobs.running)
 
     @property
     def document(self):

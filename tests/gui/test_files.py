@@ -55,10 +55,11 @@ def test_several_layers_offer_a_choice_and_a_table_needs_no_map(ui, grid):
     assert "no geometry" in ui.window.menus.actions["add_map"].toolTip()
 
 
-def test_a_wrong_encoding_is_asked_for(ui, grid):
+def test_the_text_is_read_again_in_another_encoding(ui, grid):
     grid.assign(name="Київ").to_file("a.shp", encoding="cp1251")
     Path("a.cpg").write_text("UTF-8")
-    ui.choose(ui.open("a.shp").findChild(Choice), "cp1251")
+    ui.open("a.shp")
+    ui.choose(ui.menu("reopen").findChild(Choice), "cp1251")
     ui.press("Open")
     assert ui.values("name")[0] == "Київ"
     assert "cp1251" in ui.window.status.layer.text()

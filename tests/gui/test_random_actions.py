@@ -1,4 +1,4 @@
-"""Seeded random actions, after each of which the views must agree with the workspace.
+"""Seeded random actions, many of them while jobs still run. At rest, the views must agree with the workspace.
 
 GEOMATCH_STEPS=20000 makes it a long run, which also checks that memory does not grow.
 """
@@ -6,7 +6,8 @@ GEOMATCH_STEPS=20000 makes it a long run, which also checks that memory does not
 import gc
 import os
 import random
-from contextlib import suppress
+import time
+from contextlib import contextmanager, suppress
 
 import numpy as np
 from PySide6.QtCore import QPoint
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from geomatch import GeomatchError
 from geomatch.gui.chart_view import ChartView
+from geomatch.gui.dialogs.expressions import DeriveDialog, SubsetDialog
 from geomatch.gui.dialogs.fields import KField
 from geomatch.gui.search import SearchDialog
 from geomatch.gui.widgets import Choice, TickList
@@ -22,7 +24,7 @@ from geomatch.workspace.comparison import comparison
 from geomatch.workspace.maps.base import theme
 from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
 
-STEPS = int(os.environ.get("GEOMATCH_STEPS", "250"))
+STEPS = int(os.environ.get("GEOMATCH_STEPS", "140"))
 SLOW_OR_FINAL = {
     "leave",
     "manual",
@@ -47,7 +49,7 @@ class Monkey:
         ui, rng = self.ui, self.rng
         if not ui.window.is_open or len(ui.variables) > 25:
             ui.start_opening("squares.shp")
-        else:
+        elif ui.maps:
             moves = [self.command] * 6 + [
                 self.brush,
                 self.brush,
@@ -55,13 +57,33 @@ class Monkey:
                 self.legend,
                 self.chart,
                 self.cluster,
+                self.history,
                 self.reopen,
             ]
             rng.choice(moves)()
-        ui.settle()
-        while ui.dialog is not None:
-            self.answer(ui.dialog)
-            ui.settle()
+        self.answer_all()
+
+    def answer_all(self):
+        self.ui.settle()
+        while self.ui.dialog is not None:
+            self.answer(self.ui.dialog)
+            self.ui.settle()
+
+    @contextmanager
+    def hurried(self):
+        """The user waits for nothing, and each job takes up to a few of their actions."""
+        jobs = self.ui.window.jobs
+        run, self.ui.patient = jobs.run, False
+
+        def slowly(owner, work, *rest, **more):
+            delay = self.rng.random() * 0.03
+            return run(owner, lambda progress: (time.sleep(delay), work(progress))[1], *rest, **more)
+
+        jobs.run = slowly
+        yield
+        del jobs.run
+        self.ui.patient = True
+        self.answer_all()
 
     def command(self):
         actions = self.ui.window.menus.actions
@@ -103,6 +125,13 @@ class Monkey:
         if self.rng.random() < 0.3:
             self.ui.window.jobs.cancel()
 
+    def history(self):
+        view = self.ui.kind("history").reveal(self.ui.window)
+        self.ui.settle()
+        if self.ui.dialog is None and view.isVisible():
+            view.list.setCurrentRow(self.rng.randrange(view.list.count() + 1))
+            view.again.click()
+
     def reopen(self):
         self.ui.start_opening("doc.gpkg") if os.path.exists("doc.gpkg") else self.ui.start("save")
 
@@ -122,13 +151,12 @@ class Monkey:
                 if choice.count() and rng.random() < 0.4:
                     choice.setCurrentIndex(rng.randrange(choice.count()))
                     choice.activated.emit(0)
-            self.ui.settle()
             for ticks in dialog.findChildren(TickList):
-                for item in rng.sample(ticks.items(), min(ticks.list.count(), 2)):
-                    self.ui.tick(ticks, item.text())
+                ticks.value = set(ticks.value) ^ set(rng.sample(ticks.options, min(len(ticks.options), 2)))
             for field in dialog.findChildren(KField):
                 field.show_value((2, 3))
-            self.ui.settle()
+            if isinstance(dialog, DeriveDialog | SubsetDialog):
+                dialog.text.setText(rng.choice(["log(u)", "v > 0", "CLa == 1"]))
             dialog.accept()
 
 
@@ -161,7 +189,12 @@ def check(ui):
 def test_the_views_always_agree_with_the_workspace(squares):
     monkey, memory = Monkey(squares), []
     for step in range(STEPS):
-        monkey.step()
+        if step % 5:
+            monkey.step()
+        else:
+            with monkey.hurried():
+                for _ in range(5):
+                    monkey.step()
         check(squares)
         if STEPS >= 5000 and step % (STEPS // 40) == 0:
             import psutil
