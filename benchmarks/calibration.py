@@ -18,15 +18,15 @@ import shapely
 from benchmarks.common import SCRATCH
 from benchmarks.unrelated import KINDS, KS, clusterings, field, plane
 from geomatch.api.source import load
-from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import true_area
 from geomatch.geometry.overlay import overlay
-from geomatch.geometry.shapes import Shapes, shapes_from_wkb
+from geomatch.geometry.shapes import shapes_from_wkb
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.stats.chance import ALARM, outcome_level, pair_levels
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.ground import lattice_ground, map_ground
 from geomatch.stats.labels import Labels
+from geomatch.workspace.document import Document
 from tests.support import CEARA, cells, squares
 
 UNRELATED, TWINS, OUTCOMES = 24, 6, 10
@@ -36,8 +36,14 @@ MOST_ERROR, MOST_ALARMS = 0.02, 0.08
 @dataclass(frozen=True)
 class Map:
     name: str
-    shapes: Shapes
-    graph: Graph
+    document: Document
+
+    @property
+    def shapes(self):
+        return self.document.shapes()
+
+    def ground(self, weights, draws):
+        return map_ground(self.shapes, self.document.graph(), weights, draws)
 
     def labels(self, kind, k, rows=slice(None)):
         """The unrelated clusterings, and then the twins of the first few."""
@@ -45,7 +51,7 @@ class Map:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             seeds = [(i, i) for i in range(UNRELATED)] + [(i, 100 + i) for i in range(TWINS)]
-            np.save(path, [clusterings(self.shapes, self.graph, KINDS[kind], *pair) for pair in seeds])
+            np.save(path, [clusterings(self.document, KINDS[kind], *pair) for pair in seeds])
         return [Labels(codes[rows].astype(np.int32), list(range(k))) for codes in np.load(path)[:, KS.index(k)]]
 
     @property
@@ -59,8 +65,7 @@ class Map:
 
 
 def read(name, source):
-    document = load(source).document
-    return Map(name, document.shapes(), document.graph())
+    return Map(name, load(source).document)
 
 
 def generated(name, geometries):
@@ -88,7 +93,7 @@ def on_one_map(layer, variant, draws):
         weights = rng.lognormal(0, 1.2, len(layer.shapes))
     for kind, k in layer.cases():
         labels = with_gaps(layer.labels(kind, k), rng) if variant == "gaps" else layer.labels(kind, k)
-        ground = map_ground(layer.shapes, layer.graph, weights, draws)
+        ground = layer.ground(weights, draws)
         twins = zip(labels, labels[UNRELATED:], strict=False)
         yield kind, k, pairs(ground, combinations(labels[:UNRELATED], 2), twins, weights)
 
@@ -106,7 +111,7 @@ def on_an_overlay(first, second, draws):
 
 def outcomes(layer, draws):
     """Smooth outcomes with more or less noise. A related one is the first field that a clustering was made from."""
-    xy, rng, ground = plane(layer.shapes), np.random.default_rng(3), map_ground(layer.shapes, layer.graph, None, draws)
+    xy, rng, ground = plane(layer.shapes), np.random.default_rng(3), layer.ground(None, draws)
 
     def level(labels, y):
         means = np.bincount(labels.codes, y, labels.k) / np.maximum(labels.counts[:-1], 1)

@@ -6,8 +6,11 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.cluster import KMeans
 
-from geomatch.clustering.registry import METHODS
-from geomatch.clustering.run import run
+from geomatch.progress import SILENT
+from geomatch.records import ColumnId
+from geomatch.steps.cluster import Cluster
+from geomatch.workspace.columns import Column
+from geomatch.workspace.values import measurements
 
 KS = (5, 12, 40)
 VARIABLES = 3
@@ -45,9 +48,10 @@ def field(xy, waves, rng):
     return (values - values.mean()) / values.std()
 
 
-def clusterings(shapes, graph, kind, field_seed, noise_seed, ks=KS):
+def clusterings(document, kind, field_seed, noise_seed, ks=KS):
     """Codes from 0 for each of `ks`. Two that share `field_seed` are twins."""
-    xy, shared, own = plane(shapes), np.random.default_rng([1, field_seed]), np.random.default_rng([2, noise_seed])
+    xy = plane(document.shapes())
+    shared, own = np.random.default_rng([1, field_seed]), np.random.default_rng([2, noise_seed])
     if kind.method == "compact":
         centres = [xy[shared.choice(len(xy), k, replace=False)] + own.normal(0, 0.2 / k**0.5, (k, 2)) for k in ks]
         found = [KDTree(seeds).query(xy)[1] for seeds in centres]
@@ -57,10 +61,12 @@ def clusterings(shapes, graph, kind, field_seed, noise_seed, ks=KS):
             some = x.T[own.permutation(len(xy))[:3000]]
             found = [KMeans(k, n_init=1, random_state=noise_seed).fit(some).predict(x.T) for k in ks]
         else:
-            found = regions(shapes, graph, kind.method, x, ks, noise_seed)
+            found = regions(document, kind.method, x, ks, noise_seed)
     return np.array([np.unique(codes, return_inverse=True)[1] for codes in found], np.int16)
 
 
-def regions(shapes, graph, method, x, ks, seed):
-    variables = {str(i): values for i, values in enumerate(x)}
-    return [one.numbers for one in run(METHODS[method], variables, ks, graph=graph, shapes=shapes, seed=seed)]
+def regions(document, method, x, ks, seed):
+    columns = {ColumnId(): Column(f"field{i}", measurements(values), missing=()) for i, values in enumerate(x)}
+    document = document.having(columns=columns)
+    step = Cluster.from_keywords(document, {"method": method, "variables": list(columns), "k": ks, "seed": seed})
+    return [one.numbers for one in step.clusterings(document, SILENT)]

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from geomatch.api.history import history
     from geomatch.api.match import match
     from geomatch.api.neighbours import neighbours
+    from geomatch.api.renumber import renumber
     from geomatch.api.report import report
+    from geomatch.api.robustness import robustness
     from geomatch.api.save import read, save
     from geomatch.api.sweep import sweep
     from geomatch.api.validate import validate
@@ -22,8 +24,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "history", "match",
-    "neighbours", "open", "partners", "plot", "profiles", "read", "report", "save", "stability", "sweep",
-    "validate", "view",
+    "neighbours", "open", "partners", "plot", "profiles", "read", "renumber", "report", "robustness", "save",
+    "stability", "sweep", "validate", "view",
 ]  # fmt: skip
 
 _ELSEWHERE = {

@@ -19,10 +19,11 @@ def swept(
     **options: object,
 ) -> tuple[Curves, list[str]]:
     """The curves of a sweep, and its notes."""
+    robustness = options.pop("robustness", None)
     settings, shared = split_options(options)
     source = load(data, geometry=output is not None or needs_shapes(method), **shared)
     keywords = {**settings, "method": method, "variables": variables, "sample_rows": sample_rows}
-    step = Sweep.from_keywords(source.document, keywords)
+    step = Sweep.from_keywords(source.document, keywords | {"robustness": robustness})
     if output is not None:
         check_output(source.document, output, overwrite)
     entry = source.do(step)
@@ -46,8 +47,9 @@ def sweep(
     """The indices for each k and, for `fcm`, each of a list of fuzzifiers. `attrs["best"]` has what each prefers.
 
     It takes the options of `cluster`. `sample_rows` estimates the silhouettes, and `output` saves the sweep.
+    `robustness`, a number of reruns or True for 20, adds each k's mean ARI with its reruns, and that of `noise`.
     """
     curves, notes = swept(data, method, variables, sample_rows, output, overwrite, k=k, **options)
     result = pd.DataFrame(curves.records()).set_index([*curves.series[0].settings, "k"])
-    result.attrs = {"best": curves.verdicts(), "notes": notes}
+    result.attrs = {"best": curves.verdicts(), "notes": notes, "method": curves.method.kind}
     return result

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -28,12 +29,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_comparison(found: Comparison) -> None:
-    for index, matrix in found.matrices.items():
-        print(f"{found.title(index)}. {INDICES[index].reading}")
-        print_table(
-            ["", *found.names], ([name, *map(decimals, row)] for name, row in zip(found.names, matrix, strict=True))
-        )
+    rows = range(len(found.names))
+    for index in found.matrices:
+        print(f"{found.title(index)}. {found.reading(index)}")
+        print_table(["", *found.names], ([found.names[i], *(found.text(index, i, j) for j in rows)] for i in rows))
         print(*found.summary(index), "", sep="\n")
+        _print_chance(found, index)
     if typical := found.most_typical():
         print(f"Most typical: {typical}")
     if found.n.min() == found.n.max():
@@ -43,6 +44,19 @@ def print_comparison(found: Comparison) -> None:
         print_table(
             ["", *found.names], ([name, *map(number, row)] for name, row in zip(found.names, found.n, strict=True))
         )
+
+
+def _print_chance(found: Comparison, index: str) -> None:
+    pairs = []
+    for i, j in combinations(range(len(found.names)), 2):
+        if level := found.level(index, i, j):
+            figures = map(decimals, (level.observed, level.mean, level.low, level.high, level.p))
+            verdict = "within chance" if level.is_within else "beyond chance"
+            pairs.append([f"{found.names[i]} and {found.names[j]}", *figures, verdict])
+    if found.chances and pairs:
+        print(f"{found.chances.basis} Nine in ten of {found.chances.draws:,} draws lie in the band.")
+        print_table(["Pair", INDICES[index].title, "Chance", "From", "To", "p", ""], pairs)
+        print()
 
 
 def print_match(found: MatchResult) -> None:
@@ -110,12 +124,15 @@ def print_validation(found: Validation) -> None:
 def print_sweep(found: Curves) -> None:
     for s, series in enumerate(found.series):
         print(", ".join(filter(None, [found.method.title, series.title])) + " (↑ higher is better, ↓ lower is better)")
-        rows = [[point.k, *(overall_text(point.scores, key) for key in found.keys)] for point in series.points]
-        print_table(["k", *(MEASURES[key].heading for key in found.keys)], rows)
+        keys = (*found.keys, "noise") if "robustness" in found.keys else found.keys
+        rows = [[point.k, *(overall_text(point.scores, key) for key in keys)] for point in series.points]
+        print_table(["k", *(MEASURES[key].heading for key in keys)], rows)
         for key in found.keys:
             if best := found.bests(key)[s]:
                 verdict = {"best": "best at", "elbow": "elbow at"}.get(
                     best.verdict, "at the end of the range, so no optimum:"
                 )
                 print(f"{MEASURES[key].title}: {verdict} k = {found.ks[best.position]}")
+            elif key == "robustness":
+                print("Robustness: no k is clearly beyond noise")
         print()

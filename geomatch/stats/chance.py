@@ -5,6 +5,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,20 @@ CHANCE_INDICES = ("ari", "nid", "v")
 ALARM = 0.05
 MOST_CLUSTERS = PLACES // 4
 _BATCH_CELLS = 2_000_000
-# Shapes of the gamma distributions of the doubt. An outcome is one field where a clustering is several.
-_PAIR_DOUBT, _OUTCOME_DOUBT = 3.0, 1.0
+
+
+class _Allowance(NamedTuple):
+    """How one statistic allows for shape, as calibration set it. `shape` is that of the doubt's gamma distribution."""
+
+    shape: float
+    least_doubt: float = 0.0
+    most_growth: float = 1.0
+    widening: float = 1.0
+
+
+_FOR_ARI = _Allowance(3, least_doubt=1 / 7, most_growth=1.5)
+_FOR_INFORMATION = _Allowance(3, widening=1.1)
+_FOR_OUTCOMES = _Allowance(1, widening=1.1)
 
 
 class NoChance(GeomatchError):
@@ -103,7 +116,7 @@ def outcome_level(ground: Ground, labels: Labels, outcome: np.ndarray, r2: float
     expected = float(by_nearness(near[0], _alone(clusters), values.weights, z))
     nearness = by_nearness(near[1:], redrawn.alone[1:], sample.weights, in_sample)
     scores = np.array([_explained(row, in_sample, sample.weights) for row in redrawn.codes[1:]])
-    draws = _allowed(scores, nearness, expected, 0, _OUTCOME_DOUBT, ground.seed)
+    draws = _allowed(scores, nearness, expected, _FOR_OUTCOMES, ground.seed)
     return level_of(r2, np.clip(draws, 0, 1)[None])
 
 
@@ -130,31 +143,31 @@ def _redrawn_scores(
     scores = _ari(*(_of_pairs(share, own_in_sample, ground) for share in shares))
     nearness = _ari_by_nearness(sample, a, b, own_in_sample if ground.is_weighted else 0)[1:]
     expected = _ari_by_nearness(sample, a, b, own if ground.is_weighted else 0)[0]
-    # Even where the draws have the right shapes on the whole, they miss how shapes vary over the map.
-    ari = _allowed(scores, nearness, expected, expected / 7, _PAIR_DOUBT, ground.seed)
+    ari = _allowed(scores, nearness, expected, _FOR_ARI, ground.seed)
 
     near = b.scaled @ ratio(a.scaled[0], sample.probes.pairs)
     nearness = _information(near[1:], a.alone[0], b.alone[1:], own_in_sample, most_entropy)
     expected = float(_information(near[0], _alone(kept), _alone(moved), own, most_entropy))
     scores = a.entropy[0] + b.entropy[1:] - joint_entropy
-    return np.array([ari, _allowed(scores, nearness, expected, 0, _PAIR_DOUBT, ground.seed)])
+    return np.array([ari, _allowed(scores, nearness, expected, _FOR_INFORMATION, ground.seed)])
 
 
 def _alone(clusters: Laid) -> float:
     return float(margins(clusters.values[None], clusters.weights)[2, 0])
 
 
-def _allowed(
-    scores: np.ndarray, nearness: np.ndarray, expected: float, least_doubt: float, shape: float, seed: int
-) -> np.ndarray:
+def _allowed(scores: np.ndarray, nearness: np.ndarray, expected: float, how: _Allowance, seed: int) -> np.ndarray:
     """Allow for shape: swap what nearness gives each draw for what it gives the real clustering.
 
     That allowance is agreement which the draws do not have, so they lack its spread too. Each gets a random part of it
     more or less, which leaves the mean as it is.
     """
-    doubt = max(abs(expected - nearness.mean()), least_doubt)
-    parts = np.random.default_rng(seed).gamma(shape, size=len(scores))
-    return np.asarray(scores - nearness + expected + doubt * (parts / parts.mean() - 1))
+    rest, drawn = scores - nearness, nearness.mean()
+    # What the map's outline adds to nearness is greater for more compact shapes too.
+    growth = np.clip(expected / drawn, 1 / how.most_growth, how.most_growth) if drawn > 0 else 1.0
+    parts = np.random.default_rng(seed).gamma(how.shape, size=len(scores))
+    doubt = max(abs(expected - drawn), how.least_doubt * expected) * (parts / parts.mean() - 1)
+    return np.asarray(expected + growth * rest.mean() + how.widening * (rest - rest.mean() + doubt))
 
 
 def _ari(both: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Whether clusters survive a rerun on disturbed data (Hennig 2007), beside how those of structureless data do."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -126,19 +127,26 @@ def on_noise(
     Normal noise is round, so its clusters turn freely, where the corners of uniform noise hold them in place.
     """
     shapes = [lambda: rng.standard_normal(x.shape), lambda: rng.uniform(-(3**0.5), 3**0.5, x.shape)]
-    aris, jaccards = np.zeros((2, _NOISE_SETS)), np.zeros((2, _NOISE_SETS, labels.k))
-    for done, (kind, repeat) in enumerate(np.ndindex(aris.shape)):
-        part, noise = progress.step(done, aris.size), _like(x, shapes[kind]())
-        try:
-            own = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
-            found = survival(noise, own, rerun, disturbance, graph, max(runs // aris.size, 3), rng, part.part(0.1, 1))
-        except GeomatchError:
-            continue  # the method finds no clusters in noise, which scores 0
-        if own.k:
-            by_size = np.argsort(own.counts[:-1], kind="stable")
-            aris[kind, repeat] = found.ari
-            jaccards[kind, repeat] = np.interp(labels.counts[:-1], own.counts[by_size], found.jaccard[by_size])
-    return Noise(float(aris.mean(axis=1).max()), jaccards.mean(axis=1).max(axis=0), float(aris.max()))
+    aris, jaccards, best = [0.0], [np.zeros(labels.k)], 0.0
+    for kind, white in enumerate(shapes):
+        found: list[tuple[Labels, Survival]] = []
+        for repeat in range(_NOISE_SETS):
+            part, noise = progress.step(kind, 2).step(repeat, _NOISE_SETS), _like(x, white())
+            with suppress(GeomatchError):  # a method may find no clusters in noise
+                own = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
+                few = max(runs // (2 * _NOISE_SETS), 3)
+                found.append((own, survival(noise, own, rerun, disturbance, graph, few, rng, part.part(0.1, 1))))
+        if found:
+            aris.append(float(np.mean([one.ari for _, one in found])))
+            jaccards.append(np.mean([_at_sizes(labels, own, one.jaccard) for own, one in found], axis=0))
+            best = max(best, *(one.ari for _, one in found))
+    return Noise(max(aris), np.max(jaccards, axis=0), best)
+
+
+def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
+    """The scores of the known clusters, at the sizes of the wanted ones. A giant cluster lasts by its size alone."""
+    by_size = np.argsort(known.counts[:-1], kind="stable")
+    return np.asarray(np.interp(wanted.counts[:-1], known.counts[by_size], scores[by_size]))
 
 
 def beyond_noise(found: Survival, noise: Noise) -> tuple[bool, np.ndarray]:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from geomatch.clustering.method import Method
+from geomatch.clustering.method import DEFAULT_SEED, Method
 from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.run import Clustering
 from geomatch.errors import GeomatchError
@@ -15,10 +15,12 @@ from geomatch.progress import Progress
 from geomatch.records import NameOf, Plain
 from geomatch.steps.base import Made
 from geomatch.steps.cluster import Cluster, MethodStep, columns_of
+from geomatch.steps.robustness import Trial, check_runs
 from geomatch.workspace import scoring
 from geomatch.workspace.curves import INDICES, Curves, Point, Series
 from geomatch.workspace.document import Document
 
+SWEEP_RUNS = 20
 _MOST_FUZZIFIERS = 12
 _CONTIGUITY = (
     "Silhouettes penalise contiguity: regions score below free clusters, so compare them only with each other."
@@ -33,6 +35,12 @@ class Sweep(MethodStep):
 
     fuzzifiers: tuple[float, ...] = ()
     sample_rows: int | None = None
+    robustness: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.robustness is not None:
+            check_runs(self.robustness)
 
     def title(self, name_of: NameOf) -> str:
         return f"Sweep {self.method.title}, k = {self.k[0]} to {self.k[-1]}" if self.k else "Sweep"
@@ -44,6 +52,8 @@ class Sweep(MethodStep):
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
+        if isinstance(wanted := keywords.get("robustness"), bool):
+            keywords = {**keywords, "robustness": SWEEP_RUNS if wanted else None}
         given = keywords.get("fuzzifier")
         given = given.split(",") if isinstance(given, str) else given
         if isinstance(given, Iterable) and (fuzzifiers := list(given)):
@@ -94,8 +104,16 @@ class Sweep(MethodStep):
         return [document.memos.results.get(self.run_key(document, k), partial(clustering, k)) for k in self.k]
 
     def _point(self, document: Document, k: int, clustering: Clustering, progress: Progress) -> Point:
+        middle = 0.05 if self.robustness else 1
         columns = columns_of(self, clustering, "The clustering")
         trial = document.having(columns=document.columns | columns)
-        scores = scoring.scores(trial, next(iter(columns)), self.recipe, self.sample_rows, progress=progress)
+        scores = scoring.scores(
+            trial, next(iter(columns)), self.recipe, self.sample_rows, progress=progress.part(0, middle)
+        )
         known = {key: scores.overall[key] for key in INDICES if np.isfinite(scores.overall[key])}
+        if self.robustness and self.variables:
+            labels = trial.labels(next(iter(columns)))
+            reruns = Trial.of(replace(self, k=(k,)), document, labels.labelled, progress.part(middle, middle))
+            ari = reruns.scores(labels, self.robustness, DEFAULT_SEED, progress.part(middle, 1))[1]
+            known |= {"robustness": ari.value, "noise": ari.noise, "beyond_noise": float(ari.beyond_noise)}
         return Point(k, known, scores.undefined, scores.errors)

@@ -11,7 +11,9 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId
 from geomatch.stats.agreement import INDICES, shuffled_ari
 from geomatch.stats.all_pairs import crosstabs
+from geomatch.stats.chance import Level
 from geomatch.stats.labels import Labels
+from geomatch.workspace.chance import Chances, reading, verdict
 from geomatch.workspace.document import Document
 from geomatch.workspace.state import Weighting
 
@@ -27,7 +29,7 @@ class Comparison:
     """A square matrix for each index, and `n`, the number of rows that both of a pair label.
 
     `weight_by` is the name of the column that weights the rows, or `area`. A weighted ARI comes with `shuffled`,
-    what shuffled labels would score.
+    what shuffled labels would score. `chances` holds the chance levels that have been drawn.
     """
 
     columns: list[ColumnId]
@@ -36,6 +38,7 @@ class Comparison:
     n: np.ndarray
     weight_by: str | None
     shuffled: np.ndarray | None = None
+    chances: Chances | None = None
 
     def title(self, index: str) -> str:
         return INDICES[index].title + weighted(self.weight_by)
@@ -50,6 +53,33 @@ class Comparison:
         if index != "ari" or self.shuffled is None or i == j or not self.n[i, j]:
             return value
         return f"{value} ({decimals(self.shuffled[i, j])})"
+
+    def level(self, index: str, i: int, j: int) -> Level | None:
+        """A pair's chance level, where it has been drawn."""
+        return self.chances.level(self.columns[i], self.columns[j], index) if self.chances else None
+
+    def line(self, index: str, i: int, j: int) -> str:
+        """A pair's value with what chance gives, as far as that is known."""
+        if level := self.level(index, i, j):
+            return reading(level, index)
+        score = decimals(self.matrices[index][i, j])
+        if index == "ari" and self.shuffled is not None:
+            score += f"; shuffled, {decimals(self.shuffled[i, j])}"
+        return score
+
+    def lines(self, i: int, j: int) -> list[str]:
+        """All that is known of a pair."""
+        lines = []
+        for index in self.matrices:
+            level = self.level(index, i, j)
+            lines.append(f"{self.title(index)}: {self.line(index, i, j)}" + (f" ({verdict(level)})" if level else ""))
+        if self.chances and (reason := self.chances.reason(self.columns[i], self.columns[j])):
+            lines.append(f"No chance level: {reason}")
+        return lines
+
+    def chance_matrices(self) -> dict[str, dict[str, np.ndarray]]:
+        """By index, the `mean`, `low`, `high` and `p` of every pair, with NaN where there is none."""
+        return self.chances.matrices(self.columns, self.matrices) if self.chances else {}
 
     def tables(self) -> dict[str, np.ndarray]:
         """Every matrix, under its key in JSON and in Python."""
@@ -80,13 +110,10 @@ class Comparison:
 
     def summary(self, index: str) -> list[str]:
         """A line each on the closest and the farthest pair."""
-        lines = []
-        for key, (a, b, value) in self.extremes(index).items():
-            score = decimals(value)
-            if index == "ari" and self.shuffled is not None:
-                score += f"; shuffled, {decimals(self.shuffled[self.names.index(a), self.names.index(b)])}"
-            lines.append(f"{key.capitalize()}: {a} and {b} ({score})")
-        return lines
+        return [
+            f"{key.capitalize()}: {a} and {b} ({self.line(index, self.names.index(a), self.names.index(b))})"
+            for key, (a, b, _) in self.extremes(index).items()
+        ]
 
     def by_similarity(self) -> "Comparison":
         """Similar clusterings side by side: the leaves of an average-linkage tree."""
@@ -108,6 +135,8 @@ class Comparison:
         values = {self.title(index): matrix[i, j].tolist() for index, matrix in self.matrices.items()}
         if self.shuffled is not None:
             values["ARI of shuffled labels"] = self.shuffled[i, j].tolist()
+        for index, figures in self.chance_matrices().items():
+            values |= {f"{INDICES[index].title} by chance, {key}": m[i, j].tolist() for key, m in figures.items()}
         return {
             "Indicator A": names[i].tolist(),
             "Indicator B": names[j].tolist(),

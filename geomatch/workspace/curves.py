@@ -15,7 +15,10 @@ INDICES = ("bss_tss", "pc", "xb", "fhv", "pbm", "sil", "esil", "gsil")
 
 @dataclass(frozen=True)
 class Point:
-    """The indices at one k, the reasons for those that are undefined, and the standard errors of estimates."""
+    """The indices at one k, the reasons for those that are undefined, and the standard errors of estimates.
+
+    Where it was rerun, the values include its `robustness`, that of `noise`, and `beyond_noise` as 1 or 0.
+    """
 
     k: int
     values: dict[str, float]
@@ -24,7 +27,7 @@ class Point:
 
     @property
     def scores(self) -> Scores:
-        return Scores({key: self.values.get(key, np.nan) for key in INDICES}, self.undefined, self.errors)
+        return Scores(dict.fromkeys(INDICES, np.nan) | self.values, self.undefined, self.errors)
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ class Curves(Outcome):
     @property
     def keys(self) -> tuple[str, ...]:
         """What is worth plotting. On a crisp partition PC is 1, and eSil and gSil equal Sil."""
-        return INDICES[1:] if self.method.gives_memberships else ("bss_tss", "sil", "xb", "fhv", "pbm")
+        keys = INDICES[1:] if self.method.gives_memberships else ("bss_tss", "sil", "xb", "fhv", "pbm")
+        return (*keys, "robustness") if np.isfinite(self.curve("robustness")).any() else keys
 
     def curve(self, key: str) -> np.ndarray:
         """One index, as series by values of k."""
@@ -77,6 +81,9 @@ class Curves(Outcome):
         """The k that an index prefers, in each series."""
         if key == "bss_tss":
             return [optima.elbow(np.array(self.ks), row) for row in self.curve(key)]
+        if key == "robustness":
+            lasting = np.where(self.curve("beyond_noise") == 1, self.curve(key), -np.inf)
+            return [optima.Best(int(row.argmax()), "best") if np.isfinite(row).any() else None for row in lasting]
         return [optima.best(row, MEASURES[key].better) for row in self.curve(key)]
 
     def records(self) -> list[dict[str, float]]:

@@ -106,3 +106,28 @@ class Links(_Packed):
         if len(raw) % 8 or (steps < 0).any() or (offsets <= 0).any() or (a + offsets >= self.n).any():
             raise GeomatchError("The stored links do not fit the layer.")
         return Graph.from_pairs(self.n, a, a + offsets)
+
+
+class LinkShares(_Packed):
+    """A share from 0 to 1 for some links, to within half a per cent."""
+
+    @classmethod
+    def of(cls, n: int, a: np.ndarray, b: np.ndarray, shares: np.ndarray) -> Self:
+        """From links that are given from both ends. Those whose share is 0 or NaN are left out."""
+        keep = np.flatnonzero((a < b) & (shares > 0))
+        keep = keep[np.lexsort((b[keep], a[keep]))]
+        steps = [np.diff(a[keep], prepend=0), (b - a)[keep], np.round(100 * shares[keep])]
+        return cls._packing(n, np.concatenate(steps).astype("<i4").tobytes())
+
+    @cached_property
+    def _table(self) -> tuple[np.ndarray, np.ndarray]:
+        raw = self._unpacked(min(6 * self.n**2 + 12, _MAX_LINK_BYTES))
+        steps, offsets, percents = np.frombuffer(raw, "<i4", len(raw) // 12 * 3).astype(np.int64).reshape(3, -1)
+        return np.append(np.cumsum(steps) * (self.n + 1) + offsets, self.n**2), np.append(percents / 100, 0)
+
+    def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """The share of the link between each row of `a` and of `b`, or 0 where there is none."""
+        keys, shares = self._table
+        wanted = np.minimum(a, b).astype(np.int64) * self.n + np.maximum(a, b)
+        at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        return np.where(keys[at] == wanted, shares[at], 0)

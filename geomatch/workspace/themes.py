@@ -10,6 +10,7 @@ from geomatch.errors import GeomatchError
 from geomatch.formatting import number
 from geomatch.records import ColumnId
 from geomatch.workspace.colours import NO_LABEL, OUTSIDE, scheme
+from geomatch.workspace.packed import LinkShares
 from geomatch.workspace.values import spread
 
 CLASSES, MAX_CLASSES = 5, 12
@@ -21,6 +22,7 @@ class Theme:
 
     On a cluster map the first entries are the `labels` of the column `styled`. On a graded one they are the classes
     of `values` between `breaks`. `strength`, from 0 to 1, fades a row, and a line is drawn where `borders` changes.
+    With `lasting`, a line between two rows of the layer is instead as strong as their link's share.
     A `note` helps to read the map, and a `hint` is for the window alone.
     """
 
@@ -35,6 +37,7 @@ class Theme:
     breaks: Sequence[float] = ()
     strength: np.ndarray | None = None
     borders: np.ndarray | None = None
+    lasting: LinkShares | None = None
     hint: str = ""
 
     @property

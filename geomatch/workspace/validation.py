@@ -15,6 +15,7 @@ from geomatch.records import ColumnId
 from geomatch.stats.labels import Label
 from geomatch.stats.validity import Scores
 from geomatch.workspace import scoring
+from geomatch.workspace.boundary import boundary_scores
 from geomatch.workspace.document import Document
 from geomatch.workspace.recipe import Recipe
 
@@ -63,6 +64,12 @@ MEASURES = {
     "sil": Measure("Sil", 1, "Mean silhouette on the top-membership labels, from -1 to 1."),
     "esil": Measure("eSil", 1, "Silhouettes weighted by the gap between the two top memberships."),
     "gsil": Measure("gSil", 1, "Generalised silhouette, from all memberships. On a crisp partition it equals Sil."),
+    "boundary_sil": Measure(
+        "Boundary Sil", 1, "Mean silhouette of the rows on a border, against the clusters that they touch."
+    ),
+    "robustness": Measure("Robustness", 1, "The mean ARI with reruns on disturbed data."),
+    "noise": Measure("Noise", 0, "The robustness of the same method on data without structure."),
+    "border_share": Measure("On a border", 0, "The share of the rows that have a neighbour in another cluster."),
 }
 _COUNTS = ("k", "n", "size", "parts", "diameter")
 
@@ -147,6 +154,7 @@ def validation(
     overall: dict[str, float] = {"k": len(clusters), "n": int(labels.counts[:-1].sum())}
     overall |= {key: float(v[0]) for key, v in balance(by_cluster["size"], np.zeros(labels.k, int), 1).items()}
     undefined = {"entropy_std": "there is only one cluster"} if labels.k == 1 else {}
+    borders = Scores()
     if document.has_geometry or (document.state.weights and document.state.weights.links is not None):
         key = "spatial", labels, document.weights()
         ratio, spatial = document.memos.results.get(
@@ -155,13 +163,18 @@ def validation(
         overall |= {"join_count_ratio": ratio, "parts": int(spatial["parts"].sum())}
         undefined |= {"join_count_ratio": "no row has a neighbour"} if np.isnan(ratio) else {}
         by_cluster |= spatial
-    scores = deepcopy(scoring.scores(document, indicator, recipe, sample, distances, progress.part(0.2, 1)))
+        if recipe or distances is not None:
+            borders = boundary_scores(document, indicator, recipe, sample, distances, progress.part(0.2, 0.4))
+    scores = deepcopy(scoring.scores(document, indicator, recipe, sample, distances, progress.part(0.4, 1)))
+    by_cluster |= borders.clusters
     at = [labels.k if (code := labels.find(label)) is None else code for label in clusters]
     scores.clusters |= {
         key: np.append(v, 0 if key in ("size", "parts") else np.nan)[at] for key, v in by_cluster.items()
     }
-    scores.overall = overall | scores.overall
-    scores.undefined |= undefined
+    scores.overall = overall | scores.overall | borders.overall
+    scores.undefined |= undefined | borders.undefined
+    scores.errors |= borders.errors
+    scores.rows |= borders.rows
     return Validation(indicator, name, clusters, scores, recipe, basis(document, indicator))
 
 

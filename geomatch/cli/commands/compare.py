@@ -10,7 +10,7 @@ from geomatch.cli.console import print_json, working
 
 
 @app.command("compare")
-@o.taking(o.SOURCE)
+@o.taking(o.WEIGHTS, o.SOURCE)
 def _compare(
     file: o.File = None,
     *,
@@ -19,6 +19,10 @@ def _compare(
         str, Option(metavar="A,B", help="Of ari, nid, v, ami, homogeneity and completeness.")
     ] = "ari,nid",
     weight_by: o.WeightBy = None,
+    chance: Annotated[bool, Option("--chance", help="Add what unrelated clusterings of this map would score.")] = False,
+    draws: Annotated[
+        int | None, Option(metavar="N", help="How many draws give that chance level. Default: 199.")
+    ] = None,
     json: o.Json = False,
     **options: Any,
 ) -> None:
@@ -27,8 +31,9 @@ def _compare(
     from geomatch.cli.tables import print_comparison
 
     with working() as reporting:
-        found = compared(file, indicators, indices, weight_by, **options, **reporting)
+        found = compared(file, indicators, indices, weight_by, chance, draws, **options, **reporting)
     if json:
-        print_json({"indicators": found.names, **found.tables(), **facts(found)})
+        levels = {"chance": found.chance_matrices()} if found.chances else {}
+        print_json({"indicators": found.names, **found.tables(), **levels, **facts(found)})
     else:
         print_comparison(found)

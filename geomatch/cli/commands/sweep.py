@@ -17,6 +17,9 @@ def _sweep(
     method: o.Method,
     variables: o.MethodVariables,
     sample_rows: o.SampleRows = None,
+    robustness: Annotated[
+        int | None, Option(metavar="RUNS", help="Rerun each k on disturbed data, this often.")
+    ] = None,
     output: Annotated[str | None, Option("--output", "-o", metavar="OUT.gpkg", help="Keep it in a document.")] = None,
     overwrite: o.Overwrite = False,
     json: o.Json = False,
@@ -26,7 +29,7 @@ def _sweep(
     from geomatch.api.sweep import swept
     from geomatch.cli.tables import print_sweep
 
-    settings = {"k": "2..9", **o.given(options)}
+    settings = {"k": "2..9", "robustness": robustness, **o.given(options)}
     with working() as reporting:
         found, notes = swept(file, method, variables, sample_rows, output, overwrite, **settings, **reporting)
     if json:

@@ -1,28 +1,32 @@
 """One index of all pairs, as a heat map."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
-from geomatch.formatting import decimals
-from geomatch.render.charts.drawing import Chart, Drawing, Hit, Rect, Room
+from geomatch.errors import counted
+from geomatch.render.charts.drawing import Chart, Drawing, Hit, Rect, Room, Text, line, text_width
 from geomatch.render.charts.grid import Axis, Grid, heat
-from geomatch.render.ink import SELECTED
+from geomatch.render.ink import SELECTED, mixed
 from geomatch.stats.agreement import INDICES
 from geomatch.workspace.comparison import Comparison
 
 
 def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = ()) -> Chart:
-    """Darker is closer, whichever way the index runs. A hit's value is its pair, and `pair` is outlined."""
+    """Darker is closer, and a pair within chance is hatched. A hit's value is its pair, and `pair` is outlined."""
     names, matrix, closeness = found.names, found.matrices[index], found.closeness(index)
     hue = "#1b4f9e" if INDICES[index].higher_is_closer else "#0e6b62"
     texts = {(i, j): found.text(index, i, j) for i, j in np.ndindex(matrix.shape)}
     widest = max("0.000", *texts.values(), key=len)
+    within = {cell for cell in texts if (level := found.level(index, *cell)) and level.is_within}
 
     def draw(room: Room) -> Drawing:
         grid = Grid(room, Axis(names), Axis(names), widest)
         for (i, j), text in texts.items():
-            if i != j:
+            if (i, j) in within:
+                _hatched(grid, i, j, text)
+            elif i != j:
                 grid.cell(i, j, heat(np.nan_to_num(closeness[i, j]), room.ink, hue), text)
         if len(set(pair)) == 2 and set(pair) <= set(names):
             grid.marks.append(Rect(*grid.box(*(names.index(str(name)) for name in pair)), None, SELECTED))
@@ -33,10 +37,8 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
                 return None
             if min(i, j) < 0:
                 return Hit(names[max(i, j)])
-            values = [f"{found.title(key)}: {decimals(m[i, j])}" for key, m in found.matrices.items()]
-            if found.shuffled is not None:
-                values.append(f"ARI of shuffled labels: {decimals(found.shuffled[i, j])}")
-            lines = [f"{names[i]} and {names[j]}", *values, f"on {found.n[i, j]:,} rows", "Click to map this pair"]
+            title, rows = f"{names[i]} and {names[j]}", f"on {found.n[i, j]:,} rows"
+            lines = [title, *found.lines(i, j), rows, "Click to map this pair"]
             return Hit("\n".join(lines), value=(names[i], names[j]))
 
         drawing = grid.drawing()
@@ -44,4 +46,27 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
         return drawing
 
     size = 100 + (22 + 6 * len(widest)) * len(names), 60 + 26 * len(names)
-    return Chart(found.title(index), found.reading(index), draw, size)
+    return Chart(
+        found.title(index), " ".join([found.reading(index), *_key(found, index, len(within) // 2)]), draw, size
+    )
+
+
+def _key(found: Comparison, index: str, within: int) -> list[str]:
+    pairs = list(combinations(range(len(found.names)), 2))
+    drawn = sum(found.level(index, *pair) is not None for pair in pairs)
+    if within:
+        return [f"Hatched: within chance, {within:,} of {counted(drawn, 'pair')}."]
+    return ["No pair is within chance."] if drawn == len(pairs) > 1 else []
+
+
+def _hatched(grid: Grid, i: int, j: int, text: str) -> None:
+    """A cell without colour, under diagonal lines that stay clear of its digits."""
+    (x, y, w, h), ink = grid.box(i, j), grid.ink
+    grid.cell(i, j, ink.paper, "")
+    for reach in np.arange(min(w, h, 6) / 2, w + h, 6).tolist():
+        low, high = min(reach, h), min(reach, w)
+        grid.marks.append(line(x + reach - low, y + low, x + high, y + reach - high, mixed(ink.paper, ink.muted, 0.55)))
+    if grid.has_numbers:
+        width, height = min(text_width(text), w), min(h, 11)
+        grid.marks.append(Rect(x + (w - width) / 2, y + (h - height) / 2, width, height, ink.paper))
+        grid.marks.append(Text(x - 4, y, w + 8, h, text, ink.text))

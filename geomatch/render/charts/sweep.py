@@ -26,7 +26,10 @@ def curves_chart(found: Curves, notes: Sequence[str]) -> Chart:
     """The curves of a sweep, with its notes."""
     title = f"{found.method.title}, {found.ks[0]} to {found.ks[-1]} clusters"
     curves, bests = {key: found.curve(key) for key in found.keys}, {key: found.bests(key) for key in found.keys}
-    return sweep_chart(title, " ".join(notes), found.ks, [series.title for series in found.series], curves, bests)
+    noise = {"robustness": found.curve("noise")} if "robustness" in curves else {}
+    if noise:
+        notes = ["The thin grey line is the robustness of noise; only a k clearly above it can be best.", *notes]
+    return sweep_chart(title, " ".join(notes), found.ks, [one.title for one in found.series], curves, bests, noise)
 
 
 def sweep_chart(
@@ -36,8 +39,12 @@ def sweep_chart(
     series: Sequence[str],
     curves: Mapping[str, np.ndarray],
     bests: Mapping[str, Sequence[Best | None]],
+    noise: Mapping[str, np.ndarray],
 ) -> Chart:
-    """Each curve has a row for each series and a column for each k. A hit's value is (series, position of k)."""
+    """Each curve has a row for each series and a column for each k. A hit's value is (series, position of k).
+
+    `noise` has a second curve for some, which is drawn in grey.
+    """
     tints = scheme("standard")
 
     def draw(room: Room) -> Drawing:
@@ -51,7 +58,7 @@ def sweep_chart(
         height = h - 2 * LINE - 16
         if room.paper and height < 16:
             raise GeomatchError(f"The figure is too low for {len(curves)} curves. Make it taller.")
-        scales = {key: _scale(values, max(height, 16)) for key, values in curves.items()}
+        scales = {key: _scale(np.append(values, noise.get(key, [])), max(height, 16)) for key, values in curves.items()}
         margin = max(scale.label_width for scale in scales.values())
         points = []
         for panel, (key, values) in enumerate(curves.items()):
@@ -62,6 +69,8 @@ def sweep_chart(
             verdict = "" if np.isfinite(values).any() else "undefined"
             if len(series) == 1 and found[0]:
                 verdict = f"{found[0].verdict}: {ks[found[0].position]}"
+            elif key in noise and not any(found):
+                verdict = "like noise"
             heading, y = MEASURES[key].heading, y0 - LINE - 7
             used = min(text_width(heading, bold=True), w - _GAP)
             marks.append(Text(left, y, used, LINE, heading, ink.text, "left", bold=True))
@@ -74,6 +83,8 @@ def sweep_chart(
                 if x - last >= apart:
                     marks.append(Text(x - apart / 2, y0 + height + 5, apart, LINE, str(k), ink.muted))
                     last = x
+            for row in noise.get(key, []):
+                marks.append(Shape(np.column_stack([xs, scale.at(row)]), None, ink.muted))
             for s, row in enumerate(ys):
                 at = np.flatnonzero(np.isfinite(row)).tolist()
                 marks.append(Shape(np.column_stack([xs[at], row[at]]), None, tints[s], 1.6))

@@ -1,0 +1,84 @@
+"""Each cluster's robustness, beside that of noise."""
+
+import numpy as np
+
+from geomatch.formatting import decimals
+from geomatch.render.charts.drawing import (
+    LINE,
+    Chart,
+    Drawing,
+    Hit,
+    Mark,
+    Rect,
+    Room,
+    Shape,
+    Text,
+    shortened,
+    text_width,
+)
+from geomatch.render.charts.scale import Scale
+from geomatch.stats.robustness import DISSOLVED, STABLE
+from geomatch.workspace.colours import NO_LABEL, colours
+from geomatch.workspace.document import Document
+from geomatch.workspace.robustness import KEY, Robustness
+
+_MOST = 150
+
+
+def robustness_chart(document: Document, found: Robustness) -> Chart:
+    """A bar for each cluster's score, with a diamond where noise gets. A hit selects the cluster."""
+    name, clusters = document.name(found.indicator), found.clusters[:_MOST]
+    labels = document.all_labels(found.indicator)
+    codes = [labels.k if (code := labels.find(one.label)) is None else code for one in clusters]
+    names, tints = document.cluster_names(found.indicator, labels), [*colours(document, found.indicator), NO_LABEL]
+    texts = [names[code] if code < labels.k else str(one.label) for code, one in zip(codes, clusters, strict=True)]
+    readings = [f"{decimals(one.jaccard.value, 2)} {one.reading}" for one in clusters]
+
+    def draw(room: Room) -> Drawing:
+        ink, top = room.ink, LINE + 2
+        left = min(max(map(text_width, texts)), room.longest_label, room.width / 4) + 6
+        right = max(room.width - max(map(text_width, readings)) - 10, left + 40)
+        step = float(np.clip((room.height - top - LINE) / len(clusters), 1 if room.fit else 16, 26))
+        scale, bottom = Scale(0, 1, left, right), top + step * len(clusters)
+        marks: list[Mark] = [
+            _diamond(left + 5, LINE / 2, ink.paper, ink.text),
+            Text(left + 14, 0, 40, LINE, "noise", ink.muted, "left"),
+        ]
+        for value in 0, DISSOLVED, STABLE, 1:
+            x = float(scale.at(value))
+            marks.append(Shape(np.array([[x, top], [x, bottom]]), None, ink.rule))
+            if value in (DISSOLVED, STABLE) or right - left > 110:
+                marks.append(Text(x - 15, bottom, 30, LINE, f"{value:g}", ink.muted))
+        for i, one in enumerate(clusters):
+            y = top + i * step
+            marks.append(
+                Rect(left, y + 0.15 * step, float(scale.at(one.jaccard.value)) - left, 0.7 * step, tints[codes[i]])
+            )
+            marks.append(_diamond(float(scale.at(one.jaccard.noise)), y + step / 2, ink.paper, ink.text))
+            if step >= 12:
+                marks.append(Text(0, y, left - 6, step, shortened(texts[i], left - 6), ink.text, "right"))
+                colour = ink.text if one.is_finding else ink.muted
+                marks.append(Text(right + 10, y, room.width - right - 10, step, readings[i], colour, "left"))
+
+        def hit(x: float, y: float) -> Hit | None:
+            i = int((y - top) // step)
+            if not 0 <= i < len(clusters):
+                return None
+            one, score = clusters[i], clusters[i].jaccard
+            tip = f"Cluster {texts[i]}, {one.size:,} rows: {one.reading}\n"
+            tip += f"{decimals(score.value)}; noise gets {decimals(score.noise)}"
+            return Hit(tip, (lambda: labels.codes == codes[i]) if codes[i] < labels.k else None)
+
+        return Drawing(room.width, bottom + LINE, marks, hit)
+
+    def table() -> dict[str, list[object]]:
+        records = found.records()
+        return {key.replace("_", " ").capitalize(): [record[key] for record in records] for key in records[0]}
+
+    cut = f" Shown: the first {_MOST} of {len(found.clusters):,} clusters." if len(found.clusters) > _MOST else ""
+    size = 520, 45 + 22 * min(len(clusters), 40)
+    return Chart(f"Robustness of {name}", f"{found.summary(name)} {KEY}{cut}", draw, size, table)
+
+
+def _diamond(x: float, y: float, fill: str, stroke: str) -> Shape:
+    return Shape(np.array([[x - 4.5, y], [x, y - 4.5], [x + 4.5, y], [x, y + 4.5]]), fill, stroke, 1.2)
