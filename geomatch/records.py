@@ -14,7 +14,19 @@ from functools import cache
 from importlib import import_module
 from numbers import Integral, Real
 from types import ModuleType, NoneType, UnionType
-from typing import ClassVar, Literal, Self, TypeAlias, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    ClassVar,
+    Literal,
+    Self,
+    TypeAlias,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from geomatch.errors import GeomatchError, listed
 
@@ -118,10 +130,14 @@ def from_plain(kind: type[T], value: object, find: Find, what: str = "The value"
 
 def record_from_plain(kind: type[T], values: Mapping[str, object], find: Find, /, **ready: object) -> T:
     """Check the fields of a record, and build it. Those in `ready` are taken as they are."""
-    types = _field_types(kind)  # type: ignore[arg-type]
+    types = {field.name: field.type for field in fields_of(kind)}
     if unknown := [name for name in values if name not in types and name != "kind"]:
         raise GeomatchError(f"There is no setting “{unknown[0]}”. Choose from {listed(types, 30)}.")
-    built = {name: _built(types[name], value, find, name) for name, value in values.items() if name in types} | ready
+    built = dict(ready)
+    for name, value in values.items():
+        if name in types and name not in ready:
+            declared = _hints(kind)[name] if isinstance(types[name], str) else types[name]  # type: ignore[arg-type]
+            built[name] = _built(declared, value, find, name)
     for field in fields_of(kind):
         if field.name not in built and field.default is MISSING and field.default_factory is MISSING:
             raise GeomatchError(f"The setting “{field.name}” is missing.")
@@ -129,13 +145,14 @@ def record_from_plain(kind: type[T], values: Mapping[str, object], find: Find, /
 
 
 @cache
-def _field_types(kind: type) -> dict[str, object]:
-    hints = get_type_hints(kind)
-    return {field.name: hints[field.name] for field in fields_of(kind)}
+def _hints(kind: type) -> dict[str, object]:
+    return get_type_hints(kind)
 
 
 def _built(kind: object, value: object, find: Find, what: str) -> object:
     origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        return _built(arguments[0], value, find, what)
     if origin in (Union, UnionType):
         return _one_of(arguments, value, find, what)
     if origin is Literal:

@@ -1,4 +1,5 @@
 import os
+import secrets
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -23,6 +24,14 @@ except ImportError as error:
 
     def pytest_terminal_summary(terminalreporter):
         terminalreporter.write_line(f"The window's tests were left out, because Qt cannot load: {missing}")
+
+
+@pytest.fixture(autouse=True)
+def recovery_folder(tmp_path_factory, monkeypatch):
+    """No test sees the unsaved work of whoever runs it, or leaves any."""
+    folder = tmp_path_factory.getbasetemp() / "recovery" / secrets.token_hex(4)
+    monkeypatch.setenv("GEOMATCH_RECOVERY", str(folder))
+    return folder
 
 
 @pytest.fixture

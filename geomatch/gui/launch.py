@@ -89,12 +89,14 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
         import_module("scipy.sparse.csgraph")
     app = application()
     from geomatch.gui.main_window import MainWindow
+    from geomatch.gui.recovery import Recovery
 
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.complain(error)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.closed.connect(app.quit)
     window.show()
+    Recovery(window).offer()
     if file is not None or options:
         from geomatch.gui.commands.opening import open_data
 

@@ -85,10 +85,12 @@ def view(
     from PySide6.QtCore import QEventLoop
 
     from geomatch.gui.main_window import MainWindow
+    from geomatch.gui.recovery import Recovery
 
     workspace, window = Workspace(edits.repaired(document)), MainWindow()
     window.adopt(workspace)
     window.show()
+    Recovery(window)
     _open.append(window)
     window.closed.connect(lambda: _open.remove(window))
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

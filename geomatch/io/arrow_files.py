@@ -27,7 +27,7 @@ def read_table(path: Path) -> pa.Table:
 
 
 def write_layer(layer: Layer, path: Path) -> None:
-    """Write a layer. Its geometry and ids follow its columns."""
+    """Write a layer. Its geometry and ids follow its columns, and the index of a frame is left out."""
     table, held = layer.table, [name for name in _ARRAYS if getattr(layer, name) is not None]
     for name in held:
         table = table.append_column(name, pa.array(layer.fids) if name == "fids" else getattr(layer, name))
@@ -35,7 +35,7 @@ def write_layer(layer: Layer, path: Path) -> None:
         "rows": len(layer),
         "held": held,
         "path": layer.path and str(layer.path),
-        "rest": record_to_plain(layer, str, ("table", "path", *_ARRAYS)),
+        "rest": record_to_plain(layer, str, ("table", "path", "index", *_ARRAYS)),
     }
     write_table(table.replace_schema_metadata({"layer": json.dumps(about)}), path)
 
