@@ -21,7 +21,7 @@ _TOOLS = (
     (*selecting.TOOLS, selecting.subset),
     (navigating.zoom_layer, navigating.zoom_selection, mapping.add_map),
 )
-_LABELLED = (clustering.match, clustering.cluster)
+_LABELLED = (clustering.cluster, clustering.match)
 
 
 class Menus(QObject):
@@ -30,6 +30,7 @@ class Menus(QObject):
     def __init__(self, window: Window, records: Sequence[Action]) -> None:
         super().__init__(window)
         self._window = window
+        self._labelled: list[QToolButton] = []
         self.records = {record.name: record for record in records}
         self.actions = {record.name: self._entry(record) for record in records}
         for title, sections in groupby(Section, lambda section: section.menu):
@@ -60,7 +61,17 @@ class Menus(QObject):
                 self.records[record.name], self.actions[record.name] = record, self._entry(record)
             self.toolbar.addAction(self.actions[record.name])
             if labelled and isinstance(button := self.toolbar.widgetForAction(self.actions[record.name]), QToolButton):
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+                self._labelled.append(button)
+
+    def fit_toolbar(self, width: int) -> None:
+        """Label as many buttons as this width has room for. The first lose their labels first."""
+        for button in self._labelled:
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for button in self._labelled:
+            if layout := self.toolbar.layout():
+                layout.invalidate()
+            if self.toolbar.sizeHint().width() > width:
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
     def _entry(self, record: Action) -> QAction:
         entry = QAction(literal(record.title), self._window, checkable=record.checked is not None)

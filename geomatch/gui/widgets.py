@@ -193,6 +193,7 @@ class TickList(QWidget, Generic[Value]):
         super().__init__()
         self.list, self.filter = _Ticks(), search_field("Filter")
         self.list.setUniformItemSizes(True)
+        self.list.setSpacing(1)
         self.options: list[Value] = []
         self.lines = QVBoxLayout(self)
         self.lines.setContentsMargins(0, 0, 0, 0)

@@ -155,3 +155,10 @@ def test_finding_the_actions_and_views_imports_no_slow_library():
     code = "import sys; from geomatch.gui import finding; finding.actions(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numba", "sklearn", "matplotlib", "scipy.stats", "scipy.spatial"} & set(loaded)
+
+
+def test_a_narrow_window_drops_the_toolbars_labels_and_keeps_its_buttons(squares):
+    squares.window.resize(1024, 700)
+    squares.settle()
+    assert squares.window.width() == 1024 and button(squares, "search").isVisible()
+    assert button(squares, "ask_trust").width() > button(squares, "cluster").width()

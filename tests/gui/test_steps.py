@@ -90,10 +90,16 @@ def test_a_subset_is_always_in_sight_greys_the_rest_and_restricts_the_numbers(sq
     assert not squares.window.banner.isVisible() and squares.view("agreement").found.n[0, 1] == 36
 
 
-def test_a_subset_remembers_the_labels_that_it_was_picked_by(squares):
+def test_a_subset_remembers_the_labels_that_picked_it_and_can_be_run_again(squares):
     squares.click_legend(1, 0)
     squares.keys("Ctrl+B")
-    assert squares.document.state.subset.chosen_from == (squares.document.find("CLb"),)
+    first = squares.document.state.subset
+    assert first.chosen_from == (squares.document.find("CLb"),)
+    squares.keys("Ctrl+Shift+B")
+    view = squares.view("history")
+    squares.key(view.list, Key.Key_Up)
+    squares.press("Run Again", view)
+    assert squares.document.state.subset == first
 
 
 def test_the_picker_keeps_ticks_in_sight_and_points_out_skew_and_twins(ui, grid):
@@ -117,7 +123,7 @@ def test_components_are_an_option_of_a_run_and_its_summary_gives_their_loadings(
     shares = np.linalg.eigvalsh(grid[["u", "v", "pop"]].corr())[::-1] / 3
     view = squares.view("run")
     assert [column[0] for column in view.loadings.texts.cells] == [f"{share:.1%}" for share in shares[:2]]
-    assert "On the variables themselves" in view.summary.text()
+    assert "on the components, and" in view.summary.text()
 
 
 def test_each_clustering_is_judged_on_its_own_variables_until_a_common_set_is_named(squares, grid):
@@ -143,7 +149,7 @@ def test_a_step_opens_in_its_dialog_with_its_settings_and_runs_again_changed(squ
     squares.make_clusters(["skater"], ["double", "v"], k=3, floor="6")
     squares.make_clusters(["kmeans"], ["pop"], k=2)
     listed = squares.view("history").list.item(3).text()
-    assert listed.startswith("4. SKATER, k = 3") and "floor: 6" in listed
+    assert listed.startswith("4. SKATER, k = 3") and "On double, v, as z-scores." in listed and "Floor: 6." in listed
     squares.type(reopen(squares, 3).k.first, "4")
     squares.press("Run")
     assert squares.values("CL_skater_k4") == geomatch.cluster(grid, "skater", "u,v", 4, floor=6).CL.tolist()

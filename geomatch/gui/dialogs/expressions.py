@@ -1,5 +1,6 @@
 """The dialogs that take an expression: deriving a variable, and working on a subset."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -139,6 +140,12 @@ class DeriveDialog(_ExpressionDialog[Derive]):
         super().__init__(parent, session, "Derive a Variable", "Add", about, "log(price)")
         self.name = NameField(session, "DERIVED")
         self.form.addRow("Variable &name", self.name)
+        self.text.textEdited.connect(self._propose_name)
+
+    def _propose_name(self, text: str) -> None:
+        """Such as log_price, until the user types one."""
+        if not self.name.isModified():
+            self.name.propose("_".join(re.findall(r"\w+", text))[:30].lstrip("0123456789_") or "DERIVED")
 
     def previewed(self, document: Document, expression: Expression) -> Preview:
         result = expression.evaluate(document.narrowed())

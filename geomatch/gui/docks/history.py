@@ -15,16 +15,34 @@ from geomatch.gui.widgets import button, tip
 from geomatch.gui.window import Window
 from geomatch.render.ink import Ink, mixed
 from geomatch.steps import catalogue
-from geomatch.steps.base import Step
+from geomatch.steps.apply import Prepared
+from geomatch.steps.base import Made, Step
+from geomatch.steps.cluster import MethodStep
 from geomatch.workspace.history import Entry
 
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 _MARGIN = 5
 
 
+def _settings(entry: Entry) -> str:
+    """Those of a run are in the words of its dialog."""
+    step, given = entry.step, catalogue.settings(entry)
+    if not isinstance(step, MethodStep):
+        return catalogue.settings_text(entry)
+    parts = [f"On {step.recipe.describe(entry.name)}."] if step.variables else []
+    if len(step.k) > 1:
+        parts.append(f"k: {listed(step.k, 20)}.")
+    for name, parameter in step.method.parameters().items():
+        if name in given:
+            value = given[name]
+            text = listed(value) if isinstance(value, list) else str(value)
+            parts.append(f"{parameter.title}: {parameter.choices.get(text, text)}.")
+    return " ".join(parts)
+
+
 def _in_words(number: int, entry: Entry, replayable: bool) -> str:
     """The title on the first line, and under it the settings, what it made and its notes."""
-    lines = [f"{number}. {catalogue.title(entry):.300}".replace("\n", " "), catalogue.settings_text(entry)[:1000]]
+    lines = [f"{number}. {catalogue.title(entry):.300}".replace("\n", " "), _settings(entry)[:1000]]
     if entry.made:
         lines.append(f"Made {listed(catalogue.made_names(entry), 6)}.")
     lines += [for_window(note)[:300] for note in entry.notes[:3]]
@@ -102,19 +120,32 @@ class HistoryView(View[dict[Entry, str]]):
         self.list.setCurrentRow(len(result) - 1)
         self._follow_row()
 
-    def _editable(self) -> Step | None:
+    def _current(self) -> Step | None:
+        """The chosen step, if it makes sense to do it again."""
         row = self.list.currentRow()
-        step = self._entries[row].step if 0 <= row < len(self._entries) else None
-        if isinstance(step, Step) and step.replayable and (editor := StepDialog.editors.get(type(step))):
-            return step if editor.can_edit(step) else None
-        return None
+        if not 0 <= row < len(self._entries):
+            return None
+        step = catalogue.step_of(self._entries[row])
+        return step if step.replayable and (self._entries[row].made or type(step) in StepDialog.editors) else None
 
     def _follow_row(self) -> None:
-        editable = self._editable() is not None
-        self.again.setEnabled(editable)
-        hint = "Open this step in its dialog. Running it adds a step, and keeps this one."
-        self.again.setToolTip(tip(hint if editable else "This step has no settings to change."))
+        step = self._current()
+        self.again.setEnabled(step is not None)
+        self.again.setText("Run Again" if step and not _editor(step) else "Change and Run…")
+        hint = "It becomes a new step, and this one stays." if step else "This step cannot be run again."
+        self.again.setToolTip(tip(hint))
 
     def _reopen(self) -> None:
-        if step := self._editable():
-            self.main.attempt(lambda: StepDialog.editors[type(step)].reopen(self.main, self.session, step))
+        if step := self._current():
+            self.main.attempt(lambda: self._do_again(step))
+
+    def _do_again(self, step: Step) -> None:
+        if editor := _editor(step):
+            editor.reopen(self.main, self.session, step)
+        else:
+            self.session.run(Prepared(step, Made(), None).again(self.session.document))
+
+
+def _editor(step: Step) -> type[StepDialog[Step]] | None:
+    editor = StepDialog.editors.get(type(step))
+    return editor if editor and editor.can_edit(step) else None

@@ -168,7 +168,7 @@ class Legend(QAbstractScrollArea):
                 painter.drawText(self._link_rect(), _TEXT, link)
                 top.setRight(self._link_rect().left() - 6)
             painter.setPen(muted)
-            painter.drawText(top, _TEXT, metrics.elidedText(theme.note, Qt.TextElideMode.ElideRight, top.width()))
+            painter.drawText(top, _TEXT, metrics.elidedText(theme.caption, Qt.TextElideMode.ElideRight, top.width()))
             for i in self._in_view():
                 rect, selected = self.entry_rect(i), int(self._tally.counts[i])
                 if self.hasFocus() and i == self._order[self._current]:
@@ -228,6 +228,8 @@ class Legend(QAbstractScrollArea):
         if isinstance(event, QHelpEvent) and self.theme:
             i = self._entry_at(event.pos())
             hint = "Click to select; Shift adds." + (" Right-click to name or recolour." if self.theme.styled else "")
-            QToolTip.showText(event.globalPos(), tip(self.theme.note if i is None else f"{self.text(i)}\n{hint}"), self)
+            QToolTip.showText(
+                event.globalPos(), tip(self.theme.caption if i is None else f"{self.text(i)}\n{hint}"), self
+            )
             return True
         return super().viewportEvent(event)

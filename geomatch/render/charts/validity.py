@@ -35,9 +35,11 @@ class Block(NamedTuple):
     results: Sequence[Validation]
 
     def best(self, key: str) -> list[Validation]:
-        """Those with the best value. None is best where no direction is, or where all are alike."""
+        """Those with the best value. None is where all are alike. Parts are counted for each cluster."""
         ranked = [result for result in self.results if _says_something(result, key)]
         values = np.array([MEASURES[key].better * result.scores.overall[key] for result in ranked])
+        if key == "parts":
+            values = values / [result.scores.overall["k"] for result in ranked]
         known = values[np.isfinite(values)]
         if len(set(known)) < 2:
             return []
@@ -51,17 +53,24 @@ def _says_something(result: Validation, key: str) -> bool:
 
 
 def blocks(results: Sequence[Validation], weights: str = "") -> list[Block]:
-    """One for each set of variables that clusterings are judged on, then those of the map and of the sizes."""
+    """One for each set of variables and number of rows that clusterings are judged on, then the map and the sizes."""
 
     def block(heading: str, keys: Sequence[str], members: Sequence[Validation]) -> Block:
         return Block(heading, [key for key in keys if any(_says_something(one, key) for one in members)], members)
 
-    indices = [key for key in overall_keys(results) if key not in (*_ON_MAP, *_OF_SIZES)]
-    groups: dict[object, list[Validation]] = {}
+    indices = [key for key in overall_keys(results) if key not in (*_ON_MAP, *_OF_SIZES, *_FOR_FUZZY)]
+    groups: dict[tuple[object, float], list[Validation]] = {}
     for result in results:
-        if result.space or _says_something(result, "pc"):
-            groups.setdefault(result.space, []).append(result)
-    found = [block(f"On {group[0].basis}", indices, group) for group in groups.values()]
+        groups.setdefault((result.space, result.scores.overall["n"]), []).append(result)
+    found = []
+    for (space, rows), group in groups.items():
+        heading = f"On {group[0].basis.replace('its own variables: ', '', 1)}"
+        if len({n for _, n in groups}) > 1:
+            heading += f"; {rows:,.0f} rows"
+        if space:
+            found.append(block(heading, indices, group))
+        if fuzzy := [result for result in group if _says_something(result, "pc")]:
+            found.append(block("Their memberships" if space else "Memberships", _FOR_FUZZY, fuzzy))
     found.append(block(f"On the map, by {weights}" if weights else "Clusters", _ON_MAP, results))
     return [*found, block("How even the sizes are", _OF_SIZES, results)]
 
