@@ -14,11 +14,13 @@ THEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
 
 
 def ink_of(theme: str) -> Ink:
+    """The colours of one of `THEMES`."""
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     return DARK if theme == "dark" or (theme == "system" and system_is_dark) else LIGHT
 
 
 def apply(ink: Ink) -> None:
+    """Give the whole application these colours."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     if app.property("ink") == ink.paper:
@@ -59,6 +61,7 @@ def apply(ink: Ink) -> None:
 
 @cache
 def icon(name: str, ink: Ink) -> QIcon:
+    """The picture of that name in resources/icons, in the colour of the text."""
     source = (bundled("resources") / "icons" / f"{name}.svg").read_text()
     result = QIcon()
     for mode, colour in ((QIcon.Mode.Normal, ink.text), (QIcon.Mode.Disabled, mixed(ink.paper, ink.text, 0.3))):

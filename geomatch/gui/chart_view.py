@@ -33,6 +33,7 @@ _ALIGN = {
 
 
 def paint(painter: QPainter, marks: Iterable[Mark], clip: QRectF, font: QFont) -> None:
+    """Paint those of a chart's marks that reach into `clip`."""
     left, top, right, bottom = clip.left(), clip.top(), clip.right(), clip.bottom()
     fonts = {False: QFont(font), True: QFont(font)}
     fonts[True].setBold(True)

@@ -30,10 +30,12 @@ def message_of(error: BaseException) -> str | None:
 
 
 def tell(parent: QWidget, text: str) -> None:
+    """Show a message."""
     _box(parent, QMessageBox.Icon.Information, text).open()
 
 
 def complain(parent: QWidget, error: BaseException) -> None:
+    """Show an error. One that is a fault of the program comes with details to copy."""
     if isinstance(error, Cancelled):
         return
     if text := message_of(error):
@@ -81,6 +83,7 @@ def _chooser(parent: QWidget, title: str, filters: list[str], chosen: Callable[[
 
 
 def choose_file(parent: QWidget, title: str, patterns: str, chosen: Callable[[Path], object]) -> None:
+    """Ask for a file that exists and fits the `patterns`, and pass it to `chosen`."""
     dialog = _chooser(parent, title, [patterns, "All files (*)"], chosen)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.open()

@@ -23,12 +23,15 @@ def get(key: str, default: Value) -> Value:
 
 
 def put(key: str, value: object) -> None:
+    """Keep a value that can be written as JSON."""
     _store().setValue(key, json.dumps(value))
 
 
 def recent_files() -> list[str]:
+    """The paths that were last opened or saved, the latest first."""
     return [path for path in get("recent", list[object]()) if isinstance(path, str)]
 
 
 def add_recent(path: Path) -> None:
+    """Put a path first among the recent files."""
     put("recent", [str(path), *(other for other in recent_files() if other != str(path))][:8])

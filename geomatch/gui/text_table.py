@@ -1,7 +1,6 @@
 """A small read-only table of texts, whose rows may be clusters that select and follow the selection."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
@@ -38,7 +37,7 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.cells)
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
+    def data(self, index: Index, role: int = DISPLAY) -> object:
         row = int(self.order[index.row()])
         if role == DISPLAY:
             return str(self.cells[index.column()][row])
@@ -46,7 +45,7 @@ class _Model(QAbstractTableModel):
             return tip(self.tips.get((row, index.column()), ""))
         return RIGHT if role == ALIGNMENT else None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
         texts = self.headings if orientation == Qt.Orientation.Horizontal else self.rows
         if section < len(texts) and role in (DISPLAY, TOOLTIP):
             section = section if orientation == Qt.Orientation.Horizontal else int(self.order[section])

@@ -42,12 +42,16 @@ def literal(text: str) -> str:
 
 
 def mode_of(event: QMouseEvent | QKeyEvent) -> Mode:
+    """How a click combines with the selection: Shift adds, Ctrl subtracts, and both intersect."""
     keys = Qt.KeyboardModifier
     add, take = event.modifiers() & keys.ShiftModifier, event.modifiers() & (keys.ControlModifier | keys.AltModifier)
-    return "intersect" if add and take else "add" if add else "subtract" if take else "replace"
+    if add:
+        return "intersect" if take else "add"
+    return "subtract" if take else "replace"
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Plain text. `role` is a style of resources/window.qss, such as `muted` or `title`."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
@@ -61,6 +65,7 @@ def search_field(hint: str) -> QLineEdit:
 
 
 def button(text: str, hint: str, action: Callable[[], object]) -> QPushButton:
+    """A push button with a tooltip, which calls `action`."""
     widget = QPushButton(text, autoDefault=False)
     widget.setToolTip(tip(hint))
     widget.clicked.connect(lambda: action())
@@ -68,6 +73,7 @@ def button(text: str, hint: str, action: Callable[[], object]) -> QPushButton:
 
 
 def tool(picture: QIcon, hint: str, action: Callable[[], object] | None = None) -> QToolButton:
+    """A button with only a picture. `hint` is its tooltip and its accessible name."""
     widget = QToolButton()
     widget.setIcon(picture)
     widget.setIconSize(QSize(18, 18))

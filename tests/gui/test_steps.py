@@ -149,7 +149,7 @@ def test_a_step_opens_in_its_dialog_with_its_settings_and_runs_again_changed(squ
     squares.make_clusters(["skater"], ["double", "v"], k=3, floor="6")
     squares.make_clusters(["kmeans"], ["pop"], k=2)
     listed = squares.view("history").list.item(3).text()
-    assert listed.startswith("4. SKATER, k = 3") and "On double, v, as z-scores." in listed and "Floor: 6." in listed
+    assert listed.startswith("4. SKATER, k = 3") and "On v, double, as z-scores." in listed and "Floor: 6." in listed
     squares.type(reopen(squares, 3).k.first, "4")
     squares.press("Run")
     assert squares.values("CL_skater_k4") == geomatch.cluster(grid, "skater", "u,v", 4, floor=6).CL.tolist()

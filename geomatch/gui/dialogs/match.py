@@ -26,6 +26,7 @@ _MOST_SHOWN = 300
 
 
 def swatch(colour: str) -> QIcon:
+    """A small square of this colour."""
     picture = QPixmap(12, 12)
     picture.fill(QColor(colour))
     result = QIcon(picture)

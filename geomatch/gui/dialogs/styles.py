@@ -34,7 +34,7 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 3
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
         texts = ["Name", "Colour", "Not clustered"] if orientation == Qt.Orientation.Horizontal else self.labels
         return texts[section][:30] if role == DISPLAY else None
 
@@ -42,7 +42,7 @@ class _Model(QAbstractTableModel):
         extra = (_Flag.ItemIsEditable, _Flag.NoItemFlags, _Flag.ItemIsUserCheckable)[index.column()]
         return _Flag.ItemIsEnabled | _Flag.ItemIsSelectable | extra
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
+    def data(self, index: Index, role: int = DISPLAY) -> object:
         label, column = self.labels[index.row()], index.column()
         if column == NAME and role in (DISPLAY, _Role.EditRole):
             return self.names.get(label, "")

@@ -236,6 +236,7 @@ class SingleChart(View[Result]):
 
 
 def fit_box(*charts: ChartView) -> QCheckBox:
+    """A tick box that shrinks these charts to the room that they have."""
     box = QCheckBox("Fit")
     box.setToolTip(tip("Shrink the table to the dock, without the numbers if need be"))
     for chart in charts:

@@ -1,7 +1,5 @@
 """The attribute table's model. It reads only the cells in view."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
@@ -57,7 +55,7 @@ class TableModel(QAbstractTableModel):
     def text(self, row: int, column: int) -> str:
         return cell_text(self._arrays[column][self.order[row]].as_py())[:300]
 
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
+    def data(self, index: Index, role: int = DISPLAY) -> object:
         if role == DISPLAY:
             return self.text(index.row(), index.column())
         if role == _FOREGROUND and self._inside is not None and not self._inside[self.order[index.row()]]:
@@ -66,7 +64,7 @@ class TableModel(QAbstractTableModel):
             return self._selected if self._selection.mask[self.order[index.row()]] else None
         return RIGHT if role == ALIGNMENT and self._numeric[index.column()] else None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
         if orientation == Qt.Orientation.Vertical:
             return str(self.order[section] + 1) if role == DISPLAY else None
         name, column = self.names[section], self.columns[section]
