@@ -15,6 +15,7 @@ from geomatch.api.match import match_step
 from geomatch.api.plotting import Paper, Plot, PlotOptions, curves_of
 from geomatch.api.source import Data, Names, load, wants_area
 from geomatch.api.sweep import swept
+from geomatch.api.tradeoff import traded, tradeoff_of
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
 from geomatch.names import find_name
@@ -24,8 +25,10 @@ from geomatch.render.charts.flow import flow_chart
 from geomatch.render.charts.portrait import KINDS, portrait_chart
 from geomatch.render.charts.silhouette import silhouette_chart
 from geomatch.render.charts.sweep import curves_chart
+from geomatch.render.charts.tradeoff import tradeoff_chart
 from geomatch.render.figures import chart_panel
 from geomatch.render.scatter_figure import scatter_panel
+from geomatch.steps.tradeoff import several_values
 from geomatch.workspace import scoring
 from geomatch.workspace.colours import PALETTES, side_by_side
 from geomatch.workspace.comparison import indicators_or_default
@@ -41,6 +44,7 @@ from geomatch.workspace.profiles import needed_variables, profile
 from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.scatter import component_scatter, variable_scatter
 from geomatch.workspace.themes import CLASSES
+from geomatch.workspace.tradeoff import Tradeoff
 
 
 def maps(
@@ -239,16 +243,25 @@ def sweep(
     sample_rows: int | None = None,
     **options: object,
 ) -> Figure:
-    """Each index against k: of the result of `geomatch.sweep`, of a document's last sweep, or of a `method` run now."""
+    """Each index against k: of the result of `geomatch.sweep`, of a document's last sweep, or of a `method` run now.
+
+    A sweep over compactness is drawn as fit against shape.
+    """
     paper = Paper(options)
-    if method is not None:
+    curves: Curves | Tradeoff
+    if method is not None and several_values(options.get("compactness")):
+        curves, notes = traded(data, method, variables, None, False, k=k, **paper.rest)
+    elif isinstance(data, pd.DataFrame) and method is None and data.index.name == "compactness":
+        curves, notes = tradeoff_of(data), data.attrs.get("notes", [])
+    elif method is not None:
         curves, notes = swept(data, method, variables, sample_rows, None, False, k=k, **paper.rest)
     elif isinstance(data, pd.DataFrame):
         curves, notes = curves_of(data), data.attrs["notes"]
     else:
         history = load(data, geometry=False, **paper.rest).document.state.history
-        sweeps = [(entry.outcome, list(entry.notes)) for entry in history if isinstance(entry.outcome, Curves)]
+        sweeps = [(one.outcome, list(one.notes)) for one in history if isinstance(one.outcome, Curves | Tradeoff)]
         if not sweeps:
             raise GeomatchError("No sweep has been run on this layer. Run one with `method=` and `variables=`.")
         curves, notes = sweeps[-1]
-    return paper.draw([chart_panel(curves_chart(curves, notes))])
+    chart = curves_chart(curves, notes) if isinstance(curves, Curves) else tradeoff_chart(curves, notes)
+    return paper.draw([chart_panel(chart)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from geomatch.api.match import MatchResult
     from geomatch.workspace.curves import Curves
     from geomatch.workspace.history import Entry
+    from geomatch.workspace.tradeoff import Tradeoff
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -119,6 +121,20 @@ def print_validation(found: Validation) -> None:
     print_table(
         ["Cluster", *(MEASURES[key].title for key in columns)], zip(found.labels, *columns.values(), strict=True)
     )
+    if sums := found.sum_columns():
+        print()
+        headings, cells = zip(*sums, strict=True)
+        print_table(["Cluster", *headings], zip(found.labels, *cells, strict=True))
+
+
+def print_tradeoff(found: Tradeoff) -> None:
+    """A line for each compactness of a sweep."""
+    print(f"{found.title} (higher is better)")
+    rows = []
+    for point in found.points:
+        measures = point.bss_tss, point.join_count_ratio, math.nan if point.ipq is None else point.ipq
+        rows.append([f"{point.compactness:g}", number(point.k), *map(decimals, measures)])
+    print_table(["Compactness", "Regions", "BSS/TSS", "Join count ratio", "Mean IPQ"], rows)
 
 
 def print_sweep(found: Curves) -> None:

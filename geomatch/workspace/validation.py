@@ -11,13 +11,14 @@ from geomatch.errors import GeomatchError, listed
 from geomatch.formatting import decimals, number
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.progress import SILENT, Progress
-from geomatch.records import ColumnId
+from geomatch.records import ColumnId, NameOf
 from geomatch.stats.labels import Label
 from geomatch.stats.validity import Scores
 from geomatch.workspace import scoring
 from geomatch.workspace.boundary import boundary_scores
 from geomatch.workspace.document import Document
 from geomatch.workspace.recipe import Recipe
+from geomatch.workspace.sums import Sums, bounded_sums
 
 
 class Measure(NamedTuple):
@@ -88,7 +89,10 @@ def overall_text(scores: Scores, key: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """`basis` says in words what the clustering was judged on. Only scores with an equal `space` can be ranked."""
+    """`basis` says in words what the clustering was judged on. Only scores with an equal `space` can be ranked.
+
+    `sums` are those that its constraints bound, with columns that `name_of` names.
+    """
 
     indicator: ColumnId
     name: str
@@ -96,6 +100,8 @@ class Validation:
     scores: Scores
     recipe: Recipe | None
     basis: str
+    sums: tuple[Sums, ...] = ()
+    name_of: NameOf = str
 
     @property
     def space(self) -> object:
@@ -118,10 +124,19 @@ class Validation:
             return int(value) if key in _COUNTS and not np.isnan(value) else float(value)
 
         keys = [key for key in MEASURES if key in self.scores.clusters]
-        return [
+        records = [
             {"label": label} | {key: plain(key, self.scores.clusters[key][i]) for key in keys}
             for i, label in enumerate(self.labels)
         ]
+        for sums in self.sums:
+            for record, value, verdict in zip(records, sums.values, sums.verdicts(), strict=True):
+                record[f"sum_{sums.name(self.name_of)}"] = value
+                record["within_bounds"] = record.get("within_bounds", True) and not verdict
+        return records
+
+    def sum_columns(self) -> list[tuple[str, list[str]]]:
+        """A heading with the bounds, and a cell for each cluster, for each of the `sums`."""
+        return [(sums.heading(self.name_of), sums.cells()) for sums in self.sums]
 
 
 def overall_keys(results: Sequence[Validation]) -> list[str]:
@@ -175,7 +190,9 @@ def validation(
     scores.undefined |= undefined | borders.undefined
     scores.errors |= borders.errors
     scores.rows |= borders.rows
-    return Validation(indicator, name, clusters, scores, recipe, basis(document, indicator))
+    constraints = document.column(indicator).constraints
+    sums = bounded_sums(document, labels.codes, labels.k, constraints) if constraints else ()
+    return Validation(indicator, name, clusters, scores, recipe, basis(document, indicator), sums, document.name)
 
 
 def basis(document: Document, indicator: ColumnId) -> str:

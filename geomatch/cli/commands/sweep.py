@@ -1,5 +1,6 @@
 """`geomatch sweep`."""
 
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from typer import Option
@@ -25,14 +26,38 @@ def _sweep(
     json: o.Json = False,
     **options: Any,
 ) -> None:
-    """The validity indices over a range of k."""
+    """The validity indices over a range of k; or, with --compactness 0..1, fit against shape."""
     from geomatch.api.sweep import swept
     from geomatch.cli.tables import print_sweep
+    from geomatch.steps.tradeoff import several_values
 
     settings = {"k": "2..9", "robustness": robustness, **o.given(options)}
+    if several_values(settings.get("compactness")):
+        _sweep_compactness(file, method, variables, output, overwrite, json, o.given(options))
+        return
     with working() as reporting:
         found, notes = swept(file, method, variables, sample_rows, output, overwrite, **settings, **reporting)
     if json:
         print_json({"method": found.method.kind, "runs": found.records(), "best": found.verdicts(), "notes": notes})
     else:
         print_sweep(found)
+
+
+def _sweep_compactness(
+    file: str | None,
+    method: str,
+    variables: str,
+    output: str | None,
+    overwrite: bool,
+    json: bool,
+    options: dict[str, Any],
+) -> None:
+    from geomatch.api.tradeoff import traded
+    from geomatch.cli.tables import print_tradeoff
+
+    with working() as reporting:
+        found, notes = traded(file, method, variables, output, overwrite, **options, **reporting)
+    if json:
+        print_json({"method": method, "runs": list(map(asdict, found.points)), "notes": notes})
+    else:
+        print_tradeoff(found)

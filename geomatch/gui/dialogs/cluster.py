@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
-from geomatch.clustering.method import Method
+from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.registry import METHODS
 from geomatch.errors import GeomatchError
 from geomatch.gui.dialogs.fields import ComponentsField, KField, field_for, scaling_choice
@@ -19,6 +19,7 @@ from geomatch.gui.widgets import Choice, Folded, TickList, button, label, litera
 from geomatch.names import free_name
 from geomatch.steps.cluster import DEFAULT_NAME, Cluster, MethodStep
 from geomatch.steps.sweep import Sweep
+from geomatch.steps.tradeoff import SweepCompactness
 from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 from geomatch.workspace.scoring import sample_size
@@ -28,11 +29,15 @@ Run = TypeVar("Run", bound=MethodStep)
 
 
 def default_name(document: Document, step: MethodStep) -> str:
-    """A free name that says the method and k. A range of k adds its own endings."""
+    """A free name that says the method, k and any compactness. A range of k adds its own endings."""
     name = f"{DEFAULT_NAME}_{step.method.kind}"
     if len(step.k) > 1:
         return name
-    return free_name(f"{name}_k{step.k[0]}" if step.k else name, edits.taken_names(document))
+    if step.k:
+        name += f"_k{step.k[0]}"
+    if isinstance(step.method, RegionMethod) and step.method.weight_of_shape:
+        name += f"_c{round(100 * step.method.weight_of_shape)}"
+    return free_name(name, edits.taken_names(document))
 
 
 class MethodForm(QWidget):
@@ -71,12 +76,13 @@ class MethodForm(QWidget):
 class _RunDialog(StepDialog[Run]):
     """It starts from the document's last run, so nothing carries over to another file."""
 
-    def __init__(self, parent: QWidget, session: Session, title: str, is_sweep: bool) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, title: str, is_sweep: bool, without: Sequence[str] = ()
+    ) -> None:
         super().__init__(parent, session, title, "Run")
         self.variables, self.k = VariablePicker(session), KField(is_sweep)
         self.scaling, self.components = scaling_choice(), ComponentsField()
         self.weights = button("", "Choose the neighbours", lambda: WeightsDialog(self, session).open())
-        without = ("start",) if is_sweep else ()
         self.forms = {kind: MethodForm(session, kind, without) for kind in METHODS.values()}
         self.settings = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         self.settings.addRow("&Clusters (k)", self.k)
@@ -201,7 +207,7 @@ class SweepDialog(_RunDialog[Sweep]):
     edits = Sweep
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, session, "Sweep over k", is_sweep=True)
+        super().__init__(parent, session, "Sweep over k", is_sweep=True, without=["start"])
         self.method = Choice({name: kind.title for name, kind in METHODS.items() if kind.takes_k})
         self.settings.insertRow(0, "&Method", self.method)
         self.fuzzifiers = self.forms[METHODS["fcm"]].fields["fuzzifier"]
@@ -225,3 +231,33 @@ class SweepDialog(_RunDialog[Sweep]):
         self.show_settings(step)
         if step.fuzzifiers:
             self.fuzzifiers.show_value(", ".join(f"{fuzzifier:g}" for fuzzifier in step.fuzzifiers))
+
+
+class CompactnessDialog(_RunDialog[SweepCompactness]):
+    edits = SweepCompactness
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Sweep over Compactness", is_sweep=False, without=["compactness"])
+        self.method = Choice({name: kind.title for name, kind in METHODS.items() if "compactness" in kind.parameters()})
+        self.settings.insertRow(0, "&Method", self.method)
+        self.method.currentIndexChanged.connect(self.follow)
+        self.resize(860, 500)
+        self.start_from_history()
+        last = next((entry.step for entry in reversed(session.document.state.history) if entry.outcome), None)
+        if isinstance(last, Cluster) and last.method.kind in ("azp", "maxp") and len(last.k) < 2:
+            self.method.value = last.method.kind
+            self.show_settings(last)
+        self.k.several.hide()
+        self.k.last.hide()
+        self.variables.setFocus()
+
+    def methods(self) -> list[type[Method]]:
+        return [METHODS[self.method.chosen]]
+
+    def step(self) -> SweepCompactness:
+        return SweepCompactness.from_keywords(self.session.document, self.keywords(self.methods()[0]))
+
+    def show_step(self, step: SweepCompactness) -> None:
+        self.method.value = step.method.kind
+        self.show_recipe(step)
+        self.show_settings(step)

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable
 from typing import get_args
 
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QSpinBox, QVBoxLayout, QWidget
 
-from geomatch.clustering.bounds import Bound
+from geomatch.clustering.bounds import Balance, Bound
 from geomatch.clustering.method import Parameter
 from geomatch.errors import GeomatchError
+from geomatch.gui.appearance import icon
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, row, tip
+from geomatch.gui.widgets import Choice, label, row, tip, tool
 from geomatch.records import ColumnId, from_plain
 from geomatch.stats.fit import SCALINGS
 from geomatch.steps.cluster import MAX_RUNS
@@ -62,34 +64,105 @@ class ChoiceField(Field):
         self.choice.value = value
 
 
-class BoundField(Field):
-    """An amount, or a percentage, of the rows or of a column's sum."""
+class _BoundLine(QWidget):
+    """An amount, or a percentage, of the rows or of a column's sum. `extra` ends the line."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, kind: type[Bound], extra: QWidget) -> None:
         super().__init__()
-        self.amount = QLineEdit(placeholderText="None")
+        self.kind, self.amount = kind, QLineEdit(placeholderText="None")
         self.amount.setMaximumWidth(70)
+        self.amount.setAccessibleName("The amount")
         self.percent = Choice({False: "of", True: "% of"}, "An amount, or a percentage of the total", 3)
         self.column: Choice[ColumnId | None] = Choice(hint="What is counted")
         self.column.offer({None: "the rows"} | session.named(session.measured()))
-        self.hold(self.amount, self.percent, self.column)
+        line = row(self.amount, self.percent, self.column, extra)
+        line.setStretch(2, 1)
+        if kind is Balance:
+            self.percent.value = True
+            self.percent.hide()
+            line.insertWidget(1, label("% of the mean of"))
+        self.setLayout(line)
 
     @property
-    def value(self) -> Bound | None:
+    def bound(self) -> Bound | None:
         text = self.amount.text().strip()
         if not text:
             return None
-        amount = from_plain(float, text, lambda _: ColumnId(), "The amount")
+        if text.endswith("%"):
+            self.percent.value = True
+        amount = from_plain(float, text.removesuffix("%"), lambda _: ColumnId(), "The amount")
         if amount < 0:
             raise GeomatchError(f"The amount cannot be negative, as {text} is.")
-        return Bound(amount, self.column.chosen, self.percent.chosen)
+        return self.kind(amount, self.column.chosen, self.percent.chosen)
+
+    def show_bound(self, bound: Bound) -> None:
+        self.amount.setText(repr(float(bound.amount)).removesuffix(".0"))
+        self.percent.value, self.column.value = bound.percent, bound.column
+
+
+class BoundsField(Field):
+    """Any number of bounds of one kind, a line each."""
+
+    def __init__(self, session: Session, kind: type[Bound]) -> None:
+        super().__init__()
+        self._session, self._kind, self._stack = session, kind, QVBoxLayout(self)
+        self._stack.setContentsMargins(0, 0, 0, 0)
+        self._stack.setSpacing(3)
+        self.lines: list[_BoundLine] = []
+        self.more = tool(icon("plus", session.ink), "Add another", lambda: self._add().amount.setFocus())
+        self.setFocusProxy(self._add().amount)
+
+    def _add(self) -> _BoundLine:
+        extra = self.more
+        if self.lines:
+            extra = tool(icon("close", self._session.ink), "Take this one away", lambda: self._remove(line))
+        line = _BoundLine(self._session, self._kind, extra)
+        self._stack.addWidget(line)
+        self.lines.append(line)
+        return line
+
+    def _remove(self, line: _BoundLine) -> None:
+        self.lines.remove(line)
+        line.hide()
+        line.deleteLater()
+
+    @property
+    def value(self) -> tuple[Bound, ...] | None:
+        return tuple(bound for line in self.lines if (bound := line.bound)) or None
 
     def show_value(self, value: object) -> None:
-        self.amount.clear()
-        value = value[0] if isinstance(value, tuple) and value else value
-        if isinstance(value, Bound):
-            self.amount.setText(repr(float(value.amount)).removesuffix(".0"))
-            self.percent.value, self.column.value = value.percent, value.column
+        for line in self.lines[1:]:
+            self._remove(line)
+        self.lines[0].amount.clear()
+        for i, bound in enumerate(value if isinstance(value, tuple) else ()):
+            (self._add() if i else self.lines[0]).show_bound(bound)
+
+
+class CompactnessField(Field):
+    """A slider from fit to shape, and its number."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(20)
+        self.slider.setPageStep(2)
+        self.number = QDoubleSpinBox(maximum=1, singleStep=0.05, decimals=3)
+        self.number.setAccessibleName("Compactness as a number")
+        self.slider.valueChanged.connect(lambda steps: self.number.setValue(steps / 20))
+        self.number.valueChanged.connect(self._follow)
+        self.setLayout(row(label("Fit", "muted"), self.slider, label("Shape", "muted"), self.number))
+        self.setFocusProxy(self.slider)
+
+    def _follow(self) -> None:
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(20 * self.number.value()))
+
+    @property
+    def value(self) -> float:
+        return self.number.value()
+
+    def show_value(self, value: object) -> None:
+        self.number.setValue(value if isinstance(value, float) else 0)
 
 
 def field_for(parameter: Parameter, session: Session) -> Field:
@@ -100,8 +173,10 @@ def field_for(parameter: Parameter, session: Session) -> Field:
         field = ChoiceField(parameter.choices)
     elif ColumnId in kinds:
         field = ChoiceField({None: "Nothing"} | session.named(session.document.state.indicators))
-    elif any(isinstance(kind, type) and issubclass(kind, Bound) for kind in kinds):
-        field = BoundField(session)
+    elif Bound in kinds or Balance in kinds:
+        field = BoundsField(session, Balance if Balance in kinds else Bound)
+    elif parameter.name == "compactness":
+        field = CompactnessField()
     else:
         field = TextField()
     field.setToolTip(tip(parameter.help))

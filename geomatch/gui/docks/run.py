@@ -12,7 +12,7 @@ from geomatch.gui.docks.base import Lacking, Listing, Numbers, Plan, Question, V
 from geomatch.gui.text_table import TextTable
 from geomatch.gui.widgets import Choice, label
 from geomatch.gui.window import Window
-from geomatch.records import ColumnId
+from geomatch.records import ColumnId, columns_in
 from geomatch.steps.cluster import Cluster
 from geomatch.steps.runs import Run, Runs
 from geomatch.workspace.document import Document
@@ -83,7 +83,7 @@ class RunView(View[_Found]):
                 "The sizes, centres and sums of squares of a new clustering appear here.", [clustering.cluster]
             )
         step, run = runs[self.choice.chosen]
-        return Plan(document.inputs([run.indicator, *step.variables]), lambda _: _work(document, step, run))
+        return Plan(document.inputs([run.indicator, *columns_in(step)]), lambda _: _work(document, step, run))
 
     def present(self, result: _Found) -> None:
         document, step, run, codes = result
@@ -98,10 +98,15 @@ class RunView(View[_Found]):
         self.summary.setText("\n".join([*lines, *map(for_window, run.notes)]))
 
         names, labels = [document.name(variable) for variable in step.variables], range(1, len(run.sizes) + 1)
-        columns: dict[str, Sequence[float]] = {"Size": run.sizes, "WSS": run.within}
+        columns: dict[str, Sequence[float]] = {"WSS": run.within} if names else {}
         columns |= {f"Mean {name}": [centre[j] for centre in run.centres] for j, name in enumerate(names)}
-        self._numbers = {"Cluster": list(labels), **columns}
-        texts = [(heading, list(map(number, values))) for heading, values in columns.items()]
+        self._numbers = {"Cluster": list(labels), "Size": run.sizes, **columns}
+        self._numbers |= {f"Sum of {one.name(document.name)}": one.values for one in run.sums}
+        texts = [
+            ("Size", list(map(number, run.sizes))),
+            *((one.heading(document.name), one.cells()) for one in run.sums),
+        ]
+        texts += [(heading, list(map(number, values))) for heading, values in columns.items()]
         self.table.present(list(map(str, labels)), texts, codes=codes, by=[run.indicator])
 
         components = {f"PC{i}": [one.share, *one.loadings] for i, one in enumerate(run.components, 1)}

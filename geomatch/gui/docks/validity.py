@@ -91,6 +91,7 @@ class ValidityView(View[_Found]):
         codes = np.array([*(place.get(text, len(place)) for text in labels.texts), len(place)], np.int32)[labels.codes]
         names = [f"{text} {document.style(indicator).names.get(text, '')}".strip() for text in place]
         columns = [(MEASURES[key].heading, cells) for key, cells in found.cluster_columns().items()]
+        columns[1:1] = found.sum_columns()
         tips: dict[object, str] = {m.heading: f"{m.help} {m.direction.capitalize()}".strip() for m in MEASURES.values()}
         self.clusters.present(names, columns, tips, codes, [indicator])
         if any(each.scores.errors for each in self.results):
