@@ -9,7 +9,6 @@ import geomatch
 from geomatch import GeomatchError, progress
 from geomatch.clustering import fcm
 from geomatch.clustering.registry import METHODS
-from geomatch.errors import Cancelled
 from tests.support import GEORGIA
 
 
@@ -77,13 +76,6 @@ def test_the_result_does_not_depend_on_the_number_of_threads(georgia, method, mo
         monkeypatch.setattr(progress, "thread_count", lambda threads=threads: threads)
         results.append(geomatch.cluster(georgia, method, GEORGIA, **parameters(method)))
     assert results[0].equals(results[1])
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_every_method_can_be_cancelled(georgia, method):
-    stopping = progress.Progress(lambda _, text: text.startswith("Running") and stopping.stop.set())
-    with pytest.raises(Cancelled):
-        geomatch.cluster(georgia, method, GEORGIA, progress=stopping, **parameters(method))
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,13 @@ import time
 import numpy as np
 import pytest
 
+import geomatch
 from geomatch.clustering import kmeans
 from geomatch.clustering.problem import Problem
+from geomatch.clustering.registry import METHODS
 from geomatch.errors import Cancelled
 from geomatch.progress import SILENT, Progress, in_parallel
+from tests.support import grid_frame
 
 
 def test_ctrl_c_stops_the_work_on_other_threads_and_no_later_work(monkeypatch):
@@ -41,3 +44,27 @@ def test_long_k_means_gives_the_same_in_processes_that_can_be_ended(monkeypatch)
     monkeypatch.setattr(kmeans, "_LONG_BURST", 0)
     monkeypatch.setattr(kmeans.KMeans, "fit", None)
     assert np.array_equal(kmeans.solve(problem)[0].codes, here)
+
+
+@pytest.fixture(scope="module")
+def large():
+    """So large that each method is still at work when the Cancel comes."""
+    return geomatch.open(grid_frame(400))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_can_be_cancelled_after_it_has_begun(large, method, monkeypatch):
+    progress, solve, begun = Progress(), METHODS[method].solve, []
+
+    def cancelled_midway(self, problem):
+        problem.progress.check()
+        begun.append(threading.Timer(0.01, progress.stop.set))
+        begun[0].start()
+        solve(self, problem)
+        pytest.fail("it ran to its end")
+
+    monkeypatch.setattr(METHODS[method], "solve", cancelled_midway)
+    settings = {"maxp": {"floor": 50}, "hdbscan": {}}.get(method, {"k": 12})
+    with pytest.raises(Cancelled):
+        geomatch.cluster(large, method, "u,v,pop", progress=progress, **settings)
+    assert begun
