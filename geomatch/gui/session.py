@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from geomatch.errors import GeomatchError
 from geomatch.gui.jobs import Job, Jobs, Latest
+from geomatch.gui.maps.tile_source import TileSource
 from geomatch.progress import Progress
 from geomatch.records import ColumnId
 from geomatch.render.ink import Ink
@@ -36,6 +37,7 @@ class Session(QObject):
     moved = Signal()
     selected = Signal(object)
     reordered = Signal()
+    basemap_changed = Signal()
     applied = Signal(object)
     """Carries the entries that the user's steps have just added to the history."""
 
@@ -46,6 +48,7 @@ class Session(QObject):
         self.jobs, self.ink = jobs, ink
         self.tool: Tool = "rectangle"
         self.selected_first = True
+        self.basemap: TileSource | None = None
         self.remembered: dict[object, object] = {}
         self._categorical: list[ColumnId] = []
         self._stepping: dict[Job, list[str]] = {}
@@ -78,6 +81,7 @@ class Session(QObject):
 
     def end(self) -> None:
         """Stop listening to the workspace, which may live on in a notebook."""
+        self.use_basemap(None)
         self.workspace.changed.disconnect(self._changed)
         self.workspace.moved.disconnect(self._moved)
         self.selection.changed.disconnect(self._selected)
@@ -133,6 +137,11 @@ class Session(QObject):
             document = commit(document, each)
         self.workspace.adopt(document, titles[0] if len(titles) == 1 else f"{len(titles)} Runs")
         self.applied.emit(document.state.history[-len(prepared) :])
+
+    def use_basemap(self, source: TileSource | None) -> None:
+        """Turn the basemap on or off. Only the user does, so no document keeps it."""
+        self.basemap = source
+        self.basemap_changed.emit()
 
     def how_made(self, column: ColumnId) -> tuple[str, str]:
         """A variable's step in a few words, and with all its settings. Both are empty for a column of the layer."""

@@ -1,6 +1,7 @@
 """Works the window as a user does, with mouse and key events. The benchmarks and the screenshots use it too."""
 
 import time
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit, 
 from geomatch.gui.commands.opening import open_path
 from geomatch.gui.launch import application
 from geomatch.gui.main_window import MainWindow
+from geomatch.gui.maps import tile_source
 
 Key, LEFT, MIDDLE = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 PLAIN, SHIFT, CTRL = (
@@ -27,6 +29,8 @@ class Driver:
         self.app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         self._settings = TemporaryDirectory()
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, self._settings.name)
+        # No test may ever ask a real tile server, whichever actions it tries.
+        tile_source.DEFAULT_ADDRESS, tile_source.cache_folder = "", lambda: Path(self._settings.name, "tiles")
         self.window = MainWindow()
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.setGeometry(0, 0, *size)
@@ -190,6 +194,21 @@ class Driver:
     def open(self, path):
         self.menu("open_file")
         return self.give_path(path)
+
+    def add_context(self, path):
+        self.menu("add_context")
+        self.give_path(path)
+        return self.press("OK")
+
+    def show_basemap(self, address):
+        self.type(self.menu("basemap").address, address)
+        if self.press("Show") is None:
+            self.await_tiles()
+        return self.dialog
+
+    def await_tiles(self):
+        self.settle()
+        self.wait(lambda: self.window.grid.basemap.settled)
 
     def at(self, x, y, index=0):
         """The pixel of a map at the layer's coordinates."""

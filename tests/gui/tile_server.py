@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 
 class TileServer(ThreadingHTTPServer):
-    """`requests` holds each one's path and User-Agent. Set `status`, `headers` or `body` to change the answers."""
+    """`requests` holds each one's path and User-Agent. `status`, `headers`, `body` and `hangs_up` set the answers."""
 
     request_queue_size = 64
 
@@ -16,6 +16,7 @@ class TileServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address = f"http://127.0.0.1:{self.server_port}/{{z}}/{{x}}/{{y}}.png"
         self.requests, self.status, self.headers, self.body = [], 200, {}, None
+        self.hangs_up = False
 
     def __enter__(self):
         Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -32,6 +33,8 @@ class TileServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["User-Agent"]))
+        if self.server.hangs_up:
+            return
         body = self.server.body or _tile(self.path)
         self.send_response(self.server.status)
         for name, value in {"Content-Length": len(body), **self.server.headers}.items():

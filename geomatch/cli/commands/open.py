@@ -7,7 +7,7 @@ from geomatch.cli.app import app
 
 
 @app.command("open", hidden=True)
-@o.taking(o.SOURCE, o.WEIGHTS)
+@o.taking(o.SOURCE, o.WEIGHTS, o.MAPS)
 def _open(file: o.File = None, **options: Any) -> None:
     """Open the window."""
     from geomatch.gui.launch import launch

@@ -7,7 +7,7 @@ from geomatch.gui.action import Need, Section, action
 from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.needs import MAP, SELECTION, mapped
 from geomatch.gui.window import Window
-from geomatch.render.maps.camera import padded
+from geomatch.render.maps.camera import padded, viewport_of
 
 SEVERAL = Need(lambda window: len(window.session.document.state.maps) > 1, "There is only one map.", MAP)
 _ZOOM_STEP = 1.5
@@ -15,11 +15,11 @@ _ZOOM_STEP = 1.5
 
 def look_at_rows(window: Window, mask: np.ndarray | None) -> None:
     """Fit the maps to these rows, or to the whole layer."""
-    document = window.session.document
+    document, shapes = window.session.document, window.grid.shapes if window.grid else None
     if mask is None:
         window.session.workspace.look_at(None, document.state.active)
-    elif box := bounds_around(document.shapes().bounds[mask]):
-        window.session.workspace.look_at(padded(box, document.shapes(), 0.08), document.state.active)
+    elif shapes and (box := bounds_around(shapes.bounds[mask])):
+        window.session.workspace.look_at(viewport_of(padded(box, shapes, 0.08), shapes), document.state.active)
 
 
 def _grid(window: Window) -> MapGrid:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QDateTime, QIODevice, QObject, QStandardPaths, QTimer, QUrl, Signal
+from PySide6.QtCore import QDateTime, QIODevice, QObject, QTimer, Signal
 from PySide6.QtNetwork import (
     QNetworkAccessManager,
     QNetworkCacheMetaData,
@@ -17,9 +16,10 @@ from PySide6.QtNetwork import (
     QNetworkRequest,
 )
 
-from geomatch.errors import GeomatchError
 from geomatch.gui.jobs import Jobs
+from geomatch.gui.maps import tile_source
 from geomatch.gui.maps.sheets import Sheet
+from geomatch.gui.maps.tile_source import TileSource
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.tiles import Tile, Tiling, backdrop, decoded, tiling
@@ -30,33 +30,6 @@ if TYPE_CHECKING:
 
 _REST_MS, _PATIENCE_MS, _DAYS = 120, 15_000, 7
 _LARGEST, _DISK_BYTES = 4 * 2**20, 200 * 2**20
-
-
-@dataclass(frozen=True)
-class TileSource:
-    """An http or https address with {z}, {x} and {y} in it, and the credit that its maker asks for."""
-
-    address: str
-    credit: str = ""
-
-    def __post_init__(self) -> None:
-        url = self.url(Tile(0, 0, 0))
-        if url.scheme() not in ("http", "https") or not url.isValid() or not url.host():
-            raise GeomatchError("The address must begin with https:// or http://, and name one server.")
-        if not all(mark in self.address for mark in ("{z}", "{x}", "{y}")):
-            raise GeomatchError("The address must hold {z}, {x} and {y}, which stand for a tile's zoom and place.")
-
-    def url(self, tile: Tile) -> QUrl:
-        """Where one tile is."""
-        return QUrl(self.address.replace("{z}", str(tile.z)).replace("{x}", str(tile.x)).replace("{y}", str(tile.y)))
-
-
-DEFAULT = TileSource("https://tile.openstreetmap.org/{z}/{x}/{y}.png", "© OpenStreetMap contributors")
-
-
-def cache_folder() -> Path:
-    """Where tiles are kept between runs."""
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericCacheLocation), "geomatch")
 
 
 class _Cache(QNetworkDiskCache):
@@ -83,9 +56,9 @@ class Basemap(QObject):
     def __init__(self, parent: QObject, jobs: Jobs, source: TileSource, ink: Ink) -> None:
         super().__init__(parent)
         self.source, self._jobs, self._ink = source, jobs, ink
-        self.credit = source.credit or f"Tiles: {source.url(Tile(0, 0, 0)).host()}"
+        self.credit = source.attribution
         self._network, cache = QNetworkAccessManager(self), _Cache(self)
-        cache.setCacheDirectory(str(cache_folder() / "tiles"))
+        cache.setCacheDirectory(str(tile_source.cache_folder()))
         cache.setMaximumCacheSize(_DISK_BYTES)
         self._network.setCache(cache)
         self._network.setTransferTimeout(_PATIENCE_MS)
@@ -158,7 +131,7 @@ class Basemap(QObject):
             self._replies.pop(tile).abort()
 
     def _fetch(self, tile: Tile) -> None:
-        request = QNetworkRequest(self.source.url(tile))
+        request = QNetworkRequest(self.source.url(*tile))
         request.setHeader(QNetworkRequest.KnownHeaders.UserAgentHeader, self._agent)
         self._asked.add(tile)
         reply = self._replies[tile] = self._network.get(request)

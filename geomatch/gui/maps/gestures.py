@@ -16,15 +16,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip
 
-from geomatch.formatting import number
 from geomatch.gui.maps.canvas import Canvas
 from geomatch.gui.maps.rasters import Rasters
+from geomatch.gui.maps.tooltips import context_lines, row_lines
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import ARROWS, mode_of, tip
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import Region, row_at
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.queries import cell_text
 from geomatch.workspace.selection import Mode
 
 
@@ -81,7 +79,8 @@ class MapView(Canvas):
         return self.region is not None and bool(self.region.holds(self._world(at)[None], True)[0])
 
     def _look(self, camera: Camera) -> None:
-        self.session.workspace.look_at(camera.box, self.index)
+        if viewport := camera.viewport(self.shapes):
+            self.session.workspace.look_at(viewport, self.index)
 
     def zoom(self, factor: float, at: QPointF | None = None) -> None:
         if self.camera:
@@ -184,19 +183,16 @@ class MapView(Canvas):
             self.zoom(max(1 + event.value(), 0.1), event.position())
             return True
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            row = self._row_at(QPointF(event.pos()))
-            QToolTip.showText(event.globalPos(), "" if row is None else tip(self._describe(row)), self)
+            text = self._describe(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), text and tip(text), self)
             return True
         return super().event(event)
 
-    def _describe(self, row: int) -> str:
-        document = self.session.document
-        lines = [document.row_name(row)]
-        if self.frame and (values := (theme := self.frame.colouring.theme).values) is not None:
-            lines.append(number(values[row]) if theme.breaks else theme.texts[theme.codes[row]])
-        mapped = [spec.indicator for spec in document.state.maps if isinstance(spec, ClusterMap)]
-        for column in list(dict.fromkeys([*mapped, *document.state.indicators]))[:14]:
-            about = document.column(column)
-            text = cell_text(about.values.array[row].as_py())
-            lines.append(f"{about.name}: {text or 'no label'} {about.style.names.get(text, '')}".rstrip())
+    def _describe(self, at: QPointF) -> str:
+        lines = []
+        if self.camera and self.frame:
+            if (row := self._row_at(at)) is not None:
+                lines = row_lines(self.session.document, self.frame.colouring.theme, row)
+            x, y = at.x() * self.camera.ratio, at.y() * self.camera.ratio
+            lines[1:1] = context_lines(self._rasters.scene, self.camera, x, y)
         return "\n".join(lines)

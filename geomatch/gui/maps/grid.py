@@ -1,16 +1,37 @@
 """The maps side by side. All get the same size, so that linked maps share one raster."""
 
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
+from geomatch.errors import GeomatchError
 from geomatch.geometry.shapes import Shapes
-from geomatch.gui.jobs import discard
+from geomatch.gui.jobs import Latest, discard
 from geomatch.gui.maps.layout import LegendRoom, Places, legend_room
 from geomatch.gui.maps.panel import HEADER, TITLE, MapPanel
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
+from geomatch.progress import Progress
 from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.scene import Scene, scene_of
+from geomatch.workspace.display import Display
+from geomatch.workspace.document import Document
+
+if TYPE_CHECKING:
+    from geomatch.gui.maps.basemap import Basemap
+
+
+def _scene(document: Document, progress: Progress) -> tuple[Scene, str]:
+    """A stored projection or context layer that cannot be used costs a message, and not the maps."""
+    shapes = document.shapes(progress)
+    try:
+        return scene_of(document, progress), ""
+    except GeomatchError as error:
+        return Scene(shapes, scale_bar=True), f"The maps are drawn without their projection and context. {error}"
 
 
 class MapGrid(QWidget):
@@ -24,14 +45,54 @@ class MapGrid(QWidget):
         self.alone, self.legends_shown = False, True
         self._rasters: Rasters | None = None
         self._followed = session.document.state
-        document = session.document
-        session.jobs.run(self, lambda progress: document.shapes(progress), self._start)
+        self._staging = Latest(session.jobs, self)
+        self._staged: Display | None = None
+        self._stage()
 
-    def _start(self, shapes: Shapes) -> None:
-        self._rasters = Rasters(self, self.session.jobs, shapes)
-        self.session.changed.connect(self._follow)
-        self.session.moved.connect(self._aim)
+    @property
+    def shapes(self) -> Shapes | None:
+        """In the maps' projection, once they are known."""
+        return self._rasters.shapes if self._rasters else None
+
+    @property
+    def basemap(self) -> "Basemap | None":
+        """What fetches the tiles, while they are on."""
+        return self._rasters.basemap if self._rasters else None
+
+    def _stage(self) -> None:
+        """Project the layer and its context, if what the document asks for has changed."""
+        document = self.session.document
+        wanted = replace(document.state.display, tooltip=None)
+        if wanted != self._staged:
+            self._staged = wanted
+            self._staging.run(partial(_scene, document), self._show)
+
+    def _show(self, staged: tuple[Scene, str]) -> None:
+        scene, trouble = staged
+        if trouble:
+            self._remark(trouble)
+        if self._rasters is None:
+            self._rasters = Rasters(self, self.session.jobs, scene.shapes)
+            self.session.changed.connect(self._follow)
+            self.session.moved.connect(self._aim)
+            self.session.basemap_changed.connect(self._underlay)
+            self._underlay()
+        self._rasters.show(scene)
         self._follow()
+
+    def _remark(self, text: str) -> None:
+        if isinstance(window := self.window(), QMainWindow):
+            window.statusBar().showMessage(text, 15_000)
+
+    def _underlay(self) -> None:
+        assert self._rasters
+        basemap = None
+        if source := self.session.basemap:
+            from geomatch.gui.maps.basemap import Basemap
+
+            basemap = Basemap(self, self.session.jobs, source, self.session.ink)
+            basemap.trouble.connect(self._remark)
+        self._rasters.underlay(basemap)
 
     @property
     def active(self) -> MapPanel:
@@ -63,6 +124,7 @@ class MapGrid(QWidget):
                 self.session.swap_maps(panel.index, other.index)
 
     def _follow(self) -> None:
+        self._stage()
         before, state = self._followed, self.session.document.state
         self._followed, afresh = state, False
         if len(self.panels) != len(state.maps):

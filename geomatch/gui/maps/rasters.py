@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -13,15 +13,32 @@ from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import Jobs
 from geomatch.gui.maps.sheets import Top, Wish, top_sheet
 from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.frame import Frame
 from geomatch.render.maps.hits import warm_up
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scene import Scene
 
 if TYPE_CHECKING:
     from geomatch.gui.maps.basemap import Basemap
-    from geomatch.gui.maps.canvas import Canvas
 
 T = TypeVar("T")
+
+
+class Canvas(Protocol):
+    """What is served. `geomatch.gui.maps.canvas` has the widget."""
+
+    camera: Camera | None
+    raster: Raster | None
+    frame: Frame | None
+    top_wish: Wish | None
+
+    def adopt(self, raster: Raster) -> None: ...
+    def start_afresh(self) -> None: ...
+    def recolour(self) -> None: ...
+    def follow_basemap(self) -> None: ...
+    def top_wanted(self) -> Wish | None: ...
+    def cover(self, wish: Wish | None, top: Top | None) -> None: ...
+    def isVisible(self) -> bool: ...
 
 
 class Rasters:

@@ -118,6 +118,7 @@ class Raster:
 
 
 def window(clip: Clip) -> tuple[slice, slice]:
+    """The part of an image inside a clip."""
     return slice(clip[1], clip[3]), slice(clip[0], clip[2])
 
 

@@ -373,6 +373,7 @@ def nearest_thin(
 
 
 def in_box(points: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
+    """Which points lie in a box."""
     found = np.empty(len(points), np.bool_)
     flat = points.reshape(-1)
     for i in range(len(found)):

@@ -1,0 +1,56 @@
+"""What the pointer tells of a shape."""
+
+from geomatch.formatting import number
+from geomatch.geometry.wkb_kernels import POLYGON
+from geomatch.records import ColumnId
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.hits import row_at
+from geomatch.render.maps.scene import Scene
+from geomatch.stats import detect
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.queries import cell_text
+from geomatch.workspace.themes import Theme
+
+_MOST_INDICATORS, _LONGEST = 14, 200
+
+
+def _name_column(document: Document) -> ColumnId | None:
+    name = document.memos.fixed.get("name", lambda: detect.name_column(document.layer.table))
+    return document.by_name.get(name or "")
+
+
+def tooltip_columns(document: Document) -> list[ColumnId]:
+    """The fields that the user chose, or else the column that names the shapes and the reference geographies."""
+    chosen = document.state.display.tooltip
+    columns = (_name_column(document), *document.state.geographies) if chosen is None else chosen
+    return [column for column in dict.fromkeys(columns) if column and document.has(column)]
+
+
+def row_lines(document: Document, theme: Theme | None, row: int) -> list[str]:
+    """A shape's fields, its value on the map of this theme, and its clusters."""
+
+    def line(column: ColumnId, null: str) -> str:
+        about = document.column(column)
+        text = cell_text(about.values.array[row].as_py())[:_LONGEST]
+        if text and column == _name_column(document):
+            return text
+        return f"{about.name}: {text or null} {about.style.names.get(text, '')}".rstrip()
+
+    fields = tooltip_columns(document)
+    lines = [line(column, "no value") for column in fields] or [f"Row {row + 1:,}"]
+    if theme is not None and theme.values is not None:
+        lines.append(number(theme.values[row]) if theme.breaks else theme.texts[theme.codes[row]])
+    mapped = [spec.indicator for spec in document.state.maps if isinstance(spec, ClusterMap)]
+    indicators = [column for column in dict.fromkeys([*mapped, *document.state.indicators]) if column not in fields]
+    return lines + [line(column, "no label") for column in indicators[:_MOST_INDICATORS]]
+
+
+def context_lines(scene: Scene, camera: Camera, x: float, y: float) -> list[str]:
+    """The names of the context layers' shapes at a pixel, whether or not their labels found room."""
+    lines = []
+    for context in scene.context:
+        row = row_at(context.shapes, camera, x, y) if context.labels else None
+        if row is not None and context.labels[row].strip():
+            lines.append(f"{'In' if context.shapes.kind == POLYGON else 'At'} {context.labels[row]}")
+    return lines
