@@ -1,0 +1,133 @@
+"""How a file is read: the window's form of `Reading`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QValidator
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QSizePolicy, QSpinBox, QWidget
+
+from geomatch.errors import GeomatchError
+from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.widgets import Choice, label, row, tip
+from geomatch.io.layer import Layer
+from geomatch.io.placing import checked_crs
+from geomatch.io.read import is_table_of_cells
+from geomatch.io.reading import MAX_HEADER_LINE, Reading
+from geomatch.io.text import ENCODINGS
+
+_AUTOMATIC = "Automatic"
+_SEPARATORS = {None: _AUTOMATIC, ",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Space", "|": "Bar"}
+_DECIMALS = {None: _AUTOMATIC, ".": "Point: 0.5", ",": "Comma: 0,5"}
+
+
+class _HeaderLine(QSpinBox):
+    def textFromValue(self, line: int) -> str:
+        return f"Line {line}" if line else "None"
+
+    def valueFromText(self, text: str) -> int:
+        digits = "".join(filter(str.isdecimal, text))
+        return int(digits) if digits else 0 if text.lower().startswith("n") else -1
+
+    def validate(self, text: str, position: int) -> object:
+        fits = self.valueFromText(text) <= self.maximum()
+        return (QValidator.State.Acceptable if fits else QValidator.State.Invalid), text, position
+
+
+class TextFields(QObject):
+    """The encoding and, for a table, its header line, separator and decimal mark. `changed` follows the user."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, start: Reading) -> None:
+        super().__init__(parent)
+        self.encoding: Choice[str | None] = Choice(hint="Change it if the text looks wrong", characters=14)
+        self.separator = Choice(_SEPARATORS, "What stands between the cells")
+        self.decimal = Choice(_DECIMALS, "What marks decimals")
+        self.header = _HeaderLine(minimum=-1, maximum=MAX_HEADER_LINE, specialValueText=_AUTOMATIC)
+        self.header.setKeyboardTracking(False)
+        self.header.setToolTip(tip("The line that names the columns"))
+        self.header.setValue(-1 if start.header is None else start.header)
+        if start.delimiter not in _SEPARATORS:
+            self.separator.offer(_SEPARATORS | {start.delimiter: str(start.separator)})
+        self.separator.value, self.decimal.value = start.delimiter, start.decimal
+        self._start = start
+        self.show_detected(None)
+        self.encoding.value = start.encoding
+        for choice in (self.encoding, self.separator, self.decimal):
+            choice.activated.connect(self.changed)
+        self.header.valueChanged.connect(self.changed)
+
+    def show_detected(self, encoding: str | None) -> None:
+        """Say which encoding was found, where none was chosen."""
+        automatic = f"{_AUTOMATIC}: {encoding}" if encoding and not self.encoding.value else _AUTOMATIC
+        names = filter(None, [self._start.encoding, *ENCODINGS])
+        self.encoding.offer({None: automatic} | {name: name for name in names})
+
+    def add_to(self, form: QFormLayout, is_table: bool) -> None:
+        """Put those that apply on a form, two to a row."""
+        if not is_table:
+            form.addRow("&Encoding", self.encoding)
+            return
+        form.addRow("Encoding", _pair(self.encoding, "&Header", self.header))
+        form.addRow("Separator", _pair(self.separator, "&Decimals", self.decimal))
+
+    def applied_to(self, reading: Reading) -> Reading:
+        """The reading with what these fields say."""
+        header = None if self.header.value() < 0 else self.header.value()
+        return replace(
+            reading,
+            encoding=self.encoding.value,
+            header=header,
+            separator=self.separator.value,
+            decimal=self.decimal.value,
+        )
+
+
+def _pair(first: QWidget, caption: str, second: QWidget) -> QHBoxLayout:
+    between = label(caption)
+    between.setBuddy(second)
+    between.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    between.setFixedWidth(between.fontMetrics().horizontalAdvance("Decimals") + 12)
+    for field in (first, second):
+        field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    layout = row(first, between, second)
+    layout.setStretch(0, 3)
+    layout.setStretch(2, 2)
+    return layout
+
+
+class ReadingDialog(Dialog):
+    """Calls `use` with the new reading. `layer` is the file as it was last read, if it could be."""
+
+    def __init__(
+        self, parent: QWidget, path: Path, start: Reading, layer: Layer | None, use: Callable[[Reading], object]
+    ) -> None:
+        super().__init__(parent, f"Open {path.name}", "Open", "How the file is read.")
+        self.setMinimumWidth(520)
+        self._start, self._use = start, use
+        self.text = TextFields(self, start)
+        self.text.show_detected(layer.encoding if layer else None)
+        self.text.add_to(self.form, is_table_of_cells(path))
+        names = layer.table.column_names if layer else ()
+        self.east, self.north = (_column_choice(names, f"The column of {axis}") for axis in ("X or longitude", "Y or latitude"))
+        if layer and (layer.geometry is None or is_table_of_cells(path) or start.points):
+            self.form.addRow("Points from X", _pair(self.east, "and &Y", self.north))
+            if start.points:
+                self.east.value, self.north.value = start.points
+        self.crs = QLineEdit(start.crs or "", placeholderText="As the file says; or a code such as EPSG:27700")
+        self.crs.setToolTip(tip("What the coordinates are in. It moves none of them"))
+        if layer:
+            self.form.addRow("&Coordinate system", self.crs)
+
+    def apply(self) -> None:
+        x, y, crs = self.east.value, self.north.value, self.crs.text().strip()
+        if bool(x) != bool(y):
+            raise GeomatchError("Choose a column for both X and Y, or for neither.")
+        points = (x, y) if x and y else None
+        self._use(replace(self.text.applied_to(self._start), points=points, crs=checked_crs(crs) if crs else None))
+
+
+def _column_choice(names: Sequence[str], hint: str) -> Choice[str | None]:
+    return Choice({None: _AUTOMATIC} | {name: name for name in names}, hint)
