@@ -32,6 +32,11 @@ class Cancelled(Exception):
     """The user cancelled a job."""
 
 
+def options_in(message: object) -> set[str]:
+    """The keywords that a message names."""
+    return {name for name, _ in _OPTION.findall(str(message))}
+
+
 def for_shell(message: object) -> str:
     """The message with its keywords as flags: `by_row_order=True` becomes --by-row-order, and `on="ID"` --on ID."""
 

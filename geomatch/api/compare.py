@@ -1,11 +1,13 @@
 """How far clusterings agree."""
 
 from dataclasses import replace
-from typing import Unpack
+from typing import Unpack, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from geomatch.api import arrays
 from geomatch.api.source import Data, Names, Options, load, wants_area
 from geomatch.errors import GeomatchError, listed
 from geomatch.stats.chance import CHANCE_INDICES
@@ -40,8 +42,8 @@ def compared(
 
 
 def compare(
-    data: Data | None = None,
-    indicators: Names | None = None,
+    data: Data | ArrayLike | None = None,
+    indicators: Names | ArrayLike | None = None,
     *,
     indices: Names = ("ari", "nid"),
     weight_by: str | None = None,
@@ -52,12 +54,18 @@ def compare(
 ) -> pd.DataFrame:
     """Every pair of indicators. `result["ari"]`, `result["nid"]` and `result["n"]` are square frames.
 
+    `compare(a, b)` takes two arrays of labels in place of the data and the indicators.
     With weights, `result["ari_shuffled"]` is the ARI that shuffled labels would score. With `chance`, what unrelated
     clusterings of the map would score is in `ari_chance`, its band in `ari_low` and `ari_high`, and the share of
     the 199 `draws` that reach the pair's value in `ari_p`; likewise for `nid` and `v`.
     `result.attrs` names the closest and the farthest pair, and the most typical clustering, by the first index.
     """
-    found = compared(data, indicators, indices, weight_by, chance, draws, **options)
+    if arrays.is_array(data):
+        data = arrays.as_frame(data, indicators)
+        indicators = list(data.columns)
+    found = compared(
+        cast(Data | None, data), cast(Names | None, indicators), indices, weight_by, chance, draws, **options
+    )
     found = found.by_similarity() if by_similarity else found
     tables, names = found.tables(), pd.Index(found.names)
     for index, figures in found.chance_matrices().items():

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout
 from shiboken6 import isValid
 
+from geomatch.gui.appearance import icon
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import button, label, row
+from geomatch.gui.widgets import button, label, row, tool
 from geomatch.gui.window import Window
 from geomatch.steps.missing import Missing, missing_steps
 from geomatch.workspace.columns import SuspectedCodes
@@ -31,7 +32,9 @@ class CodeQuestion(QFrame):
         )
         lines = QVBoxLayout(self)
         lines.setContentsMargins(10, 6, 10, 6)
-        lines.addWidget(label(error.fact, wrap=True))
+        heading = row(label(error.fact, wrap=True), tool(icon("close", session.ink), "Not now", self.dismiss))
+        heading.setStretch(0, 1)
+        lines.addLayout(heading)
         lines.addLayout(answers)
         session.changed.connect(self._follow)
         session.destroyed.connect(self.deleteLater)

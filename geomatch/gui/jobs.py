@@ -39,6 +39,8 @@ class Job:
 
 class Jobs(QObject):
     changed = Signal()
+    refused = Signal(object)
+    """Carries the error of any job that failed, after its owner has heard of it."""
     _ended = Signal(object)
 
     def __init__(self, parent: QObject, complain: Callable[[BaseException], None]) -> None:
@@ -85,7 +87,11 @@ class Jobs(QObject):
         result, error = self._outcomes.pop(job)
         try:
             if not job.dropped and isValid(job.owner):
-                job.done(result) if error is None else job.failed(error)
+                if error is None:
+                    job.done(result)
+                else:
+                    job.failed(error)
+                    self.refused.emit(error)
         except Exception as problem:
             self._complain(problem)
         finally:

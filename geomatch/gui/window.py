@@ -11,6 +11,7 @@ from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.notice import Notice
 from geomatch.gui.session import Session
 from geomatch.gui.status import Status
+from geomatch.workspace.columns import SuspectedCodes
 from geomatch.workspace.workspace import Workspace
 
 
@@ -54,8 +55,11 @@ class Window(QMainWindow):
         return any(job.writes for job in self.jobs.running)
 
     def complain(self, error: BaseException) -> None:
-        """Show the error in a message box."""
-        prompts.complain(self, error)
+        """Show the error in a message box. A suspected code is a question, which is put in place."""
+        if isinstance(error, SuspectedCodes):
+            self.jobs.refused.emit(error)
+        else:
+            prompts.complain(self, error)
 
     def attempt(self, work: Callable[[], object]) -> None:
         """Do what the user asked for, and show the error if it fails."""

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from geomatch import limits
 from geomatch.errors import GeomatchError
-from geomatch.io.layer import SeveralLayers
+from geomatch.io.layer import several_layers
 from geomatch.names import find_name
 from geomatch.progress import Progress
 
@@ -65,7 +65,7 @@ def _choose(path: Path, members: list[PurePosixPath], layer: str | None) -> tupl
     unique = len({m.stem for m in files}) == len(files)
     named = {m.stem if unique else str(m): m for m in files}
     if layer is None:
-        raise SeveralLayers(path, list(named))
+        raise several_layers(path, list(named))
     outer, _, inner = layer.rpartition("/")
     if outer in named:
         return named[outer], inner

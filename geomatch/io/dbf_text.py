@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from geomatch.errors import NeedsChoice
 from geomatch.io.layer import Layer
-from geomatch.io.text import COMMON_ENCODINGS, decode, detect_encoding
+from geomatch.io.text import ENCODINGS, decode, detect_encoding
 from geomatch.stats.labels import is_text
 
 _SAMPLE_VALUES = 2000
@@ -60,7 +60,7 @@ def recoded(layer: Layer, name: str, chosen: str | None, cpg: Path | None, langu
     encoding = chosen or declared
     if encoding and decode(b"geomatch", encoding, name, final=False) != "geomatch":
         fact = f"The text of {name} cannot be read as {encoding}, which a DBF file cannot hold. Export it as UTF-8."
-        raise NeedsChoice(fact, "encoding", COMMON_ENCODINGS, "If it is in another encoding, name that")
+        raise NeedsChoice(fact, "encoding", ENCODINGS, "If it is in another encoding, name that")
     sample = [column for column in table.column_names if not column.isascii()]
     sample += [value for values in odd.values() for value in values[:_SAMPLE_VALUES].to_pylist()]
     values = [value.encode("latin-1") for value in sample]

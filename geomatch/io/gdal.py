@@ -16,9 +16,9 @@ from pyogrio.util import vsi_path
 
 from geomatch.errors import GeomatchError
 from geomatch.io import database, wkb
-from geomatch.io.layer import NAMES_KEY, Layer, SeveralLayers, check_size
+from geomatch.io.layer import NAMES_KEY, Layer, check_size, several_layers
 from geomatch.io.reading import Request
-from geomatch.io.text import WrongEncoding
+from geomatch.io.text import wrong_encoding
 from geomatch.names import find_name, free_name
 from geomatch.quiet import quiet as quiet
 
@@ -50,7 +50,7 @@ def _choose(path: Path, names: list[str], wanted: str | None, staged: bool) -> s
     if not names:
         raise GeomatchError(f"{path.name} holds no vector layer.")
     if wanted is None and len(names) > 1:
-        raise SeveralLayers(path, names)
+        raise several_layers(path, names)
     if wanted is None or (staged and names == ["layer"] and wanted.casefold() == path.stem.casefold()):
         return names[0]
     return find_name(wanted, names, path.name, "layer")
@@ -165,7 +165,7 @@ def explained(path: Path, source: Path | str) -> Iterator[None]:
         if "UTF8" in cause or isinstance(error, UnicodeError):
             fact = f"The text of {path.name} is not UTF-8, as its format requires."
             if "json" in path.suffix.lower():
-                raise WrongEncoding(fact) from error
+                raise wrong_encoding(fact) from error
             raise GeomatchError(f"{fact} Save it as UTF-8.") from error
         if "not recognized as" in cause or "No such file" in cause:
             cause = "it is damaged, or is not what its name says"

@@ -73,13 +73,9 @@ class Layer:
         )
 
 
-class SeveralLayers(NeedsChoice):
-    def __init__(self, path: Path, layers: list[str]) -> None:
-        super().__init__(f"{path.name} holds {len(layers)} layers: {listed(layers, 200)}.", "layer", layers)
-        self.path, self.layers = path, layers
-
-    def __reduce__(self) -> tuple[type, tuple[Path, list[str]]]:
-        return SeveralLayers, (self.path, self.layers)
+def several_layers(path: Path, layers: list[str]) -> NeedsChoice:
+    """The error that asks which layer to read."""
+    return NeedsChoice(f"{path.name} holds {len(layers)} layers: {listed(layers, 200)}.", "layer", layers)
 
 
 def no_columns(rows: int) -> pa.Table:

@@ -31,7 +31,7 @@ def placed(layer: Layer, reading: Reading) -> Layer:
         return layer
     if layer.geometry is None:
         raise GeomatchError(f"{layer.name} has no shapes to give a CRS. Name its X and Y columns with `points=`.")
-    return replace(layer, crs=_checked_crs(reading.crs))
+    return replace(layer, crs=checked_crs(reading.crs))
 
 
 def _with_plain_points(layer: Layer, named_crs: bool) -> Layer:
@@ -76,7 +76,8 @@ def _coordinates(layer: Layer, name: str) -> np.ndarray:
     return np.asarray(column.cast(pa.float64(), safe=False).to_numpy())
 
 
-def _checked_crs(text: str) -> str:
+def checked_crs(text: str) -> str:
+    """A CRS as a user gives it, as its code or else as WKT."""
     from pyproj import CRS
     from pyproj.exceptions import CRSError
 

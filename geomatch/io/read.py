@@ -48,6 +48,11 @@ def read_layer(
     return placed(found, reading) if geometry else found
 
 
+def is_table_of_cells(path: Path) -> bool:
+    """Whether the file is delimited text or a spreadsheet, which has a header line."""
+    return path.suffix.lower() in _TEXT + _SHEETS
+
+
 def _read(path: Path, request: Request) -> Layer:
     suffix = path.suffix.lower()
     if suffix in shapefile.PARTS:

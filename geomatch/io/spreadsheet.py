@@ -9,7 +9,7 @@ import pyarrow as pa
 from geomatch.errors import GeomatchError
 from geomatch.io import cells, layout
 from geomatch.io.archives import unzipping
-from geomatch.io.layer import Layer, SeveralLayers, check_size
+from geomatch.io.layer import Layer, check_size, several_layers
 from geomatch.io.reading import Reading
 from geomatch.names import find_name
 from geomatch.progress import Progress
@@ -45,7 +45,7 @@ def _read(path: Path, reading: Reading) -> Layer:
             # A short sheet of one column beside a table is a note on it.
             filled = {name: found for name, found in filled.items() if found.width > 1 or 4 * found.height > longest}
             if len(filled) > 1:
-                raise SeveralLayers(path, list(filled))
+                raise several_layers(path, list(filled))
             rows = [row for found in filled.values() for row in found.to_python(skip_empty_area=not reading.header)]
     except CalamineError as error:
         raise GeomatchError(f"{path.name} cannot be read as a spreadsheet: {error}") from error

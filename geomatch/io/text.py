@@ -4,26 +4,12 @@ import codecs
 
 from geomatch.errors import GeomatchError, NeedsChoice
 
-COMMON_ENCODINGS = (
-    "utf-8",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "iso8859-1",
-    "cp850",
-    "utf-16",
-    "gbk",
-    "big5",
-    "cp932",
-    "cp949",
-)
-
-
-# Other DOS, ISO and mainframe pages look much like these, and are far rarer.
-_DETECTED = (
-    *COMMON_ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32", "euc-jp", "koi8-r", "cp866", "cp874",
-    "ascii", "iso8859-2", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "mac-roman",
+# The likeliest first. Other DOS, ISO and mainframe pages look much like these, and are far rarer.
+ENCODINGS = (
+    "utf-8", "cp1252", "cp1250", "cp1251", "iso8859-1", "cp850", "utf-16", "gbk", "big5", "cp932", "cp949", "euc-jp",
+    "koi8-r", "cp866", "cp874", "iso8859-2", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "mac-roman",
 )  # fmt: skip
+_DETECTED = (*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32")
 
 
 def detect_encoding(data: bytes) -> str:
@@ -42,9 +28,9 @@ def decode(data: bytes, encoding: str, name: str, final: bool = True) -> str:
     except LookupError:
         raise GeomatchError(f"“{encoding}” is no text encoding. Common ones are utf-8 and cp1252.") from None
     except UnicodeError as error:
-        raise WrongEncoding(f"The text of {name} is not {encoding}.") from error
+        raise wrong_encoding(f"The text of {name} is not {encoding}.") from error
 
 
-class WrongEncoding(NeedsChoice):
-    def __init__(self, fact: str) -> None:
-        super().__init__(fact, "encoding", COMMON_ENCODINGS, "Name its encoding")
+def wrong_encoding(fact: str) -> NeedsChoice:
+    """The error that asks for an encoding."""
+    return NeedsChoice(fact, "encoding", ENCODINGS, "Name its encoding")

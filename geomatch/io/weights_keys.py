@@ -65,10 +65,11 @@ def on_rows(
         doubt = "the map does not tell which" if near else "its links would then join shapes that lie far apart"
     if not chosen:
         raise NeedsChoice(f"{fact}. Its ids could be {' or '.join(graphs)}, but {doubt}.", "weights_key", graphs)
-    return graphs[chosen[0]], f"{fact}. Its ids were read as {_in_words(chosen[0])}."
+    return graphs[chosen[0]], f"{fact}. Its ids were read as {in_words(chosen[0])}."
 
 
-def _in_words(key: str) -> str:
+def in_words(key: str) -> str:
+    """A key, as a message names it."""
     return f"row numbers from {ROW_NUMBERS[key]}" if key in ROW_NUMBERS else f"the layer's {key}"
 
 
@@ -78,7 +79,7 @@ def _check_rows(links: Links, table: pa.Table) -> None:
 
 
 def _graph(links: Links, table: pa.Table, key: str) -> Graph:
-    rows = _rows(links.ids, _column(table, key), (links.source, _in_words(key)))
+    rows = _rows(links.ids, _column(table, key), (links.source, in_words(key)))
     _check_rows(links, table)
     return Graph.from_pairs(len(table), rows[links.a], rows[links.b])
 

@@ -71,7 +71,7 @@ def missing_steps(document: Document, missing: object) -> list[Missing]:
     by_column: dict[ColumnId, list[float | None]] = {}
     for name, codes in _pairs(missing):
         wanted = everywhere if name is None else by_column.setdefault(document.find(name), [])
-        wanted += _codes(codes)
+        wanted += parsed_codes(codes)
     for column in document.numeric_columns() if everywhere else ():
         with suppress(GeomatchError):  # text that only starts as numbers
             known = document.column(column).missing or ()
@@ -102,8 +102,8 @@ def _items(given: object) -> list[object]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _codes(given: object) -> list[float | None]:
-    """With None for `none`."""
+def parsed_codes(given: object) -> list[float | None]:
+    """Numbers, or text that lists them with commas. None stands for `none`."""
     texts = [text.strip() for item in _items(given) or [None] for text in str(item).split(",")]
     return [None if text.lower() == "none" else _number(text) for text in texts]
 

@@ -7,30 +7,30 @@ from typing import Unpack, cast
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
-from geomatch.api.source import Options, load
-from geomatch.errors import NeedsChoice
+from geomatch.api.source import Options, load, reading_of
+from geomatch.errors import NeedsChoice, options_in
 from geomatch.folders import SAMPLES
 from geomatch.gui import prompts, settings
 from geomatch.gui.action import Action, Need, Section, action
 from geomatch.gui.commands.saving import when_safe
 from geomatch.gui.dialogs.base import ask_for
 from geomatch.gui.dialogs.join import JoinDialog
+from geomatch.gui.dialogs.reading import ReadingDialog
 from geomatch.gui.needs import LAYER
 from geomatch.gui.widgets import Choice
 from geomatch.gui.window import Window
-from geomatch.io.text import COMMON_ENCODINGS
+from geomatch.io.layer import Layer
+from geomatch.io.reading import Reading
 from geomatch.progress import Progress
+from geomatch.records import fields_of
 from geomatch.workspace.document import Document
 from geomatch.workspace.workspace import Workspace
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _LAYERS = (".shp", ".zip", ".gpkg", ".geojson", ".json", ".fgb", ".parquet", ".geoparquet", ".gml", ".kml", ".dbf")
 _PATTERNS = f"Layers and tables (*{' *'.join(_LAYERS + _TABLES)})"
-SOURCE = Need(
-    lambda window: window.session.document.layer.encoding and window.session.document.layer.path,
-    "This layer's text needs no encoding.",
-    LAYER,
-)
+SOURCE = Need(lambda window: window.session.document.layer.path, "This layer was not read from a file.", LAYER)
+_READING = {choice.name for choice in fields_of(Reading)}
 
 
 def open_data(window: Window, file: str | Path | None, **options: Unpack[Options]) -> None:
@@ -71,6 +71,8 @@ def open_data(window: Window, file: str | Path | None, **options: Unpack[Options
     def failed(error: BaseException) -> None:
         if isinstance(error, NeedsChoice) and error.option in Options.__annotations__:
             _ask(window, file, options, error)
+        elif file and options_in(error) & _READING:
+            _ask_how_to_read(window, Path(file), options, None).complain(str(error))
         else:
             window.complain(error)
 
@@ -86,6 +88,15 @@ def _ask(window: Window, file: str | Path | None, options: Options, need: NeedsC
         open_data(window, file, **cast(Options, {**options, need.option: choice.currentText()}))
 
     ask_for(window, f"Open {Path(file or '').name}", need.fact[:600], {f"&{what}": choice}, again).ok.setText("Open")
+
+
+def _ask_how_to_read(window: Window, path: Path, options: Options, layer: Layer | None) -> ReadingDialog:
+    def again(reading: Reading) -> None:
+        open_data(window, path, **cast(Options, {**options, **vars(reading)}))
+
+    dialog = ReadingDialog(window, path, reading_of(options), layer, again)
+    dialog.open()
+    return dialog
 
 
 @action(Section.OPEN, "Open…", "Open a shapefile, zip, GeoPackage or table", shortcut="Ctrl+O", icon="open")
@@ -116,13 +127,12 @@ def drop(window: Window, paths: list[str]) -> None:
         open_path(window, path)
 
 
-@action(Section.ADD_DATA, "Reopen with Encoding…", "Read the text again in another encoding", SOURCE)
+@action(Section.ADD_DATA, "Reopen with Options…", "Choose the encoding, header line, points or CRS", SOURCE)
 def reopen(window: Window) -> None:
-    layer = window.session.document.layer
-    encodings = dict.fromkeys([str(layer.encoding), *COMMON_ENCODINGS])
-    need = NeedsChoice(f"The text was read as {layer.encoding}.", "encoding", encodings)
-    options = cast(Options, {key: value for key, value in vars(layer.reading).items() if value is not None})
-    when_safe(window, lambda: _ask(window, layer.path, options, need))
+    document = window.session.document
+    layer, named = document.layer, document.state.crs
+    options = cast(Options, {**vars(layer.reading), "crs": named and named.named})
+    when_safe(window, lambda: _ask_how_to_read(window, Path(layer.path or ""), options, layer))
 
 
 @action(

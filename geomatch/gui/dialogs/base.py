@@ -85,6 +85,10 @@ class Dialog(QDialog):
         self.error.setText(for_window(text))
         self.error.setVisible(bool(text))
 
+    def go_on(self) -> None:
+        """Carry on with what was refused, now that the user has settled its cause."""
+        self.accept()
+
     def accept(self) -> None:
         try:
             self.apply()

@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, NeedsChoice
+from geomatch.errors import GeomatchError, NeedsChoice, for_window
 from geomatch.gui import prompts
+from geomatch.gui.dialogs.reading import TextFields
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.prompts import message_of
@@ -15,8 +16,8 @@ from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList, button, label, row, tip
 from geomatch.io.keys import propose_key
 from geomatch.io.layer import Layer
+from geomatch.io.read import is_table_of_cells
 from geomatch.io.reading import Reading
-from geomatch.io.text import COMMON_ENCODINGS
 from geomatch.progress import Progress
 from geomatch.steps.join import Join, JoinPlan, as_table, plan_join
 
@@ -36,7 +37,7 @@ class JoinDialog(StepDialog[Join]):
         self._table: Layer | None = None
         self.plan: JoinPlan | None = None
         self.sheet: Choice[str] = Choice(hint="The sheet or layer")
-        self.encoding: Choice[str] = Choice(hint="Change it if the text looks wrong")
+        self.text = TextFields(self, self._reading)
         self.keys: list[tuple[Choice[str], Choice[str]]] = [
             (Choice(hint="The layer's column"), Choice(hint="The table's column")) for _ in range(MAX_KEYS)
         ]
@@ -51,7 +52,7 @@ class JoinDialog(StepDialog[Join]):
         self.columns: TickList[str] = TickList()
         self.columns.list.setAccessibleName("New columns")
         self.form.addRow("&Sheet", self.sheet)
-        self.form.addRow("&Encoding", self.encoding)
+        self.text.add_to(self.form, is_table_of_cells(path))
         for i, layout in enumerate(self._key_rows):
             layout.setStretch(0, 1)
             layout.setStretch(2, 1)
@@ -59,24 +60,21 @@ class JoinDialog(StepDialog[Join]):
             self.form.setRowVisible(layout, not i)
         self.form.addRow("", row(self.more, self.in_order, None))
         self.form.setRowVisible(self.sheet, False)
-        self.form.setRowVisible(self.encoding, False)
         self.body.addWidget(self.outcome)
         self.body.addWidget(label("New columns. The ticked ones are compared as clusterings", "title"))
         self.body.addWidget(self.columns, 1)
-        self.resize(560, 440)
+        self.resize(600, 480)
         self.keys[0][0].setFocus()
         for choice in (choice for pair in self.keys for choice in pair):
             choice.activated.connect(self._match)
         self.in_order.toggled.connect(self._match)
         self.sheet.activated.connect(self._read)
-        self.encoding.activated.connect(self._read)
+        self.text.changed.connect(self._read)
         self._read()
 
     def _read(self) -> None:
-        chosen = self._reading
-        self._reading = reading = replace(
-            chosen, layer=self.sheet.value or chosen.layer, encoding=self.encoding.value or chosen.encoding
-        )
+        layer = self.sheet.value or self._reading.layer
+        self._reading = reading = replace(self.text.applied_to(self._reading), layer=layer)
         path, document = self._path, self.session.document
 
         def work(progress: Progress) -> tuple[Layer, tuple[str, str] | None]:
@@ -84,13 +82,13 @@ class JoinDialog(StepDialog[Join]):
             table = as_table(path, reading, progress)
             return table, propose_key(document.key_table(), table.with_ids(table.table))
 
+        self._table = None
         self._wait("Reading…")
         self._latest.run(work, self._propose, self._fail)
 
     def _propose(self, result: tuple[Layer, tuple[str, str] | None]) -> None:
         self._table, pair = result
-        if self._table.encoding:
-            self._offer_encodings(self._table.encoding)
+        self.text.show_detected(self._table.encoding)
         for ours, theirs in self.keys:
             ours.offer(self.session.document.key_table().column_names)
             theirs.offer(self._table.with_ids(self._table.table).column_names)
@@ -104,10 +102,6 @@ class JoinDialog(StepDialog[Join]):
                 ours_name, _, theirs_name = key.partition("=")
                 self.keys[i][0].value, self.keys[i][1].value = ours_name, theirs_name or ours_name
         self._match()
-
-    def _offer_encodings(self, used: str) -> None:
-        self.encoding.offer(dict.fromkeys([used, *COMMON_ENCODINGS]).keys(), used)
-        self.form.setRowVisible(self.encoding, True)
 
     def _add_key(self) -> None:
         self.form.setRowVisible(self._key_rows[self._used], True)
@@ -136,7 +130,7 @@ class JoinDialog(StepDialog[Join]):
 
     def _present(self, plan: JoinPlan) -> None:
         self.plan = plan
-        self.outcome.setText(plan.outcome())
+        self.outcome.setText(for_window(plan.outcome()))
         self.columns.offer(list(plan.values), plan.indicators)
         self.ok.setEnabled(True)
 

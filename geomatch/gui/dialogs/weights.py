@@ -1,5 +1,6 @@
 """Choosing the spatial weights, and seeing their islands and components."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, label, row
+from geomatch.io.weights_keys import ROW_NUMBERS, in_words
 from geomatch.progress import Progress
 from geomatch.steps.apply import apply
 from geomatch.steps.weights import UseWeights
@@ -55,6 +57,8 @@ class WeightsDialog(StepDialog[UseWeights]):
             {"": "Row numbers"} | {name: name for name in document.layer.table.column_names},
             "The ids in a GAL file that is written",
         )
+        ids: dict[str | None, str] = {None: "Automatic"} | {key: in_words(key).capitalize() for key in ROW_NUMBERS}
+        self.ids = Choice(ids | {name: name for name in document.key_table().column_names}, "What the file's ids are")
         self.facts = label(wrap=True)
         self.islands = button("Select Islands", "Select the shapes that have no neighbour", self._select_islands)
         self.apart = button("Select Smaller Components", "Select all outside the largest component", self._select_apart)
@@ -63,6 +67,7 @@ class WeightsDialog(StepDialog[UseWeights]):
             "Neighbours", row(self.kind, button("Load a File…", "Read GAL, GWT or KWT weights", self._choose_file))
         )
         self.form.addRow("How &many", self.k)
+        self.form.addRow("Its &ids are", self.ids)
         self.form.addRow("Result", self.facts)
         self.form.addRow("", row(self.islands, self.apart))
         self.form.addRow("Key for GAL", row(self.remember(session, "key", self.key), self.writer))
@@ -72,6 +77,7 @@ class WeightsDialog(StepDialog[UseWeights]):
             self._show_rule(current.name)
         self.kind.setFocus()
         self.kind.activated.connect(self._try)
+        self.ids.activated.connect(self._try)
         self.k.valueChanged.connect(self._try)
         self._try()
 
@@ -87,7 +93,7 @@ class WeightsDialog(StepDialog[UseWeights]):
         if step.file and step.file.source is None:
             self._choose_file()
         elif step.file:
-            self._file = step
+            self._file, self.ids.value = step, step.key
             self._offer(step.file.name)
         else:
             self._show_rule(str(step.rule))
@@ -95,7 +101,10 @@ class WeightsDialog(StepDialog[UseWeights]):
 
     def _try(self) -> None:
         document, kind = self.session.document, self.kind.value
-        step = self._file if kind == "file" else UseWeights(f"knn:{self.k.value()}" if kind == "knn" else kind)
+        if kind == "file":
+            step = self._file and replace(self._file, key=self.ids.value)
+        else:
+            step = UseWeights(f"knn:{self.k.value()}" if kind == "knn" else kind)
 
         def work(progress: Progress) -> _Trial:
             tried = apply(document, step, progress) if step else document
@@ -104,6 +113,7 @@ class WeightsDialog(StepDialog[UseWeights]):
             return _Trial(step, tried, "\n".join([facts, *map(for_window, notes)]))
 
         self.form.setRowVisible(self.k, kind == "knn")
+        self.form.setRowVisible(self.ids, kind == "file" and self._file is not None)
         self._present(None)
         self.facts.setText(
             "Finding neighbours…" if kind else "This table has no geometry. Load its weights from a file."
