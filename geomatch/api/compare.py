@@ -61,8 +61,8 @@ def compare(
     `result.attrs` names the closest and the farthest pair, and the most typical clustering, by the first index.
     """
     if arrays.is_array(data):
-        data = arrays.as_frame(data, indicators)
-        indicators = list(data.columns)
+        frame = arrays.as_frame(data, indicators)
+        data, indicators = frame, list(frame.columns)
     found = compared(
         cast(Data | None, data), cast(Names | None, indicators), indices, weight_by, chance, draws, **options
     )

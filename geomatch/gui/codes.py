@@ -66,6 +66,6 @@ def ask_about_codes(window: Window, error: BaseException) -> None:
     dialog = QApplication.activeModalWidget()
     if isinstance(dialog, Dialog):
         dialog.complain("")
-        dialog.body.addWidget(CodeQuestion(window.session, error, lambda: isValid(dialog) and dialog.go_on()))
+        dialog.body.addWidget(CodeQuestion(window.session, error, lambda: dialog.go_on() if isValid(dialog) else None))
     elif isinstance(stack := window.centre.layout(), QVBoxLayout):
         stack.insertWidget(0, CodeQuestion(window.session, error))

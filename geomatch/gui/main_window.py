@@ -11,6 +11,7 @@ from geomatch.errors import counted
 from geomatch.gui import appearance, finding
 from geomatch.gui.action import Action, Section
 from geomatch.gui.banner import SubsetBanner
+from geomatch.gui.codes import ask_about_codes
 from geomatch.gui.commands import clustering, navigating, opening, saving
 from geomatch.gui.jobs import discard
 from geomatch.gui.maps.grid import MapGrid
@@ -18,7 +19,7 @@ from geomatch.gui.menus import Menus
 from geomatch.gui.panes import Panes
 from geomatch.gui.search import SearchDialog
 from geomatch.gui.welcome import Welcome
-from geomatch.gui.widgets import label
+from geomatch.gui.widgets import button, label
 from geomatch.gui.window import Window
 from geomatch.steps.subset import Restrict
 from geomatch.steps.sweep import Sweep
@@ -45,6 +46,7 @@ class MainWindow(Window):
         self.panes = Panes(self, finding.views())
         self.view_asked.connect(self.panes.reveal)
         self.menus = self._make_menus()
+        self.jobs.refused.connect(partial(ask_about_codes, self))
         self.adopted.connect(self._follow_layer)
         self.restyled.connect(self._fill_centre)
         self.restyled.connect(self.panes.follow_theme)
@@ -98,9 +100,20 @@ class MainWindow(Window):
         elif self.session.document.has_geometry:
             self._content = self.grid = MapGrid(self.session, self.map_menu)
         else:
-            self._content = text = label("This table has no geometry. Everything that needs no map works.", "muted")
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self._content = self._without_map()
         self._stack.addWidget(self._content, 1)
+
+    def _without_map(self) -> QWidget:
+        pane = QWidget()
+        lines = QVBoxLayout(pane)
+        lines.addStretch(1)
+        text = label("This table has no geometry. Everything that needs no map works.", "muted")
+        lines.addWidget(text, 0, Qt.AlignmentFlag.AlignCenter)
+        if self.session.document.layer.path:
+            points = button("Make Points…", "From two columns of coordinates", partial(opening.reopen.run, self))
+            lines.addWidget(points, 0, Qt.AlignmentFlag.AlignCenter)
+        lines.addStretch(1)
+        return pane
 
     def _follow(self) -> None:
         if self.is_open:

@@ -18,6 +18,7 @@ _TABLES = (".dbf", ".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 @contextmanager
 def unzipping(path: Path) -> Iterator[zipfile.ZipFile]:
+    """The open archive. One that is damaged, or would unpack past the limit, is refused."""
     try:
         with zipfile.ZipFile(path) as archive:
             size, most = sum(member.file_size for member in archive.infolist()), limits.MAX_UNZIPPED_BYTES

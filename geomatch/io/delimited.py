@@ -148,6 +148,7 @@ def as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 
 
 def to_bytes(table: pa.Table, delimiter: str = ",") -> bytes:
+    """The table as UTF-8 text, in which no cell is a formula."""
     from pyarrow import csv as arrow_csv
 
     columns = [storable(column) for column in table.columns]

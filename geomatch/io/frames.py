@@ -51,6 +51,7 @@ def orders_in(table: pa.Table) -> dict[str, tuple[str, ...]]:
 
 
 def to_wkb(series: Any) -> pa.ChunkedArray:
+    """Shapely geometries as little-endian ISO WKB."""
     import shapely
 
     shapes = np.asarray(series)
@@ -72,6 +73,7 @@ def _to_arrow(values: Any) -> pa.Array:
 
 
 def without_dictionaries(table: pa.Table) -> pa.Table:
+    """The table with plain values in place of categories and string views."""
     for i, field in enumerate(table.schema):
         if pa.types.is_dictionary(field.type):
             table = table.set_column(i, field.name, table[i].cast(field.type.value_type))

@@ -46,6 +46,7 @@ class Matching:
 
 
 def can_be_key(kind: pa.DataType) -> bool:
+    """Whether a column of this type can be matched on."""
     return can_label(kind) or pa.types.is_temporal(kind)
 
 

@@ -79,10 +79,12 @@ def several_layers(path: Path, layers: list[str]) -> NeedsChoice:
 
 
 def no_columns(rows: int) -> pa.Table:
+    """A table of so many rows, and nothing in them."""
     return pa.table({"": pa.nulls(rows)}).select([])
 
 
 def check_size(name: str, rows: int, geometry_bytes: int = 0) -> None:
+    """Refuse a layer that is past the limits."""
     if rows > limits.MAX_ROWS:
         raise GeomatchError(f"{name} has more than {limits.MAX_ROWS:,} rows, which is the limit.")
     # No vertex takes more than 32 bytes; the exact count is checked when the shapes are unpacked.

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def read(path: Path) -> Layer:
+    """Read a Parquet file, with its geometry where it declares any."""
     import pyarrow.parquet as pq
     import shapely
 

@@ -201,3 +201,19 @@ def test_one_message_names_a_keyword_a_flag_or_neither():
 def test_choices_of_reading_are_refused_where_nothing_is_read():
     with pytest.raises(GeomatchError, match="`crs=`"):
         geomatch.read(sample="ceara", crs=4326)
+
+
+def test_two_arrays_of_labels_are_compared(grid):
+    expected = adjusted_rand_score(grid.CLb, grid.CLc)
+    for a, b in [(grid.CLb.to_numpy(), list(grid.CLc)), (pd.Categorical(grid.CLb), grid.CLc.astype(str).to_numpy())]:
+        assert geomatch.compare(a, b)["ari"].loc["a", "b"] == pytest.approx(expected)
+    assert geomatch.compare(grid.CLb, grid.CLc[::-1])["ari"].loc["CLb", "CLc"] == pytest.approx(expected)
+    assert geomatch.compare([1, 1, 2, 2, -1], [5, 5, 6, 6, 6], ignore=-1)["ari"].loc["a", "b"] == 1
+    with pytest.raises(GeomatchError, match="36 and 35"):
+        geomatch.compare(grid.CLb, grid.CLc.to_numpy()[1:])
+
+
+def test_a_result_of_several_tables_prints_as_tables_and_labels_stay_text(grid):
+    found = geomatch.validate(grid.assign(CL=grid.CLa.map({1: "<b>west", 2: "east"})), "CL", ["u"])
+    assert found._repr_html_().count("<table") == 3 and "&lt;b&gt;west" in found._repr_html_()
+    assert ".clusters" in repr(found) and len(repr(found).splitlines()) < 45

@@ -34,7 +34,7 @@ def test_one_click_settles_a_code_and_the_run_goes_on(coded, answer, variables, 
     coded.make_clusters(["kmeans"], variables, k=2)
     assert not coded.variables and len(questions(coded)) == 1
     assert coded.press(answer) is None
-    assert coded.values("CL").count(None) == nulls and not questions(coded)
+    assert coded.values(coded.variables[0]).count(None) == nulls and not questions(coded)
 
 
 def test_a_map_of_a_coded_column_asks_above_the_maps_and_undo_asks_again(coded):

@@ -124,6 +124,9 @@ class _ExpressionDialog(StepDialog[Edited]):
             self._latest.drop()
             self._present(Preview(""))
 
+    def go_on(self) -> None:
+        self._try()
+
     def _present(self, preview: Preview) -> None:
         self.preview.setText(preview.text)
         self.histogram.present(preview.found)

@@ -23,14 +23,17 @@ _DECIMALS = {None: _AUTOMATIC, ".": "Point: 0.5", ",": "Comma: 0,5"}
 
 
 class _HeaderLine(QSpinBox):
+    """A line's number, with words for 0 and for the -1 that leaves it open."""
+
     def textFromValue(self, line: int) -> str:
-        return f"Line {line}" if line else "None"
+        return {-1: _AUTOMATIC, 0: "None"}.get(line, f"Line {line}")
 
     def valueFromText(self, text: str) -> int:
-        digits = "".join(filter(str.isdecimal, text))
-        return int(digits) if digits else 0 if text.lower().startswith("n") else -1
+        if digits := "".join(filter(str.isdecimal, text)):
+            return int(digits[:9])
+        return 0 if text.lower().startswith("n") else -1
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         fits = self.valueFromText(text) <= self.maximum()
         return (QValidator.State.Acceptable if fits else QValidator.State.Invalid), text, position
 
@@ -45,7 +48,7 @@ class TextFields(QObject):
         self.encoding: Choice[str | None] = Choice(hint="Change it if the text looks wrong", characters=14)
         self.separator = Choice(_SEPARATORS, "What stands between the cells")
         self.decimal = Choice(_DECIMALS, "What marks decimals")
-        self.header = _HeaderLine(minimum=-1, maximum=MAX_HEADER_LINE, specialValueText=_AUTOMATIC)
+        self.header = _HeaderLine(minimum=-1, maximum=MAX_HEADER_LINE)
         self.header.setKeyboardTracking(False)
         self.header.setToolTip(tip("The line that names the columns"))
         self.header.setValue(-1 if start.header is None else start.header)
@@ -111,7 +114,9 @@ class ReadingDialog(Dialog):
         self.text.show_detected(layer.encoding if layer else None)
         self.text.add_to(self.form, is_table_of_cells(path))
         names = layer.table.column_names if layer else ()
-        self.east, self.north = (_column_choice(names, f"The column of {axis}") for axis in ("X or longitude", "Y or latitude"))
+        self.east, self.north = (
+            _column_choice(names, f"The column of {axis}") for axis in ("X or longitude", "Y or latitude")
+        )
         if layer and (layer.geometry is None or is_table_of_cells(path) or start.points):
             self.form.addRow("Points from X", _pair(self.east, "and &Y", self.north))
             if start.points:
