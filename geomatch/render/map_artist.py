@@ -14,7 +14,7 @@ from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import LINE, POINT, POLYGON
 from geomatch.render.ink import LIGHT
 from geomatch.render.maps.camera import Camera
-from geomatch.render.maps.frame import Colouring, Frame, border_image, layer_image
+from geomatch.render.maps.frame import Colouring, Frame, layer_image
 from geomatch.render.maps.raster import Raster, point_radius
 from geomatch.workspace.colours import UNMATCHED
 from geomatch.workspace.themes import Theme
@@ -69,13 +69,14 @@ class MapArtist(Artist):
             image = Frame(self._raster(box.width / width), self._colouring).image()
             renderer.draw_image(gc, round(box.x0), round(box.y0), image[::-1])
         else:
-            image, borders = None, self._colouring.theme.borders
+            image, theme = None, self._colouring.theme
             if len(self._shapes.xy) > MAX_VECTOR_VERTICES or len(self._shapes) > MAX_VECTOR_SHAPES:
                 image = Frame(self._raster(_PRINT_SCALE), self._colouring).image()
             else:
                 self._draw_paths(renderer, box)
-                if borders is not None:
-                    image = np.array(layer_image(border_image(self._raster(_PRINT_SCALE), borders)))
+                if theme.borders is not None or theme.lasting is not None:
+                    borders = Frame(self._raster(_PRINT_SCALE), self._colouring).borders
+                    image = None if borders is None else np.array(layer_image(borders))
             if image is not None:
                 renderer.draw_image(gc, box.x0, box.y0, image[::-1], Affine2D().scale(box.width, box.height))
         gc.restore()

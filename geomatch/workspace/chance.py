@@ -90,11 +90,22 @@ def chances(
     weight_by: Weighting | None = None,
     draws: int = DRAWS,
     progress: Progress = SILENT,
+    only: Sequence[ColumnId] | None = None,
 ) -> Chances:
-    """The chance levels of every pair of these indicators. A pair's do not depend on which others are asked for."""
+    """The chance levels of every pair of these indicators. A pair's do not depend on which others are asked for.
+
+    With `only`, just the pairs among those are drawn, and others are given where they are remembered.
+    """
     if isinstance(draws, bool) or not isinstance(draws, int | np.integer) or not LEAST_DRAWS <= draws <= MOST_DRAWS:
         raise GeomatchError(f"The number of draws must be a whole number from {LEAST_DRAWS} to {MOST_DRAWS:,}.")
     found, pairs = Chances(_basis(document), int(draws)), list(combinations(columns, 2))
+    if only is not None:
+        inner = document.narrowed()
+        pairs = [
+            pair
+            for pair in pairs
+            if set(pair) <= set(only) or _key(inner, pair, weight_by, draws) in inner.memos.results
+        ]
     for done, pair in enumerate(pairs):
         progress.update(done / len(pairs), "Drawing chance levels")
         try:
@@ -162,8 +173,11 @@ def _pair_levels(
         ground = _ground(inner, weight_by, draws, progress.part(0, 0.5))
         return pair_levels(ground, a, b, inner.crosstab(*pair, weight_by), progress.part(0.5, 0.5))
 
-    key = "chance", *sorted((a, b), key=id), _ground_key(inner, weight_by, draws)
-    return inner.memos.results.get(key, compute, progress)
+    return inner.memos.results.get(_key(inner, pair, weight_by, draws), compute, progress)
+
+
+def _key(document: Document, pair: Pair, weight_by: Weighting | None, draws: int) -> tuple[object, ...]:
+    return "chance", *sorted(map(document.labels, pair), key=id), _ground_key(document, weight_by, draws)
 
 
 def _check_subset(document: Document, columns: Sequence[ColumnId]) -> None:

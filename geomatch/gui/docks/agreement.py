@@ -1,20 +1,32 @@
 """The agreement dock."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
+from geomatch.errors import Cancelled
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.commands import clustering
 from geomatch.gui.docks.base import Entry, Listing, Plan, Question, View, figure_entries, fit_box, table_entries
+from geomatch.gui.docks.chance import ChanceView, mapped_pair
+from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, Elided, label, tip
+from geomatch.gui.widgets import Choice, Elided, button, label, row, tip
 from geomatch.gui.window import Window
 from geomatch.progress import Progress
-from geomatch.records import columns_in
+from geomatch.records import ColumnId, columns_in
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.drawing import Hit
 from geomatch.stats.agreement import INDICES
+from geomatch.stats.chance import CHANCE_INDICES
 from geomatch.workspace import edits
+from geomatch.workspace.chance import Pair, chances
 from geomatch.workspace.comparison import Comparison, comparison
+from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
 
 _SHOWN = {
@@ -22,6 +34,24 @@ _SHOWN = {
     **{key: INDICES[key].title for key in ("ari", "nid", "ami", "v")},
     "homogeneity,completeness": "Nesting",
 }
+
+
+class _Found(NamedTuple):
+    """`stages` are still to come: for each, the indicators whose chance levels are drawn, or None for all."""
+
+    document: Document
+    comparison: Comparison
+    pair: Pair
+    stages: Sequence[Sequence[ColumnId] | None]
+
+
+def _next_stage(staged: _Found, progress: Progress) -> _Found:
+    document, found, pair, stages = staged
+    if not stages:
+        return staged
+    levels = chances(document, found.columns, document.state.weight_by, progress=progress, only=stages[0])
+    is_complete = len(levels.pairs) == math.comb(len(found.columns), 2)
+    return _Found(document, replace(found, chances=levels), pair, [] if is_complete else stages[1:])
 
 
 class _Matrix(QWidget):
@@ -40,7 +70,7 @@ class _Matrix(QWidget):
             layout.addWidget(widget, widget is self.chart)
 
 
-class AgreementView(View[Comparison]):
+class AgreementView(View[_Found]):
     listing = Listing("Agreement", "ARI and NID of every pair of indicators", Question.AGREE, 1, "Ctrl+1")
 
     def __init__(self, window: Window) -> None:
@@ -60,6 +90,13 @@ class AgreementView(View[Comparison]):
         ]
         for widget in (self.indices, self.similar, self.fit, self.more(entries)):
             self.controls.addWidget(widget, widget is self.indices)
+        self.line = label(wrap=True)
+        self.see_chance = button(
+            "See Chance", "The draws behind this pair's chance level", partial(ChanceView.reveal, window)
+        )
+        pair_row = row(self.line, self.see_chance)
+        pair_row.setStretch(0, 1)
+        self.content.addLayout(pair_row)
         for matrix in self.matrices:
             self.content.addWidget(matrix, 1)
             matrix.chart.picked.connect(self._map_pair)
@@ -71,31 +108,54 @@ class AgreementView(View[Comparison]):
         document = self.session.document
         return [document.name(spec.column) if spec.column else None for spec in document.state.maps[:2]]
 
-    def plan(self) -> Plan[Comparison]:
+    def plan(self) -> Plan[_Found]:
         self.need_indicators(2)
         document, indices, similar = self.session.document, self.indices.chosen, self.similar.isChecked()
+        state, pair = document.state, mapped_pair(self.session)
 
-        def work(progress: Progress) -> Comparison:
-            found = comparison(document, None, indices, document.state.weight_by, progress)
-            return found.by_similarity() if similar else found
+        def work(progress: Progress) -> _Found:
+            found = comparison(document, None, indices, state.weight_by, progress)
+            found = found.by_similarity() if similar else found
+            stages = [(), pair, None] if set(found.matrices) & set(CHANCE_INDICES) else []
+            return _next_stage(_Found(document, found, pair, stages), progress)
 
-        state = document.state
         columns = document.inputs([*state.indicators, *columns_in(state.weight_by)])
-        return Plan((columns, state.weight_by, indices, similar, self._pair()), work)
+        return Plan((columns, state.weight_by, state.weights, indices, similar, self._pair()), work)
 
-    def present(self, result: Comparison) -> None:
-        self.found = result
-        self.matrices[1].setVisible(len(result.matrices) > 1)
-        for matrix, index in zip(self.matrices, result.matrices, strict=False):
-            chart = agreement_chart(result, index, self._pair())
+    def present(self, result: _Found) -> None:
+        self.found = found = result.comparison
+        self._describe_pair(result)
+        if result.stages:
+            self.latest.run(partial(_next_stage, result), self.present, self._without_chance)
+        self.matrices[1].setVisible(len(found.matrices) > 1)
+        for matrix, index in zip(self.matrices, found.matrices, strict=False):
+            chart = agreement_chart(found, index, self._pair())
             matrix.title.show_text(chart.title)
             matrix.reading.setText(chart.note)
-            matrix.summary.setText("\n".join(result.summary(index)) if len(result.names) > 2 else "")
-            matrix.summary.setVisible(len(result.names) > 2)
+            matrix.summary.setText("\n".join(found.summary(index)) if len(found.names) > 2 else "")
+            matrix.summary.setVisible(len(found.names) > 2)
             matrix.chart.present(chart)
-        low, high, typical = result.n.min(), result.n.max(), result.most_typical()
+        low, high, typical = found.n.min(), found.n.max(), found.most_typical()
         rows = f"On {high:,} rows." if low == high else f"On {low:,} to {high:,} rows a pair."
         self.typical.setText(f"Most typical: {typical}. {rows}" if typical else rows)
+
+    def _describe_pair(self, staged: _Found) -> None:
+        found, index = staged.comparison, next(iter(staged.comparison.matrices))
+        i, j = map(found.columns.index, staged.pair)
+        lines = [f"{found.names[i]} and {found.names[j]}: {INDICES[index].title} {found.line(index, i, j)}"]
+        if found.chances and (reason := found.chances.reason(*staged.pair)):
+            lines.append(f"No chance level: {reason}")
+        elif found.chances and not staged.document.has_geometry:
+            lines.append(found.chances.basis)
+        self.line.setText("\n".join(lines))
+        self.see_chance.setEnabled(found.level(index, i, j) is not None)
+
+    def _without_chance(self, error: BaseException) -> None:
+        reason = "They were cancelled." if isinstance(error, Cancelled) else message_of(error)
+        if reason is None:
+            raise error
+        self.line.setText(f"{self.line.text()}\nChance levels are missing. {reason}")
+        self.see_chance.setEnabled(True)
 
     def _map_pair(self, hit: Hit) -> None:
         document = self.session.document

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from geomatch.render.ink import DARK, Ink
+from geomatch.render.maps.lasting import lasting_image
 from geomatch.render.maps.patches import border_image, rims
 from geomatch.render.maps.raster import Raster, window
 from geomatch.render.maps.raster_kernels import Clip
-from geomatch.workspace.colours import NO_LABEL, NOT_CLUSTERED, UNMATCHED
+from geomatch.workspace.colours import NO_LABEL, NOT_CLUSTERED, OUTSIDE, UNMATCHED
 from geomatch.workspace.themes import Theme
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 __all__ = ["Colouring", "Frame", "border_image", "layer_image", "on_screen"]
 
 _FADED = 0.22
-_IN_THE_DARK = {UNMATCHED: "#3f4754", NO_LABEL: "#777e88", NOT_CLUSTERED: "#5d6168"}
+_IN_THE_DARK = {UNMATCHED: "#3f4754", NO_LABEL: "#777e88", NOT_CLUSTERED: "#5d6168", OUTSIDE: "#2b3038"}
 
 
 def on_screen(colour: str, ink: Ink) -> str:
@@ -94,9 +95,13 @@ class Frame:
 
     @cached_property
     def borders(self) -> np.ndarray | None:
-        """The lines between the theme's bordered clusters."""
-        codes = self.colouring.theme.borders
-        return None if codes is None else border_image(self.raster, codes, self.colouring.ink)
+        """The lines between the theme's bordered clusters, and its lasting borders."""
+        theme, ink = self.colouring.theme, self.colouring.ink
+        image = None if theme.borders is None else border_image(self.raster, theme.borders, ink)
+        if theme.lasting is None:
+            return image
+        lasting = lasting_image(self.raster, theme.lasting, ink)
+        return lasting if image is None else np.maximum(image, lasting)
 
     def repaint(self, clip: Clip) -> None:
         """Follow the raster and the colouring in these pixels."""

@@ -1,0 +1,59 @@
+import numpy as np
+
+from geomatch.gui.docks import agreement
+from geomatch.workspace.maps.boundary import BoundaryMap
+from geomatch.workspace.maps.robustness import LastingBordersMap, RobustnessMap
+
+
+def test_chance_levels_follow_the_indices_with_the_mapped_pair_first(ui, monkeypatch):
+    drawn, present = [], agreement.AgreementView.present
+
+    def counting(view, result):
+        drawn.append(len(result.comparison.chances.pairs))
+        present(view, result)
+
+    monkeypatch.setattr(agreement.AgreementView, "present", counting)
+    ui.menu("sample_ceara")
+    view = ui.view("agreement")
+    assert drawn == [0, 1, 28]
+    assert view.line.text().startswith("CLskat and CLkm: ARI 0.")
+    assert "; chance gives 0.0" in view.line.text()
+    assert "Hatched: within chance" in view.matrices[0].reading.text()
+
+    chart = view.matrices[0].chart
+    ui.click(chart.viewport(), ui.spot(chart, "CLschc and CLred"))
+    assert "CLschc and CLred: ARI 0.910; chance gives 0.1" in view.line.text()
+    assert drawn[3:] == [28]
+    ui.press("See Chance", view)
+    assert ui.in_front("chance")
+    chance = ui.view("chance")
+    assert chance.title.text() == "ARI of CLschc and CLred"
+    assert "beyond chance, p = 0.005" in chance.note.text()
+    assert len({picture.pixels.tobytes() for row in chance.gallery.rows for picture in row}) == 8
+
+
+def test_robustness_from_its_dialog_to_its_maps(squares):
+    ui = squares
+    dialog = ui.menu("robustness")
+    ui.press("Run")
+    assert "no recipe to rerun" in dialog.error.text()
+    dialog.reject()
+
+    ui.make_clusters(["schc"], ["u", "v"], k=4)
+    ui.type(ui.menu("robustness").runs, "8")
+    ui.press("Run")
+    assert ui.in_front("robustness")
+    view = ui.view("robustness")
+    assert "rerun 8 times" in view.note.text()
+    assert [type(spec) for spec in ui.document.state.maps[-2:]] == [RobustnessMap, LastingBordersMap]
+    assert ui.maps[-1].canvas.top is not None
+    ui.click(view.chart.viewport(), ui.spot(view.chart, "Cluster 2"))
+    assert ui.selected == np.flatnonzero(np.array(ui.values(ui.variables[0])) == 2).tolist()
+
+    ui.menu("boundary_map")
+    ui.press("OK")
+    assert isinstance(ui.document.state.maps[-1], BoundaryMap)
+    assert any(text.startswith("not on a border") for text in ui.legend(len(ui.maps) - 1))
+    ui.menu("undo")
+    ui.menu("undo")
+    assert "needs a clustering that was made here" in ui.view("robustness").message.text()
