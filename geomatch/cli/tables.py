@@ -142,6 +142,9 @@ def print_sweep(found: Curves) -> None:
         print(", ".join(filter(None, [found.method.title, series.title])) + " (↑ higher is better, ↓ lower is better)")
         keys = (*found.keys, "noise") if "robustness" in found.keys else found.keys
         rows = [[point.k, *(overall_text(point.scores, key) for key in keys)] for point in series.points]
+        for row, point in zip(rows, series.points, strict=True):
+            if point.collapsed:
+                row[1:] = ["collapsed"] * len(keys)
         print_table(["k", *(MEASURES[key].heading for key in keys)], rows)
         for key in found.keys:
             if best := found.bests(key)[s]:

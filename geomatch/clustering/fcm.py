@@ -2,9 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.errors import GeomatchError
@@ -13,21 +15,27 @@ from geomatch.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.partition import MAX_FUZZY_CLUSTERS
 
 MAX_ITERATIONS = 1000
-_STARTS, _SAMPLE, _TOLERANCE = 10, 10_000, 1e-7
-_PLAIN_STEPS, _MEMORY = 30, 20
+_STARTS, _SAMPLE = 10, 10_000
+_TOLERANCE, _START_TOLERANCE = 1e-7, 1e-5  # standard deviations
+_PLAIN_STEPS, _MEMORY = 30, 64
 _BLOCK, _SHARE = 5000, 50_000  # rows that stay in the processor's cache, and rows for one thread at a time
 _FUZZIFIERS = 2.0, 1.9, 1.8, 1.7, 1.6, 1.5, 1.4, 1.3, 1.2, 1.1, 1.05
 _APART = 0.1  # standard deviations
 
+History = deque[tuple[np.ndarray, np.ndarray]]
+
 
 class Descent(NamedTuple):
+    """Where a descent ended. Its `history` of moves and changes of slope speeds up another on more rows."""
+
     objective: float
     converged: bool
     centres: np.ndarray
+    history: History
 
 
 class Step(NamedTuple):
-    """The `objective` at some centres, the `mass` Σ u^m of each, and the `move` to the means that it weights."""
+    """The `objective` at some centres, the `mass` Σ u^m of each, both by row, and the `move` to the next."""
 
     objective: float
     mass: np.ndarray
@@ -50,12 +58,16 @@ def solve(problem: Problem, fuzzifier: float | None = None) -> list[Solution]:
     if max(problem.ks) > MAX_FUZZY_CLUSTERS:
         raise GeomatchError(f"Fuzzy c-means writes a variable a cluster; the limit is k = {MAX_FUZZY_CLUSTERS}.")
     search = _Search(problem)
-    m = fuzzifier or search.highest_that_works(problem.ks, np.inf)
+    m = fuzzifier or search.highest_that_works(problem.ks)
     if m is None:
         raise GeomatchError(
             f"Fuzzy c-means cannot keep {max(problem.ks)} centres apart with any fuzzifier. Lower k, or use k-means."
         )
-    return [search.solution(c, m) for c in problem.ks]
+    solutions = [search.solution(c, m) for c in problem.ks]
+    if fuzzifier is None and m < _FUZZIFIERS[0]:
+        note = f"The fuzzifier was lowered from 2 to {m:g}, so that the centres lie apart."
+        return [replace(solution, notes=(note, *solution.notes)) for solution in solutions]
+    return solutions
 
 
 class _Search:
@@ -67,11 +79,11 @@ class _Search:
         self._on_sample: dict[tuple[int, float], Descent] = {}
         self._on_all: dict[tuple[int, float], Descent] = {}
 
-    def highest_that_works(self, ks: list[int], below: float) -> float | None:
+    def highest_that_works(self, ks: list[int]) -> float | None:
         """Beside a far outlier, even crisp clusters lie close. It is then enough that the rows tell them apart."""
         for works in (self._lie_apart, self._are_distinct):
             for m in _FUZZIFIERS:
-                if m < below and all(works(found.centres, m) for found in self._descents(ks, m)):
+                if all(works(found.centres, m) for found in self._descents(ks, m)):
                     return m
         return None
 
@@ -79,9 +91,7 @@ class _Search:
         found, notes = self._final(c, m), []
         collapsed = not self._are_distinct(found.centres, m)
         if collapsed:
-            lower = self.highest_that_works([c], m)
-            remedy = f"A fuzzifier of {lower:g} keeps them apart." if lower else "Lower k, or use k-means."
-            notes.append(f"With a fuzzifier of {m:g} and k = {c}, centres of fuzzy c-means collapse into one. {remedy}")
+            notes.append(f"With a fuzzifier of {m:g} and k = {c}, centres of fuzzy c-means collapse into one.")
         elif not found.converged:
             notes.append(f"Fuzzy c-means with c = {c} had not converged after {MAX_ITERATIONS:,} steps.")
         u = memberships(self._problem.x, found.centres, m, self._quiet)
@@ -107,10 +117,10 @@ class _Search:
 
     def _final(self, c: int, m: float) -> Descent:
         found, x = self._started(c, m), self._problem.x
-        if self._sample is x:
-            return found
         if (c, m) not in self._on_all:
-            self._on_all[c, m] = descend(x, found.centres, m, progress=self._next_part(), plain_steps=0)
+            if len(x) > 10 * _SAMPLE:
+                found = descend(self._problem.sample(len(x) // 8), found.centres, m, progress=self._quiet, after=found)
+            self._on_all[c, m] = descend(x, found.centres, m, progress=self._next_part(), after=found)
         return self._on_all[c, m]
 
     def _next_part(self) -> Progress:
@@ -145,40 +155,44 @@ def descend(
     m: float,
     steps: int = MAX_ITERATIONS,
     progress: Progress = SILENT,
-    plain_steps: int = _PLAIN_STEPS,
+    after: Descent | None = None,
 ) -> Descent:
     """Move `centres` until Bezdek's step no longer does.
 
-    That step crawls near the end. After `plain_steps`, L-BFGS stretches it, wherever that lowers the objective.
+    That step crawls near the end. So L-BFGS stretches it wherever that lowers the objective: from some steps on, or at
+    once `after` a first, rougher descent, which may have been on a sample.
     """
     columns, quiet = np.ascontiguousarray(x.T), Progress(stop=progress.stop)
-    enough, here = _TOLERANCE * columns.std(axis=1), _step(columns, centres, m, quiet)
-    history: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_MEMORY)
+    enough = (_TOLERANCE if after else _START_TOLERANCE) * columns.std(axis=1)
+    here = _step(columns, centres, m, quiet)
+    history: History = deque(after.history if after else (), _MEMORY)
     for step in range(steps):
         progress.update(step / (step + 30))
         if (np.abs(here.move) <= enough).all():
-            return Descent(here.objective, True, centres + here.move)
-        move = _stretched(here, history) if step >= plain_steps else here.move
+            return Descent(here.objective, True, centres + here.move, history)
+        move = _stretched(here, history) if after or step >= _PLAIN_STEPS else here.move
         there = _step(columns, centres + move, m, quiet)
         if history and not there.objective <= here.objective * (1 + 1e-13):
             history.clear()
             move, there = here.move, _step(columns, centres + here.move, m, quiet)
-        if np.vdot(move, there.slope - here.slope) > 0:
-            history.append((move, there.slope - here.slope))
+        if np.vdot(move, change := there.slope - here.slope) > 1e-250:
+            history.append((move, change))
         centres, here = centres + move, there
-    return Descent(here.objective, False, centres)
+    return Descent(here.objective, False, centres, history)
 
 
-def _stretched(here: Step, history: deque[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-    """The two loops of L-BFGS (Nocedal 1980), over past moves and changes of slope. With none, it is Bezdek's step."""
-    move, shares = -here.slope, []
-    for moved, change in reversed(history):
-        shares.append(np.vdot(moved, move) / np.vdot(moved, change))
-        move = move - shares[-1] * change
-    move = np.divide(move, here.mass, out=np.zeros_like(move), where=here.mass > 0)
-    for (moved, change), share in zip(history, reversed(shares), strict=True):
-        move += (share - np.vdot(change, move) / np.vdot(moved, change)) * moved
-    return np.asarray(move)
+def _stretched(here: Step, history: History) -> np.ndarray:
+    """L-BFGS (Nocedal 1980), with its two loops as triangular systems. Without a history it is Bezdek's step."""
+    if not history:
+        return here.move
+    past = np.array(history).reshape(len(history), 2, -1)
+    moves, changes = past[:, 0], past[:, 1]
+    curvature, downhill = np.triu(moves @ changes.T), -here.slope.ravel()
+    shares = solve_triangular(curvature, moves @ downhill, check_finite=False)
+    pull = (downhill - shares @ changes).reshape(here.move.shape)
+    move = np.divide(pull, here.mass, out=np.zeros_like(pull), where=here.mass > 0).ravel()
+    move += solve_triangular(curvature, curvature.diagonal() * shares - changes @ move, "T", check_finite=False) @ moves
+    return np.asarray(move.reshape(here.move.shape))
 
 
 def memberships(x: np.ndarray, centres: np.ndarray, m: float, progress: Progress = SILENT) -> np.ndarray:
@@ -213,7 +227,7 @@ def _step(
     sums = np.sum([part[0] for part in parts], axis=0)
     mass = sums[:, -1:]
     means = np.divide(sums[:, :-1], mass, out=centres.copy(), where=mass > 0)
-    return Step(sum(part[1] for part in parts), mass, means - centres)
+    return Step(sum(part[1] for part in parts) / columns.shape[1], mass / columns.shape[1], means - centres)
 
 
 @jit_vectorised

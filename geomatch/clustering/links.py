@@ -29,7 +29,7 @@ def bridged(graph: Graph, rows: np.ndarray, shapes: Shapes, progress: Progress) 
 
     components, position = np.full(len(shapes), -1), np.full(len(shapes), -1)
     components[rows], position[rows] = graph.components, np.arange(len(rows))
-    links = np.concatenate([np.column_stack(graph.pairs()), position[bridges(shapes, components, progress)]])
+    links = np.concatenate([np.column_stack(graph.pairs()), position[bridges(shapes, components, progress, rows)]])
     return Graph.from_pairs(len(rows), *links.T)
 
 

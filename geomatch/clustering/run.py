@@ -13,6 +13,7 @@ from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.quotas import Quota, check_possible
 from geomatch.errors import GeomatchError, counted
 from geomatch.geometry.graph import Graph
+from geomatch.geometry.measures import tolerance
 from geomatch.geometry.shapes import Shapes
 from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId
@@ -42,7 +43,8 @@ class Ground:
 class Clustering:
     """`numbers` run from 1 by falling size, with 0 for a row that was left out. Such a row's memberships are NaN.
 
-    With principal `components`, `fit` is on those, and `original_fit` on the scaled variables.
+    With principal `components`, `fit` is on those, and `original_fit` on the scaled variables. `fuzzifier` and
+    `collapsed` are those of the `Solution`.
     """
 
     numbers: np.ndarray
@@ -51,6 +53,8 @@ class Clustering:
     notes: tuple[str, ...]
     components: Components | None = None
     original_fit: Fit | None = None
+    fuzzifier: float | None = None
+    collapsed: bool = False
 
 
 def run(
@@ -71,7 +75,7 @@ def run(
         if ground.start:
             keep &= ground.start.labelled
         if ground.shapes is not None:
-            keys += list(ground.shapes.centres.T)
+            keys = _with_places(keys, ground.shapes)
     if not keep.all():
         notes.append(f"{counted(np.count_nonzero(~keep), 'row')} with a missing value got no label.")
     rows = np.flatnonzero(keep)
@@ -95,6 +99,14 @@ def run(
     problems = _with_quotas(problem, ground, rows, method) if ground else [problem]
     progress.update(0, f"Running {method.title}")
     return [_numbered(found, points, rows, len(keep), notes) for one in problems for found in method.solve(one)]
+
+
+def _with_places(keys: list[np.ndarray], shapes: Shapes) -> list[np.ndarray]:
+    """Keys that put near rows together, in an order that does not depend on where 180° runs."""
+    if not shapes.turn:
+        return [*keys, *shapes.centres.T]
+    x, y = shapes.centroids[:, 0], np.round(shapes.centroids[:, 1] / (10 * tolerance(shapes)))
+    return [x, *keys, y] if shapes.extent[2] - shapes.extent[0] > shapes.turn / 2 else [*keys, x, y]
 
 
 def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
@@ -178,4 +190,6 @@ def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, note
     codes, k = numbers[rows[clustered]] - 1, int(numbers.max())
     original = fit(points.scaled[clustered], codes, k) if points.components else None
     found = fit(points.x[clustered], codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
-    return Clustering(numbers, u, found, tuple(notes), points.components, original)
+    return Clustering(
+        numbers, u, found, tuple(notes), points.components, original, solution.fuzzifier, solution.collapsed
+    )

@@ -1,5 +1,7 @@
 """Weights from the k nearest neighbours."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,12 +18,12 @@ _TIES = 7  # on a square grid, up to eight places are equally far
 
 
 def nearest_neighbours(
-    shapes: Shapes, k: int, progress: Progress = SILENT, fewer: bool = False, table: pa.Table | None = None
+    shapes: Shapes, k: int, progress: Progress = SILENT, fewer: bool = False, columns: Iterable[pa.ChunkedArray] = ()
 ) -> Graph:
     """Two rows are linked when either is among the other's k nearest, by their centroids.
 
     With `fewer`, a layer too small for k gets as many as it can. Rows in one place are told apart by their values in
-    `table`, so that the links do not depend on the order of the rows.
+    `columns`, so that the links do not depend on the order of the rows.
     """
     rows = np.flatnonzero(np.isfinite(shapes.centroids[:, 0]))
     if fewer and len(rows) <= k:
@@ -36,8 +38,7 @@ def nearest_neighbours(
     near = _nearest_places(shapes, places, min(k, len(places) - 1), progress)
     if len(places) == len(rows):
         return Graph.from_pairs(len(shapes), np.repeat(places, k), places[near.ravel()])
-    if table is not None:
-        stacks = _ordered_by_values(stacks, table)
+    stacks = _ordered_by_values(stacks, columns)
     a, b = np.concatenate([_links_within(stacks, k), _links_between(stacks, near, k)], axis=1)
     return Graph.from_pairs(len(shapes), a, b)
 
@@ -77,9 +78,9 @@ def _nearest_places(shapes: Shapes, rows: np.ndarray, k: int, progress: Progress
     return np.concatenate(in_parallel(nearest, chunks(len(rows), 1 + 120_000 // k), progress))
 
 
-def _ordered_by_values(stacks: Stacks, table: pa.Table) -> Stacks:
+def _ordered_by_values(stacks: Stacks, columns: Iterable[pa.ChunkedArray]) -> Stacks:
     """Measurements come first, since whole numbers and text may merely count the rows."""
-    columns = [column for column in table.columns if _can_sort(column.type)]
+    columns = [column for column in columns if _can_sort(column.type)]
     columns.sort(key=lambda column: not pa.types.is_floating(column.type))
     shared = np.repeat(stacks.size > 1, stacks.size)
     rows, stack = stacks.rows.copy(), np.repeat(np.arange(len(stacks.size)), stacks.size)

@@ -10,6 +10,7 @@ from geomatch.attachments import Attachment
 from geomatch.clustering.bounds import Constraints
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.methods.estimator import Estimator
+from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.registry import PARAMETERS, method_named
 from geomatch.clustering.run import Clustering, Ground, run
 from geomatch.errors import GeomatchError
@@ -100,6 +101,12 @@ class MethodStep(Step):
             document.labels(method.starting_from) if method.starting_from else None,
         )
 
+    def with_fuzzifier(self, fuzzifier: float | None) -> Self:
+        """The step with this fuzzifier, if its method takes one."""
+        if not isinstance(self.method, FuzzyCMeans):
+            return self
+        return replace(self, method=replace(self.method, fuzzifier=fuzzifier))
+
     def run_key(self, document: Document, k: int) -> tuple[object, ...]:
         """Under which a sweep leaves its clustering for this k, so that adding it is instant."""
         inputs = document.data(columns_in((self.method, self.variables))), document.state.weights
@@ -128,6 +135,9 @@ class Cluster(MethodStep):
             found = [document.memos.results.get(key, lambda: self.clusterings(document, progress)[0])]
         else:
             found = self.clusterings(document, progress)
+        if collapsed := [clustering for clustering in found if clustering.collapsed]:
+            lower = self.with_fuzzifier(None).clusterings(document, progress)[0].fuzzifier
+            raise GeomatchError(f"{collapsed[0].notes[-1]} A fuzzifier of {lower:g} keeps them apart.")
         columns: dict[ColumnId, Column] = {}
         runs = []
         for clustering, name, k in zip(found, names, self.k or [int(found[0].numbers.max())], strict=True):
@@ -138,7 +148,14 @@ class Cluster(MethodStep):
         weights = document.weights().name if self.method.makes_regions else None
         maps = tuple(ClusterMap(indicator) for indicator in indicators[:_MOST_MAPPED])
         notes = tuple(note for clustering in found for note in clustering.notes)
-        return Made(columns, indicators, maps, notes, Runs(tuple(runs), weights))
+        return Made(
+            columns,
+            indicators,
+            maps,
+            notes,
+            Runs(tuple(runs), weights),
+            settled=self.with_fuzzifier(found[0].fuzzifier),
+        )
 
 
 def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[ColumnId, Column]:
@@ -146,7 +163,7 @@ def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[Colu
     members: dict[ColumnId, Column] = {}
     for i, u in enumerate([] if clustering.u is None else clustering.u.T):
         members[ColumnId()] = Column(f"{name}_u{i + 1}", measurements(u), "membership", missing=())
-    memberships = Memberships(tuple(members), step.method.centre_power) if members else None
+    memberships = Memberships(tuple(members), clustering.fuzzifier or step.method.centre_power) if members else None
     values = cluster_numbers(clustering.numbers)
     indicator = Column(
         name, values, "clustering", recipe=step.recipe if step.variables else None, memberships=memberships

@@ -83,27 +83,27 @@ class Sweep(MethodStep):
         for i, method in enumerate(methods):
             step, part = replace(self, method=method), progress.step(i, len(methods))
             found = step._remembered(document, part.part(0, 0.5))
+            step = step.with_fuzzifier(found[0].fuzzifier)
             parts = [part.part(0.5, 1).step(j, len(found)) for j in range(len(found))]
-            series.append(Series(method, tuple(map(partial(step._point, document), self.k, found, parts))))
+            series.append(Series(step.method, tuple(map(partial(step._point, document), self.k, found, parts))))
             notes += [note for clustering in found for note in clustering.notes]
         if self.method.makes_regions:
             notes.append(_CONTIGUITY)
         if any(point.errors for curve in series for point in curve.points):
             notes.append("Silhouettes are estimates from a sample of rows.")
-        return Made(notes=tuple(notes), outcome=Curves(tuple(series)))
+        return Made(notes=tuple(notes), outcome=Curves(tuple(series)), settled=replace(self, method=series[0].method))
 
     def _remembered(self, document: Document, progress: Progress) -> list[Clustering]:
         """Exact silhouettes after estimates, and a click on a curve, need not cluster again."""
-        found: dict[int, Clustering] = {}
-
-        def clustering(k: int) -> Clustering:
-            if not found:
-                found.update(zip(self.k, self.clusterings(document, progress), strict=True))
-            return found[k]
-
-        return [document.memos.results.get(self.run_key(document, k), partial(clustering, k)) for k in self.k]
+        memo = document.memos.results
+        found = memo.get((self.run_key(document, 0), self.k), lambda: self.clusterings(document, progress), progress)
+        settled = self.with_fuzzifier(found[0].fuzzifier)
+        by_k = dict(zip(self.k, found, strict=True))
+        return [memo.get(settled.run_key(document, k), partial(by_k.__getitem__, k)) for k in self.k]
 
     def _point(self, document: Document, k: int, clustering: Clustering, progress: Progress) -> Point:
+        if clustering.collapsed:
+            return Point(k, {}, dict.fromkeys(INDICES, "The centres collapsed."), {}, collapsed=True)
         middle = 0.05 if self.robustness else 1
         columns = columns_of(self, clustering, "The clustering")
         trial = document.having(columns=document.columns | columns)

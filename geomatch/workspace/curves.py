@@ -17,13 +17,15 @@ INDICES = ("bss_tss", "pc", "xb", "fhv", "pbm", "sil", "esil", "gsil")
 class Point:
     """The indices at one k, the reasons for those that are undefined, and the standard errors of estimates.
 
-    Where it was rerun, the values include its `robustness`, that of `noise`, and `beyond_noise` as 1 or 0.
+    Where it was rerun, the values include its `robustness`, that of `noise`, and `beyond_noise` as 1 or 0. A fuzzy run
+    whose centres `collapsed` has no values.
     """
 
     k: int
     values: dict[str, float]
     undefined: dict[str, str]
     errors: dict[str, float]
+    collapsed: bool = False
 
     @property
     def scores(self) -> Scores:
@@ -91,6 +93,7 @@ class Curves(Outcome):
         return [
             {**series.settings, "k": point.k, **point.scores.overall}
             | {f"{key}_se": error for key, error in point.errors.items()}
+            | ({"collapsed": point.collapsed} if series.settings else {})
             for series in self.series
             for point in series.points
         ]

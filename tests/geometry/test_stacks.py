@@ -65,7 +65,7 @@ def test_stacked_points_get_their_nearest_and_the_same_links_in_any_order(most):
 
     def linked(order):
         table = pa.table({"id": np.arange(len(xy)), "value": values[order]})
-        graph = nearest_neighbours(shapes_of(shapely.points(xy[order])), 6, table=table)
+        graph = nearest_neighbours(shapes_of(shapely.points(xy[order])), 6, columns=table.columns)
         return {(order[a], order[b]) for a, b in links(graph)}
 
     found = linked(np.arange(len(xy)))

@@ -1,0 +1,133 @@
+"""Ward, agreement, fuzzy c-means, hard neighbours and Ctrl-C: python -m benchmarks.numerics [PART ...]
+
+The parts are ward, agreement, fcm, neighbours and stopping. `fcm` needs a clone, since its peer is an earlier commit.
+"""
+
+import io
+import os
+import signal
+import subprocess
+import sys
+import tarfile
+import time
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import shapely
+
+import geomatch
+from benchmarks.common import SCRATCH, duration, frame, polygons, report, timed
+from geomatch.geometry.contiguity import contacts
+from geomatch.geometry.nearest import nearest_neighbours
+from geomatch.geometry.shapes import shapes_from_wkb
+
+ROOT = Path(__file__).parent.parent
+EARLIER = "74a080f"
+FCM = """
+import sys, time, pandas, geomatch
+table = pandas.read_parquet(sys.argv[1])
+geomatch.cluster(table[:20_000], "fcm", list(table), 2)
+start = time.perf_counter()
+found = geomatch.cluster(table, "fcm", list(table), 12, notify=len)
+print(time.perf_counter() - start, found.attrs["runs"][0]["bss_tss"])
+"""
+LONG = """
+import sys, numpy, pandas, geomatch
+table = pandas.DataFrame(numpy.random.default_rng(0).normal(size=(100_000, 5)), columns=list("abcde"))
+geomatch.cluster(table[:2000], sys.argv[1], list(table), 2)
+print(flush=True)
+while True:
+    geomatch.cluster(table, sys.argv[1], list(table), int(sys.argv[2]))
+"""
+
+
+def variables(n, count=5):
+    return pd.DataFrame(frame(n, points=True, indicators=0, variables=count).filter(like="x"))
+
+
+def ward():
+    import fastcluster
+    from scipy.cluster.hierarchy import fcluster
+
+    for count in (5, 15):
+        table, found = variables(30_000, count), {}
+        x = ((table - table.mean()) / table.std()).to_numpy()
+        ours = timed(lambda t=table, f=found: f.update(ours=geomatch.cluster(t, "hierarchical", list(t), 12).CL))
+        theirs = timed(lambda x=x, f=found: f.update(tree=fastcluster.linkage_vector(x, "ward")), 1)
+        assert len(set(zip(found["ours"], fcluster(found["tree"], 12, "maxclust"), strict=True))) == 12
+        report(f"Ward, 30,000 rows, {count} variables, the same clusters; fastcluster", ours, theirs, 2)
+
+
+def agreement():
+    from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+    def peer():
+        for a, b in combinations(table, 2):
+            adjusted_rand_score(table[a], table[b])
+            normalized_mutual_info_score(table[a], table[b], average_method="max")
+
+    table = frame(100_000, 4).filter(like="CL")
+    report("ARI and NID of 8 indicators; scikit-learn", timed(lambda: geomatch.compare(table), 5), timed(peer, 5), 100)
+
+
+def fcm():
+    archive = subprocess.run(["git", "archive", EARLIER, "geomatch"], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(SCRATCH / EARLIER, filter="data")
+    variables(1_000_000).to_parquet(path := SCRATCH / "variables.parquet")
+
+    def run(folder):
+        printed = subprocess.check_output([sys.executable, "-c", FCM, path], cwd=folder, text=True)
+        return map(float, printed.split())
+
+    (ours, fit), (theirs, their_fit) = run(ROOT), run(SCRATCH / EARLIER)
+    report(f"fcm, a million rows, k = 12, BSS/TSS {fit:.3f}; {EARLIER}, {their_fit:.3f}", ours, theirs, 3)
+
+
+def neighbours():
+    def queen(geometries):
+        shapes = shapes_from_wkb(pa.array(shapely.to_wkb(geometries)), 32632)
+        return timed(lambda: contacts(shapes).graph(False)), contacts(shapes).graph(False).links
+
+    def nearest(xy):
+        shapes = shapes_from_wkb(pa.array(shapely.to_wkb(shapely.points(xy))), 32632)
+        columns = [pa.array(rng.random(len(xy)))]
+        return timed(lambda: nearest_neighbours(shapes, 6, columns=columns))
+
+    def compare(what, hard, ordinary):
+        print(f"| {what} | {duration(hard)} | {duration(ordinary)} | {hard / ordinary:.1f} times as long | at most 3 |")
+
+    rng = np.random.default_rng(0)
+    ordinary, links = queen(polygons(500_000, 8))
+    for what, stacked in (("2,000 stacked parcels", (1, 2000)), ("50 buildings of 300 units", (50, 300))):
+        seconds, count = queen(np.repeat(shapely.buffer(polygons(stacked[0]), -10, quad_segs=1), stacked[1]))
+        compare(f"Queen, {what}; a tiling, for as many links", seconds, ordinary * count / links)
+    small = polygons(10_000, 8)
+    around = shapely.buffer(shapely.Point(425_000, 5_025_000), 50_000, quad_segs=250_000)
+    compare(
+        "Queen, a million vertices around 10,000; a tiling", queen([*small, around])[0], queen(polygons(10_000, 108))[0]
+    )
+    xy = rng.normal(0, 5e4, (200_000, 2))
+    compare("knn:6, half of 200,000 in one place; none", nearest(np.where(xy[:, :1] > 0, 0, xy)), nearest(xy))
+    compare("knn:6, 200,000 on a grid; scattered", nearest(np.indices((500, 400)).reshape(2, -1).T), nearest(xy))
+
+
+def stopping():
+    for method, k in (("kmeans", 5000), ("fcm", 50), ("hierarchical", 5)):
+        command = [sys.executable, "-c", LONG, method, str(k)]
+        with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+            child.stdout.readline()
+            time.sleep(3)
+            start = time.perf_counter()
+            os.kill(child.pid, signal.SIGINT)
+        print(f"| Ctrl-C in {method}, k = {k:,}, 100,000 rows | {duration(time.perf_counter() - start)} | within 1 s |")
+
+
+if __name__ == "__main__":
+    SCRATCH.mkdir(exist_ok=True)
+    parts = {part.__name__: part for part in (ward, agreement, fcm, neighbours, stopping)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
