@@ -38,6 +38,7 @@ class Comparison:
     n: np.ndarray
     weight_by: str | None
     shuffled: np.ndarray | None = None
+    geographies: tuple[ColumnId, ...] = ()
     chances: Chances | None = None
 
     def title(self, index: str) -> str:
@@ -91,9 +92,14 @@ class Comparison:
         matrix = self.matrices[index] if INDICES[index].higher_is_closer else 1 - self.matrices[index]
         return np.where(np.eye(len(matrix), dtype=bool), np.nan, matrix)
 
+    def _among_clusterings(self, index: str) -> np.ndarray:
+        """`closeness`, with NaN for the reference geographies, which are no rivals."""
+        rival = np.array([column not in self.geographies for column in self.columns])
+        return np.where(rival & rival[:, None], self.closeness(index), np.nan)
+
     def extremes(self, index: str) -> dict[str, tuple[str, str, float]]:
-        """The closest and the farthest pair, if any pair has rows in common."""
-        closeness = self.closeness(index)
+        """The closest and the farthest pair of clusterings, if any pair has rows in common."""
+        closeness = self._among_clusterings(index)
         if np.isnan(closeness).all():
             return {}
         cells = {"closest": np.nanargmax(closeness), "farthest": np.nanargmin(closeness)}
@@ -102,7 +108,7 @@ class Comparison:
 
     def most_typical(self) -> str | None:
         """The one that agrees best with the others on average. Of two, neither does."""
-        closeness = self.closeness(next(iter(self.matrices)))
+        closeness = self._among_clusterings(next(iter(self.matrices)))
         pairs = np.isfinite(closeness).sum(axis=1)
         if np.count_nonzero(pairs) < 3:
             return None
@@ -192,7 +198,8 @@ def comparison(
     key = "comparison", labels, weights_key, tuple(indices)
     scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, progress), progress)
     names, matrices = [document.name(column) for column in columns], {index: scores[index] for index in indices}
-    return Comparison(columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED))
+    weighting, geographies = weighting_name(document, weight_by), document.state.geographies
+    return Comparison(columns, names, matrices, scores["n"], weighting, scores.get(SHUFFLED), geographies=geographies)
 
 
 def _scores(
