@@ -7,6 +7,7 @@ or at the top of a method's file, so that `--help` is instant.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 from geomatch.clustering.bounds import Balance, Bound, Constraints
@@ -93,6 +94,7 @@ class Method(Tagged):
             raise GeomatchError(f"The seed must be a whole number from 0 up, not {seed}.")
 
     @classmethod
+    @cache
     def parameters(cls) -> dict[str, Parameter]:
         """The fields that a user can set."""
         hints, found = get_type_hints(cls, include_extras=True), {}

@@ -51,6 +51,7 @@ def _check_x11() -> None:
 
 
 def application() -> QApplication:
+    """The running Qt application, or a new one. Where there can be none, the error says why."""
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
@@ -81,11 +82,13 @@ def application() -> QApplication:
 
 
 def launch(file: str | None, options: dict[str, Any]) -> None:
+    """Open the window, on a file or a sample if one is given, and return when it closes."""
     if file is not None and not Path(file).expanduser().exists():
         raise GeomatchError(f"There is no file {Path(file).absolute()}.")
     # Qt inspects every import after its own, so the data libraries load faster before it.
+    gc.disable()
+    import_module("geomatch.api.source")
     if file is not None or options:
-        import_module("geomatch.api.source")
         import_module("scipy.sparse.csgraph")
     app = application()
     from geomatch.gui.main_window import MainWindow
@@ -103,4 +106,5 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
         open_data(window, file, **options)
     gc.freeze()  # the libraries stay for good, so no collection need stall the window to look at them
     gc.set_threshold(2000)
+    gc.enable()
     app.exec()
