@@ -7,6 +7,7 @@ from geomatch.errors import GeomatchError
 
 if TYPE_CHECKING:
     from geomatch.api import plot
+    from geomatch.api.boundaries import dissolve, overlay, splitting
     from geomatch.api.cluster import cluster
     from geomatch.api.compare import compare
     from geomatch.api.differences import colours, crosstab, disagreement, partners, profiles, stability
@@ -23,15 +24,18 @@ if TYPE_CHECKING:
     from geomatch.gui.viewer import view
 
 __all__ = [
-    "Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "history", "match",
-    "neighbours", "open", "partners", "plot", "profiles", "read", "renumber", "report", "robustness", "save",
-    "stability", "sweep", "validate", "view",
+    "Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history",
+    "match", "neighbours", "open", "overlay", "partners", "plot", "profiles", "read", "renumber", "report",
+    "robustness", "save", "splitting", "stability", "sweep", "validate", "view",
 ]  # fmt: skip
 
 _ELSEWHERE = {
     "Document": "api.document",
+    "dissolve": "api.boundaries",
     "open": "api.document",
+    "overlay": "api.boundaries",
     "read": "api.save",
+    "splitting": "api.boundaries",
     "view": "gui.viewer",
 } | dict.fromkeys(["colours", "crosstab", "disagreement", "partners", "profiles", "stability"], "api.differences")
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import pandas as pd
 
-from geomatch.api.save import Output, check_output, write
+from geomatch.api.save import Output, check_output, save_result
 from geomatch.api.source import Data, Names, Options, Source, load
 from geomatch.clustering.registry import METHODS, PARAMETERS
 from geomatch.steps.catalogue import step_of
@@ -66,14 +66,14 @@ def clustered(
     source = load(data, geometry=output is not None or needs_shapes(method), named=named, **shared)
     steps, notes = cluster_steps(source.document, method, {**settings, "variables": variables})
     if output is not None:
-        check_output(source.document, output, overwrite)
+        check_output(source.document, output, overwrite, source.output_layer)
     said: list[str] = []
     notify, source.notify = source.notify, said.append
     entries = [source.do(step, source.progress.step(i, len(steps))) for i, step in enumerate(steps)]
     for note in dict.fromkeys([*notes, *said]):
         notify(note)
     if output is not None:
-        write(source.finished(), output, overwrite=overwrite, progress=source.progress)
+        save_result(source, output, overwrite)
     return source, entries
 
 

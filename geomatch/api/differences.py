@@ -61,9 +61,9 @@ def partners(
 def disagreement(data: Data | None, origin: str, target: str, **options: Unpack[Options]) -> pd.Series:
     """1 where a row lies outside its origin cluster's best partner, 0 inside it, and null without both labels."""
     source = load(data, geometry=False, named=[[origin, target]], **options)
-    values = differences.disagreement(
-        *(source.document.labels(source.document.find(name)) for name in (origin, target))
-    )
+    document = source.document
+    a, b = (document.labels(document.find(name)) for name in (origin, target))
+    values = differences.disagreement(a, b, document.row_weights(document.ground))
     return to_series(flags(values).array, source.index, "disagreement")
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
 
 from geomatch.api.history import history_frame, write_script
-from geomatch.api.save import Output, read, save
-from geomatch.api.source import Data, Held, Options, Source, as_mask, load
+from geomatch.api.save import Output, read, save_result
+from geomatch.api.source import Data, Held, Options, Source, as_mask, load, unwrapped
 from geomatch.records import fields_of
+from geomatch.steps.apply import apply
 from geomatch.steps.base import Step
 from geomatch.steps.catalogue import step_kinds
 from geomatch.steps.cluster import Cluster
@@ -57,9 +59,12 @@ class Document(Held):
         document = self._source.document
         return script(document.state.history) if output is None else write_script(document, output, overwrite)
 
-    def save(self, output: Output, *, overwrite: bool = False) -> None:
-        """Write it to a GeoPackage, or its table to a CSV file."""
-        save(self, output, overwrite=overwrite, notify=lambda _: None)
+    def save(self, output: Output, *, overwrite: bool = False, output_layer: str | None = None) -> None:
+        """Write it to a GeoPackage, as the layer `output_layer` if that is given, or its table to a CSV file."""
+        saved = save_result(replace(self._source, output_layer=output_layer), output, overwrite)
+        if saved.layer is not None:
+            document = reduce(apply, saved.renames, self._source.document)
+            self._source = replace(self._source, document=replace(document, layer=saved.layer))
 
     def __len__(self) -> int:
         return len(self._source.document)
@@ -92,7 +97,7 @@ class Document(Held):
         return do
 
     def _do(self, kind: type[Step], keywords: dict[str, object]) -> "Document":
-        source = replace(self._source)
+        source, keywords = replace(self._source), {key: unwrapped(value) for key, value in keywords.items()}
         if isinstance(keywords.get("rows"), pd.Series):
             keywords["rows"] = as_mask(keywords["rows"], source.index)
         if kind is Cluster:

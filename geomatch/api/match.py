@@ -5,7 +5,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from geomatch.api.save import Output, write
+from geomatch.api.save import Output, save_result
 from geomatch.api.source import Data, Options, as_list, load, wants_area
 from geomatch.stats.differences import MatchCounts
 from geomatch.stats.labels import Label
@@ -61,7 +61,7 @@ def run_match(
     step = match_step(document, origin, target, cluster, name)
     counts, entry = step.counts(document, weighting), source.do(step)
     if output is not None:
-        write(source.finished(), output, overwrite=overwrite, progress=source.progress)
+        save_result(source, output, overwrite)
     return MatchResult(
         source.series(entry.made[0]),
         document.name(step.origin),

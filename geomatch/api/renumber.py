@@ -4,7 +4,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from geomatch.api.save import Output, write
+from geomatch.api.save import Output, save_result
 from geomatch.api.source import Data, Options, load
 from geomatch.steps.renumber import Renumber
 
@@ -28,6 +28,6 @@ def renumber(
     old, labels = source.document.all_labels(step.indicator).values, step.new_labels(source.document)
     result = source.series(source.do(step).made[0])
     if output is not None:
-        write(source.finished(), output, overwrite=overwrite, progress=source.progress)
+        save_result(source, output, overwrite)
     result.attrs = {"labels": dict(zip(old, labels.values(), strict=True))}
     return result

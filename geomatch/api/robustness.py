@@ -5,7 +5,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from geomatch.api.save import Output, check_output, write
+from geomatch.api.save import Output, check_output, save_result
 from geomatch.api.source import Data, Options, Source, load
 from geomatch.api.validate import partition_of
 from geomatch.clustering.method import DEFAULT_SEED
@@ -51,10 +51,10 @@ def rerun(
     keywords = {"indicator": partition_of(source, indicator, None, None), "runs": runs, "seed": seed, "name": name}
     step = Rerun.from_keywords(source.document, keywords)
     if output is not None:
-        check_output(source.document, output, overwrite)
+        check_output(source.document, output, overwrite, source.output_layer)
     entry = source.do(step)
     if output is not None:
-        write(source.finished(), output, overwrite=overwrite, progress=source.progress)
+        save_result(source, output, overwrite)
     assert isinstance(entry.outcome, Robustness)
     return source, entry.outcome, entry.made[0]
 
@@ -78,4 +78,6 @@ def robustness(
     source, found, scores = rerun(data, indicator, runs, seed, name, output, overwrite, **options)
     clusters, ari = pd.DataFrame(found.records()).set_index("label"), found.ari
     summary = found.summary(source.document.name(found.indicator))
-    return RobustnessResult(ari.value, ari.noise, ari.beyond_noise, found.failed, clusters, source.series(scores), summary)
+    return RobustnessResult(
+        ari.value, ari.noise, ari.beyond_noise, found.failed, clusters, source.series(scores), summary
+    )

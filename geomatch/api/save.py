@@ -1,7 +1,9 @@
 """Saving a layer with its variables and its workspace."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import reduce
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
@@ -9,14 +11,22 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from geomatch.api.source import Data, Options, load
+from geomatch.api.source import Data, Options, Source, load
+from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError
 from geomatch.io import delimited, files, frames, geopackage
-from geomatch.io.layer import WORKSPACE_KEY
+from geomatch.io.files import NeedsConsent
+from geomatch.io.geopackage import Content, ProtectedLayer
+from geomatch.io.layer import WORKSPACE_KEY, Layer
+from geomatch.io.reading import Reading
 from geomatch.names import free_name
 from geomatch.progress import SILENT, Progress
+from geomatch.records import fields_of
 from geomatch.render.qgis_styles import qgis_styles
 from geomatch.steps import stored
+from geomatch.steps.apply import apply
+from geomatch.steps.merging import merged
+from geomatch.steps.rename import Rename
 from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 from geomatch.workspace.packed import Links, Rows
@@ -25,31 +35,103 @@ from geomatch.workspace.state import State, Weights
 Output = str | PathLike[str]
 
 
+@dataclass(frozen=True)
+class Saved:
+    """The `name` that the layer has in the file, and `notes` on what another program had saved there.
+
+    After a save in place, the document goes on with `renames` applied and with `layer` as the one that it opened.
+    """
+
+    name: str
+    notes: Sequence[str] = ()
+    renames: Sequence[Rename] = ()
+    layer: Layer | None = None
+
+
 def read(data: Data | None = None, **options: Unpack[Options]) -> pd.DataFrame:
-    """The layer as a GeoDataFrame, or a DataFrame if it has no geometry, with any joined columns."""
+    """The layer as a GeoDataFrame, or a DataFrame if it has no geometry, with any joined columns.
+
+    `result.attrs["layer"]` is the name of a GeoPackage's layer, under which the frame is saved again.
+    """
     source = load(data, **options)
-    return frames.to_frame(replace(source.document.layer, table=source.document.table()), source.index)
+    layer = source.document.layer
+    frame = frames.to_frame(replace(layer, table=source.document.table()), source.index)
+    if layer.in_geopackage:
+        frame.attrs["layer"] = layer.name
+    return frame
 
 
 def save(data: Data | None, output: Output, *, overwrite: bool = False, **options: Unpack[Options]) -> None:
-    """Write the layer, with any joined columns, to a GeoPackage or a CSV file."""
+    """Write the layer, with any joined columns, to a GeoPackage or a CSV file. `output_layer` names it there."""
     source = load(data, **options)
-    write(source.document, output, overwrite=overwrite, progress=source.progress)
+    save_result(replace(source, afterwards=None), output, overwrite)
 
 
-def check_output(document: Document, output: Output, overwrite: bool) -> None:
+def save_result(source: Source, output: Output, overwrite: bool) -> Saved:
+    """Save what a verb has made, and pass on the notes."""
+    saved = write(source.finished(), output, name=source.output_layer, overwrite=overwrite, progress=source.progress)
+    for note in saved.notes:
+        source.notify(note)
+    return saved
+
+
+def check_output(document: Document, output: Output, overwrite: bool, name: str | None = None) -> None:
     """Raise what saving there would, so that a mistake shows before long work, and not after it."""
     path = files.destination(output)
     if _is_csv(path):
         files.check_output(path, document.input_paths, overwrite)
-    elif not geopackage.is_source(document.layer, path):
-        geopackage.check_destination(path, document.layer.name, overwrite)
+    elif _is_own_layer(document, path, name := _name_in(path, document, name)):
+        geopackage.check_in_place(document.layer, path)
+    else:
+        check_new_layer(document, path, name, overwrite)
+
+
+def check_new_layer(document: Document, output: Output, name: str, overwrite: bool) -> Path:
+    """Raise what saving another layer, which was made from the document, would. It never replaces an input."""
+    path = files.destination(output)
+    if _is_csv(path):
+        return files.check_output(path, document.input_paths, overwrite)
+    for source, layer in _input_layers(document):
+        if not files.same_file(source, path):
+            continue
+        for read in [layer] if layer else geopackage.attributes(path):
+            if read.casefold() == geopackage.layer_name(name).casefold():
+                raise ProtectedLayer(
+                    f"The layer “{read}” in {path.name} is an input, so it is never written over. "
+                    "Choose another file or layer. Name a layer with `output_layer=`."
+                )
+    return geopackage.check_destination(path, name, overwrite)
+
+
+def _input_layers(document: Document) -> Iterator[tuple[Path, str | None]]:
+    """Each file that the document was made from, and the layer that was read from it, where that is known."""
+    if document.layer.path:
+        yield document.layer.path, document.layer.name if document.layer.in_geopackage else document.layer.reading.layer
+    for entry in document.state.history:
+        for field in fields_of(entry.step):
+            if isinstance(taken := getattr(entry.step, field.name), Attachment) and taken.path:
+                read = taken.source.name if isinstance(taken.source, Layer) else None
+                yield taken.path, read or getattr(entry.step, "reading", Reading()).layer
 
 
 def _is_csv(path: Path) -> bool:
     if path.suffix.lower() not in (".csv", ".gpkg"):
         raise GeomatchError(f"{path.name} must end in .gpkg for a GeoPackage, or in .csv for the table alone.")
     return path.suffix.lower() == ".csv"
+
+
+def _is_own_layer(document: Document, path: Path, name: str) -> bool:
+    return geopackage.is_source(document.layer, path) and name.casefold() == document.layer.name.casefold()
+
+
+def _name_in(path: Path, document: Document, name: str | None) -> str:
+    """A frame has no name. It takes that of the file's only layer if it has all of that layer's columns."""
+    if name is None and document.layer.path is None and document.layer.name == "layer":
+        layers = geopackage.attributes(path)
+        for only, columns in layers.items():
+            if len(layers) == 1 and columns and set(columns) <= set(document.names):
+                return only
+    return name or document.layer.name
 
 
 def write(
@@ -60,19 +142,55 @@ def write(
     name: str | None = None,
     overwrite: bool = False,
     progress: Progress = SILENT,
-) -> str:
-    """Returns the name that the layer has there. `rows` is a mask, and `name` stands in for the layer's own."""
+) -> Saved:
+    """Save a document, or the `rows` under a mask. `name` stands in for the layer's own."""
     path, document = files.destination(output), edits.repaired(document)
-    layer, state = replace(document.layer, table=document.table(), name=name or document.layer.name), document.state
+    if _is_csv(path):
+        table = document.table() if rows is None else document.table().filter(rows)
+        files.publish(delimited.to_file_bytes(table), path, overwrite, document.input_paths)
+        return Saved(name or document.layer.name)
+    name = _name_in(path, document, name)
+    if rows is not None or not _is_own_layer(document, path, name):
+        check_new_layer(document, path, name, overwrite)
+    elif saved := _in_place(document, path, progress):
+        return saved
+    elif not overwrite:
+        raise NeedsConsent(f"Another program has changed the rows or shapes of “{name}” in {path.name}.")
+    layer, styles = _content(document, rows, progress)
+    return Saved(geopackage.save(replace(layer, name=name), path, styles, overwrite=overwrite, progress=progress))
+
+
+def _in_place(document: Document, path: Path, progress: Progress) -> Saved | None:
+    """None if the file's rows or shapes are no longer those that were opened."""
+    opened, saved = document.layer, None
+
+    def revise(current: Layer) -> Content:
+        nonlocal saved
+        if current.metadata == opened.metadata and current.table.equals(opened.table):
+            content = _content(document, None, progress)
+            saved = Saved(opened.name, layer=content.layer)
+            return content
+        both, renames, notes = merged(document, current)
+        ours = reduce(apply, renames, document)
+        saved = Saved(opened.name, notes, renames, as_saved(ours))
+        return _content(both, None, progress)
+
+    if not path.exists() or not geopackage.update(opened, path, revise, progress):
+        return None
+    return saved
+
+
+def _content(document: Document, rows: np.ndarray | None, progress: Progress) -> Content:
+    layer = as_saved(document, rows)
+    return Content(layer, qgis_styles(document, layer, rows, progress.part(0, 0)))
+
+
+def as_saved(document: Document, rows: np.ndarray | None = None) -> Layer:
+    """The document, or the `rows` under a mask, as a layer with its variables and its workspace."""
+    layer, state = replace(document.layer, table=document.table()), document.state
     if rows is not None:
         layer, state = layer.rows(rows), _of_rows(state, rows)
-    if _is_csv(path):
-        files.publish(delimited.to_file_bytes(layer.table), path, overwrite, document.input_paths)
-        return layer.name
-    layer = replace(layer, metadata=_other_metadata(document) | {WORKSPACE_KEY: stored.to_json(state, layer)})
-    opened = document.layer if rows is None and layer.name == document.layer.name else None
-    styles = qgis_styles(document, layer, rows, progress.part(0, 0))
-    return geopackage.save(layer, path, styles, overwrite=overwrite, opened=opened, progress=progress)
+    return replace(layer, metadata=_other_metadata(document) | {WORKSPACE_KEY: stored.to_json(state, layer)})
 
 
 def _of_rows(state: State, rows: np.ndarray) -> State:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import TypeAlias, TypedDict, TypeGuard, Unpack
@@ -14,7 +13,7 @@ from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError, counted, listed
 from geomatch.folders import SAMPLES, bundled
 from geomatch.io import frames
-from geomatch.io.layer import WORKSPACE_KEY, Layer
+from geomatch.io.layer import Layer
 from geomatch.io.placing import placed
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
@@ -31,14 +30,15 @@ from geomatch.steps.judge import JudgeOn
 from geomatch.steps.missing import missing_steps
 from geomatch.steps.opening import fresh_document
 from geomatch.steps.project import Project
+from geomatch.steps.reopening import opened
 from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
 from geomatch.steps.weights import UseWeights
 from geomatch.workspace import edits
-from geomatch.workspace.document import Document, Memos
+from geomatch.workspace.document import Document
 from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.state import NamedCrs, Weighting
+from geomatch.workspace.state import Weighting
 
 Names = str | Sequence[str]
 
@@ -55,6 +55,7 @@ class Source:
     """A document that a verb works on, the index that its results get, and where its notes and progress go.
 
     `afterwards` takes back what was asked for this one call and must not be saved, such as `where`.
+    `output_layer` is the name that it gets in a GeoPackage, in place of its own.
     """
 
     document: Document
@@ -62,10 +63,13 @@ class Source:
     notify: Callable[[str], None] = log
     progress: Progress = SILENT
     afterwards: Step | None = None
+    output_layer: str | None = None
 
     def do(self, step: Step, progress: Progress | None = None) -> Entry:
         """Apply a step, pass on its notes, and return its entry in the history."""
-        self.document = apply(self.document, step, progress or self.progress)
+        layer, self.document = self.document.layer, apply(self.document, step, progress or self.progress)
+        if self.document.layer.geometry is not layer.geometry:  # other rows, such as an overlay's pieces
+            self.index, self.afterwards = pd.RangeIndex(len(self.document)), None
         entry = self.document.state.history[-1]
         for note in entry.notes:
             self.notify(note)
@@ -126,11 +130,13 @@ class Options(TypedDict, total=False):
     join: Data | pd.Series | Sequence[Data] | None
     on: str | Sequence[str] | Mapping[str, str] | None
     by_row_order: bool
+    by_location: bool
     join_layer: str | None
     join_encoding: str | None
     join_header: int | None
     join_separator: str | None
     join_decimal: str | None
+    join_crs: object
     missing: object
     derive: Names | Mapping[str, str] | None
     where: str | None
@@ -142,6 +148,7 @@ class Options(TypedDict, total=False):
     context: Data | Sequence[Data] | None
     context_labels: str | None
     label_clusters: bool
+    output_layer: str | None
     notify: Callable[[str], None]
     progress: Progress
 
@@ -162,15 +169,16 @@ def load(
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"Unknown options: {listed(unknown)}.")
     weights, key = options.get("weights"), options.get("weights_key")
-    source = _opened(data, geometry or weights is not None, original, options)
+    source = _opened(data, geometry or weights is not None or bool(options.get("by_location")), original, options)
+    source.output_layer = options.get("output_layer")
     tables = options.get("join")
-    if tables is None and (options.get("on") or options.get("by_row_order")):
+    keywords = {key: options.get(key) for key in ("on", "by_row_order", "by_location")}
+    if tables is None and any(keywords.values()):
         raise GeomatchError("There is no table to match. Give one with `join=`.")
     if tables is not None:
-        keywords: dict[str, object] = {"on": options.get("on"), "by_row_order": options.get("by_row_order")}
         keywords |= _reading(options, "join_")
         for table in tables if _are_tables(tables, len(source.document)) else [tables]:
-            source.do(Join.from_keywords(source.document, {"table": table, **keywords}))
+            source.do(Join.from_keywords(source.document, {"table": unwrapped(table), **keywords}))
     if (missing := options.get("missing")) is not None:
         for step in missing_steps(source.document.whole, missing):
             source.do(step)
@@ -183,6 +191,11 @@ def load(
     _display(source, options)
     _restrict(source, options.get("where"), _formulas(options.get("derive")))
     return source
+
+
+def unwrapped(data: object) -> object:
+    """What a step is given for another layer: of an open document, the document itself."""
+    return data._source.document if isinstance(data, Held) else data
 
 
 def _display(source: Source, options: Options) -> None:
@@ -224,8 +237,6 @@ def reading_of(options: Mapping[str, object]) -> Reading:
     given = _reading(options, "")
     if isinstance(points := given.get("points"), str):
         given["points"] = [name.strip() for name in points.split(",")]
-    if "crs" in given:
-        given["crs"] = str(given["crs"])
     return record_from_plain(Reading, given, _no_columns)
 
 
@@ -235,7 +246,7 @@ def _no_columns(name: str) -> ColumnId:
 
 def _reading(options: Mapping[str, object], prefix: str) -> dict[str, object]:
     given = {field.name: options.get(prefix + field.name) for field in fields_of(Reading)}
-    return {name: value for name, value in given.items() if value is not None}
+    return {name: str(value) if name == "crs" else value for name, value in given.items() if value is not None}
 
 
 def _are_tables(join: object, rows: int) -> TypeGuard[Sequence[Data]]:
@@ -251,42 +262,11 @@ def as_layer(data: object, reading: Reading, geometry: bool = True, progress: Pr
     """A path or a frame as a layer."""
     if isinstance(data, pd.DataFrame):
         layer = replace(frames.from_frame(data, geometry), reading=reading)
+        layer = replace(layer, name=str(data.attrs.get("layer", layer.name)))
         return placed(layer, reading) if geometry and (reading.points or reading.crs) else layer
     if not isinstance(data, str | PathLike):
         raise GeomatchError(f"Give a path, a data frame or a document, not {type(data).__name__}.")
     return read_layer(data, reading, geometry=geometry, progress=progress)
-
-
-def opened(layer: Layer, reading: Reading, original: bool = False) -> tuple[Document, list[str]]:
-    """A layer in the state that its file stores, and notes on it. With `original`, as it was before any work."""
-    document, notes = _as_stored(layer, reading, original)
-    layer, stored = document.layer, document.state.crs
-    if layer.geometry is None:
-        return document, notes
-    if reading.crs and layer.crs:
-        return document.having(crs=NamedCrs(layer.crs, layer.declared_crs)), notes
-    if stored and stored.declared == layer.declared_crs:
-        with suppress(GeomatchError):
-            layer = placed(layer, Reading(crs=stored.named))
-            return replace(document, layer=layer, memos=Memos(len(layer))), notes
-    return document.having(crs=None), notes
-
-
-def _as_stored(layer: Layer, reading: Reading, original: bool) -> tuple[Document, list[str]]:
-    notes = list(layer.notes)
-    if WORKSPACE_KEY in layer.metadata:
-        from geomatch.steps import stored
-
-        try:
-            document, more = stored.restored(layer, layer.metadata[WORKSPACE_KEY])
-        except GeomatchError as error:
-            notes.append(f"{layer.name} was opened as plain data. {error}")
-        else:
-            if not original:
-                return document, notes + more
-            own = layer.table.drop_columns([document.name(variable) for variable in document.variables])
-            return replace(fresh_document(replace(layer, table=own), reading), layer=layer), notes
-    return fresh_document(layer, reading), notes
 
 
 def _sample(name: str) -> Document:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from geomatch.api.cluster import Ks, needs_shapes, split_options
-from geomatch.api.save import Output, check_output, write
+from geomatch.api.save import Output, check_output, save_result
 from geomatch.api.source import Data, Names, load
 from geomatch.steps.sweep import Sweep
 from geomatch.workspace.curves import Curves
@@ -25,10 +25,10 @@ def swept(
     keywords = {**settings, "method": method, "variables": variables, "sample_rows": sample_rows}
     step = Sweep.from_keywords(source.document, keywords | {"robustness": robustness})
     if output is not None:
-        check_output(source.document, output, overwrite)
+        check_output(source.document, output, overwrite, source.output_layer)
     entry = source.do(step)
     if output is not None:
-        write(source.finished(), output, overwrite=overwrite, progress=source.progress)
+        save_result(source, output, overwrite)
     assert isinstance(entry.outcome, Curves)
     return entry.outcome, list(entry.notes)
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any, get_args, get_origin
 
 from typer import Argument, Option
 
@@ -76,11 +76,19 @@ SOURCE: _Added = {
         Annotated[bool, Option("--by-row-order", help="Match rows by their order.", rich_help_panel=_JOINING)],
         False,
     ),
+    "by_location": (
+        Annotated[
+            bool,
+            Option("--by-location", help="Give each row the zone that holds most of it.", rich_help_panel=_JOINING),
+        ],
+        False,
+    ),
     "join_layer": _text("NAME", "As --layer, for the table.", _JOINING),
     "join_encoding": _text("NAME", "As --encoding.", _JOINING),
     "join_header": _text("LINE", "As --header.", _JOINING),
     "join_separator": _text("SIGN|tab|space", "As --separator.", _JOINING),
     "join_decimal": _text(".|,", "As --decimal.", _JOINING),
+    "join_crs": _text("CRS", "As --crs.", _JOINING),
     "missing": (
         Annotated[
             list[str] | None,
@@ -114,6 +122,7 @@ MAPS: _Added = {
     "context_labels": (Annotated[str | None, Option(metavar="COLUMN|none", help="The labels of --context.")], None),
     "label_clusters": (Annotated[bool, Option("--label-clusters", help="Name each cluster on the maps.")], False),
 }
+_SAVING: _Added = {"output_layer": _text("NAME", "The name of the layer in the output. Default: its own.")}
 WEIGHTS: _Added = {
     "weights": (
         Annotated[
@@ -154,13 +163,17 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def taking(*groups: _Added) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command these options. They reach it through its `**options`."""
+    """Give a command these options. They reach it through its `**options`.
+
+    One that saves a GeoPackage also gets --output-layer.
+    """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        saves = any(p.name == "output" and ".gpkg" in get_args(p.annotation)[1].metavar for p in own)
         added = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-            for group in groups
+            for group in (_SAVING if saves else {}, *groups)
             for name, (annotation, default) in group.items()
         ]
         command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]

@@ -10,6 +10,8 @@ import shapely
 
 from geomatch.geometry.boxtree import BoxTree, overlapping, pack
 from geomatch.geometry.graph import Graph
+from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.wkb_kernels import POINT
 from geomatch.jit import jit
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
@@ -22,12 +24,23 @@ def dissolve(
     geometries: np.ndarray, groups: np.ndarray, count: int, tolerance: float, progress: Progress = SILENT
 ) -> np.ndarray:
     """The union of the valid polygons of each of `count` groups, or None where it has none."""
+    unions = np.empty(count, object)
+    unions[:] = in_parallel(lambda group: _union(group, tolerance), _grouped(geometries, groups, count), progress)
+    return unions
+
+
+def collect(shapes: Shapes, groups: np.ndarray, count: int) -> np.ndarray:
+    """The points or the lines of each of `count` groups as one geometry, or None where it has none."""
+    parts, rows = shapely.get_parts(shapely.from_wkb(shapes.wkb.to_numpy(), on_invalid="fix"), return_index=True)
+    parts[(shapely.get_dimensions(parts) != shapes.kind) | (shapely.get_type_id(parts) > 2)] = None
+    join = shapely.multipoints if shapes.kind == POINT else shapely.multilinestrings
+    return np.array([join(group) if len(group) else None for group in _grouped(parts, groups[rows], count)], object)
+
+
+def _grouped(geometries: np.ndarray, groups: np.ndarray, count: int) -> list[np.ndarray]:
     rows = np.flatnonzero(shapely.is_geometry(geometries) & (groups < count))
     rows = rows[np.argsort(groups[rows], kind="stable")]
-    members = np.split(rows, np.searchsorted(groups[rows], np.arange(1, count)))
-    unions = np.empty(count, object)
-    unions[:] = in_parallel(lambda group: _union(geometries[group], tolerance), members[:count], progress)
-    return unions
+    return np.split(geometries[rows], np.searchsorted(groups[rows], np.arange(1, count)))
 
 
 def _union(polygons: np.ndarray, tolerance: float) -> shapely.Geometry | None:

@@ -25,7 +25,7 @@ class Overlapping(GeomatchError):
 
     def __init__(self, side: int, rows: tuple[int, int], share: float) -> None:
         super().__init__(f"Rows {rows[0] + 1:,} and {rows[1] + 1:,} overlap by {share:.0%} of the smaller one.")
-        self.side, self.rows = side, rows
+        self.side, self.rows, self.share = side, rows, share
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +92,6 @@ def locate(shapes: Shapes, polygons: Shapes, zone_of: np.ndarray, progress: Prog
         shares, repaired = _area_shares(shapes, ours, cuts), ours.repaired
     else:
         geometries = shapely.force_2d(shapes.geometries(np.arange(len(shapes))))
-        west, _, east, _ = shapely.bounds(geometries).T
-        for i in np.flatnonzero(east - west > 0.75 * turn):
-            geometries[i] = repair.unwrapped(geometries[i], turn)
         cuts = cut(geometries, zones, turn, tolerance(shapes), progress.part(0.15, 0.85))
         size = shapely.get_num_coordinates if shapes.kind == POINT else shapely.length
         totals = size(geometries)[cuts.a]

@@ -45,10 +45,8 @@ def valid_polygons(shapes: Shapes, progress: Progress = SILENT) -> Valid:
 
 
 def full_turn(shapes: Shapes) -> float:
-    """360 for degrees of longitude, and infinity in the plane."""
-    if shapes.crs is None or not shapes.geographic:
-        return math.inf
-    return round(2 * math.pi / shapes.crs.axis_info[0].unit_conversion_factor, 6)
+    """The width of the world in x, which is 360 for degrees and infinite in the plane."""
+    return shapes.turn or math.inf
 
 
 def mended(geometries: np.ndarray, turn: float, wkb: pa.ChunkedArray | None = None) -> Valid:
@@ -64,7 +62,7 @@ def mended(geometries: np.ndarray, turn: float, wkb: pa.ChunkedArray | None = No
     found[changed] = shapely.force_2d(found[changed])
     west, _, east, _ = shapely.bounds(found).T
     for i in np.flatnonzero(east - west > 0.75 * turn):
-        found[i], changed[i] = unwrapped(found[i], turn), True
+        found[i], changed[i] = _unwrapped(found[i], turn), True
     invalid = ~shapely.is_valid(found) & shapely.is_geometry(found)
     # By structure, parts that overlap are merged. By linework, they would be cut out of each other.
     found[invalid] = shapely.make_valid(found[invalid], method="structure", keep_collapsed=False)
@@ -89,7 +87,7 @@ def with_new(wkb: pa.ChunkedArray, rows: np.ndarray, geometries: np.ndarray, new
     return pa.chunked_array(in_parallel(gather, chunks(len(rows), _CHUNK_ROWS)), wkb.type)
 
 
-def unwrapped(geometry: shapely.Geometry, turn: float) -> shapely.Geometry:
+def _unwrapped(geometry: shapely.Geometry, turn: float) -> shapely.Geometry:
     """A part whose outline steps from 180° to -180° goes on past 180° instead."""
     parts = shapely.get_parts(geometry)
     stepping = False

@@ -2,11 +2,12 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,23 +21,52 @@ from geomatch.io.staging import stage, stored_names
 from geomatch.names import free_name
 from geomatch.progress import SILENT, Progress
 
+_ATTEMPTS = 5
+
+
+class ProtectedLayer(GeomatchError):
+    """That layer of the file is never written, but another can be added beside it."""
+
+
+class Content(NamedTuple):
+    """A layer as it is to be saved, and its QGIS styles."""
+
+    layer: Layer
+    styles: Sequence[qgis.Style]
+
 
 def layer_name(name: str) -> str:
     """The format reserves some names, and GDAL refuses one that starts with punctuation."""
+    name = "".join(character if character.isprintable() else "_" for character in name)
     return f"layer_{name}" if re.match(r"(?i)gpkg|rtree_|sqlite_|layer_styles$|\W|$", name) else name
 
 
 def is_source(layer: Layer, path: Path) -> bool:
+    """Whether the layer was read from the GeoPackage at `path`."""
     return layer.in_geopackage and layer.path is not None and files.same_file(layer.path, path)
 
 
 def free_layer_name(path: Path, name: str) -> str:
+    """`name`, with a number if the file has a layer of that name."""
     with database.connect(path) as db:
         return free_name(layer_name(name), [row[0] for row in db.execute("SELECT name FROM sqlite_master")])
 
 
+def attributes(path: Path) -> dict[str, list[str]]:
+    """The names of each layer's attributes. Empty where there is no GeoPackage."""
+    with files.writing(path):
+        if not database.is_geopackage(path):
+            return {}
+    with database.connect(path) as db:
+        names = db.execute("SELECT table_name FROM gpkg_contents WHERE table_name != 'layer_styles'").fetchall()
+        query = "SELECT name FROM pragma_table_info(?) WHERE NOT pk"
+        if database.has_table(db, "gpkg_geometry_columns"):
+            query += " AND name NOT IN (SELECT column_name FROM gpkg_geometry_columns)"
+        return {name: [column for (column,) in db.execute(query, [name])] for (name,) in names}
+
+
 def check_destination(path: str | PathLike[str], name: str, overwrite: bool) -> Path:
-    """Raise what saving this layer there would, as far as can be told beforehand."""
+    """Raise what saving a layer of this name there would, as far as can be told beforehand."""
     path = files.destination(path)
     with files.writing(path):
         if not path.exists():
@@ -53,33 +83,30 @@ def check_destination(path: str | PathLike[str], name: str, overwrite: bool) -> 
     return path
 
 
+def check_in_place(opened: Layer, path: Path) -> None:
+    """Refuse to update a layer that is a view."""
+    with database.connect(path) as db:
+        if database.is_view(db, opened.name):
+            raise ProtectedLayer(
+                f"“{opened.name}” in {path.name} is a view of other tables, so nothing can be saved in it. "
+                "Use Save As, with another file or layer. Name a layer with `output_layer=`."
+            )
+
+
 def save(
     layer: Layer,
     path: str | PathLike[str],
     styles: Sequence[qgis.Style] = (),
     *,
     overwrite: bool = False,
-    opened: Layer | None = None,
     progress: Progress = SILENT,
 ) -> str:
-    """Returns the layer's name in the file.
-
-    `opened` is the layer as it was read. Where the file still holds just that, only the changes are written.
-    """
-    path = files.destination(path)
-    names = stored_names(layer.table.column_names)
-    with files.writing(path), scratch_folder() as scratch:
-        staged = scratch / "staged.gpkg"
-        clear_abandoned(path.parent)
-        if opened is not None and is_source(opened, path) and database.is_geopackage(path):
-            if _update(layer, opened, path, staged, styles, progress):
-                return layer.name
-            if not overwrite:
-                raise NeedsConsent(f"Another program has changed the layer “{layer.name}” in {path.name}.")
-        check_destination(path, layer.name, overwrite)
-        layer = replace(layer, name=layer_name(layer.name))
+    """Write the layer to a new file, or add it to one. Returns its name there."""
+    path = check_destination(path, layer.name, overwrite)
+    layer = replace(layer, name=layer_name(layer.name))
+    with _staging_for(path) as staged:
         progress.update(0, f"Saving {path.name}")
-        stage(layer, staged, names, progress.part(0, 0.9))
+        stage(layer, staged, stored_names(layer.table.column_names), progress.part(0, 0.9))
         if path.exists():
             with _transaction(path, staged, progress) as db:
                 _check_free(db, path, layer.name, overwrite)
@@ -94,41 +121,57 @@ def save(
     return layer.name
 
 
+def update(opened: Layer, path: Path, revise: Callable[[Layer], Content], progress: Progress = SILENT) -> bool:
+    """Change the columns of the layer that was `opened` from `path`, and write nothing else of it.
+
+    `revise` gets the layer as the file has it now, and says what it is to be. Returns False, with nothing written,
+    if the file no longer has the same rows and shapes.
+    """
+    check_in_place(opened, path)
+    for _ in range(_ATTEMPTS):
+        with _staging_for(path) as staged:
+            before = database.stamp(path)
+            current = _read_again(opened, path, progress.part(0, 0.4))
+            if current is None:
+                return False
+            layer, styles = revise(current)
+            old, new, own = current.table, layer.table, (current.fid_name, current.geometry_name)
+            changed = [c for c in new.column_names if c not in old.column_names or not old[c].equals(new[c])]
+            in_file = stored_names(old.column_names, own)
+            dropped = [in_file[c] for c in old.column_names if c not in new.column_names]
+            progress.update(0.4, f"Saving {path.name}")
+            changes = replace(layer, table=new.select(changed), geometry=None, fids=current.fids)
+            stage(changes, staged, stored_names(new.column_names, own), progress.part(0.4, 0.8))
+            with _transaction(path, staged, progress) as db:
+                if database.stamp(path) == before:
+                    transplant.update_layer(db, opened.name, opened.fid_name, dropped)
+                    qgis.write_styles(db, opened.name, styles)
+                    return True
+    raise GeomatchError(f"Another program keeps writing to {path.name}, so nothing was saved. Save again.")
+
+
+@contextmanager
+def _staging_for(path: Path) -> Iterator[Path]:
+    clear_abandoned(path.parent)
+    with files.writing(path), scratch_folder() as scratch:
+        yield scratch / "staged.gpkg"
+
+
 def _check_free(db: sqlite3.Connection, path: Path, name: str, overwrite: bool) -> None:
     if database.has_table(db, name) and not overwrite:
         raise NeedsConsent(f"{path.name} already has a layer “{name}”.")
 
 
-def _update(
-    layer: Layer, opened: Layer, path: Path, staged: Path, styles: Sequence[qgis.Style], progress: Progress
-) -> bool:
-    """False if the file no longer holds the layer as it was opened."""
+def _read_again(opened: Layer, path: Path, progress: Progress) -> Layer | None:
+    """None unless the file still has the layer, with the same rows and shapes."""
     with database.connect(path) as db:
         if not database.has_table(db, opened.name):
-            return False
-        stored = [c for c in database.columns(db, opened.name) if c not in (opened.fid_name, opened.geometry_name)]
-    before = database.stamp(path)
-    document = read_layer(path, opened.name, geometry=opened.geometry is not None, progress=progress.part(0, 0.4))
-    if not _same(document, opened):
-        return False
-    old, new = opened.table, layer.table
-    changed = [c for c in new.column_names if c not in old.column_names or not old[c].equals(new[c])]
-    dropped = [c for c in old.column_names if c not in new.column_names and c in stored]
-    progress.update(0.4, f"Saving {path.name}")
-    changes = replace(layer, table=new.select(changed), geometry=None, fids=opened.fids)
-    stage(changes, staged, stored_names(new.column_names), progress.part(0.4, 0.8))
-    with _transaction(path, staged, progress) as db:
-        if database.stamp(path) != before:
-            raise GeomatchError(f"Another program wrote to {path.name} just now, so nothing was saved. Save again.")
-        transplant.update_layer(db, opened.name, opened.fid_name, dropped)
-        qgis.write_styles(db, opened.name, styles)
-    return True
-
-
-def _same(a: Layer, b: Layer) -> bool:
-    geometry = a.geometry is b.geometry or (None not in (a.geometry, b.geometry) and a.geometry == b.geometry)
-    ids = a.fids is not None and b.fids is not None and np.array_equal(a.fids, b.fids)
-    return geometry and ids and a.table.equals(b.table) and (a.crs, a.metadata) == (b.crs, b.metadata)
+            return None
+    reading = replace(opened.reading, layer=opened.name)
+    current = read_layer(path, reading, geometry=opened.geometry is not None, progress=progress)
+    if current.fids is None or opened.fids is None or not np.array_equal(current.fids, opened.fids):
+        return None
+    return current if opened.geometry is None or opened.geometry == current.geometry else None
 
 
 @contextmanager

@@ -48,6 +48,7 @@ def update_layer(db: sqlite3.Connection, name: str, fid: str, dropped: Collectio
     table = quoted(name)
     (staged_fid, _), *written = columns(db, name, "staged").items()
     present = columns(db, name)
+    dropped = [column for column in dropped if column in present]
     for column in [*dropped, *(column for column, kind in written if present.get(column, kind) != kind)]:
         db.execute(f"ALTER TABLE main.{table} DROP COLUMN {quoted(column)}")
         del present[column]

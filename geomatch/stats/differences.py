@@ -36,19 +36,21 @@ def match_counts(ticked: np.ndarray, target: Labels, weights: np.ndarray | None 
     return MatchCounts(sums[:-2], sums[-2].item(), sums[-1].item())
 
 
-def disagreement(origin: Labels, target: Labels) -> np.ndarray:
+def disagreement(origin: Labels, target: Labels, weights: np.ndarray | None = None) -> np.ndarray:
     """1 where a row lies outside its origin cluster's best partners, 0 inside them, NaN without both labels."""
-    table = crosstab(origin, target)
+    table = crosstab(origin, target, weights)
     return table.per_row(origin, target, ~table.is_best, np.nan)
 
 
-def stability(clusterings: Sequence[Labels], progress: Progress = SILENT) -> np.ndarray:
+def stability(
+    clusterings: Sequence[Labels], progress: Progress = SILENT, weights: np.ndarray | None = None
+) -> np.ndarray:
     """For each row, the mean Jaccard index of its two clusters over the pairs that both label it."""
     pairs = list(combinations(clusterings, 2))
     n = len(clusterings[0].codes)
 
     def jaccard(pair: tuple[Labels, Labels]) -> np.ndarray:
-        table = crosstab(*pair)
+        table = crosstab(*pair, weights)
         return table.per_row(*pair, table.jaccard, 0)
 
     total = np.zeros(n)

@@ -13,27 +13,28 @@ import pyarrow as pa
 
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError, listed
+from geomatch.geometry.wkb_kernels import POINT
 from geomatch.io import frames, keys
 from geomatch.io.cells import ROW_NAMES
 from geomatch.io.layer import Layer
-from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
 from geomatch.io.storable import storable
 from geomatch.names import find_name, free_name, is_taken
 from geomatch.progress import SILENT, Progress
-from geomatch.records import ColumnId, NameOf, Plain, fields_of, record_to_plain
+from geomatch.records import ColumnId, NameOf
 from geomatch.stats import detect
 from geomatch.stats.labels import is_text
-from geomatch.steps.base import Made, Step
+from geomatch.steps.base import Made
+from geomatch.steps.second_layer import ReadsFile, naming_column, other_document, other_layer, with_prefix
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column
 from geomatch.workspace.document import Document
-from geomatch.workspace.values import Values
+from geomatch.workspace.values import Values, measurements
 
 
 @dataclass(frozen=True)
-class Join(Step):
-    """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, or `by_row_order`.
+class Join(ReadsFile):
+    """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, `by_row_order` or `by_location`.
 
     A Series needs no key: it is aligned on the index. `indicators` names those of the new columns that are compared.
     `layer`, `encoding` and the like say how to read it.
@@ -47,30 +48,31 @@ class Join(Step):
     by_row_order: bool = False
     indicators: tuple[str, ...] | None = None
     reading: Reading = field(default_factory=Reading)
+    by_location: bool = False
 
     def title(self, name_of: NameOf) -> str:
         return f"Join {self.table.name}"
 
-    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
-        keywords = super().keywords(name_of)
-        del keywords["reading"]
-        return keywords | record_to_plain(self.reading, name_of)
-
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
-        own = {key: value for key, value in keywords.items() if value is not None}
-        own["reading"] = {choice.name: own.pop(choice.name) for choice in fields_of(Reading) if choice.name in own}
-        if isinstance(on := own.get("on"), Mapping):
-            own["on"] = [f"{ours}={theirs}" for ours, theirs in on.items()]
-        return super().from_keywords(document, own)
+        if isinstance(on := keywords.get("on"), Mapping):
+            keywords = {**keywords, "on": [f"{ours}={theirs}" for ours, theirs in on.items()]}
+        return super().from_keywords(document, keywords)
 
-    def run(self, document: Document, progress: Progress) -> Made:
+    def _planned(self, document: Document, progress: Progress) -> "JoinPlan":
         given = self.table.given()
+        if self.by_location:
+            if self.on or self.by_row_order:
+                raise GeomatchError("Match rows by location, by a key or by their order, but in only one way.")
+            other = other_document(given, self.reading, "join", progress.part(0, 0.2))
+            return plan_by_location(document, other, self.indicators, progress.part(0.2, 1))
         table = as_table(given, self.reading, progress)
         if isinstance(given, pd.Series) and not self.on and _index_counts(document, given.index, self.by_row_order):
-            plan = _plan(document, table, _on_index(document, given.index), list(map(str, given.index.names)))
-        else:
-            plan = plan_join(document, table, self.on, self.by_row_order)
+            return _plan(document, table, _on_index(document, given.index), list(map(str, given.index.names)))
+        return plan_join(document, table, self.on, self.by_row_order)
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        plan = self._planned(document, progress)
         if self.indicators is not None:
             plan = replace(plan, indicators=[find_name(name, plan.values, plan.table) for name in self.indicators])
         ids = {name: ColumnId() for name in plan.values}
@@ -88,25 +90,9 @@ class Join(Step):
 
 def as_table(data: object, reading: Reading, progress: Progress = SILENT) -> Layer:
     """A file, a frame, or a Series or array such as scikit-learn's `labels_`, which is a table of one column."""
-    if isinstance(data, Layer):
-        return data
-    if not isinstance(data, str | PathLike):
-        frame = (
-            data
-            if isinstance(data, pd.DataFrame)
-            else pd.Series(data, name=getattr(data, "name", None) or "CL").to_frame()
-        )
-        return replace(frames.from_frame(frame, False), name="table")
-    try:
-        return read_layer(data, reading, geometry=False, progress=progress)
-    except GeomatchError as error:
-        error.args = (_of_join(str(error)),)
-        raise
-
-
-def _of_join(message: str) -> str:
-    """With the options that say how a table is read, in place of those for the layer."""
-    return re.sub("`(layer|encoding|header|separator|decimal)=", r"`join_\1=", message)
+    if not isinstance(data, str | PathLike | pd.DataFrame | Layer | Document):
+        data = pd.Series(data, name=getattr(data, "name", None) or "CL").to_frame()
+    return other_layer(data, reading, "join", progress, geometry=False)
 
 
 @dataclass(frozen=True)
@@ -145,12 +131,47 @@ def plan_join(document: Document, table: Layer, on: Sequence[str], by_row_order:
     return _plan(document, table, matching, [theirs for _, theirs in pairs])
 
 
+def plan_by_location(
+    document: Document, other: Document, indicators: Sequence[str] | None = None, progress: Progress = SILENT
+) -> JoinPlan:
+    """Give each row the columns of the zone that holds most of it, and that share.
+
+    Polygons are one zone where they agree in the `indicators`, which default to the other layer's clusterings. With
+    none, each polygon is a zone.
+    """
+    from geomatch.workspace.boundaries import place
+
+    table, stem = other.table(), other.layer.name
+    labelled = list(other.state.indicators)
+    if indicators is not None:
+        added = {name.removesuffix(f"_{stem}").casefold() for name in indicators}
+        labelled = [column for column, about in other.columns.items() if about.name.casefold() in added]
+    zone_of = np.arange(len(other))
+    if labelled:
+        codes = np.column_stack([other.all_labels(column).codes for column in labelled])
+        zone_of = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
+    zoning = list(map(other.name, other.state.indicators))
+    if not zoning and (naming := naming_column(other)):
+        zoning = [other.name(naming)]
+    if not zoning:
+        zoning = [free_name(f"{stem}_row", other.names)]
+        table = table.append_column(zoning[0], pa.array(np.arange(1, len(other) + 1)))
+    found = place(document, other, zone_of, progress)
+    plan = _plan(document, replace(other.layer, table=table), found, (), zoning)
+    if document.shapes().kind == POINT:
+        return plan
+    share = free_name(f"{stem}_share", [*edits.taken_names(document), *plan.values])
+    return replace(plan, values=plan.values | {share: measurements(found.shares)})
+
+
 def _title(table: Layer) -> str:
     return table.path.name if table.path else "The table"
 
 
-def _plan(document: Document, table: Layer, matching: keys.Matching, key_names: Sequence[str]) -> JoinPlan:
-    """Columns that are named like clusterings are ticked. Where there is none, those that may be clusterings are."""
+def _plan(
+    document: Document, table: Layer, matching: keys.Matching, key_names: Sequence[str], zoning: Sequence[str] = ()
+) -> JoinPlan:
+    """Those in `zoning` are ticked, or else those named like clusterings, or else those that may be clusterings."""
     rows = pa.array(matching.rows, mask=matching.rows < 0)
     variables: dict[str, Values] = {}
     plain, possible, categorical, orders = [], [], [], {}
@@ -158,7 +179,7 @@ def _plan(document: Document, table: Layer, matching: keys.Matching, key_names: 
         if name == ROW_NAMES or name in key_names:
             continue
         column = Values(storable(table.table[name].take(rows)))
-        is_plain = detect.is_clustering(name, column)
+        is_plain = name in zoning if zoning else detect.is_clustering(name, column)
         namesakes = [old.values for old in document.columns.values() if old.name.casefold() == name.casefold()]
         if not is_plain and any(_repeats(old, column, matching) for old in namesakes):
             continue
@@ -172,11 +193,11 @@ def _plan(document: Document, table: Layer, matching: keys.Matching, key_names: 
             plain.append(new)
         if detect.may_be_clustering(name, column):
             possible.append(new)
-        if detect.is_categorical(name, column) and not name.upper().startswith("CL_COM"):
+        if is_plain or (detect.is_categorical(name, column) and not name.upper().startswith("CL_COM")):
             categorical.append(new)
     if not variables:
         raise GeomatchError(f"{_title(table)} has no column that the layer lacks.")
-    notes = tuple(map(_of_join, table.notes))
+    notes = tuple(with_prefix(note, "join") for note in table.notes)
     return JoinPlan(_title(table), matching, variables, plain or possible, categorical, notes, orders)
 
 
@@ -237,7 +258,8 @@ def _key_pairs(ours: pa.Table, theirs: pa.Table, on: Sequence[str], titles: tupl
         pair = keys.propose_key(ours, theirs)
         hint = f'"{"=".join(dict.fromkeys(pair))}"' if pair else ""
         raise GeomatchError(
-            f"Name the key that matches {titles[1]} to the layer. Give `on={hint}`, or `by_row_order=True`."
+            f"Name the key that matches {titles[1]} to the layer. "
+            f"Give `on={hint}`, or `by_row_order=True`. For another layer's zones, give `by_location=True`."
         )
     whole = [text for text in on if _split(text, names)[0] in names and _split(text, names)[1] in theirs.column_names]
     pairs = [_split(part, names) for text in on for part in ([text] if text in whole else text.split(","))]

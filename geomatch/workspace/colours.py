@@ -83,7 +83,7 @@ def _tints(document: Document, column: ColumnId) -> Tints:
         return _completed(document, column, by_label, set(by_label.values()), set())
     order = list(dict.fromkeys([reference, *_mapped(document), *document.state.indicators, column]))
     done: dict[ColumnId, Tints] = {}
-    key: tuple[object, ...] = "colours", document.state.palette
+    key: tuple[object, ...] = "colours", document.state.palette, document.weights_key(document.ground)
     for member in [*order[: min(order.index(column), MAX_MAPS)], column]:
         key = key, document.data([member]), frozenset(document.style(member).colours.items())
         done[member] = document.memos.results.get(key, partial(_following, document, member, done))
@@ -111,19 +111,19 @@ def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tin
     texts = document.labels(column).texts
     reference, *others = earlier
     theirs = {other: [tints[text] for text in document.labels(other).texts] for other, tints in earlier.items()}
-    pairs = counterparts(document.crosstab(column, reference))
+    pairs = counterparts(document.overlap(column, reference))
     wanted = {code: theirs[reference][partner] for code, partner in pairs.items()}
     reserved = set(earlier[reference].values())
     for other in reversed(others):
         if len(wanted) == len(texts):
             break
-        table, taken = document.crosstab(column, other), reserved | set(wanted.values())
+        table, taken = document.overlap(column, other), reserved | set(wanted.values())
         free = np.array([tint not in taken for tint in theirs[other]], bool)
         allowed = ~np.isin(table.row, list(wanted)) & free[table.column]
         for code, partner in counterparts(table, allowed).items():
             tint = theirs[other][partner]
             holders = [one for one in others if tint in theirs[one]]
-            if all(_overlap(document.crosstab(column, one), code, theirs[one].index(tint)) for one in holders):
+            if all(_overlap(document.overlap(column, one), code, theirs[one].index(tint)) for one in holders):
                 wanted[code] = tint
     in_sight = {tint for other in others for tint in theirs[other]}
     return _completed(document, column, {texts[code]: tint for code, tint in wanted.items()}, reserved, in_sight)

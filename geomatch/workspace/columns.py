@@ -63,6 +63,8 @@ class Column:
     """One that came with the layer has no `role`. `order` is that of its labels, where they have one of their own.
 
     `missing` holds its codes for a missing value. Once `vouched` for, its other values are never taken for codes.
+    On an overlay, a column that was copied from a layer's polygons has `piece_of`: the column that numbers them.
+    A `note`, such as `estimate`, goes with its name where it is a weight.
     `constraints` were asked of its regions, `tally` is shown in its legend, and it was redrawn from `original`.
     """
 
@@ -76,6 +78,8 @@ class Column:
     missing: tuple[float, ...] | None = None
     vouched: bool | None = None
     order: tuple[str, ...] | None = None
+    piece_of: ColumnId | None = None
+    note: str | None = None
     constraints: Constraints | None = None
     tally: Tally | None = None
     original: ColumnId | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -29,11 +29,13 @@ from geomatch.workspace.history import Entry
 from geomatch.workspace.memo import Memo
 from geomatch.workspace.packed import Links
 from geomatch.workspace.recipe import Recipe
-from geomatch.workspace.state import State, Weighting, Weights
+from geomatch.workspace.state import TRUE_AREA, State, Weighting, Weights
 from geomatch.workspace.values import Values, spread
 
 if TYPE_CHECKING:
     from geomatch.geometry.contiguity import Contacts
+
+Amount = TypeVar("Amount", float, np.ndarray)
 
 
 class Memos:
@@ -142,6 +144,11 @@ class Document:
         return self.state.common or self.column(column).recipe
 
     @property
+    def path(self) -> Path | None:
+        """The file that the layer was read from."""
+        return self.layer.path
+
+    @property
     def input_paths(self) -> list[Path]:
         """The files that the document was made from, as far as they are known."""
         steps = [entry.step for entry in self.state.history]
@@ -157,13 +164,14 @@ class Document:
 
     def inputs(self, columns: Iterable[ColumnId | None]) -> tuple[object, ...]:
         """Equal for two documents where these columns look the same, so that a view knows when it is stale."""
-        return self.state.subset, self.state.common, [self.columns[column] for column in self.related(columns)]
+        ground = self.weights_key(self.ground)
+        return self.state.subset, self.state.common, ground, [self.columns[column] for column in self.related(columns)]
 
     def colour_inputs(self) -> tuple[object, ...]:
         """Like `inputs`, for all that a cluster's colour depends on."""
         state = self.state
         labelled = None if state.matched else (state.indicators, state.maps)
-        return state.columns, state.subset, state.matched, state.reference, state.palette, labelled
+        return state.columns, state.subset, state.matched, state.reference, state.palette, labelled, self.ground
 
     def data(self, columns: Iterable[ColumnId]) -> tuple[object, ...]:
         """Equal where these columns give the same numbers, whatever they are called: a key for `memos`."""
@@ -291,7 +299,42 @@ class Document:
 
     def weighting_name(self, weight_by: Weighting) -> str:
         """A weighting in words."""
-        return "true area" if weight_by.column is None else self.name(weight_by.column)
+        if weight_by.column is None:
+            return "true area"
+        note = self.has(weight_by.column) and self.column(weight_by.column).note
+        return self.name(weight_by.column) + (f" ({note})" if note else "")
+
+    @cached_property
+    def is_overlay(self) -> bool:
+        """Whether the rows are the pieces that two layers cut each other into."""
+        return any(about.piece_of for about in self.columns.values())
+
+    @property
+    def ground(self) -> Weighting | None:
+        """What stands in for a count of rows on an overlay, where the number of pieces means nothing."""
+        return (self.state.weight_by or TRUE_AREA) if self.is_overlay else None
+
+    def overlap(self, a: ColumnId, b: ColumnId) -> Crosstab:
+        """The cross-table by which clusters are paired: in rows, or on an overlay in `ground`."""
+        return self.crosstab(a, b, self.ground)
+
+    def check_adds_up(self, column: ColumnId) -> None:
+        """Refuse to add up a polygon's value once for each of its pieces."""
+        if self.column(column).piece_of:
+            name = self.name(column)
+            raise GeomatchError(
+                f"Each piece has the {name} of its whole polygon, so adding them up would count it several times. "
+                f'Make the overlay again, with {name} spread over the pieces. Give `spread="{name}"`.'
+            )
+
+    @property
+    def area_unit(self) -> str:
+        """Square kilometres, unless the coordinates have no known unit."""
+        return "km²" if self.shapes().crs else "square units"
+
+    def in_area_unit(self, areas: Amount) -> Amount:
+        """True areas in the `area_unit`."""
+        return areas / 1e6 if self.shapes().crs else areas
 
     def weights_key(self, weight_by: Weighting | None) -> object:
         """Stands for `row_weights` in a key of `memos`."""
@@ -306,6 +349,8 @@ class Document:
             if self.state.subset:
                 return self.spread(self.narrowed()._row_weights(weight_by, progress), 0)
             name = self.weighting_name(weight_by)
+            if weight_by.column:
+                self.check_adds_up(weight_by.column)
             weights = self._areas(progress) if weight_by.column is None else self.numbers(weight_by.column)
             if wrong := np.count_nonzero(~(weights >= 0) | np.isinf(weights)):
                 raise GeomatchError(f"{name} cannot be a weight: it is negative or null in {counted(wrong, 'row')}.")
@@ -321,7 +366,7 @@ class Document:
         shapes = self.shapes(progress)
         if shapes.kind != POLYGON:
             raise GeomatchError(f"{self.layer.name} has no polygons, so it cannot be weighted by area.")
-        return np.where(np.isnan(shapes.centres[:, 0]), np.nan, true_area(shapes, progress) / 1e6)
+        return np.where(np.isnan(shapes.centres[:, 0]), np.nan, self.in_area_unit(true_area(shapes, progress)))
 
     @property
     def has_geometry(self) -> bool:

@@ -61,11 +61,18 @@ class Selection:
 
 
 class Tally:
-    """How many rows of each group are selected, kept up from the rows that change."""
+    """How many rows of each group are selected, kept up from the rows that change. `totals` adds up their `sizes`."""
 
-    def __init__(self, codes: np.ndarray, groups: int, mask: np.ndarray) -> None:
-        self._codes = codes
+    def __init__(self, codes: np.ndarray, groups: int, mask: np.ndarray, sizes: np.ndarray | None = None) -> None:
+        self._codes, self._sizes = codes, sizes
         self.counts = np.bincount(codes[mask], minlength=groups)
+        self.totals = self.counts if sizes is None else np.bincount(codes[mask], sizes[mask], groups)
 
     def update(self, rows: np.ndarray, mask: np.ndarray) -> None:
-        self.counts = self.counts + np.bincount(self._codes[rows], mask[rows] * 2.0 - 1, len(self.counts)).astype(int)
+        codes, signs = self._codes[rows], mask[rows] * 2.0 - 1
+        self.counts = self.counts + np.bincount(codes, signs, len(self.counts)).astype(int)
+        if self._sizes is None:
+            self.totals = self.counts
+        else:
+            totals = self.totals + np.bincount(codes, signs * self._sizes[rows], len(self.counts))
+            self.totals = np.where(self.counts > 0, np.maximum(totals, 0), 0)  # rounding must leave no trace

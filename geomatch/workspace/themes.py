@@ -23,6 +23,7 @@ class Theme:
     On a cluster map the first entries are the `labels` of the column `styled`. On a graded one they are the classes
     of `values` between `breaks`. `strength`, from 0 to 1, fades a row, and a line is drawn where `borders` changes.
     With `lasting`, a line between two rows of the layer is instead as strong as their link's share.
+    On an overlay, the legend adds up the rows' `sizes` in a `unit`, and shapes are outlined where `outlines` changes.
     A `note` helps to read the map, and a `hint` is for the window alone.
     """
 
@@ -39,6 +40,9 @@ class Theme:
     borders: np.ndarray | None = None
     lasting: LinkShares | None = None
     hint: str = ""
+    sizes: np.ndarray | None = None
+    unit: str = ""
+    outlines: np.ndarray | None = None
 
     @property
     def caption(self) -> str:
@@ -49,8 +53,16 @@ class Theme:
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.texts))
 
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """For each entry, its `counts` or the sum of its `sizes`."""
+        return self.counts if self.sizes is None else np.bincount(self.codes, self.sizes, len(self.texts))
+
     def entry(self, i: int, selected: np.ndarray | None = None) -> str:
-        """The text of the i-th line of the legend. `selected` counts the selected rows of each."""
+        """The text of the i-th line of the legend. `selected` has the `totals` of the selected rows."""
+        if self.sizes is not None:
+            share = "" if selected is None else f"{_amount(selected[i])}/"
+            return f"{self.texts[i]} ({share}{_amount(self.totals[i])} {self.unit})"
         share = "" if selected is None else f"{selected[i]:,}/"
         return f"{self.texts[i]} ({share}{self.counts[i]:,})"
 
@@ -69,6 +81,10 @@ class Theme:
             strength=on_all_rows(self.strength, 1),
             borders=on_all_rows(self.borders, -1),
         )
+
+
+def _amount(size: float) -> str:
+    return f"{size:,.0f}" if size >= 99.95 else f"{size:.3g}"
 
 
 def quantiles(

@@ -2,24 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
 
 from geomatch.api.history import write_script
-from geomatch.api.save import write
-from geomatch.errors import GeomatchError, listed
+from geomatch.api.save import Saved, write
+from geomatch.errors import GeomatchError, for_window, listed
 from geomatch.gui import prompts, settings
 from geomatch.gui.action import Section, action
 from geomatch.gui.needs import LAYER, SELECTION
 from geomatch.gui.window import Window
 from geomatch.io import geopackage
 from geomatch.io.files import NeedsConsent
-from geomatch.io.layer import Layer
+from geomatch.io.geopackage import ProtectedLayer
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
 from geomatch.progress import Progress
+from geomatch.steps.apply import apply
 from geomatch.workspace.workspace import Workspace
 
 _Then = Callable[[], object] | None
@@ -129,13 +130,22 @@ def _write(window: Window, path: Path, request: _Request) -> None:
     whole = rows is None and path.suffix.lower() == ".gpkg"
     is_own = request.adopt or (whole and name is None and geopackage.is_source(document.layer, path.resolve()))
 
-    def work(progress: Progress) -> Layer | None:
+    def work(progress: Progress) -> Saved:
         saved = write(document, path, rows=rows, name=name, overwrite=request.overwrite, progress=progress)
-        return read_layer(path, Reading(saved)) if is_own else None
+        if is_own and saved.layer is None:
+            return replace(saved, layer=replace(read_layer(path, Reading(saved.name)), crs=document.layer.crs))
+        return saved
 
-    def done(layer: Layer | None) -> None:
-        if is_own:
-            request.workspace.mark_saved(document.state, layer)
+    def done(saved: Saved) -> None:
+        workspace, state = request.workspace, document.state
+        # After other edits, the renaming waits for the next save, which finds the same clash.
+        if saved.renames and workspace.state.history == state.history:
+            workspace.adopt(reduce(apply, saved.renames, workspace.document), "Rename")
+            state = replace(state, columns=workspace.state.columns, history=workspace.state.history)
+        if is_own or saved.layer is not None:
+            workspace.mark_saved(state, saved.layer)
+        if saved.notes:
+            prompts.tell(window, " ".join([*saved.notes, "Open the file again to see it all."]))
         if whole:
             settings.add_recent(path)
         window.status.showMessage(f"Saved {path}", 8000)
@@ -144,13 +154,20 @@ def _write(window: Window, path: Path, request: _Request) -> None:
 
     def failed(error: BaseException) -> None:
         overwrite = partial(_write, window, path, replace(request, overwrite=True))
-        if not isinstance(error, NeedsConsent):
+        if not isinstance(error, NeedsConsent | ProtectedLayer):
             window.complain(error)
         elif path.suffix.lower() == ".gpkg":
             free = geopackage.free_layer_name(path.resolve(), document.layer.name)
             add = partial(_write, window, path, replace(request, name=free))
-            prompts.ask(window, error.fact, {f"Add as “{free}”": add, "Replace Layer": overwrite})
-        else:
+            if isinstance(error, NeedsConsent):
+                prompts.ask(window, error.fact, {f"Add as “{free}”": add, "Replace Layer": overwrite})
+            elif request.adopt:
+                elsewhere = partial(_save_as, window, request.then)
+                prompts.ask(window, for_window(error), {"Save As…": elsewhere, f"Add as “{free}”": add})
+            else:
+                elsewhere = partial(_export, window, request)
+                prompts.ask(window, for_window(error), {"Choose Another Name": elsewhere, f"Add as “{free}”": add})
+        elif isinstance(error, NeedsConsent):
             prompts.ask(
                 window, error.fact, {"Choose Another Name": partial(_export, window, request), "Replace": overwrite}
             )

@@ -65,10 +65,10 @@ class Legend(QAbstractScrollArea):
     def present(self, colouring: Colouring, by: Sequence[ColumnId]) -> None:
         """Show the entries of a theme that was made from these columns."""
         theme, self._colours, self._by = colouring.theme, colouring.colours, by
-        self.theme, self._tally = theme, Tally(theme.codes, len(theme.texts), self.session.selection.mask)
+        self.theme, self._tally = theme, Tally(theme.codes, len(theme.texts), self.session.selection.mask, theme.sizes)
         # As wide as when all is selected, so that entries stay put while the user brushes.
         widths = [
-            self.fontMetrics().horizontalAdvance(theme.entry(i, theme.counts)) + _SWATCH + 14
+            self.fontMetrics().horizontalAdvance(theme.entry(i, theme.totals)) + _SWATCH + 14
             for i in [*range(min(len(theme.texts) - 1, 200)), -1]
         ]
         self.entry_width, self._last_width = min(max(widths[:-1] or widths), 240), widths[-1]
@@ -79,7 +79,7 @@ class Legend(QAbstractScrollArea):
 
     def text(self, i: int) -> str:
         assert self.theme and self._tally
-        return self.theme.entry(i, self._tally.counts if self.session.selection.count else None)
+        return self.theme.entry(i, self._tally.totals if self.session.selection.count else None)
 
     def _follow_selection(self, rows: np.ndarray) -> None:
         if self._tally:
@@ -170,13 +170,13 @@ class Legend(QAbstractScrollArea):
             painter.setPen(muted)
             painter.drawText(top, _TEXT, metrics.elidedText(theme.caption, Qt.TextElideMode.ElideRight, top.width()))
             for i in self._in_view():
-                rect, selected = self.entry_rect(i), int(self._tally.counts[i])
+                rect, selected = self.entry_rect(i), self._tally.totals[i]
                 if self.hasFocus() and i == self._order[self._current]:
                     painter.setPen(QColor(ink.accent))
                     painter.drawRect(rect.adjusted(0, 0, -1, -1))
                 x, y = rect.x() + 2, rect.center().y() - _SWATCH // 2 + 1
                 if selected:
-                    share = max((rect.width() - _SWATCH - 4) * selected // int(theme.counts[i]), 2)
+                    share = max(int((rect.width() - _SWATCH - 4) * selected / theme.totals[i]), 2)
                     painter.fillRect(x + _SWATCH + 2, rect.y(), share, rect.height(), bar)
                 swatch = QColor(self._colours[i])
                 painter.fillRect(x, y, _SWATCH, _SWATCH, muted if theme.colours[i] == UNMATCHED else swatch)

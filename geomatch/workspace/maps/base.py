@@ -9,7 +9,7 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId, columns_in
 from geomatch.workspace.columns import Role
 from geomatch.workspace.document import Document
-from geomatch.workspace.state import MapSpec
+from geomatch.workspace.state import TRUE_AREA, MapSpec
 from geomatch.workspace.themes import Theme
 
 
@@ -68,4 +68,17 @@ def theme(document: Document, spec: MapSpec, progress: Progress = SILENT) -> The
         note = " · ".join(filter(None, [f"Borders of {document.name(spec.borders)}", found.note]))
         labels = narrowed.labels(spec.borders)
         found = replace(found, borders=np.where(labels.labelled, labels.codes, -1), note=note)
-    return found if document.inside is None else found.among(document.inside)
+    if document.inside is not None:
+        found = found.among(document.inside)
+    return _on_pieces(found, document.whole, spec, progress) if document.is_overlay else found
+
+
+def _on_pieces(found: Theme, document: Document, spec: MapSpec, progress: Progress) -> Theme:
+    """The legend shows ground and not pieces, and a map of one layer's column outlines that layer's shapes."""
+    ground = document.ground or TRUE_AREA
+    unit = document.area_unit if ground == TRUE_AREA else document.weighting_name(ground)
+    found = replace(found, sizes=document.row_weights(ground, progress), unit=unit)
+    shapes = spec.column and document.column(spec.column).piece_of
+    if shapes and document.has(shapes) and spec.kind != "disagreement":
+        return replace(found, outlines=np.nan_to_num(document.numbers(shapes)).astype(np.int32))
+    return found

@@ -31,12 +31,17 @@ class DisagreementMap(Map):
 
     def theme(self, document: Document, progress: Progress) -> Theme:
         origin, target = document.name(self.origin), document.name(self.target)
-        values = differences.disagreement(document.labels(self.origin), document.labels(self.target))
+        weights = document.row_weights(document.ground)
+        values = differences.disagreement(document.labels(self.origin), document.labels(self.target), weights)
         codes = np.nan_to_num(1 - values, nan=2).astype(np.int32)
         size = 3 if np.isnan(values).any() else 2
         count = int(np.count_nonzero(codes == 0))
+        outcome = f"{counted(count, 'shape')} {'disagrees' if count == 1 else 'disagree'}"
+        if weights is not None and document.ground:
+            share = weights[codes == 0].sum() / (weights[codes < 2].sum() or 1)
+            outcome = f"{share:.1%} of {document.weighting_name(document.ground)} disagrees"
         return Theme(
-            f"{origin} → {target}: {counted(count, 'shape')} {'disagrees' if count == 1 else 'disagree'}",
+            f"{origin} → {target}: {outcome}",
             codes,
             ["disagrees", "agrees", "no label"][:size],
             [FLAGGED, UNMATCHED, NO_LABEL][:size],

@@ -29,8 +29,9 @@ class StabilityMap(ClassedMap):
             raise GeomatchError("Stability needs at least two clusterings.")
         clusterings = tuple(map(document.labels, self.indicators))
         progress.update(0, "Computing stability")
-        key = "stability", clusterings
-        return document.memos.results.get(key, lambda: differences.stability(clusterings, progress), progress)
+        key = "stability", clusterings, document.weights_key(document.ground)
+        weights = document.row_weights(document.ground)
+        return document.memos.results.get(key, lambda: differences.stability(clusterings, progress, weights), progress)
 
     def theme(self, document: Document, progress: Progress) -> Theme:
         note = "Mean Jaccard index of a shape's clusters, in quantiles: 1 never varies"

@@ -1,0 +1,133 @@
+"""A clustering's regions, one shape each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from geomatch.errors import GeomatchError, counted
+from geomatch.geometry.wkb_kernels import POLYGON
+from geomatch.names import free_name
+from geomatch.progress import Progress
+from geomatch.records import ColumnId, NameOf
+from geomatch.stats.labels import Labels
+from geomatch.steps.base import Made, Step
+from geomatch.steps.successor import added, succeeded_by
+from geomatch.workspace import edits
+from geomatch.workspace.colours import colours
+from geomatch.workspace.columns import Column, Style
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.state import State
+from geomatch.workspace.values import Values, measurements
+
+
+@dataclass(frozen=True)
+class Dissolve(Step):
+    """Become one shape for each cluster of `indicator`, with its label, name and size.
+
+    `sum` and `mean` name columns to add up and to average. Means are weighted as the document is.
+    """
+
+    kind = "dissolve"
+
+    indicator: ColumnId
+    sum: tuple[ColumnId, ...] = ()
+    mean: tuple[ColumnId, ...] = ()
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Dissolve {name_of(self.indicator)}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        labels, title = document.labels(self.indicator), document.name(self.indicator)
+        if not labels.k:
+            raise GeomatchError(f"{title} has no clusters.")
+        columns: dict[ColumnId, Column] = {}
+        indicator = added(columns, _label_column(document, self.indicator, labels))
+
+        def add(name: str, values: Values, note: str | None = None) -> None:
+            taken = [about.name for about in columns.values()]
+            added(columns, Column(free_name(name, taken), values, vouched=True, note=note))
+
+        names = document.style(self.indicator).names
+        add("name", Values(pa.array([names.get(text, text) for text in labels.texts], pa.string())))
+        sizes = np.bincount(labels.codes, document.row_weights(document.ground), labels.k + 1)[:-1]
+        add("size", Values(pa.array(sizes)))
+        for column in self.sum:
+            add(f"{document.name(column)}_sum", _sums(document, column, labels), document.column(column).note)
+        weights = document.row_weights(document.state.weight_by) if self.mean else None
+        for column in self.mean:
+            add(f"{document.name(column)}_mean", measurements(_means(document.numbers(column), weights, labels)))
+
+        geometry, notes = _regions(document, labels, progress)
+        if unlabelled := int(labels.counts[-1]):
+            notes.append(f"Left out {counted(unlabelled, 'row')} in no cluster.")
+        if self.mean and document.state.weight_by:
+            notes.append(f"Means are weighted by {document.weighting_name(document.state.weight_by)}.")
+        state = State(columns, indicators=(indicator,), maps=(ClusterMap(indicator),))
+        return Made(notes=tuple(notes), edit=succeeded_by(f"{document.layer.name}_{title}", geometry, state))
+
+
+def _label_column(document: Document, indicator: ColumnId, labels: Labels) -> Column:
+    """Each cluster's label, in its own type, with the name and the colour that the map gives it."""
+    about = document.column(indicator)
+    first_rows = np.unique(labels.codes, return_index=True)[1][: labels.k]
+    shown = dict(zip(document.all_labels(indicator).texts, colours(document, indicator), strict=False))
+    style = Style(about.style.names, {text: shown[text] for text in labels.texts})
+    return Column(about.name, Values(about.values.array.take(first_rows)), style=style, order=about.order)
+
+
+def _sums(document: Document, column: ColumnId, labels: Labels) -> Values:
+    """Missing values are passed over. A cluster with no value at all has no sum."""
+    document.check_adds_up(column)
+    values = document.numbers(column)
+    known = ~np.isnan(values)
+    sums = np.bincount(labels.codes[known], values[known], labels.k + 1)[:-1]
+    empty = np.bincount(labels.codes[known], minlength=labels.k + 1)[:-1] == 0
+    is_whole = pa.types.is_integer(document.column(column).values.array.type) and np.abs(sums).max() < 2**53
+    return Values(pa.array(sums.astype(np.int64 if is_whole else float), mask=empty))
+
+
+def _means(values: np.ndarray, weights: np.ndarray | None, labels: Labels) -> np.ndarray:
+    known = ~np.isnan(values)
+    weights = np.ones(known.sum()) if weights is None else weights[known]
+    sums, sizes = (np.bincount(labels.codes[known], w, labels.k + 1)[:-1] for w in (values[known] * weights, weights))
+    return np.asarray(np.divide(sums, sizes, out=np.full(labels.k, np.nan), where=sizes > 0))
+
+
+def _regions(document: Document, labels: Labels, progress: Progress) -> tuple[pa.ChunkedArray, list[str]]:
+    from geomatch.geometry import repair
+    from geomatch.geometry.contiguity import tolerance
+    from geomatch.geometry.dissolve import collect, dissolve
+    from geomatch.workspace.boundaries import repair_note
+
+    progress.update(0, "Dissolving")
+    shapes = document.shapes(progress.part(0, 0.1))
+    if shapes.kind != POLYGON:
+        return repair.to_wkb(collect(shapes, labels.codes, labels.k)), []
+    valid = repair.valid_polygons(shapes, progress.part(0.1, 0.4))
+    regions = dissolve(valid.geometries, labels.codes, labels.k, tolerance(shapes), progress.part(0.4, 1))
+    notes = [repair_note(document, valid.repaired)] if valid.repaired else []
+    return repair.as_multipolygons(repair.to_wkb(regions)), notes
+
+
+@dataclass(frozen=True)
+class SaveNames(Step):
+    """Make a text variable of the names of the clusters of `indicator`. A cluster without a name gives its label."""
+
+    kind = "save_names"
+    sees_all_rows = True
+
+    indicator: ColumnId
+    name: str | None = None
+
+    def title(self, name_of: NameOf) -> str:
+        return f"Save the cluster names of {name_of(self.indicator)}"
+
+    def run(self, document: Document, progress: Progress) -> Made:
+        if self.name is not None:
+            edits.check_name(document, self.name)
+        labels, names = document.all_labels(self.indicator), document.style(self.indicator).names
+        texts = pa.array([*(names.get(text, text) for text in labels.texts), None], pa.string())
+        name = self.name or f"{document.name(self.indicator)}_name"
+        return Made({ColumnId(): Column(name, Values(texts.take(labels.codes)), "derived")})

@@ -1,0 +1,133 @@
+"""A document's shapes against another layer's, with the messages for layers that do not go together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.errors import GeomatchError, NeedsChoice, counted
+from geomatch.geometry import overlay
+from geomatch.geometry.wkb_kernels import POLYGON
+from geomatch.io.keys import Matching
+from geomatch.progress import Progress
+from geomatch.workspace.document import Document
+
+# Borders that were digitised apart leave slivers, so a row with this share in one zone lies wholly in it.
+WHOLLY = 0.99
+_MANY_SPLIT = 0.1
+
+
+@dataclass(frozen=True)
+class Placement(Matching):
+    """Rows matched by location. `shares` is how much of each row its zone holds."""
+
+    shares: np.ndarray
+    of_polygons: bool
+    notes: tuple[str, ...]
+
+    @property
+    def whole(self) -> int:
+        return int(np.count_nonzero(self.shares >= WHOLLY))
+
+    @property
+    def split(self) -> int:
+        return self.matched - self.whole
+
+    @property
+    def needs_overlay(self) -> bool:
+        """Whether so many polygons are split that one zone a row would mislead."""
+        return self.of_polygons and self.split > _MANY_SPLIT * self.matched
+
+    def describe(self) -> str:
+        counts = f"{self.whole:,} wholly in one zone, {self.split:,} split, {len(self.rows) - self.matched:,} outside"
+        advice = ["Many are split, and get only their largest zone. An overlay is exact."] if self.needs_overlay else []
+        return " ".join([f"Of {counted(len(self.rows), 'row')}: {counts}.", *advice, *self.notes])
+
+
+def title_of(document: Document) -> str:
+    """What a message calls the layer."""
+    return document.layer.path.name if document.layer.path else f"“{document.layer.name}”"
+
+
+def place(document: Document, other: Document, zone_of: np.ndarray, progress: Progress) -> Placement:
+    """Find the zone of `other` that holds most of each row. `zone_of` numbers the zone of each of its polygons."""
+    progress.update(0, "Finding each row's zone")
+    with _together(document, other, "join_crs", progress.part(0, 0.1)):
+        found = overlay.locate(document.shapes(), other.shapes(), zone_of, progress.part(0.1, 1))
+    if not (found.polygons >= 0).any():
+        raise _apart(document, other, "join_crs")
+    notes = _repairs((document, other), found.repaired)
+    return Placement(found.polygons, len(other), [], [], found.shares, document.shapes().kind == POLYGON, notes)
+
+
+def cut_up(document: Document, other: Document, progress: Progress) -> tuple[overlay.Pieces, list[str]]:
+    """The pieces that two polygon layers cut each other into, and notes on the ground that they leave out."""
+    progress.update(0, "Cutting the layers into pieces")
+    if document.shapes(progress.part(0, 0.05)).kind != POLYGON:
+        raise GeomatchError(f"{title_of(document)} has no polygons to cut. Join the other layer by location instead.")
+    with _together(document, other, "other_crs", progress.part(0.05, 0.1)):
+        pieces = overlay.overlay(document.shapes(), other.shapes(), progress.part(0.1, 1))
+    if not len(pieces.area):
+        raise _apart(document, other, "other_crs")
+    common = float(pieces.area.sum())
+    notes = [f"{counted(len(pieces.area), 'piece')} cover the {_ground(document, common)} that both layers share."]
+    for layer, side in ((document, pieces.first), (other, pieces.second)):
+        if side.alone > 1e-9 * common:
+            share = side.alone / (side.alone + common)
+            of_it = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+            notes.append(f"Only {title_of(layer)} covers {_ground(document, side.alone)} ({of_it} of it), left out.")
+    return pieces, [*notes, *_repairs((document, other), (pieces.first.repaired, pieces.second.repaired))]
+
+
+def _ground(document: Document, area: float) -> str:
+    size, unit = document.in_area_unit(area), document.area_unit
+    return f"{size:,.0f} {unit}" if size >= 100 else f"{size:.3g} {unit}"
+
+
+def _repairs(layers: tuple[Document, Document], counts: tuple[int, int]) -> tuple[str, ...]:
+    return tuple(repair_note(layer, count) for layer, count in zip(layers, counts, strict=True) if count)
+
+
+def repair_note(document: Document, count: int) -> str:
+    """That invalid polygons were repaired, and only for this work."""
+    return f"Repaired {counted(count, 'invalid polygon')} of {title_of(document)} for this work only."
+
+
+@contextmanager
+def _together(document: Document, other: Document, crs_option: str, progress: Progress) -> Iterator[None]:
+    """Refuse layers that cannot be laid over each other, before the work and during it."""
+    ours, theirs = document.shapes(progress), other.shapes(progress)
+    if theirs.kind != POLYGON:
+        raise GeomatchError(
+            f"{title_of(other)} has no polygons, so it has no zones. Open it first, and add this layer to it."
+        )
+    if (ours.crs is None) != (theirs.crs is None):
+        lacking, having, option = (other, document, crs_option) if ours.crs else (document, other, "crs")
+        crs = ours.crs or theirs.crs
+        assert crs is not None
+        fact = f"{title_of(lacking)} has no CRS that fits its coordinates, and {title_of(having)} is in {crs.name}."
+        raise NeedsChoice(f"{fact} It needs one, to be placed on the other.", option, [crs.to_string()], "Give it")
+    try:
+        yield
+    except overlay.Overlapping as error:
+        layer = (document, other)[error.side]
+        names = " and ".join(layer.row_name(row) for row in error.rows)
+        raise GeomatchError(
+            f"Zones of {title_of(layer)} overlap each other, so some ground would count twice: {names} share "
+            f"{error.share:.0%} of the smaller one. Keep one zoning in the layer, without duplicates, or remove "
+            "the overlaps in a GIS."
+        ) from error
+
+
+def _apart(document: Document, other: Document, crs_option: str) -> GeomatchError:
+    def place_of(layer: Document) -> str:
+        shapes = layer.shapes()
+        x0, y0, x1, y1 = shapes.extent
+        crs = f" in {shapes.crs.name}" if shapes.crs else ""
+        return f"{title_of(layer)} lies around ({(x0 + x1) / 2:.7g}, {(y0 + y1) / 2:.7g}){crs}"
+
+    return GeomatchError(
+        f"The layers do not overlap: {place_of(document)}, and {place_of(other)}. Check that they show the same "
+        f"place, and that each has its true CRS. Correct one with `crs=` or `{crs_option}=`."
+    )
