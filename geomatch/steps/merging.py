@@ -37,7 +37,7 @@ def merged(ours: Document, current: Layer) -> Merged:
         mine, old = _named(ours, about.name), _named(base, about.name)
         if mine and (mine.role is None or _same_values(mine, old) or _same_values(mine, about)):
             shared[column] = ours.by_name[about.name]
-        elif old is None or (old.values.array.type == about.values.array.type and not _same_values(old, about)):
+        elif old is None or _was_edited(about, base):
             foreign[column] = about
     names = [about.name for about in foreign.values()]
     renames, notes = [], []
@@ -48,6 +48,8 @@ def merged(ours: Document, current: Layer) -> Merged:
             notes.append(f"Another program has saved a {name}, so this one is now called {renames[-1].to}.")
     if foreign:
         notes.append(f"The file also keeps what another program has saved in it: {listed(names)}.")
+    if edited := [theirs.name(column) for column in shared if _was_edited(theirs.columns[column], base)]:
+        notes.append(f"Another program has changed values of {listed(edited)}. They are kept, but were not used here.")
 
     # What we left as it was, and they deleted, stays deleted.
     columns = {
@@ -90,6 +92,12 @@ def _named(document: Document, name: str) -> Column | None:
 
 def _same_values(one: Column, other: Column | None) -> bool:
     return other is not None and (one.values.array is other.values.array or one.values.array == other.values.array)
+
+
+def _was_edited(about: Column, base: Document) -> bool:
+    """Another type alone is no edit, since a GeoPackage gives some values back in one."""
+    old = _named(base, about.name)
+    return old is not None and old.values.array.type == about.values.array.type and not _same_values(old, about)
 
 
 def _new_entries(theirs: Document, base: Document) -> list[Entry]:

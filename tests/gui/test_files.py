@@ -115,7 +115,7 @@ def test_save_asks_when_another_program_has_changed_the_layer(ui, answer, layers
     Path("doc.gpkg").write_bytes((DATA / "format_1.gpkg").read_bytes())
     ui.open("doc.gpkg")
     add_variable(ui)
-    sql("doc.gpkg", "UPDATE layer SET pop = -1 WHERE fid = 1")
+    sql("doc.gpkg", "UPDATE layer SET pop = -1, fid = 100 WHERE fid = 1")
     assert "Another program has changed" in ui.keys("Ctrl+S").text()
     ui.press(answer)
     assert (

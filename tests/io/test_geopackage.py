@@ -175,9 +175,7 @@ def test_other_programs_metadata_survives_saving(grid, tmp_path):
     assert read_layer(path).metadata["DESCRIPTION"] == "Towns"
 
 
-@pytest.mark.parametrize(
-    "edit", ["UPDATE towns SET pop = 1 WHERE fid = 3", "DELETE FROM towns WHERE fid = 3", "ALTER TABLE towns ADD x"]
-)
+@pytest.mark.parametrize("edit", ["UPDATE towns SET geom = NULL WHERE fid = 3", "DELETE FROM towns WHERE fid = 3"])
 def test_saving_asks_when_another_program_has_changed_the_layer(project, edit):
     document = snapshot(project, layer="towns")
     sql(project, edit)
