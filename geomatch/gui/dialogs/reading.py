@@ -108,7 +108,7 @@ class ReadingDialog(Dialog):
         self, parent: QWidget, path: Path, start: Reading, layer: Layer | None, use: Callable[[Reading], object]
     ) -> None:
         super().__init__(parent, f"Open {path.name}", "Open", "How the file is read.")
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(600)
         self._start, self._use = start, use
         self.text = TextFields(self, start)
         self.text.show_detected(layer.encoding if layer else None)

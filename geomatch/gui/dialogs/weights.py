@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from geomatch.api.neighbours import describe, write_gal
@@ -60,6 +61,8 @@ class WeightsDialog(StepDialog[UseWeights]):
         ids: dict[str | None, str] = {None: "Automatic"} | {key: in_words(key).capitalize() for key in ROW_NUMBERS}
         self.ids = Choice(ids | {name: name for name in document.key_table().column_names}, "What the file's ids are")
         self.facts = label(wrap=True)
+        self.facts.setMinimumSize(360, 3 * self.fontMetrics().lineSpacing())
+        self.facts.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.islands = button("Select Islands", "Select the shapes that have no neighbour", self._select_islands)
         self.apart = button("Select Smaller Components", "Select all outside the largest component", self._select_apart)
         self.writer = button("Save as GAL…", "Write these weights for GeoDa, PySAL or R", self._choose_destination)
