@@ -39,7 +39,10 @@ def palette(name: str) -> Iterator[str]:
 
 def reference_of(document: Document) -> ColumnId | None:
     """The indicator that the others take their colours from, while colours are matched."""
-    return document.state.reference if document.state.matched else None
+    state = document.state
+    if not state.matched or state.reference is None:
+        return None
+    return next((column for column in (state.reference, *state.indicators) if column not in state.geographies), None)
 
 
 def colours(document: Document, column: ColumnId) -> list[str]:

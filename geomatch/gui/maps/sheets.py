@@ -14,7 +14,7 @@ from geomatch.render.maps.labels import Label, Lettering, place_labels
 from geomatch.render.maps.scene import Scene, context_images
 from geomatch.workspace.themes import Theme
 
-_TEXT, _MARGIN, _STRIP = 11, 8, 22
+_TEXT, _MARGIN, _STRIP = 10, 8, 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +60,9 @@ def _image(pixels: np.ndarray, ratio: float, opaque: bool = False) -> QImage:
     return image
 
 
-def _font(bold: bool = False, size: int = _TEXT) -> QFont:
+def _font(bold: bool = False) -> QFont:
     font = QFont()
-    font.setPixelSize(size + 1 if bold else size)
+    font.setPixelSize(_TEXT + 1 if bold else _TEXT)
     font.setBold(bold)
     return font
 
@@ -82,11 +82,20 @@ def top_sheet(scene: Scene, frame: Frame) -> Top:
                 painter.drawImage(QPointF(0, 0), _image(layer, camera.ratio))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for label in labels:
-            font = metrics[label.bold]
-            for line, middle in label.rows():
-                at = QPointF(label.x - font.horizontalAdvance(line) / 2, middle + font.capHeight() / 2)
-                _write(painter, at, line, _font(label.bold), label.colour or ink.text, ink.paper)
+            _paint_label(painter, label, ink)
     return Top(Sheet(camera, pixels), labels)
+
+
+def _paint_label(painter: QPainter, label: Label, ink: Ink) -> None:
+    font = _font(label.badge is not None)
+    metrics = QFontMetricsF(font)
+    if label.badge:
+        painter.setPen(QPen(QColor(ink.paper), 1.2))
+        painter.setBrush(QColor(label.badge))
+        painter.drawRoundedRect(QRectF(*label.room[:2], label.width, label.height), 5, 5)
+    for line, middle in label.rows():
+        at = QPointF(label.x - metrics.horizontalAdvance(line) / 2, middle + metrics.capHeight() / 2)
+        _write(painter, at, line, font, label.colour or ink.text, None if label.badge else ink.paper)
 
 
 def _halo(colour: str) -> QPen:
@@ -95,16 +104,17 @@ def _halo(colour: str) -> QPen:
     return QPen(tint, 3, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
-def _write(painter: QPainter, at: QPointF, text: str, font: QFont, colour: str, paper: str) -> None:
+def _write(painter: QPainter, at: QPointF, text: str, font: QFont, colour: str, halo: str | None) -> None:
     path = QPainterPath()
     path.addText(at, font, text)
-    painter.strokePath(path, _halo(paper))
+    if halo:
+        painter.strokePath(path, _halo(halo))
     painter.fillPath(path, QColor(colour))
 
 
 def foot(camera: Camera, bar: tuple[float, str] | None, credit: str, ink: Ink) -> QImage:
     """The strip along a map's lower edge: the scale bar's length and text on the left, and a credit on the right."""
-    width, font = camera.width / camera.ratio, _font(size=10)
+    width, font = camera.width / camera.ratio, _font()
     metrics = QFontMetricsF(font)
     image = QImage(camera.width, round(_STRIP * camera.ratio), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(camera.ratio)

@@ -9,14 +9,15 @@ import numpy as np
 
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POINT, POLYGON
+from geomatch.render.ink import readable_on
 from geomatch.render.maps.camera import Camera
-from geomatch.render.maps.patches import Anchor, anchors, patch_image
+from geomatch.render.maps.patches import Anchor, anchors
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scene import DOT_RADIUS, Context, Scene
 from geomatch.workspace.themes import Theme
 
-LEADING = 1.15
-_STEP, _GAP, _MOST_TRIED, _LONGEST = 2, 2.0, 1500, 60
+LEADING, PADDING = 1.15, 1.5
+_STEP, _GAP, _MOST_TRIED, _LONGEST = 2, 3.0, 1500, 60
 Room = tuple[float, float, float, float]
 
 
@@ -28,15 +29,18 @@ class Lettering(NamedTuple):
 
 
 class Label(NamedTuple):
-    """Centred lines about (x, y), in logical pixels. A cluster's is bold. A `colour` of None is that of text."""
+    """Centred lines about (x, y), in logical pixels. A `colour` of None is that of text.
+
+    A cluster's label is bold, on a `badge` of the cluster's colour that fills its room.
+    """
 
     lines: tuple[str, ...]
     x: float
     y: float
     width: float
     height: float
-    bold: bool = False
     colour: str | None = None
+    badge: str | None = None
 
     @property
     def room(self) -> Room:
@@ -45,8 +49,9 @@ class Label(NamedTuple):
 
     def rows(self) -> Iterator[tuple[str, float]]:
         """Each line, with the height of its middle."""
+        height = self.height - 2 * PADDING if self.badge else self.height
         for i, line in enumerate(self.lines):
-            yield line, self.y + self.height * ((i + 0.5) / len(self.lines) - 0.5)
+            yield line, self.y + height * ((i + 0.5) / len(self.lines) - 0.5)
 
 
 def place_labels(
@@ -74,7 +79,10 @@ def place_labels(
 def _of_clusters(shapes: Shapes, theme: Theme, camera: Camera, lettering: Lettering) -> Iterator[list[Label]]:
     codes = np.where(theme.codes < len(theme.labels), theme.codes, -1)
     for anchor in _anchors(shapes, codes, camera):
-        yield _about(anchor, _label(theme.texts[anchor.code], lettering, bold=True), camera)
+        badge = theme.colours[anchor.code]
+        label = _label(theme.texts[anchor.code], lettering, bold=True, colour=readable_on(badge))
+        width, height = label.width + 6 * PADDING, label.height + 2 * PADDING
+        yield _about(anchor, label._replace(width=width, height=height, badge=badge), camera)
 
 
 def _of_context(context: Context, camera: Camera, lettering: Lettering) -> Iterator[list[Label]]:
@@ -90,13 +98,13 @@ def _of_context(context: Context, camera: Camera, lettering: Lettering) -> Itera
     texts, codes = np.unique(np.array(context.labels, object), return_inverse=True)
     for anchor in _anchors(shapes, codes, camera):
         label = _label(texts[anchor.code], lettering, colour=context.colour)
-        if label.lines and (shapes.kind != POLYGON or anchor.area > 0.7 * label.width * label.height):
+        if label.lines and (shapes.kind != POLYGON or anchor.area > 1.3 * label.width * label.height):
             yield _about(anchor, label, camera)
 
 
 def _anchors(shapes: Shapes, codes: np.ndarray, camera: Camera) -> list[Anchor]:
     raster = Raster(shapes, camera.coarser(_STEP * camera.ratio))
-    return anchors(patch_image(raster, codes, 5), _STEP)[:_MOST_TRIED]
+    return anchors(raster, codes, _STEP)[:_MOST_TRIED]
 
 
 def _label(text: str, lettering: Lettering, bold: bool = False, colour: str | None = None) -> Label:
@@ -105,13 +113,15 @@ def _label(text: str, lettering: Lettering, bold: bool = False, colour: str | No
         plain = plain[: _LONGEST - 1] + "…"
     lines = tuple(textwrap.wrap(plain, max(11, len(plain) // 2 + 2), break_long_words=False))
     width = max((lettering.width(line, bold) for line in lines), default=0)
-    return Label(lines, 0, 0, width, len(lines) * lettering.size * LEADING, bold, colour)
+    return Label(lines, 0, 0, width, len(lines) * lettering.size * LEADING, colour)
 
 
 def _about(anchor: Anchor, label: Label, camera: Camera) -> list[Label]:
     """On the anchor, or else as far from it as keeps the label's middle in the patch."""
     width, height, reach = camera.width / camera.ratio, camera.height / camera.ratio, 0.8 * anchor.depth
-    near = min(reach, label.height + _GAP)
+    if label.badge:  # a cluster should not go unnamed for lying close to another
+        reach = max(reach, label.height + _GAP + 1)
+    near = min(reach, label.height + _GAP + 1)
     choices = []
     for dx, dy in ((0, 0), (0, near), (0, -near), (near, 0), (-near, 0), (0, reach), (0, -reach)):
         x = min(max(anchor.x + dx, label.width / 2 + 1), width - label.width / 2 - 1)

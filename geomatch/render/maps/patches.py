@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.geometry.wkb_kernels import POLYGON
+from geomatch.geometry.wkb_kernels import POINT, POLYGON
 from geomatch.render.ink import DARK, LIGHT, Ink
 from geomatch.render.maps.raster import Raster, premultiplied
 
@@ -15,7 +15,7 @@ _REACH = 16
 
 
 class Anchor(NamedTuple):
-    """The pixel deepest inside a patch, how deep that is, and the patch's area, all in the camera's pixels."""
+    """The pixel deepest inside a patch, how deep that is, and the patch's area."""
 
     code: int
     x: float
@@ -72,18 +72,20 @@ def border_image(raster: Raster, codes: np.ndarray, ink: Ink = LIGHT) -> np.ndar
     return colour.take((np.arange(50) * 5 * strength).astype(int)).take(cover)
 
 
-def anchors(image: np.ndarray, step: float) -> list[Anchor]:
-    """One for each code from 0 up that is in view, the roomiest first. A pixel of `image` is `step` of the camera's."""
+def anchors(raster: Raster, codes: np.ndarray, step: float) -> list[Anchor]:
+    """One for each code from 0 up that is in view, the roomiest first, in pixels that are 1/`step` of the raster's."""
     from scipy.ndimage import distance_transform_edt, uniform_filter
 
+    image = patch_image(raster, codes, 5)
     framed = np.pad(image, 1, constant_values=EMPTY)
     depth = distance_transform_edt(~rims(framed))
     # Of equally deep pixels, the one with the deepest surroundings: the middle of a ridge and not its end.
     score = (depth + 0.5 * uniform_filter(depth, 31))[1:-1, 1:-1].ravel()
-    codes = image.ravel()
-    pixels = np.flatnonzero(codes >= 0)
+    if raster.shapes.kind == POINT:  # among its own kind, and not at a lone point with room to spare
+        score = (score + 1) * uniform_filter((raster.plain_rows >= 0).astype(np.float32), 9).ravel()
+    pixels = np.flatnonzero(image >= 0)
     pixels = pixels[np.argsort(-score[pixels], kind="stable")]
-    found, first, sizes = np.unique(codes[pixels], return_index=True, return_counts=True)
+    found, first, sizes = np.unique(image.take(pixels), return_index=True, return_counts=True)
     result = []
     for i in np.argsort(first).tolist():
         y, x = divmod(int(pixels[first[i]]), image.shape[1])

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch
+from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import Stroke
 from matplotlib.textpath import text_to_path
@@ -33,10 +33,15 @@ def overprint(sheet: Sheet, scene: Scene, theme: Theme, camera: Camera, x: float
 
     halo = [Stroke(linewidth=_TEXT_SIZE / 4.5, foreground=LIGHT.paper, alpha=0.85)]
     for label in place_labels(scene, theme, camera, Lettering(_TEXT_SIZE, width)):
+        if label.badge:
+            left, top, _, _ = label.room
+            badge = FancyBboxPatch((x + left, y + top), label.width, label.height, "round,pad=0,rounding_size=4")
+            badge.set(facecolor=label.badge, edgecolor=LIGHT.paper, linewidth=0.7, zorder=_Z + 0.5)
+            axes.add_artist(badge)
         for line, middle in label.rows():
-            drawn, font = lettered(line, _TEXT_SIZE * sheet.points, label.bold)
+            drawn, font = lettered(line, _TEXT_SIZE * sheet.points, label.badge is not None)
             # Text with an effect becomes paths, so the halo is a copy under text that stays text.
-            for effects in (halo, []):
+            for effects in [[]] if label.badge else [halo, []]:
                 text = axes.text(x + label.x, y + middle, drawn, ha="center", va="center_baseline", zorder=_Z + 1)
                 text.set(parse_math=False, usetex=False, color=label.colour or LIGHT.text, path_effects=effects)
                 text.set_fontproperties(font)
@@ -53,7 +58,7 @@ def _outline(axes: Axes, context: Context, camera: Camera, corner: np.ndarray, f
     codes[shapes.ring_start[:-1]] = Path.MOVETO
     lines, dots = ((rings & wanted).repeat(sizes) for wanted in (sizes > 1, sizes == 1))
     if lines.any():
-        for tint, points in ((LIGHT.paper + "80", 1.9), (colour, 0.7)):
+        for tint, points in ((LIGHT.paper + "60", 1.5), (colour, 0.55)):
             patch = PathPatch(Path(xy[lines], codes[lines]), fill=False, edgecolor=tint, linewidth=points, zorder=_Z)
             patch.set(joinstyle="round", capstyle="round")
             axes.add_artist(patch).set_clip_box(frame)

@@ -57,12 +57,12 @@ def context_images(context: Context, camera: Camera, ink: Ink) -> list[np.ndarra
     """A halo, and then the outlines and points themselves, as premultiplied ARGB."""
     shapes, ratio = context.shapes, camera.ratio
     place = float(camera.left), float(camera.top), float(camera.scale_x), float(camera.scale_y)
-    view = *place, (DOT_RADIUS - 0.5) * ratio, 0.0, float(ratio), 0.0
+    view = *place, DOT_RADIUS * ratio, 0.0, float(ratio), 0.0
     line = np.zeros((camera.height, camera.width), np.uint8)
     arrays = shapes.xy, shapes.ring_start, shapes.part_start, shapes.row_start
     KERNELS.get("trace", shapes.small)(*arrays, context.in_view(camera), view, line)
-    line = _widened(line, 0.5 * (1.7 * ratio - 1))
-    halo = _widened(line, ratio) // 2
+    line = _widened(line, 0.5 * (1.2 * ratio - 1))
+    halo = _widened(line, 0.8 * ratio) // 3
     return [_tinted(halo, ink.paper), _tinted(line, context.colour or ink.text)]
 
 

@@ -77,7 +77,8 @@ def tiling(crs: CRS, camera: Camera) -> Tiling:
     with np.errstate(invalid="ignore"):
         # Beyond the globe's edge many projections give a place that lies elsewhere on the map.
         drift = np.abs(projection.forward(degrees) - nodes).max(axis=-1) * camera.scale_x
-        degrees[~(drift < _CELL) | (np.abs(degrees[..., 1]) > 89.9)] = np.nan
+        on_globe = (crs.is_geographic | (drift < _CELL)) & (np.abs(degrees[..., 1]) < 89.9)
+        degrees[~on_globe] = np.nan
     if np.isnan(degrees).all():
         return Tiling(camera, 0, np.zeros((0, 2), int), np.zeros((0, 4, 2)))
     longitudes = np.radians(degrees[..., 0])
