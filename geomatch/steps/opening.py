@@ -1,6 +1,6 @@
 """The first entry of a history, and those that stand for work of which too little is known."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError
@@ -15,6 +15,7 @@ from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.state import NamedCrs
 
 
 @dataclass(frozen=True)
@@ -65,3 +66,14 @@ def fresh_document(layer: Layer, reading: Reading) -> Document:
     opening = Entry(Open(Attachment(layer.path.name if layer.path else layer.name), reading), VERSION)
     maps = tuple(ClusterMap(column) for column in found[:2])
     return edits.repaired(document.having(history=(opening,), indicators=found, maps=maps))
+
+
+def with_named_crs(document: Document, crs: str) -> Document:
+    """Keep the CRS that the layer was read with, for the next opening and for the script."""
+    history = tuple(
+        replace(entry, step=replace(entry.step, reading=replace(entry.step.reading, crs=crs)))
+        if isinstance(entry.step, Open)
+        else entry
+        for entry in document.state.history
+    )
+    return document.having(history=history, crs=NamedCrs(str(document.layer.crs), document.layer.declared_crs))
