@@ -2,6 +2,7 @@
 
 Each case makes 24 unrelated clusterings of one map and tests all their pairs. The pairs' own mean is the truth, and
 every p of 0.05 or less is a false alarm. Six twins, each made from one of the fields with other noise, should be found.
+A case fails with more than 8% of false alarms or, for ARI without weights, a mean that is more than 0.02 off.
 The clusterings are kept in the temporary folder, since making them takes longer than testing them.
 """
 
@@ -155,7 +156,8 @@ def main():
                 error = np.mean([level.mean for level in null]) - truth
                 alarms = np.mean([level.p <= ALARM for level in null])
                 found = f"{sum(level.p <= ALARM for level in related)} of {len(related)}"
-                failed = alarms > MOST_ALARMS or (index == "ari" and abs(error) > MOST_ERROR)
+                must_be_close = index == "ari" and not name.endswith(("area", "population"))
+                failed = alarms > MOST_ALARMS or (must_be_close and abs(error) > MOST_ERROR)
                 failures += failed
                 cells_of_row = name, kind, k, index, len(null), f"{truth:.3f}", f"{error:+.3f}", f"{alarms:.1%}", found
                 print("|", *(f"{cell} |" for cell in cells_of_row), "FAILED" if failed else "", flush=True)

@@ -46,9 +46,14 @@ def rerun(
 ) -> tuple[Source, Robustness, ColumnId]:
     """The source after the step, what it found, and the variable of the rows' scores."""
     source = load(data, named=[indicator and [indicator]], **options)
-    if options.get("where") not in (None, "", "all"):
-        raise GeomatchError("A clustering is rerun on the rows that it was made on. Give `where=` when you make it.")
-    keywords = {"indicator": partition_of(source, indicator, None, None), "runs": runs, "seed": seed, "name": name}
+    column, document = partition_of(source, indicator, None, None), source.document
+    cuts_it = document.inside is not None and document.whole.all_labels(column).labelled[~document.inside].any()
+    if cuts_it and options.get("where") is not None:
+        raise GeomatchError(
+            f"{document.name(column)} is rerun on the rows that it was made on, and the subset leaves some out. "
+            "Give `where=` when you make the clustering."
+        )
+    keywords = {"indicator": column, "runs": runs, "seed": seed, "name": name}
     step = Rerun.from_keywords(source.document, keywords)
     if output is not None:
         check_output(source.document, output, overwrite, source.output_layer)

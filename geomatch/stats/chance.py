@@ -25,17 +25,21 @@ _BATCH_CELLS = 2_000_000
 
 
 class _Allowance(NamedTuple):
-    """How one statistic allows for shape, as calibration set it. `shape` is that of the doubt's gamma distribution."""
+    """How one statistic allows for shape, as calibration set it.
+
+    `shape` is that of the doubt's gamma distribution, and `least_doubt` a share of the level. `gain` multiplies the
+    allowance, since compact shapes also follow the map's outline more closely, and `widening` the draws' spread.
+    """
 
     shape: float
     least_doubt: float = 0.0
-    most_growth: float = 1.0
+    gain: float = 1.0
     widening: float = 1.0
 
 
-_FOR_ARI = _Allowance(3, least_doubt=1 / 7, most_growth=1.5)
+_FOR_ARI = _Allowance(3, least_doubt=1 / 7, gain=1.08)
 _FOR_INFORMATION = _Allowance(3, widening=1.1)
-_FOR_OUTCOMES = _Allowance(1, widening=1.1)
+_FOR_OUTCOMES = _Allowance(1, widening=1.3)
 
 
 class NoChance(GeomatchError):
@@ -162,12 +166,10 @@ def _allowed(scores: np.ndarray, nearness: np.ndarray, expected: float, how: _Al
     That allowance is agreement which the draws do not have, so they lack its spread too. Each gets a random part of it
     more or less, which leaves the mean as it is.
     """
-    rest, drawn = scores - nearness, nearness.mean()
-    # What the map's outline adds to nearness is greater for more compact shapes too.
-    growth = np.clip(expected / drawn, 1 / how.most_growth, how.most_growth) if drawn > 0 else 1.0
+    rest, allowance = scores - nearness, expected - nearness.mean()
     parts = np.random.default_rng(seed).gamma(how.shape, size=len(scores))
-    doubt = max(abs(expected - drawn), how.least_doubt * expected) * (parts / parts.mean() - 1)
-    return np.asarray(expected + growth * rest.mean() + how.widening * (rest - rest.mean() + doubt))
+    doubt = max(abs(allowance), how.least_doubt * expected) * (parts / parts.mean() - 1)
+    return np.asarray(scores.mean() + how.gain * allowance + how.widening * (rest - rest.mean() + doubt))
 
 
 def _ari(both: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:

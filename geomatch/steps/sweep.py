@@ -13,12 +13,14 @@ from geomatch.clustering.run import Clustering
 from geomatch.errors import GeomatchError
 from geomatch.progress import Progress
 from geomatch.records import NameOf, Plain
+from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made
 from geomatch.steps.cluster import Cluster, MethodStep, columns_of
 from geomatch.steps.robustness import Trial, check_runs
 from geomatch.workspace import scoring
 from geomatch.workspace.curves import INDICES, Curves, Point, Series
 from geomatch.workspace.document import Document
+from geomatch.workspace.robustness import Score
 
 SWEEP_RUNS = 20
 _MOST_FUZZIFIERS = 12
@@ -113,7 +115,13 @@ class Sweep(MethodStep):
         known = {key: scores.overall[key] for key in INDICES if np.isfinite(scores.overall[key])}
         if self.robustness and self.variables:
             labels = trial.labels(next(iter(columns)))
-            reruns = Trial.of(replace(self, k=(k,)), document, labels.labelled, progress.part(middle, middle))
-            ari = reruns.scores(labels, self.robustness, DEFAULT_SEED, progress.part(middle, 1))[1]
+            work = partial(
+                replace(self, k=(k,))._robustness, document, labels, self.robustness, progress.part(middle, 1)
+            )
+            ari = document.memos.results.get(("robustness", self.run_key(document, k), self.robustness), work, progress)
             known |= {"robustness": ari.value, "noise": ari.noise, "beyond_noise": float(ari.beyond_noise)}
         return Point(k, known, scores.undefined, scores.errors)
+
+    def _robustness(self, document: Document, labels: Labels, runs: int, progress: Progress) -> Score:
+        reruns = Trial.of(self, document, labels.labelled, progress.part(0, 0))
+        return reruns.scores(labels, runs, DEFAULT_SEED, progress)[1]

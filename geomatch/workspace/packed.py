@@ -123,7 +123,23 @@ class LinkShares(_Packed):
     def _table(self) -> tuple[np.ndarray, np.ndarray]:
         raw = self._unpacked(min(6 * self.n**2 + 12, _MAX_LINK_BYTES))
         steps, offsets, percents = np.frombuffer(raw, "<i4", len(raw) // 12 * 3).astype(np.int64).reshape(3, -1)
-        return np.append(np.cumsum(steps) * (self.n + 1) + offsets, self.n**2), np.append(percents / 100, 0)
+        a = np.cumsum(steps)
+        if len(raw) % 12 or (steps < 0).any() or (offsets <= 0).any() or (a + offsets >= self.n).any():
+            raise GeomatchError("The stored borders do not fit the layer.")
+        return np.append(a * self.n + a + offsets, self.n**2), np.append(percents / 100, 0)
+
+    def within(self, inside: np.ndarray) -> "LinkShares":
+        """The links among the rows of a mask, which are numbered from 0."""
+        return self._renumbered(np.where(inside, np.cumsum(inside) - 1, -1), int(inside.sum()))
+
+    def spread(self, inside: np.ndarray) -> "LinkShares":
+        """The reverse of `within`."""
+        return self._renumbered(np.flatnonzero(inside), len(inside))
+
+    def _renumbered(self, numbers: np.ndarray, n: int) -> "LinkShares":
+        keys, shares = self._table
+        a, b = (numbers[end] for end in np.divmod(keys[:-1], self.n))
+        return LinkShares.of(n, a, b, np.where(a >= 0, shares[:-1], 0))
 
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """The share of the link between each row of `a` and of `b`, or 0 where there is none."""

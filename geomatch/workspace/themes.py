@@ -22,7 +22,7 @@ class Theme:
 
     On a cluster map the first entries are the `labels` of the column `styled`. On a graded one they are the classes
     of `values` between `breaks`. `strength`, from 0 to 1, fades a row, and a line is drawn where `borders` changes.
-    With `lasting`, a line between two rows of the layer is instead as strong as their link's share.
+    With `lasting`, a line between two rows is as strong as their link's share.
     On an overlay, the legend adds up the rows' `sizes` in a `unit`, and shapes are outlined where `outlines` changes.
     A `note` helps to read the map, and a `hint` is for the window alone.
     """
@@ -80,6 +80,7 @@ class Theme:
             values=on_all_rows(self.values, np.nan),
             strength=on_all_rows(self.strength, 1),
             borders=on_all_rows(self.borders, -1),
+            lasting=self.lasting and self.lasting.spread(inside),
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.registry import METHODS
@@ -18,7 +18,7 @@ from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Folded, TickList, button, label, literal, tip
 from geomatch.names import free_name
 from geomatch.steps.cluster import DEFAULT_NAME, Cluster, MethodStep
-from geomatch.steps.sweep import Sweep
+from geomatch.steps.sweep import SWEEP_RUNS, Sweep
 from geomatch.steps.tradeoff import SweepCompactness
 from geomatch.workspace import edits
 from geomatch.workspace.document import Document
@@ -212,6 +212,9 @@ class SweepDialog(_RunDialog[Sweep]):
         self.settings.insertRow(0, "&Method", self.method)
         self.fuzzifiers = self.forms[METHODS["fcm"]].fields["fuzzifier"]
         self.fuzzifiers.setToolTip(tip("Above 1. Give several with commas, for a curve each."))
+        self.robustness = QCheckBox("Also plot ro&bustness")
+        self.robustness.setToolTip(tip(f"Rerun each k {SWEEP_RUNS} times on disturbed data, and on noise. It is slow."))
+        self.settings.addRow("", self.robustness)
         self.method.currentIndexChanged.connect(self.follow)
         self.resize(800, 500)
         self.start_from_history()
@@ -223,12 +226,14 @@ class SweepDialog(_RunDialog[Sweep]):
     def step(self) -> Sweep:
         document = self.session.document
         step = Sweep.from_keywords(document, self.keywords(self.methods()[0]))
+        step = replace(step, robustness=SWEEP_RUNS if self.robustness.isChecked() else None)
         return replace(step, sample_rows=sample_size(len(document.narrowed()), len(step.k)))
 
     def show_step(self, step: Sweep) -> None:
         self.method.value = step.method.kind
         self.show_recipe(step)
         self.show_settings(step)
+        self.robustness.setChecked(step.robustness is not None)
         if step.fuzzifiers:
             self.fuzzifiers.show_value(", ".join(f"{fuzzifier:g}" for fuzzifier in step.fuzzifiers))
 

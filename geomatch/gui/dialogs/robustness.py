@@ -18,7 +18,10 @@ class RobustnessDialog(StepDialog[Rerun]):
     edits = Rerun
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, session, "Robustness", "Run", _ABOUT)
+        about = _ABOUT
+        if session.document.state.subset:
+            about += " A clustering is rerun on the rows that it was made on, whatever the subset is now."
+        super().__init__(parent, session, "Robustness", "Run", about)
         self.indicator = Choice(session.named(session.document.state.indicators))
         self.indicator.value = session.current()
         self.runs = QSpinBox(minimum=LEAST_RUNS, maximum=MOST_RUNS, value=RUNS)

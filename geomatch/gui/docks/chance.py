@@ -8,14 +8,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from geomatch.errors import GeomatchError
 from geomatch.geometry.shapes import bounds_around
 from geomatch.gui.docks.base import Listing, Plan, Question, SingleChart
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, label
 from geomatch.gui.window import Window
 from geomatch.progress import Progress
-from geomatch.render.charts.chance import chance_chart
+from geomatch.render.charts.chance import pair_chart
 from geomatch.render.charts.drawing import LINE, Chart
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera, padded
@@ -24,11 +23,11 @@ from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scene import scene_of
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
-from geomatch.workspace.chance import Pair, chances, redrawn_themes
-from geomatch.workspace.comparison import weighted, weighting_name
+from geomatch.workspace.chance import Pair, redrawn_themes
 from geomatch.workspace.document import Document
 
 _DRAWS_SHOWN, _SIDE = 3, 280
+_HOW = "Each is redrawn in turn, patch by patch from random seeds, and scored against the other as it is."
 
 
 class _Picture(NamedTuple):
@@ -38,7 +37,6 @@ class _Picture(NamedTuple):
 
 class _Found(NamedTuple):
     chart: Chart
-    basis: str
     pictures: list[list[_Picture]]
 
 
@@ -52,13 +50,9 @@ def mapped_pair(session: Session) -> Pair:
 
 def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progress) -> _Found:
     weight_by = document.state.weight_by
-    found = chances(document, pair, weight_by, progress=progress)
-    if (level := found.level(*pair, index)) is None:
-        raise GeomatchError(found.notes[0])
-    title = f"{INDICES[index].title} of {' and '.join(map(document.name, pair))}"
-    chart = chance_chart(title + weighted(weighting_name(document, weight_by)), level, index)
+    chart = pair_chart(document, pair, index, weight_by, progress)
     if not document.has_geometry:
-        return _Found(chart, found.basis, [])
+        return _Found(chart, [])
     shapes = scene_of(document).shapes
     box = None if document.inside is None else bounds_around(document.shapes().bounds[document.inside])
     box = box and padded(box, document.shapes(), 0.025)
@@ -68,8 +62,7 @@ def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progre
         captions = [themes[0].title, *(f"Draw {i + 1}" for i in range(_DRAWS_SHOWN))]
         pixels = [Frame(raster, Colouring(theme, ink, ink.paper)).pixels for theme in themes]
         pictures.append(list(map(_Picture, captions, pixels)))
-    basis = "Each is redrawn in turn, with patches of the same sizes, and scored against the other."
-    return _Found(chart, f"{found.basis} {basis}", pictures)
+    return _Found(chart, pictures)
 
 
 class _Gallery(QWidget):
@@ -105,11 +98,11 @@ class ChanceView(SingleChart[_Found]):
         self.controls.addWidget(self.index)
         self.controls.addStretch(1)
         self.controls.addWidget(self.more(self.chart_entries()))
-        self.gallery, self.basis = _Gallery(), label(role="muted", wrap=True)
+        self.gallery, self.how = _Gallery(), label(_HOW, "muted", wrap=True)
         self.chart.setMaximumHeight(220)
         self.content.addSpacing(8)
         self.content.addWidget(self.gallery, 1)
-        self.content.addWidget(self.basis)
+        self.content.addWidget(self.how)
 
     def plan(self) -> Plan[_Found]:
         self.need_indicators(2)
@@ -120,6 +113,6 @@ class ChanceView(SingleChart[_Found]):
 
     def present(self, result: _Found) -> None:
         self.show_chart(result.chart)
-        self.basis.setText(result.basis)
+        self.how.setVisible(bool(result.pictures))
         self.gallery.rows = result.pictures
         self.gallery.update()

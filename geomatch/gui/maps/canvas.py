@@ -102,7 +102,7 @@ class Canvas(QWidget):
         if self.frame is None:
             return None
         scene, theme = self._rasters.scene, self.frame.colouring.theme
-        if theme.borders is not None or (scene.cluster_labels and theme.labels):
+        if theme.borders is not None or theme.lasting or (scene.cluster_labels and theme.labels):
             return Wish(self.frame.raster.camera, scene, theme)
         return Wish(self.frame.raster.camera, scene, None) if scene.context else None
 

@@ -1,15 +1,37 @@
 """What chance gives a pair, as a histogram of the draws."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from geomatch.errors import GeomatchError, listed
 from geomatch.formatting import decimals
+from geomatch.progress import SILENT, Progress
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, text_width
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import mixed
-from geomatch.stats.chance import Level
-from geomatch.workspace.chance import reading, verdict
+from geomatch.stats.agreement import INDICES
+from geomatch.stats.chance import CHANCE_INDICES, Level
+from geomatch.workspace.chance import Pair, chances, reading, verdict
+from geomatch.workspace.comparison import weighted, weighting_name
+from geomatch.workspace.document import Document
+from geomatch.workspace.state import Weighting
 
 _BARS = 48
+
+
+def pair_chart(
+    document: Document, pair: Pair, index: str, weight_by: Weighting | None, progress: Progress = SILENT
+) -> Chart:
+    """The `chance_chart` of an index for two indicators. A pair without a chance level is refused, with the reason."""
+    if index not in CHANCE_INDICES:
+        raise GeomatchError(f"“{index}” has no chance level. Choose from {listed(CHANCE_INDICES)}.")
+    found = chances(document, pair, weight_by, progress=progress)
+    if (level := found.level(*pair, index)) is None:
+        raise GeomatchError(found.notes[0])
+    title = f"{INDICES[index].title} of {' and '.join(map(document.name, pair))}"
+    chart = chance_chart(title + weighted(weighting_name(document, weight_by)), level, index)
+    return replace(chart, note=f"{chart.note} {found.basis}")
 
 
 def chance_chart(title: str, level: Level, index: str) -> Chart:

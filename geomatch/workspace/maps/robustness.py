@@ -51,10 +51,13 @@ class LastingBordersMap(Map):
         return self, document.colour_inputs()
 
     def theme(self, document: Document, progress: Progress) -> Theme:
+        apart, inside = _robustness(document, self.scores).apart, (document.narrowed_from or document).inside
+        if apart is None or apart.n != len(document.whole):
+            raise GeomatchError(f"The reruns of {document.name(self.indicator)} were not made on this map.")
         return replace(
             ClusterMap(self.indicator).theme(document, progress),
             title=f"Lasting borders of {document.name(self.indicator)}",
             note="The stronger a line, the more reruns put its two sides apart",
             strength=np.full(len(document), _PALE),
-            lasting=_robustness(document, self.scores).apart,
+            lasting=apart if inside is None else apart.within(inside),
         )
