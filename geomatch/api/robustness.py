@@ -1,10 +1,12 @@
 """Whether a clustering survives a rerun on disturbed data."""
 
 from dataclasses import dataclass
+from html import escape
 from typing import Unpack
 
 import pandas as pd
 
+from geomatch.api import display
 from geomatch.api.save import Output, check_output, save_result
 from geomatch.api.source import Data, Options, Source, load
 from geomatch.api.validate import partition_of
@@ -32,6 +34,9 @@ class RobustnessResult:
 
     def __repr__(self) -> str:
         return f"{self.summary}\n{self.clusters.round(3)}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.summary)}</p>{display.as_html({'clusters': self.clusters})}"
 
 
 def rerun(

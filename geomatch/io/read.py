@@ -21,15 +21,10 @@ _PARQUET = (".parquet", ".geoparquet")
 
 
 def read_layer(
-    path: str | PathLike[str],
-    reading: Reading | str | None = None,
-    encoding: str | None = None,
-    *,
-    geometry: bool = True,
-    progress: Progress = SILENT,
+    path: str | PathLike[str], reading: Reading | None = None, *, geometry: bool = True, progress: Progress = SILENT
 ) -> Layer:
     """Read one layer, from that file and its sidecars alone. What `reading` must settle raises `NeedsChoice`."""
-    reading = reading if isinstance(reading, Reading) else Reading(reading, encoding)
+    reading = reading or Reading()
     path = expanded(path)
     try:
         if not path.exists():

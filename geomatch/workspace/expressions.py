@@ -4,13 +4,13 @@ import ast
 import keyword
 import re
 import unicodedata
-import warnings
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from geomatch.errors import GeomatchError, counted
+from geomatch.quiet import quiet
 from geomatch.records import ColumnId, Custom, Find, NameOf, Plain
 from geomatch.workspace.calculator import CONSTANTS, Calculator, check_tree
 from geomatch.workspace.document import Document
@@ -85,7 +85,7 @@ class Expression(Custom):
             else:
                 source += _SIGNS.get(piece, piece)
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with quiet():
                 tree = ast.parse(source.strip(), mode="eval").body
             check_tree(tree)
         except (SyntaxError, RecursionError, MemoryError, ValueError) as error:

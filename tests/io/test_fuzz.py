@@ -16,6 +16,7 @@ from geomatch import GeomatchError
 from geomatch.io import delimited, weights_files
 from geomatch.io.layer import WORKSPACE_KEY
 from geomatch.io.reading import Reading
+from geomatch.io.weights_keys import on_rows
 from geomatch.steps import stored
 from geomatch.steps.script import script
 from geomatch.workspace.maps.base import theme
@@ -58,7 +59,7 @@ def bounded():
 def test_gal_and_gwt(gal, gwt):
     for text, name in ((gal, "w.gal"), (gwt, "w.gwt")):
         with bounded():
-            assert len(weights_files.parse(text, name, pa.table({"id": [1, 2, 3]}))) == 3
+            assert len(on_rows(weights_files.parse_links(text, name), pa.table({"id": [1, 2, 3]}))[0]) == 3
 
 
 @given(mangled('Title\n\n"",id,CL,x\n"1",01,2,0.5\n"2",02,NA,"1,5"\n') | st.lists(st.sampled_from(PIECES)).map("".join))

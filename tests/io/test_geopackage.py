@@ -25,6 +25,7 @@ from geomatch.io import database, files, geopackage, staging, transplant
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
 from tests.support import done, odd_frame, snapshot, sql
 
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12) | st.sampled_from(["", "007", " a "])
@@ -79,7 +80,7 @@ def test_every_value_survives(tmp_path_factory, layer, existing):
     if existing:
         geopackage.save(replace(layer, name="other", crs="EPSG:3857"), path)
     geopackage.save(layer, path)
-    back = read_layer(path, layer.name)
+    back = read_layer(path, Reading(layer.name))
     assert back.table.equals(layer.table)
     assert (back.geometry.to_pylist(), back.crs) == (layer.geometry.to_pylist(), layer.crs)
 
