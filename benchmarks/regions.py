@@ -20,9 +20,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import geomatch
 from benchmarks.common import layer_file, process, report, timed
-from geomatch.api.cluster import make_runs
-from geomatch.api.parameters import methods_named
 from geomatch.api.source import load
+from geomatch.progress import SILENT
+from geomatch.steps.cluster import Cluster
 
 VARIABLES = ["x1", "x2", "x3", "x4", "x5"]
 FIT = "The ratio of between to total sum of squares"
@@ -39,11 +39,14 @@ def clocked(work):
 
 
 def ours(document, method, variables, **parameters):
-    return make_runs(document, methods_named(method), variables, parameters)[0].found
+    step = Cluster.from_keywords(document, {"method": method, "variables": variables, **parameters})
+    return step.clusterings(document, SILENT)[0]
 
 
 def peer_inputs(path, document, variables):
-    return pygeoda.queen_weights(pygeoda.open(str(path))), [document.numbers(name).tolist() for name in variables]
+    return pygeoda.queen_weights(pygeoda.open(str(path))), [
+        document.numbers(document.find(name)).tolist() for name in variables
+    ]
 
 
 def generated():
@@ -65,7 +68,7 @@ def generated():
         report("The whole `geomatch cluster` process; that call", whole, seconds, 3)
     path = layer_file(100_000)
     document = load(path).document
-    graph, x = document.graph(), np.column_stack([document.numbers(name) for name in VARIABLES])
+    graph, x = document.graph(), np.column_stack([document.numbers(document.find(name)) for name in VARIABLES])
     ward = AgglomerativeClustering(
         12, connectivity=csr_array((np.ones(graph.links), graph.indices, graph.indptr)).astype(float)
     )
@@ -97,7 +100,7 @@ def searches(path, variables, population):
         assert (
             adjusted_rand_score(ours(document, method, variables, k=12).numbers, peer(weights, data)["Clusters"]) == 1
         )
-    people = document.numbers(population)
+    people = document.numbers(document.find(population))
     for method, parameters, peer in [
         ("azp", {"k": 12}, lambda: pygeoda.azp_sa(12, weights, data, 0.8, sa_maxit=5)),
         (

@@ -5,7 +5,9 @@ import pandas as pd
 from geomatch.api.cluster import Ks, needs_shapes, split_options
 from geomatch.api.save import Output, check_output, save_result
 from geomatch.api.source import Data, Names, load
+from geomatch.api.tradeoff import traded, tradeoff_frame
 from geomatch.steps.sweep import Sweep
+from geomatch.steps.tradeoff import several_values
 from geomatch.workspace.curves import Curves
 
 
@@ -48,7 +50,11 @@ def sweep(
 
     It takes the options of `cluster`. `sample_rows` estimates the silhouettes, and `output` saves the sweep.
     `robustness`, a number of reruns or True for 20, adds each k's mean ARI with its reruns, and that of `noise`.
+
+    With several values of `compactness`, such as `"0..1"`, and one k, it gives the fit and the shape at each of those.
     """
+    if several_values(options.get("compactness")):
+        return tradeoff_frame(*traded(data, method, variables, output, overwrite, k=k, **options))
     curves, notes = swept(data, method, variables, sample_rows, output, overwrite, k=k, **options)
     result = pd.DataFrame(curves.records()).set_index([*curves.series[0].settings, "k"])
     result.attrs = {"best": curves.verdicts(), "notes": notes, "method": curves.method.kind}

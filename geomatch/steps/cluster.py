@@ -19,7 +19,7 @@ from geomatch.records import ColumnId, NameOf, Plain, columns_in, record_from_pl
 from geomatch.steps.base import Made, Step
 from geomatch.steps.runs import Runs, summary
 from geomatch.workspace import edits
-from geomatch.workspace.columns import Column, Memberships, Tally
+from geomatch.workspace.columns import Column, Memberships, Summed
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.recipe import Recipe, Scaling
@@ -169,8 +169,8 @@ def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[Colu
         name, values, "clustering", recipe=step.recipe if step.variables else None, memberships=memberships
     )
     if (constraints := step.constraints) != Constraints():
-        tally = Tally(constraints.balance[0].column) if constraints.balance else None
-        indicator = replace(indicator, constraints=constraints, tally=tally)
+        summed = Summed(constraints.balance[0].column) if constraints.balance else None
+        indicator = replace(indicator, constraints=constraints, summed=summed)
     return {ColumnId(): indicator, **members}
 
 

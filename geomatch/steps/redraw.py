@@ -14,7 +14,7 @@ from geomatch.records import ColumnId, NameOf
 from geomatch.stats.labels import Label, Labels
 from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
-from geomatch.workspace.columns import NO_CLUSTERINGS, Column, Tally
+from geomatch.workspace.columns import NO_CLUSTERINGS, Column, Summed
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.packed import Rows
@@ -102,6 +102,6 @@ def _redrawn(document: Document, indicator: ColumnId, labels: Labels, name: str 
     name = free_name(f"{old.name}_edit", edits.taken_names(document)) if name is None else name
     edits.check_name(document, name)
     bounded = old.constraints.columns if old.constraints else []
-    new, tally = ColumnId(), old.tally or Tally(next(iter(bounded), None))
+    new, summed = ColumnId(), old.summed or Summed(next(iter(bounded), None))
     copy = Column(name, values, "clustering", old.style, old.recipe, order=old.order, constraints=old.constraints)
-    return Made({new: replace(copy, original=old.original or indicator, tally=tally)}, (new,), (ClusterMap(new),))
+    return Made({new: replace(copy, original=old.original or indicator, summed=summed)}, (new,), (ClusterMap(new),))

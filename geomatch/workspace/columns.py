@@ -52,7 +52,7 @@ class Matching:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Summed:
     """What a legend adds up for each cluster: a column or, with none, the rows."""
 
     column: ColumnId | None = None
@@ -65,7 +65,7 @@ class Column:
     `missing` holds its codes for a missing value. Once `vouched` for, its other values are never taken for codes.
     On an overlay, a column that was copied from a layer's polygons has `piece_of`: the column that numbers them.
     A `note`, such as `estimate`, goes with its name where it is a weight.
-    `constraints` were asked of its regions, `tally` is shown in its legend, and it was redrawn from `original`.
+    `constraints` were asked of its regions, `summed` is shown in its legend, and it was redrawn from `original`.
     """
 
     name: str
@@ -81,7 +81,7 @@ class Column:
     piece_of: ColumnId | None = None
     note: str | None = None
     constraints: Constraints | None = None
-    tally: Tally | None = None
+    summed: Summed | None = None
     original: ColumnId | None = None
 
     def labels(self) -> Labels:

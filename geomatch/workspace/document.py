@@ -157,9 +157,9 @@ class Document:
         return list(dict.fromkeys(path for path in paths if path is not None))
 
     def related(self, columns: Iterable[ColumnId | None]) -> list[ColumnId]:
-        """These columns with their memberships and the variables that they are judged on, less any that are gone."""
+        """These columns with their memberships and the variables that judge or bound them, less any that are gone."""
         found = [column for column in columns if column in self.columns]
-        records = [(self.columns[column].memberships, self.recipe(column)) for column in found]
+        records = [(self.columns[one].memberships, self.columns[one].constraints, self.recipe(one)) for one in found]
         return [column for column in dict.fromkeys([*found, *columns_in(records)]) if column in self.columns]
 
     def inputs(self, columns: Iterable[ColumnId | None]) -> tuple[object, ...]:

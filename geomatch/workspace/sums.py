@@ -116,10 +116,12 @@ def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tu
     if about.original and document.has(about.original):
         table = document.crosstab(about.original, indicator)
         notes.append(f"ARI {decimals(ari(table) if table.n else math.nan)} with {document.name(about.original)}")
-    if about.tally and (about.tally.column is None or document.has(about.tally.column)):
+    if about.summed and (about.summed.column is None or document.has(about.summed.column)):
         constraints = about.constraints or Constraints()
-        sums = sums_of(document, labels.codes, labels.k, about.tally.column, constraints)
-        parts = parts_of(document, labels, constraints.edges_only, progress)
+        sums = sums_of(document, labels.codes, labels.k, about.summed.column, constraints)
+        parts = np.ones(labels.k, int)
+        if document.has_geometry:
+            parts = parts_of(document, labels, constraints.edges_only, progress)
         cells = sums.cells() if sums.column else sums.distances()
         for label, cell, count in zip(labels.texts, cells, parts.tolist(), strict=True):
             details[label] = f"{cell}, in {count:,} parts" if count > 1 else cell

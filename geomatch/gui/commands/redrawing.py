@@ -12,7 +12,7 @@ from geomatch.gui.window import Window
 from geomatch.records import ColumnId
 from geomatch.stats.labels import Label
 from geomatch.steps.redraw import Merge, Move
-from geomatch.steps.tally import ShowSums
+from geomatch.steps.show_sums import ShowSums
 from geomatch.workspace.columns import NO_CLUSTERINGS
 from geomatch.workspace.packed import Rows
 
@@ -108,7 +108,7 @@ def legend_sums(window: Window) -> None:
     steps = {ShowSums(indicator, hidden=True): "Nothing", ShowSums(indicator): "The rows"}
     steps |= {ShowSums(indicator, column): name for column, name in session.named(session.measured()).items()}
     choice = Choice(steps)
-    if tally := session.document.column(indicator).tally:
-        choice.value = ShowSums(indicator, tally.column)
+    if summed := session.document.column(indicator).summed:
+        choice.value = ShowSums(indicator, summed.column)
     about = "Each cluster's sum is shown with its distance from the mean of all clusters."
     ask_for(window, "Sums in the Legend", about, {"&Add up": choice}, lambda: session.apply(choice.chosen))

@@ -6,7 +6,7 @@ from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf
 from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
-from geomatch.workspace.columns import Tally
+from geomatch.workspace.columns import Summed
 from geomatch.workspace.document import Document
 
 
@@ -29,5 +29,5 @@ class ShowSums(Step):
     def run(self, document: Document, progress: Progress) -> Made:
         if self.of:
             document.numbers(self.of)  # refuses a column that holds none
-        tally = None if self.hidden else Tally(self.of)
-        return Made(edit=lambda current: edits.changed(current, self.indicator, tally=tally))
+        summed = None if self.hidden else Summed(self.of)
+        return Made(edit=lambda current: edits.changed(current, self.indicator, summed=summed))
