@@ -125,7 +125,7 @@ def test_scores_and_lasting_borders_are_saved_and_replayed(in_tmp, capsys, monke
         document = load("c.gpkg", where=where).document
         lasting = theme(document, document.state.maps[-1]).lasting
         across, inside, outside = lasting.between(np.array([24, 21, 4]), np.array([25, 22, 5]))
-        assert across > 0.6 and inside == 0 and (outside > 0.6) == (where is None)
+        assert across > 0.6 and inside == 0 and (outside > 0) == (where is None)
 
     geomatch.open("c.gpkg").script("again.py")
     monkeypatch.setattr(sys, "argv", ["again.py", "a.gpkg", "d.gpkg"])

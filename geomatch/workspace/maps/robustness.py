@@ -47,6 +47,10 @@ class LastingBordersMap(Map):
     scores: ColumnId
     indicator: ColumnId
 
+    @property
+    def column(self) -> ColumnId:
+        return self.indicator
+
     def inputs(self, document: Document) -> object:
         return self, document.colour_inputs()
 
