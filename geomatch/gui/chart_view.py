@@ -119,6 +119,7 @@ class ChartView(QAbstractScrollArea):
 
     def _lay_out(self) -> None:
         if self.chart is None:
+            self._picture = None
             return
         # From the size without scroll bars, or their coming and going would lay it out again without end.
         size = self.maximumViewportSize()

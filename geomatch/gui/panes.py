@@ -56,6 +56,7 @@ class Pane(QDockWidget):
         lines.addWidget(self.tabs)
         self.setTitleBarWidget(header)
         self.setWidget(self.stack)
+        self.topLevelChanged.connect(lambda: self.style().polish(self))
         self.hide()
 
     def tint(self, ink: Ink) -> None:
@@ -184,7 +185,7 @@ class Panes(QObject):
                 self.side.hide()
         window.addDockWidget(area, pane)
         pane.show()
-        height = window.height() * 2 // 7 if area == _BOTTOM else window.height() * 3 // 7
+        height = window.height() * 2 // 7 if area == _BOTTOM else window.height() // 2
         window.resizeDocks([pane], [height], Qt.Orientation.Vertical)
         return pane
 

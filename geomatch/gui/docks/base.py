@@ -6,7 +6,7 @@ from enum import Enum
 from functools import partial
 from typing import ClassVar, Generic, Self
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from geomatch.errors import Cancelled, GeomatchError
@@ -104,6 +104,8 @@ class View(QWidget, Generic[Result]):
         empty.addLayout(row(None, self._remedies, None))
         empty.addStretch(2)
         self._empty.hide()
+        self._patience = QTimer(self, singleShot=True, interval=400)
+        self._patience.timeout.connect(lambda: self._say("Working on it…"))
         session.changed.connect(self.refresh)
 
     @classmethod
@@ -147,23 +149,30 @@ class View(QWidget, Generic[Result]):
         if plan.depends_on != self._inputs:
             self._inputs = plan.depends_on
             self.latest.run(plan.work, self._succeed, self._fail)
+            self._patience.start()
 
     def refine(self, work: Work[Result]) -> None:
         """Replace an estimate when the exact result is ready. After Cancel, the estimate stays."""
         self.latest.run(work, self._succeed, lambda error: None if isinstance(error, Cancelled) else self._fail(error))
 
     def _succeed(self, result: Result) -> None:
+        self._patience.stop()
         self._empty.hide()
         self.body.show()
         self.present(result)
 
-    def _fail(self, error: BaseException) -> None:
+    def _say(self, text: str) -> None:
+        """In place of the result, which would be stale by now."""
+        self._patience.stop()
         self.body.hide()
         self._empty.show()
-        self.message.setText(message_of(error) or "This view could not be made.")
+        self.message.setText(text)
         while (item := self._remedies.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
+
+    def _fail(self, error: BaseException) -> None:
+        self._say(message_of(error) or "This view could not be made.")
         if isinstance(error, Lacking):
             for remedy in error.remedies:
                 self._remedies.addWidget(self.button_for(remedy))
