@@ -42,11 +42,13 @@ def window():
 
 
 def examples():
-    scope = {}
-    for code in re.findall(r"```python\n(.*?)```", (DOCS / "choosing.md").read_text(encoding="utf-8"), re.S):
-        exec(code, scope)
-    for name in ("first", "second", "third"):
-        (IMAGES / f"{name}.png").write_bytes(to_bytes(scope[name], ".png", 96))
+    pictures = {"choosing.md": ("first", "second", "third"), "regions.md": ("regions",)}
+    for page, names in pictures.items():
+        scope = {}
+        for code in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S):
+            exec(code, scope)
+        for name in names:
+            (IMAGES / f"{name}.png").write_bytes(to_bytes(scope[name], ".png", 96))
 
 
 if __name__ == "__main__":
