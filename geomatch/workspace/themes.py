@@ -22,6 +22,7 @@ class Theme:
 
     On a cluster map the first entries are the `labels` of the column `styled`. On a graded one they are the classes
     of `values` between `breaks`. `strength`, from 0 to 1, fades a row, and a line is drawn where `borders` changes.
+    `details` end the first lines of the legend.
     With `lasting`, a line between two rows is as strong as their link's share.
     On an overlay, the legend adds up the rows' `sizes` in a `unit`, and shapes are outlined where `outlines` changes.
     A `note` helps to read the map, and a `hint` is for the window alone.
@@ -38,6 +39,7 @@ class Theme:
     breaks: Sequence[float] = ()
     strength: np.ndarray | None = None
     borders: np.ndarray | None = None
+    details: Sequence[str] = ()
     lasting: LinkShares | None = None
     hint: str = ""
     sizes: np.ndarray | None = None
@@ -64,7 +66,8 @@ class Theme:
             share = "" if selected is None else f"{_amount(selected[i])}/"
             return f"{self.texts[i]} ({share}{_amount(self.totals[i])} {self.unit})"
         share = "" if selected is None else f"{selected[i]:,}/"
-        return f"{self.texts[i]} ({share}{self.counts[i]:,})"
+        detail = self.details[i] if i < len(self.details) else ""
+        return f"{self.texts[i]} ({share}{self.counts[i]:,})" + (f": {detail}" if detail else "")
 
     def among(self, inside: np.ndarray) -> "Theme":
         """This theme of a subset's rows on all rows, with the others greyed. `inside` is the subset's mask."""

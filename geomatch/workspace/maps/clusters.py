@@ -13,6 +13,7 @@ from geomatch.workspace.colours import NO_LABEL, UNMATCHED, colours, reference_o
 from geomatch.workspace.columns import Matching
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.base import Map
+from geomatch.workspace.sums import legend_of
 from geomatch.workspace.themes import Theme
 
 
@@ -30,13 +31,16 @@ class ClusterMap(Map):
         return self.indicator
 
     def inputs(self, document: Document) -> object:
-        return self, document.colour_inputs()
+        return self, document.colour_inputs(), document.state.weights
 
     def theme(self, document: Document, progress: Progress) -> Theme:
         matching = document.column(self.indicator).matching
         if matching and (found := _match(document, self.indicator, matching)):
             return found
         found = _clusters(document, self.indicator)
+        details, notes = legend_of(document, self.indicator, progress)
+        if notes:
+            found = replace(found, details=details, note=" · ".join(notes))
         if self.faded and (u := scoring.memberships_of(document, self.indicator)) is not None:
             least = 1 / u.shape[1]
             strength = np.nan_to_num((u.max(axis=1) - least) / (1 - least), nan=1)
