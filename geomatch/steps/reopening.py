@@ -7,9 +7,8 @@ from geomatch.errors import GeomatchError
 from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.placing import placed
 from geomatch.io.reading import Reading
-from geomatch.steps.opening import fresh_document
+from geomatch.steps.opening import fresh_document, with_named_crs
 from geomatch.workspace.document import Document, Memos
-from geomatch.workspace.state import NamedCrs
 
 
 def opened(layer: Layer, reading: Reading, original: bool = False) -> tuple[Document, list[str]]:
@@ -19,7 +18,7 @@ def opened(layer: Layer, reading: Reading, original: bool = False) -> tuple[Docu
     if layer.geometry is None:
         return document, notes
     if reading.crs and layer.crs:
-        return document.having(crs=NamedCrs(layer.crs, layer.declared_crs)), notes
+        return with_named_crs(document, reading.crs), notes
     if stored and stored.declared == layer.declared_crs:
         with suppress(GeomatchError):
             layer = placed(layer, Reading(crs=stored.named))

@@ -354,6 +354,8 @@ class Document:
             weights = self._areas(progress) if weight_by.column is None else self.numbers(weight_by.column)
             if wrong := np.count_nonzero(~(weights >= 0) | np.isinf(weights)):
                 raise GeomatchError(f"{name} cannot be a weight: it is negative or null in {counted(wrong, 'row')}.")
+            if weights.max() > np.finfo(float).max / len(weights):
+                raise GeomatchError(f"The values of {name} are too large to add up. Divide them by a common factor.")
             if not weights.any():
                 raise GeomatchError(f"{name} cannot be a weight: it is 0 in every row.")
             return weights

@@ -217,3 +217,15 @@ def test_a_result_of_several_tables_prints_as_tables_and_labels_stay_text(grid):
     found = geomatch.validate(grid.assign(CL=grid.CLa.map({1: "<b>west", 2: "east"})), "CL", ["u"])
     assert found._repr_html_().count("<table") == 3 and "&lt;b&gt;west" in found._repr_html_()
     assert ".clusters" in repr(found) and len(repr(found).splitlines()) < 45
+
+
+def test_enormous_weights_work_until_they_cannot_be_added(grid):
+    plain = geomatch.compare(grid, weight_by="pop")["nid"]
+    assert np.allclose(geomatch.compare(grid.assign(w=grid["pop"] * 1e300), weight_by="w")["nid"], plain)
+    with pytest.raises(GeomatchError, match="too large to add up"):
+        geomatch.match(grid.assign(w=grid["pop"] * 1e305), "CLa", "CLb", 1, weight_by="w")
+
+
+def test_a_crs_that_is_named_later_reaches_the_script(grid, tmp_path):
+    geomatch.save(grid, tmp_path / "a.gpkg")
+    assert "crs='2263'" in geomatch.open(tmp_path / "a.gpkg", crs=2263).script()
