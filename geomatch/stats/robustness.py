@@ -17,6 +17,7 @@ from geomatch.stats.labels import Labels
 STABLE, DISSOLVED = 0.75, 0.5
 _SWAPPED = 0.2
 _NOISE_SETS = 4
+_WIDE_MARGIN = 0.2
 
 Disturbance = Literal["bootstrap", "distinct", "neighbours"]
 Rerun = Callable[[np.ndarray, int, Progress], Labels]
@@ -152,10 +153,12 @@ def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
 def beyond_noise(found: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
     """Whether the clustering as a whole, and each of its clusters, lasts clearly better than noise does.
 
-    Clearly is with less than half the loss, and better than every set of noise. A cluster of a clustering that is not
-    must have less than a quarter of the loss, since the best of several looks good by luck.
+    Clearly is better than every set of noise, and either by a wide margin or with less than half the usual loss. A
+    cluster needs less than half the loss too, or a quarter where the whole fails, since the best of several looks
+    good by luck.
     """
-    whole = found.ari > noise.best_ari and 1 - found.ari < (1 - noise.ari) / 2
+    lead = found.ari - noise.best_ari
+    whole = lead > _WIDE_MARGIN or (lead > 0 and 1 - found.ari < (1 - noise.ari) / 2)
     return whole, 1 - found.jaccard < (1 - noise.jaccard) / (2 if whole else 4)
 
 

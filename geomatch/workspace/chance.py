@@ -193,7 +193,7 @@ def _check_subset(document: Document, columns: Sequence[ColumnId]) -> None:
 def _basis(document: Document) -> str:
     if not document.has_geometry:
         return "This table has no map, so chance is that of shuffled labels. On a map it would be higher."
-    if getattr(document, "is_overlay", False):
+    if document.is_overlay:
         return "Chance is what these clusterings score when redrawn at random on a lattice over the overlay."
     return "Chance is what these clusterings score when redrawn at random on this map."
 
@@ -208,7 +208,7 @@ def _ground(document: Document, weight_by: Weighting | None, draws: int, progres
         if not document.has_geometry:
             return Ground(len(document), weights=weights, draws=draws)
         shapes = document.shapes(progress.part(0.2, 0.4))
-        if not getattr(document, "is_overlay", False):
+        if not document.is_overlay:
             return map_ground(shapes, document.graph(progress.part(0.4, 0.9)), weights, draws, progress.part(1, 1))
         if weights is None:
             raise NoChance("Counts of an overlay's pieces say nothing about the ground. Weight the rows by area.")

@@ -51,7 +51,7 @@ class ClusterScore:
             return "dissolved"
         if self.jaccard.value < STABLE:
             return "doubtful"
-        return "stable" if self.is_finding else "stable, but like noise"
+        return "stable" if self.is_finding else "stable, but near noise"
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,7 @@ class Robustness(Outcome):
     def summary(self, name: str) -> str:
         """What was done and found, in two sentences."""
         failed = f" ({self.failed:,} failed)" if self.failed else ""
-        verdict = (
-            "clearly beyond noise" if self.ari.beyond_noise else "not clearly beyond noise, so no sign of structure"
-        )
+        verdict = "clearly beyond noise" if self.ari.beyond_noise else "not clearly beyond noise"
         return (
             f"{name} was rerun {counted(self.runs, 'time')}{failed} {_DISTURBED[self.disturbance]}. Its mean ARI with "
             f"the reruns is {decimals(self.ari.value)}, where noise gets {decimals(self.ari.noise)}: {verdict}."

@@ -12,7 +12,7 @@ from geomatch import GeomatchError
 from geomatch.api.source import load
 from geomatch.cli.main import main
 from geomatch.workspace.maps.base import theme
-from tests.support import grid_frame, squares
+from tests.support import cells, grid_frame, squares
 
 FIGURES = ["ari_chance", "ari_low", "ari_high", "ari_p", "nid_chance", "nid_p"]
 
@@ -147,3 +147,14 @@ def test_the_boundary_silhouette_is_a_mean_over_the_border_rows():
     assert found.overall["boundary_sil"] == pytest.approx(found.rows["boundary_sil"][on_border].mean())
     assert (found.rows["boundary_sil"][~on_border] == 0).all()
     assert (found.rows["boundary_sil"] < 0).tolist() == (frame["x"] == 5).tolist()
+
+
+def test_an_overlay_has_the_chance_level_of_its_ground():
+    zones = gpd.GeoDataFrame({"CLa": range(12)}, geometry=cells(12), crs=32632)
+    shifted = zones.rename(columns={"CLa": "CLb"}).set_geometry(zones.translate(8, 8))
+    pieces = geomatch.overlay(zones, shifted)
+    found = geomatch.compare(pieces, "CLa,CLb", draws=19)
+    assert found["ari"].iloc[0, 1] > 0.85
+    assert 0.3 < found["ari_chance"].iloc[0, 1] < 0.45
+    assert "lattice" in found.attrs["chance_notes"][0]
+    assert geomatch.compare(pieces, "CLa,CLb", weight_by="none", chance=True)["ari_p"].isna().all(axis=None)

@@ -16,13 +16,13 @@ def test_chance_levels_follow_the_indices_with_the_mapped_pair_first(ui, monkeyp
     ui.menu("sample_ceara")
     view = ui.view("agreement")
     assert drawn == [0, 1, 28]
-    assert view.line.text().startswith("CLskat and CLkm: ARI 0.")
+    assert view.line.text().startswith("CLskat and CLkm\nARI 0.")
     assert "; chance gives 0.0" in view.line.text()
     assert "Hatched: within chance" in view.matrices[0].reading.text()
 
     chart = view.matrices[0].chart
     ui.click(chart.viewport(), ui.spot(chart, "CLschc and CLred"))
-    assert "CLschc and CLred: ARI 0.910; chance gives 0.1" in view.line.text()
+    assert "CLschc and CLred\nARI 0.910; chance gives 0.1" in view.line.text()
     assert drawn[3:] == [28]
     ui.press("See Chance", view)
     assert ui.in_front("chance")

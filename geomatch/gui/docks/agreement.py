@@ -132,7 +132,8 @@ class AgreementView(View[_Found]):
             chart = agreement_chart(found, index, self._pair())
             matrix.title.show_text(chart.title)
             matrix.reading.setText(chart.note)
-            matrix.summary.setText("\n".join(found.summary(index)) if len(found.names) > 2 else "")
+            summary = replace(found, chances=None).summary(index)
+            matrix.summary.setText("\n".join(summary) if len(found.names) > 2 else "")
             matrix.summary.setVisible(len(found.names) > 2)
             matrix.chart.present(chart)
         low, high, typical = found.n.min(), found.n.max(), found.most_typical()
@@ -142,7 +143,7 @@ class AgreementView(View[_Found]):
     def _describe_pair(self, staged: _Found) -> None:
         found, index = staged.comparison, next(iter(staged.comparison.matrices))
         i, j = map(found.columns.index, staged.pair)
-        lines = [f"{found.names[i]} and {found.names[j]}: {INDICES[index].title} {found.line(index, i, j)}"]
+        lines = [f"{found.names[i]} and {found.names[j]}", f"{INDICES[index].title} {found.line(index, i, j)}"]
         if found.chances and (reason := found.chances.reason(*staged.pair)):
             lines.append(f"No chance level: {reason}")
         elif found.chances and not staged.document.has_geometry:

@@ -10,6 +10,7 @@ from geomatch.render.charts.drawing import Chart, Drawing, Hit, Rect, Room, Text
 from geomatch.render.charts.grid import Axis, Grid, heat
 from geomatch.render.ink import SELECTED, mixed
 from geomatch.stats.agreement import INDICES
+from geomatch.stats.chance import CHANCE_INDICES
 from geomatch.workspace.comparison import Comparison
 
 
@@ -46,17 +47,18 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
         return drawing
 
     size = 100 + (22 + 6 * len(widest)) * len(names), 60 + 26 * len(names)
-    return Chart(
-        found.title(index), " ".join([found.reading(index), *_key(found, index, len(within) // 2)]), draw, size
-    )
+    return Chart(found.title(index), _note(found, index, len(within) // 2), draw, size)
 
 
-def _key(found: Comparison, index: str, within: int) -> list[str]:
-    pairs = list(combinations(range(len(found.names)), 2))
+def _note(found: Comparison, index: str, within: int) -> str:
+    """How to read the chart. The map's own chance levels take the place of what is said of chance in general."""
+    reading, pairs = found.reading(index), list(combinations(range(len(found.names)), 2))
+    if found.chances and index in CHANCE_INDICES and (index != "ari" or found.shuffled is None):
+        reading = f"{reading.partition('. ')[0].rstrip('.')}."
     drawn = sum(found.level(index, *pair) is not None for pair in pairs)
     if within:
-        return [f"Hatched: within chance, {within:,} of {counted(drawn, 'pair')}."]
-    return ["No pair is within chance."] if drawn == len(pairs) > 1 else []
+        return f"{reading} Hatched: within chance, {within:,} of {counted(drawn, 'pair')}."
+    return f"{reading} No pair is within chance." if drawn == len(pairs) > 1 else reading
 
 
 def _hatched(grid: Grid, i: int, j: int, text: str) -> None:

@@ -63,5 +63,6 @@ class LastingBordersMap(Map):
             title=f"Lasting borders of {document.name(self.indicator)}",
             note="The stronger a line, the more reruns put its two sides apart",
             strength=np.full(len(document), _PALE),
+            outlines=np.zeros(len(document), np.int32),
             lasting=apart if inside is None else apart.within(inside),
         )

@@ -1,0 +1,83 @@
+"""Chance levels and boundary silhouettes: python -m benchmarks.chance [LAYER]
+
+LAYER defaults to 33,000 generated polygons. Each of our runs starts with nothing remembered, so it finds the neighbours.
+"""
+
+import sys
+import warnings
+from dataclasses import replace
+from itertools import combinations
+
+import geopandas as gpd
+import numpy as np
+from esda import boundary_silhouette
+from libpysal.weights import Queen
+from scipy.spatial import KDTree
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks.common import frame, report, timed
+from geomatch.api.source import load
+from geomatch.workspace.boundary import boundary_scores
+from geomatch.workspace.chance import chances
+from geomatch.workspace.document import Memos
+from geomatch.workspace.recipe import Recipe
+
+DRAWS = 199
+NAMES = [f"CL{i + 1}" for i in range(8)]
+
+
+def with_indicators(path):
+    """A layer with eight patchy clusterings of its own."""
+    layer, rng = gpd.read_file(path)[["geometry"]], np.random.default_rng(0)
+    xy = layer.bounds.to_numpy()[:, :2]
+    for name in NAMES:
+        rough = xy + rng.normal(0, 0.02, xy.shape) * np.ptp(xy, axis=0)
+        layer[name] = KDTree(xy[rng.choice(len(xy), 12, replace=False)]).query(rough)[1] + 1
+    return layer
+
+
+def afresh(document):
+    return replace(document, memos=Memos(len(document)))
+
+
+def chance_time(layer, repeat):
+    document = load(layer).document
+    return timed(lambda: chances(afresh(document), document.find_all(NAMES), draws=DRAWS), repeat)
+
+
+def shuffled(layer):
+    rng = np.random.default_rng(0)
+    for a, b in combinations([layer[name].to_numpy() for name in NAMES], 2):
+        for _ in range(DRAWS):
+            adjusted_rand_score(a, rng.permutation(b))
+
+
+def boundaries():
+    layer, variables = frame(5000), [f"x{i + 1}" for i in range(5)]
+    document = load(layer).document
+    indicator, recipe = document.find("CL1"), Recipe(tuple(document.find_all(variables)))
+    x = ((layer[variables] - layer[variables].mean()) / layer[variables].std()).to_numpy()
+    weights, results = Queen.from_dataframe(layer, use_index=False), {}
+
+    def ours():
+        results["ours"] = boundary_scores(afresh(document), indicator, recipe).rows["boundary_sil"]
+
+    def theirs():
+        with np.errstate(), warnings.catch_warnings(action="ignore"):
+            results["esda"] = boundary_silhouette(x, layer["CL1"].to_numpy(), weights)
+
+    report("Boundary silhouettes of 5,000 polygons; esda, given its weights", timed(ours, 5), timed(theirs, 1), 50)
+    np.testing.assert_allclose(results["ours"], results["esda"], atol=1e-7)
+
+
+def main():
+    layer = with_indicators(sys.argv[1]) if sys.argv[1:] else frame(33_000)
+    what = f"Chance levels of 8 indicators on {len(layer):,} rows; scikit-learn's ARI of {DRAWS} shuffles a pair"
+    report(what, chance_time(layer, 3), timed(lambda: shuffled(layer), 1), 10)
+    boundaries()
+    small, large = chance_time(frame(100_000, 4), 3), chance_time(frame(1_000_000, 4), 1)
+    print(f"Chance levels at a million rows: {large:.1f} s, {large / small:.1f}× the time at 100,000 (at most 12)")
+
+
+if __name__ == "__main__":
+    main()
