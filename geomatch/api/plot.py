@@ -22,6 +22,7 @@ from geomatch.names import find_name
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.flow import flow_chart
+from geomatch.render.charts.outcomes import outcome_chart
 from geomatch.render.charts.portrait import KINDS, portrait_chart
 from geomatch.render.charts.silhouette import silhouette_chart
 from geomatch.render.charts.sweep import curves_chart
@@ -29,6 +30,7 @@ from geomatch.render.charts.tradeoff import tradeoff_chart
 from geomatch.render.figures import chart_panel
 from geomatch.render.scatter_figure import scatter_panel
 from geomatch.steps.tradeoff import several_values
+from geomatch.workspace import outcomes as judging
 from geomatch.workspace import scoring
 from geomatch.workspace.colours import PALETTES, side_by_side
 from geomatch.workspace.comparison import indicators_or_default
@@ -42,7 +44,7 @@ from geomatch.workspace.maps.silhouettes import SilhouetteMap
 from geomatch.workspace.maps.stability import StabilityMap
 from geomatch.workspace.profiles import needed_variables, profile
 from geomatch.workspace.recipe import Recipe
-from geomatch.workspace.scatter import component_scatter, variable_scatter
+from geomatch.workspace.scatter import scatter_of
 from geomatch.workspace.themes import CLASSES
 from geomatch.workspace.tradeoff import Tradeoff
 
@@ -204,6 +206,24 @@ def profiles(
     return plot.charts(*(portrait_chart(document, found, kind) for kind in kinds))
 
 
+def outcomes(
+    data: Data | None,
+    indicator: str | None = None,
+    outcomes: Names = (),
+    *,
+    weight_by: str | None = None,
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """How much of each of the `outcomes` the clusters explain, against the chance level."""
+    plot = Plot(data, options, named=[indicator and [indicator]])
+    document, column = plot.document, partition_of(plot.source, indicator, None, None)
+    if not (chosen := document.find_all(outcomes) or judging.chosen_outcomes(document)):
+        raise GeomatchError("There is no outcome to show. Name some with `outcomes=`.")
+    return plot.charts(
+        outcome_chart(judging.outcomes(document, column, chosen, plot.source.weighting(weight_by), plot.progress))
+    )
+
+
 def scatter(
     data: Data | None,
     x: str | None = None,
@@ -223,13 +243,11 @@ def scatter(
     if (x is None) != (y is None):
         raise GeomatchError("Give both `x=` and `y=`, or neither for the principal components.")
     if x is not None:
-        found = variable_scatter(document, document.find(x), document.find(y), plot.progress)
+        found = scatter_of(document, (document.find(x), document.find(y)), None, plot.progress)
     elif chosen := document.find_all(variables):
-        found = component_scatter(document, Recipe(tuple(chosen)), plot.progress)
-    elif column:
-        found = component_scatter(document, scoring.needed_recipe(document, column), plot.progress)
+        found = scatter_of(document, (1, 2), Recipe(tuple(chosen)), plot.progress)
     else:
-        raise GeomatchError("There is nothing to plot. Give `x=` and `y=`, or `variables=`.")
+        found = scatter_of(document, (1, 2), column and scoring.usable_recipe(document, column), plot.progress)
     colouring = theme(document, ClusterMap(column) if column else PlainMap(), plot.progress)
     return plot.draw([scatter_panel(found, colouring, plot.mask)])
 

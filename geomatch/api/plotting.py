@@ -16,11 +16,9 @@ from geomatch.records import ColumnId, record_from_plain
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.figures import Panel, chart_panel, figure_of
 from geomatch.render.layout import MM_PER_INCH, Layout
-from geomatch.render.map_figure import map_panels
-from geomatch.render.maps.scene import Scene
+from geomatch.render.map_figure import document_panels
 from geomatch.workspace.curves import Curves, Point, Series
 from geomatch.workspace.document import Document
-from geomatch.workspace.maps.base import theme
 from geomatch.workspace.state import MapSpec
 
 
@@ -104,11 +102,7 @@ class Plot(Paper):
         """The figure of these maps. Under a subset, they show its rows alone."""
         if not specs:
             raise GeomatchError("Name at least one column to map.")
-        document, mask, inside = self.document.narrowed(), self.mask, self.document.inside
-        themes = [theme(document, spec, self.progress) for spec in specs]
-        if mask is not None and inside is not None:
-            mask = mask[inside]
-        return self.draw(map_panels(Scene(document.shapes(self.progress)), themes, selected=mask))
+        return self.draw(document_panels(self.document, specs, (), self.mask, self.progress))
 
 
 def curves_of(result: pd.DataFrame) -> Curves:

@@ -1,5 +1,6 @@
 """The HTML report."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
@@ -8,8 +9,14 @@ from geomatch.api.source import Data, Names, Options, load
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
 from geomatch.io import files
-from geomatch.render.report import report_html
-from geomatch.steps.catalogue import how_made
+from geomatch.progress import SILENT, Progress
+from geomatch.records import ColumnId, columns_in
+from geomatch.render.report import Contents, report_html
+from geomatch.steps.narrative import methods
+from geomatch.workspace.comparison import indicators_or_default
+from geomatch.workspace.document import Document
+from geomatch.workspace.outcomes import chosen_outcomes
+from geomatch.workspace.state import Weighting
 
 
 def report(
@@ -17,7 +24,9 @@ def report(
     output: Output = "report.html",
     indicators: Names | None = None,
     *,
+    title: str | None = None,
     variables: Names | None = None,
+    outcomes: Names | None = None,
     memberships: Names | None = None,
     fuzzifier: float | None = None,
     standardize: str | None = None,
@@ -26,7 +35,10 @@ def report(
     overwrite: bool = False,
     **options: Unpack[Options],
 ) -> Path:
-    """Write one self-contained page with maps, agreement, cross-tables, stability and validity."""
+    """Write one page that stands alone: maps, profiles, `outcomes`, agreement against chance, validity and methods.
+
+    It has the robustness of each clustering for which that was run.
+    """
     path = files.destination(output)
     if path.suffix.lower() not in (".html", ".htm"):
         raise GeomatchError(f"A report is a web page, so {path.name} must end in .html.")
@@ -37,7 +49,24 @@ def report(
         fuzzy = partition_of(source, None, memberships, fuzzifier)
         columns = columns and [*columns, fuzzy]
     source.judge_on(variables, standardize)
-    document = source.document
-    made = {variable: how_made(document, variable) for variable in document.variables}
-    html = report_html(document, columns, source.weighting(weight_by), sample_rows, made, source.progress)
-    return files.publish(html.encode(), path, overwrite, document.input_paths)
+    outcome_columns = None if outcomes is None else source.document.find_all(outcomes)
+    weighting = source.weighting(weight_by)
+    html = report_page(source.document, columns, weighting, sample_rows, outcome_columns, title, source.progress)
+    return files.publish(html.encode(), path, overwrite, source.document.input_paths)
+
+
+def report_page(
+    document: Document,
+    indicators: Sequence[ColumnId] | None,
+    weight_by: Weighting | None,
+    sample: int | None = None,
+    outcomes: Sequence[ColumnId] | None = None,
+    title: str | None = None,
+    progress: Progress = SILENT,
+) -> str:
+    """The report as text. The `indicators` and the `outcomes` default to the document's."""
+    columns = indicators_or_default(document, indicators, 1, "A report")
+    outcomes = chosen_outcomes(document) if outcomes is None else outcomes
+    shown = [*document.related(columns), *outcomes, *columns_in(weight_by)]
+    contents = Contents(columns, outcomes, weight_by, sample, title, methods(document, shown))
+    return report_html(document, contents, progress)

@@ -5,36 +5,41 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from geomatch.geometry.shapes import Shapes
+from geomatch.progress import SILENT, Progress
 from geomatch.render.charts.drawing import LINE, Mark, Rect, Room, Shape, Text, moved, text_width
 from geomatch.render.charts.legend import NO_LEGEND, Entry, Legend, column_width, legend
-from geomatch.render.figures import Body, Panel, figure_of
+from geomatch.render.figures import Body, Panel
 from geomatch.render.ink import LIGHT
-from geomatch.render.layout import AUTOMATIC, Layout
 from geomatch.render.map_artist import MapArtist, background_of
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.printing import overprint
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scale import scale_bar
-from geomatch.render.maps.scene import Scene
+from geomatch.render.maps.scene import Scene, scene_of
 from geomatch.render.sheet import Sheet
-from geomatch.workspace.state import Box
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.base import theme as theme_of
+from geomatch.workspace.state import Box, MapSpec
 from geomatch.workspace.themes import Theme
 
 _GAP = 8
 
 
-def map_figure(
-    shapes: Shapes,
-    themes: Sequence[Theme],
+def document_panels(
+    document: Document,
+    specs: Sequence[MapSpec],
     viewports: Sequence[Box | None] = (),
     selected: np.ndarray | None = None,
-    layout: Layout = AUTOMATIC,
-) -> Figure:
-    """One figure of the panels of `map_panels`."""
-    return figure_of(map_panels(Scene(shapes), themes, viewports, selected), layout)
+    progress: Progress = SILENT,
+) -> list[Panel]:
+    """These maps of a document, as `map_panels` draws them. Under a subset, they show its rows alone."""
+    inner = document.narrowed()
+    themes = [theme_of(inner, spec, progress.step(i, len(specs))) for i, spec in enumerate(specs)]
+    if selected is not None and document.inside is not None:
+        selected = selected[document.inside]
+    return map_panels(scene_of(inner, progress), themes, viewports, selected)
 
 
 def map_panels(

@@ -1,138 +1,190 @@
-"""One self-contained HTML page on a layer's clusterings."""
+"""One HTML page on a layer's clusterings, which needs no other file and explains what it shows."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
 
 import jinja2
-import numpy as np
 
 from geomatch.folders import bundled
-from geomatch.formatting import decimals, number
 from geomatch.progress import SILENT, Progress
-from geomatch.records import ColumnId
-from geomatch.render import figures
-from geomatch.render.charts.grid import heat
-from geomatch.render.ink import LIGHT, readable_on
-from geomatch.render.map_figure import map_figure
-from geomatch.stats.agreement import INDICES
-from geomatch.stats.arranged import arranged
-from geomatch.workspace.comparison import Comparison, comparison, indicators_or_default, weighted, weighting_name
+from geomatch.records import ColumnId, columns_in
+from geomatch.render import report_tables as tables
+from geomatch.render.charts.boxes import box_chart
+from geomatch.render.charts.profile import Shown
+from geomatch.render.figures import Panel, chart_panel, figure_of, to_bytes
+from geomatch.render.layout import MM_PER_INCH, Layout
+from geomatch.render.map_figure import document_panels
+from geomatch.render.report_tables import MOST_CLUSTERS, Table
+from geomatch.stats.ground import DRAWS
+from geomatch.version import VERSION
+from geomatch.workspace.chance import chances
+from geomatch.workspace.colours import cluster_colours, side_by_side
+from geomatch.workspace.comparison import Comparison, comparison, weighted, weighting_name
 from geomatch.workspace.document import Document
-from geomatch.workspace.maps.base import theme
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.maps.disagreement import DisagreementMap
 from geomatch.workspace.maps.stability import StabilityMap
+from geomatch.workspace.outcomes import outcomes
+from geomatch.workspace.profiles import STATISTICS, describing, profile
+from geomatch.workspace.robustness import latest_robustness
 from geomatch.workspace.state import MapSpec, Weighting
-from geomatch.workspace.validation import MEASURES, overall_keys, validation
+from geomatch.workspace.validation import MEASURES, validation
 
-_MOST_CLUSTERS = 60
+# 900 pixels in a browser, with half as many again for dense screens and print.
+_PAGE = Layout(width=238, dpi=144, text_size=9.5)
+_TALLEST_MAP = 200
+_MOST_BOXES = 400
 
 
-def report_html(
-    document: Document,
-    indicators: str | Sequence[object] | None = None,
-    weight_by: Weighting | None = None,
-    sample: int | None = None,
-    made: Mapping[ColumnId, str] | None = None,
-    progress: Progress = SILENT,
-) -> str:
-    """The page on these indicators. `made` says in words how each variable was made."""
-    columns = indicators_or_default(document, indicators, 1, "A report")
-    names = [document.name(column) for column in columns]
-    document = document if document.state.reference in columns else document.having(reference=columns[0])
-    found = (
-        comparison(document, columns, weight_by=weight_by, progress=progress.part(0, 0.1)) if len(names) > 1 else None
-    )
+@dataclass(frozen=True)
+class Contents:
+    """What a report is about. `sample` rows estimate the silhouettes, and `methods` has a paragraph for each step."""
+
+    indicators: Sequence[ColumnId]
+    outcomes: Sequence[ColumnId] = ()
+    weight_by: Weighting | None = None
+    sample: int | None = None
+    title: str | None = None
+    methods: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`png` is in base 64."""
+
+    title: str
+    png: str
+
+
+@dataclass(frozen=True)
+class Portrait:
+    """The section on one clustering. `more` and `boxes` are folded away."""
+
+    name: str
+    map: Picture | None
+    tables: list[Table]
+    more: list[Table]
+    boxes: Picture | None
+
+
+def report_html(document: Document, contents: Contents, progress: Progress = SILENT) -> str:
+    """The page."""
+    columns, weight_by = contents.indicators, contents.weight_by
+    if document.state.reference not in columns:
+        document = side_by_side(document, columns).having(maps=document.state.maps)
+    found = _compared(document, contents, progress.part(0, 0.25)) if len(columns) > 1 else None
     results = [
-        validation(document, column, sample, progress=progress.part(0.1, 0.5).step(i, len(names)))
+        validation(document, column, contents.sample, progress=progress.part(0.25, 0.5).step(i, len(columns)))
         for i, column in enumerate(columns)
     ]
-    specs: list[MapSpec] = [ClusterMap(column) for column in columns]
-    specs += [
-        spec
-        for spec in document.state.maps
-        if isinstance(spec, DisagreementMap) or document.role(spec.column) == "match"
+    portraits = [
+        _portrait(document, column, contents, progress.part(0.5, 0.9).step(i, len(columns)))
+        for i, column in enumerate(columns)
     ]
-    specs += [StabilityMap(tuple(columns))] if found else []
-    maps = []
-    for i, spec in enumerate(specs if document.has_geometry else []):
-        part = progress.part(0.5, 1).step(i, len(specs))
-        part.update(0, "Drawing the report's maps")
-        shown = theme(document, spec, part)
-        png = figures.to_bytes(map_figure(document.shapes(), [shown]), "png", 144)
-        maps.append({"title": shown.title, "png": base64.b64encode(png).decode()})
+    keys = tables.validity_keys(document, results)
+    explained = {*keys, *(key for result in results for key in tables.cluster_keys(document, result))}
+    pairs = _main_pairs(document, found) if found else {}
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     return environment.from_string((bundled("resources") / "report.html").read_text(encoding="utf-8")).render(
+        title=contents.title or f"Clusterings of {document.layer.name}",
+        version=VERSION,
         layer=document.layer.name,
-        rows=f"{len(document):,}",
-        names=names,
-        stability=maps.pop() if maps and found else None,
-        maps=maps,
-        matrices=[_matrix(found, index) for index in found.matrices] if found else [],
-        typical=found and found.most_typical(),
-        common=found and [f"{count:,}" for count in sorted({found.n.min(), found.n.max()})],
-        crosstabs=[_crosstab(document, *pair, why, weight_by) for pair, why in _main_pairs(document, found).items()]
-        if found
-        else [],
+        rows=len(document),
+        subset=document.state.subset,
+        portraits=portraits,
+        described=any(describing(document, column) for column in columns),
+        outcomes=bool(contents.outcomes),
+        found=found,
+        agreement=_agreement(found) if found else [],
+        crosstabs=[tables.crosstab_table(document, pair, why, weight_by) for pair, why in pairs.items()],
+        differences=_differences(document, columns, progress.part(0.9, 1)),
         weighted=weighted(weighting_name(document, weight_by)),
+        validity=tables.validity_table(document, results),
+        remarks=[
+            f"{result.name}, {MEASURES[key].title}. {result.remark(key)}"
+            for result in results
+            for key in keys
+            if result.remark(key) and tables.is_telling(document, result, key)
+        ],
+        by_cluster=[tables.cluster_validity_table(document, result) for result in results],
+        measures=[measure for key, measure in MEASURES.items() if key in explained],
         results=results,
-        keys=overall_keys(results),
-        measures=MEASURES,
-        most=_MOST_CLUSTERS,
+        has_map=document.has_geometry,
+        draws=DRAWS,
         weights=document.weights().name if "join_count_ratio" in results[0].scores.overall else None,
         ignored={document.name(c): sorted(document.style(c).ignored) for c in columns if document.style(c).ignored},
-        made={document.name(column): text for column, text in (made or {}).items() if column in columns},
+        methods=contents.methods,
+        imported=[document.name(column) for column in columns if document.origin(column) is None],
     )
 
 
-def _cell(text: str, strength: float) -> dict[str, str]:
-    fill = heat(strength, LIGHT) if strength > 0 else LIGHT.paper
-    return {"text": text, "style": f"background:{fill};color:{readable_on(fill)}"}
+def _compared(document: Document, contents: Contents, progress: Progress) -> Comparison:
+    columns, weight_by = contents.indicators, contents.weight_by
+    found = comparison(document, columns, weight_by=weight_by, progress=progress.part(0, 0.2))
+    return replace(found, chances=chances(document, columns, weight_by, progress=progress.part(0.2, 1)))
 
 
-def _matrix(found: Comparison, index: str) -> dict[str, Any]:
-    cells = [
-        [_cell(decimals(value), strength) for value, strength in zip(*row, strict=True)]
-        for row in zip(found.matrices[index], found.closeness(index), strict=True)
-    ]
-    note = " ".join([INDICES[index].reading, *(line + "." for line in found.summary(index))])
-    return {
-        "title": found.title(index),
-        "note": note,
-        "corner": "",
-        "rows": found.names,
-        "columns": found.names,
-        "cells": cells,
-    }
+def _agreement(found: Comparison) -> list[Table]:
+    return [*(tables.matrix_table(found, index) for index in found.matrices), tables.chance_table(found)]
 
 
-def _main_pairs(document: Document, found: Comparison) -> dict[tuple[str, str], str]:
-    pairs = {frozenset((a, b)): ((a, b), f"The {key} pair by ARI.") for key, (a, b, _) in found.extremes("ari").items()}
-    mapped = [
-        document.name(spec.column) for spec in document.state.maps if spec.column and spec.column in found.columns
-    ]
-    for pair in combinations(found.names if len(found.names) < 4 else list(dict.fromkeys(mapped))[:2], 2):
-        pairs.setdefault(frozenset(pair), (pair, ""))
-    return {pair: why if len(found.names) > 2 else "" for pair, why in pairs.values()}
+def _picture(panel: Panel, tallest: float | None = None) -> Picture:
+    figure = figure_of([panel], _PAGE)
+    if tallest and figure.get_figheight() * MM_PER_INCH > tallest:
+        figure = figure_of([panel], replace(_PAGE, height=tallest))
+    return Picture(panel.title, base64.b64encode(to_bytes(figure, "png")).decode())
 
 
-def _crosstab(document: Document, a: str, b: str, why: str, weight_by: Weighting | None) -> dict[str, Any]:
-    origin, target = document.find(a), document.find(b)
-    found = arranged(document.crosstab(origin, target, weight_by), most=_MOST_CLUSTERS)
-    down, across, most = document.cluster_names(origin), document.cluster_names(target), found.sizes.max(initial=0) or 1
-    cells = [[_cell(number(size), (size / most) ** 0.6) for size in row] for row in found.sizes]
-    for row, code in zip(cells, found.rows.tolist(), strict=True):
-        partner, jaccard = found.partners.get(code, (None, np.nan))
-        row += [_cell("" if partner is None else across[partner], 0), _cell(decimals(jaccard), 0)]
-    return {
-        "title": f"{a} by {b}{weighted(weighting_name(document, weight_by))}",
-        "note": f"{why} On {found.table.n:,} rows.{found.cut}".strip(),
-        "corner": f"{a} \\ {b}",
-        "rows": [down[code] for code in found.rows],
-        "columns": [*(across[code] for code in found.columns), "Best partner", "Jaccard"],
-        "cells": cells,
-    }
+def _map(document: Document, spec: MapSpec, progress: Progress) -> Picture:
+    progress.update(0, "Drawing the report's maps")
+    return _picture(document_panels(document, [spec], progress=progress)[0], _TALLEST_MAP)
+
+
+def _portrait(document: Document, indicator: ColumnId, contents: Contents, progress: Progress) -> Portrait:
+    name, tints = document.name(indicator), cluster_colours(document, indicator)
+    found = profile(document, indicator, describing(document, indicator), contents.weight_by, progress.part(0, 0.2))
+    shown = Shown(found, tints, MOST_CLUSTERS)
+    main, more, boxes = [tables.cluster_table(shown)], [], None
+    if found.variables:
+        means, *more = (tables.profile_table(shown, key, title) for key, title in STATISTICS.items())
+        main.append(replace(means, note="Red lies above the overall mean, and blue below."))
+        if len(found.variables) * found.labels.k <= _MOST_BOXES:
+            boxes = _picture(chart_panel(box_chart(document, found)))
+    if contents.outcomes:
+        others = outcomes(document, indicator, contents.outcomes, contents.weight_by, progress.part(0.2, 0.6))
+        of_outcomes = Shown(others.profile, tints, MOST_CLUSTERS)
+        main += [tables.outcome_table(others), tables.profile_table(of_outcomes, "means", "Means of the outcomes")]
+    if robustness := latest_robustness(document, indicator):
+        main.append(tables.robustness_table(robustness, name))
+    picture = _map(document, ClusterMap(indicator), progress.part(0.6, 1)) if document.has_geometry else None
+    return Portrait(name, picture, main, more, boxes)
+
+
+def _differences(document: Document, columns: Sequence[ColumnId], progress: Progress) -> list[Picture]:
+    """The stability map, and the document's own match and disagreement maps of these clusterings."""
+    if not document.has_geometry or len(columns) < 2:
+        return []
+    specs: list[MapSpec] = [StabilityMap(tuple(columns))]
+    for spec in document.state.maps:
+        matching = document.column(spec.column).matching if spec.column else None
+        pair = columns_in(replace(spec, borders=None) if isinstance(spec, DisagreementMap) else matching)
+        if pair and set(pair) <= set(columns):
+            specs.append(spec)
+    return [_map(document, spec, progress.step(i, len(specs))) for i, spec in enumerate(specs)]
+
+
+def _main_pairs(document: Document, found: Comparison) -> dict[tuple[ColumnId, ...], str]:
+    """The pairs whose cross-tables are shown, each with the reason where one is called for."""
+    pairs: dict[tuple[ColumnId, ...], str] = {}
+    if len(found.columns) > 2:
+        for key, (a, b, _) in found.extremes("ari").items():
+            pairs.setdefault((document.find(a), document.find(b)), f"The {key} pair by ARI.")
+    mapped = [spec.column for spec in document.state.maps if spec.column and spec.column in found.columns]
+    for pair in combinations(found.columns if len(found.columns) < 4 else list(dict.fromkeys(mapped))[:2], 2):
+        if pair[::-1] not in pairs:
+            pairs.setdefault(pair, "")
+    return pairs

@@ -16,6 +16,8 @@ from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.scoring import space_of
 from geomatch.workspace.values import spread
 
+# A variable, or the number of a principal component.
+Axis = ColumnId | int
 _WKB_POINT = np.dtype([("little_endian", "u1"), ("kind", "<u4"), ("xy", "<f8", 2)])
 
 
@@ -31,17 +33,12 @@ class Scatter:
     low: np.ndarray
     span: np.ndarray
 
-    @property
-    def drawn(self) -> np.ndarray:
-        """Which rows have a point."""
-        return np.asarray(~np.isnan(self.points.centres[:, 0]))
-
     def values(self, x: float, y: float) -> np.ndarray:
         """The two values that a place in the unit square stands for."""
         return np.asarray(self.low + self.span * (x, y))
 
 
-def scatter_of(xy: np.ndarray, titles: tuple[str, str], progress: Progress = SILENT) -> Scatter:
+def _placed(xy: np.ndarray, titles: tuple[str, str], progress: Progress = SILENT) -> Scatter:
     """The scatter of an array with two columns."""
     known = np.isfinite(xy).all(axis=1)
     if not known.any():
@@ -62,18 +59,38 @@ def scatter_of(xy: np.ndarray, titles: tuple[str, str], progress: Progress = SIL
     return Scatter(titles, shapes_from_wkb(wkb, None, progress), low, span)
 
 
-def variable_scatter(document: Document, x: ColumnId, y: ColumnId, progress: Progress = SILENT) -> Scatter:
-    """The scatter of two variables."""
-    xy = np.column_stack([document.numbers(x), document.numbers(y)])
-    return scatter_of(xy, (document.name(x), document.name(y)), progress)
+def scatter_of(
+    document: Document, axes: tuple[Axis, Axis], recipe: Recipe | None, progress: Progress = SILENT
+) -> Scatter:
+    """The scatter of two axes. The principal components are those of the `recipe`'s variables."""
+    variables = [axis for axis in axes if isinstance(axis, ColumnId)]
+    if len(variables) == 2:
+        recipe = None
+    elif recipe is None or len(recipe.variables) < 2:
+        raise GeomatchError(
+            "Principal components need a clustering with two or more recorded variables. "
+            "Give `x=` and `y=`, or `variables=`."
+        )
+
+    def compute() -> Scatter:
+        progress.update(0, "Placing the points")
+        components = _components(document, recipe) if recipe else {}
+        columns = [
+            (document.name(axis), document.numbers(axis)) if isinstance(axis, ColumnId) else components[axis]
+            for axis in axes
+        ]
+        (x_title, x), (y_title, y) = columns
+        return _placed(np.column_stack([x, y]), (x_title, y_title), progress)
+
+    inputs = document.data([*variables, *(recipe.variables if recipe else ())])
+    key = "scatter", axes, recipe, inputs, tuple(map(document.name, variables))
+    return document.memos.results.get(key, compute, progress)
 
 
-def component_scatter(document: Document, recipe: Recipe, progress: Progress = SILENT) -> Scatter:
-    """The scatter of the first two principal components of a recipe's variables."""
-    if len(recipe.variables) < 2:
-        raise GeomatchError("Two principal components take at least two variables. Choose a variable for each axis.")
+def _components(document: Document, recipe: Recipe) -> dict[int, tuple[str, np.ndarray]]:
+    """The titles and the scores of the first two, by their number."""
     variables = space_of(document, recipe).variables
     rows = np.flatnonzero(complete_rows(variables))
     found = principal_components(standardised(variables, rows, recipe.standardize), "2", recipe.whiten)
-    first, second = (f"PC{i + 1} ({share:.1%} of the variance)" for i, share in enumerate(found.shares))
-    return scatter_of(spread(found.scores, rows, len(document)), (first, second), progress)
+    scores = spread(found.scores, rows, len(document))
+    return {i + 1: (f"PC{i + 1} ({share:.1%} of the variance)", scores[:, i]) for i, share in enumerate(found.shares)}

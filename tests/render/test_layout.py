@@ -15,9 +15,10 @@ from geomatch.errors import GeomatchError
 from geomatch.render import fonts
 from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Text, text_width, wrapped
 from geomatch.render.charts.scale import Scale
-from geomatch.render.figures import chart_figure, to_bytes
+from geomatch.render.figures import chart_figure, figure_of, to_bytes
 from geomatch.render.layout import Layout
-from geomatch.render.map_figure import map_figure
+from geomatch.render.map_figure import map_panels
+from geomatch.render.maps.scene import Scene
 from geomatch.workspace.themes import Theme
 from tests.support import shapes_of, squares
 
@@ -108,13 +109,13 @@ def test_ticks_are_true_different_and_inside(power, low, span, length):
 def test_a_legend_lists_the_clusters_in_view():
     shapes = shapes_of(squares(40, 10))
     theme = Theme("Strips", np.arange(400) % 40, [f"strip {i}" for i in range(40)], ["#123456"] * 40)
-    shown = texts(map_figure(shapes, [theme], [(30.2, 2.2, 32.8, 4.8)]))
+    shown = texts(figure_of(map_panels(Scene(shapes), [theme], [(30.2, 2.2, 32.8, 4.8)])))
     assert [text for text in shown if text.startswith("strip")] == ["strip 30 (3)", "strip 31 (3)", "strip 32 (3)"]
 
 
 def test_a_legend_that_cannot_fit_counts_the_rest():
     theme = Theme("Cells", np.arange(400), [f"cell {i}" for i in range(400)], ["#123456"] * 400)
-    figure = map_figure(shapes_of(squares(20, 20)), [theme], layout=Layout(85, 90))
+    figure = figure_of(map_panels(Scene(shapes_of(squares(20, 20))), [theme]), Layout(85, 90))
     listed = sum(text.startswith("cell") for text in texts(figure))
     assert f"and {400 - listed} smaller" in texts(figure)
     boxes = [text.get_window_extent() for text in figure.axes[0].texts]

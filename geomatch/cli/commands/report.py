@@ -16,7 +16,9 @@ def _report(
     *,
     output: Annotated[str, Option("--output", "-o", metavar="OUT.html", help="The page to write.")],
     indicators: o.Indicators = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="The page's title.")] = None,
     variables: o.Variables = None,
+    outcomes: Annotated[str | None, Option(metavar="Y,Z", help="Variables for R² against chance.")] = None,
     memberships: o.Memberships = None,
     fuzzifier: o.Fuzzifier = None,
     standardize: o.Standardize = None,
@@ -25,7 +27,7 @@ def _report(
     overwrite: o.Overwrite = False,
     **options: Any,
 ) -> None:
-    """One HTML page with maps, agreement and validity."""
+    """One HTML page with maps, profiles, agreement, validity and methods."""
     from geomatch.api.report import report
 
     judging: dict[str, Any] = {
@@ -39,6 +41,8 @@ def _report(
             file,
             output,
             indicators,
+            title=title,
+            outcomes=outcomes,
             weight_by=weight_by,
             sample_rows=sample_rows,
             overwrite=overwrite,

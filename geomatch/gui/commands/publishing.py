@@ -1,30 +1,43 @@
 """Figures, tables of results and the report: to a file or to the clipboard."""
 
 from collections.abc import Callable, Mapping, Sequence
-from io import BytesIO
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
+from shiboken6 import isValid
 
 from geomatch.errors import GeomatchError
 from geomatch.gui import prompts
 from geomatch.gui.action import Section, action
+from geomatch.gui.dialogs.base import ask_for
+from geomatch.gui.dialogs.figure import FigureDialog, Panels, figure_bytes, image_of
 from geomatch.gui.needs import MAP, ONE
+from geomatch.gui.widgets import TickList
 from geomatch.gui.window import Window
 from geomatch.io import delimited, files
 from geomatch.progress import Progress
 from geomatch.render.charts.drawing import Chart
-from geomatch.steps.catalogue import how_made
-from geomatch.workspace.maps.base import theme
+from geomatch.render.layout import Layout
 
-# Each makes the bytes of a file with the given ending. matplotlib is imported there, off the window's thread.
+if TYPE_CHECKING:
+    from geomatch.render.figures import Panel
+
+# It makes the bytes of a file with the given ending. matplotlib is imported there, off the window's thread.
 _Maker = Callable[[str, Progress], bytes]
 _FIGURES = {"png": "PNG picture", "svg": "SVG drawing", "pdf": "PDF document"}
+_COPIED = Layout(dpi=192)
 
 
-def _save(window: Window, title: str, stem: str, kinds: Mapping[str, str], make: _Maker) -> None:
+def _save(
+    window: Window, title: str, stem: str, kinds: Mapping[str, str], make: _Maker, dialog: QDialog | None = None
+) -> None:
+    """Ask where, and write the file. The `dialog` that it is done for stays open until that has succeeded."""
     inputs = window.session.document.input_paths
 
     def write(path: Path) -> None:
@@ -37,77 +50,89 @@ def _save(window: Window, title: str, stem: str, kinds: Mapping[str, str], make:
             progress.check()
             files.publish(content, path, True, inputs)
 
-        window.jobs.run(window, work, lambda _: window.status.showMessage(f"Saved {path}", 8000))
+        def done(_: None) -> None:
+            window.status.showMessage(f"Saved {path}", 8000)
+            if dialog is not None and isValid(dialog):
+                dialog.close()
 
-    prompts.choose_destination(window, title, f"{window.session.document.layer.name}_{stem}", kinds, write)
+        window.jobs.run(window, work, done)
+
+    prompts.choose_destination(dialog or window, title, f"{window.session.document.layer.name}_{stem}", kinds, write)
 
 
-def _copy_picture(window: Window, make: _Maker) -> None:
-    def work(progress: Progress) -> QImage:
-        from PIL import Image  # Qt would hold the GIL while it decodes
+def save_panels(window: Window, stem: str, panels: Panels) -> None:
+    """Open the figure dialog on these panels. `stem` goes into the file's name."""
 
-        picture = Image.open(BytesIO(make("png", progress))).convert("RGBA")
-        return QImage(picture.tobytes(), *picture.size, QImage.Format.Format_RGBA8888).copy()
+    def save(layout: Layout, selected: np.ndarray | None) -> None:
+        _save(window, "Save Figure", stem, _FIGURES, partial(figure_bytes, panels, layout, selected), dialog)
 
+    dialog = FigureDialog(window, window.session, panels, save, partial(_copy, window, panels))
+    dialog.open()
+
+
+def copy_panels(window: Window, panels: Panels) -> None:
+    """Put these panels on the clipboard as a picture."""
+    _copy(window, panels, _COPIED, window.session.selection.mask)
+
+
+def _copy(window: Window, panels: Panels, layout: Layout, selected: np.ndarray | None) -> None:
     def done(picture: QImage) -> None:
         QApplication.clipboard().setImage(picture)
         window.status.showMessage("Copied the picture", 5000)
 
-    window.jobs.run(window, work, done)
+    window.jobs.run(window, lambda progress: image_of(figure_bytes(panels, layout, selected, "png", progress)), done)
 
 
-def _maps(window: Window, every: bool) -> _Maker:
-    document, selected = window.session.document, window.session.selection.mask
-    state = document.state
-    chosen = window.grid.places.reading_order() if every and window.grid else [state.active]
+def _maps(window: Window, every: bool) -> Panels:
+    document = window.session.document
+    chosen = window.grid.places.reading_order() if every and window.grid else [document.state.active]
+    specs, viewports = [document.state.maps[i] for i in chosen], [document.state.viewports[i] for i in chosen]
 
-    def make(suffix: str, progress: Progress) -> bytes:
-        from geomatch.render.figures import to_bytes
-        from geomatch.render.map_figure import map_figure
+    def panels(selected: np.ndarray | None, progress: Progress) -> "list[Panel]":
+        from geomatch.render.map_figure import document_panels
 
-        themes = [theme(document, state.maps[i], progress) for i in chosen]
-        return to_bytes(map_figure(document.shapes(), themes, [state.viewports[i] for i in chosen], selected), suffix)
+        return document_panels(document, specs, viewports, selected, progress)
 
-    return make
+    return panels
 
 
-def _charts(window: Window, charts: Sequence[Chart]) -> _Maker:
-    selected = window.session.selection.mask
+def _charts(charts: Sequence[Chart]) -> Panels:
+    def panels(selected: np.ndarray | None, progress: Progress) -> "list[Panel]":
+        from geomatch.render.figures import chart_panel
 
-    def make(suffix: str, _: Progress) -> bytes:
-        from geomatch.render.figures import chart_figure, to_bytes
+        return [chart_panel(chart, selected) for chart in charts]
 
-        return to_bytes(chart_figure(charts, selected), suffix)
-
-    return make
+    return panels
 
 
-@action(Section.PUBLISH, "Save Active Map as Figure…", "PNG, SVG or PDF, with legend and scale bar", MAP, on_map=True)
+@action(Section.PUBLISH, "Save Active Map as Figure…", "At a width in mm, as PNG, SVG or PDF", MAP, on_map=True)
 def figure(window: Window) -> None:
-    _save(window, "Save Figure", "map", _FIGURES, _maps(window, False))
+    save_panels(window, "map", _maps(window, False))
 
 
 @action(Section.PUBLISH, "Save All Maps as Figure…", "The whole grid as PNG, SVG or PDF", MAP, shortcut="Ctrl+Shift+E")
 def figure_all(window: Window) -> None:
-    _save(window, "Save Figure", "maps", _FIGURES, _maps(window, True))
+    save_panels(window, "maps", _maps(window, True))
 
 
 def save_charts(window: Window, charts: Sequence[Chart]) -> None:
-    _save(window, "Save Figure", "chart", _FIGURES, _charts(window, charts))
+    """Open the figure dialog on these charts."""
+    save_panels(window, "chart", _charts(charts))
 
 
 @action(Section.COPY, "Copy Active Map", "Copy it as a picture", MAP, shortcut="Ctrl+Shift+C", on_map=True)
 def copy_map(window: Window) -> None:
-    _copy_picture(window, _maps(window, False))
+    copy_panels(window, _maps(window, False))
 
 
 @action(Section.COPY, "Copy All Maps", "Copy the grid as a picture", MAP)
 def copy_maps(window: Window) -> None:
-    _copy_picture(window, _maps(window, True))
+    copy_panels(window, _maps(window, True))
 
 
 def copy_charts(window: Window, charts: Sequence[Chart]) -> None:
-    _copy_picture(window, _charts(window, charts))
+    """Put these charts on the clipboard as a picture."""
+    copy_panels(window, _charts(charts))
 
 
 def _table(columns: Mapping[str, Sequence[object]]) -> pa.Table:
@@ -123,14 +148,25 @@ def copy_table(window: Window, name: str, columns: Mapping[str, Sequence[object]
     window.status.showMessage(f"Copied the {name} table", 5000)
 
 
-@action(Section.PUBLISH, "Write Report…", "One web page with maps, agreement and validity", ONE)
+@action(Section.PUBLISH, "Write Report…", "One web page with maps, profiles, agreement, validity and methods", ONE)
 def report(window: Window) -> None:
     document = window.session.document
+    title = QLineEdit(placeholderText=f"Clusterings of {document.layer.name}")
+    indicators = TickList(window.session.named(document.state.indicators), document.state.indicators)
 
-    def make(_: str, progress: Progress) -> bytes:
-        from geomatch.render.report import report_html
+    def write() -> None:
+        columns, heading = indicators.value, title.text().strip() or None
+        if not columns:
+            raise GeomatchError("Tick at least one clustering.")
 
-        made = {variable: how_made(document, variable) for variable in document.variables}
-        return report_html(document, None, document.state.weight_by, None, made, progress).encode()
+        def make(_: str, progress: Progress) -> bytes:
+            from geomatch.api.report import report_page
 
-    _save(window, "Write Report", "report", {"html": "Web page"}, make)
+            return report_page(document, columns, document.state.weight_by, title=heading, progress=progress).encode()
+
+        # The chooser opens once this dialog has closed.
+        QTimer.singleShot(0, window, partial(_save, window, "Write Report", "report", {"html": "Web page"}, make))
+
+    about = "One page that stands alone. It includes the outcomes that are chosen, and robustness where it was run."
+    dialog = ask_for(window, "Write Report", about, {"&Title": title, "&Clusterings": indicators}, write)
+    dialog.remember(window.session, "title", title)

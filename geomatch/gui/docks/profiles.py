@@ -1,30 +1,69 @@
-"""The cluster profiles' dock."""
+"""The view of what each cluster is like."""
 
-from geomatch.gui.docks.base import Listing, Plan, Question, SingleChart
+from typing import NamedTuple
+
+from geomatch.gui.chart_view import ChartView
+from geomatch.gui.commands import clustering, describing
+from geomatch.gui.docks.base import Listing, Plan, Question, SingleChart, figure_entries, table_entries
 from geomatch.gui.docks.following import Subject
+from geomatch.gui.widgets import Choice, button, row
 from geomatch.gui.window import Window
-from geomatch.render.charts.drawing import Chart, Hit
-from geomatch.render.charts.profile import profile_chart
+from geomatch.progress import Progress
+from geomatch.render.charts.drawing import Chart, Hit, Room
+from geomatch.render.charts.portrait import FIGURES, portrait_chart
+from geomatch.render.charts.profile import description_chart
+from geomatch.steps.name_clusters import NameClusters
 from geomatch.workspace.maps.graded import QuantileMap
+from geomatch.workspace.profiles import profile
+
+_TALLEST_DESCRIPTIONS = 150
 
 
-class ProfilesView(SingleChart[Chart]):
-    listing = Listing("Profiles", "Each cluster's means", Question.DESCRIBE, 1, "Ctrl+4")
+class Portrait(NamedTuple):
+    descriptions: Chart
+    figures: Chart
+
+
+class ProfilesView(SingleChart[Portrait]):
+    listing = Listing("Profiles", "What sets each cluster apart, in words and figures", Question.DESCRIBE, 1, "Ctrl+4")
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.subject = Subject(self)
-        self.controls.addWidget(self.more(self.chart_entries()))
+        self.subject, self.descriptions = Subject(self), ChartView(window.session)
+        self.subject.basis.hide()  # the chart names the variables
+        self.kind = Choice(FIGURES, "What the chart shows", 14)
+        self.kind.activated.connect(self.refresh)
+        self.namer = button("Use as Names", "Name the clusters that have no name by these lines", self._name)
+        self.content.insertWidget(0, self.descriptions)
+        self.content.insertLayout(1, row(self.kind, None, self.namer, margins=(0, 2, 0, 4)))
+        numbers = table_entries(self, "profiles", lambda: self.chart.chart.table() if self.chart.chart else None)
+        figures = figure_entries(self, lambda: [view.chart for view in (self.descriptions, self.chart) if view.chart])
+        self.controls.addWidget(self.more([*numbers, *figures, clustering.weight_by, describing.means_map]))
 
-    def plan(self) -> Plan[Chart]:
-        document, indicator = self.session.document, self.subject.indicator()
-        variables, self.chart.by = self.subject.recipe().variables, [indicator]
-        return Plan(
-            (indicator, variables, document.colour_inputs()), lambda _: profile_chart(document, indicator, variables)
-        )
+    def plan(self) -> Plan[Portrait]:
+        document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
+        variables, weight_by = self.subject.recipe().variables, document.state.weight_by
+        self.chart.by = self.descriptions.by = [indicator]
+
+        def work(progress: Progress) -> Portrait:
+            found = profile(document, indicator, variables, weight_by, progress)
+            return Portrait(description_chart(document, found), portrait_chart(document, found, kind))
+
+        return Plan((indicator, variables, kind, weight_by, document.colour_inputs()), work)
+
+    def present(self, result: Portrait) -> None:
+        needed = result.descriptions.draw(Room(self.width() - 16, 0, self.session.ink)).height
+        self.descriptions.setFixedHeight(min(int(needed) + 2, _TALLEST_DESCRIPTIONS))
+        self.descriptions.present(result.descriptions)
+        self.show_chart(result.figures)
+
+    def _name(self) -> None:
+        document, indicator = self.session.document, self.subject.choice.chosen
+        common = document.state.common
+        self.session.run(NameClusters(indicator, common.variables if common else (), document.state.weight_by))
 
     def picked(self, hit: Hit) -> None:
         document = self.session.document
-        if document.has(hit.value) and document.has_geometry:
+        if hit.value in document.by_name and document.has_geometry:
             index = next((i for i, spec in enumerate(document.state.maps) if isinstance(spec, QuantileMap)), None)
-            self.session.show_map(QuantileMap(hit.value), index)
+            self.session.show_map(QuantileMap(document.find(hit.value)), index)

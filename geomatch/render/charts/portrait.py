@@ -6,7 +6,8 @@ from geomatch.render.charts.profile import description_chart, profile_chart
 from geomatch.workspace.document import Document
 from geomatch.workspace.profiles import STATISTICS, Profile
 
-KINDS = {**STATISTICS, "boxes": "Box plots", "descriptions": "Descriptions"}
+FIGURES = {**STATISTICS, "boxes": "Box plots"}
+KINDS = {**FIGURES, "descriptions": "Descriptions"}
 
 
 def portrait_chart(document: Document, profile: Profile, kind: str, subject: str = "") -> Chart:

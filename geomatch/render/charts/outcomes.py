@@ -1,0 +1,81 @@
+"""Each outcome's R² as a dot, beside the band that chance gives."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from geomatch.errors import GeomatchError
+from geomatch.formatting import decimals
+from geomatch.render.charts.drawing import (
+    LINE,
+    Chart,
+    Drawing,
+    Hit,
+    Mark,
+    Rect,
+    Room,
+    Text,
+    dot,
+    line,
+    text_width,
+    wrapped,
+)
+from geomatch.render.charts.scale import Scale
+from geomatch.workspace.outcomes import Outcomes
+
+_HEADINGS = {"r2": "R²", "chance": "Chance", "low": "Chance, 5%", "high": "Chance, 95%", "p": "p"}
+
+
+def outcome_chart(found: Outcomes) -> Chart:
+    """A hit's value is the outcome's name."""
+    names, explained = list(found.explained), list(found.explained.values())
+    figures = [one.figures() for one in explained]
+    texts = [decimals(one.r2, 2) + (f", p = {one.level.p:.2g}" if one.level else "") for one in explained]
+    most = np.nanmax([0.1, *(row[key] for row in figures for key in ("r2", "high"))])
+
+    def draw(room: Room) -> Drawing:
+        ink, label_width = room.ink, min(max(map(text_width, names)), room.longest_label)
+        text_room = max(map(text_width, texts))
+        if room.width - label_width - text_room < 90:
+            text_room = 0
+        lines = [wrapped(name, label_width, 3) for name in names]
+        step = max(max(map(len, lines)) * 13 + 4, 22)
+        if room.fit:
+            step = min(step, int(room.height - LINE) // len(names))
+            if step < 13:
+                raise GeomatchError(f"The figure is too low for {len(names)} outcomes. Make it taller.")
+        scale = Scale(0, min(1.08 * most, 1), label_width + 10, room.width - text_room - 10)
+        marks: list[Mark] = scale.level(0, step * len(names), ink)
+        for i, one in enumerate(explained):
+            y, words = (i + 0.5) * step, wrapped(names[i], label_width, step // 13)
+            for n, text in enumerate(words):
+                marks.append(Text(0, y + (n - len(words) / 2) * 13, label_width, 13, text, ink.text, "right"))
+            if level := one.level:
+                low, mean, high = scale.at(np.clip([level.low, level.mean, level.high], 0, 1))
+                marks += [
+                    Rect(low, y - 5, max(high - low, 1), 10, ink.muted + "55"),
+                    line(mean, y - 5, mean, y + 5, ink.muted),
+                ]
+            if not np.isnan(one.r2):
+                inside = ink.accent if level and not level.is_within else ink.paper
+                marks.append(dot(float(scale.at(one.r2)), y, 4, inside, ink.accent))
+            if text_room:
+                marks.append(Text(room.width - text_room, y - 6.5, text_room, 13, texts[i], ink.text, "left"))
+
+        def hit(x: float, y: float) -> Hit | None:
+            i = int(y // step)
+            return (
+                Hit(f"{names[i]}: {explained[i].text}\nClick to map it", value=names[i])
+                if 0 <= i < len(names)
+                else None
+            )
+
+        return Drawing(room.width, step * len(names) + LINE, marks, hit)
+
+    def numbers() -> dict[str, Sequence[object]]:
+        return {"Outcome": names, **{heading: [row[key] for row in figures] for key, heading in _HEADINGS.items()}}
+
+    reasons = dict.fromkeys(f"No chance level: {one.reason}" for one in explained if one.reason)
+    note = " ".join(["The band spans 5% to 95% of what chance gives. A full dot lies beyond it.", *reasons])
+    title = f"Share of the variance that {found.profile.name} explains, R²{found.profile.weighted}"
+    return Chart(title, note, draw, (520, LINE + 24 * len(names)), numbers)

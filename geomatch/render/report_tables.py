@@ -1,0 +1,206 @@
+"""The report's tables, as text and colours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from geomatch.formatting import decimals, number
+from geomatch.records import ColumnId
+from geomatch.render.charts.grid import heat
+from geomatch.render.charts.profile import Shown, departures, tint
+from geomatch.render.ink import LIGHT, readable_on
+from geomatch.stats.arranged import arranged
+from geomatch.stats.chance import Level
+from geomatch.workspace.chance import verdict
+from geomatch.workspace.comparison import Comparison, weighted, weighting_name
+from geomatch.workspace.document import Document
+from geomatch.workspace.outcomes import Outcomes
+from geomatch.workspace.profiles import OVERALL
+from geomatch.workspace.robustness import KEY, Robustness
+from geomatch.workspace.state import Weighting
+from geomatch.workspace.validation import MEASURES, Validation, overall_keys
+
+MOST_CLUSTERS = 60
+_FUZZY_ONLY = ("pc", "esil", "gsil")
+
+
+class Cell(NamedTuple):
+    """`words` are set to the left, and numbers to the right."""
+
+    text: str
+    fill: str | None = None
+    words: bool = False
+
+    @property
+    def style(self) -> str:
+        return f"background:{self.fill};color:{readable_on(self.fill)}" if self.fill else ""
+
+
+class Row(NamedTuple):
+    heading: str
+    cells: Sequence[Cell]
+    swatch: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first of the `columns` stands over the rows' headings."""
+
+    title: str
+    note: str
+    columns: Sequence[str]
+    rows: Sequence[Row]
+
+
+def _heated(text: str, strength: float) -> Cell:
+    return Cell(text, heat(strength, LIGHT) if strength > 0 else None)
+
+
+def cluster_table(shown: Shown) -> Table:
+    """Each cluster's size and description."""
+    profile, rows = shown.profile, []
+    masses = profile.sizes if profile.totals is None else profile.totals
+    for name, code, swatch in zip(shown.names, shown.with_overall, [*shown.swatches, None], strict=True):
+        cells = [Cell(f"{profile.sizes[code]:,}"), Cell(f"{masses[code] / (masses[-1] or 1):.1%}")]
+        if profile.variables:
+            cells.append(Cell(profile.descriptions[code] if swatch else "", words=True))
+        rows.append(Row(name, cells, swatch))
+    columns = ["Cluster", "Rows", f"Share of {profile.weighting}" if profile.weighting else "Share"]
+    return Table("", shown.cut.strip(), [*columns, "What sets it apart"] if profile.variables else columns, rows)
+
+
+def profile_table(shown: Shown, statistic: str, title: str) -> Table:
+    """One statistic, with a row for each variable and a column for each cluster."""
+    profile = shown.profile
+    figures, strengths = (a[shown.with_overall].T for a in (profile.figures(statistic), departures(profile, statistic)))
+    rows = [
+        Row(name, [Cell(number(value), tint(strength, LIGHT)) for value, strength in zip(*pair, strict=True)])
+        for name, *pair in zip(profile.variables, figures, strengths, strict=True)
+    ]
+    return Table(
+        title + profile.weighted, "", ["", *(profile.labels.texts[code] for code in shown.codes), OVERALL], rows
+    )
+
+
+def _chance_cells(level: Level | None, reason: str) -> list[Cell]:
+    if level is None:
+        return [Cell("–"), Cell("–"), Cell(f"No chance level: {reason}", words=True)]
+    band = f"{decimals(level.low)} to {decimals(level.high)}"
+    return [Cell(decimals(level.mean)), Cell(band), Cell(verdict(level), words=True)]
+
+
+def outcome_table(found: Outcomes) -> Table:
+    """Each outcome's R² beside its chance level."""
+    rows = [
+        Row(name, [Cell(decimals(one.r2)), *_chance_cells(one.level, one.reason)])
+        for name, one in found.explained.items()
+    ]
+    note = "R² is the share of an outcome's variance that lies between the clusters."
+    return Table(f"Outcomes{found.profile.weighted}", note, ["", "R²", "By chance", "5% to 95%", ""], rows)
+
+
+def robustness_table(found: Robustness, name: str) -> Table:
+    """How each cluster survived the reruns."""
+    rows = [
+        Row(
+            str(one.label),
+            [
+                Cell(f"{one.size:,}"),
+                Cell(decimals(one.jaccard.value)),
+                Cell(decimals(one.jaccard.noise)),
+                Cell(one.reading, words=True),
+            ],
+        )
+        for one in found.clusters[:MOST_CLUSTERS]
+    ]
+    note = f"{found.summary(name)} {KEY}{_first(len(found.clusters))}"
+    return Table("Robustness", note, ["Cluster", "Rows", "Score", "On noise", ""], rows)
+
+
+def _first(clusters: int) -> str:
+    return f" Shown: the first {MOST_CLUSTERS} of {clusters:,} clusters." if clusters > MOST_CLUSTERS else ""
+
+
+def matrix_table(found: Comparison, index: str) -> Table:
+    """One index of every pair."""
+    closeness, size = found.closeness(index), len(found.names)
+    rows = [
+        Row(name, [_heated(found.text(index, i, j), closeness[i, j]) for j in range(size)])
+        for i, name in enumerate(found.names)
+    ]
+    note = " ".join([found.reading(index), *(line + "." for line in found.summary(index))])
+    return Table(found.title(index), note, ["", *found.names], rows)
+
+
+def chance_table(found: Comparison) -> Table:
+    """Each pair's ARI beside its chance level, the closest first."""
+    assert found.chances
+    pairs = sorted(combinations(range(len(found.names)), 2), key=lambda at: -np.nan_to_num(found.matrices["ari"][at]))
+    rows = []
+    for i, j in pairs:
+        chance = _chance_cells(found.level("ari", i, j), found.chances.reason(found.columns[i], found.columns[j]))
+        rows.append(
+            Row(f"{found.names[i]} and {found.names[j]}", [Cell(decimals(found.matrices["ari"][i, j])), *chance])
+        )
+    note = f"{found.chances.basis} Two methods run on the same variables usually lie beyond it, so look at how far."
+    return Table("Against chance", note, ["", found.title("ari"), "By chance", "5% to 95%", ""], rows)
+
+
+def crosstab_table(document: Document, pair: Sequence[ColumnId], why: str, weight_by: Weighting | None) -> Table:
+    """The cross-table of a pair, with each row's best partner. `why` says why this pair is shown."""
+    (origin, target), (a, b) = pair, map(document.name, pair)
+    found = arranged(document.crosstab(origin, target, weight_by), most=MOST_CLUSTERS)
+    down, across, most = document.cluster_names(origin), document.labels(target).texts, found.sizes.max(initial=0) or 1
+    rows = []
+    for sizes, code in zip(found.sizes, found.rows.tolist(), strict=True):
+        partner, jaccard = found.partners.get(code, (None, np.nan))
+        cells = [_heated(number(size) if size else "", (size / most) ** 0.6) for size in sizes]
+        rows.append(
+            Row(down[code], [*cells, Cell("" if partner is None else across[partner]), Cell(decimals(jaccard))])
+        )
+    return Table(
+        f"{a} by {b}{weighted(weighting_name(document, weight_by))}",
+        f"{why} On {found.table.n:,} rows.{found.cut}".strip(),
+        [f"{a} \\ {b}", *(across[code] for code in found.columns), "Best partner", "Jaccard"],
+        rows,
+    )
+
+
+def is_telling(document: Document, result: Validation, key: str) -> bool:
+    """Whether a measure says something of this clustering. On a crisp one PC is 1, and eSil and gSil equal Sil."""
+    return key not in _FUZZY_ONLY or document.column(result.indicator).memberships is not None
+
+
+def validity_keys(document: Document, results: Sequence[Validation]) -> list[str]:
+    """The overall measures that say something of any of these clusterings."""
+    return [key for key in overall_keys(results) if any(is_telling(document, result, key) for result in results)]
+
+
+def validity_table(document: Document, results: Sequence[Validation]) -> Table:
+    """The overall measures of every clustering."""
+    rows = [
+        Row(MEASURES[key].heading, [Cell(one.text(key) if is_telling(document, one, key) else "") for one in results])
+        for key in validity_keys(document, results)
+    ]
+    note = "↑ higher is better; ↓ lower is better."
+    if len({result.space for result in results if result.recipe}) > 1:
+        note += " The clusterings are judged on different variables, so their fit and indices cannot be ranked."
+    return Table("", note, ["", *(result.name for result in results)], rows)
+
+
+def cluster_keys(document: Document, result: Validation) -> list[str]:
+    """The measures by cluster that say something of this clustering."""
+    return [key for key in result.cluster_columns() if is_telling(document, result, key)]
+
+
+def cluster_validity_table(document: Document, result: Validation) -> Table:
+    """The measures of each cluster of one clustering."""
+    texts, keys = result.cluster_columns(), cluster_keys(document, result)
+    rows = [
+        Row(str(label), [Cell(texts[key][i]) for key in keys]) for i, label in enumerate(result.labels[:MOST_CLUSTERS])
+    ]
+    columns = ["Cluster", *(MEASURES[key].heading for key in keys)]
+    return Table(f"{result.name} by cluster", _first(len(result.labels)).strip(), columns, rows)

@@ -1,0 +1,83 @@
+"""The history as the methods section of a report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from geomatch.errors import counted, for_window
+from geomatch.formatting import decimals
+from geomatch.records import ColumnId, record_to_plain
+from geomatch.steps import catalogue
+from geomatch.steps.cluster import Cluster
+from geomatch.steps.derive import Derive
+from geomatch.steps.runs import Run, Runs
+from geomatch.steps.style import Restyle
+from geomatch.steps.subset import Restrict
+from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry
+
+# These change no number, or the report says elsewhere what they settled.
+_SILENT = (
+    "add_context", "choose_indicators", "choose_outcomes", "delete", "geographies", "judge_on", "name_clusters",
+    "project", "remove_context", "rename", "show_sums", "weigh",
+)  # fmt: skip
+_SCALED = {
+    "z": "standardised to z-scores",
+    "mad": "centred and divided by their mean absolute deviation",
+    "range": "scaled from 0 to 1",
+    "none": "in their own units",
+}
+
+
+def methods(document: Document, columns: Sequence[ColumnId]) -> list[str]:
+    """A paragraph for each step that these columns rest on, in order, with the names that columns have now."""
+    needed, paragraphs = set(document.sources(columns)), []
+    for old in document.state.history:
+        entry = replace(old, names={column: document.name(column) for column in old.names})
+        if entry.made and needed.isdisjoint(entry.made):
+            continue
+        if text := _paragraph(entry, needed):
+            version = "" if entry.version == document.state.history[-1].version else f"In geomatch {entry.version}."
+            paragraphs.append(" ".join(filter(None, [text, *map(for_window, entry.notes), version])))
+    return paragraphs
+
+
+def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
+    step = catalogue.step_of(entry)
+    if step.kind in _SILENT or isinstance(step, Restyle):
+        return ""
+    if isinstance(step, Cluster) and isinstance(entry.outcome, Runs):
+        runs = [run for run in entry.outcome.runs if run.indicator in needed]
+        return " ".join(_clustering(entry, step, run, entry.outcome.weights) for run in runs)
+    if isinstance(step, Derive):
+        return f"{entry.name(entry.made[0])} was derived as {step.expression.to_plain(entry.name)}."
+    if isinstance(step, Restrict):
+        restricted = step.where or step.rows
+        return "The work that follows was done on a subset." if restricted else "The work that follows used all rows."
+    settings = "" if step.kind in ("missing", "renumber", "use_weights") else catalogue.settings_text(entry)
+    made = f" This made {_in_words(catalogue.made_names(entry))}." if 0 < len(entry.made) < 9 else ""
+    return f"{catalogue.title(entry)}{f' ({settings})' if settings else ''}.{made}"
+
+
+def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> str:
+    method, names = step.method, [entry.name(variable) for variable in step.variables]
+    groups = counted(len(run.sizes), "region" if method.makes_regions else "cluster")
+    text = f"{entry.name(run.indicator)} has {groups}, made by {method.title} on {counted(sum(run.sizes), 'row')}"
+    text += f" from {_in_words(names)}, {_SCALED[step.standardize]}." if names else "."
+    if run.components:
+        share = sum(component.share for component in run.components)
+        text += f" It used the first {counted(len(run.components), 'principal component')}, with {share:.1%} of the"
+        text += " variance, standardised again." if step.whiten else " variance."
+    if weights:
+        text += f" Neighbours were those of the weights {weights}."
+    values, settings = record_to_plain(method, entry.name), []
+    for name, parameter in method.parameters().items():
+        if (value := values.get(name)) not in (None, []):
+            words = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+            settings.append(f"{parameter.title.lower()}: {parameter.choices.get(words, words)}")
+    if settings:
+        text += f" Its settings were {'; '.join(settings)}."
+    return f"{text} BSS/TSS was {decimals(run.fit['bss_tss'])}." if "bss_tss" in run.fit else text
+
+
+def _in_words(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
