@@ -247,7 +247,8 @@ def scatter(
     elif chosen := document.find_all(variables):
         found = scatter_of(document, (1, 2), Recipe(tuple(chosen)), plot.progress)
     else:
-        found = scatter_of(document, (1, 2), column and scoring.usable_recipe(document, column), plot.progress)
+        recipe = scoring.usable_recipe(document, column) if column else None
+        found = scatter_of(document, (1, 2), recipe, plot.progress)
     colouring = theme(document, ClusterMap(column) if column else PlainMap(), plot.progress)
     return plot.draw([scatter_panel(found, colouring, plot.mask)])
 

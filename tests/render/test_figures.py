@@ -13,6 +13,8 @@ import geomatch
 from geomatch import plot
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.figures import to_bytes
+from geomatch.version import VERSION
+from geomatch.workspace.validation import MEASURES
 from tests.support import GEORGIA, ODD_TEXTS, PUBLISHED, odd_frame, snapshot
 
 A, B = ODD_TEXTS[:2]
@@ -104,7 +106,7 @@ def test_the_report_is_self_contained_and_has_the_published_figures(tmp_path):
 
 def test_the_report_shows_users_text_as_typed(tmp_path):
     page = Page(geomatch.report(odd_frame(), tmp_path / "r.html", ODD_TEXTS[:2], variables="u"))
-    assert {*ODD_TEXTS, "gSil ↑"} <= set(page.texts)
+    assert {*ODD_TEXTS, "Sil ↑"} <= set(page.texts)
     assert "b" not in page.tags
 
 
@@ -113,3 +115,19 @@ def test_the_numbers_of_a_cross_table_too_large_to_show_are_whole(values, total)
     document = snapshot(pd.DataFrame({"a": np.arange(900) % 300, "b": np.arange(900) % 200}))
     rows, columns, cells = crosstab_chart(document, *document.find_all("a,b"), values).table().values()
     assert (len(set(rows)), len(set(columns)), sum(cells)) == (300, 200, pytest.approx(total))
+
+
+def test_the_report_tells_how_a_typology_was_made_and_judged(grid, tmp_path):
+    document = geomatch.open(grid).derive("lp", "log(pop)").derive("unused", "u + 1")
+    document.cluster("kmeans", ["lp", "u"], k=3, name="T", seed=7).robustness("T", runs=2).rename("T", "Types")
+    page = Page(geomatch.report(document, tmp_path / "r.html", "Types,CLa", title="Our <study>", outcomes="v"))
+    text = " ".join(page.texts)
+    assert {"Our <study>", "Robustness", "Against chance", "Outcomes", "What sets it apart"} <= set(page.texts)
+    assert f"geomatch {VERSION}" in text and "lp was derived as log(pop)." in text and "unused" not in text
+    assert "Types has 3 clusters, made by k-means on 36 rows from lp and u, standardised to z-scores." in text
+    assert "seed: 7" in text
+    assert f"{geomatch.compare(document, 'Types,CLa')['ari'].iloc[0, 1]:.3f}" in page.texts
+    assert all(MEASURES[key].help in page.texts for key in ("sil", "xb", "ipq", "parts"))
+    assert not {"PC ↑", "eSil ↑", "gSil ↑"} & set(page.texts)
+    fuzzy = document.cluster("fcm", ["u", "v"], k=2, name="F")
+    assert {"PC ↑", "gSil ↑"} <= set(Page(geomatch.report(fuzzy, tmp_path / "f.html", "F")).texts)

@@ -17,7 +17,7 @@ from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, label, row
 from geomatch.progress import Progress
 from geomatch.render.ink import Ink
-from geomatch.render.layout import LIMITS, MM_PER_INCH, WIDTHS, Layout
+from geomatch.render.layout import AUTOMATIC, LIMITS, MM_PER_INCH, WIDTHS, Layout
 
 if TYPE_CHECKING:
     from geomatch.render.figures import Panel
@@ -89,17 +89,21 @@ class FigureDialog(Dialog):
             "dpi": _spin("dpi", 300),
             "text_size": _spin("text_size", 8),
         }
-        self.columns = QSpinBox(minimum=0, maximum=8, specialValueText="As many as fit")
+        self.columns = QSpinBox(minimum=0, maximum=8)
+        self.columns.setSpecialValueText("As many as fit")
         self.title, self.titles = QLineEdit(placeholderText="None"), QPlainTextEdit(tabChangesFocus=True)
         self.titles.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.titles.setToolTip("One line for each panel. An empty line leaves it without a title.")
         self.titles.setFixedSize(230, 78)
         self.switches = {
-            "letters": QCheckBox("Panel &letters", checked=settings.get("figure/letters", False)),
-            "legend": QCheckBox("Le&gends", checked=settings.get("figure/legend", True)),
-            "notes": QCheckBox("&Notes on how to read it", checked=settings.get("figure/notes", True)),
+            "letters": QCheckBox("Panel &letters"),
+            "legend": QCheckBox("Le&gends"),
+            "notes": QCheckBox("&Notes on how to read it"),
         }
-        self.selection = QCheckBox("&Mark the selection", checked=True)
+        self.selection = QCheckBox("&Mark the selection")
+        self.selection.setChecked(True)
+        for name, box in self.switches.items():
+            box.setChecked(settings.get(f"figure/{name}", getattr(AUTOMATIC, name)))
         self._arrange(bool(session.selection.count))
         self.buttons.addButton(
             button("&Copy", "Copy it as a picture", lambda: self._send(copy)), QDialogButtonBox.ButtonRole.ActionRole

@@ -74,7 +74,8 @@ class ScatterView(View[Coloured]):
 
     def plan(self) -> Plan[Coloured]:
         session, document = self.session, self.session.document
-        self.indicator.offer({**session.named(document.state.indicators), None: "One colour"})
+        colourings: dict[ColumnId | None, str] = dict(session.named(document.state.indicators).items())
+        self.indicator.offer(colourings | {None: "One colour"})
         if session.current() != self._followed:
             self.indicator.value = self._followed = session.current()
         indicator = self.indicator.value

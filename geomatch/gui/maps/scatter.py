@@ -1,7 +1,7 @@
 """A scatter plot on screen: a map's canvas, with its brush and its speed, between two axes."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -53,9 +53,13 @@ class PointCanvas(MapView):
     def showEvent(self, event: QShowEvent) -> None:
         self.recolour()
 
-    def _describe(self, row: int) -> str:
-        name, *labels = super()._describe(row).splitlines()
-        values = self.scatter.values(*self.shapes.centres[row]).round(12)
+    def _describe(self, at: QPointF) -> str:
+        if (row := self._row_at(at)) is None:
+            return ""
+        name, *labels = super()._describe(at).splitlines()
+        x, y = self.shapes.centres[row]
+        values = self.scatter.values(x, y)
+        values[np.abs(values) < 1e-12 * self.scatter.span] = 0  # rounding error from the unit square
         places = [f"{title}: {number(value)}" for title, value in zip(self.scatter.titles, values, strict=True)]
         return "\n".join([name, *places, *labels])
 
