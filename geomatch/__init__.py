@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from geomatch.api.history import history
     from geomatch.api.match import match
     from geomatch.api.neighbours import neighbours
+    from geomatch.api.profile import profile
     from geomatch.api.renumber import renumber
     from geomatch.api.report import report
     from geomatch.api.robustness import robustness
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history",
-    "match", "neighbours", "open", "overlay", "partners", "plot", "profiles", "read", "renumber", "report",
-    "robustness", "save", "splitting", "stability", "sweep", "validate", "view",
+    "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "profiles", "read", "renumber",
+    "report", "robustness", "save", "splitting", "stability", "sweep", "validate", "view",
 ]  # fmt: skip
 
 _ELSEWHERE = {

@@ -8,9 +8,11 @@ from pathlib import Path
 import geopandas as gpd
 import numpy as np
 import pyarrow as pa
+import pytest
 import shapely
 
 from geomatch.api.source import load
+from geomatch.cli.main import main
 from geomatch.geometry.shapes import shapes_from_wkb
 from geomatch.stats.labels import encode
 from geomatch.steps.apply import apply
@@ -88,6 +90,13 @@ def snapshot(data=None, **options):
 def done(document, verb, **keywords):
     """The document after a step, which is given as in Python."""
     return apply(document, step_kinds()[verb].from_keywords(document, keywords))
+
+
+def command(arguments):
+    """Run the command line, and give its exit code."""
+    with pytest.raises(SystemExit) as ended:
+        main(arguments)
+    return ended.value.code
 
 
 def links(graph):

@@ -6,10 +6,8 @@ import pytest
 from sklearn.metrics import r2_score
 
 import geomatch
-from geomatch import GeomatchError
-from geomatch.api.profile import profile
-from geomatch.cli.main import main
-from tests.support import grid_frame
+from geomatch import GeomatchError, profile
+from tests.support import command, grid_frame
 
 
 def test_a_profile_has_pandas_figures_and_leaves_out_rows_without_a_cluster(grid):
@@ -51,8 +49,8 @@ def test_a_variable_that_made_the_clusters_gets_no_chance_level(grid):
 
 def test_the_command_prints_describes_and_saves_names_and_outcomes(in_tmp, capsys):
     geomatch.open(grid_frame()).style("CLa", names={"2": "East"}).save("a.gpkg")
-    command = ["profile", "a.gpkg", "--indicator", "CLa", "--variables", "u,v", "--outcomes", "pop"]
-    main([*command, "--json"])
+    line = ["profile", "a.gpkg", "--indicator", "CLa", "--variables", "u,v", "--outcomes", "pop"]
+    assert not command([*line, "--json"])
     found = json.loads(capsys.readouterr().out)
     assert [(one["label"], one["size"], one["description"]) for one in found["clusters"]] == [
         (1, 18, "low u"),
@@ -61,9 +59,9 @@ def test_the_command_prints_describes_and_saves_names_and_outcomes(in_tmp, capsy
     assert found["overall"]["sds"]["u"] == pytest.approx(grid_frame().u.std())
     assert list(found["clusters"][0]["medians"]) == ["u", "v"]
     assert 0 < found["outcomes"]["pop"]["p"] <= 1 and found["outcomes"]["pop"]["chance"] > 0
-    main([*command, "--name-clusters", "-o", "a.gpkg"])
+    assert not command([*line, "--name-clusters", "-o", "a.gpkg"])
     assert "pop: R² " in capsys.readouterr().out
-    main(["profile", "a.gpkg", "--indicator", "CLa"])
+    assert not command(["profile", "a.gpkg", "--indicator", "CLa"])
     printed = capsys.readouterr().out
     assert "1 low u" in printed and "2 East" in printed and "pop: R² " in printed
 
@@ -87,10 +85,10 @@ def test_renumbering_gives_counterparts_the_references_labels_and_others_new_one
 def test_a_renumbered_clustering_keeps_its_partition_names_and_variables(in_tmp, capsys):
     document = geomatch.open(grid_frame()).cluster("kmeans", ["v"], k=3, name="T").name_clusters("T")
     document.save("a.gpkg")
-    main(["renumber", "a.gpkg", "--indicator", "T", "--reference", "CLb", "-o", "a.gpkg"])
+    assert not command(["renumber", "a.gpkg", "--indicator", "T", "--reference", "CLb", "-o", "a.gpkg"])
     saved = geomatch.open("a.gpkg")
     assert saved.indicators == ["CLa", "CLb", "CLc", "T_R"]
     assert geomatch.compare(saved, ["T", "T_R"])["ari"].iloc[0, 1] == 1
-    assert (saved.frame.T_R == saved.frame.CLb).mean() > 0.8
-    main(["profile", "a.gpkg", "--indicator", "T_R"])
+    assert (saved.frame.CLb == saved.frame.T_R).mean() > 0.8
+    assert not command(["profile", "a.gpkg", "--indicator", "T_R"])
     assert "1 low v" in capsys.readouterr().out

@@ -19,7 +19,7 @@ def test_descriptions_select_and_become_names_in_one_step(typology):
     ui.click(view.descriptions.viewport(), ui.spot(view.descriptions, "T 2"))
     assert ui.selected == np.flatnonzero(np.equal(ui.values("T"), 2)).tolist()
     ui.choose(view.kind, "boxes")
-    assert "median" in ui.tooltip(view.chart.viewport(), ui.spot(view.chart, "T 1") + QPoint(20, 0))
+    assert "median" in ui.tooltip(view.chart.viewport(), QPoint(100, ui.spot(view.chart, "T 1").y()))
     ui.click(view.namer)
     wanted = geomatch.profile("typology.gpkg", "T").clusters.description
     assert list(ui.document.style(ui.document.find("T")).names.values()) == wanted.tolist()

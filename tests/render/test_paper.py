@@ -10,16 +10,17 @@ from sklearn.decomposition import PCA
 
 import geomatch
 from geomatch import GeomatchError, plot
-from geomatch.cli.main import main
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.drawing import Room, Text
 from geomatch.render.charts.flow import flow_chart
 from geomatch.render.ink import LIGHT
 from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.scatter import scatter_of
-from tests.support import grid_frame, snapshot
+from tests.support import command, grid_frame, snapshot
 
-LONG = "A label of one hundred and thirteen characters, about high poverty and low car ownership in the inner suburbs too"
+LONG = (
+    "A label of one hundred and thirteen characters, about high poverty and low car ownership in the inner suburbs too"
+)
 NAMES = ["CLa", "CLb", "CLc", "CL_with_a_name_that_goes_on_and_on"]
 
 
@@ -38,7 +39,9 @@ FIGURES = {
     "flow": lambda **paper: plot.flow(crowded(), NAMES, **paper),
     "profiles": lambda **paper: plot.profiles(crowded(), NAMES[3], VARIABLES, show="descriptions,means", **paper),
     "boxes": lambda **paper: plot.profiles(crowded(), "CLc", VARIABLES, show="boxes", **paper),
-    "outcomes": lambda **paper: plot.outcomes(pd.DataFrame(crowded().drop(columns="geometry")), "CLb", VARIABLES, **paper),
+    "outcomes": lambda **paper: plot.outcomes(
+        pd.DataFrame(crowded().drop(columns="geometry")), "CLb", VARIABLES, **paper
+    ),
     "silhouettes": lambda **paper: plot.silhouettes(crowded(), NAMES[3], "u", **paper),
     "scatter": lambda **paper: plot.scatter(crowded(), "tiny", VARIABLES[3], NAMES[3], **paper),
     "sweep": lambda **paper: plot.sweep(crowded(), "kmeans", "tiny", "2..14", standardize="none", **paper),
@@ -91,7 +94,11 @@ def test_a_figure_of_a_subset_shows_and_lists_only_its_rows(grid):
 def test_a_sweeps_result_is_drawn_without_running_it_again(grid, method, more):
     document = geomatch.open(grid).sweep(method, ["u", "v"], k="2..4", **more)
     result = geomatch.sweep(grid, method, "u,v", "2..4", **more)
-    assert texts(plot.sweep(result)) == texts(plot.sweep(document)) == texts(plot.sweep(grid, method, "u,v", "2..4", **more))
+    assert (
+        texts(plot.sweep(result))
+        == texts(plot.sweep(document))
+        == texts(plot.sweep(grid, method, "u,v", "2..4", **more))
+    )
     with pytest.raises(GeomatchError, match="no result of a sweep"):
         plot.sweep(grid)
 
@@ -101,19 +108,21 @@ def test_the_scatter_of_components_is_scikit_learns_and_skips_missing_rows(grid)
     document, known = snapshot(grid), grid[["u", "v", "pop"]].dropna()
     found = scatter_of(document, (1, 2), Recipe(tuple(document.find_all("u,v,pop"))))
     pca = PCA(2)
-    theirs, ours = pca.fit_transform((known - known.mean()) / known.std()), found.low + found.span * found.points.centres
+    theirs, ours = (
+        pca.fit_transform((known - known.mean()) / known.std()),
+        found.low + found.span * found.points.centres,
+    )
     assert np.isnan(ours[3]).all() and np.abs(np.delete(ours, 3, 0)) == pytest.approx(np.abs(theirs))
     assert found.titles[0] == f"PC1 ({pca.explained_variance_ratio_[0]:.1%} of the variance)"
 
 
 def test_the_command_writes_a_figure_of_that_size_and_keeps_an_old_one(grid, in_tmp, capsys):
     grid.to_file("a.gpkg")
-    command = ["plot", "quantiles", "a.gpkg", "--variables", "u", "--width", "85", "--dpi", "127", "-o", "a.png"]
-    main(command)
+    line = ["plot", "quantiles", "a.gpkg", "--variables", "u", "--width", "85", "--dpi", "127", "-o", "a.png"]
+    assert not command(line)
     assert Image.open("a.png").width == 425
     for more, message in (([], "already exists"), (["--origin", "CLa"], "takes no --origin")):
-        with pytest.raises(SystemExit):
-            main([*command, *more])
+        assert command([*line, *more]) == 1
         assert message in capsys.readouterr().err
 
 
