@@ -32,5 +32,6 @@ def mixed(a: str, b: str, share: float) -> str:
 
 
 def readable_on(colour: str) -> str:
+    """The colour of text on this background."""
     red, green, blue = bytes.fromhex(colour[1:7])
     return "#14181e" if 0.299 * red + 0.587 * green + 0.114 * blue > 140 else "#ffffff"

@@ -23,6 +23,7 @@ Tints = dict[str, str]
 
 @cache
 def scheme(name: str) -> list[str]:
+    """The colours of a palette or a ramp, by its name."""
     return list(json.loads((bundled("resources") / "palettes.json").read_text())[name])
 
 
@@ -68,7 +69,9 @@ def side_by_side(document: Document, indicators: Sequence[ColumnId]) -> Document
     """
     if len(indicators) < 2:
         return document
-    reference = document.state.reference if document.state.reference in indicators else indicators[0]
+    state = document.state
+    clusterings = [column for column in indicators if column not in state.geographies] or indicators
+    reference = state.reference if state.reference in indicators else clusterings[0]
     return document.having(reference=reference, indicators=tuple(indicators), maps=())
 
 
@@ -84,7 +87,8 @@ def _tints(document: Document, column: ColumnId) -> Tints:
     if reference is None:
         by_label = _by_label(document, column)
         return _completed(document, column, by_label, set(by_label.values()), set())
-    order = list(dict.fromkeys([reference, *_mapped(document), *document.state.indicators, column]))
+    unmapped = sorted(document.state.indicators, key=lambda one: one in document.state.geographies)
+    order = list(dict.fromkeys([reference, *_mapped(document), *unmapped, column]))
     done: dict[ColumnId, Tints] = {}
     key: tuple[object, ...] = "colours", document.state.palette, document.weights_key(document.ground)
     for member in [*order[: min(order.index(column), MAX_MAPS)], column]:

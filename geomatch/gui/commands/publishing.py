@@ -140,10 +140,12 @@ def _table(columns: Mapping[str, Sequence[object]]) -> pa.Table:
 
 
 def save_table(window: Window, name: str, columns: Mapping[str, Sequence[object]]) -> None:
+    """Ask where, and write these columns as CSV. `name` goes into the file's name."""
     _save(window, "Save as CSV", name, {"csv": "CSV table"}, lambda *_: delimited.to_file_bytes(_table(columns)))
 
 
 def copy_table(window: Window, name: str, columns: Mapping[str, Sequence[object]]) -> None:
+    """Put these columns on the clipboard, for a spreadsheet."""
     QApplication.clipboard().setText(delimited.to_bytes(_table(columns), "\t").decode())
     window.status.showMessage(f"Copied the {name} table", 5000)
 

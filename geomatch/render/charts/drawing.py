@@ -183,9 +183,11 @@ def moved(marks: Sequence[Mark], dx: float, dy: float) -> list[Mark]:
 
 
 def dot(x: float, y: float, radius: float, fill: str, stroke: str | None = None) -> Shape:
+    """A disc around a point."""
     angles = np.linspace(0, 2 * np.pi, 17)
     return Shape(np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)]), fill, stroke, 1.5)
 
 
 def line(x0: float, y0: float, x1: float, y1: float, colour: str) -> Shape:
+    """A straight line, one pixel wide."""
     return Shape(np.array([[x0, y0], [x1, y1]], float), None, colour)

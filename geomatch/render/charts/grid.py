@@ -135,5 +135,6 @@ def _centred(lines: Sequence[str], middle: float) -> list[tuple[str, float]]:
 
 
 def heat(strength: float, ink: Ink, hue: str = "#1b4f9e") -> str:
+    """A cell's colour, from nearly the background at a `strength` of 0 to the `hue` at 1."""
     hue = mixed(hue, "#ffffff", 0.3) if ink is DARK else hue
     return mixed(ink.canvas, hue, 0.08 + 0.92 * min(max(strength, 0), 1))
