@@ -1,6 +1,7 @@
 """Making clusterings."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import cast
 
 import pandas as pd
@@ -73,7 +74,7 @@ def clustered(
     for note in dict.fromkeys([*notes, *said]):
         notify(note)
     if output is not None:
-        save_result(source, output, overwrite)
+        save_result(replace(source, notify=notify), output, overwrite)
     return source, entries
 
 

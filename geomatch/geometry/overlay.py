@@ -69,7 +69,7 @@ def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Piece
     _check_apart(0, first, ours.geometries, cuts.a, progress.part(0.7, 0.8))
     _check_apart(1, second, theirs.geometries, cuts.b, progress.part(0.8, 0.85))
     wkb = repair.as_multipolygons(repair.with_new(ours.wkb, cuts.a, cuts.geometries, ~cuts.whole))
-    area = true_area(shapes_from_wkb(wkb, first.crs), progress.part(0.85, 0.95))
+    area = _true_areas(wkb, first, progress.part(0.85, 0.95))
     flat = shapely.area(cuts.geometries)
     sides = []
     for shapes, valid, placed, rows in ((first, ours, ours, cuts.a), (second, theirs, zones, cuts.b)):
@@ -124,8 +124,8 @@ def _common_ground(shapes: Shapes, valid: repair.Valid, zones: repair.Valid, pro
     return Cuts(cuts.a, cuts.b, geometries, cuts.whole).only(wide)
 
 
-def _true_areas(geometries: np.ndarray, like: Shapes) -> np.ndarray:
-    return true_area(shapes_from_wkb(repair.to_wkb(geometries), like.crs)) if len(geometries) else np.zeros(0)
+def _true_areas(wkb: pa.ChunkedArray, like: Shapes, progress: Progress = SILENT) -> np.ndarray:
+    return true_area(shapes_from_wkb(wkb, like.crs), progress) if len(wkb) else np.zeros(0)
 
 
 def _whole_areas(
@@ -137,8 +137,8 @@ def _whole_areas(
     """
     filled = (flat >= (1 - 1e-7) * shapely.area(placed)) & ~_is_trimmed(placed, geometries)
     rest = ~filled & shapely.is_geometry(geometries)
-    whole = common.copy()
-    whole[rest] = np.maximum(_true_areas(geometries[rest], shapes), common[rest])
+    whole = common.astype(float)
+    whole[rest] = np.maximum(_true_areas(repair.to_wkb(geometries[rest]), shapes), common[rest])
     return whole
 
 
@@ -151,7 +151,7 @@ def _area_shares(shapes: Shapes, valid: repair.Valid, cuts: Cuts) -> np.ndarray:
     """Each cut's share of its row."""
     split = cuts.only(~cuts.whole)
     rows, row = np.unique(split.a, return_inverse=True)
-    area = _true_areas(split.geometries, shapes)
+    area = _true_areas(repair.to_wkb(split.geometries), shapes)
     some = valid.geometries[rows]
     flat = np.bincount(row, shapely.area(split.geometries))
     shares = np.ones(len(cuts.a))

@@ -183,7 +183,7 @@ def test_a_missing_crs_and_a_missing_value_code_can_be_given_for_the_other_layer
 
 def test_regions_have_their_label_name_size_sums_means_and_colours(grid):
     grid.loc[0, "u"], grid.loc[35, "CLb"] = np.nan, -1
-    document = geomatch.open(grid).restyle("CLb", names={"2": "Middle"})
+    document = geomatch.open(grid).style("CLb", names={"2": "Middle"})
     document.save("a.gpkg")
     run("dissolve a.gpkg --indicator CLb --sum pop --mean u --ignore -1 -o regions.gpkg")
     found, members = gpd.read_file("regions.gpkg", layer="layer_CLb"), grid[:35].groupby("CLb")

@@ -68,7 +68,10 @@ def test_selected_rows_never_replace_the_open_layer_but_can_lie_beside_it(towns)
 def test_a_trigger_does_not_fire_and_stays(towns):
     body = "UPDATE towns SET u = ST_MinX(new.geom), name = date('now') WHERE fid = new.fid"
     sql(towns, f"CREATE TRIGGER keep AFTER UPDATE ON Towns BEGIN {body}; END")
-    queries = "SELECT u, name, geom FROM towns", "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND name = 'keep'"
+    queries = (
+        "SELECT u, name, geom FROM towns",
+        "SELECT sql FROM sqlite_master WHERE type = 'trigger' AND name = 'keep'",
+    )
     before = [sql(towns, query) for query in queries]
     geomatch.match(towns, "CLa", "CLb", 1, output=towns)
     assert [sql(towns, query) for query in queries] == before
@@ -93,12 +96,14 @@ def test_what_another_process_saves_during_a_run_is_kept(grid, towns, overwrite)
     assert {"CL", "CL_2"} <= set(saved.indicators)
     assert saved.history.verb.tolist() == ["open", "cluster", "rename", "cluster"]
     assert "now called CL_2" in " ".join(notes)
-    assert geomatch.validate(towns, "CL").attrs["sil"] == geomatch.validate(towns, "CL", ["u"]).attrs["sil"]
+    document = snapshot(towns)
+    recipes = [document.recipe(column).variables for column in document.find_all("CL,CL_2")]
+    assert recipes == [(document.find("u"),), (document.find("v"),)]
 
 
 def test_two_open_documents_save_in_turn_and_lose_nothing(towns):
     first, second = geomatch.open(towns), geomatch.open(towns)
-    first.derive("x", "u + 1").restyle("CLa", names={"1": "West"}).save(towns)
+    first.derive("x", "u + 1").style("CLa", names={"1": "West"}).save(towns)
     second.derive("x", "v + 2").save(towns)
     second.derive("gone", "u").save(towns)
     second.delete("gone").save(towns)

@@ -12,6 +12,7 @@ from geomatch.errors import NeedsChoice, options_in
 from geomatch.folders import SAMPLES
 from geomatch.gui import prompts, settings
 from geomatch.gui.action import Action, Need, Section, action
+from geomatch.gui.commands.boundaries import LAYERS, overlay_with
 from geomatch.gui.commands.saving import when_safe
 from geomatch.gui.dialogs.base import ask_for
 from geomatch.gui.dialogs.join import JoinDialog
@@ -27,8 +28,7 @@ from geomatch.workspace.document import Document
 from geomatch.workspace.workspace import Workspace
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-_LAYERS = (".shp", ".zip", ".gpkg", ".geojson", ".json", ".fgb", ".parquet", ".geoparquet", ".gml", ".kml", ".dbf")
-_PATTERNS = f"Layers and tables (*{' *'.join(_LAYERS + _TABLES)})"
+_PATTERNS = f"Layers and tables (*{' *'.join([*LAYERS, '.dbf', *_TABLES])})"
 SOURCE = Need(lambda window: window.session.document.layer.path, "This layer was not read from a file.", LAYER)
 _READING = {choice.name for choice in fields_of(Reading)}
 
@@ -119,10 +119,17 @@ SAMPLE_CHOICES = [
 
 
 def drop(window: Window, paths: list[str]) -> None:
-    """Of a shapefile's parts, the .shp opens. A table that is dropped on a map is added to it."""
+    """Of a shapefile's parts, the .shp opens. A table that is dropped on a map is added, and a layer can be."""
     path = Path(min(paths, key=lambda path: not path.lower().endswith(".shp")))
     if window.grid and path.suffix.lower() in _TABLES:
         _join(window, path)
+    elif window.grid and path.suffix.lower() in LAYERS:
+        answers = {
+            "Open It": partial(open_path, window, path),
+            "Add Its Zones": partial(_join, window, path),
+            "Compare by Overlay": partial(overlay_with, window, path),
+        }
+        prompts.ask(window, f"Open {path.name} in place of this layer, or use it with this one?", answers)
     else:
         open_path(window, path)
 
@@ -138,7 +145,7 @@ def reopen(window: Window) -> None:
 @action(
     Section.ADD_DATA,
     "Add Clusterings…",
-    "Join labels from a CSV, spreadsheet, DBF or layer",
+    "Join labels from a table by a key, or from another layer by location",
     LAYER,
     shortcut="Ctrl+J",
     icon="join",
@@ -148,7 +155,7 @@ def join(window: Window) -> None:
 
 
 def _join(window: Window, path: Path) -> None:
-    JoinDialog(window, window.session, path).open()
+    JoinDialog(window, window.session, path, overlay=partial(overlay_with, window, path)).open()
 
 
 @action(Section.LEAVE, "Close", "Close the layer", LAYER, shortcut="Ctrl+Shift+W")

@@ -21,6 +21,7 @@ from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
 from geomatch.progress import Progress
 from geomatch.steps.apply import apply
+from geomatch.workspace.document import Document
 from geomatch.workspace.workspace import Workspace
 
 _Then = Callable[[], object] | None
@@ -114,6 +115,11 @@ def _save_as(window: Window, then: _Then) -> None:
             window.complain(GeomatchError(f"{path.name} must end in .gpkg. File > Export also writes CSV."))
 
     prompts.choose_destination(window, "Save as GeoPackage", window.session.document.layer.name, _GEOPACKAGE, chosen)
+
+
+def export_document(window: Window, document: Document) -> None:
+    """Ask where to write a document other than the open one."""
+    _export(window, _Request(Workspace(document), False))
 
 
 def _export(window: Window, request: _Request) -> None:

@@ -1,17 +1,21 @@
 """File > Add Clusterings."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError, NeedsChoice, for_window
+from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.gui import prompts
+from geomatch.gui.dialogs.boundaries import CrsField
 from geomatch.gui.dialogs.reading import TextFields
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
-from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList, button, label, row, tip
 from geomatch.io.keys import propose_key
@@ -19,9 +23,19 @@ from geomatch.io.layer import Layer
 from geomatch.io.read import is_table_of_cells
 from geomatch.io.reading import Reading
 from geomatch.progress import Progress
-from geomatch.steps.join import Join, JoinPlan, as_table, plan_join
+from geomatch.steps.join import Join, JoinPlan, as_table, plan_by_location, plan_join
+from geomatch.steps.second_layer import other_document
+from geomatch.workspace.document import Document
 
 MAX_KEYS = 3
+
+
+class _Read(NamedTuple):
+    """The file as a table, as `zones` if it has polygons, and the pair of columns that could be the `key`."""
+
+    table: Layer
+    zones: Document | None
+    key: tuple[str, str] | None
 
 
 class JoinDialog(StepDialog[Join]):
@@ -29,12 +43,21 @@ class JoinDialog(StepDialog[Join]):
 
     edits = Join
 
-    def __init__(self, parent: QWidget, session: Session, path: Path, start: Join | None = None) -> None:
-        """`start` is an earlier step, whose settings it takes on."""
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        path: Path,
+        start: Join | None = None,
+        overlay: Callable[[Reading], object] | None = None,
+    ) -> None:
+        """`start` is an earlier step, whose settings it takes on. `overlay` is offered where many rows are split."""
         super().__init__(parent, session, "Add Clusterings", "Add", f"From {path.name}")
         self._path, self._start, self._latest = path, start, Latest(session.jobs, self)
         self._reading = start.reading if start else Reading()
         self._table: Layer | None = None
+        self._zones: Document | None = None
+        self._overlay = overlay
         self.plan: JoinPlan | None = None
         self.sheet: Choice[str] = Choice(hint="The sheet or layer")
         self.text = TextFields(self, self._reading)
@@ -48,19 +71,29 @@ class JoinDialog(StepDialog[Join]):
         self.in_order.setToolTip(
             tip("For labels saved without a key. Both must have the same rows, in the same order.")
         )
+        self.by_location = QCheckBox("Match by &location")
+        self.by_location.setToolTip(tip("Each row gets the zone that holds most of it."))
+        self.overlay = button(
+            "Compare by Overlay Instead…", "Cut both layers into common pieces", self._turn_to_overlay
+        )
         self.outcome = label(wrap=True)
         self.columns: TickList[str] = TickList()
         self.columns.list.setAccessibleName("New columns")
         self.form.addRow("&Sheet", self.sheet)
         self.text.add_to(self.form, is_table_of_cells(path))
+        self.form.addRow("", self.by_location)
+        self.form.setRowVisible(self.by_location, False)
+        self.crs = CrsField(self.form, self._reading, self._read)
         for i, layout in enumerate(self._key_rows):
             layout.setStretch(0, 1)
             layout.setStretch(2, 1)
             self.form.addRow("and" if i else "Layer's key = table's", layout)
             self.form.setRowVisible(layout, not i)
-        self.form.addRow("", row(self.more, self.in_order, None))
+        self._other_ways = row(self.more, self.in_order, None)
+        self.form.addRow("", self._other_ways)
         self.form.setRowVisible(self.sheet, False)
         self.body.addWidget(self.outcome)
+        self.body.addLayout(row(self.overlay, None))
         self.body.addWidget(label("New columns. The ticked ones are compared as clusterings", "title"))
         self.body.addWidget(self.columns, 1)
         self.resize(600, 480)
@@ -68,26 +101,37 @@ class JoinDialog(StepDialog[Join]):
         for choice in (choice for pair in self.keys for choice in pair):
             choice.activated.connect(self._match)
         self.in_order.toggled.connect(self._match)
+        self.by_location.clicked.connect(self._match)
         self.sheet.activated.connect(self._read)
         self.text.changed.connect(self._read)
         self._read()
 
     def _read(self) -> None:
         layer = self.sheet.value or self._reading.layer
-        self._reading = reading = replace(self.text.applied_to(self._reading), layer=layer)
+        self._reading = reading = replace(self.text.applied_to(self._reading), layer=layer, crs=self.crs.value)
         path, document = self._path, self.session.document
 
-        def work(progress: Progress) -> tuple[Layer, tuple[str, str] | None]:
+        def work(progress: Progress) -> _Read:
             progress.update(0, f"Reading {path.name}")
-            table = as_table(path, reading, progress)
-            return table, propose_key(document.key_table(), table.with_ids(table.table))
+            zones = None
+            if document.has_geometry and not is_table_of_cells(path):
+                zones = other_document(path, reading, "join", progress)
+            table = zones.layer if zones is not None else as_table(path, reading, progress)
+            if zones is not None and not (zones.has_geometry and zones.shapes(progress).kind == POLYGON):
+                zones = None
+            return _Read(table, zones, propose_key(document.key_table(), table.with_ids(table.table)))
 
         self._table = None
         self._wait("Reading…")
         self._latest.run(work, self._propose, self._fail)
 
-    def _propose(self, result: tuple[Layer, tuple[str, str] | None]) -> None:
-        self._table, pair = result
+    def _propose(self, result: _Read) -> None:
+        self._table, self._zones, pair = result
+        # Two layers often both number their rows, so a key is trusted only where they have as many.
+        same_rows = pair is not None and len(self._table) == len(self.session.document)
+        wanted = self._start.by_location if self._start else not same_rows
+        self.by_location.setChecked(self._zones is not None and (wanted or self.by_location.isChecked()))
+        self.form.setRowVisible(self.by_location, self._zones is not None)
         self.text.show_detected(self._table.encoding)
         for ours, theirs in self.keys:
             ours.offer(self.session.document.key_table().column_names)
@@ -106,18 +150,24 @@ class JoinDialog(StepDialog[Join]):
     def _add_key(self) -> None:
         self.form.setRowVisible(self._key_rows[self._used], True)
         self._used += 1
-        self.more.setVisible(self._used < MAX_KEYS)
         self._match()
 
     def _on(self) -> tuple[str, ...]:
-        pairs = [] if self.in_order.isChecked() else self.keys[: self._used]
+        pairs = [] if self.in_order.isChecked() or self.by_location.isChecked() else self.keys[: self._used]
         return tuple(f"{ours.value}={theirs.value}" for ours, theirs in pairs)
 
     def _match(self) -> None:
         document, table, in_order = self.session.document, self._table, self.in_order.isChecked()
         for choice in (choice for pair in self.keys for choice in pair):
             choice.setEnabled(not in_order)
-        if table is not None:
+        zones = self._zones if self.by_location.isChecked() else None
+        for layout in [*self._key_rows[: self._used], self._other_ways]:
+            self.form.setRowVisible(layout, zones is None)
+        self.more.setVisible(zones is None and self._used < MAX_KEYS)
+        if table is not None and zones is not None:
+            self._wait("Finding each row's zone…")
+            self._latest.run(partial(plan_by_location, document.whole, zones, None), self._present, self._fail)
+        elif table is not None:
             on = self._on()
             self._wait("Matching…")
             self._latest.run(lambda _: plan_join(document, table, on, in_order), self._present, self._fail)
@@ -125,6 +175,7 @@ class JoinDialog(StepDialog[Join]):
     def _wait(self, text: str) -> None:
         self.plan = None
         self.outcome.setText(text)
+        self.overlay.hide()
         self.complain("")
         self.ok.setEnabled(False)
 
@@ -133,22 +184,31 @@ class JoinDialog(StepDialog[Join]):
         self.outcome.setText(for_window(plan.outcome()))
         self.columns.offer(list(plan.values), plan.indicators)
         self.ok.setEnabled(True)
+        self.overlay.setVisible(self._overlay is not None and getattr(plan.matching, "needs_overlay", False))
+
+    def _turn_to_overlay(self) -> None:
+        self.reject()
+        if self._overlay:
+            self._overlay(self._reading)
 
     def _fail(self, error: BaseException) -> None:
-        if isinstance(error, NeedsChoice) and error.option == "layer":
+        if isinstance(error, NeedsChoice) and error.option == "join_layer":
             self.sheet.offer(error.candidates)
             self.form.setRowVisible(self.sheet, True)
             self._read()
             return
         self.outcome.clear()
         self.columns.offer([])
-        self.complain(message_of(error) or repr(error))
+        self.complain(self.crs.message(error))
 
     def step(self) -> Join:
         if self.plan is None:
             raise GeomatchError("The rows have not been matched yet.")
         table, indicators = Attachment.of(self._path), tuple(self.columns.value)
-        return Join(table, self._on(), self.in_order.isChecked(), indicators, self._reading)
+        by_location = self.by_location.isChecked()
+        return Join(
+            table, self._on(), self.in_order.isChecked() and not by_location, indicators, self._reading, by_location
+        )
 
     @classmethod
     def reopen(cls, parent: QWidget, session: Session, step: Join) -> None:
