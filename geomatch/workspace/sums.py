@@ -122,10 +122,10 @@ def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tu
         parts = np.ones(labels.k, int)
         if document.has_geometry:
             parts = parts_of(document, labels, constraints.edges_only, progress)
-        cells = sums.cells() if sums.column else sums.distances()
-        for label, cell, count in zip(labels.texts, cells, parts.tolist(), strict=True):
-            details[label] = f"{cell}, in {count:,} parts" if count > 1 else cell
-        notes.append(f"{sums.heading(document.name)}, and the distance from the mean")
+        for label, value, distance, count in zip(labels.texts, sums.values, sums.distances(), parts, strict=True):
+            words = number(value) if sums.column else "", distance, f"in {count:,} parts" if count > 1 else ""
+            details[label] = ", ".join(filter(None, words))
+        notes.append(f"{sums.heading(document.name)}; % from the mean")
         if apart := np.count_nonzero(parts > 1):
             notes.insert(0, f"{counted(apart, 'cluster')} in several parts")
     return [details.get(label, "") for label in document.all_labels(indicator).texts], notes

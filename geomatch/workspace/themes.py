@@ -66,8 +66,11 @@ class Theme:
             share = "" if selected is None else f"{_amount(selected[i])}/"
             return f"{self.texts[i]} ({share}{_amount(self.totals[i])} {self.unit})"
         share = "" if selected is None else f"{selected[i]:,}/"
-        detail = self.details[i] if i < len(self.details) else ""
-        return f"{self.texts[i]} ({share}{self.counts[i]:,})" + (f": {detail}" if detail else "")
+        return f"{self.texts[i]} ({share}{self.counts[i]:,}){self.detail(i)}"
+
+    def detail(self, i: int) -> str:
+        """What ends the i-th line of the legend, after its count."""
+        return f": {self.details[i]}" if 0 <= i < len(self.details) and self.details[i] else ""
 
     def among(self, inside: np.ndarray) -> "Theme":
         """This theme of a subset's rows on all rows, with the others greyed. `inside` is the subset's mask."""
