@@ -39,11 +39,10 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace a layer or a fil
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 _Added = dict[str, tuple[object, object]]
-_READING, _JOINING = "How FILE is read", "Joining a table"
 
 
-def _text(metavar: str, text: str, panel: str | None = None) -> tuple[object, object]:
-    return Annotated[str | None, Option(metavar=metavar, help=text, rich_help_panel=panel)], None
+def _text(metavar: str, text: str) -> tuple[object, object]:
+    return Annotated[str | None, Option(metavar=metavar, help=text)], None
 
 
 SOURCE: _Added = {
@@ -51,44 +50,29 @@ SOURCE: _Added = {
         Annotated[str | None, Option(metavar="|".join(SAMPLES), help="A bundled sample, in place of FILE.")],
         None,
     ),
-    "layer": _text("NAME", "The layer or sheet, in a file that has several.", _READING),
-    "encoding": _text("NAME", "The encoding of its text, such as cp1252.", _READING),
-    "header": _text("LINE", "The line of a table that names its columns, or 0 for none.", _READING),
-    "separator": _text("SIGN|tab|space", "What stands between a table's cells.", _READING),
-    "decimal": _text(".|,", "What marks decimals.", _READING),
-    "points": _text("X,Y", "Make points from these two columns.", _READING),
-    "crs": _text("CRS", "What its coordinates are in, such as EPSG:27700.", _READING),
+    "layer": _text("NAME", "The layer or sheet, in a file that has several."),
+    "encoding": _text("NAME", "The encoding of its text, such as cp1252."),
+    "header": _text("LINE", "The line of a table that names its columns, or 0 for none."),
+    "separator": _text("SIGN|tab|space", "What stands between a table's cells."),
+    "decimal": _text(".|,", "What marks decimals."),
+    "points": _text("X,Y", "Make points from these two columns."),
+    "crs": _text("CRS", "What its coordinates are in, such as EPSG:27700."),
     "join": (
-        Annotated[
-            list[str] | None,
-            Option(metavar="TABLE", help="Add a table's columns. May be repeated.", rich_help_panel=_JOINING),
-        ],
+        Annotated[list[str] | None, Option(metavar="TABLE", help="Add a table's columns. May be repeated.")],
         None,
     ),
-    "on": (
-        Annotated[
-            list[str] | None,
-            Option(metavar="KEY[=TABLE_KEY]", help="The key: one or more columns.", rich_help_panel=_JOINING),
-        ],
-        None,
-    ),
-    "by_row_order": (
-        Annotated[bool, Option("--by-row-order", help="Match rows by their order.", rich_help_panel=_JOINING)],
-        False,
-    ),
+    "on": (Annotated[list[str] | None, Option(metavar="KEY[=TABLE_KEY]", help="The key: one or more columns.")], None),
+    "by_row_order": (Annotated[bool, Option("--by-row-order", help="Match rows by their order.")], False),
     "by_location": (
-        Annotated[
-            bool,
-            Option("--by-location", help="Give each row the zone that holds most of it.", rich_help_panel=_JOINING),
-        ],
+        Annotated[bool, Option("--by-location", help="Give each row the zone that holds most of it.")],
         False,
     ),
-    "join_layer": _text("NAME", "As --layer, for the table.", _JOINING),
-    "join_encoding": _text("NAME", "As --encoding.", _JOINING),
-    "join_header": _text("LINE", "As --header.", _JOINING),
-    "join_separator": _text("SIGN|tab|space", "As --separator.", _JOINING),
-    "join_decimal": _text(".|,", "As --decimal.", _JOINING),
-    "join_crs": _text("CRS", "As --crs.", _JOINING),
+    "join_layer": _text("NAME", "As --layer, for the table."),
+    "join_encoding": _text("NAME", "As --encoding."),
+    "join_header": _text("LINE", "As --header."),
+    "join_separator": _text("SIGN|tab|space", "As --separator."),
+    "join_decimal": _text(".|,", "As --decimal."),
+    "join_crs": _text("CRS", "As --crs."),
     "missing": (
         Annotated[
             list[str] | None,

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from geomatch.errors import GeomatchError, counted, listed
 from geomatch.io.cells import all_numerals, is_numeral, trimmed
-from geomatch.stats.missing import MARKS
+from geomatch.stats.missing import MARKS, PLAIN_MARKS
 
 Row = Sequence[str]
 _TOTAL = r"(?i)(?:grand )?total[se]?:?|insgesamt"
@@ -129,4 +129,6 @@ def _has_labels(columns: Sequence[pa.Array], data: np.ndarray) -> bool:
     rest = np.append(False, data[1:])
     labels = [cell for cell, column in zip(cells, columns, strict=True) if all_numerals(column.filter(rest))]
     words = list(filter(_is_word, labels))
-    return (len(set(words)) > 1 and len(words) == len(labels)) or (any(labels) and not cells[0])
+    if not cells[0]:
+        return any(label and not re.match(PLAIN_MARKS, label) for label in labels)
+    return len(set(words)) > 1 and len(words) == len(labels)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from geomatch.records import ColumnId, NameOf
 from geomatch.stats.missing import code_text, holds
 from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
-from geomatch.workspace.columns import Style
 from geomatch.workspace.document import Document
 
 
@@ -47,7 +46,7 @@ class Missing(Step):
             about = document.column(column)
             # As a label, a code is no cluster.
             ignored = about.style.ignored - _labels(about.missing or ()) | _labels(self.codes)
-            style = Style(about.style.names, about.style.colours, ignored)
+            style = replace(about.style, ignored=ignored)
             vouched = self.complete or not self.codes
             document = edits.changed(document, column, missing=self.codes, vouched=vouched, style=style)
         return document

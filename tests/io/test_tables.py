@@ -256,6 +256,7 @@ def test_a_census_download_joins_as_it_is(tmp_path):
 
 
 def test_a_first_row_of_data_is_not_taken_for_labels(tmp_path):
+    assert table_and_notes(tmp_path, "a,b\n,NA\n1,2\n2,3\n")[0]["b"] == [None, 2, 3]
     assert table_and_notes(tmp_path, "name,CL\nBoston,noise\nSalem,1\nLynn,2\n")[0]["CL"] == ["noise", "1", "2"]
     assert table_and_notes(tmp_path, "name,a,b\nBoston,NA,-\nSalem,1,2\nLynn,2,3\n")[0]["a"] == [None, 1, 2]
 
