@@ -1,6 +1,9 @@
-"""The real window against geopandas and matplotlib. It needs a display of at least 2560 by 1440.
+"""The real window. It needs a display of at least 2560 by 1440, such as `xvfb-run -s "-screen 0 2560x1440x24"`.
 
-python -m benchmarks.window [FILE]
+python -m benchmarks.window [FILE]                against datashader, geopandas and matplotlib
+python -m benchmarks.window --million polygons    a brush step and a click with each view open; also `points`
+
+Every side is run once before it is timed, and then the median of several runs is taken.
 """
 
 import io
@@ -10,23 +13,41 @@ import time
 
 import geopandas as gpd
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+import shapely
 from matplotlib.figure import Figure
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 import geomatch
-from benchmarks.common import layer_file, report, timed, with_indicators
-from geomatch.render.figures import to_bytes
+from benchmarks.common import SCRATCH, duration, layer_file, report, timed, with_indicators
 from geomatch.steps.judge import JudgeOn
 from tests.gui.driver import LEFT, PLAIN, Driver
+from tests.gui.tile_server import TileServer
 
 SIDE = 900
+MIDDLE = QPoint(SIDE // 2, SIDE // 2)
+
+
+def warm(work, repeat=3):
+    work()
+    return timed(work, repeat)
+
+
+def latency(what, times):
+    median, worst = np.percentile(times, [50, 95])
+    print(f"| {what} | median {duration(median)} | 95th percentile {duration(worst)} |", flush=True)
 
 
 def painted(ui):
     return ui.window.grid and len(ui.maps) > 1 and all(panel.canvas.sharp for panel in ui.maps)
+
+
+def until(ui, condition):
+    """Without sleeping through the moment, and without taking a core from the work."""
+    while not condition():
+        time.sleep(0.0002)
+        ui.app.processEvents()
+    ui.app.sync()
 
 
 def open_layer(ui, path):
@@ -34,8 +55,7 @@ def open_layer(ui, path):
     ui.settle()
     start = time.perf_counter()
     ui.start_opening(path)
-    ui.wait(lambda: painted(ui))
-    ui.app.processEvents()
+    until(ui, lambda: painted(ui))
     seconds = time.perf_counter() - start
     ui.settle()
     return seconds
@@ -44,106 +64,136 @@ def open_layer(ui, path):
 def size_maps(ui):
     for _ in range(12):
         canvas = ui.maps[0].canvas
+        if canvas.size().toTuple() == (SIDE, SIDE):
+            return
         ui.window.resize(ui.window.width() + 2 * (SIDE - canvas.width()), ui.window.height() + SIDE - canvas.height())
         ui.settle()
-    assert all(panel.canvas.size().toTuple() == (SIDE, SIDE) for panel in ui.maps), ui.maps[0].canvas.size()
+    raise AssertionError(ui.maps[0].canvas.size())
 
 
-def brush_step(ui):
-    """From the mouse event until everything is painted and the X server has it."""
+def response(ui, event):
+    """From a mouse event until everything is painted and the X server has it. None if it selected nothing new."""
+    before, start = ui.window.session.selection.mask, time.perf_counter()
+    event()
+    for _ in range(3):
+        ui.app.sync()
+    return None if ui.window.session.selection.mask is before else time.perf_counter() - start
+
+
+def brush_steps(ui, steps=120):
+    """A brush over a tenth of the map."""
     canvas, half = ui.maps[0].canvas, int(SIDE / np.sqrt(10) / 2)
-    path = [QPoint(int(470 + 120 * np.cos(t)), int(520 + 120 * np.sin(t))) for t in np.arange(120) / 12]
+    path = [QPoint(int(470 + 120 * np.cos(t)), int(520 + 120 * np.sin(t))) for t in np.arange(steps) / 12]
+    ui.window.session.selection.clear()
+    canvas.show_region(None)
     ui.drag(canvas, [path[0] - QPoint(half, half), path[0] + QPoint(half, half)])
     QTest.mousePress(canvas, LEFT, PLAIN, path[0])
-    times = []
-    for point in path[1:]:
-        before, start = ui.window.session.selection.mask, time.perf_counter()
-        QTest.mouseMove(canvas, point)
-        for _ in range(3):
-            ui.app.sync()
-        if ui.window.session.selection.mask is not before:
-            times.append(time.perf_counter() - start)
+    times = [response(ui, lambda point=point: QTest.mouseMove(canvas, point)) for point in path[1:]]
     QTest.mouseRelease(canvas, LEFT, PLAIN, path[-1])
-    return statistics.median(times)
+    return [seconds for seconds in times if seconds]
+
+
+def clicks(ui, count=60):
+    """The first replaces the brush's selection."""
+    canvas, offsets = ui.maps[0].canvas, np.random.default_rng(0).integers(-150, 150, (count, 2)).tolist()
+    places = [MIDDLE + QPoint(*offset) for offset in offsets]
+    times = [response(ui, lambda at=at: QTest.mouseClick(canvas, LEFT, PLAIN, at)) for at in places]
+    return [seconds for seconds in times if seconds]
 
 
 def sharp_frame(ui):
     ui.window.session.selection.clear()
     times = []
-    for notches in [1, -1] * 6:
+    for notches in [1, -1] * 8:
         start = time.perf_counter()
-        ui.wheel(ui.maps[0].canvas, QPoint(450, 450), notches)
-        ui.wait(lambda: painted(ui))
-        ui.app.sync()
+        ui.wheel(ui.maps[0].canvas, MIDDLE, notches)
+        until(ui, lambda: painted(ui))
         times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return statistics.median(times[2:])
 
 
-def open_every_view(ui):
-    """Each in sight, not behind a tab."""
-    session = ui.window.session
-    session.apply(JudgeOn(tuple(session.measured()[-3:])))
-    panes, names = ui.window.panes, ["crosstab", "flow", "profiles", "silhouettes", "validity", "table"]
-    for i, name in enumerate(names):
-        ui.view(name)
-        if panes.pane_of(ui.kind(name)) is panes.side:
-            panes.toggle_kept(panes.side)
-        area = Qt.DockWidgetArea.RightDockWidgetArea if i < 2 else Qt.DockWidgetArea.BottomDockWidgetArea
-        ui.window.addDockWidget(area, panes.pane_of(ui.kind(name)))
-        ui.settle()
-    ui.view("agreement")
-    ui.view("validity").by_cluster.setChecked(True)
-    size_maps(ui)
-    assert all(map(ui.in_front, names))
+def steps_with_context(ui, frame):
+    """Under a hundred named zones, and over tiles from a server on the loopback address."""
+    sites = shapely.multipoints(frame.sample(100, random_state=0).representative_point().to_numpy())
+    zones = shapely.get_parts(shapely.voronoi_polygons(sites)) & shapely.box(*frame.total_bounds)
+    named = gpd.GeoDataFrame({"name": [f"Zone {i}" for i in range(len(zones))]}, geometry=zones, crs=frame.crs)
+    named.to_file(SCRATCH / "zones.gpkg")
+    ui.add_context(SCRATCH / "zones.gpkg")
+    with TileServer() as server:
+        ui.show_basemap(server.address)
+        assert server.requests and ui.maps[0].canvas.top.labels
+        return brush_steps(ui)
 
 
-def peer_maps(frame, names):
+def datashader_image(frame, name):
+    """One map without outlines, from geometry that is already in datashader's fastest form."""
+    import datashader
+    import spatialpandas
+
+    fast = spatialpandas.GeoDataFrame(frame[[name, "geometry"]].astype({name: float}))
+    canvas = datashader.Canvas(SIDE, SIDE)
+    return warm(lambda: canvas.polygons(fast, "geometry", agg=datashader.max(name)), 7)
+
+
+def peer_png(frame, names):
+    """A plain Figure ignores geopandas's requests to redraw, so the maps are drawn once."""
     figure = Figure((2 * SIDE / 100, SIDE / 100), 100)
-    FigureCanvasAgg(figure)
     for i, name in enumerate(names):
-        frame.plot(name, ax=figure.add_axes((i / 2, 0, 0.5, 1)), categorical=True, edgecolor="k", linewidth=0.1)
-    return figure
-
-
-def peer_redraw(figure):
-    for axes in figure.axes:
-        for collection in axes.collections:
-            collection.set_array(None)
-            collection.set_facecolor(
-                colormaps["tab20"](np.random.default_rng(0).integers(0, 12, len(collection.get_paths())))
-            )
-    figure.canvas.draw()
-
-
-def main():
-    path = with_indicators(sys.argv[1]) if len(sys.argv) > 1 else layer_file(100_000)
-    ui = Driver((2200, 1140))
-    opening = statistics.median(open_layer(ui, path) for _ in range(3))
-    names = ui.mapped
-    size_maps(ui)
-    brush, sharp = brush_step(ui), sharp_frame(ui)
-    open_every_view(ui)
-    busy_brush = brush_step(ui)
-    ui.close()
-
-    start = time.perf_counter()
-    frame = gpd.read_file(path)
-    read = time.perf_counter()
-    figure = peer_maps(frame, names)
+        frame.plot(name, ax=figure.add_axes((i / 2, 0, 0.5, 1)), cmap="tab20", edgecolor="k", linewidth=0.1)
     figure.savefig(io.BytesIO(), format="png")
-    plotted = time.perf_counter()
-    redraw = timed(lambda: peer_redraw(figure))
-    report("Brush step; matplotlib's redraw", brush, redraw, 200)
-    report("The same with every view open", busy_brush, redraw, 100)
-    report("Sharp frame after a zoom; that redraw", sharp, redraw, 30)
-    report("Open to two maps; `read_file` and `plot`", opening, plotted - start, 8)
-    report(
-        "PNG of two maps; `plot` and `savefig`",
-        timed(lambda: to_bytes(geomatch.plot.maps(frame, names), ".png")),
-        plotted - read,
-        5,
-    )
+
+
+def our_png(frame, names):
+    figure = geomatch.plot.maps(frame, names)
+    figure.savefig(io.BytesIO(), format="png", dpi=2 * SIDE / figure.get_figwidth())
+
+
+def against_peers(path):
+    names, frame = ["CL1", "CL2"], gpd.read_file(path, use_arrow=True)
+    ui = Driver((2200, 1140))
+    opening = statistics.median([open_layer(ui, path) for _ in range(6)][1:])
+    size_maps(ui)
+    sharp, plain = sharp_frame(ui), brush_steps(ui)
+    latency("Brush step", plain)
+    latency("Click", clicks(ui))
+    dressed = steps_with_context(ui, frame)
+    latency("Brush step with context and basemap", dressed)
+    print(f"| That against a plain step | {np.median(dressed) / np.median(plain):.2f} times | at most 1.5 |")
+    ui.close()
+    report("Sharp frame of two maps; datashader's one image", sharp, datashader_image(frame, names[0]), 4)
+    peer_png(frame.head(100), names)
+    plotting = timed(lambda: peer_png(frame, names), 3)
+    reading = warm(lambda: gpd.read_file(path, use_arrow=True))
+    report("Open to two maps; `read_file`, `plot` and `savefig`", opening, reading + plotting, 8)
+    report("PNG of two maps; `plot` and `savefig`", warm(lambda: our_png(frame, names)), plotting, 5)
+
+
+def finish_or_cancel(ui, seconds):
+    """Exact silhouettes of a million rows take long, and their estimate is on view meanwhile."""
+    deadline = time.monotonic() + seconds
+    until(ui, lambda: not ui.busy() or time.monotonic() > deadline)
+    ui.window.jobs.cancel()
+    ui.settle()
+    ui.wait(lambda: ui.window.jobs.idle)
+
+
+def at_a_million(kind):
+    path = layer_file(1_000_000, points=True) if kind == "points" else layer_file(1_000_000, vertices=8)
+    ui = Driver((2200, 1140))
+    open_layer(ui, path)
+    ui.window.session.apply(JudgeOn(tuple(ui.document.find_all("x1,x2,x3"))))
+    for view in ui.window.panes.kinds:
+        ui.window.panes.reveal(view)
+        finish_or_cancel(ui, 8)
+        size_maps(ui)
+        latency(f"Brush step, {view.listing.title}", brush_steps(ui, 80))
+        latency(f"Click, {view.listing.title}", clicks(ui))
+        ui.window.panes.toggle(view)
+    ui.close()
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:2] == ["--million"]:
+        at_a_million(sys.argv[2])
+    else:
+        against_peers(with_indicators(sys.argv[1]) if len(sys.argv) > 1 else layer_file(100_000))

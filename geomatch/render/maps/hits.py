@@ -66,6 +66,8 @@ def warm_up(shapes: Shapes) -> None:
     KERNELS.get("nearest_thin", False)(*shapes.arrays, np.zeros(0, np.int64), (0.0, 0.0, 1.0, 1.0))
     mask = np.zeros(0, bool)
     mask.flags.writeable = False  # as the selection's is
-    KERNELS.get("last_in_slots", False)(mask, np.zeros(0, np.int32), 1)
+    KERNELS.get("last_in_slots", False)(mask, np.zeros(0, np.int32), np.zeros(0, np.int32))
+    image = np.zeros((0, 0), np.int32)
+    KERNELS.get("draw_specks", False)(image, (1.0,) * 8, (0, 0, 0, 0), image, np.zeros((0, 0), np.uint8))
     if shapes.small:
         Raster(shapes, Camera.showing(shapes, None, 8, 8), compiled=True)

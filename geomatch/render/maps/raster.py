@@ -52,8 +52,10 @@ class Raster:
         self._buried = (shown < painted) | self._unseen
         self._plain = self.rows.copy(), self._ink.copy()
         if len(shapes) > _FEW:
-            slots = KERNELS.get("slots", False)
-            self._slots = slots(shapes.bounds, self._buried, self._view(0), camera.width, camera.height)
+            self._slots, logical = np.zeros(len(shapes), np.int32), camera.coarser(camera.ratio)
+            self._grid = logical.width, logical.height
+            assign = KERNELS.get("slots", False)
+            self._slot_count = assign(shapes.bounds, self._buried, self._view(0), *self._grid, self._slots)
         self._mask, self._few, self._dirty = np.zeros(len(shapes), bool), True, self.whole
 
     def _view(self, smallest: float) -> View:
@@ -87,13 +89,21 @@ class Raster:
             size = np.maximum((x1 - x0) * self.camera.scale_x, (y1 - y0) * self.camera.scale_y)
             rows = rows[self._buried[rows] | (size < _DOT * self.camera.ratio)]
         else:
-            rows = KERNELS.get("last_in_slots", False)(mask, *self._slots)
+            rows = self._lift_specks(mask, clip)
         if len(rows) and clip[0] < clip[2] and clip[1] < clip[3]:
             unseen, smallest = self._unseen[rows], _DOT * self.camera.ratio if few else 2.0
             for slivers in (False, True):
                 self._draw(rows[unseen == slivers], clip, smallest, np.zeros(0, np.int32), slivers)
         self.outlines[area] = _OUTLINE.take(self._ink[area], mode="wrap")
         return clip
+
+    def _lift_specks(self, mask: np.ndarray, clip: Clip) -> np.ndarray:
+        """Draw the selected specks, and return the larger shapes that are still to be drawn."""
+        last, (across, down) = np.full(self._slot_count, -1, np.int32), self._grid
+        KERNELS.get("last_in_slots", False)(mask, self._slots, last)
+        specks, larger = np.split(last[1:], [across * down])
+        KERNELS.get("draw_specks", False)(specks.reshape(down, across), self._view(0), clip, self.rows, self._ink)
+        return larger[larger >= 0].astype(np.int64)
 
     def _around(self, rows: np.ndarray) -> Clip:
         if len(rows) > 50_000:

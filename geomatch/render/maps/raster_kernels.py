@@ -302,36 +302,43 @@ def trace(
                     px, py = qx, qy
 
 
-def slots(bounds: np.ndarray, buried: np.ndarray, view: View, width: int, height: int) -> tuple[np.ndarray, int]:
-    """Each buried row's slot, and the number of slots. Specks in one logical pixel share one; other rows get 0."""
+def slots(bounds: np.ndarray, buried: np.ndarray, view: View, across: int, down: int, found: np.ndarray) -> int:
+    """Give each buried row in view a slot from 1 up, and return how many there are, with 0.
+
+    Specks share those of a grid of logical pixels, `across` by `down`. Larger shapes get one each, after these.
+    """
     radius, ratio = view[4], view[6]
-    across = int(width / ratio) + 1
-    found, count = np.zeros(len(bounds), np.int32), 1 + across * (int(height / ratio) + 1)
-    reach = max(radius, view[5]) + 2
+    count, reach, shift = 1 + across * down, max(radius, view[5]) + 2, 0.5 if radius else 0.0
     for row in range(len(bounds)):
         x0, x1 = (bounds[row, 0] - view[0]) * view[2], (bounds[row, 2] - view[0]) * view[2]
         y0, y1 = (view[1] - bounds[row, 3]) * view[3], (view[1] - bounds[row, 1]) * view[3]
-        if not (buried[row] and x1 > -reach and x0 < width + reach and y1 > -reach and y0 < height + reach):
-            continue
-        x, y = (x0 + x1) / 2, (y0 + y1) / 2
-        if max(x1 - x0, y1 - y0) < 2 and radius <= 1.5 * ratio and 0 <= x < width and 0 <= y < height:
-            found[row] = 1 + int(y / ratio) * across + int(x / ratio)
-        else:
-            found[row] = count
-            count += 1
-    return found, count
+        if buried[row] and x1 > -reach and x0 < across * ratio + reach and y1 > -reach and y0 < down * ratio + reach:
+            x, y = (x0 + x1) / 2 / ratio + shift, (y0 + y1) / 2 / ratio + shift
+            if max(x1 - x0, y1 - y0) < 2 and radius <= 1.5 * ratio and 0 <= x < across and 0 <= y < down:
+                found[row] = 1 + int(y) * across + int(x)
+            else:
+                found[row] = count
+                count += 1
+    return count
 
 
-def last_in_slots(mask: np.ndarray, slot: np.ndarray, count: int) -> np.ndarray:
+def last_in_slots(mask: np.ndarray, slot: np.ndarray, last: np.ndarray) -> None:
     """The last selected row of each slot. A crowd of specks then costs no more to draw than the pixels it covers."""
-    last = np.full(count, -1, np.int32)
     for row in range(len(mask)):
         last[np.uint32(slot[row] * mask[row])] = row
-    found, size = np.empty(count, np.int64), 0
-    for at in range(1, count):
-        found[np.uint64(size)] = last[at]
-        size += last[at] >= 0
-    return found[:size]
+
+
+def draw_specks(grid: np.ndarray, view: View, clip: Clip, image: np.ndarray, ink: np.ndarray) -> None:
+    """Draw the row in each slot of the grid, where it is not -1."""
+    radius, ratio = view[4], view[6]
+    middle, half = 0.0 if radius else 0.5, 1.0 if radius else min(ratio / 2, 1.0)
+    for j in range(max(int(clip[1] / ratio) - 3, 0), min(int(clip[3] / ratio) + 4, grid.shape[0])):
+        for i in range(max(int(clip[0] / ratio) - 3, 0), min(int(clip[2] / ratio) + 4, grid.shape[1])):
+            row, x, y = grid[j, i], (i + middle) * ratio, (j + middle) * ratio
+            if row >= 0 and radius > 1:
+                disc(x, y, radius, 0.0, clip, row, image, ink)
+            elif row >= 0:
+                speck(x, y, half, clip, row, image)
 
 
 def near_box(bounds: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
