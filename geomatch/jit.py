@@ -28,7 +28,10 @@ _TO_COMPILE = 0.8  # seconds for one loop, against compiling it
 
 
 def jit(loop: Function) -> Function:
-    """Make a function a `Loop`. It must give the same result compiled and as plain Python."""
+    """Make a function a `Loop`. It must give the same result compiled and as plain Python.
+
+    One that draws random numbers seeds `np.random` itself.
+    """
     return cast(Function, Loop(cast(FunctionType, loop)))
 
 
@@ -68,15 +71,7 @@ class Loop:
     @cached_property
     def compiled(self) -> Any:
         """numba's form of it, which compiles, or reads its cache, when first called."""
-        from numba import njit
-
-        function = self._bound_to(self.function.__globals__)
-        # The name of its cache files. numba itself notices no change to a callee or constant in another file.
-        function.__qualname__ = self._cache_name
-        options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-        if self._vectorised:
-            options["fastmath"] = {"reassoc", "contract", "nnan", "nsz"}
-        dispatcher = njit(function, **options)
+        dispatcher = self._dispatcher()
         with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
             dispatcher.enable_caching()
         return dispatcher
@@ -86,17 +81,35 @@ class Loop:
         """Whether it has run compiled in this process."""
         return "compiled" in vars(self) and bool(self.compiled.signatures)
 
+    @property
+    def cache_folder(self) -> Path | None:
+        """Where numba keeps it. None where no folder can be written."""
+        folder = self.compiled.stats.cache_path
+        return Path(folder) if folder else None
+
     @cached_property
     def interpreted(self) -> FunctionType:
         """The plain function, which calls plain functions."""
-        scope = self.function.__globals__ | {"range": _watched_range}
+        scope = self.function.__globals__ | {"range": _watched_range, "np": _NUMPY}
         scope |= {name: used.interpreted for name, used in self._uses.items() if isinstance(used, Loop)}
         return self._bound_to(scope)
 
-    @property
+    @cached_property
     def _numba_type_(self) -> object:
-        """How numba sees it from another loop."""
-        return self.compiled._numba_type_
+        """How numba sees it from another loop. That needs no wrapper for Python, which is slow to compile."""
+        self._callee = self._dispatcher(no_cpython_wrapper=True)  # numba's type holds it only weakly
+        return self._callee._numba_type_
+
+    def _dispatcher(self, **options: Any) -> Any:
+        from numba import njit
+
+        function = self._bound_to(self.function.__globals__)
+        # The name of its cache files. numba itself notices no change to a callee or constant in another file.
+        function.__qualname__ = self._cache_name
+        options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        if self._vectorised:
+            options["fastmath"] = {"reassoc", "contract", "nnan", "nsz"}
+        return njit(function, **options)
 
     def _bound_to(self, scope: dict[str, object]) -> FunctionType:
         return FunctionType(self.function.__code__, scope, self.function.__name__, self.function.__defaults__)
@@ -104,7 +117,15 @@ class Loop:
     def _tried(self, arguments: tuple[object, ...], named: dict[str, object], arrays: list[np.ndarray]) -> object:
         before = [(array, array.tobytes()) for array in arrays]
         outer, start = _trial.has_time, time.thread_time()
-        _trial.has_time = lambda: self._has_time(time.thread_time() - start)
+
+        def has_time() -> bool:
+            running = time.thread_time() - start
+            if running > 0.1 and isinstance(control := given.get("control"), np.ndarray):
+                running /= max(control[0], 0.01)  # a loop that reports its progress shows early that it is too long
+            return self._has_time(running)
+
+        given = dict(zip(self.function.__code__.co_varnames, arguments, strict=False))
+        _trial.has_time, _trial.generator = has_time, None
         try:
             with np.errstate(over="raise", divide="ignore", invalid="ignore", under="ignore"):
                 return self.interpreted(*arguments, **named)
@@ -126,15 +147,12 @@ class Loop:
 
     @cached_property
     def _is_cached(self) -> bool:
-        folder = self.compiled.stats.cache_path
-        return folder is not None and any(Path(folder).glob(f"*.{self._cache_name}-*.nbc"))
+        return self.cache_folder is not None and any(self.cache_folder.glob(f"*.{self._cache_name}-*.nbc"))
 
     @cached_property
     def _is_exact(self) -> bool:
-        """numba draws random numbers from a generator of its own."""
         callees = (used for used in self._uses.values() if isinstance(used, Loop))
-        draws = "random" in _names(self.function.__code__)
-        return not self._vectorised and not draws and all(callee._is_exact for callee in callees)
+        return not self._vectorised and all(callee._is_exact for callee in callees)
 
     @cached_property
     def _uses(self) -> dict[str, object]:
@@ -191,10 +209,33 @@ def _flattened(value: object) -> Iterator[object]:
 
 class _Trial(threading.local):
     has_time: Callable[[], bool] | None = None
+    generator: np.random.RandomState | None = None
     ranges = 0
 
 
 _trial = _Trial()
+
+
+class _Random:
+    """The draws in which numba agrees with numpy, from a generator of the thread's own, as numba has."""
+
+    def seed(self, seed: int) -> None:
+        _trial.generator = np.random.RandomState(seed)
+
+    def __getattr__(self, name: str) -> object:
+        if name not in ("random", "randint"):
+            raise AttributeError(name)
+        return getattr(_trial.generator, name)
+
+
+class _Numpy:
+    random = _Random()
+
+    def __getattr__(self, name: str) -> object:
+        return vars(self).setdefault(name, getattr(np, name))
+
+
+_NUMPY = _Numpy()
 
 
 def _watched_range(*limits: int) -> range:

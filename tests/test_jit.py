@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -5,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+import geomatch
 from geomatch import jit
 from geomatch.jit import Loop
 from tests.support import ROOT
@@ -43,6 +45,34 @@ def test_long_work_on_small_arguments_starts_afresh_compiled(monkeypatch):
 
 def test_what_python_would_get_wrong_is_left_to_numba():
     assert Loop(product)(np.array([100_000, 100_000], np.int32)) == 10**10
+
+
+def draws(seed, out):
+    np.random.seed(seed)
+    for i in range(len(out)):
+        out[i] = np.random.randint(i + 1) + np.random.random()
+
+
+def test_random_numbers_are_numbas_and_leave_the_users_alone():
+    loop, plain, compiled, before = Loop(draws), np.zeros(300), np.zeros(300), np.random.get_state()
+    loop(7, plain)
+    assert not loop.is_loaded and np.array_equal(np.random.get_state()[1], before[1])
+    loop.compiled(7, compiled)
+    assert np.array_equal(plain, compiled)
+
+
+def test_every_method_gives_the_same_interpreted_and_compiled(grid, monkeypatch):
+    def results():
+        found = [geomatch.cluster(grid, method, "u,v", 4) for method in ("schc", "skater", "redcap", "hierarchical")]
+        found += [geomatch.cluster(grid, "hierarchical", "u,v", 4, linkage=how) for how in ("single", "average")]
+        return [*found, geomatch.validate(grid, "CLc").clusters, geomatch.compare(grid, chance=True, draws=19)]
+
+    for loop in (each for each in gc.get_objects() if type(each) is Loop):
+        monkeypatch.setattr(loop, "_on_trial", True)
+        monkeypatch.setitem(vars(loop), "_is_cached", False)
+    interpreted = results()
+    monkeypatch.setattr(Loop, "trials", False)
+    assert all(ours.equals(theirs) for ours, theirs in zip(interpreted, results(), strict=True))
 
 
 def test_the_cache_follows_a_callee_in_another_file_and_may_be_unwritable(tmp_path):

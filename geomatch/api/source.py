@@ -171,6 +171,7 @@ def load(
     weights, key = options.get("weights"), options.get("weights_key")
     source = _opened(data, geometry or weights is not None or bool(options.get("by_location")), original, options)
     source.output_layer = options.get("output_layer")
+    source.document.memos.notify = source.notify
     tables = options.get("join")
     keywords = {key: options.get(key) for key in ("on", "by_row_order", "by_location")}
     if tables is None and any(keywords.values()):

@@ -92,6 +92,7 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
         import_module("scipy.sparse.csgraph")
     app = application()
     from geomatch.gui.main_window import MainWindow
+    from geomatch.gui.preparing import prepare_loops
     from geomatch.gui.recovery import Recovery
 
     window = MainWindow()
@@ -99,6 +100,7 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.closed.connect(app.quit)
     window.show()
+    prepare_loops()
     Recovery(window).offer()
     if file is not None or options:
         from geomatch.gui.commands.opening import open_data

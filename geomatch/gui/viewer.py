@@ -85,11 +85,13 @@ def view(
     from PySide6.QtCore import QEventLoop
 
     from geomatch.gui.main_window import MainWindow
+    from geomatch.gui.preparing import prepare_loops
     from geomatch.gui.recovery import Recovery
 
     workspace, window = Workspace(edits.repaired(document)), MainWindow()
     window.adopt(workspace)
     window.show()
+    prepare_loops()
     Recovery(window)
     _open.append(window)
     window.closed.connect(lambda: _open.remove(window))

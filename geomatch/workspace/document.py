@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -39,12 +39,16 @@ Amount = TypeVar("Amount", float, np.ndarray)
 
 
 class Memos:
-    """`fixed` holds what the layer needs once, such as its shapes, and `results` all else, within a budget."""
+    """`fixed` holds what the layer needs once, such as its shapes, and `results` all else, within a budget.
+
+    `notify` hears what is noticed only when the shapes are first unpacked.
+    """
 
     def __init__(self, rows: int) -> None:
         self.fixed = Memo(np.inf)
         self.results = Memo(64 * 2**20 + 600 * rows)
         self.subset = Memo(0)
+        self.notify: Callable[[str], None] = lambda note: None
 
 
 @dataclass(frozen=True, eq=False)
@@ -382,7 +386,14 @@ class Document:
                 "If it has coordinates, name their columns with `points=`."
             )
         wkb = self.layer.linear or self.layer.geometry
-        return self.memos.fixed.get("shapes", lambda: shapes_from_wkb(wkb, self.layer.crs, progress), progress)
+
+        def unpacked() -> Shapes:
+            shapes = shapes_from_wkb(wkb, self.layer.crs, progress)
+            for note in shapes.notes:
+                self.whole.memos.notify(note)
+            return shapes
+
+        return self.memos.fixed.get("shapes", unpacked, progress)
 
     def contacts(self, progress: Progress = SILENT) -> Contacts:
         """Which of all the shapes touch, and along how much border."""
@@ -409,6 +420,7 @@ class Document:
             from geomatch.geometry.nearest import nearest_neighbours
 
             k = int(weights.name.partition(":")[2])
-            return nearest_neighbours(self.shapes(progress), k, progress, fewer=self.state.weights is None)
+            own = (about.values.array for about in self.columns.values() if about.role is None)
+            return nearest_neighbours(self.shapes(progress), k, progress, self.state.weights is None, own)
 
         return self.memos.results.get(("graph", self.state.weights, self.state.subset), build, progress)

@@ -1,0 +1,99 @@
+"""Compile every loop into numba's cache, by using each feature once: python -m geomatch.api.rehearsal
+
+The window starts this in the background, so that no feature has to wait later. An installer can run it too.
+"""
+
+import hashlib
+import os
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import geomatch
+from geomatch.geometry.search import components
+from geomatch.jit import Loop
+
+if TYPE_CHECKING:
+    from geopandas import GeoDataFrame
+
+
+def rehearse() -> None:
+    """Use the features that have loops on a made-up layer, those that a new user meets first at the start."""
+    from geomatch.clustering.registry import METHODS
+
+    large = _layer(60)
+    small = large[(large.u < 8) & (large.v < 8) & (large.u != 5)]  # in two parts, which must be linked
+
+    def cluster(method: str, **settings: object) -> "GeoDataFrame":
+        return small.join(geomatch.cluster(small, method, "u,v", name="made", notify=_pass_over, **settings))
+
+    geomatch.validate(small, "CL1", "u,v")
+    geomatch.compare(small, chance=True, draws=19, notify=_pass_over)
+    _draw(large)
+    geomatch.validate(cluster("fcm", k=2), memberships="made_u1,made_u2", variables="u,v")
+    for name, method in METHODS.items():
+        if method.makes_regions:
+            cluster(name, **({"k": 3} if method.takes_k else {"floor": 10}))
+    cluster("azp", k=3, balance="20%", compactness=0.5)
+    for linkage in METHODS["hierarchical"].parameters()["linkage"].choices:
+        cluster("hierarchical", k=3, linkage=linkage)
+    geomatch.compare(large, chance=True, draws=19, weight_by="area", notify=_pass_over)
+    geomatch.cluster(large, "azp", "u,v", 2, balance="20%", notify=_pass_over)
+    geomatch.dissolve(small, "CL1")
+    holed = large.set_geometry(large.difference(large.scale(0.1, 0.1)).translate(0.003, 0.004))
+    geomatch.overlay(large, holed, notify=_pass_over)
+    geomatch.neighbours(small.set_geometry([*small.geometry[1:], small.union_all()]))  # one shape around others
+
+
+def _pass_over(note: str) -> None:
+    pass
+
+
+def _layer(side: int) -> "GeoDataFrame":
+    """Squares in longitude and latitude, with enough vertices to take the paths of a large layer."""
+    import shapely
+    from geopandas import GeoDataFrame
+
+    u, v = np.indices((side, side)).reshape(2, -1)
+    squares = shapely.segmentize(shapely.box(u / 100, v / 100, (u + 1) / 100, (v + 1) / 100), 0.0005)
+    return GeoDataFrame({"u": u, "v": v, "CL1": u // 4, "CL2": v // 4}, geometry=squares, crs=4326)
+
+
+def _draw(layer: "GeoDataFrame") -> None:
+    from geomatch.api.source import load
+    from geomatch.render.ink import LIGHT
+    from geomatch.render.maps.camera import Camera
+    from geomatch.render.maps.hits import warm_up
+    from geomatch.render.maps.raster import Raster
+    from geomatch.render.maps.scene import Context, context_images, scene_of
+
+    shapes = scene_of(load(layer).document).shapes
+    camera = Camera.showing(shapes, None, 64, 64)
+    warm_up(shapes)
+    Raster(shapes, camera)
+    context_images(Context(shapes), camera, LIGHT)
+
+
+def main() -> None:
+    """Rehearse, unless that has been done for this very code, or there is no cache to keep the result."""
+    assert isinstance(components, Loop)
+    if components.cache_folder is None:
+        return
+    digest = hashlib.sha256(f"{sys.version} {version('numba')}".encode())
+    for path in sorted(Path(geomatch.__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    done = components.cache_folder / f"rehearsed-{digest.hexdigest()[:16]}"
+    if done.exists():
+        return
+    if sys.platform != "win32":
+        os.nice(5)
+    Loop.trials = False
+    rehearse()
+    done.touch()
+
+
+if __name__ == "__main__":
+    main()
