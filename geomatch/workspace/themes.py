@@ -70,7 +70,8 @@ class Theme:
 
     def detail(self, i: int) -> str:
         """What ends the i-th line of the legend, after its count."""
-        return f": {self.details[i]}" if 0 <= i < len(self.details) and self.details[i] else ""
+        i %= len(self.texts)
+        return f": {self.details[i]}" if i < len(self.details) and self.details[i] else ""
 
     def among(self, inside: np.ndarray) -> "Theme":
         """This theme of a subset's rows on all rows, with the others greyed. `inside` is the subset's mask."""
