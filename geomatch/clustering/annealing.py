@@ -30,7 +30,9 @@ def search(
 ) -> np.ndarray:
     """k regions in all, from fresh starts and a `start`. Up to `rounds` searches are made until the bounds are met."""
     n = len(problem.x)
-    chains, tries = (_MANY_CHAINS, 200 * n) if n <= SMALL else (2, max(400 * n, 60_000))
+    chains, tries = (_MANY_CHAINS, 200 * n) if n <= SMALL else (2, moves)
+    if not problem.compactness and all(quota.high == math.inf for quota in problem.quotas):
+        tries = min(tries, max(400 * n, 60_000))  # under floors alone, more moves gain little
     found: list[np.ndarray] = []
     for seed in problem.seeds(rounds):
         attempt = replace(problem, seed=seed)
@@ -39,7 +41,7 @@ def search(
         else:
             starts = [] if start is None or found else [start]
             starts += [halved(problem, k, seed) for seed in attempt.seeds(chains - len(starts))]
-        found.append(improve(attempt, starts, min(moves, tries), progress))
+        found.append(improve(attempt, starts, tries, progress))
         if not shortfall(problem.quotas, found[-1]):
             break
     return min(found, key=lambda codes: shortfall(problem.quotas, codes))

@@ -60,7 +60,15 @@ def move_selection(window: Window) -> None:
     session = window.session
     rows = Rows.of(session.selection.mask)
     to: Choice[Label | None] = Choice()
-    indicator = _redrawn(session, lambda column: to.offer(_clusters(session, column) | {None: "A new cluster"}))
+
+    def offer(column: ColumnId) -> None:
+        clusters = _clusters(session, column)
+        to.offer(clusters | {None: "A new cluster"})
+        steps = (entry.step for entry in session.document.state.history)
+        last = [step.to for step in steps if isinstance(step, Move) and step.to in clusters]
+        to.value = last[-1] if last else next(iter(clusters), None)
+
+    indicator = _redrawn(session, offer)
 
     def move() -> None:
         session.apply(Move(indicator.chosen, rows, to.chosen))

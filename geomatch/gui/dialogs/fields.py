@@ -73,14 +73,14 @@ class _BoundLine(QWidget):
         self.amount.setMaximumWidth(70)
         self.amount.setAccessibleName("The amount")
         self.percent = Choice({False: "of", True: "% of"}, "An amount, or a percentage of the total", 3)
-        self.column: Choice[ColumnId | None] = Choice(hint="What is counted")
+        self.column: Choice[ColumnId | None] = Choice(hint="What is counted", characters=6)
         self.column.offer({None: "the rows"} | session.named(session.measured()))
         line = row(self.amount, self.percent, self.column, extra)
         line.setStretch(2, 1)
         if kind is Balance:
             self.percent.value = True
             self.percent.hide()
-            line.insertWidget(1, label("% of the mean of"))
+            line.insertWidget(1, label("% in"))
         self.setLayout(line)
 
     @property
@@ -146,7 +146,7 @@ class CompactnessField(Field):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(20)
         self.slider.setPageStep(2)
-        self.number = QDoubleSpinBox(maximum=1, singleStep=0.05, decimals=3)
+        self.number = QDoubleSpinBox(maximum=1, singleStep=0.05, decimals=2)
         self.number.setAccessibleName("Compactness as a number")
         self.slider.valueChanged.connect(lambda steps: self.number.setValue(steps / 20))
         self.number.valueChanged.connect(self._follow)
