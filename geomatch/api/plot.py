@@ -41,6 +41,7 @@ from geomatch.workspace.maps.disagreement import DisagreementMap
 from geomatch.workspace.maps.graded import MembershipMap, QuantileMap
 from geomatch.workspace.maps.means import MeansMap
 from geomatch.workspace.maps.silhouettes import SilhouetteMap
+from geomatch.workspace.maps.splitting import SplitMap
 from geomatch.workspace.maps.stability import StabilityMap
 from geomatch.workspace.profiles import needed_variables, profile
 from geomatch.workspace.recipe import Recipe
@@ -83,6 +84,12 @@ def disagreement(data: Data | None, origin: str, target: str, **options: Unpack[
     """The map of the rows outside their `origin` cluster's best partner in the `target`."""
     plot = Plot(data, options, named=[[origin, target]])
     return plot.maps([DisagreementMap(plot.document.find(origin), plot.document.find(target))])
+
+
+def splitting(data: Data | None, origin: str, target: str, **options: Unpack[PlotOptions]) -> Figure:
+    """The map of how far the `target` splits each cluster of the `origin`."""
+    plot = Plot(data, options, named=[[origin, target]])
+    return plot.maps([SplitMap(plot.document.find(origin), plot.document.find(target))])
 
 
 def stability(

@@ -54,11 +54,28 @@ class Pieces:
 
 @dataclass(frozen=True, eq=False)
 class Located:
-    """For each row, the polygon that it takes its values from, or -1, and the share of the row that its zone holds."""
+    """Which `shares` of which `rows`, of a layer with `count` of them, lie in which `polygons` of another."""
 
+    count: int
+    rows: np.ndarray
     polygons: np.ndarray
     shares: np.ndarray
     repaired: tuple[int, int]
+
+    def best(self, zone_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, a polygon of the zone that holds most of it, or -1, and that zone's share of the row.
+
+        `zone_of` numbers each polygon's zone. Ties go to the lowest.
+        """
+        zones = zone_of[self.polygons]
+        _, pair = np.unique(self.rows * (zone_of.max() + 1) + zones, return_inverse=True)
+        held = np.minimum(np.bincount(pair, self.shares)[pair], 1)
+        # Rounded, so that an even split goes the same way on every machine.
+        order = np.lexsort([zones, -held.round(9), self.rows])
+        best = order[np.diff(self.rows[order], prepend=-1) != 0]
+        found, share = np.full(self.count, -1), np.zeros(self.count)
+        found[self.rows[best]], share[self.rows[best]] = self.polygons[best], held[best]
+        return found, share
 
 
 def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Pieces:
@@ -79,11 +96,8 @@ def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Piece
     return Pieces(wkb, area, *sides)
 
 
-def locate(shapes: Shapes, polygons: Shapes, zone_of: np.ndarray, progress: Progress = SILENT) -> Located:
-    """Find the zone that holds most of each row's area, length or points. `zone_of` numbers each polygon's zone.
-
-    Of that zone's polygons, the row takes the one that holds most. Ties go to the first. Raises `Overlapping`.
-    """
+def locate(shapes: Shapes, polygons: Shapes, progress: Progress = SILENT) -> Located:
+    """Find how much of each row's area, length or points each polygon holds. Raises `Overlapping`."""
     theirs, zones = _zones(polygons, shapes, progress.part(0, 0.15))
     turn, repaired = repair.full_turn(shapes), 0
     if shapes.kind == POLYGON:
@@ -98,15 +112,7 @@ def locate(shapes: Shapes, polygons: Shapes, zone_of: np.ndarray, progress: Prog
         shares = np.divide(size(cuts.geometries), totals, out=np.ones(len(totals)), where=totals > 0)
         cuts, shares = cuts.only(shares > 0), shares[shares > 0]
     _check_apart(1, polygons, theirs.geometries, cuts.b, progress.part(0.85, 1))
-
-    _, pair = np.unique(cuts.a * len(polygons) + zone_of[cuts.b], return_inverse=True)
-    held = np.minimum(np.bincount(pair, shares)[pair], 1)
-    # Rounded, so that an even split goes to the first zone on every machine.
-    order = np.lexsort([cuts.b, -shares.round(9), zone_of[cuts.b], -held.round(9), cuts.a])
-    best = order[np.diff(cuts.a[order], prepend=-1) != 0]
-    found, share = np.full(len(shapes), -1), np.zeros(len(shapes))
-    found[cuts.a[best]], share[cuts.a[best]] = cuts.b[best], held[best]
-    return Located(found, share, (repaired, theirs.repaired))
+    return Located(len(shapes), cuts.a, cuts.b, shares, (repaired, theirs.repaired))
 
 
 def _zones(polygons: Shapes, onto: Shapes, progress: Progress) -> tuple[repair.Valid, repair.Valid]:

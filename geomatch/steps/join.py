@@ -136,8 +136,8 @@ def plan_by_location(
 ) -> JoinPlan:
     """Give each row the columns of the zone that holds most of it, and that share.
 
-    Polygons are one zone where they agree in the `indicators`, which default to the other layer's clusterings. With
-    none, each polygon is a zone.
+    Polygons with one label in one of the `indicators`, which default to the other layer's clusterings, are one zone.
+    With none, each polygon is a zone. The share is that of the first indicator's zone.
     """
     from geomatch.workspace.boundaries import place
 
@@ -146,17 +146,13 @@ def plan_by_location(
     if indicators is not None:
         added = {name.removesuffix(f"_{stem}").casefold() for name in indicators}
         labelled = [column for column, about in other.columns.items() if about.name.casefold() in added]
-    zone_of = np.arange(len(other))
-    if labelled:
-        codes = np.column_stack([other.all_labels(column).codes for column in labelled])
-        zone_of = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
     zoning = list(map(other.name, other.state.indicators))
     if not zoning and (naming := naming_column(other)):
         zoning = [other.name(naming)]
     if not zoning:
         zoning = [free_name(f"{stem}_row", other.names)]
         table = table.append_column(zoning[0], pa.array(np.arange(1, len(other) + 1)))
-    found = place(document, other, zone_of, progress)
+    found, table = place(document, other, table, labelled, progress)
     plan = _plan(document, replace(other.layer, table=table), found, (), zoning)
     if document.shapes().kind == POINT:
         return plan

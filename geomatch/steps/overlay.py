@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from geomatch import limits
@@ -26,7 +27,7 @@ from geomatch.workspace.state import TRUE_AREA, State
 from geomatch.workspace.values import Values, measurements
 
 if TYPE_CHECKING:
-    from geomatch.geometry.overlay import Side
+    from geomatch.geometry.overlay import Pieces, Side
 
 ESTIMATE = "estimate"
 
@@ -58,59 +59,81 @@ class Overlay(ReadsFile):
         return f"Overlay with {self.other.name}"
 
     def run(self, document: Document, progress: Progress) -> Made:
-        from geomatch.workspace.boundaries import cut_up, title_of
+        from geomatch.workspace.boundaries import cut_up
 
-        other = other_document(self.other.given(), self.reading, "other", progress.part(0, 0.1))
-        if unknown := set(self.missing) - {*codes_of(document, self.missing), *codes_of(other, self.missing)}:
-            raise GeomatchError(f"Neither layer has the column of {listed(unknown)}.")
-        layers = document, reduce(apply, missing_steps(other, codes_of(other, self.missing)), other)
-        sources, stems = column_names(layers), _stems(layers)
-        chosen = _find(self.indicators, sources)
-        for source in (spreading := _find(self.spread, sources)):
+        layers = document, self._other(document, progress.part(0, 0.1))
+        sources = column_names(layers)
+        labelled = _label_columns(layers, _split(self.indicators, sources))
+        counts = {}
+        for source in _find(_split(self.spread, sources), sources):
             layers[source.side].check_adds_up(source.column)
-        counts = {source: layers[source.side].numbers(source.column) for source in spreading}
-        labelled = [
-            [source for source in chosen if source.side == side] or _own_indicators(layers, side) for side in (0, 1)
-        ]
-        for layer, found in zip(layers, labelled, strict=True):
-            for source in found:
-                layer.labels(source.column)
-            if not found and len(layer) > limits.MAX_CLUSTERS:
-                fact = f"{title_of(layer)} has no label column, and too many polygons for each to be a zone."
-                raise NeedsChoice(fact, "indicators", map(layer.name, layer.categorical_columns()), "Name one")
+            counts[source] = layers[source.side].numbers(source.column)
         pieces, notes = cut_up(*layers, progress.part(0.1, 0.95))
-        sides = pieces.first, pieces.second
+        numbering = ColumnId(), ColumnId()
+        columns, made = _columns(layers, pieces, counts, numbering)
 
-        columns: dict[ColumnId, Column] = {}
-        shapes = ColumnId(), ColumnId()
-        made: dict[Source, ColumnId] = {}
-        for name, source in sources.items():
-            about, side = layers[source.side].column(source.column), sides[source.side]
-            if source in counts:
-                about = Column(name, measurements(counts[source][side.rows] * side.shares), vouched=True, note=ESTIMATE)
-            else:
-                about = _on_pieces(about, name, side, shapes[source.side])
-            made[source] = added(columns, about)
-        for side, stem, shape in zip(sides, stems, shapes, strict=True):
-            numbers = Values(pa.array(side.rows + 1))
-            columns[shape] = Column(free_name(f"{stem}_row", sources), numbers, vouched=True, piece_of=shape)
-            added(columns, Column(free_name(f"{stem}_share", sources), measurements(side.shares)))
-        area = "piece_km2" if document.area_unit == "km²" else "piece_area"
-        added(columns, Column(free_name(area, sources), measurements(document.in_area_unit(pieces.area))))
-
-        indicators = [[made[source] for source in found] for found in labelled]
-        for i, layer in enumerate(layers):
-            if not indicators[i]:
+        indicators = []
+        for side, layer in enumerate(layers):
+            indicators.append([made[source] for source in labelled[side]])
+            if not labelled[side]:
                 naming = naming_column(layer)
-                indicators[i] = [made[Source(i, naming)] if naming else shapes[i]]
-                name = columns[indicators[i][0]].name
-                notes.append(f"{title_of(layer)} has no clustering, so each polygon is a zone: {name}.")
+                indicators[-1].append(made[Source(side, naming)] if naming else numbering[side])
+                notes.append(f"In {layer.layer.name}, each polygon is a zone: {columns[indicators[-1][0]].name}.")
         if counts:
             names = listed(columns[made[source]].name for source in counts)
             notes.append(f"Estimates, spread evenly over each polygon's area: {names}.")
         maps = tuple(ClusterMap(found[0]) for found in indicators)
         state = State(columns, indicators=(*indicators[0], *indicators[1]), weight_by=TRUE_AREA, maps=maps)
-        return Made(notes=tuple(notes), edit=succeeded_by("_".join(stems), pieces.wkb, state))
+        return Made(notes=tuple(notes), edit=succeeded_by("_".join(_stems(layers)), pieces.wkb, state))
+
+    def _other(self, document: Document, progress: Progress) -> Document:
+        other = other_document(self.other.given(), self.reading, "other", progress)
+        if unknown := set(self.missing) - {*codes_of(document, self.missing), *codes_of(other, self.missing)}:
+            raise GeomatchError(f"Neither layer has the column of {listed(unknown)}.")
+        return reduce(apply, missing_steps(other, codes_of(other, self.missing)), other)
+
+
+def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[list[Source]]:
+    """For each layer, those that are `named` or else its own indicators. With none, each polygon is a zone."""
+    numbering = row_names(layers)
+    chosen = _find([name for name in named if name not in numbering], column_names(layers))
+    labelled = []
+    for side, layer in enumerate(layers):
+        found = [source for source in chosen if source.side == side]
+        if not found and numbering[side] not in named:
+            found = [Source(side, column) for column in layer.state.indicators]
+        if not found and len(layer) > limits.MAX_CLUSTERS:
+            fact = f"{layer.layer.name} has no label column, and too many polygons for each to be a zone."
+            raise NeedsChoice(fact, "indicators", map(layer.name, layer.categorical_columns()), "Name one")
+        for source in found:
+            layer.labels(source.column)
+        labelled.append(found)
+    return labelled
+
+
+def _columns(
+    layers: Sequence[Document], pieces: "Pieces", counts: dict[Source, np.ndarray], numbering: Sequence[ColumnId]
+) -> tuple[dict[ColumnId, Column], dict[Source, ColumnId]]:
+    """The columns of the pieces, and which of them each of the layers' has become.
+
+    The `counts` are spread. `numbering` are the identities of the columns that number each layer's polygons.
+    """
+    sources, sides = column_names(layers), (pieces.first, pieces.second)
+    columns: dict[ColumnId, Column] = {}
+    made: dict[Source, ColumnId] = {}
+    for name, source in sources.items():
+        side = sides[source.side]
+        if source in counts:
+            about = Column(name, measurements(counts[source][side.rows] * side.shares), vouched=True, note=ESTIMATE)
+        else:
+            about = _on_pieces(layers[source.side].column(source.column), name, side, numbering[source.side])
+        made[source] = added(columns, about)
+    for side, stem, name, numbers in zip(sides, _stems(layers), row_names(layers), numbering, strict=True):
+        columns[numbers] = Column(name, Values(pa.array(side.rows + 1)), vouched=True, piece_of=numbers)
+        added(columns, Column(free_name(f"{stem}_share", sources), measurements(side.shares)))
+    area = "piece_km2" if layers[0].area_unit == "km²" else "piece_area"
+    added(columns, Column(free_name(area, sources), measurements(layers[0].in_area_unit(pieces.area))))
+    return columns, made
 
 
 def _stems(layers: Sequence[Document]) -> tuple[str, str]:
@@ -129,14 +152,19 @@ def column_names(layers: Sequence[Document]) -> dict[str, Source]:
     return found
 
 
-def _own_indicators(layers: Sequence[Document], side: int) -> list[Source]:
-    """The clusterings that one of the layers compares."""
-    return [Source(side, column) for column in layers[side].state.indicators]
+def row_names(layers: Sequence[Document]) -> list[str]:
+    """The columns that number each layer's polygons. As an indicator, one makes each polygon a zone."""
+    taken = column_names(layers)
+    return [free_name(f"{stem}_row", taken) for stem in _stems(layers)]
+
+
+def _split(names: Sequence[str], sources: dict[str, Source]) -> list[str]:
+    parts = [part for text in names for part in ([text] if text in sources else map(str.strip, text.split(",")))]
+    return list(filter(None, parts))
 
 
 def _find(names: Sequence[str], sources: dict[str, Source]) -> list[Source]:
-    parts = [part for text in names for part in ([text] if text in sources else text.split(",")) if part.strip()]
-    return list(dict.fromkeys(sources[find_name(name, sources, "The overlay")] for name in parts))
+    return list(dict.fromkeys(sources[find_name(name, sources, "The overlay")] for name in names))
 
 
 def _on_pieces(about: Column, name: str, side: "Side", shape: ColumnId) -> Column:

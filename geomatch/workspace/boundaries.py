@@ -1,16 +1,18 @@
 """A document's shapes against another layer's, with the messages for layers that do not go together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from geomatch.errors import GeomatchError, NeedsChoice, counted
 from geomatch.geometry import overlay
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.io.keys import Matching
 from geomatch.progress import Progress
+from geomatch.records import ColumnId
 from geomatch.workspace.document import Document
 
 # Borders that were digitised apart leave slivers, so a row with this share in one zone lies wholly in it.
@@ -50,15 +52,32 @@ def title_of(document: Document) -> str:
     return document.layer.path.name if document.layer.path else f"“{document.layer.name}”"
 
 
-def place(document: Document, other: Document, zone_of: np.ndarray, progress: Progress) -> Placement:
-    """Find the zone of `other` that holds most of each row. `zone_of` numbers the zone of each of its polygons."""
+def place(
+    document: Document, other: Document, table: pa.Table, labelled: Sequence[ColumnId], progress: Progress
+) -> tuple[Placement, pa.Table]:
+    """How the rows lie in the zones of `other`, and its `table` on those rows.
+
+    Polygons with one label in a `labelled` column are one zone, and columns that describe such zones go with them.
+    Any other value is that of the polygon that holds most of the row.
+    """
     progress.update(0, "Finding each row's zone")
     with _together(document, other, "join_crs", progress.part(0, 0.1)):
-        found = overlay.locate(document.shapes(), other.shapes(), zone_of, progress.part(0.1, 1))
-    if not (found.polygons >= 0).any():
+        located = overlay.locate(document.shapes(), other.shapes(), progress.part(0.1, 1))
+    if not len(located.rows):
         raise _apart(document, other, "join_crs")
-    notes = _repairs((document, other), found.repaired)
-    return Placement(found.polygons, len(other), [], [], found.shares, document.shapes().kind == POLYGON, notes)
+    zonings = [*(other.all_labels(column).codes.astype(np.int64) for column in labelled), np.arange(len(other))]
+    found = [located.best(zone_of) for zone_of in zonings]
+    own = {other.name(column): i for i, column in enumerate(labelled)}
+    fellows = [np.unique(zone_of, return_index=True, return_inverse=True)[1:] for zone_of in zonings[:-1]]
+    columns = []
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        fitting = (i for i, (first, zone) in enumerate(fellows) if values.take(first[zone]).equals(values))
+        polygons = found[own[name] if name in own else next(fitting, -1)][0]
+        columns.append(values.take(pa.array(polygons, mask=polygons < 0)))
+    polygons, shares = found[0]
+    rows, notes = np.where(polygons < 0, -1, np.arange(len(document))), _repairs((document, other), located.repaired)
+    placement = Placement(rows, len(document), [], [], shares, document.shapes().kind == POLYGON, notes)
+    return placement, pa.table(columns, table.column_names)
 
 
 def cut_up(document: Document, other: Document, progress: Progress) -> tuple[overlay.Pieces, list[str]]:
@@ -73,10 +92,10 @@ def cut_up(document: Document, other: Document, progress: Progress) -> tuple[ove
     common = float(pieces.area.sum())
     notes = [f"{counted(len(pieces.area), 'piece')} cover the {_ground(document, common)} that both layers share."]
     for layer, side in ((document, pieces.first), (other, pieces.second)):
-        if side.alone > 1e-9 * common:
+        if side.alone > 1e-6 * common:
             share = side.alone / (side.alone + common)
-            of_it = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
-            notes.append(f"Only {title_of(layer)} covers {_ground(document, side.alone)} ({of_it} of it), left out.")
+            of_it = f" ({share:.1%} of it)" if 0.001 <= share <= 0.999 else ""
+            notes.append(f"Only {title_of(layer)} covers {_ground(document, side.alone)}{of_it}, which is left out.")
     return pieces, [*notes, *_repairs((document, other), (pieces.first.repaired, pieces.second.repaired))]
 
 

@@ -145,6 +145,13 @@ def test_joining_by_location_counts_the_rows_and_gives_each_its_share():
     assert "overlay" in notes[0]
 
 
+def test_a_label_is_that_of_most_ground_and_other_values_are_those_of_the_largest_polygon():
+    zones = strips([0, 4, 7, 10], CL=[1, 2, 2], kind=["old", "new", "new"], code=["a", "b", "c"])
+    found = geomatch.read(strips([0, 10]), join=zones, by_location=True).iloc[0]
+    assert (found.CL, found.kind, found.code, found.other_share) == (2, "new", "a", pytest.approx(0.6))
+    assert geomatch.overlay(zones, zones, indicators="layer_row,kind_other").indicators == ["code", "kind_other"]
+
+
 def test_points_are_joined_on_the_command_line(pair, capsys):
     points = gpd.read_file("tracts.gpkg").assign(CL=[1, 2, 2])
     points.set_geometry(points.centroid.translate(100)).to_file("points.gpkg")

@@ -80,21 +80,20 @@ def test_layers_in_two_crs_meet_also_across_the_date_line(longitude, turned):
 def test_a_row_takes_the_zone_that_holds_most_of_it():
     zones = shapes_of([box(0, 0, 4, 1), box(4, 0, 7, 1), box(7, 0, 10.5, 1)])
     rows = shapes_of([box(0, 0, 10, 1), box(3, 0, 5, 1), box(10, 0, 12, 1), box(0, 1, 1, 2), None])
-    found = locate(rows, zones, np.arange(3))
-    assert (found.polygons.tolist(), found.shares.tolist()) == ([0, 0, 2, -1, -1], [0.4, 0.5, 0.25, 0, 0])
-    two_as_one = locate(rows, zones, np.array([0, 1, 1]))
-    assert (two_as_one.polygons[0], two_as_one.shares[0]) == (1, 0.6)
+    located, each = locate(rows, zones), np.arange(3)
+    assert np.array(located.best(each)).tolist() == [[0, 0, 2, -1, -1], [0.4, 0.5, 0.25, 0, 0]]
+    assert np.array(located.best(np.array([0, 1, 1])))[:, 0].tolist() == [1, 0.6]
     points = shapes_of(shapely.points([[5, 0.5], [4, 0.5], [20, 0]]))
-    assert locate(points, zones, np.arange(3)).polygons.tolist() == [1, 0, -1]
-    lines = locate(shapes_of([shapely.LineString([(3, 0.5), (7, 0.5)])]), zones, np.arange(3))
-    assert (lines.polygons.tolist(), lines.shares.tolist()) == ([1], [0.75])
+    assert locate(points, zones).best(each)[0].tolist() == [1, 0, -1]
+    line = shapes_of([shapely.LineString([(3, 0.5), (7, 0.5)])])
+    assert np.array(locate(line, zones).best(each)).tolist() == [[1], [0.75]]
 
 
 @pytest.mark.parametrize("other", [box(1, 0, 3, 2), box(0, 0, 2, 2), box(0.5, 0.5, 1, 1)])
 def test_zones_that_overlap_are_refused_and_a_sliver_is_not(other):
     rows = shapes_of(squares(4, 2))
     with pytest.raises(Overlapping, match="Rows 1 and 2"):
-        locate(rows, shapes_of([box(0, 0, 2, 2), other]), np.arange(2))
+        locate(rows, shapes_of([box(0, 0, 2, 2), other]))
     assert len(overlay(rows, shapes_of([box(0, 0, 2, 2), box(1.999, 0, 4, 2)])).area) == 10
 
 

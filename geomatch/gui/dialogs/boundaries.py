@@ -19,7 +19,7 @@ from geomatch.progress import Progress
 from geomatch.records import ColumnId
 from geomatch.steps.apply import apply
 from geomatch.steps.dissolve import Dissolve
-from geomatch.steps.overlay import Overlay, column_names
+from geomatch.steps.overlay import Overlay, column_names, row_names
 from geomatch.steps.second_layer import other_document
 from geomatch.workspace.columns import SuspectedCodes
 from geomatch.workspace.document import Document
@@ -126,10 +126,10 @@ def _choices(
     names = {source.column: name for name, source in column_names(layers).items()}
     zones: list[dict[str | None, str]] = []
     counts: list[str] = []
-    for layer in layers:
+    for layer, numbering in zip(layers, row_names(layers), strict=True):
         own, categories = layer.state.indicators, layer.categorical_columns()
-        default = f"Its clusterings: {listed(map(layer.name, own), 4)}" if own else "Each polygon"
-        zones.append({None: default})
+        zones.append({None: f"Its clusterings: {listed(map(layer.name, own), 4)}"} if own else {})
+        zones[-1][numbering] = "Each polygon"
         zones[-1].update((names[column], names[column]) for column in categories)
         counts += [names[column] for column in layer.numeric_columns() if column not in own]
     return zones, counts
