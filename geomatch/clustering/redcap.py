@@ -6,5 +6,6 @@ from geomatch.clustering.trees import cut_tree
 
 
 def solve(problem: Problem) -> list[Solution]:
+    """For each k, the regions of the tree of Ward's merges, cut under any floor."""
     tree = ward_tree(problem.x, problem.graph, problem.progress.part(0, 0.7))
     return cut_tree(problem, tree, problem.progress.part(0.7, 1))

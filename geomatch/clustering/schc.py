@@ -18,6 +18,7 @@ _HUB, _ALLOWANCE, _DRIFT = 256, 10_000_000, 0.01
 
 
 def solve(problem: Problem) -> list[Solution]:
+    """For each k, the regions that are left before the last k - 1 merges."""
     tree = ward_tree(problem.x, problem.graph, problem.progress)
     return [Solution(regions(tree, len(problem.x), k)) for k in problem.ks]
 

@@ -9,6 +9,7 @@ from geomatch.jit import jit
 
 
 def solve(problem: Problem) -> list[Solution]:
+    """For each k, the regions of the minimum spanning tree, cut under any floor."""
     a, b = problem.graph.pairs()
     a, b = a[a < b], b[a < b]
     order = np.argsort(link_lengths(problem.x, a, b), kind="stable")

@@ -124,7 +124,10 @@ class Cluster(MethodStep):
     def title(self, name_of: NameOf) -> str:
         if len(self.k) > 1:
             return f"{self.method.title}, {len(self.k)} values of k"
-        return f"{self.method.title}, k = {self.k[0]}" if self.k else self.method.title
+        title = f"{self.method.title}, k = {self.k[0]}" if self.k else self.method.title
+        if isinstance(self.method, RegionMethod) and self.method.weight_of_shape:
+            title += f", compactness {self.method.weight_of_shape:g}"
+        return title
 
     def run(self, document: Document, progress: Progress) -> Made:
         stem = DEFAULT_NAME if self.name is None else self.name
