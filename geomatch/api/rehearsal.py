@@ -8,7 +8,7 @@ import os
 import sys
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,10 +24,10 @@ def rehearse() -> None:
     """Use the features that have loops on a made-up layer, those that a new user meets first at the start."""
     from geomatch.clustering.registry import METHODS
 
-    large = _layer(60)
+    large = _layer(101)
     small = large[(large.u < 8) & (large.v < 8) & (large.u != 5)]  # in two parts, which must be linked
 
-    def cluster(method: str, **settings: object) -> "GeoDataFrame":
+    def cluster(method: str, **settings: Any) -> "GeoDataFrame":
         return small.join(geomatch.cluster(small, method, "u,v", name="made", notify=_pass_over, **settings))
 
     geomatch.validate(small, "CL1", "u,v")
@@ -43,8 +43,9 @@ def rehearse() -> None:
     geomatch.compare(large, chance=True, draws=19, weight_by="area", notify=_pass_over)
     geomatch.cluster(large, "azp", "u,v", 2, balance="20%", notify=_pass_over)
     geomatch.dissolve(small, "CL1")
-    holed = large.set_geometry(large.difference(large.scale(0.1, 0.1)).translate(0.003, 0.004))
-    geomatch.overlay(large, holed, notify=_pass_over)
+    some = large[:2000]
+    holed = some.set_geometry(some.difference(some.scale(0.1, 0.1)).translate(0.003, 0.004))
+    geomatch.overlay(some, holed, notify=_pass_over)
     geomatch.neighbours(small.set_geometry([*small.geometry[1:], small.union_all()]))  # one shape around others
 
 
@@ -58,7 +59,7 @@ def _layer(side: int) -> "GeoDataFrame":
     from geopandas import GeoDataFrame
 
     u, v = np.indices((side, side)).reshape(2, -1)
-    squares = shapely.segmentize(shapely.box(u / 100, v / 100, (u + 1) / 100, (v + 1) / 100), 0.0005)
+    squares = shapely.segmentize(shapely.box(u / 100, v / 100, (u + 1) / 100, (v + 1) / 100), 0.002)
     return GeoDataFrame({"u": u, "v": v, "CL1": u // 4, "CL2": v // 4}, geometry=squares, crs=4326)
 
 
