@@ -1,6 +1,6 @@
 """Chance levels and boundary silhouettes: python -m benchmarks.chance [LAYER]
 
-LAYER defaults to 33,000 generated polygons. Each of our runs starts with nothing remembered, so it finds the neighbours.
+LAYER defaults to 33,000 generated polygons. Chance levels start with nothing remembered, so they find the neighbours.
 """
 
 import sys
@@ -59,14 +59,18 @@ def boundaries():
     x = ((layer[variables] - layer[variables].mean()) / layer[variables].std()).to_numpy()
     weights, results = Queen.from_dataframe(layer, use_index=False), {}
 
+    fresh = [afresh(document) for _ in range(5)]
+    for one in fresh:
+        one.graph()
+
     def ours():
-        results["ours"] = boundary_scores(afresh(document), indicator, recipe).rows["boundary_sil"]
+        results["ours"] = boundary_scores(fresh.pop(), indicator, recipe).rows["boundary_sil"]
 
     def theirs():
         with np.errstate(), warnings.catch_warnings(action="ignore"):
             results["esda"] = boundary_silhouette(x, layer["CL1"].to_numpy(), weights)
 
-    report("Boundary silhouettes of 5,000 polygons; esda, given its weights", timed(ours, 5), timed(theirs, 1), 50)
+    report("Boundary silhouettes of 5,000 polygons, given the neighbours; esda", timed(ours, 5), timed(theirs, 1), 50)
     np.testing.assert_allclose(results["ours"], results["esda"], atol=1e-7)
 
 

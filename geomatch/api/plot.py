@@ -12,6 +12,9 @@ from matplotlib.figure import Figure
 from geomatch.api.cluster import Ks
 from geomatch.api.compare import compared
 from geomatch.api.match import match_step
+from geomatch.api.plot_trust import boundary_silhouettes as boundary_silhouettes
+from geomatch.api.plot_trust import chance as chance
+from geomatch.api.plot_trust import robustness as robustness
 from geomatch.api.plotting import Paper, Plot, PlotOptions, curves_of
 from geomatch.api.source import Data, Names, load, wants_area
 from geomatch.api.sweep import swept
@@ -158,12 +161,14 @@ def agreement(
     indices: Names | None = None,
     weight_by: str | None = None,
     by_similarity: bool = False,
+    chance: bool = False,
+    draws: int | None = None,
     **options: Unpack[PlotOptions],
 ) -> Figure:
-    """A heat map of each of the `indices`: ARI and NID, or on `ax` ARI alone."""
+    """A heat map of each of the `indices`: ARI and NID, or on `ax` ARI alone. `chance` hatches pairs within chance."""
     paper = Paper(options)
     indices = indices or (("ari", "nid") if paper.axes is None else "ari")
-    found = compared(data, indicators, indices, weight_by, **paper.rest)
+    found = compared(data, indicators, indices, weight_by, chance, draws, **paper.rest)
     found = found.by_similarity() if by_similarity else found
     return paper.draw([chart_panel(agreement_chart(found, index)) for index in found.matrices])
 

@@ -80,6 +80,8 @@ def pair_levels(ground: Ground, a: Labels, b: Labels, table: Crosstab, progress:
     entropies = entropy(table.row_sums), entropy(table.column_sums)
     if min(entropies) < 1e-12:
         raise NoChance("One of the two has only one cluster on the rows that they share.")
+    if not ground.is_weighted and table.n in (np.count_nonzero(table.row_sums), np.count_nonzero(table.column_sums)):
+        raise NoChance("One of the two has a cluster for every row.")
     if ground.is_map:
         sample, drawn = ground.sample(first), [(laid, ground.redrawn(laid, progress)) for laid in (first, second)]
         ways = in_parallel(

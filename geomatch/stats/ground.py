@@ -44,7 +44,9 @@ class Ground:
         self._points = points[self._order]
         is_first = np.count_nonzero(np.diff(self._points, axis=0, prepend=np.nan), axis=1) > 0
         self._site = np.maximum.accumulate(np.where(is_first, np.arange(len(located)), 0))
-        self._stacked = np.flatnonzero(~is_first | np.append(~is_first[1:], False))
+        stacked = np.flatnonzero(~is_first | np.append(~is_first[1:], False))
+        # Rows in one spot are sorted by their values, and then dealt out at random so that this makes no pattern.
+        self._stacked = stacked[np.lexsort((np.random.default_rng(SEED).random(len(stacked)), self._site[stacked]))]
         self._links = self._site_links(n, links, np.flatnonzero(~is_first))
         self._samples: dict[bytes, Sample] = {}
         self._redrawn: dict[bytes, Redrawn] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -127,12 +128,12 @@ def on_noise(
 
     Normal noise is round, so its clusters turn freely, where the corners of uniform noise hold them in place.
     """
-    shapes = [lambda: rng.standard_normal(x.shape), lambda: rng.uniform(-(3**0.5), 3**0.5, x.shape)]
+    shapes = [partial(rng.normal, 0, 1), partial(rng.uniform, -(3**0.5), 3**0.5)]
     aris, jaccards, best = [0.0], [np.zeros(labels.k)], 0.0
     for kind, white in enumerate(shapes):
         found: list[tuple[Labels, Survival]] = []
         for repeat in range(_NOISE_SETS):
-            part, noise = progress.step(kind, 2).step(repeat, _NOISE_SETS), _like(x, white())
+            part, noise = progress.step(kind, 2).step(repeat, _NOISE_SETS), _like(x, np.asarray(white(x.shape)))
             with suppress(GeomatchError):  # a method may find no clusters in noise
                 own = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
                 few = max(runs // (2 * _NOISE_SETS), 3)
