@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -20,8 +21,9 @@ if TYPE_CHECKING:
     from pyproj import CRS, Transformer
 
 Box = tuple[float, float, float, float]
+Move = Callable[[np.ndarray, np.ndarray], None]
 KERNELS = Kernels(projection_kernels)
-_CHUNK, _NODES = 200_000, 64
+_MANY, _CHUNK, _NODES = 200_000, 200_000, 64
 _TOLERANCE = 5e-7
 _MERIDIAN_CODES = ("8802", "8812", "8822", "8833")
 _MERCATOR_LIMIT = 85.06
@@ -138,7 +140,8 @@ def project(shapes: Shapes, crs: CRS, progress: Progress = SILENT, middle: float
     projection = Projection(shapes.crs, crs, middle)
     ready = _ready(shapes, projection)
     route = projection if ready.crs is shapes.crs else Projection(ready.crs or shapes.crs, crs, middle)
-    xy = _vertices(ready, route, progress.part(0, 0.8))
+    move = _mover(ready, route)
+    xy = _moved(ready.xy, move, progress.part(0, 0.8))
     bounds = np.full((len(shapes), 4), np.nan)
     enclose = KERNELS.get("enclose", shapes.small)
     in_parallel(
@@ -148,7 +151,7 @@ def project(shapes: Shapes, crs: CRS, progress: Progress = SILENT, middle: float
         chunks(len(shapes), _CHUNK // 10),
         progress.part(0.8, 1),
     )
-    centres = _moved(ready.centres, ready, route, SILENT)
+    centres = _moved(ready.centres, move, SILENT)
     lost = ~np.isfinite(centres[:, 0])
     centres[lost] = (bounds[lost, :2] + bounds[lost, 2:]) / 2
     return Projected(xy, *ready.arrays[1:], bounds, centres, centres, shapes.wkb, crs, projection=projection)
@@ -172,32 +175,34 @@ def _ready(shapes: Shapes, projection: Projection) -> Shapes:
     return cut_for(shapes_from_wkb(pa.array(shapely.to_wkb(geometries), pa.large_binary()), base), projection.meridian)
 
 
-def _moved(xy: np.ndarray, shapes: Shapes, projection: Projection, progress: Progress) -> np.ndarray:
+def _moved(xy: np.ndarray, move: Move, progress: Progress) -> np.ndarray:
     out = np.empty_like(xy)
-    in_parallel(lambda some: np.copyto(out[some], projection.forward(xy[some])), chunks(len(xy), _CHUNK), progress)
+    in_parallel(lambda some: move(xy[some], out[some]), chunks(len(xy), _CHUNK), progress)
     return out
 
 
-def _vertices(shapes: Shapes, projection: Projection, progress: Progress) -> np.ndarray:
+def _mover(shapes: Shapes, projection: Projection) -> Move:
     """Many vertices are interpolated between projected nodes, which is far faster, where that is seen to be as good."""
-    xy, (x0, y0, x1, y1) = shapes.xy, shapes.extent
-    if len(xy) < _CHUNK or not (x0 < x1 and y0 < y1):
-        return _moved(xy, shapes, projection, progress)
+
+    def exactly(xy: np.ndarray, out: np.ndarray) -> None:
+        out[:] = projection.forward(xy)
+
+    x0, y0, x1, y1 = shapes.extent
+    if len(shapes.xy) < _MANY or not (x0 < x1 and y0 < y1):
+        return exactly
     steps = np.arange(-1, _NODES + 2) / _NODES
     nodes = np.stack(np.meshgrid(x0 + (x1 - x0) * steps, y0 + (y1 - y0) * steps), axis=-1)
     values = projection.forward(nodes)
     if not np.isfinite(values).all():
-        return _moved(xy, shapes, projection, progress)
+        return exactly
     grid, terms = (x0, y0, _NODES / (x1 - x0), _NODES / (y1 - y0)), _taylor_terms(values)
-    interpolate = KERNELS.get("interpolate", False)
+
+    def nearly(xy: np.ndarray, out: np.ndarray) -> None:
+        KERNELS.get("interpolate", False)(xy, grid, terms, out)
+
     farthest = ((nodes[1:-2, 1:-2] + nodes[2:-1, 2:-1]) / 2).reshape(-1, 2)
-    guesses = np.empty_like(farthest)
-    interpolate(farthest, grid, terms, guesses)
-    if not np.abs(guesses - projection.forward(farthest)).max() < _TOLERANCE * np.ptp(values, axis=(0, 1)).max():
-        return _moved(xy, shapes, projection, progress)
-    out = np.empty_like(xy)
-    in_parallel(lambda some: interpolate(xy[some], grid, terms, out[some]), chunks(len(xy), _CHUNK), progress)
-    return out
+    error = np.abs(_moved(farthest, nearly, SILENT) - projection.forward(farthest)).max()
+    return nearly if error < _TOLERANCE * np.ptp(values, axis=(0, 1)).max() else exactly
 
 
 def _taylor_terms(values: np.ndarray) -> np.ndarray:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from threading import Event
 from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from geomatch.errors import GeomatchError
-from geomatch.gui.jobs import Job, Jobs, Latest
+from geomatch.gui.jobs import Job, Jobs, Latest, Result, Work
 from geomatch.gui.maps.tile_source import TileSource
 from geomatch.progress import Progress
 from geomatch.records import ColumnId
@@ -48,6 +49,7 @@ class Session(QObject):
         self.jobs, self.ink = jobs, ink
         self.tool: Tool = "rectangle"
         self.selected_first = True
+        self.maps_shown = Event()
         self.basemap: TileSource | None = None
         self.remembered: dict[object, object] = {}
         self._categorical: list[ColumnId] = []
@@ -82,6 +84,7 @@ class Session(QObject):
     def end(self) -> None:
         """Stop listening to the workspace, which may live on in a notebook."""
         self.use_basemap(None)
+        self.maps_shown.set()
         self.workspace.changed.disconnect(self._changed)
         self.workspace.moved.disconnect(self._moved)
         self.selection.changed.disconnect(self._selected)
@@ -137,6 +140,17 @@ class Session(QObject):
             document = commit(document, each)
         self.workspace.adopt(document, titles[0] if len(titles) == 1 else f"{len(titles)} Runs")
         self.applied.emit(document.state.history[-len(prepared) :])
+
+    def after_maps(self, work: Work[Result]) -> Work[Result]:
+        """The same work, which leaves the cores to the maps until a layer that has just been opened is in sight."""
+        shown, patience = self.maps_shown, 1.0 if self.document.has_geometry else 0.0
+
+        def waiting(progress: Progress) -> Result:
+            shown.wait(patience)
+            shown.set()
+            return work(progress)
+
+        return waiting
 
     def use_basemap(self, source: TileSource | None) -> None:
         """Turn the basemap on or off. Only the user does, so no document keeps it."""

@@ -164,6 +164,7 @@ class Canvas(QWidget):
                 for sheet in self._sheets(self.frame):
                     sheet.paint(painter, self.camera)
                 self._paint_foot(painter, self.camera)
+                self.session.maps_shown.set()
             if self.region:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.region.tool != "rectangle")
                 path = self._region_path()

@@ -87,7 +87,7 @@ class Frame:
     @cached_property
     def outlines(self) -> np.ndarray:
         """Of every row or, where the rows are pieces, only of the shapes that they were cut from."""
-        wholes: np.ndarray | None = getattr(self.colouring.theme, "outlines", None)
+        wholes = self.colouring.theme.outlines
         if wholes is None:
             return self.raster.outlines
         image = np.append(wholes, -2).astype(np.int32).take(self.raster.plain_rows, mode="wrap")
