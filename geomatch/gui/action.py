@@ -30,6 +30,7 @@ class Section(Enum):
     SUBSET = "Select", "subset"
     ADD_MAP = "Map", "add"
     ARRANGE_MAPS = "Map", "arrange"
+    MOVE_MAPS = "Map", ">Order of Maps"
     ZOOM = "Map", ">Pan and Zoom"
     COLOURS = "Map", "colours"
     PALETTES = "Map", ">Palette"
@@ -38,8 +39,13 @@ class Section(Enum):
     COMPARE = "Cluster", "compare"
     MAKE = "Cluster", "make"
     JUDGE = "Cluster", "judge"
+    JUDGING_MAPS = "Cluster", "judging maps"
     SET_UP = "Cluster", "set up"
-    VIEWS = "View", "views"
+    AGREEING = "View", "agreeing"
+    DIFFERING = "View", "differing"
+    DESCRIBING = "View", "describing"
+    TRUSTING = "View", "trusting"
+    RECORDING = "View", "recording"
     ARRANGE_VIEWS = "View", "arrange"
     THEMES = "View", ">Theme"
     HELP = "Help", "help"
@@ -66,7 +72,10 @@ class Need:
 
 @dataclass(frozen=True)
 class Action:
-    """`icon` names a file in resources/icons. With `on_map`, a right-click on a map offers it too."""
+    """`icon` names a file in resources/icons. With `on_map`, a right-click on a map offers it too.
+
+    A lower `rank` comes earlier in its section.
+    """
 
     name: str
     function: Callable[[Window], object]
@@ -78,6 +87,7 @@ class Action:
     icon: str = ""
     checked: Callable[[Window], bool] | None = None
     on_map: bool = False
+    rank: int = 0
 
     def unmet(self, window: Window) -> str:
         """The reason why it cannot run now, or nothing."""
@@ -101,10 +111,11 @@ def action(
     icon: str = "",
     checked: Callable[[Window], bool] | None = None,
     on_map: bool = False,
+    rank: int = 0,
 ) -> Callable[[Callable[[Window], object]], Action]:
     """Turn a function of the window into an `Action`. In `commands/` or `docks/`, it is then found by itself."""
 
     def declare(function: Callable[[Window], object]) -> Action:
-        return Action(function.__name__, function, section, title, tip, needs, shortcut, icon, checked, on_map)
+        return Action(function.__name__, function, section, title, tip, needs, shortcut, icon, checked, on_map, rank)
 
     return declare

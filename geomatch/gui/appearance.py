@@ -52,6 +52,7 @@ def apply(ink: Ink) -> None:
             tick=(bundled("resources") / "icons" / "tick.svg").as_posix(),
             ticked=LIGHT.accent,
             caution=mixed(ink.paper, "#f5b014", 0.22),
+            edge=mixed(ink.paper, ink.text, 0.25),
             tint=mixed(ink.paper, ink.accent, 0.14),
             error="#ff8a80" if ink is DARK else "#b3261e",
             warning="#f0b95e" if ink is DARK else "#8a5300",

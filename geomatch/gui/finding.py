@@ -21,14 +21,14 @@ def _modules() -> list[ModuleType]:
 
 
 def actions() -> list[Action]:
-    """Those in `commands/` and `docks/`, alone or in a list, by file and then as they stand in it."""
+    """Those in `commands/` and `docks/`, alone or in a list, by rank, by file and as they stand in it."""
     found: dict[Action, None] = {}
     for module in _modules():
         for value in vars(module).values():
             for item in value if isinstance(value, list) else [value]:
                 if isinstance(item, Action) and _home(item) == module.__name__:
                     found[item] = None
-    return list(found)
+    return sorted(found, key=lambda action: action.rank)
 
 
 def _home(action: Action) -> str:

@@ -36,9 +36,7 @@ class Menus(QObject):
         for title, sections in groupby(Section, lambda section: section.menu):
             self._fill(window.menuBar().addMenu(f"&{title}"), list(sections))
         window.map_menu.setToolTipsVisible(True)
-        for section in reversed(Section):
-            window.map_menu.addActions([self.actions[r.name] for r in records if r.on_map and r.section is section])
-            window.map_menu.addSeparator()
+        window.map_menu.aboutToShow.connect(self._fill_map_menu)
         self.toolbar = window.addToolBar("Tools")
         self.toolbar.setObjectName("tools")
         self.toolbar.setMovable(False)
@@ -99,6 +97,16 @@ class Menus(QObject):
             if section is Section.RECENT:
                 submenu.aboutToShow.connect(partial(self._list_recent, submenu))
         _give_mnemonics(menu)
+
+    def _fill_map_menu(self) -> None:
+        """What can be done to the active map, with the Map menu's own entries first."""
+        menu = self._window.map_menu
+        menu.clear()
+        offered = [record for record in self.records.values() if record.on_map and not record.unmet(self._window)]
+        offered.sort(key=lambda record: (record.section.menu != "Map", list(Section).index(record.section)))
+        for _, records in groupby(offered, lambda record: record.section.menu):
+            menu.addSeparator()
+            menu.addActions([self.actions[record.name] for record in records])
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()

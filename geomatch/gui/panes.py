@@ -328,7 +328,7 @@ class Panes(QObject):
             Action(
                 f"ask_{question.name.lower()}",
                 partial(self._ask, question),
-                Section.VIEWS,
+                question.section,
                 question.title,
                 question.words,
                 LAYER,
@@ -344,7 +344,7 @@ class Panes(QObject):
         return Action(
             f"dock_{kind.__module__.rpartition('.')[2]}",
             lambda _: self.toggle(kind),
-            Section.VIEWS,
+            listing.question.section,
             listing.title,
             listing.tip,
             LAYER,

@@ -138,12 +138,15 @@ class Choice(QComboBox, Generic[Value]):
         self.setToolTip(tip(hint))
         self.setAccessibleName(hint)
         self._options: dict[Value, str] = {}
+        self.setEnabled(False)
         self.offer(options)
 
     def offer(self, options: Iterable[Value], fallback: Value | None = None) -> None:
         """Offer these instead. The choice stays if it is still on offer."""
         texts = _with_texts(options)
         if list(texts.items()) != list(self._options.items()):
+            if bool(texts) != bool(self._options):
+                self.setEnabled(bool(texts))
             before, self._options = self.value, texts
             with QSignalBlocker(self):
                 self.clear()

@@ -22,6 +22,7 @@ from geomatch.workspace.history import Entry
     shortcut="Ctrl+M",
     icon="match",
     on_map=True,
+    rank=-2,
 )
 def match(window: Window) -> None:
     MatchDialog(window, window.session).open()

@@ -55,6 +55,8 @@ def classes(window: Window) -> None:
     )
 
 
-@action(Section.COMPARE, "Renumber Clusters…", "Give clusters the numbers of their counterparts in a reference", TWO)
+@action(
+    Section.REDRAW, "Renumber Clusters…", "Give clusters the numbers of their counterparts in a reference", TWO, rank=1
+)
 def renumber(window: Window) -> None:
     RenumberDialog(window, window.session).open()

@@ -40,12 +40,15 @@ def redo(window: Window) -> None:
     "Calculate one from others: a log, a rate, a rank or a test",
     LAYER,
     shortcut="Ctrl+R",
+    rank=-1,
 )
 def derive(window: Window) -> None:
     DeriveDialog(window, window.session).open()
 
 
-@action(Section.VARIABLES, "Rename or Delete Variables…", "See how each was made, and rename or delete it", NEW)
+@action(
+    Section.VARIABLES, "Rename or Delete Variables…", "See how each was made, and rename or delete it", NEW, rank=-1
+)
 def variables(window: Window) -> None:
     VariablesDialog(window, window.session).open()
 

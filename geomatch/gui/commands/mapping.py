@@ -48,14 +48,14 @@ ROOM = Need(
 )
 
 
-@action(Section.ADD_MAP, "Add Map", "Add a linked map", ROOM, shortcut="Ctrl+N", icon="add-map")
+@action(Section.ADD_MAP, "Add Map", "Add a linked map", ROOM, shortcut="Ctrl+N", icon="add-map", rank=-1)
 def add_map(window: Window) -> None:
     state = window.session.document.state
     unmapped = [indicator for indicator in state.indicators if ClusterMap(indicator) not in state.maps]
     window.session.show_map(next(map(ClusterMap, unmapped or state.indicators), None) or PlainMap())
 
 
-@action(Section.ADD_MAP, "Quantile Map…", "Map a numeric variable in classes of equal size", mapped(NUMBERS))
+@action(Section.ADD_MAP, "Quantile Map…", "Map a numeric variable in classes of equal size", mapped(NUMBERS), rank=-1)
 def quantiles(window: Window) -> None:
     session = window.session
     variable = Choice(session.named(session.document.numeric_columns()))
@@ -72,6 +72,7 @@ def quantiles(window: Window) -> None:
     "The shapes that lie outside their cluster's best partner",
     mapped(TWO),
     shortcut="Ctrl+D",
+    rank=-1,
 )
 def disagreement(window: Window) -> None:
     session = window.session
@@ -95,6 +96,7 @@ def disagreement(window: Window) -> None:
     "Stability Map…",
     "How steadily each shape keeps its company across different clusterings",
     mapped(TWO),
+    rank=-1,
 )
 def stability(window: Window) -> None:
     session = window.session
@@ -113,7 +115,7 @@ def stability(window: Window) -> None:
     dialog.open()
 
 
-@action(Section.JUDGE, "Silhouette Map…", "How well each shape fits its cluster", mapped(ONE))
+@action(Section.JUDGING_MAPS, "Silhouette Map…", "How well each shape fits its cluster", mapped(ONE))
 def silhouette_map(window: Window) -> None:
     session = window.session
     indicator = Choice(session.named(session.document.state.indicators))
@@ -132,7 +134,7 @@ def silhouette_map(window: Window) -> None:
     dialog.remember(session, "kind", measure)
 
 
-@action(Section.JUDGE, "Membership Map…", "One fuzzy cluster's memberships", FUZZY)
+@action(Section.JUDGING_MAPS, "Membership Map…", "One fuzzy cluster's memberships", FUZZY)
 def membership_map(window: Window) -> None:
     session, name = window.session, window.session.document.name
     cluster = Choice(
@@ -206,7 +208,14 @@ PALETTE_CHOICES = [
 ]
 
 
-@action(Section.ACTIVE_MAP, "Borders…", "Draw another indicator's borders on the active map", mapped(ONE), on_map=True)
+@action(
+    Section.ACTIVE_MAP,
+    "Borders…",
+    "Draw another indicator's borders on the active map",
+    mapped(ONE),
+    on_map=True,
+    rank=-1,
+)
 def borders(window: Window) -> None:
     session = window.session
     choice: Choice[ColumnId | None] = Choice({None: "No borders"} | session.named(session.offered()))

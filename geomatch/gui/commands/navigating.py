@@ -51,19 +51,20 @@ def alone(window: Window) -> None:
     MAP,
     shortcut="G",
     checked=lambda window: _grid(window).legends_shown,
+    on_map=True,
 )
 def legends(window: Window) -> None:
     _grid(window).toggle_legends()
 
 
-@action(Section.ARRANGE_MAPS, "Go to Next Map", "Make the next map the active one", SEVERAL, shortcut="N")
+@action(Section.MOVE_MAPS, "Go to Next Map", "Make the next map the active one", SEVERAL, shortcut="N")
 def next_map(window: Window) -> None:
     window.session.workspace.activate(_grid(window).neighbour(1))
     _grid(window).active.canvas.setFocus()
 
 
 @action(
-    Section.ARRANGE_MAPS,
+    Section.MOVE_MAPS,
     "Move Map Back",
     "Reorder the maps. Dragging a map by its title does it too",
     SEVERAL,
@@ -74,7 +75,7 @@ def move_back(window: Window) -> None:
 
 
 @action(
-    Section.ARRANGE_MAPS,
+    Section.MOVE_MAPS,
     "Move Map Forward",
     "Reorder the maps. Dragging a map by its title does it too",
     SEVERAL,

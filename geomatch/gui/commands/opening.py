@@ -105,6 +105,7 @@ def open_file(window: Window) -> None:
 
 
 def open_path(window: Window, path: str | Path) -> None:
+    """Open a file, once nothing can be lost."""
     when_safe(window, lambda: open_data(window, path))
 
 
@@ -149,6 +150,7 @@ def reopen(window: Window) -> None:
     LAYER,
     shortcut="Ctrl+J",
     icon="join",
+    rank=-1,
 )
 def join(window: Window) -> None:
     prompts.choose_file(window, "Add Clusterings", _PATTERNS, lambda path: _join(window, path))

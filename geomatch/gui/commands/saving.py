@@ -59,17 +59,17 @@ def save_as(window: Window) -> None:
     _save_as(window, None)
 
 
-@action(Section.EXPORT, "Export…", "Write a copy as GeoPackage or CSV", LAYER, shortcut="Ctrl+E")
+@action(Section.EXPORT, "Export…", "Write a copy as GeoPackage or CSV", LAYER, shortcut="Ctrl+E", rank=-1)
 def export(window: Window) -> None:
     _export(window, _Request(window.session.workspace, False))
 
 
-@action(Section.EXPORT, "Export Selected Rows…", "Write only the selected rows", SELECTION)
+@action(Section.EXPORT, "Export Selected Rows…", "Write only the selected rows", SELECTION, rank=-1)
 def export_selected(window: Window) -> None:
     _export(window, _Request(window.session.workspace, False, window.session.selection.mask))
 
 
-@action(Section.EXPORT, "Save as Python Script…", "A script that does the whole history again", LAYER)
+@action(Section.PUBLISH, "Save as Python Script…", "A script that does the whole history again", LAYER, rank=1)
 def script(window: Window) -> None:
     document = window.session.document
 

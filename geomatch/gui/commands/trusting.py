@@ -11,12 +11,14 @@ from geomatch.workspace import scoring
 from geomatch.workspace.maps.boundary import BoundaryMap
 
 
-@action(Section.JUDGE, "Robustness…", "Rerun one clustering on disturbed data, and see which clusters survive", ONE)
+@action(
+    Section.JUDGE, "Robustness…", "Rerun one clustering on disturbed data, and see which clusters survive", ONE, rank=-1
+)
 def robustness(window: Window) -> None:
     RobustnessDialog(window, window.session).open()
 
 
-@action(Section.JUDGE, "Boundary Silhouette Map…", "Which shapes would fit better across a border", mapped(ONE))
+@action(Section.JUDGING_MAPS, "Boundary Silhouette Map…", "Which shapes would fit better across a border", mapped(ONE))
 def boundary_map(window: Window) -> None:
     session = window.session
     indicator = Choice(session.named(session.document.state.indicators))

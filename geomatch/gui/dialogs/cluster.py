@@ -99,7 +99,9 @@ class _RunDialog(StepDialog[Run]):
         scroller.setWidget(inner)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setMinimumWidth(380)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        widest = max(form.minimumSizeHint().width() for form in self.forms.values())
+        scroller.setMinimumWidth(max(widest, 380) + scroller.verticalScrollBar().sizeHint().width() + 8)
         self.columns = QGridLayout()
         self.columns.setHorizontalSpacing(16)
         self.add_column(1, "&Variables", self.variables)
@@ -179,7 +181,7 @@ class ClusterDialog(_RunDialog[Cluster]):
         self.settings.addRow("Variable &name", self.name)
         self.method.changed.connect(self.follow)
         self.setTabOrder(self.method, self.variables)
-        self.resize(960, 520)
+        self.resize(1020, 600)
         self.start_from_history()
         self.method.setFocus()
 
@@ -216,7 +218,7 @@ class SweepDialog(_RunDialog[Sweep]):
         self.robustness.setToolTip(tip(f"Rerun each k {SWEEP_RUNS} times on disturbed data, and on noise. It is slow."))
         self.settings.addRow("", self.robustness)
         self.method.currentIndexChanged.connect(self.follow)
-        self.resize(800, 500)
+        self.resize(860, 560)
         self.start_from_history()
         self.variables.setFocus()
 

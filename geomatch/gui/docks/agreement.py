@@ -64,7 +64,7 @@ class _Matrix(QWidget):
             label(wrap=True),
         )
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setContentsMargins(0, 5, 0, 0)
         layout.setSpacing(1)
         for widget in (self.title, self.reading, self.summary, self.chart):
             layout.addWidget(widget, widget is self.chart)

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from geomatch.errors import Cancelled, GeomatchError
-from geomatch.gui.action import Action
+from geomatch.gui.action import Action, Section
 from geomatch.gui.appearance import icon
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.commands import clustering, opening, publishing
@@ -27,16 +27,16 @@ Numbers = Mapping[str, Sequence[object]]
 
 
 class Question(Enum):
-    """What the user wants to know: its button's title, the question in words, and its icon."""
+    """What the user wants to know: its button's title, the question in words, its icon and its place in the menus."""
 
-    AGREE = "Agreement", "How far do they agree?", "agreement"
-    DIFFER = "Differences", "Where do they differ?", "crosstab"
-    DESCRIBE = "Describe", "What are the clusters?", "profiles"
-    TRUST = "Trust", "Can I trust them?", "validity"
-    RECORD = "History", "What has been done?", "history"
+    AGREE = "Agreement", "How far do they agree?", "agreement", Section.AGREEING
+    DIFFER = "Differences", "Where do they differ?", "crosstab", Section.DIFFERING
+    DESCRIBE = "Describe", "What are the clusters?", "profiles", Section.DESCRIBING
+    TRUST = "Trust", "Can I trust them?", "validity", Section.TRUSTING
+    RECORD = "History", "What has been done?", "history", Section.RECORDING
 
-    def __init__(self, title: str, words: str, icon: str) -> None:
-        self.title, self.words, self.icon = title, words, icon
+    def __init__(self, title: str, words: str, icon: str, section: Section) -> None:
+        self.title, self.words, self.icon, self.section = title, words, icon, section
 
 
 @dataclass(frozen=True)

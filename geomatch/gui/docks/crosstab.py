@@ -21,15 +21,16 @@ class CrosstabView(SingleChart[Chart]):
         session = window.session
         self.origin: Choice[ColumnId] = Choice(hint="The rows", characters=5)
         self.target: Choice[ColumnId] = Choice(hint="The columns", characters=5)
-        self.values = Choice(VALUES, "What the cells hold", 7)
+        self.values = Choice(VALUES, "What the cells hold", 16)
         self._mapped: list[ColumnId] = []
         self._cluster: Label | None = None
         swap = tool(icon("swap", session.ink), "Swap rows and columns", self._swap)
         entries = [*self.chart_entries(), clustering.weight_by]
-        for widget in (self.origin, swap, self.target, self.values, self.more(entries)):
+        for widget in (self.origin, swap, self.target, self.more(entries)):
             self.controls.addWidget(widget, isinstance(widget, Choice))
         self.match = button("", "Write the variable, and map where this row's cluster goes", self._match)
-        self.content.addLayout(row(self.match, None, fit_box(self.chart)))
+        self.content.insertLayout(0, row(self.values, None, fit_box(self.chart)))
+        self.content.addLayout(row(self.match, None))
         for choice in (self.origin, self.target, self.values):
             choice.activated.connect(self.refresh)
 

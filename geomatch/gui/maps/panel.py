@@ -47,10 +47,10 @@ class MapPanel(QWidget):
         self.enlarger.setCheckable(True)
         more = tool(icon("more", ink), "More for this map", lambda: self._show_menu(more, QPoint(0, more.height())))
         self.closer = tool(icon("close", ink), "Close this map", lambda: session.close_map(self.index))
-        self._buttons = [self.swap, self.folder, self.enlarger, more, self.closer]
-        for button in self._buttons:
+        buttons = [self.swap, self.folder, self.enlarger, more, self.closer]
+        for button in buttons:
             button.setFixedSize(_BUTTON, _BUTTON)
-        layout = row(self.chooser, None, *self._buttons, margins=(6, 3, 3, 2))
+        layout = row(self.chooser, None, *buttons, margins=(6, 3, 3, 2))
         layout.setSpacing(0)
         self._header.setLayout(layout)
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -148,14 +148,15 @@ class MapPanel(QWidget):
 
     def _beside_chooser(self, width: int) -> QRect:
         left = self.chooser.sizeHint().width() + 14
-        return QRect(
-            left, 2, width - left - 4 - _BUTTON * sum(not button.isHidden() for button in self._buttons), HEADER - 2
-        )
+        return QRect(left, 2, width - left - 4 - _BUTTON * (4 if self.swap.isHidden() else 5), HEADER - 2)
 
     def arrange(self, rect: QRect, top: int, room: LegendRoom) -> None:
         """Take this place, with `top` pixels for the header. A legend that is unfolded covers part of its own map."""
         self.setGeometry(rect)
         width, height = rect.width() - room.width, max(rect.height() - top - room.height, 1)
+        is_roomy = rect.width() >= self.chooser.sizeHint().width() + 4 * _BUTTON + 9
+        self.folder.setVisible(is_roomy)
+        self.enlarger.setVisible(is_roomy)
         self._header.setGeometry(0, 2, rect.width(), HEADER - 2)
         below = QRect(8, HEADER - 2, rect.width() - 12, TITLE)
         self.title.setGeometry(below if top > HEADER else self._beside_chooser(rect.width()))

@@ -13,6 +13,8 @@ from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 from geomatch.workspace.comparison import Comparison
 
+_SHORT_NAME = 56
+
 
 def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = ()) -> Chart:
     """Darker is closer, and a pair within chance is hatched. A hit's value is its pair, and `pair` is outlined."""
@@ -23,7 +25,7 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
     within = {cell for cell in texts if (level := found.level(index, *cell)) and level.is_within}
 
     def draw(room: Room) -> Drawing:
-        grid = Grid(room, Axis(names), Axis(names), widest)
+        grid = Grid(room, *_axes(names, room, widest), widest)
         for (i, j), text in texts.items():
             if (i, j) in within:
                 _hatched(grid, i, j, text)
@@ -48,6 +50,19 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
 
     size = 100 + (22 + 6 * len(widest)) * len(names), 60 + 26 * len(names)
     return Chart(found.title(index), _note(found, index, len(within) // 2), draw, size)
+
+
+def _axes(names: Sequence[str], room: Room, widest: str) -> tuple[Axis, Axis]:
+    """On screen, long names over narrow columns become numbers, as upright ones would take the cells' room."""
+    longest, cells = max(map(text_width, names)), len(names) * (text_width(widest) + 2)
+    if room.paper or longest <= max(min((room.width - longest - 5) / len(names), 76) - 2, _SHORT_NAME):
+        return Axis(names), Axis(names)
+    if longest + cells + 28 > room.width and all(name.startswith("CL_") for name in names):
+        names = [name.removeprefix("CL_") for name in names]
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    return Axis([f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]), Axis(
+        [f"({number})" for number in numbers]
+    )
 
 
 def _note(found: Comparison, index: str, within: int) -> str:

@@ -54,7 +54,7 @@ def sweep_chart(
         while room.fit and (room.height - top) / -(-len(curves) // across) < 80 and room.width / (across + 1) >= 100:
             across += 1
         down = -(-len(curves) // across)
-        w, h = (room.width + _GAP) / across, max((room.height - top) / down, 0 if room.fit else 100)
+        w, h = (room.width + _GAP) / across, max((room.height - top) / down, 0 if room.fit else 88)
         height = h - 2 * LINE - 16
         if room.paper and height < 16:
             raise GeomatchError(f"The figure is too low for {len(curves)} curves. Make it taller.")

@@ -22,8 +22,8 @@ from geomatch.render.charts.drawing import (
 from geomatch.render.ink import mixed
 from geomatch.workspace.validation import MEASURES, Validation, overall_keys
 
-_ON_MAP = ("k", "parts", "join_count_ratio")
-_OF_SIZES = ("n", "entropy", "entropy_std", "simpson", "simpson_std")
+_ON_MAP = ("k", "n", "parts", "join_count_ratio")
+_OF_SIZES = ("entropy", "entropy_std", "simpson", "simpson_std")
 _FOR_FUZZY = ("pc", "esil", "gsil")
 
 
