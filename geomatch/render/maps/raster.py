@@ -46,7 +46,9 @@ class Raster:
             _OUTLINE.take(self._ink[lines], out=self.outlines[lines], mode="wrap")
             return np.stack([painted[:-1], np.bincount(self.rows[lines].ravel() + 1, minlength=len(painted))[1:]])
 
-        bands = chunks(camera.height, -(-camera.height // (1 if self._small else thread_count())))
+        # Shapes are seldom spread evenly, so threads share out several bands. But each band goes through all rows.
+        count = 1 if self._small else thread_count() * (3 if len(shapes) < 50_000 else 1)
+        bands = chunks(camera.height, math.ceil(camera.height / count))
         painted, shown = sum(in_parallel(band, bands))  # type: ignore[misc]
         self._unseen = painted == 0
         self._buried = (shown < painted) | self._unseen
