@@ -6,7 +6,7 @@ from typing import Unpack
 import pandas as pd
 
 from geomatch.api.save import Output, check_output, write
-from geomatch.api.source import Data, Names, Options, load, wants_area
+from geomatch.api.source import Data, Names, Options, load
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
 from geomatch.steps.name_clusters import NameClusters
@@ -128,9 +128,7 @@ def profile(
     """
     if name_clusters and output is None:
         raise GeomatchError("The names would not be kept. Say where to save them with `output=`.")
-    has_outcomes = outcomes is not None and len(outcomes) > 0
-    geometry = has_outcomes or output is not None or wants_area(weight_by)
-    source = load(data, geometry=geometry, named=[indicator and [indicator]], **options)
+    source = load(data, named=[indicator and [indicator]], **options)
     column, weighting = partition_of(source, indicator, None, None), source.weighting(weight_by)
     document, progress = source.document, source.progress
     if output is not None:
@@ -144,8 +142,8 @@ def profile(
         profiling.profile(document, column, describing, weighting, progress.part(0, 0.3)),
         judging.outcomes(document, column, others, weighting, progress.part(0.3, 1)),
     )
-    for reason in dict.fromkeys(one.reason for one in found.of_outcomes.explained.values() if one.reason):
-        source.notify(f"No chance level: {reason}")
+    for note in found.of_outcomes.notes:
+        source.notify(note)
     if name_clusters:
         source.do(NameClusters(column, tuple(chosen), weighting))
     if output is not None:

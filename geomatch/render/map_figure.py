@@ -65,7 +65,7 @@ def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | Non
     for i, count in enumerate(counts.tolist()):
         if count or in_view is None or i < classes:
             share = "" if chosen is None else f"{chosen[i]:,}/"
-            entries.append(Entry(f"{theme.texts[i]} ({share}{count:,})", theme.colours[i], count))
+            entries.append(Entry(f"{theme.texts[i]} ({share}{count:,}){theme.detail(i)}", theme.colours[i], count))
     return entries
 
 

@@ -132,16 +132,16 @@ def _agreement(found: Comparison) -> list[Table]:
     return [*(tables.matrix_table(found, index) for index in found.matrices), tables.chance_table(found)]
 
 
-def _picture(panel: Panel, tallest: float | None = None) -> Picture:
-    figure = figure_of([panel], _PAGE)
+def _picture(panel: Panel, layout: Layout = _PAGE, tallest: float | None = None) -> Picture:
+    figure = figure_of([panel], layout)
     if tallest and figure.get_figheight() * MM_PER_INCH > tallest:
-        figure = figure_of([panel], replace(_PAGE, height=tallest))
+        figure = figure_of([panel], replace(layout, height=tallest))
     return Picture(panel.title, base64.b64encode(to_bytes(figure, "png")).decode())
 
 
-def _map(document: Document, spec: MapSpec, progress: Progress) -> Picture:
+def _map(document: Document, spec: MapSpec, layout: Layout, progress: Progress) -> Picture:
     progress.update(0, "Drawing the report's maps")
-    return _picture(document_panels(document, [spec], progress=progress)[0], _TALLEST_MAP)
+    return _picture(document_panels(document, [spec], progress=progress)[0], layout, _TALLEST_MAP)
 
 
 def _portrait(document: Document, indicator: ColumnId, contents: Contents, progress: Progress) -> Portrait:
@@ -160,7 +160,9 @@ def _portrait(document: Document, indicator: ColumnId, contents: Contents, progr
         main += [tables.outcome_table(others), tables.profile_table(of_outcomes, "means", "Means of the outcomes")]
     if robustness := latest_robustness(document, indicator):
         main.append(tables.robustness_table(robustness, name))
-    picture = _map(document, ClusterMap(indicator), progress.part(0.6, 1)) if document.has_geometry else None
+    picture = None
+    if document.has_geometry:
+        picture = _map(document, ClusterMap(indicator), replace(_PAGE, title=""), progress.part(0.6, 1))
     return Portrait(name, picture, main, more, boxes)
 
 
@@ -174,7 +176,7 @@ def _differences(document: Document, columns: Sequence[ColumnId], progress: Prog
         pair = columns_in(replace(spec, borders=None) if isinstance(spec, DisagreementMap) else matching)
         if pair and set(pair) <= set(columns):
             specs.append(spec)
-    return [_map(document, spec, progress.step(i, len(specs))) for i, spec in enumerate(specs)]
+    return [_map(document, spec, _PAGE, progress.step(i, len(specs))) for i, spec in enumerate(specs)]
 
 
 def _main_pairs(document: Document, found: Comparison) -> dict[tuple[ColumnId, ...], str]:

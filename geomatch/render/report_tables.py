@@ -131,7 +131,8 @@ def matrix_table(found: Comparison, index: str) -> Table:
         Row(name, [_heated(found.text(index, i, j), closeness[i, j]) for j in range(size)])
         for i, name in enumerate(found.names)
     ]
-    note = " ".join([found.reading(index), *(line + "." for line in found.summary(index))])
+    extremes = found.summary(index) if size > 2 else [f"Here it is {found.line(index, 0, 1)}"]
+    note = " ".join([found.reading(index), *(line + "." for line in extremes)])
     return Table(found.title(index), note, ["", *found.names], rows)
 
 

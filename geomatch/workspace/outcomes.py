@@ -10,7 +10,7 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId
 from geomatch.stats.chance import Level, NoChance
 from geomatch.stats.profiles import r_squared
-from geomatch.workspace.chance import outcome_chance, reading, verdict
+from geomatch.workspace.chance import chances, outcome_chance, reading, verdict
 from geomatch.workspace.document import Document
 from geomatch.workspace.history import Outcome
 from geomatch.workspace.profiles import Profile, profile
@@ -41,10 +41,11 @@ class Explained:
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """The outcomes' profile, and how much is explained of each, by name."""
+    """The outcomes' profile, and how much is explained of each, by name. `notes` qualify the chance levels."""
 
     profile: Profile
     explained: dict[str, Explained]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,10 @@ def outcomes(
     for i, variable in enumerate(variables):
         part = progress.part(0.2, 1).step(i, len(variables))
         explained[document.name(variable)] = _explained(document, indicator, variable, weight_by, part)
-    return Outcomes(found, explained)
+    notes = list(dict.fromkeys(f"No chance level: {one.reason}" for one in explained.values() if one.reason))
+    if not document.has_geometry and any(one.level for one in explained.values()):
+        notes.append(chances(document, []).basis)
+    return Outcomes(found, explained, notes)
 
 
 def is_used(document: Document, indicator: ColumnId, variable: ColumnId) -> bool:

@@ -60,10 +60,11 @@ def test_the_command_prints_describes_and_saves_names_and_outcomes(in_tmp, capsy
     assert list(found["clusters"][0]["medians"]) == ["u", "v"]
     assert 0 < found["outcomes"]["pop"]["p"] <= 1 and found["outcomes"]["pop"]["chance"] > 0
     assert not command([*line, "--name-clusters", "-o", "a.gpkg"])
-    assert "pop: R² " in capsys.readouterr().out
+    verdict = capsys.readouterr().out.splitlines()[-1]
+    assert verdict.startswith("pop: R² ")
     assert not command(["profile", "a.gpkg", "--indicator", "CLa"])
     printed = capsys.readouterr().out
-    assert "1 low u" in printed and "2 East" in printed and "pop: R² " in printed
+    assert "1 low u" in printed and "2 East" in printed and verdict in printed
 
 
 def test_a_clustering_without_variables_asks_for_them(grid):

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 Panels = Callable[[np.ndarray | None, Progress], "list[Panel]"]
 Send = Callable[[Layout, np.ndarray | None], None]
 _LARGEST = 1.5  # times its size on paper
+_FINER = 2
 
 
 def figure_bytes(panels: Panels, layout: Layout, selected: np.ndarray | None, suffix: str, progress: Progress) -> bytes:
@@ -63,7 +64,7 @@ class Preview(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self.ink.canvas))
             if self.image:
-                size, room = QSizeF(self.image.size()) / self.devicePixelRatioF(), QSizeF(self.size()) - QSizeF(16, 16)
+                size, room = QSizeF(self.image.size()) / _FINER / self.devicePixelRatioF(), QSizeF(self.size()) - QSizeF(16, 16)
                 place = QRectF(0, 0, 0, 0)
                 place.setSize(size.scaled(room.boundedTo(size), Qt.AspectRatioMode.KeepAspectRatio))
                 place.moveCenter(QRectF(self.rect()).center())
@@ -136,7 +137,11 @@ class FigureDialog(Dialog):
         shown = QVBoxLayout()
         shown.addWidget(self.preview, 1)
         shown.addWidget(self.extent)
-        sides = row(shown, self.form)
+        fields = QVBoxLayout()
+        fields.addLayout(self.form)
+        fields.addStretch(1)
+        self.form.setVerticalSpacing(6)
+        sides = row(shown, fields)
         sides.setStretch(0, 1)
         sides.setSpacing(14)
         self.body.addLayout(sides, 1)
@@ -191,7 +196,8 @@ class FigureDialog(Dialog):
             found = panels(selected, progress)
             figure = figure_of(found, layout)
             width, height = figure.get_size_inches()
-            dpi = ratio * max(min(room[0] / width, room[1] / height, 96 * _LARGEST), 30)
+            # Twice as fine as it is shown, or small text would be a smear.
+            dpi = _FINER * ratio * max(min(room[0] / width, room[1] / height, 96 * _LARGEST), 30)
             return Proof(image_of(to_bytes(figure, "png", dpi)), (width, height), [panel.title for panel in found])
 
         self._drawing = True

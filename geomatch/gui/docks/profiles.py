@@ -16,7 +16,7 @@ from geomatch.steps.name_clusters import NameClusters
 from geomatch.workspace.maps.graded import QuantileMap
 from geomatch.workspace.profiles import profile
 
-_TALLEST_DESCRIPTIONS = 150
+_TALLEST_DESCRIPTIONS = 176
 
 
 class Portrait(NamedTuple):
@@ -47,7 +47,7 @@ class ProfilesView(SingleChart[Portrait]):
 
         def work(progress: Progress) -> Portrait:
             found = profile(document, indicator, variables, weight_by, progress)
-            return Portrait(description_chart(document, found), portrait_chart(document, found, kind))
+            return Portrait(description_chart(document, found), portrait_chart(document, found, kind, named=False))
 
         return Plan((indicator, variables, kind, weight_by, document.colour_inputs()), work)
 

@@ -1,10 +1,12 @@
 """The view of the rows in the plane of two variables."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QVBoxLayout
 
 from geomatch.gui.appearance import icon
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
     from geomatch.render.figures import Panel
 
 _COMPONENTS: dict[Axis, str] = {1: "First component", 2: "Second component"}
-_TALLEST_LEGEND = 110
 
 
 class Coloured(NamedTuple):
@@ -50,6 +51,7 @@ class ScatterView(View[Coloured]):
         self.indicator: Choice[ColumnId | None] = Choice(hint="The indicator that gives the colours", characters=7)
         self.axes: list[Choice[Axis]] = [Choice(hint="Across", characters=7), Choice(hint="Up", characters=7)]
         self.plot, self.legend = ScatterPlot(self.session), Legend(self.session)
+        self.legend.unfolded.connect(self._fit_legend)
         self.indicator.activated.connect(self.refresh)
         for choice in self.axes:
             choice.activated.connect(self._choose)
@@ -91,7 +93,7 @@ class ScatterView(View[Coloured]):
         axes, ink = (self.axes[0].chosen, self.axes[1].chosen), session.ink
 
         def work(progress: Progress) -> Coloured:
-            colours = theme(document, ClusterMap(indicator) if indicator else PlainMap(), progress)
+            colours = replace(theme(document, ClusterMap(indicator) if indicator else PlainMap(), progress), hint="")
             return Coloured(
                 scatter_of(document, axes, recipe, progress), Colouring(colours, ink, ink.canvas), indicator
             )
@@ -102,7 +104,14 @@ class ScatterView(View[Coloured]):
         self._shown = result
         self.plot.present(result.scatter, result.colouring)
         self.legend.present(result.colouring, [result.indicator] if result.indicator else [])
-        self.legend.setFixedHeight(min(self.legend.height_for(self.width() - 16), _TALLEST_LEGEND))
+        self._fit_legend()
+
+    def _fit_legend(self) -> None:
+        share = 0.55 if self.legend.is_unfolded else 0.28
+        self.legend.setFixedHeight(min(self.legend.height_for(self.width() - 16), int(share * self.height())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_legend()
 
     def _show_all(self) -> None:
         if self.plot.canvas:

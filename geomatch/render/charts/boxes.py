@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,10 +20,12 @@ from geomatch.render.charts.drawing import (
     Shape,
     Text,
     line,
+    moved,
     paragraph,
     text_width,
     wrapped,
 )
+from geomatch.render.charts.legend import NO_LEGEND
 from geomatch.render.charts.profile import Shown, profile_table
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import SELECTED, Ink, readable_on
@@ -35,13 +38,15 @@ _MOST, _GAP, _NARROWEST = 40, 14, 110
 _FIGURES = "lows", "first_quartiles", "medians", "third_quartiles", "highs"
 
 
-def box_chart(document: Document, profile: Profile, subject: str = "") -> Chart:
-    """`subject` says what the variables are. A variable's heading has its name as value."""
+def box_chart(document: Document, profile: Profile, subject: str = "", named: bool = True) -> Chart:
+    """The box plots of a profile. It takes what `profile_chart` does."""
     shown, variables = Shown(profile, cluster_colours(document, profile.indicator), _MOST), list(profile.variables)
-    count = len(shown.names)
+    count = len(shown.headings)
 
     def draw(room: Room) -> Drawing:
-        ink, label_width = room.ink, min(max(map(text_width, shown.names)), room.longest_label)
+        names = shown.key(room) if named else NO_LEGEND
+        room = replace(room, height=room.height - names.height)
+        ink, label_width = room.ink, min(max(map(text_width, shown.headings)), room.longest_label)
         left = label_width + 8
         across = int(np.clip((room.width - left + _GAP) // (_NARROWEST + _GAP), 1, len(variables)))
         needed = count * 13 + 2 * LEADING + LINE + 8
@@ -55,20 +60,20 @@ def box_chart(document: Document, profile: Profile, subject: str = "") -> Chart:
         across = math.ceil(len(variables) / down)
         pitch = (room.width - left - 4 + _GAP) / across
         head = LEADING * max(len(wrapped(name, pitch - _GAP, bold=True)) for name in variables) + 2
-        lines = max(len(wrapped(name, label_width, 3 if room.paper else 1)) for name in shown.names)
+        lines = max(len(wrapped(name, label_width, 3 if room.paper else 1)) for name in shown.headings)
         step = min((room.height / down - head - LINE - 6) / count, 24)
         if not room.fit:
             step = max(step, 13 * lines + 1)
         elif step < 13:
             raise GeomatchError(f"The figure is too low for {count * len(variables)} boxes. Make it taller or wider.")
         depth = head + count * step + LINE + 6
-        marks: list[Mark] = []
+        marks = moved(names.marks, 0, down * depth)
         for panel, (name, found) in enumerate(profile.variables.items()):
             x, top = left + panel % across * pitch, panel // across * depth + head
             marks += paragraph(x, top - head, pitch - _GAP, name, ink.text, bold=True)
             marks += _boxes(found, shown, x, top, pitch - _GAP, step, ink)
         for row in range(down):
-            for i, name in enumerate(shown.names):
+            for i, name in enumerate(shown.headings):
                 texts = wrapped(name, label_width, int(step // 13))
                 y = row * depth + head + (i + 0.5) * step - 6.5 * len(texts)
                 marks += [Text(0, y + 13 * n, label_width, 13, text, ink.text, "right") for n, text in enumerate(texts)]
@@ -98,7 +103,7 @@ def box_chart(document: Document, profile: Profile, subject: str = "") -> Chart:
                 for row in range(down)
             ]
 
-        return Drawing(room.width, down * depth, marks, hit, groups=shown.groups, highlight=highlight)
+        return Drawing(room.width, down * depth + names.height, marks, hit, groups=shown.groups, highlight=highlight)
 
     note = "A box spans the quartiles around the median, and whiskers the values within 1.5 times its length."
     size = 640, math.ceil(len(variables) / 4) * (44 + 15 * count)

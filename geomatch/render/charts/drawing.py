@@ -159,11 +159,17 @@ def wrapped(text: str, width: float, most: int = 12, bold: bool = False) -> list
     lines: list[str] = []
     rest = " ".join(text.split())
     while (end := _fitting(rest, width, bold)) < len(rest) and len(lines) < most - 1:
-        word_end = max(rest.rfind(" ", 0, end + 1), *(rest.rfind(joint, 0, end) + 1 for joint in "_-/"))
-        end = word_end if word_end > 0 else max(end, 1)
+        space, joint = rest.rfind(" ", 0, end + 1), max(rest.rfind(sign, 0, end) + 1 for sign in "_-/")
+        end = space if space > 0 else joint or max(end, 1)
         lines.append(rest[:end].rstrip())
         rest = rest[end:].lstrip()
     return [*lines, shortened(rest, width, bold)] if rest else lines
+
+
+def wrapped_or(text: str, brief: str, width: float, most: int) -> list[str]:
+    """The text wrapped or, where it would have to be shortened, the `brief` one."""
+    lines = wrapped(text, width, most + 1)
+    return lines if len(lines) <= most else wrapped(brief, width, most)
 
 
 def paragraph(x: float, y: float, width: float, text: str, colour: str, bold: bool = False) -> list[Text]:

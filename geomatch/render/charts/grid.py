@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from geomatch.render.charts.drawing import LEADING, LINE, Drawing, Mark, Rect, Room, Text, text_width, wrapped
 from geomatch.render.ink import DARK, SELECTED, Ink, mixed, readable_on
@@ -13,9 +13,12 @@ _CLOSE, _SWATCH = 12.5, 9
 
 @dataclass(frozen=True)
 class Axis:
+    """The `brief` labels stand in for those that are too long to show."""
+
     labels: Sequence[str]
     title: str = ""
     swatches: Sequence[str] = ()
+    brief: Sequence[str] = ()
 
     @property
     def margin(self) -> float:
@@ -79,6 +82,8 @@ class Grid:
             width = min(max(end - self.left, text_width(axis.title, bold=True)), room.width)
             left = min(self.left, room.width - width)
             marks.append(Text(left, 0, width, LINE, axis.title, self.ink.muted, bold=True))
+        if axis.brief and max(map(text_width, axis.labels)) > room.longest_label:
+            axis = replace(axis, labels=axis.brief)
         level = [wrapped(label, self.w - 2, 3) for label in axis.labels]
         if all(" ".join(lines).split() == label.split() for lines, label in zip(level, axis.labels, strict=True)):
             depth: float = max(map(len, level), default=1) * _CLOSE

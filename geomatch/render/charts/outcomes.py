@@ -75,7 +75,6 @@ def outcome_chart(found: Outcomes) -> Chart:
     def numbers() -> dict[str, Sequence[object]]:
         return {"Outcome": names, **{heading: [row[key] for row in figures] for key, heading in _HEADINGS.items()}}
 
-    reasons = dict.fromkeys(f"No chance level: {one.reason}" for one in explained if one.reason)
-    note = " ".join(["The band spans 5% to 95% of what chance gives. A full dot lies beyond it.", *reasons])
+    note = " ".join(["The band spans 5% to 95% of what chance gives. A full dot lies beyond it.", *found.notes])
     title = f"Share of the variance that {found.profile.name} explains, R²{found.profile.weighted}"
     return Chart(title, note, draw, (520, LINE + 24 * len(names)), numbers)

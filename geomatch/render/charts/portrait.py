@@ -10,10 +10,10 @@ FIGURES = {**STATISTICS, "boxes": "Box plots"}
 KINDS = {**FIGURES, "descriptions": "Descriptions"}
 
 
-def portrait_chart(document: Document, profile: Profile, kind: str, subject: str = "") -> Chart:
-    """The chart of one of the `KINDS`. `subject` says what the variables are."""
+def portrait_chart(document: Document, profile: Profile, kind: str, subject: str = "", named: bool = True) -> Chart:
+    """The chart of one of the `KINDS`. `subject` and `named` are those of `profile_chart`."""
     if kind == "boxes":
-        return box_chart(document, profile, subject)
+        return box_chart(document, profile, subject, named)
     if kind == "descriptions":
         return description_chart(document, profile)
-    return profile_chart(document, profile, kind, subject)
+    return profile_chart(document, profile, kind, subject, named)

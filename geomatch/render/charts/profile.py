@@ -18,18 +18,20 @@ from geomatch.render.charts.drawing import (
     Rect,
     Room,
     Text,
+    moved,
     paragraph,
     text_width,
     wrapped,
 )
 from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
-from geomatch.render.charts.legend import colour_bar
+from geomatch.render.charts.legend import NO_LEGEND, Entry, Legend, colour_bar, legend
 from geomatch.render.ink import SELECTED, Ink
 from geomatch.workspace.colours import cluster_colours
 from geomatch.workspace.document import Document
 from geomatch.workspace.profiles import OVERALL, STATISTICS, Profile
 
 _RED, _BLUE = "#b8322e", "#1b4f9e"
+_LONGEST_HEADING = 120
 _READINGS = {
     "means": "Red lies above the overall mean, and blue below.",
     "medians": "Red lies above the overall median, and blue below.",
@@ -67,6 +69,20 @@ class Shown:
     @cached_property
     def names(self) -> list[str]:
         return [*(self.profile.cluster_names[code] for code in self.codes), OVERALL]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """Their names or, where those are long, their labels alone."""
+        if max(map(text_width, self.names)) <= _LONGEST_HEADING:
+            return self.names
+        return [*(self.profile.labels.texts[code] for code in self.codes), OVERALL]
+
+    def key(self, room: Room) -> Legend:
+        """On paper, the names that the headings leave out."""
+        if not (room.paper and room.key) or self.headings == self.names:
+            return NO_LEGEND
+        entries = [Entry(name, colour, 1) for name, colour in zip(self.names, self.swatches, strict=False)]
+        return legend(entries, room.width, 0.4 * room.height if room.fit else np.inf, room.ink)
 
     @cached_property
     def swatches(self) -> list[str]:
@@ -120,23 +136,41 @@ def tint(strength: float, ink: Ink) -> str:
     return heat(abs(strength), ink, _RED if strength > 0 else _BLUE) if strength else ink.canvas
 
 
-def profile_chart(document: Document, profile: Profile, statistic: str = "means", subject: str = "") -> Chart:
-    """One statistic as a heat map. `subject` says what the variables are, and a heading's hit has its name."""
+def _shorter(value: float) -> str:
+    """With two significant digits, or all of a whole part below 1,000."""
+    if 100 <= abs(value) < 999.5 or not np.isfinite(value):
+        return short(value)
+    rounded = float(f"{value:.2g}")
+    return f"{rounded / 1000:g}k" if 1000 <= abs(rounded) < 1e4 else short(rounded)
+
+
+def profile_chart(
+    document: Document, profile: Profile, statistic: str = "means", subject: str = "", named: bool = True
+) -> Chart:
+    """One statistic as a heat map. `subject` says what the variables are, and a heading's hit has its name.
+
+    Unless it is to be `named`, long names of clusters are left to a chart beside it.
+    """
     shown, variables = Shown(profile, cluster_colours(document, profile.indicator)), list(profile.variables)
-    figures = profile.figures(statistic)[shown.with_overall]
+    figures = np.c_[profile.sizes, profile.figures(statistic)][shown.with_overall]
     strengths = departures(profile, statistic)[shown.with_overall]
-    texts = np.array([[short(value) for value in row] for row in np.c_[profile.sizes[shown.with_overall], figures]])
-    widest = max(set(texts.flat), key=text_width)
-    clusters, measures = Axis(shown.names, swatches=shown.swatches), Axis(["Rows", *variables])
+    clusters, measures = Axis(shown.headings, swatches=shown.swatches), Axis(["Rows", *variables])
+    wordings = [np.array([[*map(wording, row)] for row in figures]) for wording in (short, _shorter)]
+    widest = [max(set(texts.flat), key=text_width) for texts in wordings]
+    can_flip = len(variables) >= len(shown.names) - 1
+
+    def arranged(room: Room) -> tuple[Grid, bool, np.ndarray]:
+        """The first that has room for its numbers: as it is or flipped, with three digits or with two."""
+        for texts, text in zip(wordings, widest, strict=True):
+            for flipped in (False, True) if can_flip else (False,):
+                grid = Grid(room, measures, clusters, text) if flipped else Grid(room, clusters, measures, text)
+                if grid.has_numbers and grid.width <= room.width + 1:
+                    return grid, flipped, texts
+        return grid, can_flip, wordings[-1]
 
     def draw(room: Room) -> Drawing:
-        key = LINE + 2 if room.paper and room.key else 0
-        inner = replace(room, height=room.height - key)
-        grid, flipped = Grid(inner, clusters, measures, widest), False
-        if not grid.has_numbers or grid.width > room.width + 1:
-            flipped = len(variables) >= len(shown.names) - 1
-        if flipped:
-            grid = Grid(inner, measures, clusters, widest)
+        bar, names = LINE + 2 if room.paper and room.key else 0, shown.key(room) if named else NO_LEGEND
+        grid, flipped, texts = arranged(replace(room, height=room.height - bar - names.height))
         for (i, j), text in np.ndenumerate(texts):
             fill = tint(strengths[i, j - 1], room.ink) if j else room.ink.paper
             grid.cell(*((j, i) if flipped else (i, j)), fill, str(text))
@@ -163,16 +197,15 @@ def profile_chart(document: Document, profile: Profile, statistic: str = "means"
 
         drawing = grid.drawing()
         drawing.hit, drawing.groups, drawing.highlight = hit, shown.groups, highlight
-        if key:
+        if bar:
             ends = ("no spread", "twice the overall") if statistic == "sds" else ("−2 SD", "+2 SD")
-            drawing.marks += colour_bar(
-                grid.bottom + 3, room.width, lambda at: tint(2 * at - 1, room.ink), ends, room.ink
-            )
-            drawing.height += key
+            marks = colour_bar(0, room.width, lambda at: tint(2 * at - 1, room.ink), ends, room.ink)
+            drawing.marks += moved([*marks, *moved(names.marks, 0, bar)], 0, grid.bottom + 3)
+            drawing.height += bar + names.height
         return drawing
 
     title = f"{STATISTICS[statistic]}{subject} by cluster of {profile.name}{profile.weighted}"
-    size = min(170 + 56 * len(variables), 680), 80 + 21 * min(len(shown.names), 28)
+    size = min(170 + 56 * len(variables), 680), 80 + 21 * min(max(len(shown.names), len(variables)), 28)
     return Chart(title, _READINGS[statistic] + shown.cut, draw, size, lambda: profile_table(profile))
 
 
