@@ -125,7 +125,7 @@ def test_the_report_tells_how_a_typology_was_made_and_judged(grid, tmp_path):
     assert {"Our <study>", "Robustness", "Against chance", "Outcomes", "What sets it apart"} <= set(page.texts)
     assert f"geomatch {VERSION}" in text and "lp was derived as log(pop)." in text and "unused" not in text
     assert "Types has 3 clusters, made by k-means on 36 rows from lp and u, standardised to z-scores." in text
-    assert "seed: 7" in text
+    assert "seed = 7" in text
     assert f"{geomatch.compare(document, 'Types,CLa')['ari'].iloc[0, 1]:.3f}" in page.texts
     assert all(MEASURES[key].help in page.texts for key in ("sil", "xb", "ipq", "parts"))
     assert not {"PC ↑", "eSil ↑", "gSil ↑"} & set(page.texts)

@@ -64,7 +64,10 @@ class Preview(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self.ink.canvas))
             if self.image:
-                size, room = QSizeF(self.image.size()) / _FINER / self.devicePixelRatioF(), QSizeF(self.size()) - QSizeF(16, 16)
+                size, room = (
+                    QSizeF(self.image.size()) / _FINER / self.devicePixelRatioF(),
+                    QSizeF(self.size()) - QSizeF(16, 16),
+                )
                 place = QRectF(0, 0, 0, 0)
                 place.setSize(size.scaled(room.boundedTo(size), Qt.AspectRatioMode.KeepAspectRatio))
                 place.moveCenter(QRectF(self.rect()).center())
