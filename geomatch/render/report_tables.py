@@ -194,7 +194,15 @@ def validity_table(document: Document, results: Sequence[Validation]) -> Table:
 
 def cluster_keys(document: Document, result: Validation) -> list[str]:
     """The measures by cluster that say something of this clustering."""
-    return [key for key in result.cluster_columns() if is_telling(document, result, key)]
+    figures = result.scores.clusters
+    connected = "parts" in figures and figures["parts"].max() == 1
+    return [
+        key
+        for key in result.cluster_columns()
+        if is_telling(document, result, key)
+        and not np.isnan(figures[key]).all()
+        and not (connected and key.startswith("part_"))
+    ]
 
 
 def cluster_validity_table(document: Document, result: Validation) -> Table:

@@ -9,6 +9,7 @@ from geomatch.records import ColumnId, record_to_plain
 from geomatch.steps import catalogue
 from geomatch.steps.cluster import Cluster
 from geomatch.steps.derive import Derive
+from geomatch.steps.opening import Open
 from geomatch.steps.runs import Run, Runs
 from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
@@ -48,6 +49,9 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
     if isinstance(step, Cluster) and isinstance(entry.outcome, Runs):
         runs = [run for run in entry.outcome.runs if run.indicator in needed]
         return " ".join(_clustering(entry, step, run, entry.outcome.weights) for run in runs)
+    if isinstance(step, Open):
+        reading = catalogue.settings_text(entry)
+        return f"The layer was read from {step.source.name}" + (f" ({reading})." if reading else ".")
     if isinstance(step, Derive):
         return f"{entry.name(entry.made[0])} was derived as {step.expression.to_plain(entry.name)}."
     if isinstance(step, Restrict):
@@ -68,14 +72,14 @@ def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> s
         text += f" It used the first {counted(len(run.components), 'principal component')}, with {share:.1%} of the"
         text += " variance, standardised again." if step.whiten else " variance."
     if weights:
-        text += f" Neighbours were those of the weights {weights}."
+        text += f" The spatial weights were {weights}."
     values, settings = record_to_plain(method, entry.name), []
     for name, parameter in method.parameters().items():
         if (value := values.get(name)) not in (None, []):
             words = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-            settings.append(f"{parameter.title.lower()}: {parameter.choices.get(words, words)}")
+            settings.append(f"{parameter.title.lower()} = {parameter.choices.get(words, words)}")
     if settings:
-        text += f" Its settings were {'; '.join(settings)}."
+        text += f" Settings: {'; '.join(settings)}."
     return f"{text} BSS/TSS was {decimals(run.fit['bss_tss'])}." if "bss_tss" in run.fit else text
 
 

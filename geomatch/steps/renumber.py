@@ -11,7 +11,7 @@ from geomatch.names import free_name
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf
 from geomatch.stats.labels import Label
-from geomatch.stats.pairing import counterparts
+from geomatch.stats.pairing import inherited
 from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Style
@@ -46,13 +46,26 @@ class Renumber(Step):
             names = f"{document.name(self.indicator)} and {document.name(self.reference)}"
             raise GeomatchError(f"No row has a label in both {names}.")
         numeric = type(theirs.values[0]) is int
-        labels = theirs.values if numeric else theirs.texts
-        found: dict[str, Label] = {own.texts[code]: labels[other] for code, other in counterparts(table).items()}
+        copies = _copies(document)
+        siblings = [copy for copy, step in copies.items() if step.reference == self.reference]
+        earlier = [self.reference, *siblings]
+        tokens = inherited(
+            [document.labels(column).texts for column in earlier],
+            lambda i: document.crosstab(self.indicator, earlier[i]),
+        )
+        found: dict[str, Label] = {own.texts[code]: int(text) if numeric else text for code, text in tokens.items()}
         every, ignored = document.all_labels(self.indicator), document.style(self.indicator).ignored
         for text, value in zip(every.texts, every.values, strict=True):
-            if text in ignored and theirs.find(text) is None and (type(value) is int or not numeric):
+            if (
+                text in ignored
+                and theirs.find(text) is None
+                and text not in tokens.values()
+                and (type(value) is int or not numeric)
+            ):
                 found[text] = value if numeric else text
-        fresh = _fresh_labels([*document.whole.all_labels(self.reference).values, *found.values()], numeric)
+        series = filter(document.has, [self.reference, *copies, *(step.reference for step in copies.values())])
+        used = [label for column in series for label in document.all_labels(column).values]
+        fresh = _fresh_labels([*used, *found.values()], numeric)
         return {text: found[text] if text in found else next(fresh) for text in every.texts}
 
     def run(self, document: Document, progress: Progress) -> Made:
@@ -72,7 +85,7 @@ class Renumber(Step):
             for text in document.labels(self.indicator).texts
             if theirs.find(texts[text]) is None
         ]
-        notes = [f"Clusters with no counterpart in {reference} have new labels: {listed(alone)}."] if alone else []
+        notes = [f"Clusters with no counterpart in {reference} have other labels: {listed(alone)}."] if alone else []
         if old.memberships:
             notes.append(f"The memberships stay with {old.name}.")
         column = Column(name, Values(values), "clustering", style, old.recipe)
@@ -89,8 +102,14 @@ class Renumber(Step):
         return document.having(indicators=indicators, maps=maps, reference=reference)
 
 
+def _copies(document: Document) -> dict[ColumnId, Renumber]:
+    """The clusterings that have been renumbered before, whose new labels must keep their meaning."""
+    made = {entry.made[0]: entry.step for entry in document.state.history if entry.made}
+    return {copy: step for copy, step in made.items() if isinstance(step, Renumber) and document.has(copy)}
+
+
 def _fresh_labels(used: list[Label], numeric: bool) -> Iterator[Label]:
     if numeric:
-        return count(max(0, *map(int, used)) + 1)
+        return count(max([0, *(label for label in used if isinstance(label, int))]) + 1)
     taken = set(map(str, used))
     return (label for i in count(1) if (label := f"new {i}") not in taken)

@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, count, islice
 
-import numpy as np
-
 from geomatch.folders import bundled
 from geomatch.records import ColumnId
-from geomatch.stats.crosstab import Crosstab
 from geomatch.stats.labels import natural_key
-from geomatch.stats.pairing import counterparts
+from geomatch.stats.pairing import inherited
 from geomatch.workspace.document import Document
 from geomatch.workspace.state import MAX_MAPS
 
@@ -115,30 +112,11 @@ def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tin
     if not earlier:
         own = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
         return _completed(document, column, own, set(), set())
-    texts = document.labels(column).texts
-    reference, *others = earlier
-    theirs = {other: [tints[text] for text in document.labels(other).texts] for other, tints in earlier.items()}
-    pairs = counterparts(document.overlap(column, reference))
-    wanted = {code: theirs[reference][partner] for code, partner in pairs.items()}
-    reserved = set(earlier[reference].values())
-    for other in reversed(others):
-        if len(wanted) == len(texts):
-            break
-        table, taken = document.overlap(column, other), reserved | set(wanted.values())
-        free = np.array([tint not in taken for tint in theirs[other]], bool)
-        allowed = ~np.isin(table.row, list(wanted)) & free[table.column]
-        for code, partner in counterparts(table, allowed).items():
-            tint = theirs[other][partner]
-            holders = [one for one in others if tint in theirs[one]]
-            if all(_overlap(document.overlap(column, one), code, theirs[one].index(tint)) for one in holders):
-                wanted[code] = tint
-    in_sight = {tint for other in others for tint in theirs[other]}
+    texts, columns = document.labels(column).texts, list(earlier)
+    theirs = [[tints[text] for text in document.labels(other).texts] for other, tints in earlier.items()]
+    wanted = inherited(theirs, lambda i: document.crosstab(column, columns[i]))
+    reserved, in_sight = set(earlier[columns[0]].values()), set(chain(*theirs[1:]))
     return _completed(document, column, {texts[code]: tint for code, tint in wanted.items()}, reserved, in_sight)
-
-
-def _overlap(table: Crosstab, row: int, column: int) -> bool:
-    start, stop = np.searchsorted(table.row, [row, row + 1])
-    return column in table.column[start:stop]
 
 
 def _completed(document: Document, column: ColumnId, wanted: Tints, reserved: set[str], in_sight: set[str]) -> Tints:

@@ -93,3 +93,9 @@ def test_a_renumbered_clustering_keeps_its_partition_names_and_variables(in_tmp,
     assert (saved.frame.CLb == saved.frame.T_R).mean() > 0.8
     assert not command(["profile", "a.gpkg", "--indicator", "T_R"])
     assert "1 low v" in capsys.readouterr().out
+
+
+def test_new_labels_keep_their_meaning_across_renumbered_clusterings():
+    frame = pd.DataFrame({"CL60": [1] * 8, "CL70": [1] * 4 + [2, 2, 3, 3], "CL80": [1, 1, 1, 3, 4, 4, 2, 2]})
+    frame = geomatch.open(frame).renumber("CL70", "CL60").renumber("CL80", "CL60").frame
+    assert (frame.CL70_R.tolist(), frame.CL80_R.tolist()) == ([1, 1, 1, 1, 2, 2, 3, 3], [1, 1, 1, 4, 2, 2, 3, 3])
