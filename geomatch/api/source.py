@@ -90,7 +90,10 @@ class Source:
             return self.document.state.weight_by
         if weight_by == "none" or (str(weight_by).lower() == "none" and not is_taken("none", self.document.names)):
             return None
-        return from_plain(Weighting, weight_by, self.document.find)
+        weighting = from_plain(Weighting, weight_by, self.document.find)
+        if weighting.column and self.document.column(weighting.column).note:
+            self.notify(f"The weight is {self.document.weighting_name(weighting)}.")
+        return weighting
 
     def judge_on(self, variables: Names | None, standardize: str | None) -> None:
         """Judge all clusterings on these variables, where any are given; or on their own, scaled in another way."""

@@ -190,6 +190,7 @@ class Document:
             return no_columns(len(self))
         hints = {field.name: field.metadata for field in self.layer.table.schema}
         columns = self.columns.values()
+        hints |= {column.name: {"GDAL:OGR:comment": column.note} for column in columns if column.note}
         fields = [
             pa.field(c.name, c.values.array.type, metadata=None if c.role else hints.get(c.name)) for c in columns
         ]
@@ -321,6 +322,11 @@ class Document:
     def overlap(self, a: ColumnId, b: ColumnId) -> Crosstab:
         """The cross-table by which clusters are paired: in rows, or on an overlay in `ground`."""
         return self.crosstab(a, b, self.ground)
+
+    def cluster_sizes(self, column: ColumnId) -> np.ndarray:
+        """Each cluster's rows, or on an overlay its `ground`, and last those of no cluster."""
+        labels = self.labels(column)
+        return np.bincount(labels.codes, self.row_weights(self.ground), labels.k + 1) if self.ground else labels.counts
 
     def check_adds_up(self, column: ColumnId) -> None:
         """Refuse to add up a polygon's value once for each of its pieces."""

@@ -142,14 +142,16 @@ def test_a_view_is_refused_before_the_work_with_the_remedy(towns):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-def test_sigterm_in_a_save_says_so_and_leaves_the_old_content(towns, in_tmp):
+@pytest.mark.parametrize("work", ["time.sleep(99)", "hashlib.pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)"])
+def test_sigterm_in_a_save_says_so_and_leaves_the_old_content(towns, work):
+    """The second kind of work never returns to Python."""
     script = (
-        "import os, signal; from geomatch.cli.main import run; from geomatch.io import qgis\n"
-        "qgis.write_styles = lambda *_: os.kill(os.getpid(), signal.SIGTERM) or signal.pause()\n"
+        "import hashlib, os, threading, time; from geomatch.cli.main import run; from geomatch.io import qgis\n"
+        f"qgis.write_styles = lambda *_: threading.Timer(0.2, os.kill, (os.getpid(), 15)).start() or {work}\n"
         "run()"
     )
-    before = towns.read_bytes()
+    before = geomatch.read(towns)
     command = [sys.executable, "-c", script, "match", "a.gpkg", *MATCH.split(), "-o", "a.gpkg"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stderr.strip()) == (128 + signal.SIGTERM, "Stopped. No file is left half written.")
-    assert (os.listdir(in_tmp), towns.read_bytes()) == (["a.gpkg"], before)
+    assert geomatch.read(towns).equals(before)

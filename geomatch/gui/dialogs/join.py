@@ -182,7 +182,7 @@ class JoinDialog(StepDialog[Join]):
     def _present(self, plan: JoinPlan) -> None:
         self.plan = plan
         self.outcome.setText(for_window(plan.outcome()))
-        self.columns.offer(list(plan.values), plan.indicators)
+        self.columns.offer(list(dict.fromkeys([*plan.indicators, *plan.values])), plan.indicators)
         self.ok.setEnabled(True)
         self.overlay.setVisible(self._overlay is not None and getattr(plan.matching, "needs_overlay", False))
 

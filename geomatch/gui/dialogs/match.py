@@ -80,7 +80,8 @@ class MatchDialog(StepDialog[Match]):
         document, origin = self.session.document, self.origin.chosen
         labels, mask = document.labels(origin), self.session.selection.mask
         texts = [
-            f"{text} ({size:,})" for text, size in zip(document.cluster_names(origin), labels.counts, strict=False)
+            f"{text} ({number(size)})"
+            for text, size in zip(document.cluster_names(origin), document.cluster_sizes(origin), strict=False)
         ]
         selected = np.bincount(labels.codes[mask], minlength=labels.k + 1)
         whole = [labels.texts[code] for code in np.flatnonzero(selected[:-1] == labels.counts[:-1])]

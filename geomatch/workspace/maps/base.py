@@ -78,7 +78,8 @@ def _on_pieces(found: Theme, document: Document, spec: MapSpec, progress: Progre
     ground = document.ground or TRUE_AREA
     unit = document.area_unit if ground == TRUE_AREA else document.weighting_name(ground)
     found = replace(found, sizes=document.row_weights(ground, progress), unit=unit)
-    shapes = spec.column and document.column(spec.column).piece_of
+    shown = found.styled or spec.column  # a Cluster Match Map shows its target
+    shapes = shown and document.column(shown).piece_of
     if shapes and document.has(shapes) and spec.kind != "disagreement":
         return replace(found, outlines=np.nan_to_num(document.numbers(shapes)).astype(np.int32))
     return found

@@ -37,8 +37,8 @@ class SplitMap(Map):
         if not len(table.size):
             raise GeomatchError(f"No row has a label in both {origin} and {target}.")
         by_cluster = inhomogeneity(table)
-        breaks = np.array([0, 0, 0.1, 0.2, 0.4, 0.6, 0.8, max(1, np.nanmax(by_cluster))])
-        note = f"Inhomogeneity: 0 lies in one cluster of {target}, 1 is as mixed as the whole map"
+        breaks = np.array([0, 0, 0.2, 0.4, 0.6, 0.8, max(1, np.nanmax(by_cluster))])
+        note = "0 is not split; 1 is as mixed as the map"
         values = np.append(by_cluster, np.nan)[labels.codes]
         found = graded(f"How far {target} splits {origin}", values, breaks, "sequential", note)
         return replace(found, borders=np.where(labels.labelled, labels.codes, -1))
