@@ -65,7 +65,7 @@ _PAPER = {
 
 
 @app.command("plot")
-@o.taking(_CONTENT, _PAPER, o.WEIGHTS, o.SOURCE)
+@o.taking(_CONTENT, _PAPER, o.WEIGHTS, o.SOURCE, o.MAPS)
 def _plot(
     kind: Annotated[str, Argument(metavar="KIND", help=", ".join(_KINDS) + ".")],
     file: o.File = None,

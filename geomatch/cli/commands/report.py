@@ -10,7 +10,7 @@ from geomatch.cli.console import note, working
 
 
 @app.command("report")
-@o.taking(o.WEIGHTS, o.SOURCE)
+@o.taking(o.WEIGHTS, o.SOURCE, o.MAPS)
 def _report(
     file: o.File = None,
     *,

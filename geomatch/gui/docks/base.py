@@ -148,7 +148,7 @@ class View(QWidget, Generic[Result]):
             return
         if plan.depends_on != self._inputs:
             self._inputs = plan.depends_on
-            self.latest.run(plan.work, self._succeed, self._fail)
+            self.latest.run(self.session.after_maps(plan.work), self._succeed, self._fail)
             self._patience.start()
 
     def refine(self, work: Work[Result]) -> None:
