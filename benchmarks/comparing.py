@@ -1,22 +1,13 @@
-"""Agreement, reading and saving: python -m benchmarks.comparing"""
+"""Reading and saving: python -m benchmarks.comparing"""
 
-from itertools import combinations
 
 import pyogrio
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-import geomatch
-from benchmarks.common import SCRATCH, frame, layer_file, process, report, timed
+from benchmarks.common import SCRATCH, layer_file, process, report, timed
 from geomatch.api.save import write
 from geomatch.api.source import load
 
 OPEN = "import sys; from geomatch.api.save import load, write; document = load(sys.argv[1]).document"
-
-
-def peer_agreement(table):
-    for a, b in combinations(table, 2):
-        adjusted_rand_score(table[a], table[b])
-        normalized_mutual_info_score(table[a], table[b], average_method="max")
 
 
 def fresh(name):
@@ -25,13 +16,6 @@ def fresh(name):
 
 
 def main():
-    for count in (8, 50):
-        table = frame(100_000, 4, indicators=count).filter(like="CL")
-        ours, theirs = (
-            timed(lambda t=table: geomatch.compare(t), 5),
-            timed(lambda t=table: peer_agreement(t), 3 if count < 9 else 1),
-        )
-        report(f"ARI and NID of {count} indicators; scikit-learn", ours, theirs, 30)
     for suffix in (".gpkg", ".shp"):
         path = layer_file(100_000, suffix)
         ours, theirs = (

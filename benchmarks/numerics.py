@@ -1,6 +1,7 @@
-"""Ward, agreement, fuzzy c-means, hard neighbours and Ctrl-C: python -m benchmarks.numerics [PART ...]
+"""Ward, agreement, fuzzy c-means, hard neighbours, Ctrl-C, first runs: python -m benchmarks.numerics [PART ...]
 
-The parts are ward, agreement, fcm, neighbours and stopping. `fcm` needs a clone, since its peer is an earlier commit.
+The parts are ward, agreement, fcm, neighbours, stopping and first.
+`fcm` needs a clone, since its peer is an earlier commit.
 """
 
 import io
@@ -9,9 +10,11 @@ import signal
 import subprocess
 import sys
 import tarfile
+import tempfile
 import time
 from itertools import combinations
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -19,7 +22,7 @@ import pyarrow as pa
 import shapely
 
 import geomatch
-from benchmarks.common import SCRATCH, duration, frame, polygons, report, timed
+from benchmarks.common import SCRATCH, duration, frame, polygons, process, report, timed
 from geomatch.geometry.contiguity import contacts
 from geomatch.geometry.nearest import nearest_neighbours
 from geomatch.geometry.shapes import shapes_from_wkb
@@ -69,8 +72,10 @@ def agreement():
             adjusted_rand_score(table[a], table[b])
             normalized_mutual_info_score(table[a], table[b], average_method="max")
 
-    table = frame(100_000, 4).filter(like="CL")
-    report("ARI and NID of 8 indicators; scikit-learn", timed(lambda: geomatch.compare(table), 5), timed(peer, 5), 100)
+    for count, repeat in ((8, 5), (20, 1)):
+        table = frame(100_000, 4, indicators=count).filter(like="CL")
+        ours = timed(lambda table=table: geomatch.compare(table), 5)
+        report(f"ARI and NID of {count} indicators; scikit-learn", ours, timed(peer, repeat), 100)
 
 
 def fcm():
@@ -126,8 +131,21 @@ def stopping():
         print(f"| Ctrl-C in {method}, k = {k:,}, 100,000 rows | {duration(time.perf_counter() - start)} | within 1 s |")
 
 
+def first():
+    cluster = ["cluster", "--sample", "georgia", "--variables", "PctRural,PctBach,PctEld,PctFB,PctPov,PctBlack"]
+    commands = {name: [*cluster, "--method", name, "-k", 5] for name in ("schc", "skater", "fcm", "azp")}
+    commands["maxp"] = [*cluster, "--method", "maxp", "--floor", "TotPop90=5%"]
+    commands["report"] = ["report", "--sample", "ceara", "-o", SCRATCH / "report.html", "--overwrite"]
+    for name, arguments in commands.items():
+        with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
+            cold, warm = (process("-m", "geomatch", *arguments, repeat=1)[0] for _ in range(2))
+        print(
+            f"| First {name}; the second | {duration(cold)} | {duration(warm)} | {cold / warm:.1f} times | at most 3 |"
+        )
+
+
 if __name__ == "__main__":
     SCRATCH.mkdir(exist_ok=True)
-    parts = {part.__name__: part for part in (ward, agreement, fcm, neighbours, stopping)}
+    parts = {part.__name__: part for part in (ward, agreement, fcm, neighbours, stopping, first)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -43,10 +43,10 @@ def standardised(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str
                 f"The values of {listed(columns)} differ too little to square their differences. Standardise them."
             )
         return np.column_stack(list(columns.values()))
-    return np.column_stack([SCALINGS[how][1](_near_one(values)) for values in columns.values()])
+    return np.column_stack([SCALINGS[how][1](near_one(values)) for values in columns.values()])
 
 
-def _near_one(values: np.ndarray) -> np.ndarray:
+def near_one(values: np.ndarray) -> np.ndarray:
     """Scaled by a power of 2, which is exact, so that their squares neither vanish nor overflow."""
     return np.asarray(np.ldexp(values, -np.frexp(np.abs(values).max())[1]))
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from geomatch.errors import GeomatchError, listed
 from geomatch.records import ColumnId
+from geomatch.stats.fit import near_one
 from geomatch.stats.labels import is_text
 from geomatch.workspace.columns import SuspectedCodes
 from geomatch.workspace.document import Document
@@ -39,6 +40,7 @@ def _ranks(values: np.ndarray) -> np.ndarray:
 
 
 def _z_scores(values: np.ndarray) -> np.ndarray:
+    values = near_one(values)
     return np.asarray((values - values.mean()) / (values.std(ddof=1) if np.ptp(values) else np.nan))
 
 

@@ -2,6 +2,7 @@ import geopandas as gpd
 import numpy as np
 import pytest
 import shapely
+from scipy.stats import zscore
 
 import geomatch
 from geomatch import GeomatchError
@@ -37,6 +38,7 @@ def test_a_variable_of_tiny_numbers_counts_like_any_other(grid, standardize):
     found, expected = (geomatch.cluster(frame, "schc", "u,v", 4, standardize=standardize) for frame in (tiny, grid))
     assert found.equals(expected)
     assert found.attrs["runs"][0]["bss_tss"] == pytest.approx(expected.attrs["runs"][0]["bss_tss"])
+    assert geomatch.read(tiny, derive="score=z(u)").score.tolist() == pytest.approx(zscore(grid.u, ddof=1).tolist())
     with pytest.raises(GeomatchError, match="differ too little"):
         geomatch.cluster(tiny, "kmeans", "u", 4, standardize="none")
 

@@ -22,6 +22,8 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
     hue = "#1b4f9e" if INDICES[index].higher_is_closer else "#0e6b62"
     texts = {(i, j): found.text(index, i, j) for i, j in np.ndindex(matrix.shape)}
     widest = max("0.000", *texts.values(), key=len)
+    if " " in widest:  # wider than the space inside a cell's text, or neighbours would read as one
+        widest += "00"
     within = {cell for cell in texts if (level := found.level(index, *cell)) and level.is_within}
 
     def draw(room: Room) -> Drawing:
