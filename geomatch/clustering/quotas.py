@@ -63,6 +63,11 @@ def shortfall(quotas: Sequence[Quota], codes: np.ndarray) -> float:
     return float(sum(quota.excess(codes).sum() / (quota.amounts.sum() or 1) for quota in quotas))
 
 
+def _usable(quota: Quota) -> np.ndarray:
+    """What each row can give towards a floor: the rest of a larger row is of no use to another region."""
+    return np.asarray(np.minimum(quota.amounts, quota.limits[0]))
+
+
 def region_counts(quotas: Sequence[Quota], components: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The fewest and the most regions that each component's totals allow."""
     most = np.bincount(components).astype(float)
@@ -70,7 +75,7 @@ def region_counts(quotas: Sequence[Quota], components: np.ndarray) -> tuple[np.n
     for quota in quotas:
         totals, (low, high) = np.bincount(components, quota.amounts), quota.limits
         if low:
-            most = np.minimum(most, totals // low)
+            most = np.minimum(most, np.bincount(components, _usable(quota)) * (1 + ROUNDING) // low)
         if high:
             fewest = np.maximum(fewest, np.ceil(totals / high))
     return fewest.astype(np.int64), most.astype(np.int64)
@@ -119,6 +124,11 @@ def _check_alone(quota: Quota, k: int | None) -> None:
     if k * low > total:
         raise GeomatchError(
             f"The floor is impossible for k = {k:,}: {totals}, less than {k:,} times {amount_text(low)}."
+        )
+    if k * low > (usable := _usable(quota).sum()) * (1 + ROUNDING):
+        raise GeomatchError(
+            f"The floor is impossible for k = {k:,}: rows that pass it alone take so much of {name} that the rest "
+            f"allows at most {counted(usable * (1 + ROUNDING) // low, 'region')} in all."
         )
     if k * high < total:
         raise GeomatchError(

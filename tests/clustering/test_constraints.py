@@ -110,6 +110,7 @@ def test_a_path_of_nine_is_cut_into_three_threes(method):
     ("options", "message"),
     [
         ({"k": 12, "balance": "TotPop90=5%"}, "impossible: one row alone has 648,951"),
+        ({"k": 45, "floor": "TotPop90=2%"}, "pass it alone .* at most 36 regions"),
         ({"k": 2, "balance": "0%"}, "no whole number"),
         ({"k": 5, "ceiling": 30}, "ceiling is impossible for k = 5"),
         ({"k": 5, "floor": 31, "ceiling": 30}, "above the ceiling"),
