@@ -11,6 +11,7 @@ PAGES = (
     "tutorial",
     "window",
     "from-geoda",
+    "places",
     "choosing",
     "methods",
     "files",

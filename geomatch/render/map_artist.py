@@ -74,12 +74,17 @@ class MapArtist(Artist):
                 image = Frame(self._raster(_PRINT_SCALE), self._colouring).image()
             else:
                 self._draw_paths(renderer, box)
-                if theme.borders is not None or theme.lasting is not None:
-                    borders = Frame(self._raster(_PRINT_SCALE), self._colouring).borders
-                    image = None if borders is None else np.array(layer_image(borders))
+                if any(lines is not None for lines in (theme.borders, theme.lasting, theme.outlines)):
+                    image = self._lines()
             if image is not None:
                 renderer.draw_image(gc, box.x0, box.y0, image[::-1], Affine2D().scale(box.width, box.height))
         gc.restore()
+
+    def _lines(self) -> np.ndarray:
+        """Borders, and the outlines of the shapes that an overlay's pieces were cut from: no row's path has these."""
+        frame = Frame(self._raster(_PRINT_SCALE), self._colouring)
+        layers = [frame.borders, None if self._colouring.theme.outlines is None else frame.outlines]
+        return np.array(layer_image(np.maximum.reduce([layer for layer in layers if layer is not None])))
 
     def _draw_paths(self, renderer: RendererBase, box: Bbox) -> None:
         shapes, (_, _, width, height) = self._shapes, self._place
@@ -99,10 +104,13 @@ class MapArtist(Artist):
         widths = np.select(
             [kinds[:, 0] == LINE, kinds[:, 0] == POINT], [1.4, 0.1 * radius], np.clip(sizes / 60, 0.03, 0.5)
         )
+        if self._colouring.theme.outlines is not None:
+            widths[:] = 0.6  # in the pieces' own colours, which closes the seams between them
+        self_coloured = (kinds == LINE) | (self._colouring.theme.outlines is not None)
         collection = PathCollection(
             paths,
             facecolors=np.where(kinds == LINE, 0, colours / 255),
-            edgecolors=np.where(kinds == LINE, colours / 255, [0.17, 0.2, 0.24, 0.7]),
+            edgecolors=np.where(self_coloured, colours / 255, [0.17, 0.2, 0.24, 0.7]),
             linewidths=widths * point,
             joinstyle="round",
             transform=Affine2D().scale(point, -point).translate(box.x0, box.y1),

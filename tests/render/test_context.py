@@ -38,6 +38,8 @@ def test_labels_lie_in_their_zones_and_in_view_and_never_touch(box):
     texts = {" ".join(label.lines): shapely.Point(camera.to_world(2 * label.x, 2 * label.y)) for label in labels}
     assert {"west", "east"} < set(texts) and texts["west"].x < 300 < texts["east"].x
     assert any(text.startswith("t") for text in texts)
+    dots = shapely.multipoints(np.column_stack(camera.to_pixels(*shapely.get_coordinates(towns).T)) / 2)
+    assert not any(shapely.box(*label.room).intersects(dots) for label in labels if not label.badge)
     in_zones = [zones[int(text[5:])].distance(at) for text, at in texts.items() if text.startswith("zone")]
     assert len(in_zones) >= (3 if box else 25) and max(in_zones) * camera.scale_x < 8
 
@@ -55,6 +57,13 @@ def test_borders_among_points_run_between_clusters_and_not_round_each_dot():
     raster = Raster(shapes, Camera.showing(shapes, None, 300, 300))
     lines, columns = np.nonzero(Frame(raster, Colouring(two_clusters(codes, borders=codes), LIGHT, None)).borders)
     assert np.ptp(lines) > 280 and np.abs(columns - 150).max() <= 3
+
+
+def test_pieces_are_outlined_only_where_their_shapes_end():
+    shapes = shapes_of(squares(4, 1))
+    raster = Raster(shapes, Camera.showing(shapes, (0, 0, 4, 1), 400, 100))
+    frame = Frame(raster, Colouring(two_clusters([0, 0, 0, 0], outlines=np.array([0, 0, 1, 1])), LIGHT, None))
+    assert [frame.outlines[50, x - 2 : x + 2].any() for x in (100, 200, 300)] == [False, True, False]
 
 
 def test_unmatched_shapes_are_dark_in_the_dark():

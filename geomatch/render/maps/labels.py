@@ -1,7 +1,7 @@
 """Names on a map, placed so that none touches another. One that finds no room is left out until the user zooms in."""
 
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -58,12 +58,20 @@ def place_labels(
     scene: Scene, theme: Theme, camera: Camera, lettering: Lettering, taken: Sequence[Room] = ()
 ) -> list[Label]:
     """Those of the theme's clusters, and then of the context layers, inside the view and clear of `taken`."""
-    wishes = [_of_context(context, camera, lettering) for context in reversed(scene.context) if context.labels]
+    placed: list[Label] = []
     if scene.cluster_labels and theme.labels:
-        wishes.insert(0, _of_clusters(scene.shapes, theme, camera, lettering))
+        placed = _fitted(_of_clusters(scene.shapes, theme, camera, lettering), taken, camera)
+    dots = [room for context in scene.context for room in _dots(context, camera)]
+    wishes = [_of_context(context, camera, lettering) for context in reversed(scene.context) if context.labels]
+    tried = chain.from_iterable(islice(wish, _MOST_TRIED) for wish in wishes)
+    return placed + _fitted(tried, [*taken, *dots, *(label.room for label in placed)], camera)
+
+
+def _fitted(wishes: Iterable[list[Label]], taken: Sequence[Room], camera: Camera) -> list[Label]:
+    """Of each label's choices, the first that lies in view and is clear of all before it."""
     width, height = camera.width / camera.ratio, camera.height / camera.ratio
     rooms, placed = np.array(taken, float).reshape(-1, 4), []
-    for choices in chain.from_iterable(islice(wish, _MOST_TRIED) for wish in wishes):
+    for choices in wishes:
         for label in choices:
             left, top, right, bottom = label.room
             if left < 0 or top < 0 or right > width or bottom > height:
@@ -74,6 +82,15 @@ def place_labels(
                 placed.append(label)
                 break
     return placed
+
+
+def _dots(context: Context, camera: Camera) -> list[Room]:
+    """The middles of a point layer's dots, which no name should hide, unless they are a crowd."""
+    rows = context.in_view(camera)
+    if context.shapes.kind != POINT or len(rows) > _MOST_TRIED:
+        return []
+    pixels = np.column_stack(camera.to_pixels(*context.shapes.centres[rows].T)) / camera.ratio
+    return [(x, y, x, y) for x, y in pixels.tolist()]
 
 
 def _of_clusters(shapes: Shapes, theme: Theme, camera: Camera, lettering: Lettering) -> Iterator[list[Label]]:
