@@ -54,7 +54,7 @@ def main(rows):
     ui.choose(view.axes[1], "x2")
     scatter, area = view.plot.canvas, ui.maps[0].canvas
     on_scatter = brush_step(ui, scatter, QPoint(scatter.width() // 16, scatter.height() // 16))
-    on_map = brush_step(ui, area, QPoint(area.width() // 6, area.height() // 6))
+    on_map = brush_step(ui, area, QPoint(area.width() // 8, area.width() // 8))
     for name, (seconds, share) in {"the scatter plot": on_scatter, "a map": on_map}.items():
         print(f"| Brush step on {name}, over {share:.0%} of the rows | {duration(seconds)} |")
     size = scatter.size()

@@ -215,7 +215,7 @@ def profiles(
     ]
     chosen = needed_variables(document, column, document.find_all(() if variables is None else variables))
     found = profile(document, column, chosen, plot.source.weighting(weight_by), plot.progress)
-    return plot.charts(*(portrait_chart(document, found, kind) for kind in kinds))
+    return plot.charts(*(portrait_chart(document, found, kind, named="descriptions" not in kinds) for kind in kinds))
 
 
 def outcomes(

@@ -172,7 +172,7 @@ def _columns(panels: Sequence[Panel], width: float | None, height: float | None)
     """As many as suit the panels and fit the width, spread evenly over the rows."""
     if width is not None and height is not None:
         tall = panels[0].tall
-        counts = range(1, len(panels) + 1)
+        counts = range(1, int(np.clip((width - 2 * _MARGIN + _GAP) // (_LEAST_WIDTH + _GAP), 1, len(panels))) + 1)
         return max(counts, key=lambda across: min(width / across, height / math.ceil(len(panels) / across) / tall))
     most = len(panels) if len(panels) < 4 else math.ceil(math.sqrt(len(panels)))
     narrowest = max(panel.narrowest for panel in panels)

@@ -1,6 +1,6 @@
 """What the values of a variable are like in each cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,46 +51,69 @@ def summary(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray |
     used = (codes < k) & np.isfinite(values)
     if weights is not None:
         used &= weights > 0
-    rows = np.flatnonzero(used)
-    rows = rows[np.argsort(values[rows])]
-    # A stable sort of small integers is a radix sort, and keeps each cluster's values in order.
-    by_cluster = rows[np.argsort(codes[rows].astype(np.min_scalar_type(k)), kind="stable")]
-    counts = np.append(np.bincount(codes[rows], minlength=k), len(rows))
+    if not used.all():
+        values, codes, weights = values[used], codes[used], None if weights is None else weights[used]
+    counts = np.append(np.bincount(codes, minlength=k), len(values))
     figures = np.full((9, k + 1), np.nan)
-    if len(rows):
-        order = np.concatenate([by_cluster, rows])
-        mass = None if weights is None else weights[order]
-        figures[:, counts > 0] = _of_runs(values[order], mass, counts[counts > 0])
+    if len(values):
+        # A stable sort of small integers is a radix sort.
+        order, filled = np.argsort(codes.astype(np.min_scalar_type(k)), kind="stable"), np.flatnonzero(counts[:-1])
+        figures[:, filled] = _of_runs(values[order], None if weights is None else weights[order], counts[filled])
+        figures[:, -1:] = _of_runs(values.copy(), None if weights is None else weights.copy(), counts[-1:])
     return Summary(counts, *figures)
 
 
 def _of_runs(values: np.ndarray, weights: np.ndarray | None, counts: np.ndarray) -> list[np.ndarray]:
-    """The figures of a `Summary` for runs of sorted values that follow each other."""
+    """The figures of a `Summary` for runs of values that follow each other. Each run is sorted in place."""
     ends = np.cumsum(counts)
     starts, lasts = ends - counts, ends - 1
-    mass = np.ones(len(values))
+    for run in map(slice, starts.tolist(), ends.tolist()):
+        if weights is None:
+            values[run].sort()
+        else:
+            order = values[run].argsort()
+            values[run], weights[run] = values[run][order], weights[run][order]
     if weights is not None:
-        mass = weights / np.repeat(np.maximum.reduceat(weights, starts), counts)
-    totals = np.add.reduceat(mass, starts)
-    means = np.clip(np.add.reduceat(mass * values, starts) / totals, values[starts], values[lasts])
-    unit = values[-1] - values[-counts[-1]] or 1  # so that the squares of tiny or huge values are in range
-    squares = np.add.reduceat(mass * ((values - np.repeat(means, counts)) / unit) ** 2, starts)
-    freedom = totals - 1 if weights is None else totals
+        weights = weights / np.repeat(np.maximum.reduceat(weights, starts), counts)
+
+    def sums(terms: np.ndarray) -> np.ndarray:
+        return np.asarray(np.add.reduceat(terms if weights is None else terms * weights, starts))
+
+    totals = counts if weights is None else np.add.reduceat(weights, starts)
+    means = np.clip(sums(values) / totals, values[starts], values[lasts])
+    unit = values[lasts].max() - values[starts].min() or 1  # so that the squares of tiny or huge values are in range
+    deviations = values - np.repeat(means, counts)
+    deviations /= unit
+    squares, freedom = sums(np.square(deviations, out=deviations)), totals - 1 if weights is None else totals
     sds = unit * np.sqrt(np.divide(squares, freedom, out=np.full(len(counts), np.nan), where=freedom > 0))
-    reached = np.cumsum(mass)
-
-    def quantile(share: float) -> np.ndarray:
-        """The first value at which the share is reached, or midway to the next where it is reached exactly."""
-        wanted = reached[starts] - mass[starts] + share * totals
-        below, above = (np.searchsorted(reached, wanted + slack * totals) for slack in (-1e-9, 1e-9))
-        return np.asarray((values[np.clip(below, starts, lasts)] + values[np.clip(above, starts, lasts)]) / 2)
-
-    first, median, third = quantile(0.25), quantile(0.5), quantile(0.75)
+    first, median, third = _quartiles(values, weights, starts, lasts, totals)
     reach = 1.5 * (third - first)
-    too_low = np.add.reduceat(values < np.repeat(first - reach, counts), starts, dtype=np.int64)
-    too_high = np.add.reduceat(values > np.repeat(third + reach, counts), starts, dtype=np.int64)
-    lows, highs = values[starts + too_low], values[lasts - too_high]
+    lows = values[_first_where(lambda at: values[at] >= first - reach, starts, ends)]
+    highs = values[_first_where(lambda at: values[at] > third + reach, starts, ends) - 1]
     return [means, sds, values[starts], lows, first, median, third, highs, values[lasts]]
+
+
+def _quartiles(
+    values: np.ndarray, weights: np.ndarray | None, starts: np.ndarray, lasts: np.ndarray, totals: np.ndarray
+) -> np.ndarray:
+    """In each run, the first value at which a quartile is reached, or midway to the next where it is just reached."""
+    shares = np.array([0.25, 0.5, 0.75])[:, None] + np.array([-1e-9, 1e-9])[:, None, None]
+    if weights is None:
+        at = starts + (shares * totals).astype(np.int64)
+    else:
+        reached = np.cumsum(weights)
+        at = np.searchsorted(reached, reached[starts] - weights[starts] + shares * totals)
+    return np.asarray(values[np.clip(at, starts, lasts)].mean(axis=0))
+
+
+def _first_where(holds: Callable[[np.ndarray], np.ndarray], starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """A bisection of all runs at once: the first position in each from which a test `holds`, or else its end."""
+    low, high = starts, ends
+    while (searching := low < high).any():
+        middle = np.minimum((low + high) // 2, ends - 1)
+        passed = holds(middle)
+        low, high = np.where(searching & ~passed, middle + 1, low), np.where(searching & passed, middle, high)
+    return low
 
 
 def r_squared(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray | None = None) -> float:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from geomatch.errors import GeomatchError
-from geomatch.progress import SILENT, Progress
+from geomatch.progress import SILENT, Progress, in_parallel
 from geomatch.records import ColumnId
 from geomatch.stats.labels import Labels
 from geomatch.stats.profiles import Summary, description, summary
@@ -65,10 +65,9 @@ def profile(
     labels, weights = document.labels(indicator), document.row_weights(weight_by, progress)
     if not labels.k:
         raise GeomatchError(f"{document.name(indicator)} has no clusters.")
-    summaries = {}
-    for i, variable in enumerate(variables):
-        progress.update(i / len(variables), "Describing the clusters")
-        summaries[document.name(variable)] = summary_of(document, indicator, variable, weight_by)
+    progress.update(0, "Describing the clusters")
+    found = in_parallel(lambda variable: summary_of(document, indicator, variable, weight_by), variables, progress)
+    summaries = dict(zip(map(document.name, variables), found, strict=True))
     totals = None
     if weights is not None:
         totals = np.bincount(labels.codes, weights, labels.k + 1)

@@ -20,6 +20,10 @@ def test_a_summary_agrees_with_pandas(seed):
     found, frame = summary(values, codes, 4), pd.Series(values)[codes < 4]
     for name, ours in {"mean": found.means, "median": found.medians, "std": found.sds, "count": found.counts}.items():
         assert ours == pytest.approx([*frame.groupby(codes[codes < 4]).agg(name), frame.agg(name)], nan_ok=True)
+    for code, group in frame.dropna().groupby(codes[frame.dropna().index]):
+        first, third = np.quantile(group, [0.25, 0.75], method="averaged_inverted_cdf")
+        near = group[group.between(first - 1.5 * (third - first), third + 1.5 * (third - first))]
+        assert (found.first_quartiles[code], found.lows[code], found.highs[code]) == (first, near.min(), near.max())
     assert found.z_scores == pytest.approx((found.means - frame.mean()) / frame.std())
     assert found.index_scores == pytest.approx(100 * found.means / frame.mean())
 

@@ -18,7 +18,8 @@ from geomatch.workspace.state import Weighting
 def axis_of(document: Document, column: ColumnId, codes: np.ndarray) -> Axis:
     """The names and colours of these clusters of a column."""
     names, tints = document.cluster_names(column), cluster_colours(document, column)
-    return Axis([names[code] for code in codes], document.name(column), [tints[code] for code in codes])
+    labels, swatches, brief = ([each[code] for code in codes] for each in (names, tints, document.labels(column).texts))
+    return Axis(labels, document.name(column), swatches, brief)
 
 
 def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:

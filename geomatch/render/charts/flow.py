@@ -21,7 +21,7 @@ from geomatch.render.charts.drawing import (
     Shape,
     Text,
     text_width,
-    wrapped,
+    wrapped_or,
 )
 from geomatch.render.ink import readable_on
 from geomatch.stats.crosstab import Crosstab, crosstab
@@ -136,10 +136,10 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
             for code in np.argsort(-found.counts[:-1])[:1000].tolist():
                 y, h = tops[g][code], max(found.counts[code] * scale, 0.6)
                 marks.append(Rect(x, y, bar, h, axis.swatches[code]))
-                words = wrapped(axis.labels[code], bar - 2, int(h // 12.5)) if h >= 12 else []
-                if bar < 40 and len(words) > 1:
-                    words = [found.texts[code]]
-                for i, text in enumerate(words):
+                words = wrapped_or(
+                    axis.labels[code], axis.brief[code], bar - 2, 1 if bar < 40 else max(int(h // 12.5), 1)
+                )
+                for i, text in enumerate(words if h >= 12 else []):
                     middle = y + h / 2 + (i - len(words) / 2) * 12.5
                     marks.append(Text(x, middle, bar, 12.5, text, readable_on(axis.swatches[code])))
 

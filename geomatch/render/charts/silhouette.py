@@ -20,7 +20,7 @@ from geomatch.render.charts.drawing import (
     Text,
     line,
     text_width,
-    wrapped,
+    wrapped_or,
 )
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import SELECTED
@@ -67,7 +67,7 @@ def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, ki
             at = np.linspace(start, stop, min(stop - start, int((stop - start) * pitch) + 1) + 1).astype(int)
             marks.append(stairs(float(x_of(0)), x_of(values[rows[(at[:-1] + at[1:]) // 2]]), at, axis.swatches[code]))
             if (room_for := int((stop - start) * pitch // 12.5)) >= 1:
-                words = wrapped(axis.labels[code], left - 16, room_for)
+                words = wrapped_or(axis.labels[code], axis.brief[code], left - 16, room_for)
                 for i, text in enumerate(words):
                     y = float(y_of((start + stop) / 2)) + (i - len(words) / 2) * 12.5
                     marks.append(Text(0, y, left - 16, 12.5, text, ink.text, "right"))
