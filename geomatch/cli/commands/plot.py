@@ -14,7 +14,8 @@ from geomatch.names import find_name
 
 _KINDS = (
     "maps", "match", "disagreement", "stability", "quantiles", "means", "memberships", "silhouettes", "agreement",
-    "crosstab", "flow", "profiles", "outcomes", "scatter", "sweep",
+    "crosstab", "flow", "profiles", "outcomes", "scatter", "sweep", "splitting", "chance", "robustness",
+    "boundary_silhouettes",
 )  # fmt: skip
 
 
@@ -35,9 +36,12 @@ _CONTENT = {
     "indicator": _text("A", "The clustering, where the figure has one."),
     "variables": _text("X,Y", "The variables. Default: the clustering's own."),
     "outcomes": _text("Y,Z", "For outcomes."),
-    "origin": _text("A", "For match, disagreement and crosstab."),
-    "target": _text("B", "For match, disagreement and crosstab."),
+    "origin": _text("A", "For a figure of a pair."),
+    "target": _text("B", "For a figure of a pair."),
     "cluster": _text("2[,3]", "For match."),
+    "a": (Annotated[str | None, Option("--a", metavar="A", help="For chance: one of the pair.")], None),
+    "b": (Annotated[str | None, Option("--b", metavar="B", help="For chance: the other.")], None),
+    "chance": _flag("--chance", "For agreement: hatch the pairs within chance."),
     "columns": _text("U1,U2", "For memberships."),
     "x": (Annotated[str | None, Option("--x", metavar="X", help="For scatter. Default: the first component.")], None),
     "y": (Annotated[str | None, Option("--y", metavar="Y", help="For scatter. Default: the second.")], None),

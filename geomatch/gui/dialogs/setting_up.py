@@ -92,7 +92,7 @@ class WeighDialog(StepDialog[Weigh]):
     edits = Weigh
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, session, "Weight Rows", about="For ARI, NID, the cross-table and match counts.")
+        super().__init__(parent, session, "Weight Rows", about="For agreement, cross-tables, matches and profiles.")
         options: dict[Weighting | None, str] = {None: "Nothing: each row counts once"}
         if session.document.has_geometry:
             options[TRUE_AREA] = "The shapes' true area"
