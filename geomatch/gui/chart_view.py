@@ -108,6 +108,11 @@ class ChartView(QAbstractScrollArea):
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 70)
 
+    @property
+    def scrolls(self) -> bool:
+        """Whether some of the chart is out of sight."""
+        return bool(self.horizontalScrollBar().maximum() or self.verticalScrollBar().maximum())
+
     def present(self, chart: Chart) -> None:
         self.chart, self._tallies, self._room = chart, None, None
         self.setAccessibleName(chart.title)

@@ -1,5 +1,7 @@
 """The manual, in a window of its own."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QVBoxLayout, QWidget
@@ -7,19 +9,15 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QVBoxLayout, Q
 from geomatch.folders import bundled
 from geomatch.gui.widgets import button, row
 
-PAGES = (
-    "tutorial",
-    "window",
-    "from-geoda",
-    "places",
-    "choosing",
-    "methods",
-    "files",
-    "command-line",
-    "python",
-    "format",
-    "performance",
-)
+_FIRST = ("tutorial", "window", "from-geoda")
+_LAST = ("methods", "files", "command-line", "python", "format", "performance")
+
+
+def _pages() -> list[Path]:
+    """All pages but the maintainers'. Those on single features come between the first and the reference."""
+    folder = bundled("docs")
+    between = sorted({path.stem for path in folder.glob("*.md")} - {*_FIRST, *_LAST, "architecture"})
+    return [folder / f"{page}.md" for page in (*_FIRST, *between, *_LAST)]
 
 
 class _Page(QTextBrowser):
@@ -38,9 +36,11 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle("geomatch manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        paths = [bundled("docs") / f"{page}.md" for page in PAGES]
+        paths = _pages()
         self.contents, self.page = QListWidget(), _Page(openExternalLinks=True)
         self.contents.addItems([path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in paths])
+        self.contents.setAccessibleName("Contents")
+        self.page.setAccessibleName("Page")
         self.contents.setFixedWidth(210)
         self.contents.setSpacing(2)
         self.contents.setWordWrap(True)

@@ -30,13 +30,21 @@ class Arranged:
 
 
 def best_partners(table: Crosstab) -> dict[int, tuple[int, float]]:
+    """For each row of the table, the column that it overlaps best, and their Jaccard index."""
     return {int(table.row[c]): (int(table.column[c]), float(table.jaccard[c])) for c in table.best_cells}
 
 
-def arranged(table: Crosstab, values: str = "counts", most: int | None = None) -> Arranged:
+def arranged(
+    table: Crosstab, values: str = "counts", most: int | None = None, first: tuple[np.ndarray, np.ndarray] | None = None
+) -> Arranged:
+    """At most `most` rows and columns, with the best matches on the diagonal, after those whose codes are `first`."""
     if values not in VALUES:
         raise GeomatchError(f"A cross-table shows one of {listed(VALUES)}, not “{values}”.")
-    rows, columns = (order[:most] for order in table.diagonal_order())
+    rows, columns = table.diagonal_order()
+    if first is not None:
+        rows = rows[np.argsort(~np.isin(rows, first[0]), kind="stable")]
+        columns = columns[np.argsort(~np.isin(columns, first[1]), kind="stable")]
+    rows, columns = rows[:most], columns[:most]
     sizes = shown = table.dense(rows, columns)
     if values != "counts":
         totals = table.row_sums[rows, None] if values == "rows" else table.column_sums[columns]

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QSettings, Qt
 from PySide6.QtGui import QHelpEvent, QKeySequence, QTextDocument, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit, QMessageBox, QToolTip
+from shiboken6 import isValid
 
 from geomatch.gui.commands.opening import open_path
 from geomatch.gui.launch import application
@@ -220,6 +221,8 @@ class Driver:
         for point in points[1:]:
             QTest.mouseMove(widget, point)
             self.app.processEvents()
+            if not isValid(widget):  # a job that ended meanwhile has closed it
+                return
         QTest.mouseRelease(widget, button, held, points[-1])
         self.settle()
 

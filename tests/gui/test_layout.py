@@ -162,3 +162,19 @@ def test_a_narrow_window_drops_the_toolbars_labels_and_keeps_its_buttons(squares
     squares.settle()
     assert squares.window.width() == 1024 and button(squares, "search").isVisible()
     assert button(squares, "ask_trust").width() > button(squares, "cluster").width()
+
+
+def test_a_long_cross_table_puts_the_selected_clusters_first_but_not_after_a_click_in_it(ui):
+    grid_frame(20).assign(CLa=np.arange(400) % 60, CLb=np.arange(400) % 59).to_file("many.gpkg")
+    ui.open("many.gpkg")
+    chart = ui.view("crosstab").chart
+    before = chart.chart
+    ui.click(ui.maps[0].canvas, ui.at(15.5, 2.5))
+    ui.wait(lambda: chart.chart is not before)
+    corner = chart.drawing.hit(chart.drawing.frozen[0] + 3, chart.drawing.frozen[1] + 3)
+    assert corner.tip.startswith("CLa 55 and CLb 55")
+    before = chart.chart
+    ui.click(chart.viewport(), ui.spot(chart, "CLa 1 and CLb 1:"))
+    QTest.qWait(300)
+    ui.settle()
+    assert ui.selected == [1] and chart.chart is before

@@ -76,7 +76,7 @@ def legend_room(legends: Sequence[Legend], width: int, height: int, aspect: floa
     """The strip that shows the legends and leaves maps of this size largest. Long legends have no say: they scroll."""
     short = [legend for legend in legends if not legend.is_long]
     if not short:
-        return LegendRoom(height=min(legends[0].height_of_lines(3), height // 3))
+        return _spare_room(legends, width, height, aspect)
     entry = max(legend.entry_width for legend in short)
     below = max(legends[0].height_of_lines(2), *(legend.height_for(width) for legend in short))
     options = [LegendRoom(height=min(below, height // 3))]
@@ -88,3 +88,12 @@ def legend_room(legends: Sequence[Legend], width: int, height: int, aspect: floa
         return min((width - room.width) / aspect, height - room.height) * math.sqrt(max(shown, 0.2))
 
     return max(options, key=score)
+
+
+def _spare_room(legends: Sequence[Legend], width: int, height: int, aspect: float) -> LegendRoom:
+    """What the layer's shape leaves free, or else three lines."""
+    entry, beside = max(legend.entry_width for legend in legends), int(width - height * aspect)
+    if beside >= entry + 28:
+        return LegendRoom(width=min(beside, 2 * entry + 28))
+    below = min(int(height - width / aspect), max(legend.height_for(width) for legend in legends))
+    return LegendRoom(height=min(max(below, legends[0].height_of_lines(3)), height // 3))

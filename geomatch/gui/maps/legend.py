@@ -27,6 +27,7 @@ from geomatch.workspace.selection import Mode, Tally
 from geomatch.workspace.themes import Theme
 
 _MARGIN, _SWATCH = 6, 12
+_MOST_ENTRIES = 16
 _LONG = 2600  # pixels, with all entries in one line
 _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
@@ -60,7 +61,7 @@ class Legend(QAbstractScrollArea):
     @property
     def is_long(self) -> bool:
         """Whether it must scroll, rather than take room from the maps."""
-        return self.theme is not None and len(self.theme.texts) * self.entry_width > _LONG
+        return len(self._order) > _MOST_ENTRIES or len(self._order) * self.entry_width > _LONG
 
     def present(self, colouring: Colouring, by: Sequence[ColumnId]) -> None:
         """Show the entries of a theme that was made from these columns."""
@@ -146,8 +147,8 @@ class Legend(QAbstractScrollArea):
 
     def _link(self) -> str:
         if self.is_unfolded:
-            return "Less"
-        return f"All {len(self._order):,}" if self.verticalScrollBar().maximum() else ""
+            return "Show less"
+        return "Show all" if self.verticalScrollBar().maximum() else ""
 
     def _link_rect(self) -> QRect:
         width = self.fontMetrics().horizontalAdvance(self._link())

@@ -160,6 +160,7 @@ class MapPanel(QWidget):
         self._header.setGeometry(0, 2, rect.width(), HEADER - 2)
         below = QRect(8, HEADER - 2, rect.width() - 12, TITLE)
         self.title.setGeometry(below if top > HEADER else self._beside_chooser(rect.width()))
+        self.title.setVisible(not self._minor or self.title.sizeHint().width() <= self.title.width())
         self.canvas.setGeometry(0, top, width, height)
         self.legend.setVisible(any(room))
         if self.legend.is_unfolded:

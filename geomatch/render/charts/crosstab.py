@@ -30,12 +30,18 @@ def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:
 
 
 def crosstab_chart(
-    document: Document, first: ColumnId, second: ColumnId, values: str = "counts", weighting: Weighting | None = None
+    document: Document,
+    first: ColumnId,
+    second: ColumnId,
+    values: str = "counts",
+    weighting: Weighting | None = None,
+    selected: np.ndarray | None = None,
 ) -> Chart:
-    """A hit's value is the origin's label in that row."""
+    """A hit's value is the origin's label in that row. Clusters that hold a `selected` row come first."""
     origin, target, weight_by = document.name(first), document.name(second), weighting_name(document, weighting)
-    found = arranged(document.crosstab(first, second, weighting), values, MAX_SIDE)
     a, b = document.labels(first), document.labels(second)
+    leading = None if selected is None else (a.codes[selected], b.codes[selected])
+    found = arranged(document.crosstab(first, second, weighting), values, MAX_SIDE, leading)
     down, across = axis_of(document, first, found.rows), axis_of(document, second, found.columns)
     names = document.cluster_names(first), document.cluster_names(second)
     theirs = best_partners(found.table.transposed())
