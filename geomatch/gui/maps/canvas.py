@@ -1,13 +1,13 @@
 """The picture of one map."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.gui.maps.rasters import Rasters
+from geomatch.gui.maps.rasters import QUICK, Rasters
 from geomatch.gui.maps.sheets import Sheet, Top, Wish, foot
 from geomatch.gui.session import Session
 from geomatch.render.maps.camera import Camera
@@ -35,6 +35,9 @@ class Canvas(QWidget):
         self.top_wish: Wish | None = None
         self._under: list[Sheet] = []
         self._foot: tuple[object, QImage] | None = None
+        # Stretching the last picture is wasted, and slows the next, where that comes within a frame.
+        self._late = QTimer(self, singleShot=True, interval=round(1000 * QUICK))
+        self._late.timeout.connect(self.update)
         rasters.add(self)
         session.selected.connect(self._follow_selection)
 
@@ -53,7 +56,10 @@ class Canvas(QWidget):
         camera = Camera.showing(self.shapes, self.session.document.state.viewports[self.index], *size, ratio)
         if camera != self.camera:
             self.camera = camera
-            self.update()
+            if not self._rasters.is_quick:
+                self.update()
+            elif not self._late.isActive():
+                self._late.start()
 
     def start_afresh(self) -> None:
         """Forget all that was drawn in another projection."""
@@ -66,6 +72,7 @@ class Canvas(QWidget):
     def adopt(self, raster: Raster) -> None:
         if raster is not self.raster:
             self.raster = raster
+            self._late.stop()
             self._compose()
 
     def colour(self, colouring: Colouring) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from geomatch.gui.maps.basemap import Basemap
 
 T = TypeVar("T")
+QUICK = 0.02
 
 
 class Canvas(Protocol):
@@ -42,7 +44,7 @@ class Canvas(Protocol):
 
 
 class Rasters:
-    """Plain shapes until `show` is given a scene."""
+    """Plain shapes until `show` is given a scene. `is_quick` if the last raster took less than QUICK seconds."""
 
     def __init__(self, owner: QWidget, jobs: Jobs, shapes: Shapes) -> None:
         self._owner, self._jobs = owner, jobs
@@ -51,6 +53,8 @@ class Rasters:
         self._canvases: list[Canvas] = []
         self._busy = self._warm = False
         self._failed: object = None
+        self.is_quick = False
+        self._started = 0.0
 
     @property
     def shapes(self) -> Shapes:
@@ -132,7 +136,7 @@ class Rasters:
             self._busy, self._failed = False, wish
             raise error
 
-        self._busy = True
+        self._busy, self._started = True, time.monotonic()
         self._jobs.run(self._owner, lambda _: work(), succeed, fail)
 
     def _drawn(self, raster: Raster, canvases: list[Canvas]) -> None:
@@ -144,7 +148,7 @@ class Rasters:
                 canvas.adopt(raster)
         if not self._warm and self.shapes.small:
             QTimer.singleShot(400, self._owner, self._warm_up)
-        self._warm = True
+        self._warm, self.is_quick = True, time.monotonic() - self._started < QUICK
 
     def _warm_up(self) -> None:
         """A small layer is first drawn by the interpreter. The compiled loops take over when they are ready."""

@@ -1,6 +1,7 @@
 """Pictures that lie under or over a map's shapes. A selection never changes them, so a brush only copies them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -112,6 +113,7 @@ def _write(painter: QPainter, at: QPointF, text: str, font: QFont, colour: str, 
     painter.fillPath(path, QColor(colour))
 
 
+@lru_cache(maxsize=1)  # linked maps ask for the same one in turn
 def foot(camera: Camera, bar: tuple[float, str] | None, credit: str, ink: Ink) -> QImage:
     """The strip along a map's lower edge: the scale bar's length and text on the left, and a credit on the right."""
     width, font = camera.width / camera.ratio, _font()
