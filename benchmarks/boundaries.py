@@ -3,6 +3,7 @@
 The second layer is the first one's zones, shifted by 800 m. All start from GeoDataFrames in memory.
 """
 
+import logging
 import sys
 import warnings
 
@@ -48,4 +49,5 @@ def main(path=None, zone="CL1"):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    logging.disable()
     main(*sys.argv[1:])

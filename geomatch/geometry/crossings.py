@@ -1,7 +1,7 @@
-"""The intersection of two polygons whose outlines plainly cross, traced from crossing to crossing (Weiler-Atherton).
+"""The intersection of two polygons whose outlines plainly cross or stay apart, by tracing (Weiler and Atherton).
 
-It is several times faster than GEOS, which gets every other case: outlines that touch or run together, a ring that
-nothing crosses, and a result with a hole.
+It is several times faster than GEOS, which gets every other case: outlines that touch or run together, and a result
+that has a hole or takes in only some rings whole.
 """
 
 from typing import NamedTuple
@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
-from geomatch.geometry.boxtree import overlapping, pack
+from geomatch.geometry.boxtree import overlapping
 from geomatch.geometry.measures import measures
 from geomatch.geometry.runs import END, FIRST, LAST, RING, ROW, runs_of, segment, squared_distance
 from geomatch.geometry.shapes import shapes_from_wkb
 from geomatch.jit import jit
-from geomatch.progress import Progress, chunks, in_parallel
+from geomatch.progress import Progress, both, chunks, in_parallel
 
 # A crossing has these for each of the two outlines.
 _ROW, _RING, _VERTEX, _ALONG = range(4)
@@ -30,14 +30,23 @@ class Outlines(NamedTuple):
     runs: np.ndarray
     run_boxes: np.ndarray
     levels: np.ndarray
-    ring_row: np.ndarray
+    first_ring: np.ndarray
     bounds: np.ndarray
 
 
+class Traced(NamedTuple):
+    """For each pair: whether it is `settled`, and if so whether one lies inside the other, or else their `polygons`."""
+
+    settled: np.ndarray
+    first_inside: np.ndarray
+    second_inside: np.ndarray
+    polygons: np.ndarray
+
+
 def traced(
-    first: pa.ChunkedArray, second: pa.ChunkedArray, reach: float, progress: Progress
-) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs that plainly cross, as `a * len(second) + b` in rising order, and their intersections.
+    first: pa.ChunkedArray, second: pa.ChunkedArray, a: np.ndarray, b: np.ndarray, reach: float, progress: Progress
+) -> Traced:
+    """Intersect rows `a` of `first` with rows `b` of `second`: all pairs whose boxes meet, sorted by `a` and then `b`.
 
     Both layers are the WKB of valid, flat polygons. Outlines touch where a vertex comes within `reach` of the other.
     """
@@ -49,52 +58,98 @@ def traced(
         return _crossings(ours, theirs, near, reach)
 
     found = np.concatenate(in_parallel(search, chunks(len(ours.runs), 16_384), progress.part(0.3, 0.6)))
-    pairs = (found[:, :, _ROW].astype(np.int64) * [len(second), 1]).sum(axis=1)
-    plain = ~np.isin(pairs, pairs[np.isnan(found[:, 0, _ALONG])])
-    for outlines, other, which in ((ours, theirs, 0), (theirs, ours, 1)):
-        plain &= _all_rings_crossed(outlines, other, found[:, which], found[:, 1 - which, _ROW])
-    order = np.flatnonzero(plain)[np.argsort(pairs[plain], kind="stable")]
+    keys, crossing_keys = a * len(second) + b, (found[:, :, _ROW].astype(np.int64) * [len(second), 1]).sum(axis=1)
+    listed = np.isin(crossing_keys, keys)  # outlines can touch where their boxes just miss
+    found, pairs = found[listed], np.searchsorted(keys, crossing_keys[listed])
+    settled = np.bincount(pairs, np.isnan(found[:, 0, _ALONG]), len(keys)) == 0
+    crossed = np.bincount(pairs, minlength=len(keys)) > 0
+    (ours_in, all_ours), (theirs_in, all_theirs) = both(
+        lambda: _rings_inside(ours, theirs, a, b, found[:, 0, _RING], pairs),
+        lambda: _rings_inside(theirs, ours, b, a, found[:, 1, _RING], pairs),
+    )
+    first_inside, second_inside = all_ours & ~theirs_in, all_theirs & ~ours_in
+    settled &= first_inside | second_inside | ~(ours_in | theirs_in)
+
+    order = np.flatnonzero(settled[pairs])
+    order = order[np.argsort(pairs[order], kind="stable")]
     found, pairs = found[order], pairs[order]
     starts = np.unique(np.searchsorted(pairs, pairs[::4096]))
     blocks = [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(pairs)], strict=False)]
-    parts = in_parallel(lambda at: _polygons(ours, theirs, found[at], pairs[at]), blocks, progress.part(0.6, 1))
-    if not parts:
-        return pairs, np.empty(0, object)
-    return np.concatenate([keys for keys, _ in parts]), np.concatenate([polygons for _, polygons in parts])
+    polygons, settled = np.empty(len(keys), object), settled & ~crossed
+    for done, shapes in in_parallel(
+        lambda at: _polygons(ours, theirs, found[at], pairs[at]), blocks, progress.part(0.6, 1)
+    ):
+        polygons[done], settled[done] = shapes, True
+    return Traced(settled, settled & first_inside, settled & second_inside, polygons)
 
 
 def _outlines(wkb: pa.ChunkedArray) -> Outlines:
     shapes = shapes_from_wkb(wkb)
     runs, tree = runs_of(shapes)
-    ring_row = np.repeat(np.arange(len(shapes)), np.diff(shapes.part_start[shapes.row_start]))
+    first_ring = shapes.part_start[shapes.row_start]
     side = measures(shapes).side
-    return Outlines(shapes.xy, shapes.ring_start, side, runs, tree.boxes, tree.levels, ring_row, shapes.bounds)
+    return Outlines(shapes.xy, shapes.ring_start, side, runs, tree.boxes, tree.levels, first_ring, shapes.bounds)
 
 
-def _all_rings_crossed(outlines: Outlines, other: Outlines, found: np.ndarray, other_rows: np.ndarray) -> np.ndarray:
-    """For each crossing, whether the other polygon crosses every ring of this one that comes into its box."""
-    row, partner, count = found[:, _ROW].astype(np.int64), other_rows.astype(np.int64), len(other.bounds)
-    rings = np.flatnonzero(np.bincount(outlines.ring_row)[outlines.ring_row] > 1)
-    partners = np.unique(partner)
-    if not len(rings) or not len(partners):
-        return np.ones(len(found), bool)
-    tree = pack(_ring_boxes(outlines.xy, outlines.ring_start, rings))
-    query, position = overlapping(tree.boxes, tree.levels, other.bounds[partners], 0.0, -1).T
-    near_ring, near_partner = rings[tree.order[position]], partners[query]
-    missed = ~np.isin(near_ring * count + near_partner, found[:, _RING].astype(np.int64) * count + partner)
-    return ~np.isin(row * count + partner, outlines.ring_row[near_ring[missed]] * count + near_partner[missed])
+def _rings_inside(
+    outlines: Outlines, other: Outlines, rows: np.ndarray, partners: np.ndarray, crossed: np.ndarray, pairs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair of a row and a partner, whether any of the row's rings lies inside the partner, and whether all do.
+
+    `crossed` are the rings of the crossings, and `pairs` their pairs.
+    """
+    total = len(outlines.side)
+    boxes = _ring_boxes(outlines.xy, outlines.ring_start)
+    ring, pair = _boxed(boxes, outlines.first_ring, rows, other.bounds[partners]).T
+    apart = ~np.isin(pair * total + ring, pairs * total + crossed.astype(np.int64))
+    ring, pair = ring[apart], pair[apart]
+    inside = np.zeros(len(rows), np.int64)
+    for some in chunks(len(ring), 8192):
+        points, partner = outlines.xy[outlines.ring_start[ring[some]]], partners[pair[some]]
+        rays = np.column_stack([points, other.bounds[partner, 2], points[:, 1]])
+        near = overlapping(other.run_boxes, other.levels, rays, 0.0, -1)
+        np.add.at(inside, pair[some], _holds(other, partner, points, near))
+    return inside > 0, inside == np.diff(outlines.first_ring)[rows]
 
 
 @jit
-def _ring_boxes(xy: np.ndarray, ring_start: np.ndarray, rings: np.ndarray) -> np.ndarray:
-    boxes = np.empty((len(rings), 4))
-    for i, ring in enumerate(rings):
+def _ring_boxes(xy: np.ndarray, ring_start: np.ndarray) -> np.ndarray:
+    boxes = np.empty((len(ring_start) - 1, 4))
+    for ring in range(len(boxes)):
         for axis in range(2):
             low, high = np.inf, -np.inf
             for vertex in range(ring_start[ring], ring_start[ring + 1]):
                 low, high = min(low, xy[vertex, axis]), max(high, xy[vertex, axis])
-            boxes[i, axis], boxes[i, axis + 2] = low, high
+            boxes[ring, axis], boxes[ring, axis + 2] = low, high
     return boxes
+
+
+@jit
+def _boxed(boxes: np.ndarray, first_ring: np.ndarray, rows: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """Each ring of the i-th row that lies in the i-th box `around`, with i."""
+    found = []
+    for i in range(len(rows)):
+        x0, y0, x1, y1 = around[i]
+        for ring in range(first_ring[rows[i]], first_ring[rows[i] + 1]):
+            if boxes[ring, 0] >= x0 and boxes[ring, 1] >= y0 and boxes[ring, 2] <= x1 and boxes[ring, 3] <= y1:
+                found.append(ring)
+                found.append(i)
+    return np.array(found).reshape(-1, 2)
+
+
+@jit
+def _holds(outlines: Outlines, rows: np.ndarray, points: np.ndarray, near: np.ndarray) -> np.ndarray:
+    """1 where the i-th row holds the i-th point, from the runs that are `near` a ray to the point's right."""
+    inside = np.zeros(len(points), np.int64)
+    for k in range(len(near)):
+        i, run = near[k, 0], outlines.runs[near[k, 1]]
+        if run[ROW] == rows[i]:
+            x, y = points[i, 0], points[i, 1]
+            for vertex in range(run[FIRST], run[LAST] + 1):
+                s = segment(outlines.xy, vertex, run[LAST], run[END])
+                if (s.y0 > y) != (s.y1 > y) and x < s.x0 + (y - s.y0) * (s.x1 - s.x0) / (s.y1 - s.y0):
+                    inside[i] ^= 1
+    return inside
 
 
 @jit

@@ -10,7 +10,7 @@ from geomatch.geometry.repair import Valid, joined, to_wkb
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 _MANY_PAIRS = 5000  # GEOS is done with fewer before the tracer's loops have loaded
-_PAIRS_A_TASK = 2048
+_PAIRS_A_TASK = 128
 # GEOS goes through all of a polygon for each cut, so one with more vertices is first trimmed to groups of its partners.
 _MANY_VERTICES = 4000
 _FEW_PARTNERS = 16
@@ -38,12 +38,12 @@ def cut(first: Valid | np.ndarray, second: Valid, turn: float, reach: float, pro
     ours = first.geometries if isinstance(first, Valid) else first
     second, source = _repeated(second, shapely.total_bounds(ours), turn)
     b, a = shapely.STRtree(ours).query(second.geometries)
-    found, inside = np.empty(len(a), object), np.zeros(len(a), bool)
+    order = np.lexsort([b, a])
+    a, b = a[order], b[order]
+    found, whole, settled = np.empty(len(a), object), np.zeros(len(a), bool), np.zeros(len(a), bool)
     if isinstance(first, Valid) and len(a) > _MANY_PAIRS:
-        keys, polygons = traced(first.wkb, second.wkb, reach, progress.part(0, 0.5))
-        pairs = a * len(source) + b
-        order = np.argsort(pairs)
-        found[order[np.searchsorted(pairs[order], keys)]] = polygons
+        settled, whole, filling, found = traced(first.wkb, second.wkb, a, b, reach, progress.part(0, 0.7))
+        found[whole], found[filling] = ours[a[whole]], second.geometries[b[filling]]
     shapes = np.concatenate([ours, second.geometries])
     x0, y0, x1, y1 = shapely.bounds(shapes).T
     size = np.where(shapely.get_dimensions(shapes) == 2, (x1 - x0) * (y1 - y0), 0)
@@ -51,16 +51,17 @@ def cut(first: Valid | np.ndarray, second: Valid, turn: float, reach: float, pro
     large, small = np.where(first_is_smaller, [b + len(ours), a], [a, b + len(ours)])
 
     # A prepared geometry must stay on one thread, so a task has all the pairs of its large shapes.
-    order = np.flatnonzero(shapely.is_missing(found))
+    order = np.flatnonzero(~settled)
     order = order[np.argsort(large[order], kind="stable")]
     starts = np.unique(np.searchsorted(large[order], large[order][_PAIRS_A_TASK::_PAIRS_A_TASK]))
     tasks = np.split(order, starts[starts > 0])
 
     def intersect(pairs: np.ndarray) -> None:
-        found[pairs], inside[pairs] = _intersections(shapes, large[pairs], small[pairs], progress)
+        found[pairs], inside = _intersections(shapes, large[pairs], small[pairs], progress)
+        whole[pairs] = inside & first_is_smaller[pairs]
 
-    in_parallel(intersect, tasks, progress.part(0.5, 1))
-    cuts = Cuts(a, source[b], found, inside & first_is_smaller)
+    in_parallel(intersect, tasks, progress.part(0.7, 1))
+    cuts = Cuts(a, source[b], found, whole)
     cuts = cuts.only(shapely.is_geometry(found) & ~shapely.is_empty(found))
     return cuts.only(np.lexsort([cuts.b, cuts.a]))
 
@@ -85,7 +86,7 @@ def _intersections(
     outer, inner = shapes[large], shapes[small]
     inside, crossing = np.zeros(len(large), bool), np.zeros(len(large), bool)
     shapely.prepare(outer)
-    for some in chunks(len(large), 4 * _PAIRS_A_TASK):
+    for some in chunks(len(large), 8192):
         progress.check()
         crossing[some] = shapely.intersects(outer[some], inner[some])
         meeting = some.start + np.flatnonzero(crossing[some])

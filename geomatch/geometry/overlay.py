@@ -1,5 +1,6 @@
 """Two layers on one ground: the pieces that they cut each other into, and the zone that holds each row."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import shapely
 
 from geomatch.errors import GeomatchError
 from geomatch.geometry import repair
-from geomatch.geometry.contiguity import contacts, tolerance
+from geomatch.geometry.contiguity import Contacts, contacts, tolerance
 from geomatch.geometry.cutting import Cuts, cut
 from geomatch.geometry.measures import true_area
 from geomatch.geometry.reproject import reprojected
@@ -80,13 +81,15 @@ class Located:
 
 def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Pieces:
     """Cut two polygon layers into their common pieces. Raises `Overlapping` where ground would count twice."""
-    ours = repair.valid_polygons(first, progress.part(0, 0.2))
-    theirs, zones = _zones(second, first, progress.part(0.2, 0.35))
-    cuts = _common_ground(first, ours, zones, progress.part(0.35, 0.7))
-    _check_apart(0, first, ours.geometries, cuts.a, progress.part(0.7, 0.8))
-    _check_apart(1, second, theirs.geometries, cuts.b, progress.part(0.8, 0.85))
-    wkb = repair.as_multipolygons(repair.with_new(ours.wkb, cuts.a, cuts.geometries, ~cuts.whole))
-    area = _true_areas(wkb, first, progress.part(0.85, 0.95))
+    with ThreadPoolExecutor(1, "geomatch") as meanwhile:
+        touching = [meanwhile.submit(contacts, shapes, Progress(stop=progress.stop)) for shapes in (first, second)]
+        ours = repair.valid_polygons(first, progress.part(0, 0.25))
+        theirs, zones = _zones(second, first, progress.part(0.25, 0.4))
+        cuts = _common_ground(first, ours, zones, progress.part(0.4, 0.8))
+        wkb = repair.as_multipolygons(repair.with_new(ours.wkb, cuts.a, cuts.geometries, ~cuts.whole))
+        area = _true_areas(wkb, first, progress.part(0.8, 0.9))
+    _check_apart(0, touching[0].result(), ours.geometries, cuts.a, progress.part(0.9, 0.95))
+    _check_apart(1, touching[1].result(), theirs.geometries, cuts.b, progress.part(0.95, 1))
     flat = shapely.area(cuts.geometries)
     sides = []
     for shapes, valid, placed, rows in ((first, ours, ours, cuts.a), (second, theirs, zones, cuts.b)):
@@ -111,7 +114,7 @@ def locate(shapes: Shapes, polygons: Shapes, progress: Progress = SILENT) -> Loc
         totals = size(geometries)[cuts.a]
         shares = np.divide(size(cuts.geometries), totals, out=np.ones(len(totals)), where=totals > 0)
         cuts, shares = cuts.only(shares > 0), shares[shares > 0]
-    _check_apart(1, polygons, theirs.geometries, cuts.b, progress.part(0.85, 1))
+    _check_apart(1, contacts(polygons, progress.part(0.85, 0.95)), theirs.geometries, cuts.b, progress.part(0.95, 1))
     return Located(len(shapes), cuts.a, cuts.b, shares, (repaired, theirs.repaired))
 
 
@@ -165,16 +168,15 @@ def _area_shares(shapes: Shapes, valid: repair.Valid, cuts: Cuts) -> np.ndarray:
     return shares
 
 
-def _check_apart(side: int, shapes: Shapes, geometries: np.ndarray, used: np.ndarray, progress: Progress) -> None:
+def _check_apart(side: int, touching: Contacts, geometries: np.ndarray, used: np.ndarray, progress: Progress) -> None:
     """Raise `Overlapping` if two of the `used` rows cover common ground."""
-    touching = contacts(shapes, progress.part(0, 0.5))
-    is_used = np.zeros(len(shapes), bool)
+    is_used = np.zeros(len(geometries), bool)
     is_used[used] = True
     suspect = touching.overlap & (touching.a != touching.b) & is_used[touching.a] & is_used[touching.b]
     a, b = touching.a[suspect], touching.b[suspect]
     area = shapely.area(geometries)
     for some in chunks(len(a), 256):
-        progress.update(0.5 + 0.5 * some.start / len(a))
+        progress.update(some.start / len(a))
         common = shapely.area(shapely.intersection(geometries[a[some]], geometries[b[some]]))
         shares = common / np.minimum(area[a[some]], area[b[some]])
         if shares.max() > _OVERLAP_SHARE:

@@ -59,13 +59,12 @@ def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | Non
     """The theme's entries, with their counts. Given the rows `in_view`, only their clusters, and only they count."""
     rows = np.ones(len(selected), bool) if in_view is None else in_view
     counts = np.bincount(theme.codes[rows], minlength=len(theme.texts))
-    chosen = np.bincount(theme.codes[rows & selected], minlength=len(theme.texts)) if selected.any() else None
+    totals, chosen = theme.totals_of(rows), theme.totals_of(rows & selected) if selected.any() else None
     classes = len(theme.breaks) - 1
     entries = []
     for i, count in enumerate(counts.tolist()):
         if count or in_view is None or i < classes:
-            share = "" if chosen is None else f"{chosen[i]:,}/"
-            entries.append(Entry(f"{theme.texts[i]} ({share}{count:,}){theme.detail(i)}", theme.colours[i], count))
+            entries.append(Entry(theme.entry(i, chosen, totals), theme.colours[i], totals[i].item()))
     return entries
 
 

@@ -60,13 +60,16 @@ class Theme:
         """For each entry, its `counts` or the sum of its `sizes`."""
         return self.counts if self.sizes is None else np.bincount(self.codes, self.sizes, len(self.texts))
 
-    def entry(self, i: int, selected: np.ndarray | None = None) -> str:
-        """The text of the i-th line of the legend. `selected` has the `totals` of the selected rows."""
+    def entry(self, i: int, selected: np.ndarray | None = None, totals: np.ndarray | None = None) -> str:
+        """The text of the i-th line of the legend. `selected`, and other `totals` to show, are like its own."""
+        amounts = [one[i] for one in (selected, self.totals if totals is None else totals) if one is not None]
         if self.sizes is not None:
-            share = "" if selected is None else f"{_amount(selected[i])}/"
-            return f"{self.texts[i]} ({share}{_amount(self.totals[i])} {self.unit})"
-        share = "" if selected is None else f"{selected[i]:,}/"
-        return f"{self.texts[i]} ({share}{self.counts[i]:,}){self.detail(i)}"
+            return f"{self.texts[i]} ({'/'.join(map(_amount, amounts))} {self.unit})"
+        return f"{self.texts[i]} ({'/'.join(f'{count:,}' for count in amounts)}){self.detail(i)}"
+
+    def totals_of(self, rows: np.ndarray) -> np.ndarray:
+        """The `totals` of the rows under a mask."""
+        return np.bincount(self.codes[rows], None if self.sizes is None else self.sizes[rows], len(self.texts))
 
     def detail(self, i: int) -> str:
         """What ends the i-th line of the legend, after its count."""

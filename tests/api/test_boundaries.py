@@ -17,6 +17,7 @@ from sklearn.metrics import adjusted_rand_score, v_measure_score
 import geomatch
 from geomatch import GeomatchError
 from geomatch.cli.main import main
+from geomatch.render.map_figure import legend_entries
 from geomatch.workspace.maps.base import theme
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.maps.disagreement import DisagreementMap
@@ -104,6 +105,7 @@ def test_an_overlay_stays_one_after_saving(pair, capsys):
     assert document.is_overlay
     assert [ours.entry(0), theirs.entry(0)] == ["1 (50 km²)", "East (50 km²)"]
     assert (ours.outlines.tolist(), theirs.outlines.tolist()) == ([1, 2, 2, 3], [1, 1, 2, 2])
+    assert [entry.text for entry in legend_entries(ours, np.arange(4) == 0)] == ["1 (30/50 km²)", "2 (0/40 km²)"]
     by_people = snapshot(geomatch.open("pieces.gpkg").weigh("POP"))
     assert theme(by_people, ClusterMap(by_people.find("CL"))).entry(0) == "1 (400 POP (estimate))"
 

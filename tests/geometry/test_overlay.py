@@ -36,10 +36,14 @@ def differs(a, b):
 def test_traced_intersections_are_those_of_geos(seed):
     a, b = blobs(seed), blobs(seed + 10)
     b[:3] = a[0], box(-5, -5, 15, 15).difference(a[1].centroid.buffer(0.3)), affinity.translate(a[2], 1e-12)
-    keys, found = traced(valid(a).wkb, valid(b).wkb, 1e-9, SILENT)
-    assert len(keys) > 30
+    b[3:6] = a[3].buffer(0.1), a[4].buffer(-0.1), a[5].convex_hull.buffer(1).difference(a[5].buffer(0.1))
+    i, j = np.nonzero(shapely.intersects(shapely.envelope(a)[:, None], shapely.envelope(b)))
+    settled, first_inside, second_inside, found = traced(valid(a).wkb, valid(b).wkb, i, j, 1e-9, SILENT)
+    assert (settled.mean() > 0.8, first_inside.any(), second_inside.any()) == (True, True, True)
+    found[first_inside], found[second_inside] = a[i[first_inside]], b[j[second_inside]]
+    found[shapely.is_missing(found)] = shapely.Polygon()
     assert shapely.is_valid(found).all()
-    assert differs(found, shapely.intersection(a[keys // len(b)], b[keys % len(b)])) < 1e-10
+    assert differs(found[settled], shapely.intersection(a[i], b[j])[settled]) < 1e-10
 
 
 @pytest.mark.parametrize("many", [0, 10**9])
