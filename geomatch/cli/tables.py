@@ -56,7 +56,7 @@ def _print_chance(found: Comparison, index: str) -> None:
             verdict = "within chance" if level.is_within else "beyond chance"
             pairs.append([f"{found.names[i]} and {found.names[j]}", *figures, verdict])
     if found.chances and pairs:
-        print(f"{found.chances.basis} Nine in ten of {found.chances.draws:,} draws lie in the band.")
+        print(f"{found.chances.basis} From and To are the 5% and 95% points of {found.chances.draws:,} draws.")
         print_table(["Pair", INDICES[index].title, "Chance", "From", "To", "p", ""], pairs)
         print()
 

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 
 from geomatch.gui.docks import agreement
@@ -57,3 +59,20 @@ def test_robustness_from_its_dialog_to_its_maps(squares):
     ui.menu("undo")
     ui.menu("undo")
     assert "needs a clustering that was made here" in ui.view("robustness").message.text()
+
+
+def test_cancelling_the_chance_levels_leaves_the_indices(ui, monkeypatch):
+    def endless(*arguments):
+        while True:
+            arguments[-1].update(0.5, "Drawing chance levels")
+            time.sleep(0.001)
+
+    monkeypatch.setattr("geomatch.workspace.chance.pair_levels", endless)
+    ui.start("sample_ceara")
+    ui.wait(lambda: any(job.text == "Drawing chance levels" for job in ui.window.jobs.running))
+    ui.wait(ui.window.status.cancel.isVisible)
+    ui.click(ui.window.status.cancel)
+    ui.settle()
+    view = ui.view("agreement")
+    assert view.body.isVisible()
+    assert view.line.text() == "CLskat and CLkm\nARI 0.062\nChance levels are missing. They were cancelled."

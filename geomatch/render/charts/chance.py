@@ -64,5 +64,5 @@ def chance_chart(title: str, level: Level, index: str) -> Chart:
 
         return Drawing(room.width, bottom + LINE, marks, hit)
 
-    note = f"{reading(level, index)}: {verdict(level)}. The band holds nine draws in ten."
+    note = f"{reading(level, index)}: {verdict(level)}. The band holds at least nine draws in ten."
     return Chart(title, note, draw, (420, 170), lambda: {"Draw": level.draws.tolist()})
