@@ -40,6 +40,7 @@ class PaperFigure(Figure):
         # matplotlib would declare PostScript outlines as TrueType too, which makes an invalid PDF.
         kind = 42 if all(map(is_truetype, families)) else 3
         with _SAVING, matplotlib.rc_context({"pdf.fonttype": kind, "ps.fonttype": kind, "savefig.bbox": None}):
+            matplotlib.rcParams["text.hinting"] = "none"  # or small text at a low dpi outgrows its place
             super().savefig(fname, **{"dpi": self.print_dpi, **options})
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
