@@ -63,7 +63,11 @@ def cut(first: Valid | np.ndarray, second: Valid, turn: float, reach: float, pro
     in_parallel(intersect, tasks, progress.part(0.7, 1))
     cuts = Cuts(a, source[b], found, whole)
     cuts = cuts.only(shapely.is_geometry(found) & ~shapely.is_empty(found))
-    return cuts.only(np.lexsort([cuts.b, cuts.a]))
+    cuts = cuts.only(np.lexsort([cuts.b, cuts.a]))
+    again = np.flatnonzero((np.diff(cuts.a) == 0) & (np.diff(cuts.b) == 0))  # on both sides of 180°
+    for i in again[::-1]:
+        cuts.geometries[i] = shapely.union(cuts.geometries[i], cuts.geometries[i + 1])
+    return cuts.only(np.delete(np.arange(len(cuts.a)), again + 1))
 
 
 def _repeated(polygons: Valid, extent: np.ndarray, turn: float) -> tuple[Valid, np.ndarray]:

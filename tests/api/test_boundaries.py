@@ -17,6 +17,7 @@ from sklearn.metrics import adjusted_rand_score, v_measure_score
 import geomatch
 from geomatch import GeomatchError
 from geomatch.cli.main import main
+from geomatch.render.charts.flow import flow_chart
 from geomatch.render.map_figure import legend_entries
 from geomatch.workspace.maps.base import theme
 from geomatch.workspace.maps.clusters import ClusterMap
@@ -115,6 +116,7 @@ def test_a_best_partner_on_an_overlay_is_that_of_most_ground_not_of_most_pieces(
     assert geomatch.disagreement(pieces, "CL", "CLb").tolist() == [1, 1, 0]
     document = snapshot(pieces)
     assert "20.0% of true area" in theme(document, DisagreementMap(*document.state.indicators)).title
+    assert flow_chart(document, document.state.indicators).table()["Size"] == [20, 80]
 
 
 def test_a_count_that_was_not_spread_is_never_added_up(pair):

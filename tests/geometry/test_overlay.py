@@ -81,6 +81,12 @@ def test_layers_in_two_crs_meet_also_across_the_date_line(longitude, turned):
     np.testing.assert_allclose(found.area, [1e8, 5e7, 5e7, 1e8], rtol=1e-4)
 
 
+def test_a_zone_that_is_split_at_the_date_line_gives_one_piece():
+    zone = shapely.multipolygons([box(179, 0, 180, 1), box(-180, 0, -179, 1)])
+    found = overlay(shapes_of([box(179.5, 0, 180.5, 1)], 4326), shapes_of([zone], 4326))
+    assert (found.first.shares.tolist(), found.second.shares.tolist()) == ([1], [pytest.approx(0.5)])
+
+
 def test_a_row_takes_the_zone_that_holds_most_of_it():
     zones = shapes_of([box(0, 0, 4, 1), box(4, 0, 7, 1), box(7, 0, 10.5, 1)])
     rows = shapes_of([box(0, 0, 10, 1), box(3, 0, 5, 1), box(10, 0, 12, 1), box(0, 1, 1, 2), None])

@@ -92,7 +92,8 @@ class Drawing:
     """`frozen` is the width and height of the headings, which stay in view.
 
     `groups` are arrays of codes, each with its number of groups, and `highlight` turns their selected counts into
-    marks. `between` gives the rows that a drag from one height to another takes.
+    marks. `between` gives the rows that a drag from one height to another takes. On an overlay, the rows' `sizes`
+    are added up in place of counting them.
     """
 
     width: float
@@ -103,6 +104,7 @@ class Drawing:
     groups: list[tuple[np.ndarray, int]] = field(default_factory=list)
     highlight: Callable[[Sequence[np.ndarray]], list[Mark]] = lambda counts: []
     between: Callable[[float, float], np.ndarray] | None = None
+    sizes: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
