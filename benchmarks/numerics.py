@@ -74,7 +74,7 @@ def agreement():
 
     for count, repeat in ((8, 5), (20, 1)):
         table = frame(100_000, 4, indicators=count).filter(like="CL")
-        ours = timed(lambda table=table: geomatch.compare(table), 5)
+        ours = timed(lambda table=table: geomatch.compare(table), 9)
         report(f"ARI and NID of {count} indicators; scikit-learn", ours, timed(peer, repeat), 100)
 
 

@@ -24,7 +24,8 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 _SMALL = 500_000  # numbers in all the arguments
 _TO_START = 0.15  # seconds for all loops, against starting numba and reading its cache
-_TO_COMPILE = 0.8  # seconds for one loop, against compiling it
+_TO_COMPILE = 0.6  # seconds for one loop, against compiling it
+_AFTER_OVERRUN = 0.2  # the same, once a loop has run out of time: the work is then likely to be long
 
 
 def jit(loop: Function) -> Function:
@@ -48,7 +49,7 @@ class Loop:
 
     trials = True
     """Whether loops are tried in the interpreter at all."""
-    _all_spent = 0.0
+    _all_spent, _overrun = 0.0, False
 
     def __init__(self, function: FunctionType, vectorised: bool = False) -> None:
         update_wrapper(self, function)
@@ -143,7 +144,10 @@ class Loop:
     def _has_time(self, running: float) -> bool:
         if Loop._all_spent + running < _TO_START and "numba" not in sys.modules:
             return True
-        return self._spent + running < _TO_COMPILE and not self._is_cached
+        if self._spent + running >= (_AFTER_OVERRUN if Loop._overrun else _TO_COMPILE):
+            Loop._overrun = True
+            return False
+        return not self._is_cached
 
     @cached_property
     def _is_cached(self) -> bool:

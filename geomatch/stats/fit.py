@@ -17,6 +17,7 @@ SCALINGS: dict[str, tuple[str, _Scaling]] = {
 
 
 def complete_rows(variables: Mapping[str, np.ndarray]) -> np.ndarray:
+    """The mask of the rows that have a value for every variable."""
     if not variables:
         raise GeomatchError("Choose at least one variable.")
     for name, values in variables.items():
@@ -73,5 +74,6 @@ class Fit:
 
 
 def fit(x: np.ndarray, codes: np.ndarray, k: int) -> Fit:
+    """The sums of squares of the rows of `x`, in k clusters with these `codes`."""
     squares = sum((column - cluster_means(column, codes, k)[codes]) ** 2 for column in x.T)
     return Fit(float(np.square(x - x.mean(axis=0)).sum()), np.bincount(codes, squares, k))
