@@ -7,8 +7,18 @@ import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QComboBox, QHeaderView, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QSlider,
+    QWidget,
+)
 
+from geomatch.gui.chart_view import ChartView
+from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.main_window import MainWindow
 from tests.gui.driver import PLAIN, Key
 from tests.support import grid_frame
@@ -20,6 +30,18 @@ def places(ui):
 
 def in_sight(ui):
     return {kind.listing.title for kind, view in ui.window.panes.views.items() if view.isVisible()}
+
+
+def nameless(parent):
+    """The controls in sight that a screen reader could not name."""
+    kinds = QAbstractButton | QComboBox | QLineEdit | QAbstractSpinBox | QSlider | QAbstractItemView | ChartView
+    return [
+        control
+        for control in parent.findChildren(QWidget)
+        if isinstance(control, kinds) and control.isVisible() and control.focusPolicy() & Qt.FocusPolicy.TabFocus
+        if not isinstance(control.parent(), QAbstractSpinBox | QComboBox | QAbstractItemView)
+        if not (control.accessibleName() or (isinstance(control, QAbstractButton) and control.text()))
+    ]
 
 
 def button(ui, name):
@@ -113,11 +135,21 @@ def test_every_view_fits_beside_the_maps_and_its_controls_have_names(ceara):
         kind.reveal(window)
         ceara.settle()
         assert (window.size().toTuple(), window.grid.width()) == ((1366, 768), width), kind
-        for control in window.findChildren(QWidget):
-            named = control.accessibleName() or (isinstance(control, QAbstractButton) and control.text())
-            kinds = QAbstractButton | QComboBox | QLineEdit | QAbstractScrollArea
-            if isinstance(control, kinds) and control.isVisible() and not isinstance(control, QHeaderView):
-                assert named or control.inherits("QTableCornerButton"), (kind, control)
+        assert nameless(window) == [], kind
+
+
+def test_every_dialog_fits_a_small_screen_and_its_controls_have_names(squares):
+    squares.make_clusters(["fcm"], ["u", "v"], k=2)
+    squares.click_legend(0, 0)
+    faults = {}
+    for name, record in squares.window.menus.records.items():
+        if record.title.endswith("…") and not record.unmet(squares.window):
+            dialog = squares.menu(name)
+            if isinstance(dialog, Dialog) and (nameless(dialog) or dialog.width() > 1200 or dialog.height() > 680):
+                faults[name] = nameless(dialog), dialog.size()
+            if dialog:
+                dialog.reject()
+    assert faults == {}
 
 
 def test_the_search_finds_an_action_by_what_it_does(squares):
