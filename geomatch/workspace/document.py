@@ -174,7 +174,7 @@ class Document:
     def colour_inputs(self) -> tuple[object, ...]:
         """Like `inputs`, for all that a cluster's colour depends on."""
         state = self.state
-        labelled = None if state.matched else (state.indicators, state.maps)
+        labelled = state.indicators, state.geographies, [(spec.kind, spec.column) for spec in state.maps]
         return state.columns, state.subset, state.matched, state.reference, state.palette, labelled, self.ground
 
     def data(self, columns: Iterable[ColumnId]) -> tuple[object, ...]:

@@ -27,6 +27,7 @@ from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
 STEPS = int(os.environ.get("GEOMATCH_STEPS", "140"))
 SLOW_OR_FINAL = {
     "leave",
+    "basemap",
     "manual",
     "report",
     "figure",
@@ -47,7 +48,7 @@ class Monkey:
 
     def step(self):
         ui, rng = self.ui, self.rng
-        if not ui.window.is_open or len(ui.variables) > 25:
+        if not ui.window.is_open or len(ui.variables) > 25 or "u" not in ui.document.names:
             ui.start_opening("squares.shp")
         elif ui.maps:
             moves = [self.command] * 6 + [

@@ -243,3 +243,20 @@ def test_an_export_keeps_its_own_layer_when_another_is_opened(squares):
     squares.window.adopt(None)
     squares.give_path("rows.csv")
     assert len(geomatch.read("rows.csv")) == 12
+
+
+def test_after_one_raster_fails_the_next_is_drawn(squares, monkeypatch):
+    canvas = squares.maps[0].canvas
+
+    def fail(*_):
+        raise MemoryError
+
+    with monkeypatch.context() as patch:
+        patch.setattr("geomatch.gui.maps.rasters._draw", fail)
+        squares.wheel(canvas, squares.at(1, 1), 1)
+        squares.settle()
+    assert not canvas.sharp and "not enough memory" in squares.dialog.text()
+    squares.press("OK")
+    squares.wheel(canvas, squares.at(1, 1), 1)
+    squares.settle()
+    assert canvas.sharp

@@ -139,9 +139,9 @@ class MapView(Canvas):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A wheel zooms and two fingers pan. Windows sends a pinch as a turn with Ctrl held."""
-        fingers = (
-            event.deviceType() == QInputDevice.DeviceType.TouchPad or event.phase() != Qt.ScrollPhase.NoScrollPhase
-        )
+        # Some systems call every wheel a touchpad, but only a wheel moves in whole notches.
+        glides = event.deviceType() == QInputDevice.DeviceType.TouchPad and event.angleDelta().manhattanLength() % 120
+        fingers = glides or event.phase() != Qt.ScrollPhase.NoScrollPhase
         if fingers and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self._pan(QPointF(event.angleDelta()) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta()))
         else:
