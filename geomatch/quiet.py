@@ -1,10 +1,10 @@
-"""Ignoring a library's warnings on one thread."""
+"""Ignoring a library's warnings, without leaving the process's filters changed."""
 
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import cast
+from typing import ClassVar, cast
 
 
 class _OnThread:
@@ -29,3 +29,31 @@ def quiet() -> Iterator[None]:
         pattern.thread = None  # another thread may have copied the filters meanwhile
         with suppress(ValueError):
             filters.remove(entry)
+
+
+class Muted:
+    """Ignores a category of warnings while any thread is inside, and then gives the process its own filters back.
+
+    It is for scikit-learn, whose every fit calls `catch_warnings`: fits that overlap leave their filters behind.
+    """
+
+    _lock = threading.Lock()
+    _inside = 0
+    _own: ClassVar[Sequence[object]] = ()
+
+    def __init__(self, category: type[Warning]) -> None:
+        self._entry = ("ignore", None, category, None, 0)
+
+    def __enter__(self) -> None:
+        with Muted._lock:
+            if not Muted._inside:
+                Muted._own = warnings.filters
+            Muted._inside += 1
+            if self._entry not in warnings.filters:
+                warnings.filters = [self._entry, *warnings.filters]
+
+    def __exit__(self, *_error: object) -> None:
+        with Muted._lock:
+            Muted._inside -= 1
+            if not Muted._inside and self._entry in warnings.filters:
+                warnings.filters = Muted._own  # type: ignore[assignment]

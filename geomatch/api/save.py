@@ -14,7 +14,7 @@ import pandas as pd
 from geomatch.api.source import Data, Options, Source, load
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError
-from geomatch.io import delimited, files, frames, geopackage
+from geomatch.io import database, delimited, files, frames, geopackage
 from geomatch.io.files import NeedsConsent
 from geomatch.io.geopackage import Content, ProtectedLayer
 from geomatch.io.layer import WORKSPACE_KEY, Layer
@@ -92,9 +92,9 @@ def check_new_layer(document: Document, output: Output, name: str, overwrite: bo
     if _is_csv(path):
         return files.check_output(path, document.input_paths, overwrite)
     for source, layer in _input_layers(document):
-        if not files.same_file(source, path):
+        if not (files.same_file(source, path) and database.is_geopackage(path)):
             continue
-        for read in [layer] if layer else geopackage.attributes(path):
+        for read in database.sources(path, layer) if layer else geopackage.attributes(path):
             if read.casefold() == geopackage.layer_name(name).casefold():
                 raise ProtectedLayer(
                     f"The layer “{read}” in {path.name} is an input, so it is never written over. "

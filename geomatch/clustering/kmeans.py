@@ -1,6 +1,5 @@
 """k-means, the best of many starts."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.progress import SILENT, Progress, in_parallel
+from geomatch.quiet import Muted
 from geomatch.worker import in_process
 
 _STARTS, _SAMPLE, _FINALISTS = 150, 10_000, 4
@@ -77,8 +77,7 @@ def _alone(step: Callable[..., KMeans], *arguments: object) -> KMeans:
 
 @contextmanager
 def _one_thread_each() -> Iterator[None]:
-    with _pools().limit(limits=1, user_api="blas"), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # a sample may hold fewer than k distinct rows
+    with _pools().limit(limits=1, user_api="blas"), Muted(ConvergenceWarning):  # a sample may lack k distinct rows
         yield
 
 

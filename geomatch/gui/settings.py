@@ -33,5 +33,6 @@ def recent_files() -> list[str]:
 
 
 def add_recent(path: Path) -> None:
-    """Put a path first among the recent files."""
+    """Put a path first among the recent files. The next chooser starts in its folder."""
+    put("folder", str(path.absolute().parent))
     put("recent", [str(path), *(other for other in recent_files() if other != str(path))][:8])

@@ -1,5 +1,6 @@
 """A GeoPackage as the SQLite database that it is."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,6 +12,7 @@ LOCK_WAIT_SECONDS = 2.0
 
 
 def quoted(name: str) -> str:
+    """A name as an identifier of SQL."""
     return '"' + name.replace('"', '""') + '"'
 
 
@@ -40,6 +42,7 @@ def connect(path: Path, at_rest: bool = False) -> Iterator[sqlite3.Connection]:
 
 
 def is_geopackage(path: Path) -> bool:
+    """Whether the file's content is a GeoPackage, whatever its name."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -53,6 +56,7 @@ def is_geopackage(path: Path) -> bool:
 
 
 def has_table(db: sqlite3.Connection, name: str, schema: str = "main") -> bool:
+    """Whether a table, a view or an index has that name, in any letter case."""
     query = f"SELECT 1 FROM {schema}.sqlite_master WHERE name = ? COLLATE NOCASE"
     return db.execute(query, [name]).fetchone() is not None
 
@@ -63,12 +67,26 @@ def is_view(db: sqlite3.Connection, name: str) -> bool:
     return db.execute(query, [name]).fetchone() is not None
 
 
+def sources(path: Path, layer: str) -> set[str]:
+    """The layer and, if it is a view, all the tables and views that its query names, directly or not."""
+    with connect(path) as db:
+        queries = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'view'"))
+        names = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")]
+    found = [layer]
+    for view in found:
+        for name in names:
+            if name not in found and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", queries.get(view, "")):
+                found.append(name)
+    return set(found)
+
+
 def columns(db: sqlite3.Connection, table: str, schema: str = "main") -> dict[str, str]:
     """Names and declared types."""
     return dict(db.execute("SELECT name, type FROM pragma_table_info(?, ?)", [table, schema]))
 
 
 def count_rows(path: Path, table: str) -> int:
+    """The rows that a table really has."""
     with connect(path) as db:
         return int(db.execute(f"SELECT count(*) FROM {quoted(table)}").fetchone()[0])
 

@@ -59,6 +59,8 @@ def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, 
     columns = _regular(body, delimiter, len(header)) or _irregular(body, delimiter, len(header), start, name)
     above = head[: ends[first - 1]] if first else []
     columns, passed_over = layout.data_rows(header, columns, [line.strip(delimiter + "\r\n") for line in above], name)
+    if reading.header is None:
+        passed_over += layout.doubts(header, columns, name)
     table, notes = cells.typed_table(header, columns, name, reading.decimal, points=delimiter in ", ")
     return table, (*passed_over, *notes)
 

@@ -48,6 +48,10 @@ def find_header(rows: Sequence[Row], name: str) -> int:
     top = used[0]
     if top and is_comment(rows[top - 1]) and len(rows[top - 1]) == len(rows[top]) and _is_data(rows[top : top + 2]):
         return top - 1
+    full = next(i for i in used if filled[i] >= usual)
+    under = [rows[i] for i in used if i > full][:1]
+    if full > top and not any(rows[full - 1]) and _names_numbers(rows[full], under):
+        return full
     for i, below, third in zip(used, used[1:], [*used[2:], None], strict=False):
         cells = filled[i] + (not rows[i][0].strip())  # R and pandas leave the row names' column unnamed
         set_apart = below > i + 1 and filled[below] >= usual and third == below + 1 and _has_numbers(rows[third])
@@ -56,7 +60,28 @@ def find_header(rows: Sequence[Row], name: str) -> int:
                 return i
         elif cells >= usual and not (set_apart and not _has_numbers(rows[below])):
             return i
-    return next(i for i in used if filled[i] >= usual)
+    return full
+
+
+def _names_numbers(row: Row, under: Sequence[Row]) -> bool:
+    """Whether the row is all words, with numbers under it."""
+    return all(map(_is_word, filter(None, row))) and any(map(_has_numbers, under))
+
+
+def doubts(header: Row, columns: Sequence[pa.Array], name: str) -> list[str]:
+    """A note where the line that was taken for the header does not look like all of one."""
+    unnamed = sum(not cell.strip() and c.null_count < len(c) for cell, c in zip(header[1:], columns[1:], strict=True))
+    if unnamed:
+        return [
+            f"The header of {name} leaves {counted(unnamed, 'column')} unnamed. "
+            "If it is another line, name that with `header=`."
+        ]
+    if len(header) > 1 and all(map(is_numeral, header)) and list(header) != [str(i) for i in range(len(header))]:
+        return [
+            f"The first line of {name} holds only numbers, and was taken for the header. "
+            "If there is none, give `header=0`."
+        ]
+    return []
 
 
 def _has_numbers(row: Row) -> bool:

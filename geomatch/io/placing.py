@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, counted
 from geomatch.io.cells import text_as_numbers
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading
 from geomatch.names import find_name
 from geomatch.stats.labels import is_number, is_text
+from geomatch.stats.missing import code_text, suspected_codes, without_codes
 
 _LONGITUDE = re.compile(r"(?i)(?:decimal_?|intpt)?(?:longitude?|longitudine|long|lon|lng)(?:[ _]?\(?(?:dd|deg)\)?)?")
 _LATITUDE = re.compile(r"(?i)(?:decimal_?|intpt)?(?:latitude?|latitudine|lat)(?:[ _]?\(?(?:dd|deg)\)?)?")
@@ -55,16 +56,29 @@ def _with_points(layer: Layer, x: str, y: str) -> Layer:
     points = np.ones(len(layer), _POINT)
     points["x"], points["y"] = _coordinates(layer, x), _coordinates(layer, y)
     known = np.isfinite(points["x"]) & np.isfinite(points["y"])
+    coded = _is_code(points["x"]) & _is_code(points["y"])
+    known &= ~coded
     if not known.any():
         raise GeomatchError(f"No row has both {x} and {y}.")
     if _LATITUDE.fullmatch(x) and _LONGITUDE.fullmatch(y):
         return _with_points(layer, y, x)
+    if coded.any():
+        layer = layer.noting(
+            f"No point was made for {counted(int(coded.sum()), 'row')} whose {x} and {y} are both codes for a missing "
+            f"value, such as {code_text(points['x'][coded][0])}."
+        )
     in_range = np.abs(points["x"][known]).max() <= 360 and np.abs(points["y"][known]).max() <= 90
     in_degrees = in_range and re.search("(?i)lon|lng", x) and re.search("(?i)lat", y)
     buffers = [pa.array(known).buffers()[1], pa.array(points.view(np.uint8)).buffers()[1]]
     wkb = pa.Array.from_buffers(pa.binary(_POINT.itemsize), len(layer), buffers).cast(pa.binary())
     crs = "EPSG:4326" if in_degrees else None
     return replace(layer, geometry=pa.chunked_array([wkb]), crs=crs, in_geopackage=False)
+
+
+def _is_code(values: np.ndarray) -> np.ndarray:
+    """A code that could be a latitude is taken as a coordinate."""
+    codes = [code for code in suspected_codes(values) if abs(code) > 90]
+    return np.asarray(np.isnan(without_codes(values, codes)) & ~np.isnan(values))
 
 
 def _coordinates(layer: Layer, name: str) -> np.ndarray:

@@ -64,6 +64,8 @@ def _read(path: Path, reading: Reading) -> Layer:
     texts = [pa.array(map(_text, column), pa.string()) for column in columns]
     above = [" ".join(filter(None, row)) for row in head[:first]]
     texts, passed_over = layout.data_rows(header, texts, above, path.name)
+    if reading.header is None:
+        passed_over += layout.doubts(header, texts, path.name)
     table, notes = cells.typed_table(header, texts, path.name, reading.decimal, stored=stored)
     return Layer(sheet or path.stem, table, notes=(*passed_over, *notes))
 

@@ -1,5 +1,6 @@
 """Marks such as (X), and numbers such as -999, that stand for a missing value."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -16,7 +17,8 @@ MARKS = f"^(?:{_BY_PROGRAMS}|{_BY_PEOPLE})$"
 
 _NINES = [float(f"{'9' * whole}.{'9' * decimals}") for whole in range(2, 16) for decimals in range(3)]
 _CENSUS = [float(digit * 9) for digit in "12345678"]
-_CODES = sorted({-9.0, *_NINES, *_CENSUS, *(-code for code in _NINES + _CENSUS)})
+_NO_DATA = [-32768.0, -2147483648.0, -2147483647.0, -3.4028235e38, 3.4028235e38]  # of rasters, in zonal statistics
+_CODES = sorted({-9.0, *_NINES, *_CENSUS, *_NO_DATA, *(-code for code in _NINES + _CENSUS)})
 
 
 def holds(values: np.ndarray, code: float) -> np.ndarray:
@@ -34,8 +36,8 @@ def code_text(code: float) -> str:
 def suspected_codes(values: np.ndarray) -> tuple[float, ...]:
     """The values that look like codes for "missing", among floats with NaN for null.
 
-    A code is a run of nines or the census's nine equal digits. It is suspected when it is negative and no ordinary
-    value is, or when it lies farther from the ordinary values than their whole range.
+    A code is a run of nines, the census's nine equal digits or a raster's no-data value. It is suspected when it is
+    negative and no ordinary value is, or when it lies farther from the ordinary values than their whole range.
     """
     values = values[np.isfinite(values)]
     if not len(values):
@@ -46,13 +48,27 @@ def suspected_codes(values: np.ndarray) -> tuple[float, ...]:
     for code in sorted(in_range, key=lambda code: (code % 1 != 0, code)):
         found = holds(values, code)
         # A rounded code that is a round number, such as 100,000,000, is more likely a true value.
-        if found.any() and (abs(code) < 2**24 or abs(code) in _CENSUS or (found := values == code).any()):
+        if found.any() and (abs(code) < 2**24 or abs(code) in _CENSUS + _NO_DATA or (found := values == code).any()):
+            present.append(code)
+            values = values[~found]
+    companions = [other for code in present for other in _companions(code)]
+    for code in companions:
+        if (found := values == code).any() and not found.all():
             present.append(code)
             values = values[~found]
     if not len(values):
         return tuple(sorted(code for code in present if code < 0))
     low, high = values.min(), values.max()
     return tuple(sorted(code for code in present if code < 0 <= low or max(low - code, code - high) > high - low))
+
+
+def _companions(code: float) -> list[float]:
+    """What surveys use beside -999 for other reasons, such as -888 and -998. They would hide it."""
+    digits = code_text(abs(code))
+    if set(digits) != {"9"}:
+        return []
+    others = ["8" * len(digits), "7" * len(digits), digits[1:] + "8", digits[1:] + "7"]
+    return [math.copysign(float(other), code) for other in others]
 
 
 def without_codes(values: np.ndarray, codes: Iterable[float]) -> np.ndarray:

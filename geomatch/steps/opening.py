@@ -15,7 +15,6 @@ from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.state import NamedCrs
 
 
 @dataclass(frozen=True)
@@ -68,12 +67,13 @@ def fresh_document(layer: Layer, reading: Reading) -> Document:
     return edits.repaired(document.having(history=(opening,), indicators=found, maps=maps))
 
 
-def with_named_crs(document: Document, crs: str) -> Document:
-    """Keep the CRS that the layer was read with, for the next opening and for the script."""
-    history = tuple(
-        replace(entry, step=replace(entry.step, reading=replace(entry.step.reading, crs=crs)))
-        if isinstance(entry.step, Open)
-        else entry
-        for entry in document.state.history
-    )
-    return document.having(history=history, crs=NamedCrs(str(document.layer.crs), document.layer.declared_crs))
+def remembering(document: Document, given: Reading) -> Document:
+    """Keep the choices that outlast the source, its CRS and its decimal mark, for the next opening and the script."""
+    layer, history = document.layer, list(document.state.history)
+    for i, entry in enumerate(history):
+        if isinstance(entry.step, Open):
+            was = entry.step.reading
+            reading = replace(was, crs=given.crs or was.crs, decimal=given.decimal or was.decimal)
+            history[i] = replace(entry, step=replace(entry.step, reading=reading))
+            layer = replace(layer, reading=replace(layer.reading, decimal=reading.decimal))
+    return replace(document, layer=layer).having(history=tuple(history))

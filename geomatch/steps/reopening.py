@@ -7,18 +7,20 @@ from geomatch.errors import GeomatchError
 from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.placing import placed
 from geomatch.io.reading import Reading
-from geomatch.steps.opening import fresh_document, with_named_crs
+from geomatch.steps.opening import fresh_document, remembering
 from geomatch.workspace.document import Document, Memos
+from geomatch.workspace.state import NamedCrs
 
 
 def opened(layer: Layer, reading: Reading, original: bool = False) -> tuple[Document, list[str]]:
     """A layer in the state that its file stores, and notes on it. With `original`, as it was before any work."""
     document, notes = _as_stored(layer, reading, original)
+    document = remembering(document, reading)
     layer, stored = document.layer, document.state.crs
     if layer.geometry is None:
         return document, notes
     if reading.crs and layer.crs:
-        return with_named_crs(document, reading.crs), notes
+        return document.having(crs=NamedCrs(layer.crs, layer.declared_crs)), notes
     if stored and stored.declared == layer.declared_crs:
         with suppress(GeomatchError):
             layer = placed(layer, Reading(crs=stored.named))

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from geomatch.attachments import Attachment
 from geomatch.io.layer import Layer, no_columns
+from geomatch.io.reading import Reading
 from geomatch.records import ColumnId
 from geomatch.steps.opening import Open
 from geomatch.version import VERSION
@@ -21,7 +22,9 @@ def succeeded_by(name: str, geometry: pa.ChunkedArray, state: State) -> Callable
 
     def edit(document: Document) -> Document:
         table = pa.table({about.name: about.values.array for about in state.columns.values()})
-        layer = Layer(name, table, geometry, document.layer.crs)
+        layer = Layer(
+            name, table, geometry, document.layer.crs, reading=Reading(decimal=document.layer.reading.decimal)
+        )
         kept = replace(state, history=_knowing_its_file(document), palette=document.state.palette)
         return Document(layer, kept, Memos(len(layer)))
 

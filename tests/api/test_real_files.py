@@ -229,3 +229,24 @@ def test_enormous_weights_work_until_they_cannot_be_added(grid):
 def test_a_crs_that_is_named_later_reaches_the_script(grid, tmp_path):
     geomatch.save(grid, tmp_path / "a.gpkg")
     assert "crs='2263'" in geomatch.open(tmp_path / "a.gpkg", crs=2263).script()
+
+
+@pytest.mark.parametrize(("decimal", "mean"), [(",", 1.25), (".", 1250)])
+@pytest.mark.parametrize("named_late", [False, True])
+def test_the_decimal_mark_of_text_fields_is_kept_by_the_document(grid, tmp_path, decimal, mean, named_late):
+    path = tmp_path / "a.gpkg"
+    grid.assign(rate="1,250").to_file(path)
+    if named_late:
+        geomatch.save(path, path)
+    geomatch.save(path, path, decimal=decimal)
+    assert set(geomatch.open(path).derive("r", "rate + 0").frame["r"]) == {mean}
+    assert set(geomatch.read(path)["rate"]) == {"1,250"}
+
+
+def test_coordinates_that_are_both_codes_make_no_point(tmp_path):
+    (tmp_path / "t.csv").write_text("lon,lat\n4.5,50\n-999,-999\n-9,38.7\n5,51\n")
+    notes = []
+    points = geomatch.read(tmp_path / "t.csv", notify=notes.append)
+    assert points.crs == 4326
+    assert points.geometry.isna().tolist() == [False, True, False, False]
+    assert "1 row" in notes[0]

@@ -137,6 +137,9 @@ def test_a_view_is_refused_before_the_work_with_the_remedy(towns):
     sql(towns, "INSERT INTO gpkg_geometry_columns VALUES ('west', 'geom', 'POLYGON', 32632, 0, 0)")
     with pytest.raises(GeomatchError, match=r"is a view.*Save As"):
         geomatch.cluster(towns, "kmeans", ["u"], k=2, layer="west", output=towns, overwrite=True)
+    with pytest.raises(GeomatchError, match=r"“towns” in a\.gpkg is an input"):
+        geomatch.save(towns, towns, layer="west", output_layer="towns", overwrite=True)
+    assert len(geomatch.read(towns, layer="towns")) == 36
     geomatch.cluster(towns, "kmeans", ["u"], k=2, layer="west", output=towns, output_layer="copy")
     assert len(geomatch.read(towns, layer="copy")) == 18
 

@@ -11,6 +11,7 @@ import pytest
 
 from geomatch.api.save import write
 from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
 from tests.support import done, grid_frame, snapshot, sql
 
 KILLS = int(os.environ.get("GEOMATCH_KILLS", "6"))
@@ -28,7 +29,7 @@ def state(path):
     """What a user would find, read as geomatch would after the crash."""
     if not path.exists():
         return None
-    towns = read_layer(path, "towns")
+    towns = read_layer(path, Reading("towns"))
     assert sql(path, "PRAGMA integrity_check") == [("ok",)]
     return towns.table, towns.geometry, towns.metadata, sql(path, "SELECT table_name FROM gpkg_contents ORDER BY 1")
 

@@ -63,6 +63,10 @@ def test_tables_as_people_save_them(tmp_path, form):
         ("id,,CL\n1,x,2\n3,y,4\n", ["id", "column_2", "CL"]),
         ("id,2019,2020\n1,2,3\n3,4,5\n", ["id", "2019", "2020"]),
         ("Run,7,,\nid,CL,a,b\n1,2,3,4\n3,4,5,6\n", ["id", "CL", "a", "b"]),
+        (
+            "Census\n\nUnits :,Persons\nDate :,2011\n\narea,code,all,old\n\nA,E1,3,1\nB,E2,4,2\n",
+            ["area", "code", "all", "old"],
+        ),
         ("id,CL\na,x\nb,y\n", ["id", "CL"]),
         ("0\n1\n2\n", ["0"]),
     ],
@@ -302,3 +306,16 @@ def test_many_rows_take_one_row_of_a_lookup_table():
 def test_the_key_proposed_for_a_lookup_table_is_the_one_that_repeats(name):
     tracts = pa.table({"OBJECTID": range(1, 41), "CL": [1, 2] * 20, name: [5, 3, 1, 2, 4] * 8})
     assert matching.propose_key(tracts, pa.table({"commarea": range(1, 6)})) == (name, "commarea")
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy", "header"),
+    [
+        ("7,2\n8,1\n9,1\n", "`header=0`", 0),
+        (",,Men,,Women,\ncode,name,2019,2020,2019,2020\nE1,a,1,2,3,4\n", "`header=`", 2),
+    ],
+)
+def test_a_header_in_doubt_is_reported_until_it_is_named(tmp_path, text, remedy, header):
+    (tmp_path / "t.csv").write_text(text)
+    assert remedy in " ".join(read_layer(tmp_path / "t.csv").notes)
+    assert not read_layer(tmp_path / "t.csv", Reading(header=header)).notes

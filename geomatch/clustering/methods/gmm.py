@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from geomatch.clustering.method import DEFAULT_SEED, About, Method, Seed
 from geomatch.errors import GeomatchError
+from geomatch.quiet import Muted
 
 if TYPE_CHECKING:
     import numpy as np
@@ -38,6 +38,7 @@ class GaussianMixture(Method):
     seed: Seed = DEFAULT_SEED
 
     def solve(self, problem: Problem) -> list[Solution]:
+        from sklearn.exceptions import ConvergenceWarning
         from threadpoolctl import threadpool_limits
 
         from geomatch.stats.partition import MAX_FUZZY_CLUSTERS
@@ -45,7 +46,8 @@ class GaussianMixture(Method):
         if max(problem.ks) > MAX_FUZZY_CLUSTERS:
             raise GeomatchError(f"A mixture writes a variable a cluster; the limit is k = {MAX_FUZZY_CLUSTERS}.")
         seeded = replace(problem, seed=self.seed)
-        with threadpool_limits(1):  # threads would add up in another order on another machine
+        # Threads would add up in another order on another machine.
+        with threadpool_limits(1), Muted(ConvergenceWarning):
             return [self._best(seeded, k, problem.part(i)) for i, k in enumerate(problem.ks)]
 
     def _best(self, problem: Problem, k: int, progress: Progress) -> Solution:
@@ -73,9 +75,6 @@ class GaussianMixture(Method):
 
 def _settled(model: Mixture, x: np.ndarray, progress: Progress) -> Mixture:
     """In short bursts, so that Cancel is felt."""
-    from sklearn.exceptions import ConvergenceWarning
-
-    warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.mixture")
     model.max_iter = max(min(int(2e7 / (x.size * model.n_components)), 100), 1)
     for done in range(0, _MOST_STEPS, model.max_iter):
         progress.update(done / _MOST_STEPS)

@@ -139,7 +139,8 @@ def _write(window: Window, path: Path, request: _Request) -> None:
     def work(progress: Progress) -> Saved:
         saved = write(document, path, rows=rows, name=name, overwrite=request.overwrite, progress=progress)
         if is_own and saved.layer is None:
-            return replace(saved, layer=replace(read_layer(path, Reading(saved.name)), crs=document.layer.crs))
+            reading = Reading(saved.name, decimal=document.layer.reading.decimal)
+            return replace(saved, layer=replace(read_layer(path, reading), crs=document.layer.crs))
         return saved
 
     def done(saved: Saved) -> None:
