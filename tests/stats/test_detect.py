@@ -3,19 +3,15 @@ import pyarrow as pa
 import pytest
 
 from geomatch.stats import detect
-from geomatch.stats.labels import encode
 from geomatch.stats.missing import suspected_codes, without_codes
+from geomatch.workspace.values import Values
 
 
-class Column:
-    def __init__(self, values):
-        self.values = pa.chunked_array([values])
-
-    def labels(self, name):
-        return encode(self.values, name)
+def column(values):
+    return Values(pa.array(values))
 
 
-LABELS = Column([1, 2, 3, 4] * 25)
+LABELS = column([1, 2, 3, 4] * 25)
 
 
 @pytest.mark.parametrize("name", ["CL", "CLskat", "cluster", "CLUSTER_ID", "km5", "hc_12", "SS_GROUP", "ZONE_ID"])
@@ -29,7 +25,7 @@ def test_counts_and_measures_are_offered_but_not_ticked(name):
 
 
 def test_initials_need_labels_that_are_numbered_as_clusters_are():
-    assert not detect.is_clustering("HC60", Column([0, 1, 2, 17] * 25))
+    assert not detect.is_clustering("HC60", column([0, 1, 2, 17] * 25))
 
 
 def test_a_table_without_telling_names_ticks_its_categories_but_no_places():
