@@ -3,6 +3,7 @@ import pyarrow as pa
 import pytest
 
 from geomatch.stats import detect
+from geomatch.stats.labels import encode
 from geomatch.stats.missing import suspected_codes, without_codes
 from geomatch.workspace.values import Values
 
