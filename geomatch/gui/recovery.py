@@ -92,7 +92,7 @@ class Recovery(QObject):
             lock.unlock()
 
     def offer(self) -> None:
-        """Ask about the latest work that a run left unsaved. Declining removes it, and Cancel keeps it for next time."""
+        """Ask about the latest work that a run left unsaved. Discard removes it, and Cancel keeps it for next time."""
         found = []
         for journal in (Journal(folder) for folder in recovery_folder().glob("*") if folder.is_dir()):
             if (lock := _lock_of(journal)).tryLock(0):
