@@ -167,8 +167,9 @@ class ChartView(QAbstractScrollArea):
     def selected_counts(self) -> list[np.ndarray]:
         assert self.drawing
         if self._tallies is None:
-            self._tallies = [Tally(codes, size, self.session.selection.mask) for codes, size in self.drawing.groups]
-        return [tally.counts for tally in self._tallies]
+            mask, sizes = self.session.selection.mask, self.drawing.sizes
+            self._tallies = [Tally(codes, count, mask, sizes) for codes, count in self.drawing.groups]
+        return [tally.totals for tally in self._tallies]
 
     def _paint_panes(self, painter: QPainter, marks: list[Mark]) -> None:
         """The headings stay where they are while the rest scrolls."""

@@ -102,9 +102,8 @@ def chart_panel(chart: Chart, selected: np.ndarray | None = None) -> Panel:
         drawing = chart.draw(room if room.fit else replace(room, height=min(chart.size[1], 1.1 * room.width)))
         marks = drawing.marks
         if selected is not None and selected.any():
-            marks = marks + drawing.highlight(
-                [np.bincount(codes[selected], minlength=k) for codes, k in drawing.groups]
-            )
+            sizes = None if drawing.sizes is None else drawing.sizes[selected]
+            marks = marks + drawing.highlight([np.bincount(codes[selected], sizes, k) for codes, k in drawing.groups])
         return Body(drawing.height, marks)
 
     width = float(np.clip(chart.size[0], 360, 1400))

@@ -48,7 +48,11 @@ def crosstab_chart(
     row, column = positions(a.codes, found.rows, a.k), positions(b.codes, found.columns, b.k)
     stride = len(found.columns) + 1
     cells = row * stride + column
-    totals = np.bincount(cells, minlength=(len(found.rows) + 1) * stride)
+    ground, sizes = (
+        document.row_weights(document.ground),
+        (document.cluster_sizes(first), document.cluster_sizes(second)),
+    )
+    totals = np.bincount(cells, ground, (len(found.rows) + 1) * stride)
     filled = np.argwhere(found.sizes > 0).tolist()
     texts = [short(found.values[i, j]) if values == "counts" else f"{found.values[i, j]:.0%}" for i, j in filled]
     best = [
@@ -60,7 +64,7 @@ def crosstab_chart(
 
     def about(side: int, code: int) -> str:
         partner = (found.partners, theirs)[side].get(code)
-        text = f"{(origin, target)[side]} {names[side][code]} ({(a, b)[side].counts[code]:,})"
+        text = f"{(origin, target)[side]} {names[side][code]} ({number(sizes[side][code])})"
         return text + (
             f"\nBest partner: {names[1 - side][partner[0]]}, Jaccard {decimals(partner[1])}" if partner else ""
         )
@@ -104,6 +108,7 @@ def crosstab_chart(
 
         drawing = grid.drawing()
         drawing.hit, drawing.groups, drawing.highlight = hit, [(cells, len(totals))], highlight
+        drawing.sizes = ground
         return drawing
 
     title = f"{origin} by {target}: {VALUES[values].lower()}{weighted(weight_by)}"

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from geomatch.errors import GeomatchError
+from geomatch.formatting import number
 from geomatch.records import ColumnId
 from geomatch.render.charts.crosstab import axis_of
 from geomatch.render.charts.drawing import (
@@ -24,7 +25,7 @@ from geomatch.render.charts.drawing import (
     wrapped_or,
 )
 from geomatch.render.ink import readable_on
-from geomatch.stats.crosstab import Crosstab, crosstab
+from geomatch.stats.crosstab import Crosstab
 from geomatch.workspace.document import Document
 
 MAX_RIBBONS = 300
@@ -51,7 +52,9 @@ def untangled(tables: Sequence[Crosstab]) -> list[np.ndarray]:
         for i, table in list(enumerate(tables))[:: -1 if back else 1]:
             fixed, moving = (table.column, table.row) if back else (table.row, table.column)
             k, pull = len(ranks[i + 1 - back]), table.size.astype(float) ** 2
-            centre = np.bincount(moving, pull * ranks[i + back][fixed], k) / np.maximum(np.bincount(moving, pull, k), 1)
+            centre = np.bincount(moving, pull * ranks[i + back][fixed], k) / np.maximum(
+                np.bincount(moving, pull, k), 1e-300
+            )
             ranks[i + 1 - back] = np.argsort(np.lexsort((ranks[i + 1 - back], centre)))
     return best
 
@@ -80,17 +83,19 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
         raise GeomatchError("A flow diagram needs at least two indicators.")
     labels = [document.labels(indicator) for indicator in indicators]
     axes = [axis_of(document, one, np.arange(found.k)) for one, found in zip(indicators, labels, strict=True)]
-    tables = [crosstab(*pair) for pair in pairwise(labels)]
+    tables = [document.overlap(*pair) for pair in pairwise(indicators)]
+    sizes, ground = list(map(document.cluster_sizes, indicators)), document.row_weights(document.ground)
+    total = len(document.narrowed()) if ground is None else float(ground.sum())
     ranks, gaps = untangled(tables), []
     for i, table in enumerate(tables):
         cells = np.argsort(-table.size, kind="stable")[:MAX_RIBBONS]
-        number = np.full(len(table.size), len(cells))
-        number[cells] = np.arange(len(cells))
+        ribbons = np.full(len(table.size), len(cells))
+        ribbons[cells] = np.arange(len(cells))
         out, into = (
             _offsets(table.row, ranks[i + 1][table.column], table.size),
             _offsets(table.column, ranks[i][table.row], table.size),
         )
-        codes = table.per_row(labels[i], labels[i + 1], number, len(cells)).astype(np.int32)
+        codes = table.per_row(labels[i], labels[i + 1], ribbons, len(cells)).astype(np.int32)
         gaps.append(_Gap(table.row[cells], table.column[cells], table.size[cells], (out[cells], into[cells]), codes))
 
     def draw(room: Room) -> Drawing:
@@ -109,10 +114,10 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
         step = max((room.width - 2 * margin - bar) / len(tables), least)
         height = max(room.height - top - 6, 20)
         space = min(5, 0.2 * height / max(found.k for found in labels) if any(found.k for found in labels) else 0)
-        scale = (height - space * (max(found.k for found in labels) - 1)) / max(len(document.narrowed()), 1)
+        scale = (height - space * (max(found.k for found in labels) - 1)) / (total or 1)
         tops, marks = [], list[Mark]()
-        for found, rank in zip(labels, ranks, strict=True):
-            spans = found.counts[np.argsort(rank)] * scale + space
+        for size, rank in zip(sizes, ranks, strict=True):
+            spans = size[np.argsort(rank)] * scale + space
             tops.append((top + 3 + (height + space - spans.sum()) / 2 + np.cumsum(spans) - spans)[rank])
 
         def ribbon(g: int, r: int, rows: float, colour: str) -> Shape:
@@ -133,8 +138,8 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
             marks.append(
                 Text(x + (bar - heading) / 2, g % lines * LEADING, heading, LEADING, axis.title, ink.text, bold=True)
             )
-            for code in np.argsort(-found.counts[:-1])[:1000].tolist():
-                y, h = tops[g][code], max(found.counts[code] * scale, 0.6)
+            for code in np.argsort(-sizes[g][:-1])[:1000].tolist():
+                y, h = tops[g][code], max(sizes[g][code] * scale, 0.6)
                 marks.append(Rect(x, y, bar, h, axis.swatches[code]))
                 words = wrapped_or(
                     axis.labels[code], axis.brief[code], bar - 2, 1 if bar < 40 else max(int(h // 12.5), 1)
@@ -146,8 +151,8 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
         def hit(x: float, y: float) -> Hit | None:
             g, along = int((x - margin) // step), (x - margin) % step
             if 0 <= g < len(names) and along <= bar:
-                for code in np.flatnonzero((tops[g] - 1 <= y) & (y <= tops[g] + labels[g].counts[:-1] * scale + 1))[:1]:
-                    tip = f"{names[g]} {axes[g].labels[code]} ({labels[g].counts[code]:,})"
+                for code in np.flatnonzero((tops[g] - 1 <= y) & (y <= tops[g] + sizes[g][:-1] * scale + 1))[:1]:
+                    tip = f"{names[g]} {axes[g].labels[code]} ({number(sizes[g][code])})"
                     return Hit(tip, partial(np.equal, labels[g].codes, code))
             elif 0 <= g < len(gaps):
                 gap, eased = gaps[g], np.interp((along - bar) / (step - bar), _STEPS, _EASED)
@@ -157,7 +162,7 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
                     ends = (
                         f"{names[g]} {axes[g].labels[gap.source[r]]} → {names[g + 1]} {axes[g + 1].labels[gap.goal[r]]}"
                     )
-                    return Hit(f"{ends}: {gap.size[r]:,}", partial(np.equal, gap.codes, r))
+                    return Hit(f"{ends}: {number(gap.size[r])}", partial(np.equal, gap.codes, r))
             return None
 
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
@@ -171,7 +176,8 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
             ]
 
         groups = [(gap.codes, len(gap.size) + 1) for gap in gaps]
-        return Drawing(2 * margin + bar + step * len(tables), height + top + 6, marks, hit, (0, 0), groups, highlight)
+        width = 2 * margin + bar + step * len(tables)
+        return Drawing(width, height + top + 6, marks, hit, (0, 0), groups, highlight, sizes=ground)
 
     def numbers() -> dict[str, Sequence[object]]:
         """A row for every pair of clusters that share a shape, drawn or not."""
@@ -180,9 +186,10 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
             for g, table in enumerate(tables)
             for source, goal, size in zip(table.row, table.column, table.size.tolist(), strict=True)
         ]
-        headings = "From", "From cluster", "To", "To cluster", "Rows"
+        headings = "From", "From cluster", "To", "To cluster", "Size" if document.ground else "Rows"
         return {heading: [cell[i] for cell in cells] for i, heading in enumerate(headings)}
 
-    note = "A ribbon's width is the number of shapes that two clusters share."
+    shared = document.weighting_name(document.ground) if document.ground else "number of shapes"
+    note = f"A ribbon's width is the {shared} that two clusters share."
     note += f" Shown: the {MAX_RIBBONS} largest of each step." if any(len(t.size) > MAX_RIBBONS for t in tables) else ""
     return Chart("Flow between clusterings", note, draw, (max(140 * len(names), 520), 480), numbers)
