@@ -30,6 +30,7 @@ class Style:
 
 
 def qml(style: Style) -> str:
+    """The style in the XML of QGIS."""
     root = Element("qgis", version="3.22.0", styleCategories="Symbology")
     renderer = SubElement(root, "renderer-v2", type="categorizedSymbol", attr=style.expression)
     categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")

@@ -42,6 +42,7 @@ def _in_utc(times: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def is_bytes(kind: pa.DataType) -> bool:
+    """Whether values of this type are blobs."""
     return bool(pa.types.is_binary(kind) or pa.types.is_large_binary(kind))
 
 

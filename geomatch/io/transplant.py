@@ -14,6 +14,7 @@ _GDAL_METADATA = "md_standard_uri = 'http://gdal.org' AND mime_type = 'text/xml'
 
 
 def replace_layer(db: sqlite3.Connection, name: str) -> None:
+    """Put the staged layer, with its index and metadata, in the place of any of this name."""
     _drop_layer(db, name)
     geometry, staged_srs = db.execute("SELECT column_name, srs_id FROM staged.gpkg_geometry_columns").fetchone() or (
         None,

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from shapely import box
 
 import geomatch
+from geomatch.gui.widgets import Choice
 from tests.gui.test_files import drop
 from tests.support import sql
 
@@ -93,3 +94,16 @@ def test_saving_twice_keeps_what_another_program_saved_under_the_same_name(ui, t
         assert (ui.variables, ui.window.isWindowModified()) == (["CLa_name_2"], False)
         assert sql("towns.gpkg", "SELECT CLa_name, CLa_name_2 FROM towns WHERE fid = 1") == [(11, "1")]
     assert geomatch.history("towns.gpkg").verb.tolist() == ["open", "save_names", "rename", "derive"]
+
+
+def test_saving_a_view_offers_save_as(ui, grid):
+    grid.to_file("a.gpkg")
+    sql("a.gpkg", "CREATE VIEW west AS SELECT * FROM a WHERE CLa = 1")
+    sql("a.gpkg", "UPDATE gpkg_contents SET table_name = 'west'")
+    sql("a.gpkg", "UPDATE gpkg_geometry_columns SET table_name = 'west'")
+    ui.choose(ui.open("a.gpkg").findChild(Choice), "west")
+    ui.press("Open")
+    assert "is a view" in ui.keys("Ctrl+S").text()
+    ui.press("Save As")
+    ui.give_path("b.gpkg")
+    assert (ui.document.layer.path.name, len(geomatch.read("b.gpkg"))) == ("b.gpkg", 18)

@@ -133,7 +133,7 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
 
         for g, gap in enumerate(gaps):
             marks += [ribbon(g, r, size, axes[g].swatches[gap.source[r]] + "66") for r, size in enumerate(gap.size)]
-        for g, (axis, found) in enumerate(zip(axes, labels, strict=True)):
+        for g, axis in enumerate(axes):
             x = margin + g * step
             marks.append(
                 Text(x + (bar - heading) / 2, g % lines * LEADING, heading, LEADING, axis.title, ink.text, bold=True)
