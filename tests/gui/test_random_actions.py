@@ -127,9 +127,10 @@ class Monkey:
             self.ui.window.jobs.cancel()
 
     def history(self):
-        view = self.ui.kind("history").reveal(self.ui.window)
+        self.ui.kind("history").reveal(self.ui.window)
         self.ui.settle()
-        if self.ui.dialog is None and view.isVisible():
+        if self.ui.dialog is None and self.ui.in_front("history"):
+            view = self.ui.view("history")
             view.list.setCurrentRow(self.rng.randrange(view.list.count() + 1))
             view.again.click()
 
