@@ -1,9 +1,12 @@
 """Context, projection and the basemap in the window. Tiles only ever come from a server on the loopback address."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
+from geomatch.errors import GeomatchError
 from geomatch.gui.maps.tile_source import TileSource
 from geomatch.render.maps.tiles import tiling
 from tests.gui.driver import Key
@@ -89,6 +92,19 @@ def test_another_projection_keeps_the_view_and_the_pointer_true(degrees):
     assert degrees.selected == [33]
     degrees.keys("Ctrl+Z")
     assert canvas.sharp and "Equal Area" in canvas.shapes.crs.name
+
+
+def test_after_a_drawing_has_failed_the_next_is_drawn(squares, monkeypatch):
+    canvas = squares.maps[0].canvas
+    with monkeypatch.context() as patch:
+        patch.setattr("geomatch.gui.maps.rasters._draw", Mock(side_effect=GeomatchError("No memory.")))
+        squares.wheel(canvas, QPoint(50, 50), 1)
+        squares.settle()
+    assert squares.dialog.text() == "No memory." and not canvas.sharp
+    squares.press("OK")
+    squares.wheel(canvas, QPoint(50, 50), 1)
+    squares.settle()
+    assert canvas.sharp
 
 
 def test_a_reference_geography_leaves_the_comparison_and_the_colours(degrees):
