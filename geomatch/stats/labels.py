@@ -130,9 +130,11 @@ def _small_numbers(column: pa.Array | pa.ChunkedArray) -> Labels | None:
 
 
 def _without_marks(found: list[Label | None]) -> list[Label | None]:
-    """Among numbers that are stored as text, `NA` or `<Null>` is no cluster."""
+    """`<Null>` or `#N/A` is no cluster. Nor is `NA` among numbers, but among words it may be North America."""
     kept = [None if re.match(PLAIN_MARKS, str(label).strip()) else label for label in found]
-    return kept if all(re.fullmatch(r" *-?[0-9.]+ *", str(label)) for label in kept if label) else found
+    if all(re.fullmatch(r" *-?[0-9.]+ *", str(label)) for label in kept if label):
+        return kept
+    return [label if label == "NA" else other for label, other in zip(found, kept, strict=True)]
 
 
 def _label(value: Any, name: str) -> Label | None:

@@ -64,6 +64,7 @@ def test_missing_value_codes_are_told_from_true_nines(values, codes):
     assert suspected_codes(without_codes(values, codes)) == ()
 
 
-def test_a_programs_word_for_missing_is_no_cluster_among_numbers_in_a_text_field():
+def test_a_programs_word_for_missing_is_no_cluster_in_a_text_field():
     assert encode(pa.array(["1", "<Null>", "2", "NA"])).codes.tolist() == [0, 2, 1, 2]
     assert encode(pa.array(["EU", "NA"])).values == ["EU", "NA"]
+    assert encode(pa.array(["rural", "<Null>", "urban", "#N/A"])).values == ["rural", "urban"]
