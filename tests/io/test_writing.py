@@ -18,7 +18,6 @@ import pytest
 from geomatch import GeomatchError
 from geomatch.io import database, delimited, files, geopackage, transplant
 from geomatch.io.frames import from_frame
-from geomatch.io.read import read_layer
 from geomatch.io.scratch import clear_abandoned, scratch_folder
 from geomatch.progress import Progress
 from tests.support import grid_frame, sql
@@ -170,4 +169,4 @@ def test_a_layer_is_added_where_sqlite_defends_its_index(grid, tmp_path, monkeyp
     monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Defensive))
     geopackage.save(from_frame(grid), path)
     assert gpd.read_file(path, layer="layer", bbox=(1.2, 3.2, 1.8, 3.8)).code.tolist() == [1020]
-    assert len(read_layer(path, "layer")) == 36
+    assert len(gpd.read_file(path, layer="layer")) == 36
