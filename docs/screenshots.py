@@ -34,9 +34,11 @@ def window():
     shoot(ui, "differences")
 
     ui.menu("sample_georgia")
-    ui.make_clusters(["kmeans", "skater"], GEORGIA)
+    ui.make_clusters(["kmeans"], GEORGIA, "sweep")
+    ui.tick(ui.menu("cluster").method, "SKATER")
+    ui.press("Run")
     ui.click(ui.maps[0].title)
-    ui.view("silhouettes")
+    ui.press("Use as Names", ui.view("profiles"))
     shoot(ui, "georgia")
     ui.close()
 

@@ -1,10 +1,11 @@
 """Small widgets. All of them show users' text as plain text."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -99,11 +100,27 @@ def row(*items: QWidget | QLayout | None, margins: Sequence[int] = (0, 0, 0, 0))
     return layout
 
 
+def paint_lines(painter: QPainter, box: QRect, text: str, lines: int) -> None:
+    """Paint text on one line or two, and shorten the last if need be."""
+    metrics, words = painter.fontMetrics(), text.split(" ")
+    parts = [text]
+    if lines > 1:
+        fitting = bisect(
+            range(1, len(words) + 1), box.width(), key=lambda n: metrics.horizontalAdvance(" ".join(words[:n]))
+        )
+        parts = [" ".join(words[:fitting]), " ".join(words[fitting:])] if fitting else parts
+    for i, part in enumerate(parts):
+        line = QRect(box.x(), box.y() + i * box.height() // lines, box.width(), box.height() // lines)
+        shown = metrics.elidedText(part, Qt.TextElideMode.ElideRight, box.width())
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+
+
 class Elided(QLabel):
-    """One line that takes what room there is, with the whole text as its tooltip."""
+    """One line, or two `lines`, that take what room there is, with the whole text as its tooltip."""
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.lines = 1
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
@@ -119,8 +136,7 @@ class Elided(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+            paint_lines(painter, self.rect(), self.text(), self.lines)
 
 
 def _with_texts(options: Iterable[Value]) -> dict[Value, str]:

@@ -196,7 +196,7 @@ class MapGrid(QWidget):
         width, height = (self.width() + 1) // columns - 1, (self.height() + 1) // lines - 1
         for panel in shown:
             panel.enlarger.setChecked(self.alone)
-        top = HEADER if all(panel.title_fits(width) for panel in shown) else HEADER + TITLE
+        top = HEADER + TITLE * max(panel.title_lines(width) for panel in shown)
         room = LegendRoom()
         if self.legends_shown:
             room = legend_room([panel.legend for panel in shown], width, max(height - top, 3), self._aspect())

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 from geomatch.gui.maps.legend import Legend
@@ -53,16 +54,16 @@ class Places:
 
         `aspect` is the layer's width over its height.
         """
-        count = len(self.cells)
+        maps = len(self.cells)
 
         def size(columns: int, lines: int) -> float:
             across, down = width / columns, height / lines - _USUAL_LEGEND
             return min(across / aspect, down) * min(across / _NARROWEST, 1)
 
-        best = max(range(min(count, 2), count + 1), key=lambda columns: size(columns, math.ceil(count / columns)))
-        gains = size(best, math.ceil(count / best)) > _WORTH_MOVING * size(self.columns, self.lines)
+        best = max(range(min(maps, 2), maps + 1), key=lambda columns: size(columns, math.ceil(maps / columns)))
+        gains = size(best, math.ceil(maps / best)) > _WORTH_MOVING * size(self.columns, self.lines)
         if afresh or gains:
-            self.cells = [divmod(i, best) for i in range(count)]
+            self.cells = [divmod(i, best) for i in range(maps)]
 
 
 class LegendRoom(NamedTuple):
@@ -96,4 +97,5 @@ def _spare_room(legends: Sequence[Legend], width: int, height: int, aspect: floa
     if beside >= entry + 28:
         return LegendRoom(width=min(beside, 2 * entry + 28))
     below = min(int(height - width / aspect), max(legend.height_for(width) for legend in legends))
-    return LegendRoom(height=min(max(below, legends[0].height_of_lines(3)), height // 3))
+    lines = next(n for n in count(3) if legends[0].height_of_lines(n + 1) > min(below, height // 3))
+    return LegendRoom(height=min(legends[0].height_of_lines(lines), height // 3))

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import ARROWS, PICKING_KEYS, mode_of, tip
+from geomatch.gui.widgets import ARROWS, PICKING_KEYS, mode_of, paint_lines, tip
 from geomatch.records import ColumnId
 from geomatch.render.ink import mixed
 from geomatch.render.maps.frame import Colouring
@@ -52,7 +52,7 @@ class Legend(QAbstractScrollArea):
         self._line = self.fontMetrics().height() + 3
         self.is_unfolded = self._picking = False
         self._order = self._places = np.arange(0)
-        self._current = 0
+        self._current, self._caption_lines = 0, 1
         self._colours: Sequence[str] = ()
         self._by: Sequence[ColumnId] = ()
         session.selected.connect(self._follow_selection)
@@ -123,7 +123,7 @@ class Legend(QAbstractScrollArea):
         columns = self._columns(full)
         width, (line, column) = (full - 2 * _MARGIN) // columns, divmod(self._slot(int(self._places[i]), full), columns)
         span = columns - column if self.theme and i == len(self.theme.texts) - 1 else 1
-        top = (line + 1) * self._line + 2 - self.verticalScrollBar().value()
+        top = (line + self._caption_lines) * self._line + 2 - self.verticalScrollBar().value()
         return QRect(_MARGIN + column * width, top, min(span * width, max(width, self._last_width)) - 3, self._line - 1)
 
     def _in_view(self) -> list[int]:
@@ -137,6 +137,8 @@ class Legend(QAbstractScrollArea):
     def _lay_out(self) -> None:
         bar = self.verticalScrollBar()
         fits = self.height_for(self.width()) <= self.height()
+        is_cut = self.theme and self.fontMetrics().horizontalAdvance(self.theme.caption) > self.width() - 2 * _MARGIN
+        self._caption_lines = 2 if is_cut and self.height_for(self.width()) + self._line <= self.height() else 1
         bar.setRange(0, 0 if fits else self.height_for(self.viewport().width()) - self.height())
         bar.setPageStep(self.height())
         bar.setSingleStep(self._line)
@@ -169,7 +171,8 @@ class Legend(QAbstractScrollArea):
                 painter.drawText(self._link_rect(), _TEXT, link)
                 top.setRight(self._link_rect().left() - 6)
             painter.setPen(muted)
-            painter.drawText(top, _TEXT, metrics.elidedText(theme.caption, Qt.TextElideMode.ElideRight, top.width()))
+            top.setHeight(self._caption_lines * self._line)
+            paint_lines(painter, top, theme.caption, self._caption_lines)
             for i in self._in_view():
                 rect, selected = self.entry_rect(i), self._tally.totals[i]
                 if self.hasFocus() and i == self._order[self._current]:

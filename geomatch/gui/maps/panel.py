@@ -23,7 +23,7 @@ from geomatch.workspace.maps.base import Map, PlainMap, as_map, theme
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.maps.disagreement import DisagreementMap
 
-HEADER, TITLE, _BUTTON = 34, 20, 24
+HEADER, TITLE, _BUTTON = 34, 17, 24
 
 
 class MapPanel(QWidget):
@@ -142,9 +142,12 @@ class MapPanel(QWidget):
         if message_of(error) is None:
             raise error
 
-    def title_fits(self, width: int) -> bool:
-        """Beside the chooser. If one does not, all titles get a line of their own."""
-        return self._minor or self.title.sizeHint().width() <= self._beside_chooser(width).width()
+    def title_lines(self, width: int) -> int:
+        """How many lines its title needs under the chooser: none if it fits beside it, and at most two."""
+        needed = self.title.sizeHint().width()
+        if self._minor or needed <= self._beside_chooser(width).width():
+            return 0
+        return 1 if needed <= width - 12 else 2
 
     def _beside_chooser(self, width: int) -> QRect:
         left = self.chooser.sizeHint().width() + 14
@@ -158,7 +161,8 @@ class MapPanel(QWidget):
         self.folder.setVisible(is_roomy)
         self.enlarger.setVisible(is_roomy)
         self._header.setGeometry(0, 2, rect.width(), HEADER - 2)
-        below = QRect(8, HEADER - 2, rect.width() - 12, TITLE)
+        below = QRect(8, HEADER - 2, rect.width() - 12, top - HEADER)
+        self.title.lines = max((top - HEADER) // TITLE, 1)
         self.title.setGeometry(below if top > HEADER else self._beside_chooser(rect.width()))
         self.title.setVisible(not self._minor or self.title.sizeHint().width() <= self.title.width())
         self.canvas.setGeometry(0, top, width, height)
