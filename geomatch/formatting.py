@@ -14,6 +14,7 @@ def number(value: float) -> str:
 
 
 def decimals(value: float, places: int = 3) -> str:
+    """A number with so many decimal places, or a dash where it is undefined."""
     return UNDEFINED if math.isnan(value) else f"{value:z.{places}f}"
 
 

@@ -50,6 +50,7 @@ SILENT = Progress()
 
 
 def thread_count() -> int:
+    """How many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -76,6 +77,7 @@ def both(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
 
 
 def chunks(n: int, size: int) -> list[slice]:
+    """Slices of at most `size` that cover `n` items."""
     return [slice(start, min(start + size, n)) for start in range(0, n, size)]
 
 

@@ -11,6 +11,7 @@ from geomatch.errors import for_shell
 
 
 def note(text: str) -> None:
+    """Print a note on standard error."""
     print(for_shell(text), file=sys.stderr)
 
 
@@ -38,6 +39,7 @@ def working() -> Iterator[dict[str, Any]]:
 
 
 def print_json(value: Any) -> None:
+    """Print strict JSON, with null for numbers that are not finite."""
     print(json.dumps(_plain(value), allow_nan=False))
 
 

@@ -28,6 +28,7 @@ def routed(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str] | None = None, whole_process: bool = False) -> None:
+    """Run a command, or open the window. `arguments` default to the process's own."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console that lacks a character must not lose the result

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print rows under a header, with the first column to the left and the others to the right."""
     cells = [[_printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for first, *rest in cells:
@@ -31,6 +32,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_comparison(found: Comparison) -> None:
+    """Print each index as a square table, with its extremes."""
     rows = range(len(found.names))
     for index in found.matrices:
         print(f"{found.title(index)}. {found.reading(index)}")
@@ -62,6 +64,7 @@ def _print_chance(found: Comparison, index: str) -> None:
 
 
 def print_match(found: MatchResult) -> None:
+    """Print how much of the origin's clusters each of the target's holds."""
     counts = found.counts
     print(f"{found.origin} cluster {', '.join(map(str, found.clusters))} in {found.target}{weighted(found.weight_by)}")
     rows = [*zip(found.labels, counts.by_target, strict=True)]
@@ -74,6 +77,7 @@ def print_match(found: MatchResult) -> None:
 
 
 def print_runs(entry: Entry) -> None:
+    """Print the summary of each run of a cluster step, and any components."""
     from geomatch.steps.cluster import Cluster
     from geomatch.steps.runs import Runs
 
@@ -94,6 +98,7 @@ def print_runs(entry: Entry) -> None:
 
 
 def print_history(history: Sequence[Entry]) -> None:
+    """Print each step, with its settings beneath it."""
     from geomatch.steps import catalogue
 
     for i, (entry, can) in enumerate(zip(history, catalogue.replayable(history), strict=True), 1):
@@ -108,6 +113,7 @@ def _printable(cell: object) -> str:
 
 
 def print_validation(found: Validation) -> None:
+    """Print a clustering's overall measures, and then those of its clusters."""
     keys = overall_keys([found])
     print(_printable(f"{found.name} is judged on {found.basis}."))
     print_table(
@@ -138,6 +144,7 @@ def print_tradeoff(found: Tradeoff) -> None:
 
 
 def print_sweep(found: Curves) -> None:
+    """Print the indices by k, and the k that each prefers."""
     for s, series in enumerate(found.series):
         print(", ".join(filter(None, [found.method.title, series.title])) + " (↑ higher is better, ↓ lower is better)")
         keys = (*found.keys, "noise") if "robustness" in found.keys else found.keys

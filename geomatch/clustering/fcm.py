@@ -185,7 +185,7 @@ def _stretched(here: Step, history: History) -> np.ndarray:
     """L-BFGS (Nocedal 1980), with its two loops as triangular systems. Without a history it is Bezdek's step."""
     if not history:
         return here.move
-    past = np.array(history).reshape(len(history), 2, -1)
+    past: np.ndarray = np.array(history).reshape(len(history), 2, -1)
     moves, changes = past[:, 0], past[:, 1]
     curvature, downhill = np.triu(moves @ changes.T), -here.slope.ravel()
     shares = solve_triangular(curvature, moves @ downhill, check_finite=False)

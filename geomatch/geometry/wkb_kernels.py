@@ -9,6 +9,7 @@ POINT, LINE, POLYGON = 0, 1, 2
 
 
 def word(data: np.ndarray, at: int) -> Any:
+    """The little-endian 32-bit integer at a position in the bytes."""
     low, high = np.int64(data[at]) | np.int64(data[at + 1]) << 8, np.int64(data[at + 2]) | np.int64(data[at + 3]) << 8
     return low | high << 16
 

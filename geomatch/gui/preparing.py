@@ -20,7 +20,7 @@ def prepare_loops() -> None:
 
 
 def _start() -> None:
-    command, nowhere = [sys.executable, "-P", "-m", "geomatch.api.rehearsal"], subprocess.DEVNULL
+    command, nowhere = [sys.executable, "-P", "-m", "geomatch.rehearsal"], subprocess.DEVNULL
     atexit.register(_end, subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
 
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from geomatch.errors import GeomatchError
 from geomatch.gui.jobs import Job, Jobs, Latest, Result, Work
-from geomatch.gui.maps.tile_source import TileSource
+from geomatch.gui.tile_source import TileSource
 from geomatch.progress import Progress
 from geomatch.records import ColumnId
 from geomatch.render.ink import Ink

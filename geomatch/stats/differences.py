@@ -21,6 +21,7 @@ class MatchCounts:
 
 
 def ticked_rows(origin: Labels, codes: Sequence[int]) -> np.ndarray:
+    """The mask of the rows whose label has one of these codes."""
     ticked = np.zeros(origin.k + 1, bool)
     ticked[list(codes)] = True
     return np.asarray(ticked[origin.codes])
@@ -32,6 +33,7 @@ def match_codes(ticked: np.ndarray, target: Labels) -> np.ndarray:
 
 
 def match_counts(ticked: np.ndarray, target: Labels, weights: np.ndarray | None = None) -> MatchCounts:
+    """How many of the ticked rows, or how much of their weight, each of the target's clusters holds."""
     sums = np.bincount(match_codes(ticked, target), weights, target.k + 2)
     return MatchCounts(sums[:-2], sums[-2].item(), sums[-1].item())
 

@@ -78,14 +78,17 @@ def natural_key(text: str) -> tuple[Any, ...]:
 
 
 def is_text(kind: pa.DataType) -> bool:
+    """Whether an Arrow type holds text."""
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
 
 
 def is_number(kind: pa.DataType) -> bool:
+    """Whether an Arrow type holds numbers."""
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
 
 
 def can_label(kind: pa.DataType) -> bool:
+    """Whether values of an Arrow type can be cluster labels."""
     return is_text(kind) or is_number(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind)
 
 

@@ -13,6 +13,7 @@ class Best(NamedTuple):
 
 
 def best(values: np.ndarray, better: int) -> Best | None:
+    """The position of the highest value or, where `better` is -1, the lowest. None for a flat curve."""
     known = np.flatnonzero(np.isfinite(values))
     if len(known) < 2 or not np.ptp(values[known]):
         return None

@@ -27,6 +27,7 @@ TESTS = (*COMPARISONS, "contains", "is null", "is not null")
 
 
 def cell_text(value: object) -> str:
+    """A value as the table shows it."""
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < 1e16 else f"{value:.10g}"
     if isinstance(value, bytes):

@@ -76,6 +76,7 @@ _COUNTS = ("k", "n", "size", "parts", "diameter")
 
 
 def shown(key: str, value: float) -> str:
+    """A value of the measure `key`, as text."""
     return number(value) if key in (*_COUNTS, "xb", "fhv", "pbm") else decimals(value)
 
 
@@ -140,6 +141,7 @@ class Validation:
 
 
 def overall_keys(results: Sequence[Validation]) -> list[str]:
+    """The measures that any of these results has, in their usual order."""
     return [key for key in MEASURES if any(key in result.scores.overall for result in results)]
 
 

@@ -11,10 +11,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit, QMessageBox, QToolTip
 from shiboken6 import isValid
 
+from geomatch.gui import tile_source
 from geomatch.gui.commands.opening import open_path
 from geomatch.gui.launch import application
 from geomatch.gui.main_window import MainWindow
-from geomatch.gui.maps import tile_source
 
 Key, LEFT, MIDDLE = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 PLAIN, SHIFT, CTRL = (

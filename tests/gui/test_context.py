@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from geomatch.errors import GeomatchError
-from geomatch.gui.maps.tile_source import TileSource
+from geomatch.gui.tile_source import TileSource
 from geomatch.render.maps.tiles import tiling
 from tests.gui.driver import Key
 from tests.gui.tile_server import TileServer

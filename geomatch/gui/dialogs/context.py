@@ -6,12 +6,11 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError
-from geomatch.gui import settings
+from geomatch.gui import settings, tile_source
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.steps import StepDialog
-from geomatch.gui.maps import tile_source
-from geomatch.gui.maps.tile_source import TileSource
 from geomatch.gui.session import Session
+from geomatch.gui.tile_source import TileSource
 from geomatch.gui.widgets import Choice, TickList
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading

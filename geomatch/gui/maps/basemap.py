@@ -16,10 +16,10 @@ from PySide6.QtNetwork import (
     QNetworkRequest,
 )
 
+from geomatch.gui import tile_source
 from geomatch.gui.jobs import Jobs
-from geomatch.gui.maps import tile_source
 from geomatch.gui.maps.sheets import Sheet
-from geomatch.gui.maps.tile_source import TileSource
+from geomatch.gui.tile_source import TileSource
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.tiles import Tile, Tiling, backdrop, decoded, tiling

@@ -6,7 +6,7 @@ from tests.support import ROOT
 
 UNREADY = """
 import gc, importlib, json, pathlib, geomatch
-from geomatch.api.rehearsal import rehearse
+from geomatch.rehearsal import rehearse
 from geomatch.jit import Loop
 
 Loop.trials = False

@@ -1,4 +1,4 @@
-"""Compile every loop into numba's cache, by using each feature once: python -m geomatch.api.rehearsal
+"""Compile every loop into numba's cache, by using each feature once: python -m geomatch.rehearsal
 
 The window starts this in the background, so that no feature has to wait later. An installer can run it too.
 """
