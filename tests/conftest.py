@@ -1,6 +1,7 @@
 import os
 import secrets
 
+import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -9,6 +10,8 @@ from tests import support
 
 Loop.trials = False  # or small tests would never reach the compiled loops
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # there, Qt without a screen finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.join(matplotlib.get_data_path(), "fonts", "ttf"))
 settings.register_profile(
     "quick", max_examples=40, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -11,4 +11,4 @@ fi
 printf '%s\r\n' Lib DLLs 'Lib\site-packages' "$(winepath -w "$root")" > "$python/python${python_version/./}._pth"
 cd "$root"
 # Without a terminal, Wine gives Python no usable standard streams unless they are pipes.
-true | wine "$python/python.exe" -m pytest -p windows.under_wine "${@:--n2}" 2>&1 | cat
+true | wine "$python/python.exe" -m pytest "${@:--n2}" 2>&1 | cat

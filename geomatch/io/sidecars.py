@@ -4,6 +4,7 @@ import os
 import shutil
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
@@ -28,8 +29,8 @@ def _comparable(name: str) -> str:
 
 def link(source: Path, target: Path) -> Path:
     """Make `target` stand for `source`, and return it."""
-    try:
+    with suppress(OSError):
         target.symlink_to(source, source.is_dir())
-    except OSError:  # Windows lets few users make links
+    if not target.exists():  # Windows lets few users make links
         (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
     return target

@@ -23,7 +23,7 @@ def drop(ui, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(Path(path).absolute()) for path in paths])
     arguments = Qt.DropAction.CopyAction, data, LEFT, PLAIN
-    ui.app.sendEvent(ui.window, QDragEnterEvent(QPointF(ui.window.rect().center()), *arguments))
+    ui.app.sendEvent(ui.window, QDragEnterEvent(ui.window.rect().center(), *arguments))
     ui.app.sendEvent(ui.window, QDropEvent(QPointF(ui.window.rect().center()), *arguments))
     ui.settle()
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QDateTime, QIODevice, QObject, QTimer, Signal
@@ -23,6 +22,7 @@ from geomatch.gui.tile_source import TileSource
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.tiles import Tile, Tiling, backdrop, decoded, tiling
+from geomatch.version import VERSION
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -62,7 +62,7 @@ class Basemap(QObject):
         cache.setMaximumCacheSize(_DISK_BYTES)
         self._network.setCache(cache)
         self._network.setTransferTimeout(_PATIENCE_MS)
-        self._agent = f"geomatch/{version('geomatch')} (desktop GIS)"
+        self._agent = f"geomatch/{VERSION} (desktop GIS)"
         self._crs: CRS | None = None
         self._cameras: set[Camera] = set()
         self._drawn = _Drawn({}, {}, {}, [])
