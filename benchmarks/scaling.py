@@ -4,6 +4,7 @@ python -m benchmarks.scaling window|cli|python [LAYER ...]
 """
 
 import gc
+import statistics
 import sys
 import time
 
@@ -11,7 +12,7 @@ from PySide6.QtCore import Qt, QTimer
 
 import geomatch
 from benchmarks.common import SCRATCH, duration, layer_file, process, timed
-from benchmarks.window import brush_step, sharp_frame, size_maps
+from benchmarks.window import brush_steps, sharp_frame, size_maps
 from geomatch.gui.widgets import TickList
 from tests.gui.driver import Driver
 
@@ -146,7 +147,7 @@ def window(path):
         watch.timer.stop()
         if name == "open":
             size_maps(ui)
-            yield "brush step", duration(brush_step(ui))
+            yield "brush step", duration(statistics.median(brush_steps(ui)))
             yield "sharp frame", duration(sharp_frame(ui))
     waits = []
     for start in [
