@@ -25,12 +25,12 @@ from geomatch.records import fields_of
 from geomatch.render.qgis_styles import qgis_styles
 from geomatch.steps import stored
 from geomatch.steps.apply import apply
+from geomatch.steps.keep_rows import KeepRows
 from geomatch.steps.merging import merged
 from geomatch.steps.rename import Rename
 from geomatch.workspace import edits
 from geomatch.workspace.document import Document
-from geomatch.workspace.packed import Links, Rows
-from geomatch.workspace.state import State, Weights
+from geomatch.workspace.packed import Rows
 
 Output = str | PathLike[str]
 
@@ -189,21 +189,8 @@ def as_saved(document: Document, rows: np.ndarray | None = None) -> Layer:
     """The document, or the `rows` under a mask, as a layer with its variables and its workspace."""
     layer, state = replace(document.layer, table=document.table()), document.state
     if rows is not None:
-        layer, state = layer.rows(rows), _of_rows(state, rows)
+        layer, state = layer.rows(rows), apply(document, KeepRows(Rows.of(rows))).state
     return replace(layer, metadata=_other_metadata(document) | {WORKSPACE_KEY: stored.to_json(state, layer)})
-
-
-def _of_rows(state: State, rows: np.ndarray) -> State:
-    """The state of a file that holds only these rows."""
-    if state.weights and state.weights.links:
-        links = Links.of(state.weights.links.graph.subset(np.flatnonzero(rows)))
-        state = replace(state, weights=Weights(state.weights.name, links))
-    if state.subset:
-        inside = state.subset.rows.mask[rows]
-        state = replace(
-            state, subset=replace(state.subset, rows=Rows.of(inside)) if 0 < inside.sum() < len(inside) else None
-        )
-    return state
 
 
 def _other_metadata(document: Document) -> dict[str, str]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
+from pathlib import Path
 from typing import TypeAlias, TypedDict, TypeGuard, Unpack
 
 import numpy as np
@@ -68,7 +69,7 @@ class Source:
     def do(self, step: Step, progress: Progress | None = None) -> Entry:
         """Apply a step, pass on its notes, and return its entry in the history."""
         layer, self.document = self.document.layer, apply(self.document, step, progress or self.progress)
-        if self.document.layer.geometry is not layer.geometry:  # other rows, such as an overlay's pieces
+        if self.document.layer is not layer:  # other rows, such as an overlay's pieces
             self.index, self.afterwards = pd.RangeIndex(len(self.document)), None
         entry = self.document.state.history[-1]
         for note in entry.notes:
@@ -227,6 +228,8 @@ def _opened(data: Data | None, geometry: bool, original: bool, options: Options)
     if data is None:
         document = _sample(str(sample))
         return Source(document, pd.RangeIndex(len(document)), notify, progress)
+    if original and reading.points and _is_saved_with_shapes(data, reading, progress):
+        reading = replace(reading, points=None)
     layer = as_layer(data, reading, geometry, progress)
     document, notes = opened(layer, reading, original)
     if not geometry and document.state.weight_by and layer.geometry is None:
@@ -234,6 +237,12 @@ def _opened(data: Data | None, geometry: bool, original: bool, options: Options)
     for note in notes:
         notify(note)
     return Source(document, frames.index_of(layer), notify, progress)
+
+
+def _is_saved_with_shapes(data: object, reading: Reading, progress: Progress) -> bool:
+    """A script that makes points from a table may be given the saved document, which has them already."""
+    is_geopackage = isinstance(data, str | PathLike) and Path(data).suffix.lower() == ".gpkg"
+    return is_geopackage and as_layer(data, replace(reading, points=None), True, progress).geometry is not None
 
 
 def reading_of(options: Mapping[str, object]) -> Reading:
@@ -282,7 +291,7 @@ def _sample(name: str) -> Document:
     if name == "ceara":
         skater, kmeans = document.find_all(["CLskat", "CLkm"])
         document = document.having(maps=(ClusterMap(skater), ClusterMap(kmeans)), reference=skater)
-        document = apply(document, UseWeights.of(folder / "ceara_queen.gal"))
+        document = apply(document, UseWeights(sample="ceara"))
     return document
 
 

@@ -44,7 +44,7 @@ class Clustering:
     """`numbers` run from 1 by falling size, with 0 for a row that was left out. Such a row's memberships are NaN.
 
     With principal `components`, `fit` is on those, and `original_fit` on the scaled variables. `fuzzifier` and
-    `collapsed` are those of the `Solution`.
+    `collapsed` are those of the `Solution`. `noise` is the mask of any rows that took part and joined no cluster.
     """
 
     numbers: np.ndarray
@@ -55,6 +55,7 @@ class Clustering:
     original_fit: Fit | None = None
     fuzzifier: float | None = None
     collapsed: bool = False
+    noise: np.ndarray | None = None
 
 
 def run(
@@ -176,7 +177,10 @@ def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, note
     clustered, notes = solution.codes >= 0, [*notes, *solution.notes]
     if np.count_nonzero(clustered) < 2:
         raise GeomatchError("No cluster was found: all rows are noise. Allow smaller or sparser clusters.")
+    noise = None
     if not clustered.all():
+        noise = np.zeros(n, bool)
+        noise[rows[~clustered]] = True
         notes.append(f"{counted(np.count_nonzero(~clustered), 'row')} of noise got no label.")
     numbers, u = np.zeros(n, np.int32), None
     numbers[rows[clustered]] = by_falling_size(solution.codes[clustered])
@@ -191,5 +195,5 @@ def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, note
     original = fit(points.scaled[clustered], codes, k) if points.components else None
     found = fit(points.x[clustered], codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
     return Clustering(
-        numbers, u, found, tuple(notes), points.components, original, solution.fuzzifier, solution.collapsed
+        numbers, u, found, tuple(notes), points.components, original, solution.fuzzifier, solution.collapsed, noise
     )

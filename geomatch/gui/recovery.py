@@ -132,7 +132,7 @@ class Recovery(QObject):
 
         def show(document: Document) -> None:
             self._window.adopt(Workspace(document, saved=False))
-            self._window.notice.say("Your work has been recovered. It is not saved yet.")
+            self._window.notice.say("Your unsaved work has been recovered.")
             self._writing = self._thread.submit(take_over, document)
 
         self._window.opening.run(read, lambda document: when_safe(self._window, partial(show, document)))

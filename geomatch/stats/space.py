@@ -1,7 +1,7 @@
 """The space in which rows are clustered: scaled variables, or their principal components."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,11 @@ class Points:
     def x(self) -> np.ndarray:
         """What distances are measured on."""
         return self.scaled if self.components is None else self.components.scores
+
+    def of(self, rows: np.ndarray) -> "Points":
+        """Some of the points, which stay where they are."""
+        components = self.components and replace(self.components, scores=self.components.scores[rows])
+        return Points(self.scaled[rows], components)
 
 
 @dataclass(frozen=True, eq=False)

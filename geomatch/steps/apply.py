@@ -47,7 +47,7 @@ def prepare(document: Document, step: Step, progress: Progress = SILENT) -> Prep
     if subset is None or step.sees_all_rows:
         return Prepared(step, step.run(document.whole, progress), inputs)
     made = step.run(document.narrowed(), progress)
-    columns = {column: replace(new, values=new.values.spread(subset.rows)) for column, new in made.columns.items()}
+    columns = {column: new.spread(subset.rows) for column, new in made.columns.items()}
     return Prepared(step, replace(made, columns=columns), inputs)
 
 

@@ -13,15 +13,16 @@ from geomatch.clustering.methods.estimator import Estimator
 from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.registry import PARAMETERS, method_named
 from geomatch.clustering.run import Clustering, Ground, run
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, listed
 from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, Plain, columns_in, record_from_plain, record_to_plain
+from geomatch.records import ColumnId, NameOf, Plain, columns_in, fields_of, record_from_plain, record_to_plain
 from geomatch.steps.base import Made, Step
 from geomatch.steps.runs import Runs, summary
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Memberships, Summed
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.packed import Rows
 from geomatch.workspace.recipe import Recipe, Scaling
 from geomatch.workspace.scoring import space_of
 from geomatch.workspace.sums import amounts_of, holding_graph
@@ -75,6 +76,11 @@ class MethodStep(Step):
         own = {key: value for key, value in keywords.items() if key not in PARAMETERS and value is not None}
         parameters = {key: value for key, value in keywords.items() if key in PARAMETERS}
         method = method_of(document, own.pop("method", "kmeans"), parameters)
+        if isinstance(share := own.get("components"), float):  # as scikit-learn takes it
+            own["components"] = f"{100 * share:g}%" if share < 1 else f"{share:g}"
+        if unknown := own.keys() - {"kind", *(field.name for field in fields_of(cls))}:
+            known = [*(field.name for field in fields_of(cls)), *method.parameters()]
+            raise GeomatchError(f"There is no setting “{min(unknown)}”. Choose from {listed(known, 30)}.")
         variables, k = own.pop("variables", ()), parse_ks(own.pop("k", None))
         columns = tuple(document.find_all(variables if isinstance(variables, Iterable) else [variables]))
         return record_from_plain(
@@ -171,6 +177,8 @@ def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[Colu
     indicator = Column(
         name, values, "clustering", recipe=step.recipe if step.variables else None, memberships=memberships
     )
+    if clustering.noise is not None:
+        indicator = replace(indicator, noise=Rows.of(clustering.noise))
     if (constraints := step.constraints) != Constraints():
         summed = Summed(constraints.balance[0].column) if constraints.balance else None
         indicator = replace(indicator, constraints=constraints, summed=summed)

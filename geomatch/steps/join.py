@@ -53,6 +53,11 @@ class Join(ReadsFile):
     def title(self, name_of: NameOf) -> str:
         return f"Join {self.table.name}"
 
+    @property
+    def replayable(self) -> bool:
+        """No file can stand in for a Series that was aligned on the index."""
+        return bool(self.on or self.by_row_order or self.by_location)
+
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
         if isinstance(on := keywords.get("on"), Mapping):

@@ -104,4 +104,5 @@ def _redrawn(document: Document, indicator: ColumnId, labels: Labels, name: str 
     bounded = old.constraints.columns if old.constraints else []
     new, summed = ColumnId(), old.summed or Summed(next(iter(bounded), None))
     copy = Column(name, values, "clustering", old.style, old.recipe, order=old.order, constraints=old.constraints)
-    return Made({new: replace(copy, original=old.original or indicator, summed=summed)}, (new,), (ClusterMap(new),))
+    copy = replace(copy, original=old.original or indicator, summed=summed, noise=old.noise)
+    return Made({new: copy}, (new,), (ClusterMap(new),))

@@ -89,6 +89,7 @@ class Renumber(Step):
         if old.memberships:
             notes.append(f"The memberships stay with {old.name}.")
         column = Column(name, Values(values), "clustering", style, old.recipe)
+        column = replace(column, constraints=old.constraints, summed=old.summed, noise=old.noise)
         return Made({new: column}, (new,), notes=tuple(notes), edit=lambda document: self._in_place(document, new))
 
     def _in_place(self, document: Document, new: ColumnId) -> Document:

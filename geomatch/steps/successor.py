@@ -25,13 +25,13 @@ def succeeded_by(name: str, geometry: pa.ChunkedArray, state: State) -> Callable
         layer = Layer(
             name, table, geometry, document.layer.crs, reading=Reading(decimal=document.layer.reading.decimal)
         )
-        kept = replace(state, history=_knowing_its_file(document), palette=document.state.palette)
+        kept = replace(state, history=knowing_its_file(document), palette=document.state.palette)
         return Document(layer, kept, Memos(len(layer)))
 
     return edit
 
 
-def _knowing_its_file(document: Document) -> tuple[Entry, ...]:
+def knowing_its_file(document: Document) -> tuple[Entry, ...]:
     """The history, whose opening leads to the layer's file, so that it stays an input that is never written over."""
     history, layer = document.state.history, document.layer
     if layer.path is None:

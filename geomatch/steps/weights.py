@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError
+from geomatch.folders import bundled
 from geomatch.geometry.graph import Graph
 from geomatch.io.weights_files import read_links
 from geomatch.io.weights_keys import on_rows
@@ -24,7 +25,7 @@ class UseWeights(Step):
     """Take neighbours by a `rule`, which is `queen`, `rook` or `knn:6`, or from a GAL, GWT or KWT `file`.
 
     `file` may also be libpysal's W or Graph, or what `neighbours` returns. `key` names the column that holds its ids,
-    or is `rows-from-0` or `rows-from-1`.
+    or is `rows-from-0` or `rows-from-1`. `sample="ceara"` takes the file that comes with that sample.
     """
 
     kind = "use_weights"
@@ -33,6 +34,7 @@ class UseWeights(Step):
     rule: str | None = None
     file: Attachment | None = None
     key: str | None = None
+    sample: Literal["ceara"] | None = None
 
     @classmethod
     def of(cls, weights: object, key: str | None = None) -> Self:
@@ -43,14 +45,18 @@ class UseWeights(Step):
         rule = "knn:6" if rule == "knn" else rule
         return cls(rule, key=key) if is_rule(rule) else cls(file=Attachment.of(weights), key=key)
 
+    @property
+    def _file(self) -> Attachment | None:
+        return Attachment.of(bundled("data") / self.sample / f"{self.sample}_queen.gal") if self.sample else self.file
+
     def title(self, name_of: NameOf) -> str:
-        return f"Use the weights {self.file.name if self.file else self.rule}"
+        return f"Use the weights {self._file.name if self._file else self.rule}"
 
     def run(self, document: Document, progress: Progress) -> Made:
         note = None
-        if self.file is not None:
-            graph, note = self._graph(self.file.given(), document, progress)
-            weights = Weights(self.file.name, Links.of(graph))
+        if file := self._file:
+            graph, note = self._graph(file.given(), document, progress)
+            weights = Weights(file.name, Links.of(graph))
         elif self.key is not None:
             raise GeomatchError(f"Only a weights file has a key, and {self.rule} is a rule.")
         else:

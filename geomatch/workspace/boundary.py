@@ -43,8 +43,8 @@ def boundary_scores(
         if distances is not None:
             x = distances[np.ix_(rows, rows)]
         else:
-            assert space is not None
-            x = space.points(rows).x
+            assert recipe is not None
+            x = scoring.points_of(document, indicator, recipe, rows).x
         values = np.full(len(rows), np.nan)
         values[scored] = silhouettes(x, codes, scored, distances is not None, progress.part(0.1, 1), graph)
         found.overall["boundary_sil"] = float(values[scored].mean())

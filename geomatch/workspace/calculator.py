@@ -34,6 +34,16 @@ def _over_known(operation: Operation) -> Operation:
     return apply
 
 
+def _one_for_all(operation: Operation) -> Operation:
+    """One number from the rows that have a value. Every row gets it, so that it can fill the gaps."""
+
+    def apply(values: np.ndarray) -> np.ndarray:
+        known = values[~np.isnan(values)]
+        return np.full(len(values), operation(known) if len(known) else np.nan)
+
+    return apply
+
+
 def _ranks(values: np.ndarray) -> np.ndarray:
     _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray((np.cumsum(counts) - (counts - 1) / 2)[inverse])
@@ -70,8 +80,8 @@ FUNCTIONS = {
     "floor": Function(1, "The whole number at or below", np.floor),
     "rank": Function(1, "The rank from 1, lowest first; ties share their mean rank", _over_known(_ranks)),
     "z": Function(1, "The z-score", _over_known(_z_scores)),
-    "mean": Function(1, "The mean of all rows", _over_known(np.mean)),
-    "sum": Function(1, "The sum of all rows", _over_known(np.sum)),
+    "mean": Function(1, "The mean of all rows", _one_for_all(np.mean)),
+    "sum": Function(1, "The sum of all rows", _one_for_all(np.sum)),
     "min": Function(2, "The lower of two values", np.minimum),
     "max": Function(2, "The higher of two values", np.maximum),
     "isnull": Function(1, "1 where the value is missing, and else 0", lambda x: np.isnan(x).astype(float)),
@@ -168,7 +178,9 @@ class Calculator:
             case ast.Name(id=name):
                 return self._applied(np.positive, self._document.numbers(self._columns[name]))
             case ast.Constant(value=int() | float() as value):
-                return self._applied(np.positive, np.full(len(self._document), float(min(value, 10**308))))
+                return self._applied(
+                    np.positive, np.full(len(self._document), float(value if value < 2**1023 else np.inf))
+                )
             case ast.UnaryOp(op=ast.Not()):
                 return _negated(self.numbers(node.operand))
             case ast.UnaryOp():

@@ -1,7 +1,7 @@
 """A column, with all that the document knows of it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from geomatch.clustering.bounds import Constraints
@@ -9,6 +9,7 @@ from geomatch.errors import GeomatchError, NeedsChoice, counted, listed
 from geomatch.records import ColumnId
 from geomatch.stats.labels import Label, Labels
 from geomatch.stats.missing import code_text
+from geomatch.workspace.packed import Rows
 from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.values import Values
 
@@ -66,6 +67,7 @@ class Column:
     On an overlay, a column that was copied from a layer's polygons has `piece_of`: the column that numbers them.
     A `note`, such as `estimate`, goes with its name where it is a weight.
     `constraints` were asked of its regions, `summed` is shown in its legend, and it was redrawn from `original`.
+    Its `noise` are the rows that took part in its run, and so in the scaling of its variables, and got no label.
     """
 
     name: str
@@ -83,6 +85,16 @@ class Column:
     constraints: Constraints | None = None
     summed: Summed | None = None
     original: ColumnId | None = None
+    noise: Rows | None = None
+
+    def within(self, rows: Rows) -> "Column":
+        """The column in a layer of only these rows."""
+        noise = self.noise.within(rows) if self.noise and self.noise.n == rows.n else None
+        return replace(self, values=self.values.within(rows), noise=noise)
+
+    def spread(self, rows: Rows) -> "Column":
+        """The reverse of `within`, with null in the other rows."""
+        return replace(self, values=self.values.spread(rows), noise=self.noise and self.noise.spread(rows))
 
     def labels(self) -> Labels:
         """For statistics: a label marked as not clustered counts as none."""

@@ -224,7 +224,7 @@ class Document:
         if weights and (links := weights.links):
             kept = memos.results.get(links, lambda: Links.of(links.graph.subset(np.flatnonzero(rows.mask))))
             weights = Weights(weights.name, kept)
-        columns = {column: replace(about, values=about.values.within(rows)) for column, about in self.columns.items()}
+        columns = {column: about.within(rows) for column, about in self.columns.items()}
         return Document(layer, replace(self.state, columns=columns, weights=weights, subset=None), memos, self)
 
     def spread(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 )
 # As people who know SQL, R, pandas or a spreadsheet write them. Python's own & and | would bind before a comparison.
 _SIGNS = {"=": "==", "<>": "!=", "^": "**", "&": " and ", "&&": " and ", "|": " or ", "||": " or ", "!": " not "}
-_SIGNS |= {"\n": " ", "−": "-", "≤": "<=", "≥": ">=", "≠": "!="}
+_SIGNS |= {"~": " not ", "\n": " ", "−": "-", "≤": "<=", "≥": ">=", "≠": "!="}
 _WORDS = ("and", "or", "not", "in")
 
 

@@ -79,6 +79,16 @@ class Rows(_Packed):
     def count(self) -> int:
         return int(np.count_nonzero(self.mask))
 
+    def within(self, kept: "Rows") -> "Rows":
+        """These rows in a layer of only those that are `kept`."""
+        return Rows.of(self.mask[kept.mask])
+
+    def spread(self, kept: "Rows") -> "Rows":
+        """The reverse of `within`."""
+        mask = np.zeros(kept.n, bool)
+        mask[kept.mask] = self.mask
+        return Rows.of(mask)
+
     def among(self, n: int) -> np.ndarray:
         """The mask, for a layer of `n` rows."""
         if n != self.n:

@@ -11,7 +11,7 @@ from geomatch.records import ColumnId
 from geomatch.stats.fit import complete_rows, fit
 from geomatch.stats.labels import Label
 from geomatch.stats.partition import Partition, checked_memberships
-from geomatch.stats.space import Space
+from geomatch.stats.space import Points, Space
 from geomatch.stats.validity import Scores, score_centres, score_silhouettes
 from geomatch.workspace.document import Document
 from geomatch.workspace.recipe import Recipe
@@ -22,6 +22,15 @@ def space_of(document: Document, recipe: Recipe) -> Space:
     """The numbers that a recipe stands for."""
     variables = {document.name(variable): document.numbers(variable) for variable in recipe.variables}
     return Space(variables, recipe.standardize, recipe.components, recipe.whiten)
+
+
+def points_of(document: Document, indicator: ColumnId, recipe: Recipe, rows: np.ndarray) -> Points:
+    """Where these rising `rows` of a clustering lie. On its own recipe, its noise is scaled too, as in its run."""
+    about, space = document.column(indicator), space_of(document, recipe)
+    if not (about.noise and about.noise.n == len(document) and about.recipe and about.recipe.space == recipe.space):
+        return space.points(rows)
+    among = np.union1d(rows, np.flatnonzero(about.noise.mask & complete_rows(space.variables)))
+    return space.points(among).of(np.searchsorted(among, rows))
 
 
 def needed_recipe(document: Document, indicator: ColumnId) -> Recipe:
@@ -86,8 +95,8 @@ def scores(
         else:
             present, partition = np.arange(clusters), Partition.fuzzy(u[rows], declared.fuzzifier)
             found.overall["pc"] = partition.coefficient()
-        if space:
-            points = space.points(rows)
+        if recipe:
+            points = points_of(document, indicator, recipe, rows)
             found.overall |= fit(points.x, partition.codes, partition.c).figures() | {"pc": partition.coefficient()}
             if points.components:
                 found.overall["bss_tss_original"] = fit(points.scaled, partition.codes, partition.c).figures()[

@@ -129,3 +129,35 @@ def test_each_run_says_which_settings_did_not_reach_it(grid):
     notes = []
     geomatch.cluster(grid, "skater,schc", "u,v", 3, floor=8, notify=notes.append)
     assert notes == ["SCHC takes no floor, so it ran without."]
+
+
+@pytest.mark.parametrize("where", [None, "PctRural > 30"])
+@pytest.mark.parametrize("components", [None, 2])
+def test_a_clustering_with_noise_is_judged_where_it_was_made(tmp_path, where, components):
+    from sklearn.decomposition import PCA
+
+    variables, document = ["PctPov", "PctBach", "PctEld"], geomatch.open(sample="georgia").subset(where)
+    run = geomatch.cluster(document, "hdbscan", variables, min_cluster_size=4, components=components).attrs["runs"][0]
+    document.cluster("hdbscan", variables, min_cluster_size=4, components=components)
+    rows = document.frame.query(where) if where else document.frame
+    x, clustered = z(rows[variables]).to_numpy(), rows.CL.notna().to_numpy()
+    x = PCA(components).fit_transform(x) if components else x
+    assert 10 < clustered.sum() < len(rows) - 10
+
+    inside = geomatch.validate(document, "CL").overall
+    document.subset().save(tmp_path / "a.gpkg")
+    for found in (inside, geomatch.validate(tmp_path / "a.gpkg", "CL").overall):
+        assert found["sil"] == pytest.approx(silhouette_score(x[clustered], rows.CL[clustered]))
+        assert found["bss_tss"] == pytest.approx(run["bss_tss"])
+
+
+def test_a_renumbered_copy_keeps_the_bounds_of_its_regions(grid):
+    document = geomatch.open(grid).cluster("skater", "u,v", 3, floor=6).renumber("CL", "CLa", name="New")
+    assert geomatch.validate(document, "New").clusters["within_bounds"].all()
+
+
+def test_settings_are_taken_as_scikit_learn_has_them_and_a_misspelt_one_is_named(grid):
+    document = geomatch.open(grid).cluster("kmeans", "u,v,pop", 3, components=0.9)
+    assert document.history.settings.iloc[-1]["components"] == "90%"
+    with pytest.raises(GeomatchError, match=r"no setting “sede”.*seed"):
+        document.cluster("kmeans", "u,v", 3, sede=1)

@@ -197,3 +197,36 @@ def test_no_text_of_a_document_becomes_code_in_its_script(grid, tmp_path):
     )
     again = snapshot(tmp_path / "b.gpkg")
     assert again.style(again.find("CLa")).names == {"1": evil}
+
+
+def test_work_on_exported_rows_is_replayed_from_the_whole_source(grid, tmp_path):
+    grid.to_file(source := tmp_path / "source.geojson")
+    first = done(snapshot(source), "cluster", method="schc", variables="u,v", k=3)
+    write(done(first, "subset", where="v < 4"), tmp_path / "part.gpkg", rows=np.arange(36) % 6 < 4)
+    part = geomatch.open(tmp_path / "part.gpkg").cluster("schc", "u,pop", 2).subset().derive("r", "rank(u)")
+    replay(part.script(), tmp_path, source, tmp_path / "new.gpkg")
+    again, columns = geomatch.read(tmp_path / "new.gpkg"), ["code", "CL", "CL_2", "r"]
+    assert len(again) == 24 and again[columns].equals(part.frame[columns])
+
+
+def test_the_script_of_a_sample_needs_only_the_saved_document(tmp_path):
+    document = geomatch.open(sample="ceara").derive("x", "CLkm * 2 + CLhc").cluster("schc", "x", 4)
+    document.save(tmp_path / "a.gpkg")
+    replay(geomatch.open(tmp_path / "a.gpkg").script(), tmp_path, tmp_path / "a.gpkg", tmp_path / "b.gpkg")
+    assert geomatch.read(tmp_path / "b.gpkg").CL.equals(document.frame.CL)
+    assert geomatch.neighbours(tmp_path / "b.gpkg").equals(geomatch.neighbours(sample="ceara"))
+
+
+def test_a_series_that_was_joined_on_its_index_is_marked_as_not_replayable(grid):
+    document = geomatch.open(grid).join((grid.u > 2).rename("CLs")).cluster("schc", "u,v", 2)
+    assert document.history.replayable.tolist() == [True, False, True]
+    assert "files" not in document.script()
+
+
+@pytest.mark.parametrize("source", ["a.csv", "a.gpkg"])
+def test_points_from_a_table_are_replayed_from_it_or_from_the_saved_document(grid, in_tmp, source):
+    grid[["u", "v", "pop"]].to_csv("a.csv", sep=";", index=False)
+    document = geomatch.open("a.csv", separator=";", points="u,v", crs="EPSG:27700").cluster("schc", "pop", 3)
+    document.save("a.gpkg")
+    replay(document.script(), in_tmp, source, "b.gpkg")
+    assert geomatch.read("b.gpkg").equals(geomatch.read("a.gpkg"))

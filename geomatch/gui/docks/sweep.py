@@ -21,8 +21,10 @@ from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Chart, Hit
 from geomatch.render.charts.sweep import curves_chart
 from geomatch.render.charts.tradeoff import tradeoff_chart
+from geomatch.steps.subset import Restrict
 from geomatch.steps.sweep import Sweep
 from geomatch.steps.tradeoff import SweepCompactness
+from geomatch.steps.weights import UseWeights
 from geomatch.workspace.curves import Curves
 from geomatch.workspace.history import Entry
 from geomatch.workspace.tradeoff import Tradeoff
@@ -82,6 +84,9 @@ class SweepView(SingleChart[Chart]):
             )
         entry, step = self._chosen()
         found, notes = entry.outcome, [f"On {step.recipe.describe(document.name):.300}.", *entry.notes]
+        changes = (Restrict, UseWeights) if step.method.makes_regions else Restrict
+        if any(isinstance(later.step, changes) for later in document.state.history[self.choice.chosen :]):
+            notes.append("The subset or the weights have changed since. A click clusters on the present ones.")
         if isinstance(found, Tradeoff):
             return Plan((entry, notes), lambda _: tradeoff_chart(found, notes))
         assert isinstance(found, Curves)
