@@ -194,6 +194,9 @@ def load(
     if (ignore := options.get("ignore")) is not None:
         _ignore(source, ignore, named)
     _display(source, options)
+    if (subset := source.document.state.subset) and options.get("where") is None and not isinstance(data, Held):
+        rows = f"{subset.rows.count:,} of {counted(len(source.document), 'row')}"
+        source.notify(f'A subset is on: {rows}, {subset.description}. Lift it with `where="all"`.')
     _restrict(source, options.get("where"), _formulas(options.get("derive")))
     return source
 
@@ -310,11 +313,6 @@ def _formulas(derive: Names | Mapping[str, str] | None) -> list[tuple[str, str]]
 def _restrict(source: Source, where: str | None, formulas: list[tuple[str, str]]) -> None:
     """Variables are derived inside the subset, but for those that the subset itself needs."""
     before = source.document.state.subset
-    if where is None and before:
-        rows = counted(len(source.document), "row")
-        source.notify(
-            f'A subset is on: {before.rows.count:,} of {rows}, {before.description}. Lift it with `where="all"`.'
-        )
     if where is not None:
         if before:
             source.do(Restrict())

@@ -45,7 +45,7 @@ def partition_of(source: Source, indicator: str | None, memberships: Names | Non
     if indicator is None and len(document.state.indicators) != 1:
         names = listed(map(document.name, document.state.indicators))
         known = f" The layer's indicators are {names}." if names else ""
-        raise GeomatchError(f"Name the clustering, with `indicator=` or `memberships=`.{known}")
+        raise GeomatchError(f"Name the clustering, with `indicator=`.{known}")
     column = document.find(indicator or document.state.indicators[0])
     if fuzzifier is not None and (declared := document.column(column).memberships):
         source.document = edits.changed(document, column, memberships=replace(declared, fuzzifier=fuzzifier))

@@ -14,7 +14,8 @@ def migrated(old: Json, layer: Layer) -> Json:
     """The same workspace in version 2. Its names serve as the columns' identities, which may be any text."""
     variables, weights = old["variables"], old["weights"]
     columns: Json = {_id(name): {"name": name} for name in layer.table.column_names if name not in variables}
-    columns |= {_id(name): _variable(name, about["role"], about["made"]) for name, about in variables.items()}
+    for name, about in variables.items():
+        columns[_id(name)] = _variable(name, about["role"], about["made"], _gone(name, variables, layer))
     for name, style in old["styles"].items():
         columns.setdefault(_id(name), {"name": name})["style"] = style
     for name, group in old["memberships"].items():
@@ -57,14 +58,27 @@ def _weighting(name: str | None, layer: Layer) -> str | None:
     return _id(name if name in layer.table.column_names or name.lower() != "area" else "area")
 
 
-def _variable(name: str, role: str, made: Json) -> Json:
+def _gone(name: str, variables: Json, layer: Layer) -> dict[str, str]:
+    """Identities, by name, for a variable's inputs that were deleted. A later variable of that name is a stranger."""
+    made, later = variables[name]["made"], list(variables)[list(variables).index(name) :]
+    inputs = [*made.get("variables", []), *(made[key] for key in ("origin", "target") if key in made)]
+    return {one: f"gone{_id(one)}" for one in inputs if one in later or one not in layer.table.column_names}
+
+
+def _variable(name: str, role: str, made: Json, gone: dict[str, str]) -> Json:
+    def identity(one: str) -> str:
+        return gone.get(one, _id(one))
+
     column: Json = {"name": name, "role": role}
     if role == "clustering" and "variables" in made:
-        column["recipe"] = {"variables": _ids(made["variables"]), "standardize": made.get("standardize", "z")}
+        column["recipe"] = {
+            "variables": [*map(identity, made["variables"])],
+            "standardize": made.get("standardize", "z"),
+        }
     if role == "match":
         column["matching"] = {
-            "origin": _id(made["origin"]),
-            "target": _id(made["target"]),
+            "origin": identity(made["origin"]),
+            "target": identity(made["target"]),
             "clusters": made["clusters"],
         }
     return column
@@ -111,6 +125,7 @@ def _history(old: Json, layer: Layer) -> list[Json]:
             weights = made["weights"]
             record(_weights_step(weights))
         record(step, name, *members)
+        history[-1]["names"] |= {column: was for was, column in _gone(name, old["variables"], layer).items()}
         known.append(name)
     for name, style in old["styles"].items():
         record({"kind": "style", "indicator": _id(name), **style})
@@ -149,12 +164,12 @@ def _step(name: str, role: str, made: Json, members: list[str], known: list[str]
         declared = {"columns": _ids(made["memberships"]), "fuzzifier": made["fuzzifier"]}
         return {"kind": "declare_memberships", **declared, "name": name}
     if sure and role == "match":
-        return {"kind": "match", **_variable(name, role, made)["matching"], "name": name}
+        return {"kind": "match", **_variable(name, role, made, {})["matching"], "name": name}
     if sure and role == "disagreement":
         spec = {"kind": "disagreement", "origin": _id(made["origin"]), "target": _id(made["target"])}
         return {"kind": "save_values", "map": spec, "name": name}
     how = "; ".join(f"{key}: {', '.join(map(str, v)) if isinstance(v, list) else v}" for key, v in made.items())
-    return {"kind": "unrecorded", "description": f"Make {name}, a {role} variable ({how})"}
+    return {"kind": "unrecorded", "description": f"Make {name} ({how})"}
 
 
 def _has_its_memberships(name: str, made: Json, members: list[str]) -> bool:

@@ -38,6 +38,11 @@ def test_a_click_on_the_sweep_adds_that_clustering(squares, grid):
     squares.click(chart.viewport(), squares.spot(chart, "Compactness 0.1"))
     assert squares.values("CL_azp_k5_c10") == geomatch.cluster(grid, "azp", "pop", 5, compactness=0.1).CL.tolist()
 
+    assert "changed since" not in chart.chart.note
+    squares.window.session.selection.apply((grid.u > 1).to_numpy())
+    squares.keys("Ctrl+B")
+    assert "changed since" in squares.view("sweep").chart.chart.note
+
 
 def test_shapes_are_moved_and_clusters_merged_in_a_copy_step_by_step(squares, grid):
     def move(place, to):

@@ -7,12 +7,14 @@ import geomatch
 from geomatch.api.save import write
 from geomatch.io.layer import WORKSPACE_KEY
 from geomatch.io.read import read_layer
+from geomatch.steps import stored
 from geomatch.workspace.columns import Matching, Memberships, Style
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.maps.disagreement import DisagreementMap
 from geomatch.workspace.maps.silhouettes import SilhouetteMap
 from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.state import Weighting
+from geomatch.workspace.validation import basis
 from tests.support import DATA, links, snapshot, sql
 
 FIXTURE = DATA / "format_1.gpkg"
@@ -59,6 +61,16 @@ def check_version_1(document):
     assert (state.active, state.linked, state.matched, state.reference) == (1, False, True, b)
     assert (state.palette, state.weight_by) == ("colour_blind", Weighting(find("pop")))
     assert (state.weights.name, document.graph().links) == ("rook.gal", 120)
+
+
+def test_in_version_1_a_later_variable_of_the_same_name_is_no_input(path):
+    old = json.loads(read_layer(path).metadata[WORKSPACE_KEY])
+    old["variables"]["CL_COM"]["made"]["origin"] = "SELECTED"
+    old["variables"]["CL"]["made"]["variables"] = ["u", "SELECTED"]
+    document, _ = stored.restored(read_layer(path), json.dumps(old))
+    origin = document.column(document.find("CL_COM")).matching.origin
+    assert not document.has(origin) and document.name(origin) == "SELECTED"
+    assert basis(document, document.find("CL")) == "the map alone, since SELECTED has been deleted"
 
 
 def test_what_version_1_did_not_record_is_not_replayable():
