@@ -34,3 +34,16 @@ def short(value: float) -> str:
         if abs(value) >= max(size * 0.9995, 1e4):
             return f"{value / size:.3g}{suffix}"
     return UNDEFINED if math.isnan(value) else f"{value:.0f}" if abs(value) >= 99.95 else f"{value:.3g}"
+
+
+def stepped(value: float, step: float, brief: bool = False) -> str:
+    """With the decimals of `step`, a power of ten. If `brief`, in thousands or more where the step is that coarse."""
+    if math.isnan(value):
+        return UNDEFINED
+    if not 1e-7 < step < 1e15:
+        return f"{value:.3g}"
+    for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if brief and step >= size / 10:
+            return stepped(value / size, step / size) + suffix
+    comma = "," if abs(value) >= 1e4 or not brief else ""
+    return f"{value:z{comma}.{max(-round(math.log10(step)), 0)}f}"

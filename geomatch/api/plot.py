@@ -185,7 +185,9 @@ def crosstab(
     """The cross-table as a heat map of `counts`, or of the shares of `rows` or `columns`."""
     plot = Plot(data, options, wants_area(weight_by), [[origin, target]])
     pair = plot.document.find(origin), plot.document.find(target)
-    return plot.charts(crosstab_chart(plot.document, *pair, values, plot.source.weighting(weight_by)))
+    return plot.charts(
+        crosstab_chart(side_by_side(plot.document, pair), *pair, values, plot.source.weighting(weight_by))
+    )
 
 
 def flow(data: Data | None = None, indicators: Names | None = None, **options: Unpack[PlotOptions]) -> Figure:

@@ -9,6 +9,7 @@ from geomatch.api.save import Output, check_output, write
 from geomatch.api.source import Data, Names, Options, load
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
+from geomatch.formatting import UNDEFINED, number
 from geomatch.steps.name_clusters import NameClusters
 from geomatch.steps.outcomes import ChooseOutcomes
 from geomatch.workspace import outcomes as judging
@@ -103,10 +104,13 @@ class ClusterProfiles:
         return [table for table in (self.clusters, means, self.outcomes) if not table.empty]
 
     def __repr__(self) -> str:
-        return "\n\n".join(repr(table) for table in self._tables())
+        return "\n\n".join(
+            table.to_string(max_rows=60, na_rep=UNDEFINED, float_format=number, line_width=120)
+            for table in self._tables()
+        )
 
     def _repr_html_(self) -> str:
-        return "".join(table.to_html(max_rows=60, float_format="{:.4g}".format) for table in self._tables())
+        return "".join(table.to_html(max_rows=60, na_rep=UNDEFINED, float_format=number) for table in self._tables())
 
 
 def profile(

@@ -7,13 +7,17 @@ from typing import Unpack
 from geomatch.api.save import Output
 from geomatch.api.source import Data, Names, Options, load
 from geomatch.api.validate import partition_of
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, for_window
 from geomatch.io import files
 from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId, columns_in
+from geomatch.render.charts.drawing import Chart
+from geomatch.render.charts.sweep import curves_chart
 from geomatch.render.report import Contents, report_html
 from geomatch.steps.narrative import methods
+from geomatch.steps.sweep import Sweep
 from geomatch.workspace.comparison import indicators_or_default
+from geomatch.workspace.curves import Curves
 from geomatch.workspace.document import Document
 from geomatch.workspace.outcomes import chosen_outcomes
 from geomatch.workspace.state import Weighting
@@ -68,5 +72,19 @@ def report_page(
     columns = indicators_or_default(document, indicators, 1, "A report")
     outcomes = chosen_outcomes(document) if outcomes is None else outcomes
     shown = [*document.related(columns), *outcomes, *columns_in(weight_by)]
-    contents = Contents(columns, outcomes, weight_by, sample, title, methods(document, shown))
+    contents = Contents(
+        columns, outcomes, weight_by, sample, title, methods(document, shown), _sweeps(document, columns)
+    )
     return report_html(document, contents, progress)
+
+
+def _sweeps(document: Document, columns: Sequence[ColumnId]) -> list[Chart]:
+    """The last sweep of each method on the variables that any of these clusterings was made from."""
+    spaces = {recipe.space for column in columns if (recipe := document.column(column).recipe)}
+    charts = {}
+    for entry in document.state.history:
+        step, curves = entry.step, entry.outcome
+        if isinstance(step, Sweep) and isinstance(curves, Curves) and step.recipe.space in spaces:
+            notes = [f"On {step.recipe.describe(document.name)}.", *map(for_window, entry.notes)]
+            charts[step.method.kind, step.recipe.space] = curves_chart(curves, notes)
+    return list(charts.values())

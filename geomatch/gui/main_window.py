@@ -90,6 +90,13 @@ class MainWindow(Window):
         self._fill_centre()
         self.panes.follow_layer()
         self._follow()
+        if self.grid:
+            self.grid.staged.connect(self._look_at_subset, Qt.ConnectionType.SingleShotConnection)
+
+    def _look_at_subset(self) -> None:
+        """A document that was saved with a subset on opens on those rows, unless it was looking elsewhere."""
+        if not any(self.session.document.state.viewports):
+            navigating.look_at_rows(self, self.session.document.inside)
 
     def _fill_centre(self) -> None:
         """It is made anew for each layer and each theme."""

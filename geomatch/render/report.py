@@ -12,6 +12,7 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId, columns_in
 from geomatch.render import report_tables as tables
 from geomatch.render.charts.boxes import box_chart
+from geomatch.render.charts.drawing import Chart
 from geomatch.render.charts.profile import Shown
 from geomatch.render.figures import Panel, chart_panel, figure_of, to_bytes
 from geomatch.render.layout import MM_PER_INCH, Layout
@@ -29,7 +30,7 @@ from geomatch.workspace.maps.stability import StabilityMap
 from geomatch.workspace.outcomes import outcomes
 from geomatch.workspace.profiles import STATISTICS, describing, profile
 from geomatch.workspace.robustness import latest_robustness
-from geomatch.workspace.state import MapSpec, Weighting
+from geomatch.workspace.state import MapSpec, Weighting, weights_in_words
 from geomatch.workspace.validation import MEASURES, validation
 
 # 900 pixels in a browser, with half as many again for dense screens and print.
@@ -40,7 +41,10 @@ _MOST_BOXES = 400
 
 @dataclass(frozen=True)
 class Contents:
-    """What a report is about. `sample` rows estimate the silhouettes, and `methods` has a paragraph for each step."""
+    """What a report is about. `sample` rows estimate the silhouettes, and `methods` has a paragraph for each step.
+
+    `sweeps` are the charts of those that were run on the clusterings' variables.
+    """
 
     indicators: Sequence[ColumnId]
     outcomes: Sequence[ColumnId] = ()
@@ -48,6 +52,7 @@ class Contents:
     sample: int | None = None
     title: str | None = None
     methods: Sequence[str] = ()
+    sweeps: Sequence[Chart] = ()
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,7 @@ def report_html(document: Document, contents: Contents, progress: Progress = SIL
         agreement=_agreement(found) if found else [],
         crosstabs=[tables.crosstab_table(document, pair, why, weight_by) for pair, why in pairs.items()],
         differences=_differences(document, columns, progress.part(0.9, 1)),
+        has_rivals=len(set(columns) - set(document.state.geographies)) > 1,
         weighted=weighted(weighting_name(document, weight_by)),
         validity=tables.validity_table(document, results),
         remarks=[
@@ -112,10 +118,11 @@ def report_html(document: Document, contents: Contents, progress: Progress = SIL
         ],
         by_cluster=[tables.cluster_validity_table(document, result) for result in results],
         measures=[measure for key, measure in MEASURES.items() if key in explained],
+        sweeps=[_picture(chart_panel(chart)) for chart in contents.sweeps],
         results=results,
         has_map=document.has_geometry,
         draws=DRAWS,
-        weights=document.weights().name if "join_count_ratio" in results[0].scores.overall else None,
+        weights=weights_in_words(document.weights().name) if "join_count_ratio" in results[0].scores.overall else None,
         ignored={document.name(c): sorted(document.style(c).ignored) for c in columns if document.style(c).ignored},
         methods=contents.methods,
         imported=[document.name(column) for column in columns if document.origin(column) is None],
@@ -168,9 +175,10 @@ def _portrait(document: Document, indicator: ColumnId, contents: Contents, progr
 
 def _differences(document: Document, columns: Sequence[ColumnId], progress: Progress) -> list[Picture]:
     """The stability map, and the document's own match and disagreement maps of these clusterings."""
-    if not document.has_geometry or len(columns) < 2:
+    if not document.has_geometry:
         return []
-    specs: list[MapSpec] = [StabilityMap(tuple(columns))]
+    rivals = tuple(column for column in columns if column not in document.state.geographies)
+    specs: list[MapSpec] = [StabilityMap(rivals)] if len(rivals) > 1 else []
     for spec in document.state.maps:
         matching = document.column(spec.column).matching if spec.column else None
         pair = columns_in(replace(spec, borders=None) if isinstance(spec, DisagreementMap) else matching)

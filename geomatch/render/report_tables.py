@@ -10,7 +10,7 @@ import numpy as np
 from geomatch.formatting import decimals, number
 from geomatch.records import ColumnId
 from geomatch.render.charts.grid import heat
-from geomatch.render.charts.profile import Shown, departures, tint
+from geomatch.render.charts.profile import Shown, departures, figure_texts, tint
 from geomatch.render.ink import LIGHT, readable_on
 from geomatch.stats.arranged import arranged
 from geomatch.stats.chance import Level
@@ -66,7 +66,9 @@ def cluster_table(shown: Shown) -> Table:
     for name, code, swatch in zip(shown.names, shown.with_overall, [*shown.swatches, None], strict=True):
         cells = [Cell(f"{profile.sizes[code]:,}"), Cell(f"{masses[code] / (masses[-1] or 1):.1%}")]
         if profile.variables:
-            cells.append(Cell(profile.descriptions[code] if swatch else "", words=True))
+            words = profile.descriptions[code] if swatch else ""
+            cells.append(Cell(words, words=True))
+            name = name.removesuffix(f" {words}")
         rows.append(Row(name, cells, swatch))
     columns = ["Cluster", "Rows", f"Share of {profile.weighting}" if profile.weighting else "Share"]
     return Table("", shown.cut.strip(), [*columns, "What sets it apart"] if profile.variables else columns, rows)
@@ -75,10 +77,12 @@ def cluster_table(shown: Shown) -> Table:
 def profile_table(shown: Shown, statistic: str, title: str) -> Table:
     """One statistic, with a row for each variable and a column for each cluster."""
     profile = shown.profile
-    figures, strengths = (a[shown.with_overall].T for a in (profile.figures(statistic), departures(profile, statistic)))
+    texts, strengths = (
+        a[shown.with_overall].T for a in (figure_texts(profile, statistic), departures(profile, statistic))
+    )
     rows = [
-        Row(name, [Cell(number(value), tint(strength, LIGHT)) for value, strength in zip(*pair, strict=True)])
-        for name, *pair in zip(profile.variables, figures, strengths, strict=True)
+        Row(name, [Cell(text, tint(strength, LIGHT)) for text, strength in zip(*pair, strict=True)])
+        for name, *pair in zip(profile.variables, texts, strengths, strict=True)
     ]
     return Table(
         title + profile.weighted, "", ["", *(profile.labels.texts[code] for code in shown.codes), OVERALL], rows

@@ -42,6 +42,12 @@ def _named_like_a_measure(name: str) -> bool:
     return name.lower().startswith("cl_com") or any(word in _MEASURES for word in words)
 
 
+def named_like_a_key(name: str) -> bool:
+    """Whether the name suggests a code for a row or a place, and so no measurement."""
+    words = _words(name)
+    return bool(_PLACES.search(words) or re.search(r"(?<![a-z])(?:f?id|objectid|code|key)(?![a-z])", words))
+
+
 def named_like_a_clustering(name: str) -> bool:
     """Whether the name alone suggests cluster labels."""
     suggests = _ANY_CASE.search(_words(name)) or _CL_PREFIX.match(name) or _INITIALS.fullmatch(name)

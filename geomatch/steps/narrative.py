@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from geomatch.clustering.method import Method
 from geomatch.errors import counted, for_window
 from geomatch.formatting import decimals
 from geomatch.records import ColumnId, record_to_plain
@@ -10,17 +11,21 @@ from geomatch.steps import catalogue
 from geomatch.steps.cluster import Cluster
 from geomatch.steps.derive import Derive
 from geomatch.steps.opening import Open
+from geomatch.steps.renumber import Renumber
 from geomatch.steps.runs import Run, Runs
 from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
+from geomatch.steps.sweep import Sweep
 from geomatch.workspace.document import Document
 from geomatch.workspace.history import Entry
+from geomatch.workspace.state import weights_in_words
 
 # These change no number, or the report says elsewhere what they settled.
 _SILENT = (
     "add_context", "choose_indicators", "choose_outcomes", "delete", "geographies", "judge_on", "name_clusters",
     "project", "remove_context", "rename", "show_sums", "weigh",
 )  # fmt: skip
+_IN_A_SENTENCE = {"hierarchical": "hierarchical clustering", "fcm": "fuzzy c-means", "gmm": "a Gaussian mixture"}
 _SCALED = {
     "z": "standardised to z-scores",
     "mad": "centred and divided by their mean absolute deviation",
@@ -37,8 +42,9 @@ def methods(document: Document, columns: Sequence[ColumnId]) -> list[str]:
         if entry.made and needed.isdisjoint(entry.made):
             continue
         if text := _paragraph(entry, needed):
+            notes = () if isinstance(entry.step, Restrict) else entry.notes
             version = "" if entry.version == document.state.history[-1].version else f"In geomatch {entry.version}."
-            paragraphs.append(" ".join(filter(None, [text, *map(for_window, entry.notes), version])))
+            paragraphs.append(" ".join(filter(None, [text, *map(for_window, notes), version])))
     return paragraphs
 
 
@@ -55,9 +61,19 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
     if isinstance(step, Derive):
         return f"{entry.name(entry.made[0])} was derived as {step.expression.to_plain(entry.name)}."
     if isinstance(step, Restrict):
-        restricted = step.where or step.rows
-        return "The work that follows was done on a subset." if restricted else "The work that follows used all rows."
-    settings = "" if step.kind in ("missing", "renumber", "use_weights") else catalogue.settings_text(entry)
+        if step.where:
+            return f"The work that follows used only the rows where {step.where.to_plain(entry.name)}."
+        if step.rows:
+            return f"The work that follows used only {counted(step.rows.count, 'selected row')}."
+        return "The work that follows used all rows."
+    if isinstance(step, Renumber):
+        copy, original, reference = map(entry.name, (entry.made[0], step.indicator, step.reference))
+        return f"{copy} is {original}, with each cluster numbered as its counterpart in {reference} is."
+    if isinstance(step, Sweep):
+        names = [entry.name(variable) for variable in step.variables]
+        on = f" on {_in_words(names)}, {_SCALED[step.standardize]}" if names else ""
+        return f"From {step.k[0]} to {step.k[-1]} clusters were tried with {_method(step.method)}{on}."
+    settings = "" if step.kind in ("missing", "use_weights") else catalogue.settings_text(entry)
     made = f" This made {_in_words(catalogue.made_names(entry))}." if 0 < len(entry.made) < 9 else ""
     return f"{catalogue.title(entry)}{f' ({settings})' if settings else ''}.{made}"
 
@@ -65,14 +81,14 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
 def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> str:
     method, names = step.method, [entry.name(variable) for variable in step.variables]
     groups = counted(len(run.sizes), "region" if method.makes_regions else "cluster")
-    text = f"{entry.name(run.indicator)} has {groups}, made by {method.title} on {counted(sum(run.sizes), 'row')}"
+    text = f"{entry.name(run.indicator)} has {groups}, made by {_method(method)} on {counted(sum(run.sizes), 'row')}"
     text += f" from {_in_words(names)}, {_SCALED[step.standardize]}." if names else "."
     if run.components:
         share = sum(component.share for component in run.components)
         text += f" It used the first {counted(len(run.components), 'principal component')}, with {share:.1%} of the"
         text += " variance, standardised again." if step.whiten else " variance."
     if weights:
-        text += f" The spatial weights were {weights}."
+        text += f" Neighbours were given by {weights_in_words(weights)}."
     values, settings = record_to_plain(method, entry.name), []
     for name, parameter in method.parameters().items():
         if (value := values.get(name)) not in (None, []):
@@ -80,7 +96,15 @@ def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> s
             settings.append(f"{parameter.title.lower()} = {parameter.choices.get(words, words)}")
     if settings:
         text += f" Settings: {'; '.join(settings)}."
+    if "bss_tss_original" in run.fit:
+        fits = decimals(run.fit["bss_tss"]), decimals(run.fit["bss_tss_original"])
+        return f"{text} BSS/TSS was {fits[0]} on the components, and {fits[1]} on the variables."
     return f"{text} BSS/TSS was {decimals(run.fit['bss_tss'])}." if "bss_tss" in run.fit else text
+
+
+def _method(method: Method) -> str:
+    """Its title in the middle of a sentence."""
+    return _IN_A_SENTENCE.get(method.kind, method.title)
 
 
 def _in_words(names: Sequence[str]) -> str:

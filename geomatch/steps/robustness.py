@@ -27,6 +27,7 @@ from geomatch.workspace.document import Document
 from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.robustness import LastingBordersMap, RobustnessMap
 from geomatch.workspace.packed import LinkShares, Rows
+from geomatch.workspace.renumbered import original_of
 from geomatch.workspace.robustness import ClusterScore, Robustness, Score
 from geomatch.workspace.scoring import space_of
 from geomatch.workspace.state import Subset
@@ -95,7 +96,8 @@ def check_runs(runs: int) -> None:
 
 def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Cluster]:
     """The entry that made a clustering, and the step that makes it alone. One that cannot be rerun is refused."""
-    entry, name = document.origin(indicator), document.name(indicator)
+    name, indicator = document.name(indicator), original_of(document, indicator)
+    entry = document.origin(indicator)
     outcome = entry and entry.outcome
     own = [run for run in outcome.runs if run.indicator is indicator] if isinstance(outcome, Runs) else []
     if entry is None or not isinstance(entry.step, Cluster) or not own:

@@ -10,6 +10,7 @@ from geomatch.records import ColumnId
 from geomatch.stats.labels import natural_key
 from geomatch.stats.pairing import inherited
 from geomatch.workspace.document import Document
+from geomatch.workspace.renumbered import first_of_series
 from geomatch.workspace.state import MAX_MAPS
 
 NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
@@ -62,11 +63,12 @@ def colours(document: Document, column: ColumnId) -> list[str]:
 def side_by_side(document: Document, indicators: Sequence[ColumnId]) -> Document:
     """With colours for showing these together: they follow the first, unless the reference is among them.
 
-    A single one keeps the colours that it has everywhere else.
+    A single one keeps the colours that it has everywhere else, and so do indicators that are shown with the reference.
     """
-    if len(indicators) < 2:
-        return document
     state = document.state
+    are_matched = set(indicators) <= set(state.indicators[:MAX_MAPS]) and reference_of(document) in indicators
+    if len(indicators) < 2 or are_matched:
+        return document
     clusterings = [column for column in indicators if column not in state.geographies] or indicators
     reference = state.reference if state.reference in indicators else clusterings[0]
     return document.having(reference=reference, indicators=tuple(indicators), maps=())
@@ -108,15 +110,24 @@ def _mapped(document: Document) -> list[ColumnId]:
 
 
 def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tints]) -> Tints:
-    """A cluster takes its counterpart's colour in the reference or else, nearest first, in another `earlier` column."""
+    """A cluster takes its counterpart's colour in the reference or else, nearest first, in another `earlier` column.
+
+    Among clusterings that were renumbered after each other, the colour goes with the label.
+    """
     if not earlier:
         own = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
         return _completed(document, column, own, set(), set())
     texts, columns = document.labels(column).texts, list(earlier)
     theirs = [[tints[text] for text in document.labels(other).texts] for other, tints in earlier.items()]
-    wanted = inherited(theirs, lambda i: document.crosstab(column, columns[i]))
-    reserved, in_sight = set(earlier[columns[0]].values()), set(chain(*theirs[1:]))
-    return _completed(document, column, {texts[code]: tint for code, tint in wanted.items()}, reserved, in_sight)
+    paired = inherited(theirs, lambda i: document.crosstab(column, columns[i]))
+    first = first_of_series(document, column)
+    series = [tints for other, tints in earlier.items() if first_of_series(document, other) == first]
+    typed = {text: tint for tints in reversed(series) for text, tint in tints.items() if tint != NOT_CLUSTERED}
+    owners = {tint: text for text, tint in typed.items()}
+    wanted = {texts[code]: tint for code, tint in paired.items() if tint not in owners}
+    wanted |= {text: tint for tint, text in owners.items()}
+    reserved, in_sight = {*earlier[columns[0]].values(), *owners}, set(chain(*theirs[1:]))
+    return _completed(document, column, wanted, reserved, in_sight)
 
 
 def _completed(document: Document, column: ColumnId, wanted: Tints, reserved: set[str], in_sight: set[str]) -> Tints:

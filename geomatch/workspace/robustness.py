@@ -1,6 +1,6 @@
 """How a clustering survived its reruns, which the document keeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from geomatch.errors import counted
 from geomatch.formatting import decimals
@@ -10,6 +10,7 @@ from geomatch.stats.robustness import DISSOLVED, STABLE, Disturbance
 from geomatch.workspace.document import Document
 from geomatch.workspace.history import Outcome
 from geomatch.workspace.packed import LinkShares
+from geomatch.workspace.renumbered import original_of
 
 _DISTURBED = {
     "bootstrap": "on a bootstrap sample of the rows",
@@ -97,6 +98,17 @@ class Robustness(Outcome):
 
 
 def latest_robustness(document: Document, indicator: ColumnId) -> Robustness | None:
-    """What the last robustness step on this indicator found, if there was one."""
-    outcomes = (entry.outcome for entry in reversed(document.state.history))
-    return next((found for found in outcomes if isinstance(found, Robustness) and found.indicator is indicator), None)
+    """What the last robustness step on this indicator found, or on the one that it was renumbered from."""
+    original = original_of(document, indicator)
+    for entry in reversed(document.state.history):
+        found = entry.outcome
+        if isinstance(found, Robustness) and found.indicator is indicator:
+            return found
+        if isinstance(found, Robustness) and found.indicator is original:
+            old, new = document.whole.all_labels(original), document.whole.all_labels(indicator)
+            codes = dict(zip(old.codes.tolist(), new.codes.tolist(), strict=True))
+            places = {label: codes[code] for code, label in enumerate(old.values)}
+            scores = {places[cluster.label]: cluster for cluster in found.clusters if cluster.label in places}
+            clusters = tuple(replace(scores[code], label=new.values[code]) for code in sorted(scores))
+            return replace(found, indicator=indicator, clusters=clusters)
+    return None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, counted
 from geomatch.records import ColumnId, Custom, Find, NameOf, Plain, Tagged
 from geomatch.workspace.columns import Column
 from geomatch.workspace.display import Display
@@ -68,6 +68,14 @@ class Weights:
     def __post_init__(self) -> None:
         if self.links is None and not is_rule(self.name):
             raise GeomatchError(f"There are no weights “{self.name:.40}”. Choose queen, rook, knn:6 or a file.")
+
+
+def weights_in_words(name: str) -> str:
+    """The name of some weights as `queen contiguity` or `6 nearest neighbours`."""
+    if not is_rule(name):
+        return f"the links of {name}"
+    rule, _, k = name.partition(":")
+    return counted(int(k), "nearest neighbour") if k else f"{rule} contiguity"
 
 
 def is_rule(name: str) -> bool:

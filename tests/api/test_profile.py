@@ -7,6 +7,7 @@ from sklearn.metrics import r2_score
 
 import geomatch
 from geomatch import GeomatchError, profile
+from geomatch.workspace.robustness import latest_robustness
 from tests.support import command, grid_frame
 
 
@@ -99,3 +100,33 @@ def test_new_labels_keep_their_meaning_across_renumbered_clusterings():
     frame = pd.DataFrame({"CL60": [1] * 8, "CL70": [1] * 4 + [2, 2, 3, 3], "CL80": [1, 1, 1, 3, 4, 4, 2, 2]})
     frame = geomatch.open(frame).renumber("CL70", "CL60").renumber("CL80", "CL60").frame
     assert (frame.CL70_R.tolist(), frame.CL80_R.tolist()) == ([1, 1, 1, 1, 2, 2, 3, 3], [1, 1, 1, 4, 2, 2, 3, 3])
+
+
+def test_a_type_that_drifts_keeps_its_colour_with_its_number():
+    rows = np.arange(100)
+    frame = pd.DataFrame({f"CL{i}": (rows + 7 * i) // 20 % 5 * (-1) ** i for i in range(4)})
+    document = geomatch.open(frame).renumber("CL1", "CL0").renumber("CL2", "CL1_R").renumber("CL3", "CL2_R")
+    colours = [geomatch.colours(document, name).to_dict() for name in document.indicators]
+    assert len(colours) == 4 and all(found == colours[0] for found in colours)
+
+
+def test_a_renumbered_clustering_has_its_originals_robustness_and_can_be_rerun(grid, tmp_path):
+    document = geomatch.open(grid.assign(CLb=4 - grid.CLb)).cluster("kmeans", ["v"], k=3, name="T")
+    document.robustness("T", runs=3)
+    document.renumber("T", "CLb")
+    frame, inner = document.frame, document._source.document
+    old, new = (latest_robustness(inner, inner.find(name)).clusters for name in ("T", "T_R"))
+    labels = dict(zip(frame["T"], frame.T_R, strict=True))
+    assert any(a != b for a, b in labels.items())
+    assert {labels[one.label]: (one.size, one.jaccard) for one in old} == {
+        one.label: (one.size, one.jaccard) for one in new
+    }
+    assert "T_R was rerun 3 times" in geomatch.report(document, tmp_path / "r.html", "T_R").read_text()
+    assert document.robustness("T_R", runs=3).frame.T_R_ROBUST.tolist() == frame.T_ROBUST.tolist()
+
+
+def test_a_profile_prints_its_descriptions_and_large_means_whole(grid):
+    names = ["a variable with a long name", "another with a long name"]
+    frame = grid.assign(**dict.fromkeys(names, grid.CLa * 55_000.0))
+    found = profile(frame, "CLa", names)
+    assert found.clusters.description.iloc[0] in repr(found) and "55,000" in found._repr_html_()

@@ -91,3 +91,15 @@ def test_the_figure_dialog_previews_and_saves_at_its_size(squares):
     assert ui.give_path("maps.png") is None
     assert Image.open("maps.png").width == int(85 / 25.4 * 300)
     assert ui.menu("figure").preset.currentText() == "One column, 85 mm"
+
+
+def test_the_scatter_plot_does_not_start_on_a_key(ui, grid):
+    geomatch.open(grid).cluster("kmeans", ["u"], k=2, name="T").save("one.gpkg")
+    ui.open("one.gpkg")
+    assert "code" not in ui.view("scatter").plot.canvas.scatter.titles
+
+
+def test_a_document_with_a_subset_opens_on_its_rows(ui, grid):
+    geomatch.open(grid).subset("code < 1003").save("part.gpkg")
+    ui.open("part.gpkg")
+    assert all(ui.document.state.viewports) and not ui.window.isWindowModified()

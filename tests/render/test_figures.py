@@ -131,3 +131,16 @@ def test_the_report_tells_how_a_typology_was_made_and_judged(grid, tmp_path):
     assert not {"PC ↑", "eSil ↑", "gSil ↑"} & set(page.texts)
     fuzzy = document.cluster("fcm", ["u", "v"], k=2, name="F")
     assert {"PC ↑", "gSil ↑"} <= set(Page(geomatch.report(fuzzy, tmp_path / "f.html", "F")).texts)
+
+
+def test_the_report_gives_the_reason_for_k_and_the_methods_in_words(grid, tmp_path):
+    document = geomatch.open(grid).subset("code > 1003").geographies("CLa")
+    document.sweep("schc", ["u", "v"], k="2..4", components=1).sweep("kmeans", ["pop"], k="2..3")
+    document.cluster("schc", ["u", "v"], k=3, components=1, name="T").name_clusters("T")
+    path = geomatch.report(document, tmp_path / "r.html", "T,CLa")
+    page = Page(path)
+    text, words = " ".join(page.texts), geomatch.profile(document, "T").clusters.description.iloc[0]
+    assert 'alt="SCHC, 2 to 4 clusters"' in path.read_text() and 'alt="k-means' not in path.read_text()
+    for phrase in ("only the rows where code > 1003.", "queen contiguity", "on the components, and"):
+        assert phrase in text
+    assert "Stability" not in page.texts and words in page.texts

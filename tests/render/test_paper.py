@@ -145,3 +145,24 @@ def test_a_flows_numbers_are_its_cross_tables(grid):
     document = snapshot(grid)
     table = pd.DataFrame(flow_chart(document, document.find_all("CLa,CLb,CLc")).table())
     assert table.Rows[table.From == "CLb"].tolist() == grid.groupby(["CLb", "CLc"]).size().tolist()
+
+
+def test_a_profiles_figures_have_the_digits_that_tell_clusters_apart():
+    frame = pd.DataFrame({"CL": [1] * 3203 + [2] * 2000, "year": [1951.0] * 3203 + [1988.0] * 2000})
+    frame = frame.assign(lat=47.5 + frame.CL / 10, price=frame.CL * 251_000.0, same=7.0, none=np.nan)
+    shown = set(texts(plot.profiles(frame, "CL", "year,lat,price,same", width=85)))
+    assert {"3,203", "1951.0", "1988.0", "47.6000", "47.7000", "251k", "502k", "7.0"} <= shown
+
+
+def test_a_wide_cross_table_is_folded_so_that_every_column_has_its_label():
+    states = [f"State {i}" for i in range(40)]
+    frame = pd.DataFrame({"a": np.arange(4000) // 700, "b": np.repeat(states, 100)})
+    figure = plot.crosstab(frame, "a", "b", width=85, selected=frame.b == states[-1])
+    assert set(states) <= set(texts(figure)) and texts(figure).count("Best, J") == 1
+    assert texts(figure)[-2:] == ["0", "100"]
+
+
+def test_the_legend_of_a_map_of_means_names_the_clusters(grid):
+    means = grid.groupby("CLb").u.mean().sort_values()
+    shown = [text for text in texts(plot.means(grid, "CLb", "u")) if "): cluster" in text]
+    assert [label for text in shown for label in text.split(" ", 3)[3].split(", ")] == list(map(str, means.index))

@@ -13,7 +13,7 @@ from geomatch.errors import GeomatchError
 from geomatch.gui.dialogs.fields import ComponentsField, KField, field_for, scaling_choice
 from geomatch.gui.dialogs.picker import VariablePicker
 from geomatch.gui.dialogs.steps import StepDialog
-from geomatch.gui.dialogs.weights import WeightsDialog, weights_in_words
+from geomatch.gui.dialogs.weights import WeightsDialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Folded, TickList, button, label, literal, tip
 from geomatch.names import free_name
@@ -23,6 +23,7 @@ from geomatch.steps.tradeoff import SweepCompactness
 from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 from geomatch.workspace.scoring import sample_size
+from geomatch.workspace.state import weights_in_words
 
 _RARE = ("seed", "islands", "min_samples")
 Run = TypeVar("Run", bound=MethodStep)
@@ -129,7 +130,7 @@ class _RunDialog(StepDialog[Run]):
         self.settings.setRowVisible(self.k, any(kind.takes_k for kind in methods))
         self.settings.setRowVisible(self.weights, any(kind.makes_regions for kind in methods))
         has_weights = document.has_geometry or document.state.weights
-        words = weights_in_words(document.weights()) if has_weights else "choose"
+        words = weights_in_words(document.weights().name) if has_weights else "choose"
         self.weights.setText(literal(f"{words[0].upper()}{words[1:40]}…"))
 
     def keywords(self, kind: type[Method]) -> dict[str, object]:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from geomatch.api.neighbours import describe, write_gal
 from geomatch.attachments import Attachment
-from geomatch.errors import counted, for_window
+from geomatch.errors import for_window
 from geomatch.gui import prompts
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
@@ -21,17 +21,8 @@ from geomatch.progress import Progress
 from geomatch.steps.apply import apply
 from geomatch.steps.weights import UseWeights
 from geomatch.workspace.document import Document
-from geomatch.workspace.state import Weights
 
 _RULES = {"queen": "Queen: any touch", "rook": "Rook: a common border", "knn": "Nearest neighbours"}
-
-
-def weights_in_words(weights: Weights) -> str:
-    """Such as `queen contiguity` or `6 nearest neighbours`."""
-    if weights.links is not None:
-        return f"the links of {weights.name}"
-    rule, _, k = weights.name.partition(":")
-    return counted(int(k), "nearest neighbour") if k else f"{rule} contiguity"
 
 
 class _Trial(NamedTuple):

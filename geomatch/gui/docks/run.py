@@ -93,8 +93,6 @@ class RunView(View[_Found]):
         lines = [f"On {step.recipe.describe(document.name):.300}."] if step.variables else []
         if "tss" in run.fit:
             lines.append(sums_of_squares(run.fit))
-        if "bss_tss_original" in run.fit:
-            lines.append(f"On the variables themselves, BSS/TSS is {decimals(run.fit['bss_tss_original'])}.")
         self.summary.setText("\n".join([*lines, *map(for_window, run.notes)]))
 
         names, labels = [document.name(variable) for variable in step.variables], range(1, len(run.sizes) + 1)

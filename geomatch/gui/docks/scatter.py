@@ -21,6 +21,7 @@ from geomatch.progress import Progress
 from geomatch.records import ColumnId
 from geomatch.render.maps.frame import Colouring
 from geomatch.render.scatter import WHOLE
+from geomatch.stats.detect import named_like_a_key
 from geomatch.workspace import scoring
 from geomatch.workspace.maps.base import PlainMap, theme
 from geomatch.workspace.maps.clusters import ClusterMap
@@ -84,7 +85,8 @@ class ScatterView(View[Coloured]):
         recipe = scoring.usable_recipe(document, indicator) if indicator else None
         own = recipe.variables if recipe else ()
         options = dict(_COMPONENTS) if len(own) > 1 else {}
-        options.update(session.named([*own, *session.measured()]).items())
+        measured = sorted(session.measured(), key=lambda column: named_like_a_key(document.name(column)))
+        options.update(session.named([*own, *measured]).items())
         if len(options) < 2:
             raise Lacking("A scatter plot needs two numeric columns.", [])
         for choice, chosen, default in zip(self.axes, self._chosen, options, strict=False):

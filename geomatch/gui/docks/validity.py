@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QCheckBox
 
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.commands import clustering
-from geomatch.gui.dialogs.weights import weights_in_words
 from geomatch.gui.docks.base import Listing, Numbers, Plan, Question, View, figure_entries, table_entries
 from geomatch.gui.docks.following import Subject
 from geomatch.gui.text_table import TextTable
@@ -20,6 +19,7 @@ from geomatch.render.charts.drawing import Hit
 from geomatch.render.charts.validity import validity_chart
 from geomatch.workspace import scoring
 from geomatch.workspace.document import Document
+from geomatch.workspace.state import weights_in_words
 from geomatch.workspace.validation import MEASURES, Validation, validation
 
 
@@ -82,7 +82,7 @@ class ValidityView(View[_Found]):
     def present(self, result: _Found) -> None:
         document, indicator, self.results = result
         is_spatial = any("join_count_ratio" in each.scores.overall for each in self.results)
-        chart = validity_chart(self.results, weights_in_words(document.weights()) if is_spatial else "")
+        chart = validity_chart(self.results, weights_in_words(document.weights().name) if is_spatial else "")
         self.overall.present(chart)
         self.note.setText(chart.note)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtCore import QPoint, QRect, QSize, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
@@ -36,6 +36,8 @@ def _scene(document: Document, progress: Progress) -> tuple[Scene, str]:
 
 class MapGrid(QWidget):
     """`panels` are in the order of the document's maps. With `alone`, only the active one is shown."""
+
+    staged = Signal()
 
     def __init__(self, session: Session, menu: QMenu) -> None:
         super().__init__()
@@ -79,6 +81,7 @@ class MapGrid(QWidget):
             self._underlay()
         self._rasters.show(scene)
         self._follow()
+        self.staged.emit()
 
     def _remark(self, text: str) -> None:
         if isinstance(window := self.window(), QMainWindow):

@@ -1,18 +1,23 @@
 """The cross-table of a pair, as a heat map with the best matches on its diagonal."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from geomatch.formatting import decimals, number, short
 from geomatch.records import ColumnId
-from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Text, shortened, text_width
-from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
+from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Text, moved, shortened, text_width
+from geomatch.render.charts.grid import CLOSE, MAX_SIDE, Axis, Grid, heat
+from geomatch.render.charts.legend import colour_bar
 from geomatch.stats.arranged import VALUES, arranged, best_partners
 from geomatch.workspace.colours import cluster_colours
 from geomatch.workspace.comparison import weighted, weighting_name
 from geomatch.workspace.document import Document
 from geomatch.workspace.state import Weighting
+
+_PAGE_HEIGHT = 940  # 240 mm, with text of 8 pt
 
 
 def axis_of(document: Document, column: ColumnId, codes: np.ndarray) -> Axis:
@@ -27,6 +32,20 @@ def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:
     place = np.full(k + 1, len(shown), np.int32)
     place[shown] = np.arange(len(shown))
     return np.asarray(place[codes])
+
+
+def _blocks(room: Room, down: Axis, across: Axis, widest: str, extra: float) -> list[Grid]:
+    """One grid or, where paper is too narrow for a label on each column, several to be set one under another."""
+    whole = Grid(room, down, across, widest, extra)
+    if not room.paper or room.fit or whole.w >= CLOSE:
+        return [whole]
+    count = math.ceil(whole.columns / max((whole.right - whole.left) // CLOSE, 1))
+    each = math.ceil(whole.columns / count)
+    room, width = replace(room, height=room.height / count), (whole.right - whole.left) / each
+    parts = [across.part(start, start + each) for start in range(0, whole.columns, each)]
+    if count * Grid(room, down, parts[0], widest, extra).bottom > _PAGE_HEIGHT:
+        return [whole]
+    return [Grid(room, down, part, widest, extra + (each - len(part.labels)) * width) for part in parts]
 
 
 def crosstab_chart(
@@ -55,12 +74,8 @@ def crosstab_chart(
     totals = np.bincount(cells, ground, (len(found.rows) + 1) * stride)
     filled = np.argwhere(found.sizes > 0).tolist()
     texts = [short(found.values[i, j]) if values == "counts" else f"{found.values[i, j]:.0%}" for i, j in filled]
-    best = [
-        f"{shortened(b.texts[partner[0]], 36)}  {decimals(partner[1], 2)}"
-        if (partner := found.partners.get(code))
-        else ""
-        for code in found.rows.tolist()
-    ]
+    most = found.values.max(initial=0)
+    partners = {i: found.partners[code] for i, code in enumerate(found.rows.tolist()) if code in found.partners}
 
     def about(side: int, code: int) -> str:
         partner = (found.partners, theirs)[side].get(code)
@@ -70,18 +85,25 @@ def crosstab_chart(
         )
 
     def draw(room: Room) -> Drawing:
-        extra = min(max(map(text_width, [*best, "Best, J"])), 0.6 * room.longest_label) + 8
-        grid, most = (
-            Grid(room, down, across, max(texts, key=text_width, default=""), extra),
-            found.values.max(initial=0),
-        )
+        best = {
+            i: f"{shortened(b.texts[code], max(0.8 * room.longest_label - 32, 20))}  {decimals(jaccard, 2)}"
+            for i, (code, jaccard) in partners.items()
+        }
+        extra, widest = max(map(text_width, [*best.values(), "Best, J"])) + 8, max(texts, key=text_width, default="")
+        grids = _blocks(room, down, across, widest, extra)
+        keyed = room.paper and room.key and not grids[0].has_numbers
+        if keyed and room.fit:
+            grids = _blocks(replace(room, height=room.height - LINE), down, across, widest, extra)
+        grid, last = grids[0], grids[-1]
+        tops = np.cumsum([0, *(one.bottom + 8 for one in grids)]).tolist()
         for (i, j), text in zip(filled, texts, strict=True):
-            grid.cell(i, j, heat((found.values[i, j] / most) ** 0.6, room.ink), text)
-        if grid.h >= 12.5:
-            grid.marks.append(Text(grid.right, grid.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
-            for i, text in enumerate(best):
-                grid.marks.append(
-                    Text(grid.right + 8, grid.box(i, 0)[1], extra - 8, grid.h, text, room.ink.text, "right")
+            block, place = divmod(j, grid.columns)
+            grids[block].cell(i, place, heat((found.values[i, j] / most) ** 0.6, room.ink), text)
+        if last.h >= CLOSE:
+            last.marks.append(Text(last.right, last.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
+            for i, text in best.items():
+                last.marks.append(
+                    Text(last.right + 8, last.box(i, 0)[1], extra - 8, last.h, text, room.ink.text, "right")
                 )
 
         def hit(x: float, y: float) -> Hit | None:
@@ -103,10 +125,19 @@ def crosstab_chart(
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
             marks: list[Mark] = []
             for i, j in np.argwhere(counts[0].reshape(-1, stride)[:-1, :-1]).tolist():
-                marks += grid.selected(i, j, counts[0][i * stride + j] / totals[i * stride + j])
+                block, place = divmod(j, grid.columns)
+                share = counts[0][i * stride + j] / totals[i * stride + j]
+                marks += moved(grids[block].selected(i, place, share), 0, tops[block])
             return marks
 
         drawing = grid.drawing()
+        for one, top in zip(grids[1:], tops[1:], strict=False):
+            drawing.marks += moved(one.marks, 0, top)
+            drawing.height = top + one.bottom + 1
+        if keyed:
+            ends = "0", number(most) if values == "counts" else f"{most:.0%}"
+            drawing.marks += colour_bar(drawing.height, room.width, lambda at: heat(at**0.6, room.ink), ends, room.ink)
+            drawing.height += LINE
         drawing.hit, drawing.groups, drawing.highlight = hit, [(cells, len(totals))], highlight
         drawing.sizes = ground
         return drawing

@@ -101,7 +101,9 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
     def draw(room: Room) -> Drawing:
         ink = room.ink
         widest = max(text_width(text) for axis in axes for text in ["0", *axis.labels[:200]])
-        bar = min(widest + 8, room.longest_label / 1.5)
+        briefest = max(text_width(text) for axis in axes for text in ["0", *axis.brief[:200]])
+        # A name gives way to its label before the ribbons lose their room.
+        bar = min(widest + 8, room.longest_label / 1.5, max(briefest + 8, 0.5 * room.width / len(names)))
         heading = min(max(text_width(name, bold=True) for name in names), room.longest_label)
         least = max(bar + 36, heading + 4)
         if room.fit or room.paper:

@@ -8,7 +8,7 @@ from geomatch.render.charts.drawing import LEADING, LINE, Drawing, Mark, Rect, R
 from geomatch.render.ink import DARK, SELECTED, Ink, mixed, readable_on
 
 MAX_SIDE = 150
-_CLOSE, _SWATCH = 12.5, 9
+CLOSE, _SWATCH = 12.5, 9
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,10 @@ class Axis:
     def margin(self) -> float:
         """The room that the title and the swatches take."""
         return (LINE if self.title else 0) + (_SWATCH if self.swatches else 0)
+
+    def part(self, start: int, stop: int) -> "Axis":
+        """The axis of some of the labels."""
+        return Axis(self.labels[start:stop], self.title, self.swatches[start:stop], self.brief[start:stop])
 
 
 class Grid:
@@ -44,7 +48,7 @@ class Grid:
         self.w = min(max(free, 0.5 if room.fit or room.paper else self._needs), max(76, self._needs))
         self.top, headings = self._column_headings(columns, room)
         lines = max((len(wrapped(label, down, _most_lines(room))) for label in rows.labels), default=1)
-        least = max(15, lines * _CLOSE + 2)
+        least = max(15, lines * CLOSE + 2)
         self.h = min(max((room.height - self.top - 1) / max(self.rows, 1), 0.2 if room.fit else least), max(30, least))
         self.right, self.bottom = self.left + self.w * self.columns, self.top + self.h * self.rows
         self.width = self.right + extra + 1
@@ -57,7 +61,7 @@ class Grid:
     @property
     def has_numbers(self) -> bool:
         """Whether the cells are large enough for their texts."""
-        return self.w >= self._needs - 1 and self.h >= _CLOSE
+        return self.w >= self._needs - 1 and self.h >= CLOSE
 
     def _row_headings(self, axis: Axis, room: Room, width: float) -> list[Mark]:
         marks: list[Mark] = []
@@ -65,10 +69,10 @@ class Grid:
             shown = self.bottom if room.paper else min(self.bottom, room.height)
             top = max(min(self.top, shown - text_width(axis.title, bold=True)), 0)
             marks.append(Text(0, top, LEADING, shown - top, axis.title, self.ink.muted, bold=True, turned=True))
-        for i in range(0, self.rows, math.ceil(_CLOSE / self.h)):
-            lines = wrapped(axis.labels[i], width, max(int(self.h // _CLOSE), 1))
+        for i in range(0, self.rows, math.ceil(CLOSE / self.h)):
+            lines = wrapped(axis.labels[i], width, max(int(self.h // CLOSE), 1))
             for text, y in _centred(lines, self.top + (i + 0.5) * self.h):
-                marks.append(Text(LINE if axis.title else 0, y, width, _CLOSE, text, self.ink.text, "right"))
+                marks.append(Text(LINE if axis.title else 0, y, width, CLOSE, text, self.ink.text, "right"))
         for i, colour in enumerate(axis.swatches):
             _, y, _, height = self.box(i, 0)
             marks.append(Rect(self.left - _SWATCH, y, _SWATCH - 2, height, colour))
@@ -86,16 +90,16 @@ class Grid:
             axis = replace(axis, labels=axis.brief)
         level = [wrapped(label, self.w - 2, 3) for label in axis.labels]
         if all(" ".join(lines).split() == label.split() for lines, label in zip(level, axis.labels, strict=True)):
-            depth: float = max(map(len, level), default=1) * _CLOSE
+            depth: float = max(map(len, level), default=1) * CLOSE
             for j, lines in enumerate(level):
-                for text, y in _centred(lines, start + depth - len(lines) * _CLOSE / 2):
-                    marks.append(Text(self.left + j * self.w, y, self.w - 1, _CLOSE, text, self.ink.text))
+                for text, y in _centred(lines, start + depth - len(lines) * CLOSE / 2):
+                    marks.append(Text(self.left + j * self.w, y, self.w - 1, CLOSE, text, self.ink.text))
         else:
             depth = min(max(map(text_width, axis.labels)), room.longest_label, room.height / 3 if room.fit else 200)
-            for j in range(0, self.columns, math.ceil(_CLOSE / self.w)):
-                lines = wrapped(axis.labels[j], depth, max(int(self.w // _CLOSE), 1))
+            for j in range(0, self.columns, math.ceil(CLOSE / self.w)):
+                lines = wrapped(axis.labels[j], depth, max(int(self.w // CLOSE), 1))
                 for text, x in _centred(lines, self.left + (j + 0.5) * self.w):
-                    marks.append(Text(x, start, _CLOSE, depth, text, self.ink.text, "left", turned=True))
+                    marks.append(Text(x, start, CLOSE, depth, text, self.ink.text, "left", turned=True))
         top = axis.margin + depth + 4
         for j, colour in enumerate(axis.swatches):
             marks.append(Rect(self.left + j * self.w, top - _SWATCH, max(self.w - 1, 0.5), _SWATCH - 2, colour))
@@ -136,7 +140,7 @@ def _most_lines(room: Room) -> int:
 
 def _centred(lines: Sequence[str], middle: float) -> list[tuple[str, float]]:
     """Each line with where it starts, so that the block is centred on `middle`."""
-    return [(text, middle + (i - len(lines) / 2) * _CLOSE) for i, text in enumerate(lines)]
+    return [(text, middle + (i - len(lines) / 2) * CLOSE) for i, text in enumerate(lines)]
 
 
 def heat(strength: float, ink: Ink, hue: str = "#1b4f9e") -> str:

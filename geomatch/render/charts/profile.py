@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from geomatch.formatting import number, short
+from geomatch.formatting import number, stepped
 from geomatch.render.charts.crosstab import positions
 from geomatch.render.charts.drawing import (
     LEADING,
@@ -136,12 +136,18 @@ def tint(strength: float, ink: Ink) -> str:
     return heat(abs(strength), ink, _RED if strength > 0 else _BLUE) if strength else ink.canvas
 
 
-def _shorter(value: float) -> str:
-    """With two significant digits, or all of a whole part below 1,000."""
-    if 100 <= abs(value) < 999.5 or not np.isfinite(value):
-        return short(value)
-    rounded = float(f"{value:.2g}")
-    return f"{rounded / 1000:g}k" if 1000 <= abs(rounded) < 1e4 else short(rounded)
+def figure_texts(profile: Profile, statistic: str, brief: bool = False, coarse: bool = False) -> np.ndarray:
+    """A statistic in words. A variable's figures have the same decimals: enough to tell its clusters apart.
+
+    So they follow its spread and not its size, or all years would read 2k. `coarse` drops the last digit.
+    """
+    columns = []
+    for figures, sd in zip(profile.figures(statistic).T, profile.figures("sds")[-1], strict=True):
+        sizes = np.abs(figures[np.isfinite(figures) & (figures != 0)])
+        spread = min(2 * np.median(sizes), sd if sd > 0 else np.inf) if len(sizes) else 50
+        step = 1 if statistic == "index_scores" else 10 ** np.floor(np.log10(spread / (5 if coarse else 50)))
+        columns.append([stepped(value, step, brief) for value in figures])
+    return np.array(columns, str).reshape(len(columns), profile.labels.k + 1).T
 
 
 def profile_chart(
@@ -152,15 +158,17 @@ def profile_chart(
     Unless it is to be `named`, long names of clusters are left to a chart beside it.
     """
     shown, variables = Shown(profile, cluster_colours(document, profile.indicator)), list(profile.variables)
-    figures = np.c_[profile.sizes, profile.figures(statistic)][shown.with_overall]
+    sizes = [f"{size:,}" for size in profile.sizes]
     strengths = departures(profile, statistic)[shown.with_overall]
     clusters, measures = Axis(shown.headings, swatches=shown.swatches), Axis(["Rows", *variables])
-    wordings = [np.array([[*map(wording, row)] for row in figures]) for wording in (short, _shorter)]
+    wordings = [
+        np.c_[sizes, figure_texts(profile, statistic, True, coarse)][shown.with_overall] for coarse in (False, True)
+    ]
     widest = [max(set(texts.flat), key=text_width) for texts in wordings]
     can_flip = len(variables) >= len(shown.names) - 1
 
     def arranged(room: Room) -> tuple[Grid, bool, np.ndarray]:
-        """The first that has room for its numbers: as it is or flipped, with three digits or with two."""
+        """The first that has room for its numbers: as it is or flipped, with all digits or one less."""
         for texts, text in zip(wordings, widest, strict=True):
             for flipped in (False, True) if can_flip else (False,):
                 grid = Grid(room, measures, clusters, text) if flipped else Grid(room, clusters, measures, text)

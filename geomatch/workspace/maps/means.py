@@ -12,10 +12,12 @@ from geomatch.workspace.profiles import summary_of
 from geomatch.workspace.state import Weighting
 from geomatch.workspace.themes import Theme, quantiles
 
+_MOST_NAMED = 6
+
 
 @dataclass(frozen=True)
 class MeansMap(ClassedMap):
-    """Each row in the colour of its cluster's mean, within the clusters' borders."""
+    """Each row in the colour of its cluster's mean, within the clusters' borders. The legend names a few clusters."""
 
     kind = "means"
     variable_name = "MEAN"
@@ -34,4 +36,12 @@ class MeansMap(ClassedMap):
         title = f"Mean {document.name(self.variable)} by cluster of {document.name(self.indicator)}"
         note = f"Weighted by {document.weighting_name(self.weight_by)}" if self.weight_by else ""
         found = quantiles(title, np.append(means, np.nan)[labels.codes], note, self.classes, among=means)
-        return replace(found, borders=np.where(labels.labelled, labels.codes, -1))
+        classes = np.full(labels.k + 1, -1)
+        classes[labels.codes] = found.codes
+        members = [np.flatnonzero(classes[:-1] == i) for i in range(len(found.breaks) - 1)]
+        details = []
+        if max(map(len, members)) <= _MOST_NAMED:
+            for codes in members:
+                names = ", ".join(labels.texts[code] for code in codes[np.argsort(means[codes], kind="stable")])
+                details.append(f"clusters {names}" if len(codes) > 1 else f"cluster {names}")
+        return replace(found, borders=np.where(labels.labelled, labels.codes, -1), details=details)

@@ -1,0 +1,37 @@
+"""What a renumbered clustering has of its original and of its reference."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geomatch.records import ColumnId, columns_in
+from geomatch.workspace.document import Document
+
+
+class _Renumbering(NamedTuple):
+    """A copy of an `indicator` with the labels of a `reference`."""
+
+    indicator: ColumnId
+    reference: ColumnId
+
+
+def _renumbering(document: Document, column: ColumnId) -> _Renumbering | None:
+    entry = document.origin(column)
+    return _Renumbering(*columns_in(entry.step)) if entry and entry.step.kind == "renumber" else None
+
+
+def first_of_series(document: Document, column: ColumnId) -> ColumnId:
+    """The clustering that its labels go back to. Where two have the same, a label means the same type in both."""
+    while step := _renumbering(document, column):
+        column = step.reference
+    return column
+
+
+def original_of(document: Document, column: ColumnId) -> ColumnId:
+    """The clustering that this one is a whole copy of, under other labels. Itself, if there is none."""
+    whole = document.whole
+    while (step := _renumbering(document, column)) and document.has(step.indicator):
+        if not np.array_equal(whole.all_labels(column).labelled, whole.all_labels(step.indicator).labelled):
+            break
+        column = step.indicator
+    return column
