@@ -154,12 +154,12 @@ def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
 def beyond_noise(found: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
     """Whether the clustering as a whole, and each of its clusters, lasts clearly better than noise does.
 
-    Clearly is better than every set of noise, and either by a wide margin or with less than half the usual loss. A
-    cluster needs less than half the loss too, or a quarter where the whole fails, since the best of several looks
-    good by luck.
+    Clearly is better than every set of noise, and either by a wide margin or with under a third of the usual loss.
+    A cluster needs less than half the loss, or a quarter where the whole fails, since the best of several looks good
+    by luck.
     """
     lead = found.ari - noise.best_ari
-    whole = lead > _WIDE_MARGIN or (lead > 0 and 1 - found.ari < (1 - noise.ari) / 2)
+    whole = lead > _WIDE_MARGIN or (lead > 0 and 1 - found.ari < (1 - noise.ari) / 3)
     return whole, 1 - found.jaccard < (1 - noise.jaccard) / (2 if whole else 4)
 
 

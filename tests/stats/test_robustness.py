@@ -6,7 +6,7 @@ from sklearn.datasets import load_iris
 from geomatch.errors import GeomatchError
 from geomatch.geometry.graph import Graph
 from geomatch.stats.labels import Labels, by_falling_size
-from geomatch.stats.robustness import beyond_noise, on_noise, survival
+from geomatch.stats.robustness import Noise, Survival, beyond_noise, on_noise, survival
 from geomatch.stats.silhouette import border_rows, silhouettes
 
 
@@ -54,6 +54,14 @@ def test_only_planted_clusters_last_beyond_noise(shape):
     found, noise = (how(x, rerun(x), rerun, "bootstrap", None, 50, rng) for how in (survival, on_noise))
     whole, clusters = beyond_noise(found, noise)
     assert [whole, *clusters] == [shape == "planted"] * 5
+
+
+def test_a_lucky_set_of_noise_is_no_finding():
+    """About what k-means, k = 3, once scored on 400 rows of correlated normal noise."""
+    found = Survival(0.951, np.full(3, 0.973), np.zeros(0), np.zeros(0), 0)
+    whole, clusters = beyond_noise(found, Noise(0.855, np.array([0.894, 0.92, 0.92]), 0.93))
+    assert not whole
+    assert not clusters.any()
 
 
 def test_boundary_silhouettes_are_those_of_esda():
