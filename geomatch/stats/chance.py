@@ -142,7 +142,7 @@ def _redrawn_scores(
 ) -> np.ndarray:
     """The ARI and the mutual information that each draw of the other clustering stands for, against the one."""
     (kept, a), (moved, b) = one, other
-    squares, joint_entropy = overlaps(a.codes[0], b.codes[1:], sample.weights)
+    squares, joint_entropy = overlaps(a.codes[0], b.codes, sample.weights)[:, 1:]
     own, own_in_sample = kept.weights @ kept.weights, sample.weights @ sample.weights
 
     shares = squares, a.squares[0], b.squares[1:]

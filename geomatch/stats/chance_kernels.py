@@ -6,6 +6,9 @@ import numpy as np
 
 from geomatch.jit import jit
 
+BLOCK = 8
+_DRAWS_AT_ONCE = 64
+
 
 @jit
 def _below(state: np.ndarray, bound: int) -> int:
@@ -15,17 +18,21 @@ def _below(state: np.ndarray, bound: int) -> int:
 
 
 @jit
-def regrow(indptr: np.ndarray, indices: np.ndarray, patches: int, turns: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+def regrow(
+    first_block: np.ndarray, blocks: np.ndarray, patches: int, turns: np.ndarray, seeds: np.ndarray
+) -> np.ndarray:
     """For each seed, the patch of every place after all patches have grown from random places.
 
     `turns` names the patch that takes each place, and is repeated until none is free. A patch that is enclosed
     drops out. When all have, as on a map with islands, the patch that is owed most starts again elsewhere.
+
+    A place's neighbours fill whole `blocks`, which it pads with itself: a loop of fixed length is much quicker.
     """
     n = len(turns)
     grown, state = np.full((len(seeds), n), -1, np.int16), np.empty(1, np.int64)
     unseeded, waiting, owed = np.zeros(n, np.int64), np.empty(n, np.int64), np.empty(patches, np.int64)
     # Each patch lists its members that may have a free neighbour. A full list moves to the end, with twice the room.
-    rims, options = np.empty(5 * n, np.int16), np.empty(n, np.int64)
+    rims, options = np.empty(5 * n, np.int16), np.empty(n + 1, np.uint16)
     start, length, room = np.empty(patches, np.int64), np.empty(patches, np.int64), np.empty(patches, np.int64)
     for draw in range(len(seeds)):
         state[0], patch_of = seeds[draw], grown[draw]
@@ -43,17 +50,21 @@ def regrow(indptr: np.ndarray, indices: np.ndarray, patches: int, turns: np.ndar
             kept = 0
             for turn in range(first, last):
                 patch, place = waiting[turn], -1
-                while length[patch] and place < 0:
-                    at = start[patch] + _below(state, length[patch])
+                rim, left = start[patch], length[patch]
+                while left and place < 0:
+                    at = np.uint32(rim + _below(state, left))
                     member, count = np.uint16(rims[at]), 0
-                    for link in range(np.uint64(indptr[member]), np.uint64(indptr[member + 1])):
-                        options[count] = indices[link]
-                        count += patch_of[np.uint32(indices[link])] < 0
+                    for block in range(first_block[member], first_block[member + 1]):
+                        for i in range(BLOCK):
+                            neighbour = blocks[np.uint32(block), i]
+                            options[np.uint32(count)] = neighbour
+                            count += patch_of[neighbour] < 0
+                    is_spent = int(count < 2)
+                    left -= is_spent
+                    rims[at] = rims[np.uint32(rim + left) if is_spent else at]
                     if count:
-                        place = options[_below(state, count)]
-                    if count < 2:
-                        length[patch] -= 1
-                        rims[at] = rims[start[patch] + length[patch]]
+                        place = int(options[np.uint32(_below(state, count))])
+                length[patch] = left
                 if place < 0:
                     continue
                 if length[patch] == room[patch]:
@@ -116,23 +127,28 @@ def together_by_distance(
 
 @jit
 def cell_sums(order: np.ndarray, starts: np.ndarray, weights: np.ndarray, drawn: np.ndarray, k: int) -> np.ndarray:
-    """Σ c² and -Σ c ln c over the cells of the cross-table of one clustering with each row of `drawn`.
+    """Σ c² and -Σ c ln c over the cells of the cross-table of one clustering with each column of `drawn`.
 
     The one clustering's members lie in `order`, cluster after cluster, between `starts`.
     """
-    sums, cells, filled = np.zeros((2, len(drawn))), np.zeros(k), np.empty(k + 1, np.int64)
-    for draw in range(len(drawn)):
+    draws = drawn.shape[1]
+    sums, cells = np.zeros((2, draws)), np.zeros((min(draws, _DRAWS_AT_ONCE), k))
+    for first in range(0, draws, _DRAWS_AT_ONCE):
+        count = min(draws - first, _DRAWS_AT_ONCE)
         for cluster in range(len(starts) - 1):
-            count = 0
-            for i in range(starts[cluster], starts[cluster + 1]):
-                code, weight = drawn[draw, order[i]], weights[order[i]]
-                filled[count] = code
-                count += (cells[code] == 0) & (weight > 0)
-                cells[code] += weight
-            for i in range(count):
-                cell, cells[filled[i]] = cells[filled[i]], 0.0
-                sums[0, draw] += cell * cell
-                sums[1, draw] -= cell * math.log(cell)
+            members = order[starts[cluster] : starts[cluster + 1]]
+            for member in members:
+                codes, weight = drawn[member, first : first + count], weights[member]
+                for draw in range(count):
+                    cells[draw, np.uint32(codes[draw])] += weight
+            # A cluster with fewer members than there are codes leaves most of its cells empty.
+            for draw in range(count):
+                for i in range(min(k, len(members))):
+                    code = i if k <= len(members) else drawn[members[i], first + draw]
+                    cell, cells[draw, code] = cells[draw, code], 0.0
+                    if cell > 0:
+                        sums[0, first + draw] += cell * cell
+                        sums[1, first + draw] -= cell * math.log(cell)
     return sums
 
 

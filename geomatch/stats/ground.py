@@ -95,9 +95,14 @@ def map_ground(
     """The ground of a layer. Its islands are linked by their nearest shapes, as the methods link them."""
     from geomatch.geometry.bridges import bridges
 
+    points = in_space(shapes)
     if graph.component_count > 1:
-        graph = Graph.from_pairs(len(graph), *np.hstack([graph.pairs(), bridges(shapes, graph.components, progress).T]))
-    return Ground(len(shapes), in_space(shapes), graph, weights, draws)
+        # Equally short bridges are common, so rows and islands are ranked by place and not by the file's order.
+        rows = np.lexsort(points.T)
+        first_rows = np.unique(graph.components[rows], return_index=True)[1]
+        islands = np.argsort(np.argsort(first_rows))[graph.components]
+        graph = Graph.from_pairs(len(graph), *np.hstack([graph.pairs(), bridges(shapes, islands, progress, rows).T]))
+    return Ground(len(shapes), points, graph, weights, draws)
 
 
 def lattice_ground(pieces: Shapes, weights: np.ndarray, draws: int = DRAWS, progress: Progress = SILENT) -> Ground:

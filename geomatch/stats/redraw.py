@@ -7,6 +7,7 @@ import numpy as np
 from geomatch.geometry.graph import Graph
 from geomatch.progress import Progress, chunks, in_parallel
 from geomatch.stats.chance_kernels import (
+    BLOCK,
     by_distance,
     cell_sums,
     margin_sums,
@@ -20,7 +21,7 @@ _PROBES = 1024
 _NEAREST = 6
 _CLASSES = 30
 _ENOUGH_FOR_DENSITY = 500
-_BATCH = 64
+_BATCH = 104  # whole vectors, and about half of the default draws
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,15 +130,27 @@ def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: P
     fullness = (np.arange(len(codes)) - (np.cumsum(sizes) - sizes)[owners]) / sizes[owners]
     turns = owners[np.argsort(fullness, kind="stable")]
     seeds = np.random.SeedSequence(seed).generate_state(draws + 1).astype(np.int64)
+    first_block, blocks = _in_blocks(graph)
 
     def batch(part: slice) -> tuple[np.ndarray, ...]:
-        drawn = code_of[regrow(graph.indptr, graph.indices, len(sizes), turns, seeds[part])]
+        drawn = code_of[regrow(first_block, blocks, len(sizes), turns, seeds[part])]
         if part.start == 0:
             drawn[0] = codes
         return drawn, *margins(drawn, weights), *_profiles(sample.probes, drawn)
 
     batches = in_parallel(batch, chunks(draws + 1, _BATCH), progress)
-    return Redrawn(*(np.concatenate(arrays) for arrays in zip(*batches, strict=True)))
+    drawn, *sums = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
+    return Redrawn(np.asfortranarray(drawn), *sums)  # `overlaps` reads them place by place
+
+
+def _in_blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Each place's first block, and the blocks of neighbours, as `regrow` takes them."""
+    degrees = np.diff(graph.indptr)
+    counts = -(-degrees // BLOCK)
+    first = np.append(0, np.cumsum(counts))
+    padded = np.repeat(np.arange(len(graph), dtype=np.uint16), BLOCK * counts)
+    padded[np.arange(len(graph.indices)) + np.repeat(BLOCK * first[:-1] - graph.indptr[:-1], degrees)] = graph.indices
+    return first.astype(np.int32), padded.reshape(-1, BLOCK)
 
 
 def _profiles(probes: Probes, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -157,7 +170,7 @@ def overlaps(codes: np.ndarray, drawn: np.ndarray, weights: np.ndarray) -> np.nd
     """The sum of squares and the entropy of the cross-table of `codes` with each row of `drawn`."""
     starts = np.append(0, np.cumsum(np.bincount(codes)))
     order = np.argsort(codes, kind="stable")
-    return cell_sums(order, starts, weights, drawn.astype(np.int32, copy=False), int(drawn.max()) + 1)
+    return cell_sums(order, starts, weights, np.ascontiguousarray(drawn.T), int(drawn.max()) + 1)
 
 
 def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import shapely
 from scipy.spatial import KDTree
+from scipy.special import entr
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from geomatch import progress
@@ -93,6 +94,29 @@ def test_neither_row_order_nor_threads_nor_the_order_of_the_pair_matter(monkeypa
     first = found(np.arange(240), a, b)
     monkeypatch.setattr(progress, "thread_count", lambda: 1)
     np.testing.assert_allclose(found(rng.permutation(240), b, a), first, rtol=1e-9)
+
+
+def test_row_order_does_not_choose_among_equally_short_bridges():
+    rng, all_squares = np.random.default_rng(4), np.asarray(squares(15, 15))
+    kept = np.flatnonzero((np.floor(XY - XY.min(axis=0) + 0.5) % 4 != 3).all(axis=1))  # sixteen equal islands
+    a, b = (compact(XY[kept], 5, rng).codes for _ in "ab")
+
+    def draws(order):
+        shapes = shapes_of(all_squares[kept][order])
+        graph = contacts(shapes).graph(False)
+        assert graph.component_count == 16
+        return levels(map_ground(shapes, graph, draws=19), labels_of(a[order]), labels_of(b[order]))["ari"].draws
+
+    np.testing.assert_allclose(draws(rng.permutation(len(kept))), draws(np.arange(len(kept))), atol=1e-12)
+
+
+@pytest.mark.parametrize("k", [3, 60])
+def test_overlaps_are_those_of_each_cross_table(k):
+    rng = np.random.default_rng(5)
+    codes, drawn, weights = rng.integers(4, size=90), rng.integers(k, size=(70, 90)), rng.integers(3, size=90) / 90
+    tables = [np.bincount(codes * k + row, weights) for row in drawn]
+    expected = [[table @ table for table in tables], [entr(table).sum() for table in tables]]
+    np.testing.assert_allclose(redraw.overlaps(codes, drawn, weights), expected)
 
 
 def test_a_sample_of_a_large_map_gives_the_level_of_the_whole(monkeypatch):
