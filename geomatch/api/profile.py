@@ -10,6 +10,7 @@ from geomatch.api.source import Data, Names, Options, load
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
 from geomatch.formatting import UNDEFINED, number
+from geomatch.steps.dissolve import SaveNames
 from geomatch.steps.name_clusters import NameClusters
 from geomatch.steps.outcomes import ChooseOutcomes
 from geomatch.workspace import outcomes as judging
@@ -121,6 +122,7 @@ def profile(
     outcomes: Names = (),
     weight_by: str | None = None,
     name_clusters: bool = False,
+    save_names: bool = False,
     output: Output | None = None,
     overwrite: bool = False,
     **options: Unpack[Options],
@@ -128,9 +130,10 @@ def profile(
     """Describe the clusters by the `variables`, which default to those that they were made from.
 
     Each of the `outcomes`, which they were not made from, gets an R² and its chance level. With `name_clusters`, the
-    clusters that have no name are named by their descriptions in the layer that is saved to `output`.
+    clusters that have no name are named by their descriptions in the layer that is saved to `output`. With
+    `save_names`, that layer gets a column of each row's cluster name.
     """
-    if name_clusters and output is None:
+    if (name_clusters or save_names) and output is None:
         raise GeomatchError("The names would not be kept. Say where to save them with `output=`.")
     source = load(data, named=[indicator and [indicator]], **options)
     column, weighting = partition_of(source, indicator, None, None), source.weighting(weight_by)
@@ -150,6 +153,8 @@ def profile(
         source.notify(note)
     if name_clusters:
         source.do(NameClusters(column, tuple(chosen), weighting))
+    if save_names:
+        source.do(SaveNames(column))
     if output is not None:
         write(source.finished(), output, overwrite=overwrite, progress=progress)
     return found

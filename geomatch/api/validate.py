@@ -13,6 +13,7 @@ from geomatch.names import free_name
 from geomatch.records import ColumnId
 from geomatch.steps.memberships import DeclareMemberships
 from geomatch.workspace import edits
+from geomatch.workspace.scoring import check_own_rows
 from geomatch.workspace.validation import Validation, validation
 
 
@@ -77,6 +78,8 @@ def validated(
     """All that can be measured of one clustering."""
     source = load(data, named=[indicator and [indicator]], **options)
     column = partition_of(source, indicator, memberships, fuzzifier)
+    if variables is not None:
+        check_own_rows(source.document, column)
     source.judge_on(variables, standardize)
     matrix = None if distances is None else _checked_distances(distances, len(source.document))
     return source, validation(source.document, column, sample_rows, matrix, source.progress)
@@ -102,6 +105,8 @@ def validate(
     source, found = validated(
         data, indicator, variables, memberships, fuzzifier, standardize, sample_rows, distances, **options
     )
+    if found.note:
+        source.notify(found.note)
     scores = found.scores
     clusters = pd.DataFrame(found.cluster_records()).set_index("label")
     overall = pd.Series(scores.overall, dtype=float, name=found.name)

@@ -115,7 +115,7 @@ def _printable(cell: object) -> str:
 def print_validation(found: Validation) -> None:
     """Print a clustering's overall measures, and then those of its clusters."""
     keys = overall_keys([found])
-    print(_printable(f"{found.name} is judged on {found.basis}."))
+    print(_printable(f"{found.name} is judged on {found.basis}. {found.note}".rstrip()))
     print_table(
         ["Measure", found.name, ""], ([MEASURES[key].title, found.text(key), MEASURES[key].direction] for key in keys)
     )

@@ -193,6 +193,8 @@ def validity_table(document: Document, results: Sequence[Validation]) -> Table:
     note = "↑ higher is better; ↓ lower is better."
     if len({result.space for result in results if result.recipe}) > 1:
         note += " The clusterings are judged on different variables, so their fit and indices cannot be ranked."
+    if results and results[0].note:
+        note += f" {results[0].note}"
     return Table("", note, ["", *(result.name for result in results)], rows)
 
 

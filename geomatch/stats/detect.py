@@ -26,6 +26,8 @@ _PLACES = re.compile(
     r"fips|geo_?id|^(?:state|county|cnty|country|province|tract|zip|postcode|year)|^(?:st|uf|co)(?![a-z])|^st(?:usps|fid)"
 )
 _NAMES = re.compile(r"^name$|^nome?$|^nombre$|name|^nm_|nom", re.IGNORECASE)
+_CODES = re.compile(r"fips|geo_?id|tract|(?<![a-z])(?:code|codigo|cod|cd)(?![a-z])")
+_IDS = re.compile(r"(?<![a-z])(?:object|f)?id(?![a-z])")
 _DBF_NAME_LENGTH = 10
 
 
@@ -103,3 +105,16 @@ def name_column(table: pa.Table) -> str | None:
     distinct = {name: pc.count_distinct(head[name]).as_py() for name in texts}
     telling = [name for name in texts if 2 * distinct[name] > len(head)]
     return max(telling, key=lambda name: (bool(_NAMES.search(name)), distinct[name]), default=None)
+
+
+def code_column(table: pa.Table) -> str | None:
+    """The column of whole numbers that best identifies a shape: an official code if there is one, or else an id."""
+    ranks = {}
+    for name in table.column_names:
+        head, is_code = table[name][:500], bool(_CODES.search(_words(name)))
+        is_number = pa.types.is_integer(head.type) or pa.types.is_floating(head.type)
+        if is_number and (is_code or _IDS.search(_words(name))):
+            values = set(head.drop_null().to_pylist())
+            if 2 * len(values) > len(head) and all(value % 1 == 0 for value in values):
+                ranks[name] = is_code, len(values), max(values)  # the longer code is the full one
+    return max(ranks, key=ranks.__getitem__, default=None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.records import ColumnId, NameOf, columns_in
 from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column
@@ -28,4 +28,8 @@ class Derive(Step):
         edits.check_name(document, self.name)
         result = self.expression.evaluate(document)
         values = flags(result.values) if result.is_test else measurements(result.values)
-        return Made({ColumnId(): Column(self.name, values, "derived", missing=())}, notes=result.notes(self.name))
+        # On an overlay, what is made of whole polygons' values alone is repeated on their pieces, as they are.
+        polygons = [document.column(column).piece_of for column in columns_in(self.expression)]
+        piece_of = polygons[0] if polygons and all(polygons) else None
+        made = Column(self.name, values, "derived", missing=(), piece_of=piece_of)
+        return Made({ColumnId(): made}, notes=result.notes(self.name))

@@ -40,6 +40,11 @@ def _as_stored(layer: Layer, reading: Reading, original: bool) -> tuple[Document
         else:
             if not original:
                 return document, notes + more
+            if document.is_overlay:
+                raise GeomatchError(
+                    f"{layer.name} holds the pieces of an overlay, and not the layer that the work began on. "
+                    "Give that layer as the source."
+                )
             own = layer.table.drop_columns([document.name(variable) for variable in document.variables])
             # To a save in place, the variables that are left out are another program's, and so they stay.
             metadata = {key: text for key, text in layer.metadata.items() if key != WORKSPACE_KEY}

@@ -8,6 +8,7 @@ from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Summed
 from geomatch.workspace.document import Document
+from geomatch.workspace.sums import amounts_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,6 @@ class ShowSums(Step):
         return f"Add up {name_of(self.of) if self.of else 'the rows'} in the legend of {name_of(self.indicator)}"
 
     def run(self, document: Document, progress: Progress) -> Made:
-        if self.of:
-            document.numbers(self.of)  # refuses a column that holds none
+        amounts_of(document, self.of)  # refuses a column that cannot be added up
         summed = None if self.hidden else Summed(self.of)
         return Made(edit=lambda current: edits.changed(current, self.indicator, summed=summed))

@@ -29,6 +29,7 @@ def boundary_scores(
 
     def compute() -> Scores:
         progress.update(0, "Judging the borders")
+        scoring.check_own_rows(document, indicator)
         labels, space = document.labels(indicator), scoring.space_of(document, recipe) if recipe else None
         rows = np.flatnonzero(labels.labelled & complete_rows(space.variables) if space else labels.labelled)
         codes, graph = labels.codes[rows], document.graph(progress.part(0, 0.1)).subset(rows)

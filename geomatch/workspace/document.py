@@ -291,10 +291,18 @@ class Document:
 
         return [c for c, about in self.columns.items() if about.role not in NO_CLUSTERINGS and fits(c, about)]
 
+    @property
+    def naming(self) -> str | None:
+        """The layer's column that best tells its shapes apart: their names, or else their codes."""
+        table = self.layer.table
+        return self.memos.fixed.get("name", lambda: detect.name_column(table) or detect.code_column(table))
+
     def row_name(self, row: int) -> str:
-        """What a shape is called, from the column that best names the shapes."""
-        column = self.memos.fixed.get("name", lambda: detect.name_column(self.layer.table))
-        return (column and self.layer.table[column][row].as_py()) or f"Row {row + 1:,}"
+        """What a shape is called: its name, its code or its row."""
+        value = self.layer.table[self.naming][row].as_py() if self.naming else None
+        if isinstance(value, int | float):
+            return f"{self.naming} {value:.0f}"
+        return value or f"Row {row + 1:,}"
 
     def crosstab(self, a: ColumnId, b: ColumnId, weight_by: Weighting | None = None) -> Crosstab:
         """The cross-table of two indicators, in rows or in weights."""
@@ -318,6 +326,13 @@ class Document:
     def ground(self) -> Weighting | None:
         """What stands in for a count of rows on an overlay, where the number of pieces means nothing."""
         return (self.state.weight_by or TRUE_AREA) if self.is_overlay else None
+
+    @property
+    def ground_unit(self) -> str:
+        """What the `ground` is measured in. Empty where rows are counted."""
+        if self.ground is None:
+            return ""
+        return self.area_unit if self.ground == TRUE_AREA else self.weighting_name(self.ground)
 
     def overlap(self, a: ColumnId, b: ColumnId) -> Crosstab:
         """The cross-table by which clusters are paired: in rows, or on an overlay in `ground`."""

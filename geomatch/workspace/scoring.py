@@ -35,6 +35,7 @@ def points_of(document: Document, indicator: ColumnId, recipe: Recipe, rows: np.
 
 def needed_recipe(document: Document, indicator: ColumnId) -> Recipe:
     """What a clustering is judged on. One that has no recipe, or has lost a variable of it, is refused."""
+    check_own_rows(document, indicator)
     recipe, name = document.recipe(indicator), document.name(indicator)
     if recipe is None or not recipe.variables:
         raise GeomatchError(f"{name} has no recorded variables, so it needs some to be judged on. Give `variables=`.")
@@ -44,8 +45,19 @@ def needed_recipe(document: Document, indicator: ColumnId) -> Recipe:
     return recipe
 
 
+def check_own_rows(document: Document, indicator: ColumnId) -> None:
+    """Refuse to judge a clustering of polygons on the pieces that an overlay has cut them into."""
+    if document.column(indicator).piece_of:
+        raise GeomatchError(
+            f"On an overlay, each polygon of {document.name(indicator)} would count once for each of its pieces. "
+            "Judge it on its own layer."
+        )
+
+
 def usable_recipe(document: Document, indicator: ColumnId) -> Recipe | None:
-    """Like `needed_recipe`, with None in place of a refusal."""
+    """Like `needed_recipe` and `check_own_rows`, with None in place of a refusal."""
+    if document.column(indicator).piece_of:
+        return None
     recipe = document.recipe(indicator)
     return recipe if recipe and recipe.variables and all(map(document.has, recipe.variables)) else None
 
@@ -79,6 +91,8 @@ def scores(
 
     def compute() -> Scores:
         progress.update(0, "Judging the clustering")
+        if recipe or distances is not None:
+            check_own_rows(document, indicator)
         labels, u = document.labels(indicator), memberships_of(document, indicator)
         keep = labels.labelled if u is None else labels.labelled & ~np.isnan(u[:, 0])
         space = space_of(document, recipe) if recipe else None

@@ -38,7 +38,10 @@ class Sums:
         name = "Rows" if self.column is None else name_of(self.column)
         if self.low is None and self.high is None:
             return name
-        return f"{name}: {span_text(self.low or 0, math.inf if self.high is None else self.high)}"
+        low, high = self.low or 0, math.inf if self.high is None else self.high
+        if self.column is None:
+            low, high = np.ceil(low * (1 - ROUNDING)), np.floor(high * (1 + ROUNDING))
+        return f"{name}: {span_text(low, high)}"
 
     def verdicts(self) -> list[str]:
         """For each cluster `too low`, `too high`, or nothing."""
@@ -67,6 +70,7 @@ def amounts_of(document: Document, column: ColumnId | None) -> tuple[str, np.nda
     """What to call a column in a message, and its numbers. Without one, each row counts 1."""
     if column is None:
         return "the number of rows", np.ones(len(document))
+    document.check_adds_up(column)
     return document.name(column), document.numbers(column)
 
 

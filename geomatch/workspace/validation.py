@@ -40,7 +40,7 @@ class Measure(NamedTuple):
 MEASURES = {
     "k": Measure("Clusters", 0, "The number of clusters."),
     "n": Measure("Rows", 0, "The rows that have a label."),
-    "size": Measure("Size", 0, "The rows in the cluster."),
+    "size": Measure("Size", 0, "The rows in the cluster, or on an overlay its area or weight."),
     "entropy": Measure("Entropy", 0, "Of the cluster sizes. Higher is more even."),
     "entropy_std": Measure("Entropy, std.", 0, "Entropy over ln k: 1 when all clusters are equal in size."),
     "simpson": Measure("Simpson", 0, "The sum of the squared shares. Lower is more even."),
@@ -73,6 +73,7 @@ MEASURES = {
     "border_share": Measure("On a border", 0, "The share of the rows that have a neighbour in another cluster."),
 }
 _COUNTS = ("k", "n", "size", "parts", "diameter")
+_HOWEVER_CUT = ("parts", "ipq")  # by cluster, what does not depend on how an overlay has cut it
 
 
 def shown(key: str, value: float) -> str:
@@ -92,7 +93,7 @@ def overall_text(scores: Scores, key: str) -> str:
 class Validation:
     """`basis` says in words what the clustering was judged on. Only scores with an equal `space` can be ranked.
 
-    `sums` are those that its constraints bound, with columns that `name_of` names.
+    `sums` are those that its constraints bound, with columns that `name_of` names. On an overlay, sizes have a `unit`.
     """
 
     indicator: ColumnId
@@ -103,6 +104,12 @@ class Validation:
     basis: str
     sums: tuple[Sums, ...] = ()
     name_of: NameOf = str
+    unit: str = ""
+
+    @property
+    def note(self) -> str:
+        """How an overlay's measures differ. Empty for any other layer."""
+        return self.unit and f"Sizes are in {self.unit}. Measures that would count the overlay's pieces are left out."
 
     @property
     def space(self) -> object:
@@ -122,7 +129,7 @@ class Validation:
 
     def cluster_records(self) -> list[dict[str, object]]:
         def plain(key: str, value: float) -> object:
-            return int(value) if key in _COUNTS and not np.isnan(value) else float(value)
+            return int(value) if key in _COUNTS and float(value).is_integer() else float(value)
 
         keys = [key for key in MEASURES if key in self.scores.clusters]
         records = [
@@ -167,21 +174,26 @@ def validation(
     labels, clusters = document.labels(indicator), scoring.cluster_labels(document, indicator)
     if not labels.k:
         raise GeomatchError(f"{name} has no labels.")
-    by_cluster: dict[str, np.ndarray] = {"size": labels.counts[:-1]}
+    by_cluster: dict[str, np.ndarray] = {"size": document.cluster_sizes(indicator)[:-1]}
     overall: dict[str, float] = {"k": len(clusters), "n": int(labels.counts[:-1].sum())}
-    overall |= {key: float(v[0]) for key, v in balance(by_cluster["size"], np.zeros(labels.k, int), 1).items()}
-    undefined = {"entropy_std": "there is only one cluster"} if labels.k == 1 else {}
+    sizes = by_cluster["size"][by_cluster["size"] > 0]
+    overall |= {key: float(v[0]) for key, v in balance(sizes, np.zeros(len(sizes), int), 1).items()}
+    undefined = {"entropy_std": "there is only one cluster"} if len(sizes) == 1 else {}
     borders = Scores()
     if document.has_geometry or (document.state.weights and document.state.weights.links is not None):
         key = "spatial", labels, document.weights()
         ratio, spatial = document.memos.results.get(
             key, lambda: _spatial(document, indicator, progress.part(0, 0.2)), progress
         )
-        overall |= {"join_count_ratio": ratio, "parts": int(spatial["parts"].sum())}
-        undefined |= {"join_count_ratio": "no row has a neighbour"} if np.isnan(ratio) else {}
-        by_cluster |= spatial
-        if recipe or distances is not None:
-            borders = boundary_scores(document, indicator, recipe, sample, distances, progress.part(0.2, 0.4))
+        if document.is_overlay:
+            by_cluster |= {key: spatial[key] for key in _HOWEVER_CUT}
+        else:
+            by_cluster |= spatial
+            overall["join_count_ratio"] = ratio
+            undefined |= {"join_count_ratio": "no row has a neighbour"} if np.isnan(ratio) else {}
+            if recipe or distances is not None:
+                borders = boundary_scores(document, indicator, recipe, sample, distances, progress.part(0.2, 0.4))
+        overall["parts"] = int(spatial["parts"].sum())
     scores = deepcopy(scoring.scores(document, indicator, recipe, sample, distances, progress.part(0.4, 1)))
     by_cluster |= borders.clusters
     at = [labels.k if (code := labels.find(label)) is None else code for label in clusters]
@@ -194,13 +206,14 @@ def validation(
     scores.rows |= borders.rows
     constraints = document.column(indicator).constraints
     sums = bounded_sums(document, labels.codes, labels.k, constraints) if constraints else ()
-    return Validation(indicator, name, clusters, scores, recipe, basis(document, indicator), sums, document.name)
+    judged_on = basis(document, indicator)
+    return Validation(indicator, name, clusters, scores, recipe, judged_on, sums, document.name, document.ground_unit)
 
 
 def basis(document: Document, indicator: ColumnId) -> str:
     """What a clustering is judged on, in words."""
     recipe = document.recipe(indicator)
-    if recipe is None or not recipe.variables:
+    if recipe is None or not recipe.variables or document.column(indicator).piece_of:
         return "the map alone"
     if gone := [document.name(variable) for variable in recipe.variables if not document.has(variable)]:
         return f"the map alone, since {listed(gone)} has been deleted"

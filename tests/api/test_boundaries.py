@@ -212,3 +212,47 @@ def test_regions_have_their_label_name_size_sums_means_and_colours(grid):
     assert document.save_names("CLb").frame.CLb_name[[0, 12]].tolist() == ["1", "Middle"]
     points = geomatch.dissolve(grid.set_geometry(grid.centroid), "CLa")
     assert points.count_geometries().tolist() == [18, 18]
+
+
+def test_a_count_that_was_not_spread_is_never_added_up_over_pieces(pair):
+    pieces = geomatch.overlay(*pair).derive("twice", "2 * POP").derive("shared", "POP * tracts_share")
+    pieces.save("pieces.gpkg")
+    pieces = geomatch.open("pieces.gpkg")
+    for adding in (
+        lambda: geomatch.dissolve(pieces, "CL", sum="twice"),
+        lambda: pieces.show_sums("CL", of="POP"),
+        lambda: pieces.cluster("azp", ["POP"], 2, balance="POP=50%"),
+    ):
+        with pytest.raises(GeomatchError, match="count it several times"):
+            adding()
+    assert geomatch.dissolve(pieces, "CL", sum="shared").shared_sum.tolist() == pytest.approx([400, 80], rel=1e-3)
+
+
+def test_validity_on_an_overlay_does_not_count_pieces(pair):
+    pieces = geomatch.overlay(*pair)
+    found = geomatch.validate(pieces, "CL")
+    assert list(found.clusters) == ["size", "parts", "ipq"]
+    assert found.clusters["size"].tolist() == pytest.approx([50, 40], rel=1e-3)
+    assert found.overall["simpson"] == pytest.approx((5**2 + 4**2) / 9**2, rel=1e-3)
+    assert "join_count_ratio" not in found.overall
+    with pytest.raises(GeomatchError, match="Judge it on its own layer"):
+        geomatch.validate(pieces, "CL", ["POP"])
+
+
+def test_saved_pieces_are_not_taken_for_the_source_of_their_script(pair):
+    geomatch.overlay(*pair, output="pieces.gpkg")
+    with pytest.raises(GeomatchError, match="not the layer that the work began on"):
+        geomatch.open("pieces.gpkg", original=True)
+
+
+def test_the_command_line_saves_cluster_names_as_a_column(pair):
+    geomatch.open("tracts.gpkg").style("CL", names={1: "Town"}).save("named.gpkg")
+    run("profile named.gpkg --variables POP --save-names -o out.gpkg")
+    assert geomatch.read("out.gpkg").CL_name.tolist() == ["Town", "Town", "2"]
+
+
+def test_a_shape_without_a_name_goes_by_its_fullest_code():
+    layer = strips([0, 1, 2], OBJECTID=[1, 2], TRACTCE10=[8424.0, 8403.0], geoid10=[170318424.0, 170318403.0])
+    assert snapshot(geomatch.open(layer)).row_name(1) == "geoid10 170318403"
+    assert snapshot(geomatch.open(layer[["OBJECTID", "geometry"]])).row_name(1) == "OBJECTID 2"
+    assert snapshot(geomatch.open(strips([0, 1, 2], humid=[40, 50]))).row_name(1) == "Row 2"

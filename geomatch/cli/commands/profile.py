@@ -23,6 +23,7 @@ def _profile(
     outcomes: Annotated[str, Option(metavar="Y,Z", help="Variables it was not made from, for R² against chance.")] = "",
     weight_by: o.WeightBy = None,
     name_clusters: Annotated[bool, Option("--name-clusters", help="Save the descriptions as names, with -o.")] = False,
+    save_names: Annotated[bool, Option("--save-names", help="Add a column of the clusters' names, with -o.")] = False,
     output: o.Output = None,
     overwrite: o.Overwrite = False,
     json: o.Json = False,
@@ -33,7 +34,7 @@ def _profile(
 
     options |= {"weight_by": weight_by, "name_clusters": name_clusters, "output": output, "overwrite": overwrite}
     with working() as reporting:
-        found = profile(file, indicator, variables, outcomes=outcomes, **options, **reporting)
+        found = profile(file, indicator, variables, outcomes=outcomes, save_names=save_names, **options, **reporting)
     if json:
         print_json(found.facts())
     else:

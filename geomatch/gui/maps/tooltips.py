@@ -6,7 +6,6 @@ from geomatch.records import ColumnId
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import row_at
 from geomatch.render.maps.scene import Scene
-from geomatch.stats import detect
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.queries import cell_text
@@ -16,12 +15,11 @@ _MOST_INDICATORS, _LONGEST = 14, 200
 
 
 def _name_column(document: Document) -> ColumnId | None:
-    name = document.memos.fixed.get("name", lambda: detect.name_column(document.layer.table))
-    return document.by_name.get(name or "")
+    return document.by_name.get(document.naming or "")
 
 
 def tooltip_columns(document: Document) -> list[ColumnId]:
-    """The fields that the user chose, or else the column that names the shapes and the reference geographies."""
+    """The fields that the user chose, or else the shapes' name or code and the reference geographies."""
     chosen = document.state.display.tooltip
     columns = (_name_column(document), *document.state.geographies) if chosen is None else chosen
     return [column for column in dict.fromkeys(columns) if column and document.has(column)]
@@ -32,8 +30,9 @@ def row_lines(document: Document, theme: Theme | None, row: int) -> list[str]:
 
     def line(column: ColumnId, null: str) -> str:
         about = document.column(column)
-        text = cell_text(about.values.array[row].as_py())[:_LONGEST]
-        if text and column == _name_column(document):
+        value = about.values.array[row].as_py()
+        text = cell_text(value)[:_LONGEST]
+        if text and isinstance(value, str) and column == _name_column(document):
             return text
         return f"{about.name}: {text or null} {about.style.names.get(text, '')}".rstrip()
 

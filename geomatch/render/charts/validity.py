@@ -164,7 +164,9 @@ def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
     notes = ["↑ higher is better; ↓ lower is better. The best in a table is bold."]
     if any(result.scores.errors for result in results):
         notes.append("≈ marks an estimate from a sample, with its standard error.")
-    if not all(result.recipe for result in results):
+    if results[0].note:
+        notes.append(results[0].note)
+    elif not all(result.recipe for result in results):
         notes.append("A clustering without recorded variables has no BSS/TSS or silhouette until you choose some.")
     height = sum(LINE * (len(block.results) + 3) for block in found)
     return Chart("Validity", " ".join(notes), draw, (640, height), table)

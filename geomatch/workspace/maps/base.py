@@ -9,7 +9,7 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId, columns_in
 from geomatch.workspace.columns import Role
 from geomatch.workspace.document import Document
-from geomatch.workspace.state import TRUE_AREA, MapSpec
+from geomatch.workspace.state import MapSpec
 from geomatch.workspace.themes import Theme
 
 
@@ -75,9 +75,7 @@ def theme(document: Document, spec: MapSpec, progress: Progress = SILENT) -> The
 
 def _on_pieces(found: Theme, document: Document, spec: MapSpec, progress: Progress) -> Theme:
     """The legend shows ground and not pieces, and a map of one layer's column outlines that layer's shapes."""
-    ground = document.ground or TRUE_AREA
-    unit = document.area_unit if ground == TRUE_AREA else document.weighting_name(ground)
-    found = replace(found, sizes=document.row_weights(ground, progress), unit=unit)
+    found = replace(found, sizes=document.row_weights(document.ground, progress), unit=document.ground_unit)
     shown = found.styled or spec.column  # a Cluster Match Map shows its target
     shapes = shown and document.column(shown).piece_of
     if shapes and document.has(shapes) and spec.kind != "disagreement":
