@@ -220,6 +220,10 @@ class Session(QObject):
         shown = [spec.indicator for spec in state.maps if isinstance(spec, ClusterMap)]
         return [column for column in dict.fromkeys([*shown, *state.indicators]) if column in state.indicators]
 
+    def pair(self) -> list[ColumnId]:
+        """The two to hold against each other, as far as there are two: `mapped`, and then the reference geographies."""
+        return list(dict.fromkeys([*self.mapped(), *self.document.state.geographies]))[:2]
+
     def current(self) -> ColumnId | None:
         """The indicator that the user is most likely looking at."""
         if self.active.column in self.document.state.indicators:

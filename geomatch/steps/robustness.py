@@ -96,15 +96,18 @@ def check_runs(runs: int) -> None:
 
 def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Cluster]:
     """The entry that made a clustering, and the step that makes it alone. One that cannot be rerun is refused."""
-    name, indicator = document.name(indicator), original_of(document, indicator)
-    entry = document.origin(indicator)
+    name, original = document.name(indicator), original_of(document, indicator)
+    entry = document.origin(original)
     outcome = entry and entry.outcome
-    own = [run for run in outcome.runs if run.indicator is indicator] if isinstance(outcome, Runs) else []
-    if entry is None or not isinstance(entry.step, Cluster) or not own:
+    own = [run for run in outcome.runs if run.indicator is original] if isinstance(outcome, Runs) else []
+    # A document of the first format kept the step, but not its runs.
+    if entry is None or not isinstance(entry.step, Cluster) or not (own or entry.made[0] is original):
         raise GeomatchError(
             f"{name} was not clustered here, so there is no recipe to rerun. "
             "Make the clustering in geomatch and save the document, which keeps the recipe."
         )
+    if own and document.whole.all_labels(indicator).labelled.sum() < sum(own[0].sizes):
+        raise GeomatchError(f"{name} has only some of the rows that were clustered. Rerun {document.name(original)}.")
     if not entry.step.variables:
         raise GeomatchError(f"{name} was made from the map alone, so it has no data to disturb.")
     for variable in entry.step.variables:

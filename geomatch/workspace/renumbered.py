@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from geomatch.records import ColumnId, columns_in
 from geomatch.workspace.document import Document
 
@@ -28,10 +26,7 @@ def first_of_series(document: Document, column: ColumnId) -> ColumnId:
 
 
 def original_of(document: Document, column: ColumnId) -> ColumnId:
-    """The clustering that this one is a whole copy of, under other labels. Itself, if there is none."""
-    whole = document.whole
-    while (step := _renumbering(document, column)) and document.has(step.indicator):
-        if not np.array_equal(whole.all_labels(column).labelled, whole.all_labels(step.indicator).labelled):
-            break
+    """The clustering that this one is a copy of under other labels, which may have been deleted. Or else itself."""
+    while step := _renumbering(document, column):
         column = step.indicator
     return column

@@ -104,8 +104,10 @@ def latest_robustness(document: Document, indicator: ColumnId) -> Robustness | N
         found = entry.outcome
         if isinstance(found, Robustness) and found.indicator is indicator:
             return found
-        if isinstance(found, Robustness) and found.indicator is original:
+        if isinstance(found, Robustness) and found.indicator is original and document.has(original):
             old, new = document.whole.all_labels(original), document.whole.all_labels(indicator)
+            if (old.labelled != new.labelled).any():
+                continue
             codes = dict(zip(old.codes.tolist(), new.codes.tolist(), strict=True))
             places = {label: codes[code] for code, label in enumerate(old.values)}
             scores = {places[cluster.label]: cluster for cluster in found.clusters if cluster.label in places}

@@ -8,7 +8,7 @@ from sklearn.metrics import r2_score
 import geomatch
 from geomatch import GeomatchError, profile
 from geomatch.workspace.robustness import latest_robustness
-from tests.support import command, grid_frame
+from tests.support import DATA, command, grid_frame
 
 
 def test_a_profile_has_pandas_figures_and_leaves_out_rows_without_a_cluster(grid):
@@ -122,7 +122,10 @@ def test_a_renumbered_clustering_has_its_originals_robustness_and_can_be_rerun(g
         one.label: (one.size, one.jaccard) for one in new
     }
     assert "T_R was rerun 3 times" in geomatch.report(document, tmp_path / "r.html", "T_R").read_text()
-    assert document.robustness("T_R", runs=3).frame.T_R_ROBUST.tolist() == frame.T_ROBUST.tolist()
+    document.subset("code > 1008").renumber("T", "CLb", name="part")
+    with pytest.raises(GeomatchError, match="only some of the rows"):
+        document.robustness("part")
+    assert document.subset().delete("T").robustness("T_R", runs=3).frame.T_R_ROBUST.tolist() == frame.T_ROBUST.tolist()
 
 
 def test_a_profile_prints_its_descriptions_and_large_means_whole(grid):
@@ -130,3 +133,7 @@ def test_a_profile_prints_its_descriptions_and_large_means_whole(grid):
     frame = grid.assign(**dict.fromkeys(names, grid.CLa * 55_000.0))
     found = profile(frame, "CLa", names)
     assert found.clusters.description.iloc[0] in repr(found) and "55,000" in found._repr_html_()
+
+
+def test_a_clustering_from_the_first_format_can_be_rerun():
+    assert geomatch.open(DATA / "format_1.gpkg").robustness("CL", runs=2).frame.CL_ROBUST.between(0, 1).any()

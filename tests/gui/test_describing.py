@@ -103,3 +103,10 @@ def test_a_document_with_a_subset_opens_on_its_rows(ui, grid):
     geomatch.open(grid).subset("code < 1003").save("part.gpkg")
     ui.open("part.gpkg")
     assert all(ui.document.state.viewports) and not ui.window.isWindowModified()
+
+
+def test_one_clustering_is_held_against_a_geography_that_is_not_compared(ui, grid):
+    geomatch.open(grid.drop(columns="CLc")).geographies("CLb").save("zones.gpkg")
+    ui.open("zones.gpkg")
+    assert ui.view("crosstab").chart.chart.title == "CLa by CLb: counts"
+    assert ui.menu("match").target.findText("CLb") >= 0

@@ -50,7 +50,7 @@ def _say_notes(window: Window, document: Document) -> None:
         window.notice.say(for_window(" ".join(notes)))
 
 
-@action(Section.EXPORT, "Export Regions…", "Write one shape for each cluster, with sums and means", mapped(ONE))
+@action(Section.EXPORT, "Export Regions…", "Dissolve into one shape for each cluster, with sums and means", mapped(ONE))
 def export_regions(window: Window) -> None:
     """Dissolve a clustering, and ask where to write it."""
 

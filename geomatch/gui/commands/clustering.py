@@ -7,7 +7,7 @@ from geomatch.gui.dialogs.cluster import ClusterDialog, SweepDialog
 from geomatch.gui.dialogs.match import MatchDialog
 from geomatch.gui.dialogs.setting_up import IndicatorsDialog, JudgeDialog, MembershipsDialog, WeighDialog
 from geomatch.gui.dialogs.weights import WeightsDialog
-from geomatch.gui.needs import LAYER, NUMBERS, TWO
+from geomatch.gui.needs import LAYER, NUMBERS, PAIR
 from geomatch.gui.window import Window
 from geomatch.steps.apply import Prepared, prepare
 from geomatch.steps.sweep import Sweep
@@ -18,7 +18,7 @@ from geomatch.workspace.history import Entry
     Section.COMPARE,
     "Cluster Match Map…",
     "See where a cluster of one indicator lies in another",
-    TWO,
+    PAIR,
     shortcut="Ctrl+M",
     icon="match",
     on_map=True,

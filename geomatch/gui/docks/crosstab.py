@@ -61,10 +61,12 @@ class CrosstabView(SingleChart[Chart]):
         self.refresh()
 
     def plan(self) -> Plan[Chart]:
-        self.need_indicators(2)
-        document, mapped = self.session.document, self.session.mapped()[:2]
+        document, mapped = self.session.document, self.session.pair()
+        if len(mapped) < 2:
+            self.need_indicators(2)
+        flags = [column for column in document.variables if document.role(column) in ("disagreement", "selection")]
         for choice, column in zip((self.origin, self.target), mapped, strict=True):
-            choice.offer(self.session.named(document.state.indicators), column)
+            choice.offer(self.session.named([*document.state.indicators, *document.state.geographies, *flags]), column)
             if mapped != self._mapped:
                 choice.value = column
         self._mapped = mapped

@@ -11,7 +11,7 @@ from geomatch.workspace.maps.clusters import ClusterMap
 
 
 class FlowView(SingleChart[Chart]):
-    listing = Listing("Flow", "How clusters split and merge across indicators", Question.DIFFER, 2, "Ctrl+3")
+    listing = Listing("Flow", "A Sankey diagram of how clusters split and merge", Question.DIFFER, 2, "Ctrl+3")
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)

@@ -25,7 +25,9 @@ class Portrait(NamedTuple):
 
 
 class ProfilesView(SingleChart[Portrait]):
-    listing = Listing("Profiles", "What sets each cluster apart, in words and figures", Question.DESCRIBE, 1, "Ctrl+4")
+    listing = Listing(
+        "Profiles", "What sets each cluster apart: words, a heat map or box plots", Question.DESCRIBE, 1, "Ctrl+4"
+    )
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
