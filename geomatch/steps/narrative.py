@@ -70,8 +70,7 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
         copy, original, reference = map(entry.name, (entry.made[0], step.indicator, step.reference))
         return f"{copy} is {original}, with each cluster numbered as its counterpart in {reference} is."
     if isinstance(step, Sweep):
-        names = [entry.name(variable) for variable in step.variables]
-        on = f" on {_in_words(names)}, {_SCALED[step.standardize]}" if names else ""
+        on = f" on {step.recipe.describe(entry.name)}" if step.variables else ""
         return f"From {step.k[0]} to {step.k[-1]} clusters were tried with {_method(step.method)}{on}."
     settings = "" if step.kind in ("missing", "use_weights") else catalogue.settings_text(entry)
     made = f" This made {_in_words(catalogue.made_names(entry))}." if 0 < len(entry.made) < 9 else ""

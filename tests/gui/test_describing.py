@@ -109,4 +109,4 @@ def test_one_clustering_is_held_against_a_geography_that_is_not_compared(ui, gri
     geomatch.open(grid.drop(columns="CLc")).geographies("CLb").save("zones.gpkg")
     ui.open("zones.gpkg")
     assert ui.view("crosstab").chart.chart.title == "CLa by CLb: counts"
-    assert ui.menu("match").target.findText("CLb") >= 0
+    assert ui.menu("match").target.currentText() == "CLb"

@@ -47,7 +47,7 @@ class MatchDialog(StepDialog[Match]):
         )
         self._latest = Latest(session.jobs, self)
         self.origin, self.target = Choice(session.named(session.offered())), Choice(session.named(session.offered()))
-        self.origin.value, self.target.value = pair = tuple([*session.mapped(), None, None][:2])
+        self.origin.value, self.target.value = pair = tuple([*session.pair(), None, None][:2])
         # The last values hold while the maps show the same pair. After that, the maps say what the user is after.
         self.remember(session, "origin", self.origin, pair)
         self.remember(session, "target", self.target, pair)
