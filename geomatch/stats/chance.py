@@ -143,7 +143,7 @@ def _redrawn_scores(
     """The ARI and the mutual information that each draw of the other clustering stands for, against the one."""
     (kept, a), (moved, b) = one, other
     squares, joint_entropy = overlaps(a.codes[0], b.codes, sample.weights)[:, 1:]
-    own, own_in_sample = kept.weights @ kept.weights, sample.weights @ sample.weights
+    own, own_in_sample = _squares(kept.weights), _squares(sample.weights)
 
     shares = squares, a.squares[0], b.squares[1:]
     scores = _ari(*(_of_pairs(share, own_in_sample, ground) for share in shares))
@@ -156,6 +156,11 @@ def _redrawn_scores(
     expected = float(_information(near[0], _alone(kept), _alone(moved), own, most_entropy))
     scores = a.entropy[0] + b.entropy[1:] - joint_entropy
     return np.array([ari, _allowed(scores, nearness, expected, _FOR_INFORMATION, ground.seed)])
+
+
+def _squares(shares: np.ndarray) -> float:
+    """Not a dot product: a long one wakes BLAS's threads, which then spin on the cores that the draws need."""
+    return float(np.square(shares).sum())
 
 
 def _alone(clusters: Laid) -> float:
@@ -214,7 +219,7 @@ def _shuffled_scores(ground: Ground, kept: Laid, moved: Laid, progress: Progress
         for drawn in _shuffles(ground, moved.values, progress)
     ]
     cells, shuffled = np.concatenate(sums, axis=2)
-    return _scores(ground, cells, np.bincount(kept.values, weights), shuffled, weights @ weights)
+    return _scores(ground, cells, np.bincount(kept.values, weights), shuffled, _squares(weights))
 
 
 def _random_table_scores(ground: Ground, table: Crosstab, progress: Progress) -> np.ndarray:
@@ -229,20 +234,20 @@ def _random_table_scores(ground: Ground, table: Crosstab, progress: Progress) ->
         cells = tables.rvs(batch.stop - batch.start) / table.n
         sums.append([np.square(cells).sum(axis=(1, 2)), entr(cells).sum(axis=(1, 2))])
     shares = np.array(columns) / table.n
-    shuffled = np.array([shares @ shares, entropy(shares)])
+    shuffled = np.array([_squares(shares), entropy(shares)])
     return _scores(ground, np.concatenate(sums, axis=1), np.array(rows) / table.n, shuffled, 1 / table.n)
 
 
 def _scores(ground: Ground, cells: np.ndarray, kept: np.ndarray, shuffled: np.ndarray, own: float) -> np.ndarray:
     """ARI and mutual information, from the squares and entropies of the cells and of the shuffled margin."""
-    ari = _ari(*(_of_pairs(squares, own, ground) for squares in (cells[0], kept @ kept, shuffled[0])))
+    ari = _ari(*(_of_pairs(squares, own, ground) for squares in (cells[0], np.square(kept).sum(), shuffled[0])))
     return np.array([ari, entropy(kept) + shuffled[1] - cells[1]])
 
 
 def _standard(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    centred = values - weights @ values
+    centred = values - np.sum(weights * values)
     centred = ratio(centred, np.abs(centred).max())  # so that squaring neither overflows nor gives 0
-    return ratio(centred, np.sqrt(weights @ np.square(centred)))
+    return ratio(centred, np.sqrt(np.sum(weights * np.square(centred))))
 
 
 def _explained(codes: np.ndarray, z: np.ndarray, weights: np.ndarray) -> float:

@@ -106,16 +106,23 @@ def _probes(places: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -
     count = int(np.clip(n // 6, 1, _CLASSES))
     some = distances[:400, :400]
     edges = np.quantile(some[np.tri(len(some), k=-1, dtype=bool)], (np.arange(1, count) / count) ** 2.5)
-    classes = np.searchsorted(edges, distances)
+    classes = _class_of(distances, edges)
     if n >= _ENOUGH_FOR_DENSITY:
         # Clusters are small where rows are dense, so the same distance means less there.
         others = cdist(probes, places[:_PROBES], "sqeuclidean")
         twentieth = others.shape[1] // 20
         reach = np.sqrt(np.partition(others, twentieth, axis=1)[:, twentieth])
-        classes = 4 * classes + np.searchsorted(np.quantile(reach, [0.25, 0.5, 0.75]) ** 2, np.outer(reach, reach))
-    classes = classes.astype(np.uint8)
+        classes = 4 * classes + _class_of(np.outer(reach, reach), np.quantile(reach, [0.25, 0.5, 0.75]) ** 2)
     pairs = by_distance(classes, int(classes.max()) + 1, shares)
     return Probes(chosen, shares, classes, pairs / pairs.sum())
+
+
+def _class_of(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """How many of a few edges lie below each value."""
+    classes = np.zeros(values.shape, np.uint8)
+    for edge in edges:
+        classes += values > edge
+    return classes
 
 
 def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: Progress) -> Redrawn:
@@ -136,11 +143,11 @@ def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: P
         drawn = code_of[regrow(first_block, blocks, len(sizes), turns, seeds[part])]
         if part.start == 0:
             drawn[0] = codes
-        return drawn, *margins(drawn, weights), *_profiles(sample.probes, drawn)
+        by_place = np.asfortranarray(drawn)  # as `overlaps` reads them
+        return by_place, *margins(drawn, weights), *_profiles(sample.probes, by_place)
 
     batches = in_parallel(batch, chunks(draws + 1, _BATCH), progress)
-    drawn, *sums = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
-    return Redrawn(np.asfortranarray(drawn), *sums)  # `overlaps` reads them place by place
+    return Redrawn(*(np.concatenate(arrays) for arrays in zip(*batches, strict=True)))
 
 
 def _in_blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
