@@ -209,20 +209,18 @@ def _polygons(ours: Outlines, theirs: Outlines, found: np.ndarray, pairs: np.nda
     # Along a ring, entering and leaving take turns, unless rounding has put two crossings out of order.
     in_turn = ~np.isin(pairs, pairs[(enters[following] == enters[:, None]).any(axis=1)])
     along = found[:, :, _ALONG].copy()
-    xy, loop, starts = _trace(ours, theirs, np.flatnonzero(in_turn & enters), ring, vertex, along, following, points)
+    entries = np.flatnonzero(in_turn & enters)
+    xy, loop_start, turning, starts = _trace(ours, theirs, entries, ring, vertex, along, following, points)
     if not len(starts):
         return pairs[:0], np.empty(0, object)
-    rings = shapely.linearrings(xy, indices=loop)
-    keys, pair = np.unique(pairs[starts], return_inverse=True)
-    parts, polygons = shapely.polygons(rings), np.empty(len(keys), object)
-    polygons[pair] = parts
-    several = np.bincount(pair)[pair] > 1
-    shapely.multipolygons(parts[several], indices=pair[several], out=polygons)
+    keys, first_loop, pair = np.unique(pairs[starts], return_index=True, return_inverse=True)
+    offsets = np.append(loop_start, len(xy)), np.arange(len(starts) + 1), np.append(first_loop, len(starts))
+    polygons = shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, xy, offsets)
     # Two simple rings give a valid result. More can touch each other, and so make an outline that touches itself.
     doubtful = np.isin(keys, pairs[1:][(pairs[1:] == pairs[:-1]) & (ring[1:] != ring[:-1]).any(axis=1)])
     good = ~doubtful
     good[doubtful] = shapely.is_valid(polygons[doubtful])
-    good[pair[~shapely.is_ccw(rings)]] = False
+    good[pair[turning <= 0]] = False
     return keys[good], polygons[good]
 
 
@@ -236,10 +234,10 @@ def _trace(
     along: np.ndarray,
     following: np.ndarray,
     points: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Follow our outline from where it enters theirs, and change outlines at each crossing.
 
-    Returns the vertices, the loop of each, and each loop's first crossing.
+    Returns the vertices, and for each loop its first vertex, twice its signed area and its first crossing.
     """
     found = []
     starts: list[int] = []
@@ -263,7 +261,11 @@ def _trace(
             at, which = to, 1 - which
         found.append((points[start, 0], points[start, 1], len(starts)))
         starts.append(start)
-    xy, loop = np.empty((len(found), 2)), np.empty(len(found), np.int64)
+    xy, loop_start, turning = np.empty((len(found), 2)), np.full(len(starts), -1), np.zeros(len(starts))
     for i in range(len(found)):
-        xy[i, 0], xy[i, 1], loop[i] = found[i]
-    return xy, loop, np.array(starts)
+        xy[i, 0], xy[i, 1], loop = found[i]
+        if loop_start[loop] < 0:
+            loop_start[loop] = i
+        else:
+            turning[loop] += (xy[i - 1, 0] - xy[i, 0]) * (xy[i - 1, 1] + xy[i, 1] - 2 * xy[loop_start[loop], 1])
+    return xy, loop_start, turning, np.array(starts)

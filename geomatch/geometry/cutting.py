@@ -10,7 +10,7 @@ from geomatch.geometry.repair import Valid, joined, to_wkb
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 _MANY_PAIRS = 5000  # GEOS is done with fewer before the tracer's loops have loaded
-_PAIRS_A_TASK = 128
+_PAIRS_A_TASK = 32
 # GEOS goes through all of a polygon for each cut, so one with more vertices is first trimmed to groups of its partners.
 _MANY_VERTICES = 4000
 _FEW_PARTNERS = 16

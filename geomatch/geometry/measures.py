@@ -64,7 +64,10 @@ def in_space(shapes: Shapes) -> np.ndarray:
 
 def measures(shapes: Shapes) -> Measures:
     """The area and perimeter of each row: in metres for longitude and latitude, else in the layer's units."""
-    return Measures(*_measure(*shapes.arrays, earth_of(shapes)))
+    found = Measures(np.zeros(len(shapes)), np.zeros(len(shapes)), np.zeros(len(shapes.ring_start) - 1, np.int8))
+    earth = earth_of(shapes)
+    in_parallel(lambda rows: _measure(*shapes.arrays, earth, rows.start, rows.stop, *found), chunks(len(shapes), 4096))
+    return found
 
 
 def true_area(shapes: Shapes, progress: Progress = SILENT) -> np.ndarray:
@@ -110,10 +113,13 @@ def _measure(
     part_kind: np.ndarray,
     row_start: np.ndarray,
     earth: Earth,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    area, perimeter = np.zeros(len(row_start) - 1), np.zeros(len(row_start) - 1)
-    side = np.zeros(len(ring_start) - 1, np.int8)
-    for row in range(len(area)):
+    first: int,
+    stop: int,
+    area: np.ndarray,
+    perimeter: np.ndarray,
+    side: np.ndarray,
+) -> None:
+    for row in range(first, stop):
         for part in range(row_start[row], row_start[row + 1]):
             if part_kind[part] != POLYGON:
                 continue
@@ -133,4 +139,3 @@ def _measure(
                 area[row] += abs(signed) if shell else -abs(signed)
                 side[ring] = 1 if (signed > 0) == shell else -1
         area[row] = max(area[row], 0.0)
-    return area, perimeter, side

@@ -101,21 +101,26 @@ def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Piece
 
 def locate(shapes: Shapes, polygons: Shapes, progress: Progress = SILENT) -> Located:
     """Find how much of each row's area, length or points each polygon holds. Raises `Overlapping`."""
-    theirs, zones = _zones(polygons, shapes, progress.part(0, 0.15))
-    turn, repaired = repair.full_turn(shapes), 0
-    if shapes.kind == POLYGON:
-        ours = repair.valid_polygons(shapes, progress.part(0.15, 0.4))
-        cuts = _common_ground(shapes, ours, zones, progress.part(0.4, 0.85))
-        shares, repaired = _area_shares(shapes, ours, cuts), ours.repaired
-    else:
-        geometries = shapely.force_2d(shapes.geometries(np.arange(len(shapes))))
-        cuts = cut(geometries, zones, turn, tolerance(shapes), progress.part(0.15, 0.85))
-        size = shapely.get_num_coordinates if shapes.kind == POINT else shapely.length
-        totals = size(geometries)[cuts.a]
-        shares = np.divide(size(cuts.geometries), totals, out=np.ones(len(totals)), where=totals > 0)
-        cuts, shares = cuts.only(shares > 0), shares[shares > 0]
-    _check_apart(1, contacts(polygons, progress.part(0.85, 0.95)), theirs.geometries, cuts.b, progress.part(0.95, 1))
+    with ThreadPoolExecutor(1, "geomatch") as meanwhile:
+        touching = meanwhile.submit(contacts, polygons, Progress(stop=progress.stop))
+        theirs, zones = _zones(polygons, shapes, progress.part(0, 0.15))
+        cuts, shares, repaired = _held(shapes, zones, progress.part(0.15, 0.95))
+    _check_apart(1, touching.result(), theirs.geometries, cuts.b, progress.part(0.95, 1))
     return Located(len(shapes), cuts.a, cuts.b, shares, (repaired, theirs.repaired))
+
+
+def _held(shapes: Shapes, zones: repair.Valid, progress: Progress) -> tuple[Cuts, np.ndarray, int]:
+    """What the zones hold of each row, its share of the row, and how many rows were repaired."""
+    if shapes.kind == POLYGON:
+        ours = repair.valid_polygons(shapes, progress.part(0, 0.3))
+        cuts = _common_ground(shapes, ours, zones, progress.part(0.3, 1))
+        return cuts, _area_shares(shapes, ours, cuts), ours.repaired
+    geometries = shapely.force_2d(shapes.geometries(np.arange(len(shapes))))
+    cuts = cut(geometries, zones, repair.full_turn(shapes), tolerance(shapes), progress)
+    size = shapely.get_num_coordinates if shapes.kind == POINT else shapely.length
+    totals = size(geometries)[cuts.a]
+    shares = np.divide(size(cuts.geometries), totals, out=np.ones(len(totals)), where=totals > 0)
+    return cuts.only(shares > 0), shares[shares > 0], 0
 
 
 def _zones(polygons: Shapes, onto: Shapes, progress: Progress) -> tuple[repair.Valid, repair.Valid]:

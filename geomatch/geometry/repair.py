@@ -10,11 +10,14 @@ import pyarrow.compute as pc
 import shapely
 from shapely import GeometryType
 
+from geomatch.geometry.measures import tolerance
 from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.simple_rings import plainly_valid
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 POLYGONS = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
 _CHUNK_ROWS = 2048
+_MANY_ROWS = 1500  # GEOS has checked fewer before a compiled loop has loaded
 _POLYGON_HEADER = b"\x01\x03\0\0\0"
 _ONE_PART_HEADER = b"\x01\x06\0\0\0\x01\0\0\0"
 
@@ -39,9 +42,11 @@ def valid_polygons(shapes: Shapes, progress: Progress = SILENT) -> Valid:
 
     def read(rows: slice) -> Valid:
         wkb = shapes.wkb[rows]
-        return mended(shapely.from_wkb(wkb.to_numpy(), on_invalid="ignore"), full_turn(shapes), wkb)
+        proven = plainly_valid(shapes, rows, tolerance(shapes)) if len(shapes) > _MANY_ROWS else None
+        return mended(shapely.from_wkb(wkb.to_numpy(), on_invalid="ignore"), full_turn(shapes), wkb, proven)
 
-    return joined(in_parallel(read, chunks(len(shapes), _CHUNK_ROWS), progress))
+    size = min(_CHUNK_ROWS, len(shapes) // 8 + 1)  # a few detailed zones are shared among the cores too
+    return joined(in_parallel(read, chunks(len(shapes), size), progress))
 
 
 def full_turn(shapes: Shapes) -> float:
@@ -49,10 +54,13 @@ def full_turn(shapes: Shapes) -> float:
     return shapes.turn or math.inf
 
 
-def mended(geometries: np.ndarray, turn: float, wkb: pa.ChunkedArray | None = None) -> Valid:
+def mended(
+    geometries: np.ndarray, turn: float, wkb: pa.ChunkedArray | None = None, proven: np.ndarray | None = None
+) -> Valid:
     """The polygons among the geometries, flat and valid. `turn` is the layer's `full_turn`.
 
     `wkb` is what they were read from. It is used again where nothing changes, and read again where a ring is open.
+    `proven` marks those that are known to be valid.
     """
     found = geometries.copy()
     changed = (shapely.get_coordinate_dimension(found) > 2) | ~np.isin(shapely.get_type_id(found), POLYGONS)
@@ -63,7 +71,10 @@ def mended(geometries: np.ndarray, turn: float, wkb: pa.ChunkedArray | None = No
     west, _, east, _ = shapely.bounds(found).T
     for i in np.flatnonzero(east - west > 0.75 * turn):
         found[i], changed[i] = _unwrapped(found[i], turn), True
-    invalid = ~shapely.is_valid(found) & shapely.is_geometry(found)
+    invalid = shapely.is_geometry(found)
+    if proven is not None:
+        invalid &= changed | ~proven | (east - west > turn / 2)  # the proof saw these joined across 180°
+    invalid[invalid] = ~shapely.is_valid(found[invalid])
     # By structure, parts that overlap are merged. By linework, they would be cut out of each other.
     found[invalid] = shapely.make_valid(found[invalid], method="structure", keep_collapsed=False)
     found = only_polygons(found)
@@ -121,7 +132,10 @@ def to_wkb(geometries: np.ndarray) -> pa.ChunkedArray:
 
 def as_multipolygons(wkb: pa.ChunkedArray) -> pa.ChunkedArray:
     """Flat polygons and multipolygons as one type, which a GeoPackage can declare."""
-    wkb = wkb.cast(pa.large_binary())
+    return pa.chunked_array(in_parallel(_as_multipolygons, wkb.cast(pa.large_binary()).chunks), pa.large_binary())
+
+
+def _as_multipolygons(wkb: pa.Array) -> pa.Array:
     single = pc.equal(pc.binary_slice(wkb, 0, 5), pa.scalar(_POLYGON_HEADER, wkb.type))
     if not pc.any(single).as_py():
         return wkb

@@ -10,6 +10,7 @@ from geomatch.geometry import cutting, repair
 from geomatch.geometry.crossings import traced
 from geomatch.geometry.dissolve import dissolve
 from geomatch.geometry.overlay import Overlapping, locate, overlay
+from geomatch.geometry.simple_rings import plainly_valid
 from geomatch.progress import SILENT
 from tests.support import cells, shapes_of, squares
 
@@ -130,3 +131,16 @@ def test_dissolving_leaves_no_sliver_and_keeps_true_holes():
     exact = shapely.union_all(bricks)
     assert len(part.interiors) == 1
     assert (part.area, part.length) == pytest.approx((exact.area, exact.length), rel=1e-5)
+
+
+def test_the_quick_proof_passes_most_valid_rings_and_no_invalid_one():
+    rng = np.random.default_rng(0)
+    on_a_grid = [shapely.Polygon(rng.integers(0, 4, (n, 2))) for n in rng.integers(3, 8, 1500)]  # touch, fold, repeat
+    angles = np.sort(rng.random((300, 30)), axis=1) * 2 * np.pi + rng.normal(0, 0.01, (300, 30))
+    stars = shapely.polygons(np.stack([np.cos(angles), np.sin(angles)], 2) * rng.uniform(0.5, 1, (300, 30, 1)))
+    holed = shapely.Polygon(box(0, 0, 1, 1).exterior, [box(5, 5, 6, 6).exterior])
+    layer = np.array([*on_a_grid, *stars, holed, shapely.MultiPolygon([box(0, 0, 2, 2), box(1, 1, 3, 3)])])
+    proven, truth = plainly_valid(shapes_of(layer), slice(0, len(layer)), 1e-9), shapely.is_valid(layer)
+    assert not proven[~truth].any()
+    assert proven[1500:1800].tolist() == truth[1500:1800].tolist() != [True] * 300
+    assert valid(layer).repaired == np.count_nonzero(~truth)
