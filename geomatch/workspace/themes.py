@@ -63,9 +63,11 @@ class Theme:
     def entry(self, i: int, selected: np.ndarray | None = None, totals: np.ndarray | None = None) -> str:
         """The text of the i-th line of the legend. `selected`, and other `totals` to show, are like its own."""
         amounts = [one[i] for one in (selected, self.totals if totals is None else totals) if one is not None]
-        if self.sizes is not None:
-            return f"{self.texts[i]} ({'/'.join(map(_amount, amounts))} {self.unit})"
-        return f"{self.texts[i]} ({'/'.join(f'{count:,}' for count in amounts)}){self.detail(i)}"
+        written = "{:,}".format if self.sizes is None else _amount
+        size = "/".join(map(written, amounts))
+        if self.detail(i) and amounts[-1] != self.totals[i]:  # a detail is of the whole cluster
+            size += f" of {written(self.totals[i])}"
+        return f"{self.texts[i]} ({f'{size} {self.unit}'.rstrip()}){self.detail(i)}"
 
     def totals_of(self, rows: np.ndarray) -> np.ndarray:
         """The `totals` of the rows under a mask."""

@@ -256,3 +256,10 @@ def test_a_shape_without_a_name_goes_by_its_fullest_code():
     assert snapshot(geomatch.open(layer)).row_name(1) == "geoid10 170318403"
     assert snapshot(geomatch.open(layer[["OBJECTID", "geometry"]])).row_name(1) == "OBJECTID 2"
     assert snapshot(geomatch.open(strips([0, 1, 2], humid=[40, 50]))).row_name(1) == "Row 2"
+
+
+def test_a_legend_gives_its_sums_on_an_overlay_and_says_that_they_reach_beyond_the_view(pair):
+    document = snapshot(geomatch.overlay(*pair, spread="POP").show_sums("CL", of="POP"))
+    shown = theme(document, ClusterMap(document.find("CL")))
+    entries = legend_entries(shown, np.zeros(4, bool), np.arange(4) > 0)
+    assert [entry.text for entry in entries] == ["1 (20 of 50 km²): 400, +66.7%", "2 (40 km²): 80, -66.7%"]
