@@ -23,7 +23,7 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _SMALL = 500_000  # numbers in all the arguments
-_TO_START = 0.15  # seconds for all loops, against starting numba and reading its cache
+_TO_START = 0.06  # seconds for all loops, against starting numba. Where they do not suffice, they are lost
 _TO_COMPILE = 0.6  # seconds for one loop, against compiling it
 _AFTER_OVERRUN = 0.2  # the same, once a loop has run out of time: the work is then likely to be long
 

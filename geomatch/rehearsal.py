@@ -4,16 +4,16 @@ The window starts this in the background, so that no feature has to wait later. 
 """
 
 import hashlib
+import json
 import os
 import sys
-from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import geomatch
-from geomatch.geometry.search import components
 from geomatch.jit import Loop
 
 if TYPE_CHECKING:
@@ -78,15 +78,27 @@ def _draw(layer: "GeoDataFrame") -> None:
     context_images(Context(shapes), camera, LIGHT)
 
 
+def stamp() -> str:
+    """The name of the file that a rehearsal leaves in the cache. It changes whenever numba may discard that."""
+    numba = find_spec("numba")
+    assert numba and numba.origin
+    paths = [Path(numba.origin), *sorted(Path(geomatch.__file__).parent.rglob("*.py"))]
+    facts = sys.version, os.environ.get("NUMBA_CACHE_DIR"), __file__, [path.stat().st_mtime_ns for path in paths]
+    return f"rehearsed-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
+
+
 def main() -> None:
-    """Rehearse, unless that has been done for this very code, or there is no cache to keep the result."""
+    """Rehearse, unless that has been done for this very code, or there is no cache to keep the result.
+
+    It prints the path of its stamp, as JSON.
+    """
+    from geomatch.geometry.search import components
+
     assert isinstance(components, Loop)
     if components.cache_folder is None:
         return
-    digest = hashlib.sha256(f"{sys.version} {version('numba')}".encode())
-    for path in sorted(Path(geomatch.__file__).parent.rglob("*.py")):
-        digest.update(path.read_bytes())
-    done = components.cache_folder / f"rehearsed-{digest.hexdigest()[:16]}"
+    done = components.cache_folder / stamp()
+    print(json.dumps(str(done)), flush=True)
     if done.exists():
         return
     if sys.platform != "win32":

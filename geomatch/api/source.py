@@ -23,14 +23,10 @@ from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId, fields_of, from_plain, record_from_plain
 from geomatch.steps.apply import apply
 from geomatch.steps.base import Step
-from geomatch.steps.context import AddContext
-from geomatch.steps.derive import Derive
 from geomatch.steps.geographies import MarkGeographies
-from geomatch.steps.join import Join
 from geomatch.steps.judge import JudgeOn
 from geomatch.steps.missing import missing_steps
 from geomatch.steps.opening import fresh_document
-from geomatch.steps.project import Project
 from geomatch.steps.reopening import opened
 from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
@@ -181,6 +177,8 @@ def load(
     if tables is None and any(keywords.values()):
         raise GeomatchError("There is no table to match. Give one with `join=`.")
     if tables is not None:
+        from geomatch.steps.join import Join
+
         keywords |= _reading(options, "join_")
         for table in tables if _are_tables(tables, len(source.document)) else [tables]:
             source.do(Join.from_keywords(source.document, {"table": unwrapped(table), **keywords}))
@@ -210,8 +208,12 @@ def _display(source: Source, options: Options) -> None:
     if (names := options.get("geographies")) is not None:
         source.do(MarkGeographies(tuple(source.document.find_all(names))))
     if (projection := options.get("projection")) is not None:
+        from geomatch.steps.project import Project
+
         source.do(Project(None if projection == "auto" else str(projection)))
     if (context := options.get("context")) is not None:
+        from geomatch.steps.context import AddContext
+
         for layer in context if isinstance(context, list | tuple) else [context]:
             source.do(AddContext(Attachment.of(layer), options.get("context_labels")))
     if options.get("label_clusters"):
@@ -323,6 +325,8 @@ def _restrict(source: Source, where: str | None, formulas: list[tuple[str, str]]
             source.do(Restrict.from_keywords(source.document, {"where": where}))
             source.afterwards, waiting = source.afterwards or Restrict(), False
         if formula:
+            from geomatch.steps.derive import Derive
+
             source.do(Derive.from_keywords(source.document, {"name": formula[0], "expression": formula[1]}))
 
 

@@ -5,7 +5,6 @@ import math
 import zlib
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 
@@ -27,6 +26,7 @@ class _Packed(NamedTuple):
 
 def pack(geometries: np.ndarray, detail: float) -> str:
     """Shapely geometries as text. Vertices move by at most an eight-millionth of `detail`, a length."""
+    import msgspec
     import shapely
 
     if (count := int(shapely.get_num_coordinates(geometries).sum())) > MAX_VERTICES:
@@ -43,6 +43,7 @@ def pack(geometries: np.ndarray, detail: float) -> str:
 
 def unpack(text: str) -> pa.Array:
     """What `pack` was given, as WKB."""
+    import msgspec
     import shapely
 
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import ctypes
 import gc
 import os
@@ -85,12 +86,11 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
     """Open the window, on a file or a sample if one is given, and return when it closes."""
     if file is not None and not Path(file).expanduser().exists():
         raise GeomatchError(f"There is no file {Path(file).absolute()}.")
-    # Qt inspects every import after its own, so the data libraries load faster before it.
     gc.disable()
-    import_module("geomatch.api.source")
-    if file is not None or options:
-        import_module("scipy.sparse.csgraph")
+    plain_import = builtins.__import__
     app = application()
+    # PySide would read the source of every later import, for a `from __feature__` that nothing here uses.
+    builtins.__import__ = plain_import
     from geomatch.gui.main_window import MainWindow
     from geomatch.gui.preparing import prepare_loops
     from geomatch.gui.recovery import Recovery
@@ -105,6 +105,8 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
     if file is not None or options:
         from geomatch.gui.commands.opening import open_data
 
+        for needed in ("geomatch.io.gdal", "scipy.sparse.csgraph"):  # while no garbage is collected
+            import_module(needed)
         open_data(window, file, **options)
     gc.freeze()  # the libraries stay for good, so no collection need stall the window to look at them
     gc.set_threshold(2000)

@@ -1,12 +1,17 @@
 """Getting the compiled loops ready while the user finds their way."""
 
 import atexit
+import json
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
+from threading import Thread
 
 from PySide6.QtCore import QTimer
 
+from geomatch.gui import settings
 from geomatch.jit import Loop
 
 _AFTER = 1500  # ms, so that the first maps have the processor
@@ -14,14 +19,28 @@ _AFTER = 1500  # ms, so that the first maps have the processor
 
 @cache
 def prepare_loops() -> None:
-    """Start the rehearsal, once. It has a process of its own, since compiling holds the GIL."""
+    """Start the rehearsal, unless its stamp is there. It has a process of its own, since compiling holds the GIL."""
     if Loop.trials:  # else they are compiled as they are met
         QTimer.singleShot(_AFTER, _start)
 
 
 def _start() -> None:
+    from geomatch.rehearsal import stamp
+
+    last = Path(settings.get("rehearsed", ""))
+    if last.name == stamp() and last.exists():
+        return
     command, nowhere = [sys.executable, "-P", "-m", "geomatch.rehearsal"], subprocess.DEVNULL
-    atexit.register(_end, subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
+    process = subprocess.Popen(command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere)
+    atexit.register(_end, process)
+    Thread(target=_remember_stamp, args=[process], daemon=True).start()
+
+
+def _remember_stamp(process: subprocess.Popen[bytes]) -> None:
+    """Only numba knows where its cache is, and it is slow to import."""
+    assert process.stdout
+    with process.stdout, suppress(ValueError):
+        settings.put("rehearsed", json.loads(process.stdout.readline()))
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

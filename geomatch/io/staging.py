@@ -7,11 +7,9 @@ from pathlib import Path
 from threading import current_thread, main_thread
 
 import pyarrow as pa
-import pyogrio
-from pyogrio.errors import DataLayerError, DataSourceError
 
 from geomatch.errors import GeomatchError
-from geomatch.io import database, gdal, wkb
+from geomatch.io import database, wkb
 from geomatch.io.layer import NAMES_KEY, Layer
 from geomatch.io.storable import is_datetime, storable
 from geomatch.names import free_name
@@ -45,6 +43,11 @@ def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -
 
 
 def _write(layer: Layer, path: Path, names: dict[str, str], progress: Progress = SILENT) -> None:
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    from geomatch.io import gdal
+
     if len(names) > MAX_COLUMNS:
         raise GeomatchError(f"A GeoPackage holds {MAX_COLUMNS:,} columns, and this layer has {len(names):,}.")
     if gdal.is_misread(path):

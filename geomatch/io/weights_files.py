@@ -20,8 +20,11 @@ _NOT_READ = {".swm": "ArcGIS", ".mat": "MATLAB", ".dbf": "ArcGIS", ".dta": "Stat
 _Lines = Iterator[tuple[int, list[str]]]
 
 
-def read_links(path: str | PathLike[str]) -> Links:
-    """The links of a weights file, between its own ids. `weights_keys.on_rows` ties them to a layer."""
+def read_links(path: str | PathLike[str], encoding: str | None = None) -> Links:
+    """The links of a weights file, between its own ids. `weights_keys.on_rows` ties them to a layer.
+
+    Its `encoding` is detected unless it is given.
+    """
     path = expanded(path)
     if maker := _NOT_READ.get(path.suffix.lower()):
         raise GeomatchError(
@@ -35,7 +38,7 @@ def read_links(path: str | PathLike[str]) -> Links:
         raise GeomatchError(
             f"The weights {path} cannot be read: {error.strerror}. Give queen, rook, knn:6, or a GAL or GWT file."
         ) from error
-    return parse_links(decode(data, detect_encoding(data), path.name), path.name)
+    return parse_links(decode(data, encoding or detect_encoding(data), path.name), path.name)
 
 
 def parse_links(text: str, name: str) -> Links:

@@ -70,7 +70,8 @@ class UseWeights(Step):
             return in_space(document.shapes(progress)) if document.has_geometry else None
 
         if isinstance(given, str | PathLike):
-            return on_rows(read_links(given), document.key_table(), self.key, places)
+            links = read_links(given, "utf-8" if self.sample else None)
+            return on_rows(links, document.key_table(), self.key, places)
         from geomatch.io import frames, weights_objects
 
         return weights_objects.graph_of(given, frames.index_of(document.layer), document.key_table(), self.key, places)

@@ -131,3 +131,17 @@ def test_help_imports_nothing_heavy():
         [sys.executable, "-X", "importtime", "-m", "geomatch", "--help"], capture_output=True, text=True
     )
     assert "compare" in ended.stdout and "numpy" not in ended.stderr
+
+
+def test_help_lists_each_command_as_it_describes_itself(capsys):
+    from geomatch.cli.app import VERBS
+
+    def printed(*arguments):
+        with pytest.raises(SystemExit, match="0"):
+            main([*arguments, "--help"])
+        return capsys.readouterr().out
+
+    listing = dict(line.split(None, 1) for line in printed().partition("Commands:\n")[2].splitlines())
+    assert list(listing) == [verb for verb in VERBS if verb != "open"]
+    for verb, summary in listing.items():
+        assert summary.removesuffix("...") in " ".join(printed(verb).split())

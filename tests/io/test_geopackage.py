@@ -243,7 +243,7 @@ def test_a_full_disk_leaves_the_old_content_whole(project, monkeypatch):
 def test_a_large_save_in_the_background_gives_the_same_from_its_own_process(grid, tmp_path, monkeypatch):
     geomatch.save(grid, tmp_path / "here.gpkg")
     monkeypatch.setattr(staging, "OWN_PROCESS_BYTES", 1)
-    monkeypatch.setattr(staging.pyogrio, "write_arrow", None)
+    monkeypatch.setattr("pyogrio.write_arrow", None)
     with ThreadPoolExecutor() as pool:
         pool.submit(geomatch.save, grid, tmp_path / "there.gpkg").result()
     assert sql(tmp_path / "there.gpkg", "SELECT * FROM layer") == sql(tmp_path / "here.gpkg", "SELECT * FROM layer")
