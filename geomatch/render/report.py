@@ -22,7 +22,7 @@ from geomatch.stats.ground import DRAWS
 from geomatch.version import VERSION
 from geomatch.workspace.chance import chances
 from geomatch.workspace.colours import cluster_colours, side_by_side
-from geomatch.workspace.comparison import Comparison, comparison, weighted, weighting_name
+from geomatch.workspace.comparison import Comparison, comparison, weighted_in
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.maps.disagreement import DisagreementMap
@@ -108,7 +108,7 @@ def report_html(document: Document, contents: Contents, progress: Progress = SIL
         crosstabs=[tables.crosstab_table(document, pair, why, weight_by) for pair, why in pairs.items()],
         differences=_differences(document, columns, progress.part(0.9, 1)),
         has_rivals=len(set(columns) - set(document.state.geographies)) > 1,
-        weighted=weighted(weighting_name(document, weight_by)),
+        weighted=weighted_in(document, weight_by),
         validity=tables.validity_table(document, results),
         remarks=[
             f"{result.name}, {MEASURES[key].title}. {result.remark(key)}"

@@ -15,7 +15,7 @@ from geomatch.render.ink import LIGHT, readable_on
 from geomatch.stats.arranged import arranged
 from geomatch.stats.chance import Level
 from geomatch.workspace.chance import verdict
-from geomatch.workspace.comparison import Comparison, weighted, weighting_name
+from geomatch.workspace.comparison import Comparison, weighted_in
 from geomatch.workspace.document import Document
 from geomatch.workspace.outcomes import Outcomes
 from geomatch.workspace.profiles import OVERALL
@@ -167,7 +167,7 @@ def crosstab_table(document: Document, pair: Sequence[ColumnId], why: str, weigh
             Row(down[code], [*cells, Cell("" if partner is None else across[partner]), Cell(decimals(jaccard))])
         )
     return Table(
-        f"{a} by {b}{weighted(weighting_name(document, weight_by))}",
+        f"{a} by {b}{weighted_in(document, weight_by)}",
         f"{why} On {found.table.n:,} rows.{found.cut}".strip(),
         [f"{a} \\ {b}", *(across[code] for code in found.columns), "Best partner", "Jaccard"],
         rows,

@@ -29,7 +29,8 @@ class Comparison:
     """A square matrix for each index, and `n`, the number of rows that both of a pair label.
 
     `weight_by` is the name of the column that weights the rows, or `area`. A weighted ARI comes with `shuffled`,
-    what shuffled labels would score. `chances` holds the chance levels that have been drawn.
+    what shuffled labels would score. `chances` holds the chance levels that have been drawn, and `weighted` ends
+    titles.
     """
 
     columns: list[ColumnId]
@@ -40,9 +41,10 @@ class Comparison:
     shuffled: np.ndarray | None = None
     geographies: tuple[ColumnId, ...] = ()
     chances: Chances | None = None
+    weighted: str = ""
 
     def title(self, index: str) -> str:
-        return INDICES[index].title + weighted(self.weight_by)
+        return INDICES[index].title + self.weighted
 
     def reading(self, index: str) -> str:
         """How to read an index as `text` shows it."""
@@ -156,6 +158,11 @@ def weighted(weight_by: str | None) -> str:
     return "" if weight_by is None else f", weighted by {'true area' if weight_by == 'area' else weight_by}"
 
 
+def weighted_in(document: Document, weight_by: Weighting | None) -> str:
+    """The end of a title, which also says where the weight is an estimate."""
+    return weighted(document.weighting_name(weight_by) if weight_by else None)
+
+
 def weighting_name(document: Document, weight_by: Weighting | None) -> str | None:
     """A weighting as a user names it, or None where each row counts once."""
     return None if weight_by is None else str(weight_by.to_plain(document.name))
@@ -198,8 +205,8 @@ def comparison(
     key = "comparison", labels, weights_key, tuple(indices)
     scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, progress), progress)
     names, matrices = [document.name(column) for column in columns], {index: scores[index] for index in indices}
-    weighting, geographies = weighting_name(document, weight_by), document.state.geographies
-    return Comparison(columns, names, matrices, scores["n"], weighting, scores.get(SHUFFLED), geographies=geographies)
+    found = Comparison(columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED))
+    return replace(found, geographies=document.state.geographies, weighted=weighted_in(document, weight_by))
 
 
 def _scores(

@@ -263,3 +263,9 @@ def test_a_legend_gives_its_sums_on_an_overlay_and_says_that_they_reach_beyond_t
     shown = theme(document, ClusterMap(document.find("CL")))
     entries = legend_entries(shown, np.zeros(4, bool), np.arange(4) > 0)
     assert [entry.text for entry in entries] == ["1 (20 of 50 km²): 400, +66.7%", "2 (40 km²): 80, -66.7%"]
+
+
+def test_titles_call_a_spread_weight_an_estimate(pair, capsys):
+    geomatch.overlay(*pair, spread="POP", weight_by="POP", output="pieces.gpkg")
+    run("compare pieces.gpkg")
+    assert "ARI, weighted by POP (estimate)" in capsys.readouterr().out

@@ -19,7 +19,7 @@ from geomatch.records import ColumnId
 from geomatch.stats.differences import MatchCounts
 from geomatch.steps.match import DEFAULT_NAME, Match
 from geomatch.workspace.colours import NO_LABEL, UNMATCHED, cluster_colours
-from geomatch.workspace.comparison import weighted, weighting_name
+from geomatch.workspace.comparison import weighted_in
 from geomatch.workspace.document import Document
 
 _MOST_SHOWN = 300
@@ -99,9 +99,7 @@ class MatchDialog(StepDialog[Match]):
             self.session.document,
             Match(self.origin.chosen, self.target.chosen, tuple(self.clusters.value)),
         )
-        self.caption.setText(
-            f"In {document.name(step.target):.24}{weighted(weighting_name(document, document.state.weight_by))}"
-        )
+        self.caption.setText(f"In {document.name(step.target):.24}{weighted_in(document, document.state.weight_by)}")
         self.complain("")
         if step.clusters:
             self._latest.run(

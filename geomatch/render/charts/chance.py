@@ -13,7 +13,7 @@ from geomatch.render.ink import mixed
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES, Level
 from geomatch.workspace.chance import Pair, chances, reading, verdict
-from geomatch.workspace.comparison import weighted, weighting_name
+from geomatch.workspace.comparison import weighted_in
 from geomatch.workspace.document import Document
 from geomatch.workspace.state import Weighting
 
@@ -30,7 +30,7 @@ def pair_chart(
     if (level := found.level(*pair, index)) is None:
         raise GeomatchError(found.notes[0])
     title = f"{INDICES[index].title} of {' and '.join(map(document.name, pair))}"
-    chart = chance_chart(title + weighted(weighting_name(document, weight_by)), level, index)
+    chart = chance_chart(title + weighted_in(document, weight_by), level, index)
     return replace(chart, note=f"{chart.note} {found.basis}")
 
 

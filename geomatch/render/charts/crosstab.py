@@ -13,9 +13,9 @@ from geomatch.render.charts.grid import CLOSE, MAX_SIDE, Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
 from geomatch.stats.arranged import VALUES, arranged, best_partners
 from geomatch.workspace.colours import cluster_colours
-from geomatch.workspace.comparison import weighted, weighting_name
+from geomatch.workspace.comparison import weighted_in
 from geomatch.workspace.document import Document
-from geomatch.workspace.state import Weighting
+from geomatch.workspace.state import TRUE_AREA, Weighting
 
 _PAGE_HEIGHT = 940  # 240 mm, with text of 8 pt
 
@@ -57,7 +57,7 @@ def crosstab_chart(
     selected: np.ndarray | None = None,
 ) -> Chart:
     """A hit's value is the origin's label in that row. Clusters that hold a `selected` row come first."""
-    origin, target, weight_by = document.name(first), document.name(second), weighting_name(document, weighting)
+    origin, target, weighted = document.name(first), document.name(second), weighted_in(document, weighting)
     a, b = document.labels(first), document.labels(second)
     leading = None if selected is None else (a.codes[selected], b.codes[selected])
     found = arranged(document.crosstab(first, second, weighting), values, MAX_SIDE, leading)
@@ -86,7 +86,7 @@ def crosstab_chart(
 
     def draw(room: Room) -> Drawing:
         best = {
-            i: f"{shortened(b.texts[code], max(0.8 * room.longest_label - 32, 20))}  {decimals(jaccard, 2)}"
+            i: f"{shortened(b.texts[code], max(0.8 * room.longest_label - 32, 52))}  {decimals(jaccard, 2)}"
             for i, (code, jaccard) in partners.items()
         }
         extra, widest = max(map(text_width, [*best.values(), "Best, J"])) + 8, max(texts, key=text_width, default="")
@@ -116,7 +116,7 @@ def crosstab_chart(
             if not 0 <= j < grid.columns:
                 return Hit(about(0, found.rows[i]), lambda: row == i, label)
             size, table = found.sizes[i, j], found.table
-            tip = f"{origin} {down.labels[i]} and {target} {across.labels[j]}: {number(size)}{weighted(weight_by)}"
+            tip = f"{origin} {down.labels[i]} and {target} {across.labels[j]}: {number(size)}{weighted}"
             if size:
                 shares = size / table.row_sums[found.rows[i]], size / table.column_sums[found.columns[j]]
                 tip += f"\n{shares[0]:.0%} of the row, {shares[1]:.0%} of the column"
@@ -142,8 +142,9 @@ def crosstab_chart(
         drawing.sizes = ground
         return drawing
 
-    title = f"{origin} by {target}: {VALUES[values].lower()}{weighted(weight_by)}"
-    note = f"On {found.table.n:,} rows. Beside each row: its best partner and their Jaccard index, J.{found.cut}"
+    title = f"{origin} by {target}: {VALUES[values].lower()}{weighted}"
+    unit = f"Areas are in {document.area_unit}. " if weighting == TRUE_AREA and values == "counts" else ""
+    note = f"On {found.table.n:,} rows. {unit}Beside each row: its best partner and their Jaccard index, J.{found.cut}"
     size = 200 + 38 * min(len(found.columns), 24), 70 + 24 * min(len(found.rows), 28)
 
     def numbers() -> dict[str, Sequence[object]]:
