@@ -10,7 +10,10 @@ from geomatch.gui.window import Window
 
 
 class Section(Enum):
-    """The stretches of the menus, in order: each one's menu, and its name. A name with > is a submenu."""
+    """The stretches of the menus, in order: each one's menu, and its name. A name with > is a submenu.
+
+    Stretches that follow each other share a submenu if their names differ only after a colon.
+    """
 
     OPEN = "File", "open"
     RECENT = "File", ">Open Recent"
@@ -29,22 +32,23 @@ class Section(Enum):
     USE_SELECTION = "Select", "use"
     SUBSET = "Select", "subset"
     ADD_MAP = "Map", "add"
+    VALUE_MAPS = "Map", ">Map of Values"
+    JUDGING_MAPS = "Map", ">Map of Values: fit"
     ARRANGE_MAPS = "Map", "arrange"
     MOVE_MAPS = "Map", ">Order of Maps"
     ZOOM = "Map", ">Pan and Zoom"
-    COLOURS = "Map", "colours"
-    PALETTES = "Map", ">Palette"
-    ACTIVE_MAP = "Map", "active"
-    CONTEXT = "Map", "context"
+    ACTIVE_MAP = "Map", ">Active Map"
+    COLOURS = "Map", ">Colours"
+    PALETTES = "Map", ">Colours: palettes"
+    CONTEXT = "Map", ">Context"
     COMPARE = "Cluster", "compare"
     MAKE = "Cluster", "make"
     JUDGE = "Cluster", "judge"
-    JUDGING_MAPS = "Cluster", "judging maps"
     SET_UP = "Cluster", "set up"
-    AGREEING = "View", "agreeing"
-    DIFFERING = "View", "differing"
-    DESCRIBING = "View", "describing"
-    TRUSTING = "View", "trusting"
+    AGREEING = "View", ">Agreement"
+    DIFFERING = "View", ">Differences"
+    DESCRIBING = "View", ">Describe"
+    TRUSTING = "View", ">Trust"
     RECORDING = "View", "recording"
     ARRANGE_VIEWS = "View", "arrange"
     THEMES = "View", ">Theme"
@@ -52,7 +56,7 @@ class Section(Enum):
 
     def __init__(self, menu: str, name: str) -> None:
         self.menu = menu
-        self.submenu = name[1:] if name.startswith(">") else ""
+        self.submenu = name[1:].partition(":")[0] if name.startswith(">") else ""
 
 
 @dataclass(frozen=True)

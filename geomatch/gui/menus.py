@@ -84,18 +84,17 @@ class Menus(QObject):
     def _fill(self, menu: QMenu, sections: Sequence[Section]) -> None:
         """A submenu joins the section before it."""
         menu.setToolTipsVisible(True)
-        for section in sections:
-            entries = [self.actions[name] for name, record in self.records.items() if record.section is section]
-            if not section.submenu:
-                menu.addSeparator()
-                menu.addActions(entries)
-                continue
-            submenu = menu.addMenu(section.submenu)
-            submenu.setToolTipsVisible(True)
-            submenu.addActions(entries)
-            _give_mnemonics(submenu)
-            if section is Section.RECENT:
-                submenu.aboutToShow.connect(partial(self._list_recent, submenu))
+        for title, stretches in groupby(sections, lambda section: section.submenu):
+            target = menu.addMenu(title) if title else menu
+            target.setToolTipsVisible(True)
+            for section in stretches:
+                if not target.isEmpty():
+                    target.addSeparator()
+                target.addActions([self.actions[name] for name, one in self.records.items() if one.section is section])
+                if section is Section.RECENT:
+                    target.aboutToShow.connect(partial(self._list_recent, target))
+            if title:
+                _give_mnemonics(target)
         _give_mnemonics(menu)
 
     def _fill_map_menu(self) -> None:

@@ -143,6 +143,8 @@ class Panes(QObject):
         if stack.currentWidget() is not view:
             # Only the view in front is in the stack, or the widest of them all would set the pane's width.
             if (before := stack.currentWidget()) is not None:
+                if before.isAncestorOf(self._window.focusWidget() or stack):
+                    stack.setFocus()  # or the keyboard would pass to the pane's first button
                 stack.removeWidget(before)
             stack.addWidget(view)
             view.show()

@@ -29,7 +29,7 @@ class Welcome(QWidget):
         for title, cards in {
             "Your data": [
                 (
-                    "Open a file…, or drop one here",
+                    "Open a file, or drop one here",
                     "A shapefile, zip, GeoPackage or table",
                     partial(opening.open_file.run, window),
                 )

@@ -1,7 +1,7 @@
 """What each cluster is like."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,7 @@ class Profile:
     """The summaries of some variables, by name, in the clusters of one indicator.
 
     `totals` are the clusters' sums of weights and then that of all, and `weighting` names the weight.
+    Charts list the clusters with the codes in `first` before the others.
     """
 
     indicator: ColumnId
@@ -32,6 +33,11 @@ class Profile:
     variables: dict[str, Summary]
     weighting: str | None = None
     totals: np.ndarray | None = None
+    first: tuple[int, ...] = ()
+
+    def led_by(self, rows: np.ndarray) -> "Profile":
+        """This profile with the clusters that hold any of the rows under this mask `first`."""
+        return replace(self, first=tuple(np.unique(self.labels.codes[rows]).tolist()))
 
     @property
     def sizes(self) -> np.ndarray:

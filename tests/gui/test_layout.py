@@ -1,5 +1,6 @@
 """Room for the maps: where maps, legends and views lie."""
 
+import re
 import subprocess
 import sys
 
@@ -21,7 +22,7 @@ from geomatch.gui.chart_view import ChartView
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.main_window import MainWindow
 from tests.gui.driver import PLAIN, Key
-from tests.support import grid_frame
+from tests.support import ROOT, grid_frame
 
 
 def places(ui):
@@ -210,3 +211,81 @@ def test_a_long_cross_table_puts_the_selected_clusters_first_but_not_after_a_cli
     QTest.qWait(300)
     ui.settle()
     assert ui.selected == [1] and chart.chart is before
+
+
+def test_long_profiles_put_the_selected_clusters_first_and_keep_each_ones_figures(ui):
+    grid_frame(20).assign(CLa=np.arange(400) % 200, u=np.arange(400) % 200 * 2.5).to_file("many.gpkg")
+    ui.open("many.gpkg")
+    ui.tick(ui.menu("judge_on").variables, "u")
+    ui.press("OK")
+    view = ui.view("profiles")
+    before = view.chart.chart
+    ui.click(ui.maps[0].canvas, ui.at(15.5, 9.5))
+    ui.wait(lambda: view.chart.chart is not before)
+    assert view.descriptions.drawing.hit(30, 3).tip.startswith("CLa 195 (2)")
+    left, top = view.chart.drawing.frozen
+    tips = {hit.tip for x in range(int(left), 300, 9) if (hit := view.chart.drawing.hit(x, top + 3))}
+    assert any(tip.startswith("CLa 195 (2)\nu: mean 487.5") for tip in tips)
+    before = view.chart.chart
+    ui.click(view.descriptions.viewport(), ui.spot(view.descriptions, "CLa 1 "))
+    QTest.qWait(300)
+    ui.settle()
+    assert ui.selected == [1, 201] and view.chart.chart is before
+
+
+def test_long_names_in_a_legend_are_wrapped_where_there_is_room_and_unfold_where_there_is_none(ui):
+    names = np.array([f"type {i} with very many renters, few cars, old homes and young children" for i in range(4)])
+    grid_frame(6).assign(CLa=names[np.arange(36) % 4], CLb=np.arange(36) % 3).to_file("named.gpkg")
+    ui.open("named.gpkg")
+    legend = ui.maps[0].legend
+
+    def is_whole():
+        room = legend.entry_rect(0).adjusted(19, 0, 0, 0)
+        return room.contains(legend.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, legend.text(0)))
+
+    ui.click(ui.maps[0].enlarger)
+    assert is_whole()
+    ui.click(ui.maps[0].enlarger)
+    ui.menu("add_map")
+    ui.menu("add_map")
+    assert not is_whole()
+    ui.click(legend.viewport(), (legend.viewport().width() - 15, 10))
+    assert is_whole()
+    ui.click_legend(0, 3)
+    assert ui.selected == list(range(3, 36, 4))
+
+
+def test_a_touchpad_that_is_called_a_mouse_pans_and_a_fine_wheel_zooms(squares):
+    canvas, at = squares.maps[0].canvas, QPointF(squares.at(3, 3))
+
+    def turn(step):
+        scale, none = canvas.camera.scale_x, Qt.MouseButton.NoButton
+        event = QWheelEvent(at, at, QPoint(), QPoint(0, step), none, PLAIN, Qt.ScrollPhase.NoScrollPhase, False)
+        squares.app.sendEvent(canvas, event)
+        return "pans" if np.isclose(canvas.camera.scale_x, scale) else "zooms"
+
+    assert [turn(step) for step in (120, 15, 22, 30)] == ["zooms", "zooms", "pans", "pans"]
+    assert abs(squares.at(3, 3).y() - at.y() - 26) <= 1
+
+
+def test_no_menu_is_overlong_and_the_manual_names_only_entries_that_exist(ui):
+    def paths(menu, above):
+        entries = [entry for entry in menu.actions() if not entry.isSeparator()]
+        assert len(entries) <= 17, above
+        for entry in entries:
+            path = above + entry.text().replace("&", "").rstrip("…")
+            yield from paths(entry.menu(), f"{path} > ") if entry.menu() else ()
+            yield path
+
+    known = set(paths(ui.window.menuBar(), ""))
+    for page in (ROOT / "docs").glob("*.md"):
+        text = " ".join(page.read_text(encoding="utf-8").split())
+        named = re.findall(r"(?:\*\*|\| )((?:File|Edit|Select|Map|Cluster|View|Help) > [^*|]+?)(?:\*\*| \|)", text)
+        assert set(named) <= known, page.name
+
+
+def test_the_keyboard_never_falls_to_a_panes_buttons(squares):
+    assert squares.window.focusWidget() is squares.maps[0].canvas
+    squares.view("crosstab").values.setFocus()
+    squares.keys("Ctrl+3")
+    assert not isinstance(squares.window.focusWidget(), QAbstractButton)

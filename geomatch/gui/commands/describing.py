@@ -25,7 +25,7 @@ def outcomes(window: Window) -> None:
     OutcomesDialog(window, window.session).open()
 
 
-@action(Section.ADD_MAP, "Map of Cluster Means…", "Colour each cluster by its mean of a variable", mapped(ONE))
+@action(Section.VALUE_MAPS, "Map of Cluster Means…", "Colour each cluster by its mean of a variable", mapped(ONE))
 def means_map(window: Window) -> None:
     session = window.session
     indicator, variable = Choice(session.named(session.offered())), Choice(session.named(session.measured()))

@@ -55,7 +55,9 @@ def add_map(window: Window) -> None:
     window.session.show_map(next(map(ClusterMap, unmapped or state.indicators), None) or PlainMap())
 
 
-@action(Section.ADD_MAP, "Quantile Map…", "Map a numeric variable in classes of equal size", mapped(NUMBERS), rank=-1)
+@action(
+    Section.VALUE_MAPS, "Quantile Map…", "Map a numeric variable in classes of equal size", mapped(NUMBERS), rank=-1
+)
 def quantiles(window: Window) -> None:
     session = window.session
     variable = Choice(session.named(session.document.numeric_columns()))
@@ -130,7 +132,7 @@ def silhouette_map(window: Window) -> None:
         session.show_map(SilhouetteMap(indicator.chosen, measure.chosen))
 
     about = "Red shapes lie nearer to another cluster than to their own, on the variables that it is judged on."
-    dialog = ask_for(window, "Silhouette Map", about, {"&Indicator": indicator, "&Kind": measure}, show)
+    dialog = ask_for(window, "Silhouette Map", about, {"&Clustering": indicator, "&Kind": measure}, show)
     dialog.remember(session, "kind", measure)
 
 

@@ -101,11 +101,12 @@ def merge_clusters(window: Window) -> None:
         session.selection.clear()
 
     about = "The ticked clusters take the label of the first of them."
+    clusters.setMinimumWidth(min(clusters.list.sizeHintForColumn(0) + 30, 700))
     ask_for(window, "Merge Clusters", about, {"&Clusters": clusters, "&In": indicator}, merge)
 
 
 @action(
-    Section.REDRAW,
+    Section.ACTIVE_MAP,
     "Sums in the Legend…",
     "Show each cluster's sum of a variable, its distance from the mean, and whether it has come apart",
     CLUSTERING,

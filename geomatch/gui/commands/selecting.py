@@ -108,7 +108,7 @@ def by_value(window: Window) -> None:
     test = dialog.remember(session, "test", Choice(queries.TESTS))
     value = dialog.remember(session, "value", QLineEdit())
     mode = dialog.remember(session, "mode", Choice(_MODES))
-    for caption, field in (("Co&lumn", column), ("&Test", test), ("&Value", value), ("&Matching rows", mode)):
+    for caption, field in (("Variab&le", column), ("&Test", test), ("&Value", value), ("&Matching rows", mode)):
         dialog.form.addRow(caption, field)
     column.setFocus()
     dialog.open()

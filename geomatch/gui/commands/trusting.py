@@ -34,4 +34,4 @@ def boundary_map(window: Window) -> None:
     about = (
         "Red shapes lie nearer to a cluster that they touch than to their own, on the variables that it is judged on."
     )
-    ask_for(window, "Boundary Silhouette Map", about, {"&Indicator": indicator}, show)
+    ask_for(window, "Boundary Silhouette Map", about, {"&Clustering": indicator}, show)

@@ -69,7 +69,7 @@ class _BoundLine(QWidget):
 
     def __init__(self, session: Session, kind: type[Bound], extra: QWidget) -> None:
         super().__init__()
-        self.kind, self.amount = kind, QLineEdit(placeholderText="None")
+        self.kind, self.amount = kind, QLineEdit(placeholderText="Amount")
         self.amount.setMaximumWidth(70)
         self.amount.setAccessibleName("The amount")
         self.percent = Choice({False: "of", True: "% of"}, "An amount, or a percentage of the total", 3)

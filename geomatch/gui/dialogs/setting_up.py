@@ -50,7 +50,7 @@ class MembershipsDialog(StepDialog[DeclareMemberships]):
         self.fuzzifier = QDoubleSpinBox(minimum=1, maximum=100, value=2, singleStep=0.1, decimals=3)
         self.body.insertWidget(1, self.ticks, 1)
         self.form.addRow("&Fuzzifier", self.fuzzifier)
-        self.form.addRow("Indicator's &name", self.name)
+        self.form.addRow("Variable &name", self.name)
         self.ticks.setFocus()
 
     def step(self) -> DeclareMemberships:

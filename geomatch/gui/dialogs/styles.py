@@ -87,7 +87,7 @@ class StylesDialog(StepDialog[Restyle]):
         self.body.addLayout(
             row(recolour, button("&Automatic Colours", "Forget the colours that were chosen", self._reset), None)
         )
-        self.resize(480, 460)
+        self.resize(680, 460)
         self.table.setFocus()
 
     def _clicked(self, index: QModelIndex) -> None:

@@ -1,10 +1,9 @@
 """The cross-table dock. It follows the first two maps until the user picks another pair."""
 
-from PySide6.QtCore import QTimer
-
 from geomatch.gui.appearance import icon
 from geomatch.gui.commands import clustering
 from geomatch.gui.docks.base import Listing, Plan, Question, SingleChart, fit_box
+from geomatch.gui.docks.following import SelectedFirst
 from geomatch.gui.widgets import Choice, button, literal, row, tool
 from geomatch.gui.window import Window
 from geomatch.records import ColumnId
@@ -13,7 +12,6 @@ from geomatch.render.charts.drawing import Chart, Hit
 from geomatch.stats.arranged import VALUES
 from geomatch.stats.labels import Label
 from geomatch.steps.match import Match
-from geomatch.workspace.packed import Rows
 
 
 class CrosstabView(SingleChart[Chart]):
@@ -36,25 +34,7 @@ class CrosstabView(SingleChart[Chart]):
         self.content.addLayout(row(self.match, None))
         for choice in (self.origin, self.target, self.values):
             choice.activated.connect(self.refresh)
-        self._first: Rows | None = None
-        self._settled = QTimer(self, singleShot=True, interval=200)
-        self._settled.timeout.connect(self._put_selected_first)
-        session.selected.connect(self._follow_selection)
-        session.reordered.connect(self._put_selected_first)
-
-    def _follow_selection(self) -> None:
-        if self.isVisible():
-            self._settled.start()
-
-    def _put_selected_first(self) -> None:
-        """In a table that scrolls, once the brush rests."""
-        selection = self.session.selection
-        wanted = self.session.selected_first and selection.count and self.chart.scrolls
-        if (first := Rows.of(selection.mask) if wanted else None) != self._first:
-            self._first = first
-            self.chart.horizontalScrollBar().setValue(0)
-            self.chart.verticalScrollBar().setValue(0)
-            self.refresh()
+        self._first = SelectedFirst(self, self.chart)
 
     def _swap(self) -> None:
         self.origin.value, self.target.value = self.target.value, self.origin.value
@@ -72,7 +52,7 @@ class CrosstabView(SingleChart[Chart]):
         self._mapped = mapped
         choices = self.origin.chosen, self.target.chosen, self.values.chosen, document.state.weight_by
         self.chart.by = choices[:2]
-        first = self._first
+        first = self._first.rows
         return Plan(
             (choices, first, document.colour_inputs()),
             lambda _: crosstab_chart(document, *choices, first.mask if first else None),
@@ -83,8 +63,6 @@ class CrosstabView(SingleChart[Chart]):
         self.picked(Hit(""))
 
     def picked(self, hit: Hit) -> None:
-        if hit.rows:
-            self._settled.stop()  # the table stays as it is while the user picks in it
         self._cluster = hit.value
         self.match.setEnabled(hit.value is not None)
         self.match.setText(

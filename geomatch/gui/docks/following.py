@@ -1,12 +1,17 @@
-"""The controls of a view that judges one indicator."""
+"""What views follow: the active map's indicator, and the selection."""
+
+from PySide6.QtCore import QObject, QTimer
 
 from geomatch.errors import GeomatchError, for_window
+from geomatch.gui.chart_view import ChartView
 from geomatch.gui.commands import clustering
 from geomatch.gui.docks.base import Lacking, View
 from geomatch.gui.jobs import Result
 from geomatch.gui.widgets import Choice, label
 from geomatch.records import ColumnId
+from geomatch.render.charts.drawing import Hit
 from geomatch.workspace import scoring
+from geomatch.workspace.packed import Rows
 from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.validation import basis
 
@@ -17,7 +22,7 @@ class Subject:
     def __init__(self, view: View[Result]) -> None:
         self._session, self._need_indicators = view.session, view.need_indicators
         self._followed: ColumnId | None = None
-        self.choice: Choice[ColumnId] = Choice(hint="The indicator", characters=7)
+        self.choice: Choice[ColumnId] = Choice(hint="The clustering", characters=7)
         self.variables, self.basis = view.button_for(clustering.judge_on, "Judge On…"), label(role="muted", wrap=True)
         self.choice.activated.connect(view.refresh)
         view.controls.addWidget(self.choice, 1)
@@ -42,3 +47,37 @@ class Subject:
             return scoring.needed_recipe(self._session.document, self.choice.chosen)
         except GeomatchError as error:
             raise Lacking(for_window(error), [clustering.judge_on]) from error
+
+
+class SelectedFirst(QObject):
+    """While one of a view's charts scrolls, `rows` are the selected ones, whose clusters it is to list first."""
+
+    def __init__(self, view: View[Result], *charts: ChartView) -> None:
+        super().__init__(view)
+        self.rows: Rows | None = None
+        self._session, self._charts, self._refresh = view.session, charts, view.refresh
+        self._settled = QTimer(self, singleShot=True, interval=200)
+        self._settled.timeout.connect(self._reorder)
+        view.session.selected.connect(self._await_rest)
+        view.session.reordered.connect(self._reorder)
+        for chart in charts:
+            chart.picked.connect(self._stay)
+
+    def _await_rest(self) -> None:
+        if any(chart.isVisible() for chart in self._charts):
+            self._settled.start()
+
+    def _stay(self, hit: Hit) -> None:
+        """A chart stays as it is while the user picks in it."""
+        if hit.rows:
+            self._settled.stop()
+
+    def _reorder(self) -> None:
+        selection = self._session.selection
+        wanted = self._session.selected_first and selection.count and any(chart.scrolls for chart in self._charts)
+        if (rows := Rows.of(selection.mask) if wanted else None) != self.rows:
+            self.rows = rows
+            for chart in self._charts:
+                chart.horizontalScrollBar().setValue(0)
+                chart.verticalScrollBar().setValue(0)
+            self._refresh()

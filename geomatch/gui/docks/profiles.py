@@ -5,7 +5,7 @@ from typing import NamedTuple
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.commands import clustering, describing
 from geomatch.gui.docks.base import Listing, Plan, Question, SingleChart, figure_entries, table_entries
-from geomatch.gui.docks.following import Subject
+from geomatch.gui.docks.following import SelectedFirst, Subject
 from geomatch.gui.widgets import Choice, button, row
 from geomatch.gui.window import Window
 from geomatch.progress import Progress
@@ -32,6 +32,7 @@ class ProfilesView(SingleChart[Portrait]):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.subject, self.descriptions = Subject(self), ChartView(window.session)
+        self._first = SelectedFirst(self, self.descriptions, self.chart)
         self.subject.basis.hide()  # the chart names the variables
         self.kind = Choice(FIGURES, "What the chart shows", 14)
         self.kind.activated.connect(self.refresh)
@@ -46,12 +47,15 @@ class ProfilesView(SingleChart[Portrait]):
         document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
         variables, weight_by = self.subject.recipe().variables, document.state.weight_by
         self.chart.by = self.descriptions.by = [indicator]
+        first = self._first.rows
 
         def work(progress: Progress) -> Portrait:
             found = profile(document, indicator, variables, weight_by, progress)
+            if first:
+                found = found.led_by(first.mask)
             return Portrait(description_chart(document, found), portrait_chart(document, found, kind, named=False))
 
-        return Plan((indicator, variables, kind, weight_by, document.colour_inputs()), work)
+        return Plan((indicator, variables, kind, first, weight_by, document.colour_inputs()), work)
 
     def present(self, result: Portrait) -> None:
         needed = result.descriptions.draw(Room(self.width() - 16, 0, self.session.ink)).height

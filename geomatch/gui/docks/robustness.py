@@ -11,8 +11,7 @@ from geomatch.workspace.maps.robustness import LastingBordersMap, RobustnessMap
 from geomatch.workspace.robustness import Robustness
 
 _NONE_YET = (
-    "Robustness reruns one clustering on disturbed data, to see which of its clusters survive. "
-    "It needs a clustering that was made here."
+    "Robustness reruns one clustering on disturbed data, to see which of its clusters survive. None has been rerun yet."
 )
 
 

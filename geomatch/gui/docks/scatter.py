@@ -110,7 +110,7 @@ class ScatterView(View[Coloured]):
 
     def _fit_legend(self) -> None:
         share = 0.55 if self.legend.is_unfolded else 0.28
-        self.legend.setFixedHeight(min(self.legend.height_for(self.width() - 16), int(share * self.height())))
+        self.legend.setFixedHeight(min(self.legend.whole_height(self.width() - 16), int(share * self.height())))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_legend()

@@ -1,5 +1,6 @@
 """A map that answers the mouse: selecting, brushing, panning and zooming."""
 
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,19 @@ from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import Region, row_at
 from geomatch.workspace.selection import Mode
 
+_NOTCH, _FINEST_STEP = 120, 15
+_SWIPE_PAUSE = 0.25  # seconds
+
+
+def _is_swipe(event: QWheelEvent) -> bool:
+    """Some systems call every wheel a touchpad, and Windows calls every touchpad a mouse.
+
+    So the steps tell: a wheel turns by whole notches or, if it is a fine one, by eighths of them.
+    """
+    step = _NOTCH if event.deviceType() == QInputDevice.DeviceType.TouchPad else _FINEST_STEP
+    turn = event.angleDelta()
+    return event.phase() != Qt.ScrollPhase.NoScrollPhase or bool(turn.x() % step or turn.y() % step)
+
 
 @dataclass
 class _Drag:
@@ -46,6 +60,7 @@ class MapView(Canvas):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._drag: _Drag | None = None
         self._space = self._selecting = False
+        self._swiping_until = 0.0
         self._mode: Mode = "replace"
         self._base = session.selection.mask
         self._pending = QTimer(self, singleShot=True, interval=0)  # a burst of moves selects and paints once
@@ -139,13 +154,13 @@ class MapView(Canvas):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A wheel zooms and two fingers pan. Windows sends a pinch as a turn with Ctrl held."""
-        # Some systems call every wheel a touchpad, but only a wheel moves in whole notches.
-        glides = event.deviceType() == QInputDevice.DeviceType.TouchPad and event.angleDelta().manhattanLength() % 120
-        fingers = glides or event.phase() != Qt.ScrollPhase.NoScrollPhase
+        if _is_swipe(event):
+            self._swiping_until = time.monotonic() + _SWIPE_PAUSE
+        fingers = time.monotonic() < self._swiping_until  # a swipe has some steps that look like a wheel's
         if fingers and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self._pan(QPointF(event.angleDelta()) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta()))
         else:
-            self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+            self.zoom(1.25 ** (event.angleDelta().y() / _NOTCH), event.position())
 
     def _show_cursor(self, at: QPointF | None = None) -> None:
         shapes = Qt.CursorShape

@@ -73,6 +73,7 @@ class MapGrid(QWidget):
         scene, trouble = staged
         if trouble:
             self._remark(trouble)
+        is_first = self._rasters is None
         if self._rasters is None:
             self._rasters = Rasters(self, self.session.jobs, scene.shapes)
             self.session.changed.connect(self._follow)
@@ -81,6 +82,8 @@ class MapGrid(QWidget):
             self._underlay()
         self._rasters.show(scene)
         self._follow()
+        if is_first and self.window().focusWidget() is None:
+            self.active.canvas.setFocus()
         self.staged.emit()
 
     def _remark(self, text: str) -> None:

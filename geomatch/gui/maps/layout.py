@@ -80,7 +80,9 @@ def legend_room(legends: Sequence[Legend], width: int, height: int, aspect: floa
         return _spare_room(legends, width, height, aspect)
     entry = max(legend.entry_width for legend in short)
     below = max(legends[0].height_of_lines(2), *(legend.height_for(width) for legend in short))
-    options = [LegendRoom(height=min(below, height // 3))]
+    # Wrapping long names may use what the layer's shape leaves free, and no more.
+    whole = min(max(legend.whole_height(width) for legend in short), int(height - width / aspect))
+    options = [LegendRoom(height=min(max(below, whole), height // 3))]
     options += [LegendRoom(width=min(wanted, width * 3 // 5)) for wanted in (max(160, entry + 28), 2 * entry + 14)]
 
     def score(room: LegendRoom) -> float:

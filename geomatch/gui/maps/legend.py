@@ -27,13 +27,17 @@ from geomatch.workspace.selection import Mode, Tally
 from geomatch.workspace.themes import Theme
 
 _MARGIN, _SWATCH = 6, 12
-_MOST_ENTRIES = 16
+_MOST_ENTRIES, _MOST_TEXT_LINES = 16, 4
 _LONG = 2600  # pixels, with all entries in one line
 _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
 
 class Legend(QAbstractScrollArea):
-    """Entries run across, in columns of equal width. The last, such as `unmatched`, may take several."""
+    """Entries run across, in columns of equal width. The last, such as `unmatched`, may take several.
+
+    Long names are wrapped where there is room for that, and shortened until `Show all` where there is not.
+    """
 
     edit_asked = Signal(int)
     unfolded = Signal()
@@ -50,9 +54,10 @@ class Legend(QAbstractScrollArea):
         self._tally: Tally | None = None
         self.entry_width = self._last_width = 80
         self._line = self.fontMetrics().height() + 3
-        self.is_unfolded = self._picking = False
+        self.is_unfolded = self._picking = self._is_shortened = False
         self._order = self._places = np.arange(0)
-        self._current, self._caption_lines = 0, 1
+        self._current, self._caption_lines, self._text_lines = 0, 1, 1
+        self._longest: list[str] = []
         self._colours: Sequence[str] = ()
         self._by: Sequence[ColumnId] = ()
         session.selected.connect(self._follow_selection)
@@ -68,10 +73,9 @@ class Legend(QAbstractScrollArea):
         theme, self._colours, self._by = colouring.theme, colouring.colours, by
         self.theme, self._tally = theme, Tally(theme.codes, len(theme.texts), self.session.selection.mask, theme.sizes)
         # As wide as when all is selected, so that entries stay put while the user brushes.
-        widths = [
-            self.fontMetrics().horizontalAdvance(theme.entry(i, theme.totals)) + _SWATCH + 14
-            for i in [*range(min(len(theme.texts) - 1, 200)), -1]
-        ]
+        texts = [theme.entry(i, theme.totals) for i in [*range(min(len(theme.texts) - 1, 200)), -1]]
+        widths = [self.fontMetrics().horizontalAdvance(text) + _SWATCH + 14 for text in texts]
+        self._longest = sorted(texts[:-1], key=len)[-3:]
         self.entry_width, self._last_width = min(max(widths[:-1] or widths), 240), widths[-1]
         self._order = self._places = np.arange(len(theme.texts))
         self._current = 0
@@ -110,9 +114,24 @@ class Legend(QAbstractScrollArea):
         cramped = (columns - i % columns) * (width - 2 * _MARGIN) // columns < self._last_width
         return math.ceil(i / columns) * columns if self.theme and i == len(self.theme.texts) - 1 and cramped else i
 
-    def height_for(self, width: int) -> int:
+    def _lines_to_wrap(self, width: int) -> int:
+        """How many lines of text the longest entry takes."""
+        metrics, room = self.fontMetrics(), (width - 2 * _MARGIN) // self._columns(width) - _SWATCH - 10
+        boxes = [metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text) for text in self._longest]
+        return min(max((round(box.height() / metrics.height()) for box in boxes), default=1), _MOST_TEXT_LINES)
+
+    def _pitch(self, text_lines: int) -> int:
+        return self._line + (text_lines - 1) * self.fontMetrics().lineSpacing()
+
+    def height_for(self, width: int, text_lines: int = 1) -> int:
+        """The height that shows every entry, each on so many lines of text."""
         lines = self._slot(len(self.theme.texts) - 1, width) // self._columns(width) + 1 if self.theme else 0
-        return self.height_of_lines(lines)
+        return self.height_of_lines(0) + lines * self._pitch(text_lines)
+
+    def whole_height(self, width: int) -> int:
+        """The height at which neither an entry nor the note is shortened."""
+        is_cut = self.theme and self.fontMetrics().horizontalAdvance(self.theme.caption) > width - 2 * _MARGIN
+        return self.height_for(width, self._lines_to_wrap(width)) + (self._line if is_cut else 0)
 
     def height_of_lines(self, lines: int) -> int:
         """The height that shows the note and so many lines of entries."""
@@ -123,23 +142,29 @@ class Legend(QAbstractScrollArea):
         columns = self._columns(full)
         width, (line, column) = (full - 2 * _MARGIN) // columns, divmod(self._slot(int(self._places[i]), full), columns)
         span = columns - column if self.theme and i == len(self.theme.texts) - 1 else 1
-        top = (line + self._caption_lines) * self._line + 2 - self.verticalScrollBar().value()
-        return QRect(_MARGIN + column * width, top, min(span * width, max(width, self._last_width)) - 3, self._line - 1)
+        pitch = self._pitch(self._text_lines)
+        top = line * pitch + self._caption_lines * self._line + 2 - self.verticalScrollBar().value()
+        return QRect(_MARGIN + column * width, top, min(span * width, max(width, self._last_width)) - 3, pitch - 1)
 
     def _in_view(self) -> list[int]:
         columns, top = self._columns(self.viewport().width()), self.verticalScrollBar().value()
-        first, last = max(top // self._line - 2, 0), (top + self.viewport().height()) // self._line + 1
+        pitch = self._pitch(self._text_lines)
+        first, last = max(top // pitch - 2, 0), (top + self.viewport().height()) // pitch + 1
         return [int(i) for i in self._order[first * columns : last * columns]]
 
     def _entry_at(self, at: QPoint) -> int | None:
         return next((i for i in self._in_view() if self.entry_rect(i).contains(at)), None)
 
     def _lay_out(self) -> None:
-        bar = self.verticalScrollBar()
-        fits = self.height_for(self.width()) <= self.height()
+        bar, wrapped = self.verticalScrollBar(), self._lines_to_wrap(self.width())
+        self._text_lines = wrapped if self.height_for(self.width(), wrapped) <= self.height() else 1
+        if self.is_unfolded:
+            self._text_lines = self._lines_to_wrap(self.viewport().width())
+        spare = self.height() - self.height_for(self.width(), self._text_lines)
         is_cut = self.theme and self.fontMetrics().horizontalAdvance(self.theme.caption) > self.width() - 2 * _MARGIN
-        self._caption_lines = 2 if is_cut and self.height_for(self.width()) + self._line <= self.height() else 1
-        bar.setRange(0, 0 if fits else self.height_for(self.viewport().width()) - self.height())
+        self._caption_lines = 2 if is_cut and spare >= self._line else 1
+        self._is_shortened = self._text_lines < wrapped
+        bar.setRange(0, 0 if spare >= 0 else self.height_for(self.viewport().width(), self._text_lines) - self.height())
         bar.setPageStep(self.height())
         bar.setSingleStep(self._line)
         self.viewport().update()
@@ -150,7 +175,7 @@ class Legend(QAbstractScrollArea):
     def _link(self) -> str:
         if self.is_unfolded:
             return "Show less"
-        return "Show all" if self.verticalScrollBar().maximum() else ""
+        return "Show all" if self.verticalScrollBar().maximum() or self._is_shortened else ""
 
     def _link_rect(self) -> QRect:
         width = self.fontMetrics().horizontalAdvance(self._link())
@@ -187,9 +212,8 @@ class Legend(QAbstractScrollArea):
                 painter.fillRect(x + 1, y + 1, _SWATCH - 2, _SWATCH - 2, swatch)
                 painter.setPen(strong if selected or not self.session.selection.count else muted)
                 rect.setLeft(x + _SWATCH + 5)
-                painter.drawText(
-                    rect, _TEXT, metrics.elidedText(self.text(i), Qt.TextElideMode.ElideMiddle, rect.width())
-                )
+                text = metrics.elidedText(self.text(i), Qt.TextElideMode.ElideMiddle, rect.width() * self._text_lines)
+                painter.drawText(rect, _WRAPPED if self._text_lines > 1 else _TEXT, text)
 
     def _pick(self, i: int, mode: Mode) -> None:
         """Entries stay where they are while the user picks among them."""
@@ -205,6 +229,7 @@ class Legend(QAbstractScrollArea):
         if self._link_rect().contains(at):
             self.is_unfolded = not self.is_unfolded
             self.unfolded.emit()
+            self._lay_out()
         elif (i := self._entry_at(at)) is not None:
             self._pick(i, mode_of(event))
 

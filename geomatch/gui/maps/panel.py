@@ -168,7 +168,7 @@ class MapPanel(QWidget):
         self.canvas.setGeometry(0, top, width, height)
         self.legend.setVisible(any(room))
         if self.legend.is_unfolded:
-            tall = min(max(self.legend.height_for(rect.width()), room.height), (rect.height() - top) * 2 // 3)
+            tall = min(max(self.legend.whole_height(rect.width()), room.height), (rect.height() - top) * 2 // 3)
             self.legend.setGeometry(
                 0,
                 top if room.width else rect.height() - tall,

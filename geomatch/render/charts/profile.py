@@ -42,7 +42,7 @@ _READINGS = {
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """The clusters of a profile that a chart has room for: the `most` largest, in the order of their labels."""
+    """The `most` clusters that a chart has room for: the profile's first and then the largest, each in label order."""
 
     profile: Profile
     colours: Sequence[str]
@@ -50,7 +50,9 @@ class Shown:
 
     @cached_property
     def codes(self) -> np.ndarray:
-        return np.sort(np.argsort(-self.profile.sizes[:-1], kind="stable")[: self.most])
+        later = ~np.isin(np.arange(self.profile.labels.k), self.profile.first)
+        kept = np.lexsort((-self.profile.sizes[:-1], later))[: self.most]
+        return kept[np.lexsort((kept, later[kept]))]
 
     @cached_property
     def with_overall(self) -> np.ndarray:
@@ -92,7 +94,8 @@ class Shown:
     def cut(self) -> str:
         """Says so where some are left out."""
         k = self.profile.labels.k
-        return f" Shown: the {self.most} largest of {k:,} clusters." if k > self.most else ""
+        which = f"{self.most}, the selected first," if self.profile.first else f"the {self.most} largest"
+        return f" Shown: {which} of {k:,} clusters." if k > self.most else ""
 
     def shares(self, counts: Sequence[np.ndarray]) -> dict[int, float]:
         """The selected share of each that has any, from the selected counts of `groups`."""

@@ -36,10 +36,13 @@ def robustness_chart(document: Document, found: Robustness) -> Chart:
 
     def draw(room: Room) -> Drawing:
         ink, top = room.ink, LINE + 2
-        left = min(max(map(text_width, texts)), room.longest_label, room.width / 4) + 6
+        longest, beside = max(map(text_width, texts)), min(room.longest_label, room.width / 4)
+        has_height = not room.fit or room.height >= top + LINE + (LINE + 16) * len(clusters)
+        above = LINE if longest > beside and has_height else 0  # long names get a line of their own
+        left = 6 if above else min(longest, beside) + 6
         right = max(room.width - max(map(text_width, readings)) - 10, left + 40)
-        step = float(np.clip((room.height - top - LINE) / len(clusters), 1 if room.fit else 16, 26))
-        scale, bottom = Scale(0, 1, left, right), top + step * len(clusters)
+        step = float(np.clip((room.height - top - LINE) / len(clusters) - above, 1 if room.fit else 16, 26))
+        scale, bottom = Scale(0, 1, left, right), top + (above + step) * len(clusters)
         marks: list[Mark] = [
             _diamond(left + 5, LINE / 2, ink.paper, ink.text),
             Text(left + 14, 0, 40, LINE, "noise", ink.muted, "left"),
@@ -50,18 +53,23 @@ def robustness_chart(document: Document, found: Robustness) -> Chart:
             if value in (DISSOLVED, STABLE) or right - left > 110:
                 marks.append(Text(x - 15, bottom, 30, LINE, f"{value:g}", ink.muted))
         for i, one in enumerate(clusters):
-            y = top + i * step
+            y = top + i * (above + step) + above
             marks.append(
                 Rect(left, y + 0.15 * step, float(scale.at(one.jaccard.value)) - left, 0.7 * step, tints[codes[i]])
             )
             marks.append(_diamond(float(scale.at(one.jaccard.noise)), y + step / 2, ink.paper, ink.text))
-            if step >= 12:
+            if above:
+                wide = room.width - left
+                marks.append(Rect(0, y - above + 2, room.width, above - 2, ink.paper))
+                marks.append(Text(left, y - above + 2, wide, above, shortened(texts[i], wide), ink.text, "left"))
+            elif step >= 12:
                 marks.append(Text(0, y, left - 6, step, shortened(texts[i], left - 6), ink.text, "right"))
+            if step >= 12:
                 colour = ink.text if one.is_finding else ink.muted
                 marks.append(Text(right + 10, y, room.width - right - 10, step, readings[i], colour, "left"))
 
         def hit(x: float, y: float) -> Hit | None:
-            i = int((y - top) // step)
+            i = int((y - top) // (above + step))
             if not 0 <= i < len(clusters):
                 return None
             one, score = clusters[i], clusters[i].jaccard
