@@ -7,7 +7,6 @@ from PIL import Image
 
 from geomatch.render.figures import to_bytes
 from tests.gui.driver import Driver
-from tests.support import GEORGIA
 
 DOCS = Path(__file__).parent
 IMAGES = DOCS / "images"
@@ -34,12 +33,18 @@ def window():
     shoot(ui, "differences")
 
     ui.menu("sample_georgia")
-    ui.make_clusters(["kmeans"], GEORGIA, "sweep")
-    ui.tick(ui.menu("cluster").method, "SKATER")
+    ui.make_clusters(["kmeans"], ["PctRural", "PctBach", "PctEld", "PctBlack"], "sweep")
+    dialog = ui.menu("cluster")
+    ui.tick(dialog.method, "Hierarchical", "SKATER")
+    ui.type(dialog.k.first, "4")
     ui.press("Run")
     ui.click(ui.maps[0].title)
     ui.press("Use as Names", ui.view("profiles"))
     shoot(ui, "georgia")
+
+    ui.menu("robustness")
+    ui.press("Run")
+    shoot(ui, "robustness")
     ui.close()
 
 

@@ -216,7 +216,7 @@ def test_a_long_cross_table_puts_the_selected_clusters_first_but_not_after_a_cli
 def test_long_profiles_put_the_selected_clusters_first_and_keep_each_ones_figures(ui):
     grid_frame(20).assign(CLa=np.arange(400) % 200, u=np.arange(400) % 200 * 2.5).to_file("many.gpkg")
     ui.open("many.gpkg")
-    ui.tick(ui.menu("judge_on").variables, "u")
+    ui.tick(ui.menu("judge_on").ticks, "u")
     ui.press("OK")
     view = ui.view("profiles")
     before = view.chart.chart
@@ -273,7 +273,7 @@ def test_no_menu_is_overlong_and_the_manual_names_only_entries_that_exist(ui):
         entries = [entry for entry in menu.actions() if not entry.isSeparator()]
         assert len(entries) <= 17, above
         for entry in entries:
-            path = above + entry.text().replace("&", "").rstrip("…")
+            path = above + entry.text().replace("&", "").rstrip("…").partition(":")[0]
             yield from paths(entry.menu(), f"{path} > ") if entry.menu() else ()
             yield path
 
