@@ -1,6 +1,7 @@
 """The whole window: menus, toolbar, maps and views."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
@@ -16,7 +17,7 @@ from geomatch.gui.commands import clustering, navigating, opening, saving
 from geomatch.gui.jobs import discard
 from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.menus import Menus
-from geomatch.gui.panes import Panes
+from geomatch.gui.panes import Kind, Panes
 from geomatch.gui.search import SearchDialog
 from geomatch.gui.welcome import Welcome
 from geomatch.gui.widgets import button, label
@@ -58,19 +59,25 @@ class MainWindow(Window):
         views = {kind: panes.view_action(kind) for kind in panes.kinds}
         search = Action(
             "search",
-            lambda _: SearchDialog(self, records).open(),
+            lambda _: SearchDialog(self, searched).open(),
             Section.HELP,
             "Find an Action…",
             "Search all menus by name",
             shortcut="Ctrl+P",
             icon="search",
         )
-        records: list[Action] = [search, *views.values(), *panes.arranging_actions(), *finding.actions()]
-        menus = Menus(self, records)
+        others = [*panes.arranging_actions(), *finding.actions()]
+        # Whoever searches for a view wants to see it, even if it is in front already.
+        shown = [replace(view, function=partial(self._reveal, kind)) for kind, view in views.items()]
+        searched: list[Action] = [*shown, *others]
+        menus = Menus(self, [search, *views.values(), *others])
         menus.add_buttons(panes.question_actions())
         menus.toolbar.addSeparator()
         menus.add_buttons([*(views[kind] for kind in views if kind.listing.below), search], labelled=False)
         return menus
+
+    def _reveal(self, kind: Kind, _: Window) -> None:
+        self.panes.reveal(kind)
 
     def _fit_screen(self) -> None:
         """Set outright, since without a window manager nothing else would."""

@@ -1,5 +1,6 @@
 """What a map shows: a legend entry for every row. The screen, the figures and the QGIS styles all draw from it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -126,8 +127,8 @@ def _ranges(lows: np.ndarray, highs: np.ndarray) -> list[str]:
     limits = {*lows.tolist(), *highs.tolist()}
     texts = {limit: number(limit) for limit in limits}
     for digits in range(5, 18):
-        if len(set(texts.values())) < len(limits):
-            texts = {limit: f"{limit:,.{digits}g}" for limit in limits}
+        uses = Counter(texts.values())
+        texts |= {limit: f"{limit:,.{digits}g}" for limit in limits if uses[texts[limit]] > 1}
     return [
         f"{texts[low]} to {texts[high]}" if low < high else texts[low] for low, high in zip(lows, highs, strict=True)
     ]

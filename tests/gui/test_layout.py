@@ -163,6 +163,13 @@ def test_the_search_finds_an_action_by_what_it_does(squares):
     assert squares.dialog.windowTitle() == "Spatial Weights"
 
 
+def test_searching_for_the_view_in_front_leaves_it_open(squares):
+    dialog = squares.keys("Ctrl+P")
+    squares.type(dialog.field, "agreement")
+    squares.key(dialog.field, Key.Key_Return)
+    assert squares.dialog is None and in_sight(squares) == {"Agreement"}
+
+
 def test_legends_and_charts_work_by_keyboard(squares):
     for key in (Key.Key_Right, Key.Key_Space):
         squares.key(squares.maps[1].legend, key)

@@ -95,7 +95,7 @@ class WeighDialog(StepDialog[Weigh]):
         super().__init__(parent, session, "Weight Rows", about="For agreement, cross-tables, matches and profiles.")
         options: dict[Weighting | None, str] = {None: "Nothing: each row counts once"}
         if session.document.has_geometry:
-            options[TRUE_AREA] = "The shapes' true area"
+            options[TRUE_AREA] = "The shapes' area"
         self.choice = Choice(
             options | {Weighting(one): name for one, name in session.named(session.measured()).items()}
         )
