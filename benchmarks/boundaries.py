@@ -33,16 +33,16 @@ def main(path=None, zone="CL1"):
 
     pieces = len(geomatch.overlay(layer, zones))
     locate()
-    peer = timed(lambda: gpd.overlay(layer, zones), 1)
+    peer = timed(lambda: gpd.overlay(layer, zones))
     report(f"Overlay, {pieces:,} pieces; `geopandas.overlay`", timed(lambda: geomatch.overlay(layer, zones)), peer, 4)
     numbered = zones.assign(number=np.arange(len(zones), dtype=float))
     peer = min(
-        timed(lambda jobs=jobs: area_interpolate(numbered, valid, intensive_variables=["number"], n_jobs=jobs), 1)
+        timed(lambda jobs=jobs: area_interpolate(numbered, valid, intensive_variables=["number"], n_jobs=jobs))
         for jobs in (1, -1)
     )
     report("Join by location; tobler's `area_interpolate`", timed(locate), peer, 3)
     theirs = []
-    peer = timed(lambda: theirs.append(valid.dissolve(zone)), 1)
+    peer = timed(lambda: theirs.append(valid.dissolve(zone)))
     what = f"Dissolve, {holes(regions.geometry):,} holes; `geopandas.dissolve`, {holes(theirs[0].geometry):,} holes"
     report(what, timed(lambda: geomatch.dissolve(layer, zone)), peer, 5)
 

@@ -40,9 +40,9 @@ def afresh(document):
     return replace(document, memos=Memos(len(document)))
 
 
-def chance_time(layer, repeat):
+def chance_time(layer):
     document = load(layer).document
-    return timed(lambda: chances(afresh(document), document.find_all(NAMES), draws=DRAWS), repeat)
+    return timed(lambda: chances(afresh(document), document.find_all(NAMES), draws=DRAWS))
 
 
 def shuffled(layer):
@@ -59,7 +59,7 @@ def boundaries():
     x = ((layer[variables] - layer[variables].mean()) / layer[variables].std()).to_numpy()
     weights, results = Queen.from_dataframe(layer, use_index=False), {}
 
-    fresh = [afresh(document) for _ in range(5)]
+    fresh = [afresh(document) for _ in range(26)]  # as many as `timed` may take
     for one in fresh:
         one.graph()
 
@@ -70,16 +70,16 @@ def boundaries():
         with np.errstate(), warnings.catch_warnings(action="ignore"):
             results["esda"] = boundary_silhouette(x, layer["CL1"].to_numpy(), weights)
 
-    report("Boundary silhouettes of 5,000 polygons, given the neighbours; esda", timed(ours, 5), timed(theirs, 1), 50)
+    report("Boundary silhouettes of 5,000 polygons, given the neighbours; esda", timed(ours), timed(theirs), 50)
     np.testing.assert_allclose(results["ours"], results["esda"], atol=1e-7)
 
 
 def main():
     layer = with_indicators(sys.argv[1]) if sys.argv[1:] else frame(33_000)
     what = f"Chance levels of 8 indicators on {len(layer):,} rows; scikit-learn's ARI of {DRAWS} shuffles a pair"
-    report(what, chance_time(layer, 3), timed(lambda: shuffled(layer), 1), 10)
+    report(what, chance_time(layer), timed(lambda: shuffled(layer)), 10)
     boundaries()
-    small, large = chance_time(frame(100_000, 4), 3), chance_time(frame(1_000_000, 4), 1)
+    small, large = chance_time(frame(100_000, 4)), chance_time(frame(1_000_000, 4))
     print(f"Chance levels at a million rows: {large:.1f} s, {large / small:.1f}× the time at 100,000 (at most 12)")
 
 

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import geopandas as gpd
@@ -15,6 +16,7 @@ import psutil
 import shapely
 from scipy.spatial import KDTree
 
+ROOT = Path(__file__).parent.parent
 SCRATCH = Path(tempfile.gettempdir()) / "geomatch-benchmarks"
 
 
@@ -59,17 +61,30 @@ def layer_file(n, suffix=".gpkg", **options):
     SCRATCH.mkdir(exist_ok=True)
     path = SCRATCH / ("_".join([f"layer{n}", *(f"{key}{value}" for key, value in options.items())]) + suffix)
     if not path.exists():
-        frame(n, **options).to_file(path, use_arrow=suffix == ".gpkg")
+        with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:  # so that a stopped run leaves no half of it
+            frame(n, **options).to_file(Path(folder, path.name), use_arrow=suffix == ".gpkg")
+            for part in Path(folder).iterdir():
+                part.replace(SCRATCH / part.name)
     return path
 
 
-def timed(work, repeat=3):
-    """The median of several runs, in seconds."""
+def clocked(work):
+    """The result of one run, and its seconds."""
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def timed(work):
+    """The one rule for both sides: a run to warm up, and then the median of as many as fill two seconds, at most 25.
+
+    A run of over three seconds is not repeated, so work that compiles must have been called before.
+    """
+    first = clocked(work)[1]
+    if first > 3:
+        return first
     times = []
-    for _ in range(repeat):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+    while sum(times) < 2 and len(times) < 25:
+        times.append(clocked(work)[1])
     return statistics.median(times)
 
 
@@ -77,6 +92,12 @@ def report(what, ours, peer, target):
     """One row of a Markdown table: our time, the peer's, and how many times faster we are."""
     verdict = "" if peer / ours >= target else " (short)"
     print(f"| {what} | {duration(ours)} | {duration(peer)} | {peer / ours:.1f}× | {target:g}×{verdict} |", flush=True)
+
+
+def latency(what, times):
+    """One row for a response to the mouse, which has no peer."""
+    median, worst = np.percentile(times, [50, 95])
+    print(f"| {what} | median {duration(median)} | 95th percentile {duration(worst)} |", flush=True)
 
 
 def duration(seconds):
@@ -96,17 +117,31 @@ def with_indicators(path):
     return copy
 
 
-def process(*arguments, repeat=5):
-    """The median seconds and the peak megabytes of a Python process."""
-    compileall.compile_dir(Path(__file__).parent.parent / "geomatch", quiet=1)  # as pip does for every library
-    times, peak = [], 0
-    for _ in range(repeat):
-        start = time.perf_counter()
-        child = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-        with suppress(psutil.NoSuchProcess):
-            while child.poll() is None:
-                peak = max(peak, child.memory_info().rss)
-                time.sleep(0.002)
-        times.append(time.perf_counter() - start)
-        assert child.wait() == 0, arguments
-    return statistics.median(times), peak / 1e6
+@cache
+def _byte_compile(checkout):
+    compileall.compile_dir(checkout / "geomatch", quiet=1)  # as pip does for every library
+
+
+def printed(*arguments, checkout=ROOT):
+    """Run Python with the geomatch of a checkout, and return its output."""
+    _byte_compile(checkout)
+    return subprocess.check_output([sys.executable, *map(str, arguments)], cwd=checkout, text=True)
+
+
+def process(*arguments, checkout=ROOT):
+    """The seconds that a whole Python process takes."""
+    _byte_compile(checkout)
+    return timed(lambda: printed(*arguments, checkout=checkout))
+
+
+def process_once(*arguments):
+    """The seconds and the peak megabytes of one run of a Python process."""
+    _byte_compile(ROOT)
+    start, peak = time.perf_counter(), 0
+    child = psutil.Popen([sys.executable, *map(str, arguments)], cwd=ROOT, stdout=subprocess.DEVNULL)
+    with suppress(psutil.NoSuchProcess):
+        while child.poll() is None:
+            peak = max(peak, child.memory_info().rss)
+            time.sleep(0.002)
+    assert child.wait() == 0, arguments
+    return time.perf_counter() - start, peak / 1e6

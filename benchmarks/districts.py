@@ -1,16 +1,13 @@
-"""Balanced, bounded and compact regions against gerrychain and pygeoda, and region methods on large layers.
+"""Balanced, bounded and compact regions against gerrychain and pygeoda; and ties.
 
 python -m benchmarks.districts compact FILE POPULATION        12 regions within 1%, and 50 within 5%, by shape alone
 python -m benchmarks.districts rows FILE X,Y,Z K              K regions within 5% by rows, against plain AZP
 python -m benchmarks.districts floors FILE.shp X,Y,Z POPULATION
 python -m benchmarks.districts ties                           SCHC and REDCAP where 90% of the rows are zero
-python -m benchmarks.districts million                        whole processes, to set beside another checkout's
 """
 
-import json
 import random
 import statistics
-import subprocess
 import sys
 from contextlib import suppress
 from functools import partial
@@ -18,8 +15,8 @@ from functools import partial
 import geopandas as gpd
 import numpy as np
 
-from benchmarks.common import duration, layer_file, polygons, report, timed
-from benchmarks.regions import FIT, clocked, ours, peer_inputs
+from benchmarks.common import clocked, duration, polygons, report, timed
+from benchmarks.regions import FIT, ours, peer_inputs, with_result
 from geomatch.api.source import load
 
 SEEDS = range(5)
@@ -70,9 +67,9 @@ def compact(path, population):
 
 def rows(path, variables, k):
     document = load(path).document
-    ours(document, "azp", variables, k=k, balance="5%", seed=99)
-    plain, plain_seconds = clocked(lambda: ours(document, "azp", variables, k=k))
-    found, seconds = clocked(lambda: ours(document, "azp", variables, k=k, balance="5%"))
+    document.graph()
+    plain, plain_seconds = with_result(lambda: ours(document, "azp", variables, k=k))
+    found, seconds = with_result(lambda: ours(document, "azp", variables, k=k, balance="5%"))
     sizes, fits = np.bincount(found.numbers)[1:], [one.fit.figures()["bss_tss"] for one in (found, plain)]
     what = f"{k} regions of {sizes.min()} to {sizes.max()} rows, BSS/TSS {fits[0]:.3f}; plain AZP's {fits[1]:.3f}"
     report(what, seconds, plain_seconds, 0.33)
@@ -87,36 +84,30 @@ def floors(path, variables, population):
     for k, share in [(6, 0.7), (8, 0.8), (12, 0.9)]:
         least = share * people.sum() / k
         own = partial(ours, document, "azp", variables, k=k, floor=f"{population}={least}")
-        fit = own().fit.figures()["bss_tss"]
+        found, seconds = with_result(own)
+        what = f"{document.layer.name}, k = {k}, floor {share:.0%}: BSS/TSS {found.fit.figures()['bss_tss']:.3f}"
         for name, peer in [
             ("azp_greedy", partial(pygeoda.azp_greedy, k, weights, data)),
             ("azp_sa", partial(pygeoda.azp_sa, k, weights, data, 0.8)),
         ]:
-            theirs, seconds = clocked(partial(peer, bound_variable=people.tolist(), min_bound=least))
+            theirs, their_seconds = with_result(partial(peer, bound_variable=people.tolist(), min_bound=least))
             solved = len(theirs["Clusters"]) and np.bincount(theirs["Clusters"], people)[1:].min() >= least
-            result = f"{theirs[FIT]:.3f}" if solved else "breaks the floor"
-            report(f"k = {k}, floor {share:.0%}: BSS/TSS {fit:.3f}; {name} {result}", timed(own), seconds, 10)
+            if solved:
+                report(f"{what}; {name} {theirs[FIT]:.3f}", seconds, their_seconds, 10)
+            else:
+                print(f"| {what}; {name} breaks the floor | {duration(seconds)} |", flush=True)
 
 
-def ties():
-    n, rng = 250_000, np.random.default_rng(0)
+def ties(n=250_000):
+    rng = np.random.default_rng(0)
     plain = rng.random(n)
     columns = {"plain": plain, "tied": plain * (rng.random(n) > 0.9)}
     document = load(gpd.GeoDataFrame(columns, geometry=polygons(n, 4), crs=32632)).document
+    document.graph()
     for method in ("schc", "redcap"):
         seconds = [timed(partial(ours, document, method, name, k=12)) for name in ("tied", "plain")]
-        report(f"{method}, 250,000 polygons, 90% of them zero; without ties", *seconds, 0.33)
-
-
-def million():
-    command = [sys.executable, "-m", "geomatch", "cluster", "--variables", "x1,x2,x3,x4,x5", "--json", "--method"]
-    for method in (["azp", "-k", "12"], ["maxp", "--floor", "pop=5%"]):
-        subprocess.run([*command, *method, layer_file(250_000)], capture_output=True, check=True)  # to compile
-        whole = partial(subprocess.run, [*command, *method, layer_file(1_000_000)], capture_output=True, check=True)
-        done, seconds = clocked(whole)
-        run = json.loads(done.stdout)["runs"][0]
-        print(f"| {method[0]}: {run['k']} regions, BSS/TSS {run['bss_tss']:.3f} | {duration(seconds)} |", flush=True)
+        report(f"{method}, {n:,} polygons, 90% of them zero; without ties", *seconds, 0.33)
 
 
 if __name__ == "__main__":
-    {work.__name__: work for work in (compact, rows, floors, ties, million)}[sys.argv[1]](*sys.argv[2:])
+    {work.__name__: work for work in (compact, rows, floors, ties)}[sys.argv[1]](*sys.argv[2:])

@@ -1,19 +1,15 @@
-"""Ward, agreement, fuzzy c-means, hard neighbours, Ctrl-C, first runs: python -m benchmarks.numerics [PART ...]
+"""Ward, agreement, hard neighbours, Ctrl-C and first runs: python -m benchmarks.numerics [PART ...]
 
-The parts are ward, agreement, fcm, neighbours, stopping and first.
-`fcm` needs a clone, since its peer is an earlier commit.
+The parts are ward, agreement, neighbours, stopping and first.
 """
 
-import io
 import os
 import signal
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from itertools import combinations
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -22,21 +18,11 @@ import pyarrow as pa
 import shapely
 
 import geomatch
-from benchmarks.common import SCRATCH, duration, frame, polygons, process, report, timed
+from benchmarks.common import ROOT, SCRATCH, duration, frame, polygons, process_once, report, timed
 from geomatch.geometry.contiguity import contacts
 from geomatch.geometry.nearest import nearest_neighbours
 from geomatch.geometry.shapes import shapes_from_wkb
 
-ROOT = Path(__file__).parent.parent
-EARLIER = "74a080f"
-FCM = """
-import sys, time, pandas, geomatch
-table = pandas.read_parquet(sys.argv[1])
-geomatch.cluster(table[:20_000], "fcm", list(table), 2)
-start = time.perf_counter()
-found = geomatch.cluster(table, "fcm", list(table), 12, notify=len)
-print(time.perf_counter() - start, found.attrs["runs"][0]["bss_tss"])
-"""
 LONG = """
 import sys, numpy, pandas, geomatch
 table = pandas.DataFrame(numpy.random.default_rng(0).normal(size=(100_000, 5)), columns=list("abcde"))
@@ -51,17 +37,18 @@ def variables(n, count=5):
     return pd.DataFrame(frame(n, points=True, indicators=0, variables=count).filter(like="x"))
 
 
-def ward():
+def ward(rows=30_000):
     import fastcluster
     from scipy.cluster.hierarchy import fcluster
 
     for count in (5, 15):
-        table, found = variables(30_000, count), {}
+        table, found = variables(rows, count), {}
+        geomatch.cluster(table[:3000], "hierarchical", list(table), 12)
         x = ((table - table.mean()) / table.std()).to_numpy()
         ours = timed(lambda t=table, f=found: f.update(ours=geomatch.cluster(t, "hierarchical", list(t), 12).CL))
-        theirs = timed(lambda x=x, f=found: f.update(tree=fastcluster.linkage_vector(x, "ward")), 1)
+        theirs = timed(lambda x=x, f=found: f.update(tree=fastcluster.linkage_vector(x, "ward")))
         assert len(set(zip(found["ours"], fcluster(found["tree"], 12, "maxclust"), strict=True))) == 12
-        report(f"Ward, 30,000 rows, {count} variables, the same clusters; fastcluster", ours, theirs, 2)
+        report(f"Ward, {rows:,} rows, {count} variables, the same clusters; fastcluster", ours, theirs, 2)
 
 
 def agreement():
@@ -72,24 +59,8 @@ def agreement():
             adjusted_rand_score(table[a], table[b])
             normalized_mutual_info_score(table[a], table[b], average_method="max")
 
-    for count, repeat in ((8, 5), (20, 1)):
-        table = frame(100_000, 4, indicators=count).filter(like="CL")
-        ours = timed(lambda table=table: geomatch.compare(table), 9)
-        report(f"ARI and NID of {count} indicators; scikit-learn", ours, timed(peer, repeat), 100)
-
-
-def fcm():
-    archive = subprocess.run(["git", "archive", EARLIER, "geomatch"], cwd=ROOT, capture_output=True, check=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(SCRATCH / EARLIER, filter="data")
-    variables(1_000_000).to_parquet(path := SCRATCH / "variables.parquet")
-
-    def run(folder):
-        printed = subprocess.check_output([sys.executable, "-c", FCM, path], cwd=folder, text=True)
-        return map(float, printed.split())
-
-    (ours, fit), (theirs, their_fit) = run(ROOT), run(SCRATCH / EARLIER)
-    report(f"fcm, a million rows, k = 12, BSS/TSS {fit:.3f}; {EARLIER}, {their_fit:.3f}", ours, theirs, 3)
+    table = frame(100_000, 4).filter(like="CL")
+    report("ARI and NID of 8 indicators; scikit-learn", timed(lambda: geomatch.compare(table)), timed(peer), 100)
 
 
 def neighbours():
@@ -138,7 +109,7 @@ def first():
     commands["report"] = ["report", "--sample", "ceara", "-o", SCRATCH / "report.html", "--overwrite"]
     for name, arguments in commands.items():
         with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
-            cold, warm = (process("-m", "geomatch", *arguments, repeat=1)[0] for _ in range(2))
+            cold, warm = (process_once("-m", "geomatch", *arguments)[0] for _ in range(2))
         print(
             f"| First {name}; the second | {duration(cold)} | {duration(warm)} | {cold / warm:.1f} times | at most 3 |"
         )
@@ -146,6 +117,6 @@ def first():
 
 if __name__ == "__main__":
     SCRATCH.mkdir(exist_ok=True)
-    parts = {part.__name__: part for part in (ward, agreement, fcm, neighbours, stopping, first)}
+    parts = {part.__name__: part for part in (ward, agreement, neighbours, stopping, first)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -1,4 +1,4 @@
-"""The region methods against pygeoda, scikit-learn and libpysal.
+"""The region methods against pygeoda, and queen weights against libpysal.
 
 python -m benchmarks.regions                               generated layers
 python -m benchmarks.regions FILE.shp X,Y,Z POPULATION     AZP and max-p on a real layer, and equal partitions
@@ -7,19 +7,16 @@ python -m benchmarks.regions FILE                          its queen weights
 
 import statistics
 import sys
-import time
 import warnings
+from functools import partial
 
 import geopandas as gpd
 import libpysal
-import numpy as np
 import pygeoda
-from scipy.sparse import csr_array
-from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
 import geomatch
-from benchmarks.common import layer_file, process, report, timed
+from benchmarks.common import clocked, duration, layer_file, report, timed
 from geomatch.api.source import load
 from geomatch.progress import SILENT
 from geomatch.steps.cluster import Cluster
@@ -33,11 +30,6 @@ PEERS = {
 }
 
 
-def clocked(work):
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
-
-
 def ours(document, method, variables, **parameters):
     step = Cluster.from_keywords(document, {"method": method, "variables": variables, **parameters})
     return step.clusterings(document, SILENT)[0]
@@ -49,48 +41,23 @@ def peer_inputs(path, document, variables):
     ]
 
 
-def generated():
-    path = layer_file(10_000, ".shp")
+def with_result(work):
+    """What `work` returns, and its time."""
+    results = []
+    seconds = timed(lambda: results.append(work()))
+    return results[0], seconds
+
+
+def generated(rows=10_000):
+    path = layer_file(rows, ".shp")
     document = load(path).document
+    inputs = peer_inputs(path, document, VARIABLES)
     for method, peer in PEERS.items():
-        inputs = peer_inputs(path, document, VARIABLES)
-        theirs, seconds = clocked(lambda p=peer, i=inputs: p(*i))
-        assert adjusted_rand_score(ours(document, method, VARIABLES, k=12).numbers, theirs["Clusters"]) == 1
-        report(
-            f"{method}, 10,000 polygons; pygeoda",
-            timed(lambda m=method: ours(document, m, VARIABLES, k=12)),
-            seconds,
-            50,
-        )
-        whole = process(
-            "-m", "geomatch", "cluster", path, "--method", method, "--variables", ",".join(VARIABLES), "-k", "12"
-        )[0]
-        report("The whole `geomatch cluster` process; that call", whole, seconds, 3)
-    path = layer_file(100_000)
-    document = load(path).document
-    graph, x = document.graph(), np.column_stack([document.numbers(document.find(name)) for name in VARIABLES])
-    ward = AgglomerativeClustering(
-        12, connectivity=csr_array((np.ones(graph.links), graph.indices, graph.indptr)).astype(float)
-    )
-    ward.connectivity.indptr = ward.connectivity.indptr.astype(np.int32)
-    ward.connectivity.indices = ward.connectivity.indices.astype(np.int32)
-    seconds = timed(lambda: ward.fit((x - x.mean(0)) / x.std(0)), 1)
-    for method in PEERS:
-        memory = process(
-            "-m",
-            "geomatch",
-            "cluster",
-            path,
-            "--method",
-            method,
-            "--variables",
-            ",".join(VARIABLES),
-            "-k",
-            "12",
-            repeat=1,
-        )[1]
-        title = f"{method}, 100,000 polygons ({memory:.0f} MB a process); scikit-learn's Ward"
-        report(title, timed(lambda m=method: ours(document, m, VARIABLES, k=12)), seconds, 5 if method == "schc" else 1)
+        theirs, seconds = with_result(partial(peer, *inputs))
+        own = partial(ours, document, method, VARIABLES, k=12)
+        assert adjusted_rand_score(own().numbers, theirs["Clusters"]) == 1
+        report(f"{method}, {rows:,} polygons, the same regions; pygeoda", timed(own), seconds, 50)
+    weights(path)
 
 
 def searches(path, variables, population):
@@ -109,7 +76,8 @@ def searches(path, variables, population):
             lambda: pygeoda.maxp_sa(weights, data, people.tolist(), 0.05 * people.sum()),
         ),
     ]:
-        theirs, seconds = clocked(peer)
+        theirs, seconds = with_result(peer)
+        ours(document, method, variables, **parameters)
         runs = [
             clocked(lambda m=method, p=parameters, s=seed: ours(document, m, variables, seed=s, **p))
             for seed in range(10)
@@ -123,17 +91,16 @@ def searches(path, variables, population):
 
 def weights(path):
     layer = gpd.read_file(path)
+    queen = partial(libpysal.weights.Queen.from_dataframe, layer, use_index=False, silence_warnings=True)
     with warnings.catch_warnings(action="ignore"):
-        theirs, seconds = clocked(
-            lambda: libpysal.weights.Queen.from_dataframe(layer, use_index=False, silence_warnings=True)
-        )
+        theirs, their_seconds = with_result(queen)
     links = len(geomatch.neighbours(layer))
-    report(
-        f"Queen weights: {links:,} links; libpysal's {theirs.nonzero:,}",
-        timed(lambda: geomatch.neighbours(layer)),
-        seconds,
-        4,
-    )
+    what = f"Queen weights of {len(layer):,} polygons: {links:,} links; libpysal's {theirs.nonzero:,}"
+    seconds = timed(lambda: geomatch.neighbours(layer))
+    if theirs.nonzero < 0.99 * links:  # it needs shared vertices, and has not done the same work
+        print(f"| {what} | {duration(seconds)} |")
+    else:
+        report(what, seconds, their_seconds, 4)
 
 
 if __name__ == "__main__":

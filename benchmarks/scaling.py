@@ -11,7 +11,7 @@ import time
 from PySide6.QtCore import Qt, QTimer
 
 import geomatch
-from benchmarks.common import SCRATCH, duration, layer_file, process, timed
+from benchmarks.common import SCRATCH, clocked, duration, layer_file, process_once, timed
 from benchmarks.window import brush_steps, sharp_frame, size_maps
 from geomatch.gui.widgets import TickList
 from tests.gui.driver import Driver
@@ -57,7 +57,7 @@ def command_line(path):
     }
     OUT.unlink(missing_ok=True)
     for name, arguments in commands.items():
-        seconds, megabytes = process("-m", "geomatch", *arguments, repeat=1)
+        seconds, megabytes = process_once("-m", "geomatch", *arguments)
         yield name, f"{duration(seconds)}, {megabytes:.0f} MB"
 
 
@@ -77,7 +77,7 @@ def python(path):
         "schc": lambda: geomatch.cluster(frame, "schc", X, 12),
         "validate": lambda: geomatch.validate(frame, "CL1"),
     }.items():
-        yield name, duration(timed(work, 1 if len(frame) > 200_000 else 3))
+        yield name, duration(timed(work))
 
 
 class Watch:
@@ -90,8 +90,8 @@ class Watch:
         self.timer.start()
 
     def tick(self):
-        document = time.perf_counter()
-        self.last, self.longest = document, max(self.longest, document - self.last)
+        now = time.perf_counter()
+        self.last, self.longest = now, max(self.longest, now - self.last)
 
 
 def window(path):
@@ -159,7 +159,7 @@ def window(path):
         deadline = time.perf_counter() + 1
         ui.wait(lambda d=deadline: time.perf_counter() > d or ui.window.jobs.idle)
         ui.window.jobs.cancel()
-        waits.append(timed(lambda: ui.wait(lambda: ui.window.jobs.idle), 1))
+        waits.append(clocked(lambda: ui.wait(lambda: ui.window.jobs.idle))[1])
         ui.dialog and ui.dialog.reject()
         ui.window.session.workspace.mark_saved(ui.document.state)
     yield "longest wait after Cancel", duration(max(waits))

@@ -4,17 +4,17 @@ import os
 import tempfile
 from unittest import mock
 
-from benchmarks.common import layer_file, process, report
+from benchmarks.common import layer_file, printed, process, report
 from geomatch.folders import bundled
 
 COMPARE = """
 import sys, itertools, geopandas
 from sklearn.metrics import adjusted_rand_score as ari, normalized_mutual_info_score as nmi
-table = geopandas.read_file(sys.argv[1]).filter(like="CL")
+table = geopandas.read_file(sys.argv[1], use_arrow=True, ignore_geometry=True).filter(like="CL")
 for a, b in itertools.combinations(table, 2):
     print(a, b, ari(table[a], table[b]), 1 - nmi(table[a], table[b], average_method="max"))
 """
-# Both end as soon as their maps are on the screen.
+# Both end as soon as their maps, or the empty window, are on the screen.
 ONE_MAP = """
 import os, sys, geopandas
 from matplotlib import pyplot
@@ -32,9 +32,12 @@ def application(start=launch.application, done=set()):
         paint(canvas, event)
         done.update([canvas.index] * canvas.sharp)
         len(done) == 2 and os._exit(0)
-    Canvas.paintEvent = painted
-    return start()
-launch.application, sys.argv[1:] = application, ["--sample", "ceara"]
+    Canvas.paintEvent, app = painted, start()
+    if not sys.argv[1:]:
+        from PySide6.QtCore import QTimer
+        QTimer.singleShot(0, lambda: (app.processEvents(), os._exit(0)))
+    return app
+launch.application = application
 run()
 """
 FIRST = """
@@ -48,25 +51,21 @@ ui.wait(lambda: ui.window.grid and ui.maps and all(panel.canvas.sharp for panel 
 shown = time.perf_counter() - start
 ui.wait(lambda: time.perf_counter() > start + 1 and ui.window.jobs.idle)
 rows = len(ui.document)
-print(f"First start, {rows:,} rows: maps in {shown:.1f} s, longest stall {watch.longest:.2f} s", file=sys.stderr)
+print(f"First start, {rows:,} rows: maps in {shown:.1f} s, longest stall {watch.longest:.2f} s")
 ui.close()
 """
 
 
-def main():
-    path = layer_file(200_000)
-    ours, theirs = process("-m", "geomatch", "compare", path)[0], process("-c", COMPARE, path, repeat=3)[0]
-    report("`geomatch compare`, 200,000 rows; a geopandas and scikit-learn script", ours, theirs, 3)
-    ours, theirs = process("-m", "geomatch", "--help", repeat=15)[0], process("-c", "import geopandas", repeat=15)[0]
-    report("`geomatch --help`; `import geopandas`", ours, theirs, 3)
-    ours, theirs = (
-        process("-c", WINDOW, repeat=9)[0],
-        process("-c", ONE_MAP, bundled("data") / "ceara" / "ceara.shp", repeat=9)[0],
-    )
+def main(rows=100_000):
+    path = layer_file(rows)
+    ours, theirs = process("-m", "geomatch", "compare", path), process("-c", COMPARE, path)
+    report(f"`geomatch compare`, {rows:,} rows; a geopandas and scikit-learn script", ours, theirs, 3)
+    ours = process("-c", WINDOW, "--sample", "ceara")
+    theirs = process("-c", ONE_MAP, bundled("data") / "ceara" / "ceara.shp")
     report("Start to two Ceará maps; a script that shows one", ours, theirs, 1)
-    for action in ([], [layer_file(100_000)]):
+    for action in ([], [path]):
         with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
-            process("-c", FIRST, *action, repeat=1)
+            print(printed("-c", FIRST, *action), end="", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,14 +2,13 @@
 
 python -m benchmarks.window [FILE]                against datashader, geopandas and matplotlib
 python -m benchmarks.window --million polygons    a brush step and a click with each view open; also `points`
-
-Every side is run once before it is timed, and then the median of several runs is taken.
 """
 
 import io
 import statistics
 import sys
 import time
+from functools import partial
 
 import geopandas as gpd
 import numpy as np
@@ -19,23 +18,13 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 import geomatch
-from benchmarks.common import SCRATCH, duration, layer_file, report, timed, with_indicators
+from benchmarks.common import SCRATCH, latency, layer_file, report, timed, with_indicators
 from geomatch.steps.judge import JudgeOn
 from tests.gui.driver import LEFT, PLAIN, Driver
 from tests.gui.tile_server import TileServer
 
 SIDE = 900
 MIDDLE = QPoint(SIDE // 2, SIDE // 2)
-
-
-def warm(work, repeat=3):
-    work()
-    return timed(work, repeat)
-
-
-def latency(what, times):
-    median, worst = np.percentile(times, [50, 95])
-    print(f"| {what} | median {duration(median)} | 95th percentile {duration(worst)} |", flush=True)
 
 
 def painted(ui):
@@ -132,7 +121,9 @@ def datashader_image(frame, name):
 
     fast = spatialpandas.GeoDataFrame(frame[[name, "geometry"]].astype({name: float}))
     canvas = datashader.Canvas(SIDE, SIDE)
-    return warm(lambda: canvas.polygons(fast, "geometry", agg=datashader.max(name)), 7)
+    draw = partial(canvas.polygons, fast, "geometry", agg=datashader.max(name))
+    draw()
+    return timed(draw)
 
 
 def peer_png(frame, names):
@@ -161,11 +152,12 @@ def against_peers(path):
     print(f"| That against a plain step | {np.median(dressed) / np.median(plain):.2f} times | at most 1.5 |")
     ui.close()
     report("Sharp frame of two maps; datashader's one image", sharp, datashader_image(frame, names[0]), 4)
-    peer_png(frame.head(100), names)
-    plotting = timed(lambda: peer_png(frame, names), 3)
-    reading = warm(lambda: gpd.read_file(path, use_arrow=True))
+    for png in (peer_png, our_png):
+        png(frame.head(100), names)
+    plotting = timed(lambda: peer_png(frame, names))
+    reading = timed(lambda: gpd.read_file(path, use_arrow=True))
     report("Open to two maps; `read_file`, `plot` and `savefig`", opening, reading + plotting, 8)
-    report("PNG of two maps; `plot` and `savefig`", warm(lambda: our_png(frame, names)), plotting, 5)
+    report("PNG of two maps; `plot` and `savefig`", timed(lambda: our_png(frame, names)), plotting, 5)
 
 
 def finish_or_cancel(ui, seconds):
@@ -182,13 +174,19 @@ def at_a_million(kind):
     ui = Driver((2200, 1140))
     open_layer(ui, path)
     ui.window.session.apply(JudgeOn(tuple(ui.document.find_all("x1,x2,x3"))))
+    brushing, clicking = {}, {}
     for view in ui.window.panes.kinds:
         ui.window.panes.reveal(view)
-        finish_or_cancel(ui, 8)
+        finish_or_cancel(ui, 4)
         size_maps(ui)
-        latency(f"Brush step, {view.listing.title}", brush_steps(ui, 80))
-        latency(f"Click, {view.listing.title}", clicks(ui))
+        title = view.listing.title
+        brushing[title], clicking[title] = brush_steps(ui, 80), clicks(ui)
+        latency(f"Brush step, {title}", brushing[title])
+        latency(f"Click, {title}", clicking[title])
         ui.window.panes.toggle(view)
+    for what, times in (("Brush step", brushing), ("Click", clicking)):
+        slowest = max(times, key=lambda title, times=times: np.percentile(times[title], 95))
+        latency(f"{what} on a million {kind}, with the slowest view: {slowest}", times[slowest])
     ui.close()
 
 

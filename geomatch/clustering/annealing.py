@@ -32,7 +32,7 @@ def search(
     n = len(problem.x)
     chains, tries = (_MANY_CHAINS, 200 * n) if n <= SMALL else (2, moves)
     if not problem.compactness and all(quota.high == math.inf for quota in problem.quotas):
-        tries = min(tries, max(400 * n, 60_000))  # under floors alone, more moves gain little
+        tries = min(tries, max(200 * n, 60_000))  # under floors alone, more moves gain little
     found: list[np.ndarray] = []
     for seed in problem.seeds(rounds):
         attempt = replace(problem, seed=seed)

@@ -124,7 +124,7 @@ def test_an_odd_path_is_the_path_that_is_written(grid, tmp_path):
     for name in ("first", "second"):
         write(snapshot(grid), tmp_path / "wow!" / "o;1 #?%.gpkg", name=name)
     assert os.listdir(tmp_path / "wow!") == ["o;1 #?%.gpkg"]
-    assert len(read_layer(tmp_path / "wow!" / "o;1 #?%.gpkg", "second")) == 36
+    assert len(read_layer(tmp_path / "wow!" / "o;1 #?%.gpkg", Reading("second"))) == 36
 
 
 def test_a_layer_is_added_beside_the_others_and_replaced_only_with_consent(grid, project):
@@ -159,7 +159,7 @@ def test_saving_the_opened_layer_needs_no_consent_and_keeps_what_others_built_on
     sql(project, "DELETE FROM roads")
     write(document, project)
     assert sql(project, "SELECT count(cl_com) FROM towns") == [(18,)]
-    assert read_layer(project, "towns").table.column_names[-2:] == ["v", "cl_com"]
+    assert read_layer(project, Reading("towns")).table.column_names[-2:] == ["v", "cl_com"]
     assert sql(project, "SELECT count(*) FROM sqlite_master WHERE name = 'mine'") == [(1,)]
 
 
@@ -185,7 +185,7 @@ def test_saving_asks_when_another_program_has_changed_the_layer(project, edit):
         write(document, project)
     assert dump(project) == before
     write(document, project, overwrite=True)
-    assert read_layer(project, "towns").table.equals(document.layer.table)
+    assert read_layer(project, Reading("towns")).table.equals(document.layer.table)
 
 
 @pytest.mark.parametrize("overwrite", [False, True])
