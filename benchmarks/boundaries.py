@@ -3,7 +3,6 @@
 The second layer is the first one's zones, shifted by 800 m. All start from GeoDataFrames in memory.
 """
 
-import logging
 import sys
 import warnings
 
@@ -29,12 +28,17 @@ def main(path=None, zone="CL1"):
     zones = gpd.GeoDataFrame({"zone": regions[zone]}, geometry=regions.translate(step))
 
     def locate():
-        return geomatch.read(layer, join=zones, by_location=True)
+        return geomatch.read(layer, join=zones, by_location=True, notify=len)
 
-    pieces = len(geomatch.overlay(layer, zones))
+    pieces = len(geomatch.overlay(layer, zones, notify=len))
     locate()
     peer = timed(lambda: gpd.overlay(layer, zones))
-    report(f"Overlay, {pieces:,} pieces; `geopandas.overlay`", timed(lambda: geomatch.overlay(layer, zones)), peer, 4)
+    report(
+        f"Overlay, {pieces:,} pieces; `geopandas.overlay`",
+        timed(lambda: geomatch.overlay(layer, zones, notify=len)),
+        peer,
+        4,
+    )
     numbered = zones.assign(number=np.arange(len(zones), dtype=float))
     peer = min(
         timed(lambda jobs=jobs: area_interpolate(numbered, valid, intensive_variables=["number"], n_jobs=jobs))
@@ -49,5 +53,4 @@ def main(path=None, zone="CL1"):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    logging.disable()
     main(*sys.argv[1:])

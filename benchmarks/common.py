@@ -75,7 +75,7 @@ def clocked(work):
 
 
 def timed(work):
-    """The one rule for both sides: a run to warm up, and then the median of as many as fill two seconds, at most 25.
+    """The one rule for both sides: a run to warm up, and then the median of up to 25 runs that fill 1.5 seconds.
 
     A run of over three seconds is not repeated, so work that compiles must have been called before.
     """
@@ -83,7 +83,7 @@ def timed(work):
     if first > 3:
         return first
     times = []
-    while sum(times) < 2 and len(times) < 25:
+    while sum(times) < 1.5 and len(times) < 25:
         times.append(clocked(work)[1])
     return statistics.median(times)
 

@@ -60,6 +60,8 @@ def to_wkb(series: Any) -> pa.ChunkedArray:
 
 
 def _to_arrow(values: Any) -> pa.Array:
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind == "i" and values.dtype.isnative:
+        return pa.array(values.to_numpy(copy=True))  # as below, without pandas' slower ways
     if values.dtype.name == "geometry":
         return to_wkb(values)
     if values.dtype.name == "category" and values.dtype.categories.dtype.name == "interval":  # as pd.cut makes

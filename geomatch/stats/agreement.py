@@ -20,7 +20,10 @@ def entropy(sizes: np.ndarray) -> float:
 
 
 def _same_partition(table: Crosstab) -> bool:
-    return len(table.size) == np.count_nonzero(table.row_sums) == np.count_nonzero(table.column_sums)
+    cells = len(table.size)
+    return cells <= min(table.shape) and cells == np.count_nonzero(table.row_sums) == np.count_nonzero(
+        table.column_sums
+    )
 
 
 def _entropies(table: Crosstab) -> tuple[float, float, float]:
