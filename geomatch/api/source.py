@@ -159,12 +159,14 @@ def load(
     geometry: bool = True,
     named: Iterable[Names | None] = (),
     original: bool = False,
+    tell_subset: bool = True,
     **options: Unpack[Options],
 ) -> Source:
     """Open `data` and apply the shared options to it, each as a step.
 
     Without `geometry`, the shapes are read only where a stored document has them. `named` are the columns that the verb
     takes as indicators, so that `ignore` reaches them too. With `original`, what a document added is left out.
+    With `tell_subset`, a subset that was saved with the file gets a note.
     """
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"Unknown options: {listed(unknown)}.")
@@ -192,7 +194,8 @@ def load(
     if (ignore := options.get("ignore")) is not None:
         _ignore(source, ignore, named)
     _display(source, options)
-    if (subset := source.document.state.subset) and options.get("where") is None and not isinstance(data, Held):
+    subset = source.document.state.subset
+    if tell_subset and subset and options.get("where") is None and not isinstance(data, Held):
         rows = f"{subset.rows.count:,} of {counted(len(source.document), 'row')}"
         source.notify(f'A subset is on: {rows}, {subset.description}. Lift it with `where="all"`.')
     _restrict(source, options.get("where"), _formulas(options.get("derive")))

@@ -31,6 +31,7 @@ from geomatch.jit import jit
 from geomatch.progress import SILENT, Progress, both, chunks, in_parallel
 
 _Found = tuple[np.ndarray, np.ndarray, np.ndarray]
+_HELD = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,9 @@ def _contacts(shapes: Shapes, keep: np.ndarray, progress: Progress) -> Contacts:
             _touch(shapes.xy, runs, tree.boxes, sizes.side, pairs, shift, reach, earth, n, *each)
             touching = each[0] >= 0
             found.append((each[0][touching], each[1][touching], each[2][touching]))
+            # Shapes that are nearly the same touch in every run, so memory would grow with their vertices too.
+            if sum(len(keys) for keys, _, _ in found[1:]) > max(_HELD, len(found[0][0])):
+                found = [_summed(found)]
         return _summed(found)
 
     blocks = [(np.arange(block.start, block.stop), 0.0) for block in chunks(len(runs), 8192)]

@@ -52,6 +52,7 @@ def typed_table(
     `decimal` is the user's word on that. `points` is for formats where a point usually marks decimals. `stored`
     columns hold fractions that a sheet kept as numbers: theirs is a decimal point, whatever its author would type.
     """
+    columns = [_unwrapped(column) for column in columns]
     numeric = [_unmarked(column) for column in columns]
     forms = [_forms(column, i in stored, decimal) for i, column in enumerate(numeric)]
     evidence = {comma for i, (point, comma) in enumerate(forms) if point != comma and i not in stored}
@@ -112,6 +113,13 @@ def trimmed(column: pa.Array) -> pa.Array:
     """Cells without the spaces around them, and null where nothing else is left."""
     column = pc.utf8_trim_whitespace(column)
     return _without(column, pc.equal(column, ""))
+
+
+def _unwrapped(column: pa.Array) -> pa.Array:
+    """`="01001"` is how a code is written so that a spreadsheet keeps its zeros."""
+    if not pc.any(pc.starts_with(column, '="')).as_py():
+        return column
+    return trimmed(pc.replace_substring_regex(column, '^="([^"]*)"$', r"\1"))
 
 
 def _unmarked(column: pa.Array) -> pa.Array:

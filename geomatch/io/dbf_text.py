@@ -8,13 +8,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import NeedsChoice
+from geomatch.errors import GeomatchError, NeedsChoice
 from geomatch.io.layer import Layer
 from geomatch.io.text import ENCODINGS, decode, detect_encoding
 from geomatch.stats.labels import is_text
 
 _SAMPLE_VALUES = 2000
 _ANSI = 0x57
+_UTF16 = re.compile(rb"\xff\xfe|\xfe\xff|\0?(?:[^\0]\0){2}[^\0 ]")
 # For each encoding, the values of the header's language byte that name it.
 _LANGUAGES = {
     "cp437": "01 09 0b 0d 0f 11 15 18 19 1b",
@@ -58,7 +59,7 @@ def recoded(layer: Layer, name: str, chosen: str | None, cpg: Path | None, langu
     in_cpg = _in_cpg(cpg) if cpg else None
     declared = in_cpg or next((code for code, named in _LANGUAGES.items() if language in bytes.fromhex(named)), None)
     encoding = chosen or declared
-    if encoding and decode(b"geomatch", encoding, name, final=False) != "geomatch":
+    if encoding and (_is_wide(encoding) or decode(b"geomatch", encoding, name, final=False) != "geomatch"):
         fact = f"The text of {name} cannot be read as {encoding}, which a DBF file cannot hold. Export it as UTF-8."
         raise NeedsChoice(fact, "encoding", ENCODINGS, "If it is in another encoding, name that")
     sample = [column for column in table.column_names if not column.isascii()]
@@ -84,6 +85,24 @@ def recoded(layer: Layer, name: str, chosen: str | None, cpg: Path | None, langu
     if not all(column.isascii() for column in table.column_names):
         table = table.rename_columns([right(column) for column in table.column_names])
     return replace(layer, table=table, encoding=encoding)
+
+
+def refuse_utf16(name: str, header: bytes, records: bytes, width: int) -> None:
+    """Refuse a table whose first `records` hold UTF-16, which GDAL would cut off at the first zero byte."""
+    offset = 1
+    for at in range(32, len(header) - 31, 32):
+        if header[at] == ord("\r"):
+            return
+        kind, size = header[at + 11], header[at + 16]
+        cells = [records[i : i + size] for i in range(offset, len(records), max(width, 1))]
+        filled = [cell for cell in cells if cell.strip(b"\0 ")]
+        if kind == ord("C") and 2 * sum(bool(_UTF16.match(cell)) for cell in filled) > len(filled):
+            raise GeomatchError(f"The text of {name} is UTF-16, which a DBF file cannot hold. Export it as UTF-8.")
+        offset += size
+
+
+def _is_wide(encoding: str) -> bool:
+    return bool(re.match(r"(?i)utf[-_ ]?(16|32)", encoding))
 
 
 def _in_cpg(cpg: Path) -> str | None:

@@ -14,6 +14,7 @@ from geomatch.io.sidecars import link, sidecars
 
 PARTS = (".shp", ".dbf", ".shx", ".prj", ".cpg")
 _HEADER_BYTES = 100
+_SAMPLE_ROWS = 50
 
 
 def read(path: Path, request: Request) -> Layer:
@@ -64,6 +65,8 @@ def _check_dbf(path: Path) -> tuple[int, int]:
     whole = max(path.stat().st_size - start, 0) // max(width, 1)
     if whole < rows:
         raise GeomatchError(f"{path.name} is cut short: it holds {whole:,} of its {rows:,} rows. Copy it again.")
+    with path.open("rb") as file:
+        dbf_text.refuse_utf16(path.name, file.read(start), file.read(width * min(rows, _SAMPLE_ROWS)), width)
     return rows, header[29]
 
 

@@ -110,11 +110,6 @@ def chart_panel(chart: Chart, selected: np.ndarray | None = None) -> Panel:
     return Panel(chart.title, chart.note, width, width, chart.size[1] / width, lay_out)
 
 
-def chart_figure(charts: Sequence[Chart], selected: np.ndarray | None = None, layout: Layout = AUTOMATIC) -> Figure:
-    """The charts as one figure, with the `selected` rows marked."""
-    return figure_of([chart_panel(chart, selected) for chart in charts], layout)
-
-
 def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | None = None) -> Figure:
     """The panels in a grid on a new figure, or a single one on `axes`, which then give the size."""
     per_inch = 72 * FONT_SIZE / layout.text_size

@@ -37,7 +37,7 @@ class Join(ReadsFile):
     """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, `by_row_order` or `by_location`.
 
     A Series needs no key: it is aligned on the index. `indicators` names those of the new columns that are compared.
-    `layer`, `encoding` and the like say how to read it.
+    `layer`, `encoding` and the like say how to read it. `names` renames its columns, where the new name is free.
     """
 
     kind = "join"
@@ -49,6 +49,7 @@ class Join(ReadsFile):
     indicators: tuple[str, ...] | None = None
     reading: Reading = field(default_factory=Reading)
     by_location: bool = False
+    names: dict[str, str] = field(default_factory=dict)
 
     def title(self, name_of: NameOf) -> str:
         return f"Join {self.table.name}"
@@ -77,7 +78,7 @@ class Join(ReadsFile):
         return plan_join(document, table, self.on, self.by_row_order)
 
     def run(self, document: Document, progress: Progress) -> Made:
-        plan = self._planned(document, progress)
+        plan = self._planned(document, progress).naming(self.names, edits.taken_names(document))
         if self.indicators is not None:
             plan = replace(plan, indicators=[find_name(name, plan.values, plan.table) for name in self.indicators])
         ids = {name: ColumnId() for name in plan.values}
@@ -88,9 +89,10 @@ class Join(ReadsFile):
         indicators = tuple(ids[name] for name in plan.indicators)
         for indicator in indicators:
             columns[indicator].labels()
-        return Made(
-            columns, indicators, notes=(plan.describe(),), edit=partial(edits.filling_maps, indicators=indicators)
-        )
+        # What took a name, and the table's own name, may both differ when a script does this again.
+        settled = replace(self, names={own: name for name, own in plan.own_names.items() if name != own})
+        edit = partial(edits.filling_maps, indicators=indicators)
+        return Made(columns, indicators, notes=(plan.describe(),), edit=edit, settled=settled)
 
 
 def as_table(data: object, reading: Reading, progress: Progress = SILENT) -> Layer:
@@ -111,6 +113,23 @@ class JoinPlan:
     categorical: list[str]
     notes: tuple[str, ...]
     orders: dict[str, tuple[str, ...]]
+    own_names: dict[str, str]
+
+    def naming(self, wanted: Mapping[str, str], taken: Sequence[str]) -> Self:
+        """With the names that are `wanted` for the table's own, as far as they are not `taken`."""
+        new = {name: name for name in self.values}
+        for name, own in self.own_names.items():
+            other = " ".join(wanted.get(own, "").split())
+            if other and not is_taken(other, [*taken, *new.values()]):
+                new[name] = other
+        return replace(
+            self,
+            values={new[name]: values for name, values in self.values.items()},
+            indicators=[new[name] for name in self.indicators],
+            categorical=[new[name] for name in self.categorical],
+            orders={new[name]: order for name, order in self.orders.items()},
+            own_names={new[name]: own for name, own in self.own_names.items()},
+        )
 
     def outcome(self) -> str:
         return " ".join([self.matching.describe(), *self.notes])
@@ -175,7 +194,7 @@ def _plan(
     """Those in `zoning` are ticked, or else those named like clusterings, or else those that may be clusterings."""
     rows = pa.array(matching.rows, mask=matching.rows < 0)
     variables: dict[str, Values] = {}
-    plain, possible, categorical, orders = [], [], [], {}
+    plain, possible, categorical, orders, own_names = [], [], [], {}, {}
     for name in table.table.column_names:
         if name == ROW_NAMES or name in key_names:
             continue
@@ -187,7 +206,7 @@ def _plan(
         taken = [*edits.taken_names(document), *variables]
         new = " ".join(name.split()) or "column"
         new = free_name(f"{new}_{table.name}", taken) if is_taken(new, taken) else new
-        variables[new] = column
+        variables[new], own_names[new] = column, name
         if name in table.orders:
             orders[new] = table.orders[name]
         if is_plain:
@@ -199,7 +218,7 @@ def _plan(
     if not variables:
         raise GeomatchError(f"{_title(table)} has no column that the layer lacks.")
     notes = tuple(with_prefix(note, "join") for note in table.notes)
-    return JoinPlan(_title(table), matching, variables, plain or possible, categorical, notes, orders)
+    return JoinPlan(_title(table), matching, variables, plain or possible, categorical, notes, orders, own_names)
 
 
 def _index_counts(document: Document, index: pd.Index, by_row_order: bool) -> bool:

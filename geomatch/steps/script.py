@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import MISSING
 
 from geomatch.attachments import Attachment
-from geomatch.records import fields_of, to_plain
+from geomatch.records import ColumnId, fields_of, to_plain
 from geomatch.steps import catalogue
+from geomatch.steps.delete import Delete
+from geomatch.steps.join import Join
 from geomatch.steps.opening import Open
+from geomatch.steps.rename import Rename
 from geomatch.workspace.history import Entry
 
 _WIDTH = 100
@@ -16,14 +19,16 @@ _WIDTH = 100
 def script(history: Sequence[Entry]) -> str:
     """A script that takes the source, the output, and then each file that was joined."""
     files: list[str] = []
+    lost: dict[ColumnId, str] = {}
     lines, opening = [], ["document = geomatch.open(source, original=True)"]
     for entry, can in zip(history, catalogue.replayable(history), strict=True):
         if isinstance(entry.step, Open):
             keywords = [f"{key}={value!r}" for key, value in entry.step.keywords(entry.name).items()]
             opening = [_call("document = geomatch.open", ["source", *keywords, "original=True"])]
         elif can:
-            lines.append(_call(f"document.{entry.step.kind}", _arguments(entry, files)))
+            lines += _holding(_in_the_way(entry, lost), _call(f"document.{entry.step.kind}", _arguments(entry, files)))
         else:
+            lost = _lost_after(entry, lost)
             lines.append(f"# Not replayable: {_one_line(catalogue.title(entry))}")
     source = next((entry.step.source.name for entry in history if isinstance(entry.step, Open)), "the source")
     versions = " and ".join(dict.fromkeys(entry.version for entry in history))
@@ -47,6 +52,30 @@ def script(history: Sequence[Entry]) -> str:
     return "\n".join([*head, *opening, *lines, "document.save(output)", ""])
 
 
+def _lost_after(entry: Entry, lost: dict[ColumnId, str]) -> dict[ColumnId, str]:
+    """The variables that the script lacks, with their names, after an entry that it cannot do."""
+    step = entry.step
+    if isinstance(step, Rename):
+        return lost | {step.column: step.to}
+    if isinstance(step, Delete):
+        return {column: name for column, name in lost.items() if column != step.column}
+    return lost | {column: entry.name(column) for column in entry.made}
+
+
+def _in_the_way(entry: Entry, lost: dict[ColumnId, str]) -> list[str]:
+    """The lost names for which an entry's variables got a number. A join, or a single variable, records its names."""
+    if len(entry.made) < 2 or isinstance(entry.step, Join):
+        return []
+    made = [name.casefold() for name in catalogue.made_names(entry)]
+    return [name for name in lost.values() if any(one.startswith(f"{name.casefold()}_") for one in made)]
+
+
+def _holding(names: list[str], call: str) -> list[str]:
+    """The call, while these names are taken as they were at the time."""
+    taking = [f"document.derive({name!r}, '0')  # only holds the name" for name in names]
+    return [*taking, call, *(f"document.delete({name!r})" for name in names)]
+
+
 def _arguments(entry: Entry, files: list[str]) -> list[str]:
     """Its keywords, less those that have their default. A file that it takes is added to `files`."""
     step = catalogue.step_of(entry)
@@ -56,6 +85,8 @@ def _arguments(entry: Entry, files: list[str]) -> list[str]:
         if isinstance(value, Attachment):
             keywords[field.name] = f"files[{len(files)}]"
             files.append(value.name or "table")
+        elif value == {} and field.default_factory is dict:
+            keywords.pop(field.name, None)
         elif field.default is not MISSING and keywords.get(field.name) == repr(to_plain(field.default, entry.name)):
             del keywords[field.name]
     return [f"{key}={value}" for key, value in keywords.items()]

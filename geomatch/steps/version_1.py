@@ -2,7 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
+from geomatch.errors import GeomatchError
 from geomatch.io.layer import Layer
+from geomatch.steps.apply import apply
+from geomatch.steps.weights import UseWeights
+from geomatch.workspace.document import Document
+from geomatch.workspace.packed import Links
 
 Json = dict[str, Any]  # unchecked here: the result is checked as version 2
 
@@ -123,7 +130,7 @@ def _history(old: Json, layer: Layer) -> list[Json]:
         step = _step(name, about["role"], made, members, known, old)
         if step["kind"] == "cluster" and made.get("weights", weights) != weights:
             weights = made["weights"]
-            record(_weights_step(weights))
+            record(_weights_step(weights, old, layer))
         record(step, name, *members)
         history[-1]["names"] |= {column: was for was, column in _gone(name, old["variables"], layer).items()}
         known.append(name)
@@ -131,16 +138,29 @@ def _history(old: Json, layer: Layer) -> list[Json]:
         record({"kind": "style", "indicator": _id(name), **style})
     record({"kind": "choose_indicators", "indicators": _ids(old["indicators"])})
     if old["weights"] and old["weights"]["name"] != weights:
-        record(_weights_step(old["weights"]["name"]))
+        record(_weights_step(old["weights"]["name"], old, layer))
     if old["weight_by"] is not None:
         record({"kind": "weigh", "by": _weighting(old["weight_by"], layer)})
     return history
 
 
-def _weights_step(name: str) -> Json:
+def _weights_step(name: str, old: Json, layer: Layer) -> Json:
     if name in ("queen", "rook") or name.startswith("knn:"):
         return {"kind": "use_weights", "rule": name}
+    if old["weights"] and old["weights"]["name"] == name and _are_the_samples(old["weights"], layer):
+        return {"kind": "use_weights", "sample": "ceara"}
     return {"kind": "use_weights", "file": {"name": name}}
+
+
+def _are_the_samples(weights: Json, layer: Layer) -> bool:
+    """Whether the stored links are those that come with Ceará, and not just named like them."""
+    if weights["name"] != "ceara_queen.gal" or "links" not in weights:
+        return False
+    try:
+        bundled = apply(Document.of(layer), UseWeights(sample="ceara")).graph()
+        return bool(np.array_equal(bundled.pairs(), Links(len(layer), weights["links"]).graph.pairs()))
+    except GeomatchError:
+        return False
 
 
 def _step(name: str, role: str, made: Json, members: list[str], known: list[str], old: Json) -> Json:

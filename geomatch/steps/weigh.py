@@ -20,7 +20,7 @@ class Weigh(Step):
     def title(self, name_of: NameOf) -> str:
         if self.by is None:
             return "Count each row once"
-        return f"Weight rows by {name_of(self.by.column) if self.by.column else 'true area'}"
+        return f"Weight rows by {name_of(self.by.column) if self.by.column else 'area'}"
 
     def run(self, document: Document, progress: Progress) -> Made:
         document.row_weights(self.by, progress)

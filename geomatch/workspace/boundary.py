@@ -4,7 +4,7 @@ import numpy as np
 
 from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId
-from geomatch.stats.fit import cluster_means, complete_rows
+from geomatch.stats.fit import cluster_means
 from geomatch.stats.validity import Scores
 from geomatch.workspace import scoring
 from geomatch.workspace.document import Document
@@ -30,8 +30,8 @@ def boundary_scores(
     def compute() -> Scores:
         progress.update(0, "Judging the borders")
         scoring.check_own_rows(document, indicator)
-        labels, space = document.labels(indicator), scoring.space_of(document, recipe) if recipe else None
-        rows = np.flatnonzero(labels.labelled & complete_rows(space.variables) if space else labels.labelled)
+        labels = document.labels(indicator)
+        rows = scoring.judged_rows(document, recipe, labels.labelled)
         codes, graph = labels.codes[rows], document.graph(progress.part(0, 0.1)).subset(rows)
         border = scored = border_rows(graph, codes)
         found, is_border = Scores({"border_share": len(border) / max(len(rows), 1)}), np.zeros(len(rows))

@@ -313,7 +313,7 @@ class Document:
     def weighting_name(self, weight_by: Weighting) -> str:
         """A weighting in words."""
         if weight_by.column is None:
-            return "true area"
+            return "true area" if self.has_geometry and self.shapes().crs else "area"
         note = self.has(weight_by.column) and self.column(weight_by.column).note
         return self.name(weight_by.column) + (f" ({note})" if note else "")
 

@@ -33,6 +33,11 @@ def points_of(document: Document, indicator: ColumnId, recipe: Recipe, rows: np.
     return space.points(among).of(np.searchsorted(among, rows))
 
 
+def judged_rows(document: Document, recipe: Recipe | None, labelled: np.ndarray) -> np.ndarray:
+    """Those of the `labelled` rows that have all the recipe's variables."""
+    return np.flatnonzero(labelled & complete_rows(space_of(document, recipe).variables) if recipe else labelled)
+
+
 def needed_recipe(document: Document, indicator: ColumnId) -> Recipe:
     """What a clustering is judged on. One that has no recipe, or has lost a variable of it, is refused."""
     check_own_rows(document, indicator)
@@ -95,8 +100,7 @@ def scores(
             check_own_rows(document, indicator)
         labels, u = document.labels(indicator), memberships_of(document, indicator)
         keep = labels.labelled if u is None else labels.labelled & ~np.isnan(u[:, 0])
-        space = space_of(document, recipe) if recipe else None
-        rows = np.flatnonzero(keep & complete_rows(space.variables) if space else keep)
+        rows = judged_rows(document, recipe, keep)
         if not len(rows):
             raise GeomatchError(
                 f"No row has both a label in {document.name(indicator)} and a value for every variable."
@@ -120,7 +124,7 @@ def scores(
         if distances is not None:
             matrix = distances if len(rows) == len(document) else distances[np.ix_(rows, rows)]
             score_silhouettes(matrix, partition, found, sample, True, progress)
-        elif space:
+        elif recipe:
             score_silhouettes(points.x, partition, found, sample, False, progress)
         return replace(
             found,

@@ -131,5 +131,6 @@ def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tu
             details[label] = ", ".join(filter(None, words))
         notes.append(f"{sums.heading(document.name)}; % from the mean")
         if apart := np.count_nonzero(parts > 1):
-            notes.insert(0, f"{counted(apart, 'cluster')} in several parts")
+            rule = " (corners do not join)" if constraints.edges_only else ""
+            notes.insert(0, f"{counted(apart, 'cluster')} in several parts{rule}")
     return [details.get(label, "") for label in document.all_labels(indicator).texts], notes

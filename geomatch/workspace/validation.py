@@ -45,7 +45,9 @@ MEASURES = {
     "entropy_std": Measure("Entropy, std.", 0, "Entropy over ln k: 1 when all clusters are equal in size."),
     "simpson": Measure("Simpson", 0, "The sum of the squared shares. Lower is more even."),
     "simpson_std": Measure("Simpson, std.", 0, "k times Simpson: 1 when all clusters are equal in size."),
-    "parts": Measure("Parts", -1, "Connected pieces on the map. A region has one."),
+    "parts": Measure(
+        "Parts", -1, "Pieces that the spatial weights connect: with queen weights, a corner joins. A region has one."
+    ),
     "join_count_ratio": Measure(
         "Join count ratio", 1, "The share of members' neighbours that are in the same cluster."
     ),

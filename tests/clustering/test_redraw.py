@@ -125,3 +125,12 @@ def test_the_command_line_keeps_a_sweep_that_a_script_replays(grid, in_tmp, caps
     again = geomatch.open("grid.gpkg")
     exec(call, {"document": again})
     assert again.history.settings.iloc[-1] == geomatch.open("a.gpkg").history.settings.iloc[-1]
+
+
+def test_the_legend_of_compact_regions_says_how_it_counts_parts(grid):
+    document = geomatch.open(grid).cluster("azp", "u,v", 2, compactness=0.5, name="R")
+    diagonal = np.isin(ROW, [14, 21])
+    document.move("R", diagonal, to=2).move("R_edit", ~diagonal, to=1)
+    entries, note = legend(document, "R_edit")
+    assert entries[1].endswith("in 2 parts") and "(corners do not join)" in note
+    assert geomatch.validate(document, "R_edit").clusters.parts.tolist() == [1, 1]

@@ -34,6 +34,19 @@ def test_a_stack_is_worked_through_once(monkeypatch):
         contacts(shapes_of(np.repeat(squares(2, 1), 200)))
 
 
+def test_nearly_the_same_shapes_are_not_held_once_for_each_run(monkeypatch):
+    discs = shapely.buffer(shapely.points(np.random.default_rng(0).normal(0, 1e-10, (150, 2))), 20, quad_segs=16)
+    whole, held, summed = contacts(shapes_of(discs)), [], contiguity._summed
+    monkeypatch.setattr(contiguity, "_HELD", 1000)
+    monkeypatch.setattr("geomatch.geometry.boxtree._BATCH", 1000)
+    monkeypatch.setattr(
+        contiguity, "_summed", lambda found: held.append(sum(len(f[0]) for f in found)) or summed(found)
+    )
+    folded = contacts(shapes_of(discs))
+    assert folded.graph(True).links == 150 * 149 and np.array_equal(folded.border, whole.border)
+    assert max(held) < 3 * len(folded.a)
+
+
 def test_shapes_with_the_same_box_or_vertices_are_no_stack():
     texts = ["POLYGON ((0 0, 1 0, 1 1, 0 0))", "POLYGON ((0 0, 1 1, 0 1, 0 0))", "LINESTRING (0 0, 1 0, 1 1, 0 0)"]
     texts += ["LINESTRING (0 0, 1 0, 1 1)", "LINESTRING (1 0, 1 1, 0 0)", "MULTIPOINT (0 0, 1 1)"]

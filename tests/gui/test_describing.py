@@ -43,6 +43,12 @@ def test_outcomes_are_chosen_scored_and_mapped_in_classes(typology):
     assert len(ui.legend(-1)) == 4
 
 
+def test_the_outcomes_picker_marks_what_a_clustering_was_made_from(typology):
+    picker = typology.menu("outcomes").ticks
+    remarks = dict(zip((item.text() for item in picker.items()), picker.list.itemDelegate().remarks, strict=True))
+    assert [name for name, remark in remarks.items() if "used in T" in remark] == ["u", "v"]
+
+
 def test_the_scatter_plot_shares_the_maps_brush_and_colours(typology, grid):
     ui, view = typology, typology.view("scatter")
     assert view.plot.canvas.scatter.titles[0].startswith("PC1")
@@ -103,6 +109,7 @@ def test_a_document_with_a_subset_opens_on_its_rows(ui, grid):
     geomatch.open(grid).subset("code < 1003").save("part.gpkg")
     ui.open("part.gpkg")
     assert all(ui.document.state.viewports) and not ui.window.isWindowModified()
+    assert ui.window.banner.isVisible() and not ui.window.notice.isVisible()
 
 
 def test_one_clustering_is_held_against_a_geography_that_is_not_compared(ui, grid):

@@ -96,3 +96,15 @@ def test_view_does_not_block_in_jupyter_and_the_window_lives_between_cells(tmp_p
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
+
+
+def test_a_figure_is_a_picture_in_a_fresh_kernel():
+    pytest.importorskip("ipykernel")
+    from jupyter_client.manager import run_kernel
+
+    heard = []
+    with run_kernel() as client:
+        for code in ("import geomatch; geomatch.plot.maps(sample='ceara')", "geomatch.plot.agreement(sample='ceara')"):
+            client.execute_interactive(code, timeout=100, output_hook=heard.append)
+    shown = [message["content"]["data"] for message in heard if "data" in message["content"]]
+    assert [data["image/png"][:8] for data in shown] == ["iVBORw0K"] * 2

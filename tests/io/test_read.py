@@ -237,6 +237,19 @@ def test_a_cpg_that_is_wrong_is_overruled_with_a_note_and_utf16_is_refused(grid,
         read_layer(path)
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf16_in_a_dbf_is_refused_and_never_cut_short(grid, tmp_path, encoding):
+    grid.assign(name="x" * 12).to_file(path := tmp_path / "a.shp")
+    dbf, plain = path.with_suffix(".dbf"), path.with_suffix(".dbf").read_bytes()
+    with pytest.raises(GeomatchError, match="Export it as UTF-8"):
+        read_layer(path, Reading(encoding=encoding))
+    dbf.write_bytes(plain.replace(b"x" * 12, "Åland".encode(encoding).ljust(12)))
+    with pytest.raises(GeomatchError, match=r"is UTF-16.*Export it as UTF-8"):
+        read_layer(path)
+    dbf.write_bytes(plain.replace(b"x" * 12, b"A\0left\0over\0"))
+    assert read_layer(path).table["name"][0].as_py() == "A"
+
+
 @pytest.mark.parametrize("suffix", ["geojson", "sqlite", "gpkg"])
 def test_an_encoding_can_be_named_for_any_format(grid, tmp_path, suffix):
     grid.assign(name=NAMES).to_file(path := tmp_path / f"a.{suffix}", driver={"sqlite": "SQLite"}.get(suffix))

@@ -319,3 +319,12 @@ def test_a_header_in_doubt_is_reported_until_it_is_named(tmp_path, text, remedy,
     (tmp_path / "t.csv").write_text(text)
     assert remedy in " ".join(read_layer(tmp_path / "t.csv").notes)
     assert not read_layer(tmp_path / "t.csv", Reading(header=header)).notes
+
+
+@pytest.mark.parametrize("form", ['="{}"', '"=""{}"""'])
+def test_codes_that_are_guarded_from_a_spreadsheet_are_keys(tmp_path, grid, form):
+    lines = [f"{form.format(f'0{code}')},{form.format(code % 3 or '')}\n" for code in grid.code]
+    found = read(tmp_path, "id,CLx\n" + "".join(reversed(lines)))
+    assert found["id"][-1] == "01001" and found["CLx"][-3:] == [1, None, 2]
+    joined = geomatch.read(grid, join=tmp_path / "t.csv", on="code=id")
+    assert joined.CLx.fillna(0).tolist() == (grid.code % 3).tolist()

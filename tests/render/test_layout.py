@@ -15,12 +15,16 @@ from geomatch.errors import GeomatchError
 from geomatch.render import fonts
 from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Text, text_width, wrapped
 from geomatch.render.charts.scale import Scale
-from geomatch.render.figures import chart_figure, figure_of, to_bytes
+from geomatch.render.figures import chart_panel, figure_of, to_bytes
 from geomatch.render.layout import Layout
 from geomatch.render.map_figure import map_panels
 from geomatch.render.maps.scene import Scene
 from geomatch.workspace.themes import Theme
 from tests.support import shapes_of, squares
+
+
+def chart_figure(charts, **options):
+    return figure_of([chart_panel(chart) for chart in charts], **options)
 
 
 def saying(text):

@@ -230,3 +230,23 @@ def test_points_from_a_table_are_replayed_from_it_or_from_the_saved_document(gri
     document.save("a.gpkg")
     replay(document.script(), in_tmp, source, "b.gpkg")
     assert geomatch.read("b.gpkg").equals(geomatch.read("a.gpkg"))
+
+
+def test_a_name_that_a_lost_variable_forced_is_the_same_in_the_script(grid, in_tmp):
+    grid.to_file("a.geojson")
+    grid[["code"]].assign(CLs=grid.CLc).to_csv("more.csv", index=False)
+    document = geomatch.open("a.geojson").join((grid.u > 2).rename("CLs"))
+    document.join("more.csv", on="code", indicators="CLs_more").match("CLs_more", "CLa", 1)
+    (in_tmp / "more.csv").rename("moved.csv")
+    replay(document.script(), in_tmp, "a.geojson", "b.gpkg", "moved.csv")
+    columns = ["CLs_more", "CL_COM"]
+    assert geomatch.read("b.gpkg")[columns].equals(document.frame[columns])
+
+
+def test_the_names_of_several_runs_that_lost_variables_forced_are_the_same_in_the_script(grid, in_tmp):
+    grid.to_file("a.geojson")
+    document = geomatch.open("a.geojson").join(grid.u.rename("w")).cluster("schc", "w", [2, 3])
+    document.cluster("schc", "v", [2, 3])
+    columns = document.indicators[-2:]
+    replay(document.match(*columns, 1).script(), in_tmp, "a.geojson", "b.gpkg")
+    assert geomatch.read("b.gpkg")[[*columns, "CL_COM"]].equals(document.frame[[*columns, "CL_COM"]])

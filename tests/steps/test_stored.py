@@ -8,10 +8,12 @@ from geomatch.api.save import write
 from geomatch.io.layer import WORKSPACE_KEY
 from geomatch.io.read import read_layer
 from geomatch.steps import stored
+from geomatch.steps.script import script
 from geomatch.workspace.columns import Matching, Memberships, Style
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.maps.disagreement import DisagreementMap
 from geomatch.workspace.maps.silhouettes import SilhouetteMap
+from geomatch.workspace.packed import Links
 from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.state import Weighting
 from geomatch.workspace.validation import basis
@@ -71,6 +73,17 @@ def test_in_version_1_a_later_variable_of_the_same_name_is_no_input(path):
     origin = document.column(document.find("CL_COM")).matching.origin
     assert not document.has(origin) and document.name(origin) == "SELECTED"
     assert basis(document, document.find("CL")) == "the map alone, since SELECTED has been deleted"
+
+
+@pytest.mark.parametrize("own_links", [False, True])
+def test_the_script_of_a_version_1_sample_needs_a_weights_file_only_if_it_was_another(own_links):
+    sample = snapshot(sample="ceara")
+    graph = sample.graph().within(np.arange(184) % 2) if own_links else sample.graph()
+    old = json.loads(read_layer(FIXTURE).metadata[WORKSPACE_KEY])
+    old |= {"variables": {}, "styles": {}, "memberships": {}, "indicators": ["CLkm"], "maps": [], "active": 0}
+    old |= {"reference": None, "weight_by": None, "weights": {"name": "ceara_queen.gal", "links": Links.of(graph).text}}
+    text = script(stored.restored(sample.layer, json.dumps(old))[0].state.history)
+    assert ("use_weights(file=files[0])" if own_links else "use_weights(sample='ceara')") in text
 
 
 def test_what_version_1_did_not_record_is_not_replayable():

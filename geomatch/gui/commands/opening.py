@@ -48,7 +48,7 @@ def open_data(window: Window, file: str | Path | None, **options: Unpack[Options
 
     def work(progress: Progress) -> Document:
         listening: Options = {**options, "notify": notes.append, "progress": progress.part(0, 0.7)}
-        document = load(file, **listening).document
+        document = load(file, tell_subset=False, **listening).document  # it has its banner
         if document.has_geometry:
             notes.extend(note for note in document.shapes(progress.part(0.7, 1)).notes if note not in notes)
         return document
@@ -63,7 +63,9 @@ def open_data(window: Window, file: str | Path | None, **options: Unpack[Options
         if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
             # The user is in the middle of something on the old layer.
             dialog.destroyed.connect(lambda: QTimer.singleShot(0, window, lambda: done(document)))
-        elif window.saving or work_done() != before:
+        elif window.saving:
+            QTimer.singleShot(100, window, lambda: done(document))
+        elif work_done() != before:
             when_safe(window, lambda: show(document))
         else:
             show(document)

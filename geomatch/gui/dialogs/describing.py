@@ -10,9 +10,20 @@ from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, label
 from geomatch.progress import Progress
+from geomatch.records import ColumnId
 from geomatch.steps.outcomes import ChooseOutcomes
 from geomatch.steps.renumber import Renumber
-from geomatch.workspace.outcomes import chosen_outcomes
+from geomatch.workspace.outcomes import chosen_outcomes, is_used
+
+
+def _uses(session: Session) -> dict[ColumnId, str]:
+    """For each variable that is no outcome of some clusterings, their names."""
+    document, marks = session.document, {}
+    made = [one for one in session.mapped() if document.column(one).recipe]
+    for variable in session.measured():
+        if users := [document.name(one) for one in made if is_used(document, one, variable)]:
+            marks[variable] = f"used in {listed(users, 2)}"
+    return marks
 
 
 class OutcomesDialog(StepDialog[ChooseOutcomes]):
@@ -21,7 +32,7 @@ class OutcomesDialog(StepDialog[ChooseOutcomes]):
     def __init__(self, parent: QWidget, session: Session) -> None:
         about = "Tick variables that the clusters were not made from, to see how much of each they explain."
         super().__init__(parent, session, "Choose Outcomes", about=about)
-        self.ticks = VariablePicker(session, chosen_outcomes(session.document))
+        self.ticks = VariablePicker(session, chosen_outcomes(session.document), _uses(session))
         self.ticks.advice.setMaximumHeight(0)  # it concerns variables to cluster on
         self.body.insertWidget(1, self.ticks, 1)
         self.resize(460, 500)

@@ -1,6 +1,6 @@
 """Choosing variables, with a look at each: its histogram, its missing values, and what may mislead a clustering."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -85,11 +85,16 @@ class _Rows(QStyledItemDelegate):
 
 
 class VariablePicker(TickList[ColumnId]):
-    """Those that are ticked at the start come first, and a line under the list always names the ticked ones."""
+    """Those that are ticked at the start come first, and a line under the list always names the ticked ones.
 
-    def __init__(self, session: Session, ticked: Iterable[ColumnId] = ()) -> None:
+    `marks` stand beside their variables, in the place of the picker's own remarks.
+    """
+
+    def __init__(
+        self, session: Session, ticked: Iterable[ColumnId] = (), marks: Mapping[ColumnId, str] | None = None
+    ) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._marks = session, marks or {}
         self._looks: Looks | None = None
         self._rows = _Rows(self)
         self.list.setItemDelegate(self._rows)
@@ -130,7 +135,8 @@ class VariablePicker(TickList[ColumnId]):
             twins = [[ticked[j] for j in np.flatnonzero(line) if ticked[j] != i] for i, line in enumerate(near)]
             self._rows.glances = glances
             self._rows.remarks = [
-                _remark(found, [names[j] for j in like]) for found, like in zip(glances, twins, strict=True)
+                self._marks.get(column) or _remark(found, [names[j] for j in like])
+                for column, found, like in zip(self.options, glances, twins, strict=True)
             ]
             if skewed := [names[i] for i in ticked if _is_skewed(glances[i])]:
                 advice.append(
