@@ -104,10 +104,8 @@ def run(
 
 def _with_places(keys: list[np.ndarray], shapes: Shapes) -> list[np.ndarray]:
     """Keys that put near rows together, in an order that does not depend on where 180° runs."""
-    if not shapes.turn:
-        return [*keys, *shapes.centres.T]
-    x, y = shapes.centroids[:, 0], np.round(shapes.centroids[:, 1] / (10 * tolerance(shapes)))
-    return [x, *keys, y] if shapes.extent[2] - shapes.extent[0] > shapes.turn / 2 else [*keys, x, y]
+    x, y = shapes.centroids[:, 0], np.round(shapes.centroids[:, 1] / (10 * tolerance(shapes) or 1))
+    return [x, *keys, y] if 0 < shapes.turn / 2 < shapes.extent[2] - shapes.extent[0] else [*keys, x, y]
 
 
 def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:

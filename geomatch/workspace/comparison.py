@@ -155,7 +155,7 @@ class Comparison:
 
 def weighted(weight_by: str | None) -> str:
     """The end of a title, for the name of a weighting."""
-    return "" if weight_by is None else f", weighted by {'true area' if weight_by == 'area' else weight_by}"
+    return "" if weight_by is None else f", weighted by {weight_by}"
 
 
 def weighted_in(document: Document, weight_by: Weighting | None) -> str:

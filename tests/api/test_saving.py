@@ -158,3 +158,23 @@ def test_sigterm_in_a_save_says_so_and_leaves_the_old_content(towns, work):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stderr.strip()) == (128 + signal.SIGTERM, "Stopped. No file is left half written.")
     assert geomatch.read(towns).equals(before)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_sigterm_in_hierarchical_clustering_says_so_and_nothing_runs_on(in_tmp):
+    script = (
+        "import os, threading, numpy as np; from geomatch.cli.main import run\n"
+        "from geomatch.clustering import hierarchical; tree = hierarchical.tree\n"
+        "np.savetxt('a.csv', np.arange(20.0), header='u', comments='')\n"
+        "def long_tree(x, *rest):\n"
+        "    tree(x, *rest); threading.Timer(0.5, os.kill, (os.getpid(), 15)).start()\n"
+        "    return tree(np.random.default_rng(0).random((300_000, 8)), *rest)\n"
+        "hierarchical.tree = long_tree; run()"
+    )
+    arguments = "cluster a.csv --method hierarchical --linkage single --variables u -k 2 -o b.csv"
+    # Whatever ran on would hold the pipes open.
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments.split()], capture_output=True, text=True, timeout=60
+    )
+    assert (done.returncode, done.stderr.strip()) == (128 + signal.SIGTERM, "Stopped. No file is left half written.")
+    assert os.listdir() == ["a.csv"]

@@ -21,6 +21,19 @@ def test_turning_a_layer_about_the_pole_changes_no_region(method, width):
         assert geomatch.cluster(after, method, "pop,u,v", 5).equals(before)
 
 
+def test_moving_a_projected_grid_along_or_across_the_date_line_changes_no_compact_region():
+    edge, rng = 20037508.342789244, np.random.default_rng(1)
+    xs, ys = (np.arange(-4, 5) * (1e5 + rng.uniform(-5e3, 5e3, 9)) for _ in "xy")
+    x, y = np.arange(64) % 8, np.arange(64) // 8
+
+    def regions(east):
+        east = np.where(xs[x] + east < edge, east, east - 2 * edge)
+        frame = grid_frame(8).set_geometry(shapely.box(xs[x] + east, ys[y], xs[x + 1] + east, ys[y + 1]), crs=3857)
+        return geomatch.cluster(frame, "azp", [], 5, compactness=1)
+
+    assert regions(0).equals(regions(edge)) and regions(0).equals(regions(1234567.89))
+
+
 @pytest.mark.parametrize("method", ["schc", "skater", "azp"])
 @pytest.mark.parametrize("each", [4, 10])
 def test_stacked_points_give_the_same_regions_in_any_order(method, each):

@@ -145,7 +145,6 @@ def test_weights_from_a_join_outlast_undo_redo_and_the_name_area(squares, grid):
     assert ari() == weighted
     rename_last(squares, "area")
     assert squares.variables == ["area"] and ari() == weighted
-    assert "true area" not in squares.view("crosstab").chart.chart.title
 
 
 def test_the_tooltips_column_is_renamed_and_deleted(squares, grid):
