@@ -1,12 +1,11 @@
 """Small widgets. All of them show users' text as plain text."""
 
-from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QIcon, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
@@ -100,15 +99,23 @@ def row(*items: QWidget | QLayout | None, margins: Sequence[int] = (0, 0, 0, 0))
     return layout
 
 
+def broken(text: str, metrics: QFontMetrics, width: int) -> list[str]:
+    """The lines of a text that is broken between its words to fit this width."""
+    first, *words = text.split(" ")
+    lines = [first]
+    for word in words:
+        if metrics.horizontalAdvance(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
 def paint_lines(painter: QPainter, box: QRect, text: str, lines: int) -> None:
-    """Paint text on one line or two, and shorten the last if need be."""
-    metrics, words = painter.fontMetrics(), text.split(" ")
-    parts = [text]
-    if lines > 1:
-        fitting = bisect(
-            range(1, len(words) + 1), box.width(), key=lambda n: metrics.horizontalAdvance(" ".join(words[:n]))
-        )
-        parts = [" ".join(words[:fitting]), " ".join(words[fitting:])] if fitting else parts
+    """Paint text on at most so many lines, and shorten the last if need be."""
+    metrics = painter.fontMetrics()
+    parts = broken(text, metrics, box.width())
+    parts[lines - 1 :] = [" ".join(parts[lines - 1 :])]
     for i, part in enumerate(parts):
         line = QRect(box.x(), box.y() + i * box.height() // lines, box.width(), box.height() // lines)
         shown = metrics.elidedText(part, Qt.TextElideMode.ElideRight, box.width())

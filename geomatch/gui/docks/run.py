@@ -17,6 +17,8 @@ from geomatch.steps.cluster import Cluster
 from geomatch.steps.runs import Run, Runs
 from geomatch.workspace.document import Document
 
+_MEANS_ACROSS, _CLUSTERS_ACROSS = 2, 6
+
 
 class _Found(NamedTuple):
     """`codes` gives each row's place among the run's clusters."""
@@ -48,6 +50,8 @@ class RunView(View[_Found]):
         self.choice: Choice[ColumnId] = Choice(hint="The clustering", characters=12)
         self.what, self.summary = label(role="title", wrap=True), label(wrap=True)
         self.table, self.loadings = TextTable(self.session), TextTable(self.session)
+        self.centres = TextTable(self.session)
+        self.centres.setAccessibleName("The clusters' means")
         self.loadings.setAccessibleName("The components' loadings")
         self.explained = label("Principal components: share of the variance, and loadings", "title", wrap=True)
         self._numbers: Numbers = {}
@@ -58,8 +62,11 @@ class RunView(View[_Found]):
         entries = table_entries(self, "clusters", lambda: self._numbers)
         entries.append(("Copy Loadings", self._copy_loadings))
         self.controls.addWidget(self.more(entries))
-        for widget in (self.what, self.summary, self.table, self.explained, self.loadings):
+        for widget in (self.what, self.summary, self.table, self.centres, self.explained, self.loadings):
             self.content.addWidget(widget)
+        self.content.setStretchFactor(self.centres, 2)
+        for table in (self.table, self.loadings):
+            self.content.setStretchFactor(table, 1)
 
     def _copy_loadings(self) -> None:
         if not self._loadings:
@@ -104,7 +111,14 @@ class RunView(View[_Found]):
             ("Size", list(map(number, run.sizes))),
             *((one.heading(document.name), one.cells()) for one in run.sums),
         ]
-        texts += [(heading, list(map(number, values))) for heading, values in columns.items()]
+        # Many means of few clusters read down the view, where across it most would be out of sight.
+        is_tall = len(names) > _MEANS_ACROSS and len(labels) <= _CLUSTERS_ACROSS
+        across = {"WSS": run.within} if is_tall else columns
+        texts += [(heading, list(map(number, values))) for heading, values in across.items()]
+        if is_tall:
+            means = [(str(i), list(map(number, centre))) for i, centre in enumerate(run.centres, 1)]
+            self.centres.present([f"Mean {name}" for name in names], means)
+        self.centres.setVisible(is_tall)
         self.table.present(list(map(str, labels)), texts, codes=codes, by=[run.indicator])
 
         components = {f"PC{i}": [one.share, *one.loadings] for i, one in enumerate(run.components, 1)}

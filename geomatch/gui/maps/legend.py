@@ -18,11 +18,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import ARROWS, PICKING_KEYS, mode_of, paint_lines, tip
+from geomatch.gui.widgets import ARROWS, PICKING_KEYS, broken, mode_of, paint_lines, tip
 from geomatch.records import ColumnId
 from geomatch.render.ink import mixed
 from geomatch.render.maps.frame import Colouring
-from geomatch.workspace.colours import UNMATCHED
+from geomatch.workspace.colours import OUTSIDE, UNMATCHED
 from geomatch.workspace.selection import Mode, Tally
 from geomatch.workspace.themes import Theme
 
@@ -116,9 +116,14 @@ class Legend(QAbstractScrollArea):
 
     def _lines_to_wrap(self, width: int) -> int:
         """How many lines of text the longest entry takes."""
-        metrics, room = self.fontMetrics(), (width - 2 * _MARGIN) // self._columns(width) - _SWATCH - 10
-        boxes = [metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, text) for text in self._longest]
-        return min(max((round(box.height() / metrics.height()) for box in boxes), default=1), _MOST_TEXT_LINES)
+        room = (width - 2 * _MARGIN) // self._columns(width) - _SWATCH - 10
+        return max((self._lines_of(text, room) for text in self._longest), default=1)
+
+    def _lines_of(self, text: str, room: int) -> int:
+        return min(len(broken(text, self.fontMetrics(), room)), _MOST_TEXT_LINES)
+
+    def _more_caption_lines(self, width: int) -> int:
+        return self._lines_of(self.theme.caption, width - 2 * _MARGIN) - 1 if self.theme else 0
 
     def _pitch(self, text_lines: int) -> int:
         return self._line + (text_lines - 1) * self.fontMetrics().lineSpacing()
@@ -130,8 +135,7 @@ class Legend(QAbstractScrollArea):
 
     def whole_height(self, width: int) -> int:
         """The height at which neither an entry nor the note is shortened."""
-        is_cut = self.theme and self.fontMetrics().horizontalAdvance(self.theme.caption) > width - 2 * _MARGIN
-        return self.height_for(width, self._lines_to_wrap(width)) + (self._line if is_cut else 0)
+        return self.height_for(width, self._lines_to_wrap(width)) + self._line * self._more_caption_lines(width)
 
     def height_of_lines(self, lines: int) -> int:
         """The height that shows the note and so many lines of entries."""
@@ -161,8 +165,7 @@ class Legend(QAbstractScrollArea):
         if self.is_unfolded:
             self._text_lines = self._lines_to_wrap(self.viewport().width())
         spare = self.height() - self.height_for(self.width(), self._text_lines)
-        is_cut = self.theme and self.fontMetrics().horizontalAdvance(self.theme.caption) > self.width() - 2 * _MARGIN
-        self._caption_lines = 2 if is_cut and spare >= self._line else 1
+        self._caption_lines = 1 + min(self._more_caption_lines(self.width()), max(spare // self._line, 0))
         self._is_shortened = self._text_lines < wrapped
         bar.setRange(0, 0 if spare >= 0 else self.height_for(self.viewport().width(), self._text_lines) - self.height())
         bar.setPageStep(self.height())
@@ -208,7 +211,7 @@ class Legend(QAbstractScrollArea):
                     share = max(int((rect.width() - _SWATCH - 4) * selected / theme.totals[i]), 2)
                     painter.fillRect(x + _SWATCH + 2, rect.y(), share, rect.height(), bar)
                 swatch = QColor(self._colours[i])
-                painter.fillRect(x, y, _SWATCH, _SWATCH, muted if theme.colours[i] == UNMATCHED else swatch)
+                painter.fillRect(x, y, _SWATCH, _SWATCH, muted if theme.colours[i] in (UNMATCHED, OUTSIDE) else swatch)
                 painter.fillRect(x + 1, y + 1, _SWATCH - 2, _SWATCH - 2, swatch)
                 painter.setPen(strong if selected or not self.session.selection.count else muted)
                 rect.setLeft(x + _SWATCH + 5)

@@ -105,12 +105,12 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
         # A name gives way to its label before the ribbons lose their room.
         bar = min(widest + 8, room.longest_label / 1.5, max(briefest + 8, 0.5 * room.width / len(names)))
         heading = min(max(text_width(name, bold=True) for name in names), room.longest_label)
-        least = max(bar + 36, heading + 4)
+        least: float = max(bar + 36, heading / 2 + 4)
         if room.fit or room.paper:
             bar, least = min(bar, 0.5 * room.width / len(names)), 1
         # Headings that would run into each other take turns on two lines.
-        lines = 2 if least == 1 and len(names) * (heading + 4) > room.width else 1
-        if lines == 2:
+        lines = 2 if len(names) * (heading + 4) > room.width else 1
+        if lines == 2 and least == 1:
             heading = min(heading, 2 * room.width / (len(names) + 1) - 4)
         top, margin = lines * LEADING + 4, max(heading - bar, 0) / 2 + 1
         step = max((room.width - 2 * margin - bar) / len(tables), least)
