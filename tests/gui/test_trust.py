@@ -58,7 +58,7 @@ def test_robustness_from_its_dialog_to_its_maps(squares):
     assert any(text.startswith("not on a border") for text in ui.legend(len(ui.maps) - 1))
     ui.menu("undo")
     ui.menu("undo")
-    assert "needs a clustering that was made here" in ui.view("robustness").message.text()
+    assert "None has been rerun yet" in ui.view("robustness").message.text()
 
 
 def test_cancelling_the_chance_levels_leaves_the_indices(ui, monkeypatch):
