@@ -40,7 +40,7 @@ def gather_licences(folder: Path, conda_packages: Path) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(text.locate(), target)
     for texts in conda_packages.rglob("info/licenses"):
-        shutil.copytree(texts, folder / texts.parent.parent.name)
+        shutil.copytree(texts, folder / texts.parent.parent.name, copy_function=shutil.copyfile)
 
 
 if __name__ == "__main__":

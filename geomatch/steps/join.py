@@ -82,8 +82,11 @@ class Join(ReadsFile):
         if self.indicators is not None:
             plan = replace(plan, indicators=[find_name(name, plan.values, plan.table) for name in self.indicators])
         ids = {name: ColumnId() for name in plan.values}
+        # On an overlay, what is matched to whole polygons is repeated on their pieces, and must not be added up.
+        polygons = [about.piece_of for about in document.columns.values() if about.name in plan.key]
+        piece_of = polygons[0] if polygons and all(polygons) else None
         columns = {
-            ids[name]: Column(name, values, "joined", order=plan.orders.get(name))
+            ids[name]: Column(name, values, "joined", order=plan.orders.get(name), piece_of=piece_of)
             for name, values in plan.values.items()
         }
         indicators = tuple(ids[name] for name in plan.indicators)
@@ -114,6 +117,7 @@ class JoinPlan:
     notes: tuple[str, ...]
     orders: dict[str, tuple[str, ...]]
     own_names: dict[str, str]
+    key: tuple[str, ...] = ()
 
     def naming(self, wanted: Mapping[str, str], taken: Sequence[str]) -> Self:
         """With the names that are `wanted` for the table's own, as far as they are not `taken`."""
@@ -152,7 +156,8 @@ def plan_join(document: Document, table: Layer, on: Sequence[str], by_row_order:
         pairs = _key_pairs(ours, theirs, on, (document.layer.name, title))
         sides = [ours[a] for a, _ in pairs], [theirs[b] for _, b in pairs]
         matching = keys.match_rows(*sides, (document.layer.name, title))
-    return _plan(document, table, matching, [theirs for _, theirs in pairs])
+    plan = _plan(document, table, matching, [theirs for _, theirs in pairs])
+    return replace(plan, key=tuple(ours for ours, _ in pairs))
 
 
 def plan_by_location(

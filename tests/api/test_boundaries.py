@@ -115,7 +115,7 @@ def test_a_best_partner_on_an_overlay_is_that_of_most_ground_not_of_most_pieces(
     pieces = geomatch.overlay(strips([0, 10], CL=[1]), strips([0, 1, 2, 10], CLb=[1, 1, 2]))
     assert geomatch.disagreement(pieces, "CL", "CLb").tolist() == [1, 1, 0]
     document = snapshot(pieces)
-    assert "20.0% of true area" in theme(document, DisagreementMap(*document.state.indicators)).title
+    assert "20.0% of area" in theme(document, DisagreementMap(*document.state.indicators)).title
     assert flow_chart(document, document.state.indicators).table()["Size"] == [20, 80]
 
 
@@ -125,6 +125,9 @@ def test_a_count_that_was_not_spread_is_never_added_up(pair):
         geomatch.compare(pieces, weight_by="POP")
     with pytest.raises(GeomatchError, match="spread"):
         geomatch.dissolve(pieces, "name", sum="POP")
+    homes = pieces.frame[["name"]].drop_duplicates().assign(homes=100)
+    with pytest.raises(GeomatchError, match="spread"):
+        geomatch.dissolve(pieces, "name", sum="homes", join=homes, on="name")
     found = geomatch.dissolve(geomatch.overlay(*pair, spread="POP"), "name", sum="POP")
     assert found[["size", "POP_sum"]].to_numpy() == pytest.approx(np.array([[50, 130], [40, 350]]), rel=1e-4)
 
