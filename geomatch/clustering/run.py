@@ -104,7 +104,7 @@ def run(
 
 def _with_places(keys: list[np.ndarray], shapes: Shapes) -> list[np.ndarray]:
     """Keys that put near rows together, in an order that does not depend on where 180° runs."""
-    x, y = shapes.centroids[:, 0], np.round(shapes.centroids[:, 1] / (10 * tolerance(shapes) or 1))
+    x, y = shapes.centres[:, 0], np.round(shapes.centres[:, 1] / (10 * tolerance(shapes) or 1))
     return [x, *keys, y] if 0 < shapes.turn / 2 < shapes.extent[2] - shapes.extent[0] else [*keys, x, y]
 
 
