@@ -24,7 +24,8 @@ from geomatch.geometry.nearest import nearest_neighbours
 from geomatch.geometry.shapes import shapes_from_wkb
 
 LONG = """
-import sys, numpy, pandas, geomatch
+import signal, sys, numpy, pandas, geomatch
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts deaf to it
 table = pandas.DataFrame(numpy.random.default_rng(0).normal(size=(100_000, 5)), columns=list("abcde"))
 geomatch.cluster(table[:2000], sys.argv[1], list(table), 2)
 print(flush=True)
