@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Self
 
 from geomatch.errors import GeomatchError
+from geomatch.folders import expanded
 from geomatch.records import Custom, Find, NameOf, Plain
 
 
@@ -26,7 +27,7 @@ class Attachment(Custom):
     def path(self) -> Path | None:
         """The file that it came from, while that is known."""
         path = self.source if isinstance(self.source, str | PathLike) else getattr(self.source, "path", None)
-        return Path(path).expanduser().absolute() if isinstance(path, str | PathLike) else None
+        return expanded(path) if isinstance(path, str | PathLike) else None
 
     def given(self) -> object:
         """The source, for a step that is about to run."""

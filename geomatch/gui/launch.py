@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from geomatch.errors import GeomatchError
+from geomatch.folders import expanded
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -84,7 +85,7 @@ def application() -> QApplication:
 
 def launch(file: str | None, options: dict[str, Any]) -> None:
     """Open the window, on a file or a sample if one is given, and return when it closes."""
-    if file is not None and not Path(file).expanduser().exists():
+    if file is not None and not expanded(file).exists():
         raise GeomatchError(f"There is no file {Path(file).absolute()}.")
     gc.disable()
     plain_import = builtins.__import__

@@ -14,9 +14,9 @@ _ARRAYS = ("geometry", "linear", "fids")
 
 def write_table(table: pa.Table, path: Path) -> None:
     """Write a table, and wait until it is on the disk."""
-    with pa.OSFile(str(path), "wb") as file:
-        with pa.ipc.new_file(file, table.schema) as writer:
-            writer.write_table(table)
+    with pa.OSFile(str(path), "wb") as sink, pa.ipc.new_file(sink, table.schema) as writer:
+        writer.write_table(table)
+    with path.open("rb+") as file:
         os.fsync(file.fileno())
 
 

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from geomatch.errors import GeomatchError
+from geomatch.folders import expanded
 from geomatch.io import database
 from geomatch.io.scratch import scratch_folder
 
@@ -69,7 +70,7 @@ def publish(
 def destination(path: str | PathLike[str]) -> Path:
     """The full path, with links followed, of a file that can be written."""
     try:
-        path = Path(path).expanduser().resolve()
+        path = expanded(path).resolve()
     except RuntimeError:  # `~old.gpkg` names no user's home
         path = Path(os.path.realpath(path))
     with writing(path):

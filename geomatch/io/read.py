@@ -5,13 +5,13 @@ from os import PathLike
 from pathlib import Path
 
 from geomatch.errors import GeomatchError
+from geomatch.folders import expanded
 from geomatch.io import delimited, drivers, parquet, shapefile, spreadsheet
 from geomatch.io.archives import unpack_layer
 from geomatch.io.layer import Layer
 from geomatch.io.placing import placed
 from geomatch.io.reading import Reading, Request
 from geomatch.io.scratch import scratch_folder
-from geomatch.io.sidecars import expanded
 from geomatch.names import find_name
 from geomatch.progress import SILENT, Progress
 

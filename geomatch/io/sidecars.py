@@ -1,17 +1,10 @@
 """Finding a file, and those that belong with it."""
 
-import os
 import shutil
 import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
-from os import PathLike
 from pathlib import Path
-
-
-def expanded(path: str | PathLike[str]) -> Path:
-    """The absolute path. `~` is the home folder, but `~old.gpkg` is a file."""
-    return Path(os.path.expanduser(path)).absolute()
 
 
 def sidecars(path: Path, suffixes: Collection[str]) -> dict[str, Path]:

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from geomatch.errors import GeomatchError
+from geomatch.folders import expanded
 from geomatch.geometry.graph import Graph
 from geomatch.io import keys
-from geomatch.io.sidecars import expanded
 from geomatch.io.text import decode, detect_encoding
 from geomatch.io.weights_keys import Links
 from geomatch.names import find_name

@@ -120,11 +120,12 @@ def test_mixed_polygons_are_not_declared_as_one_type(grid, tmp_path):
 
 
 def test_an_odd_path_is_the_path_that_is_written(grid, tmp_path):
+    odd = "o;1 #%.gpkg" if os.name == "nt" else "o;1 #?%.gpkg"
     (tmp_path / "wow!").mkdir()
     for name in ("first", "second"):
-        write(snapshot(grid), tmp_path / "wow!" / "o;1 #?%.gpkg", name=name)
-    assert os.listdir(tmp_path / "wow!") == ["o;1 #?%.gpkg"]
-    assert len(read_layer(tmp_path / "wow!" / "o;1 #?%.gpkg", Reading("second"))) == 36
+        write(snapshot(grid), tmp_path / "wow!" / odd, name=name)
+    assert os.listdir(tmp_path / "wow!") == [odd]
+    assert len(read_layer(tmp_path / "wow!" / odd, Reading("second"))) == 36
 
 
 def test_a_layer_is_added_beside_the_others_and_replaced_only_with_consent(grid, project):
