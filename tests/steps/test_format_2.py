@@ -1,0 +1,53 @@
+"""Never regenerate tests/data/format_2.gpkg: it stands for what users have saved."""
+
+import json
+
+import numpy as np
+import pytest
+
+import geomatch
+from geomatch.io.layer import WORKSPACE_KEY
+from geomatch.steps import stored
+from geomatch.workspace.columns import Style
+from geomatch.workspace.maps.base import theme
+from geomatch.workspace.recipe import Recipe
+from tests.support import DATA, snapshot
+
+FIXTURE = DATA / "format_2.gpkg"
+
+
+def holds(new, old):
+    """Whether all of the old JSON is in the new, which may have more keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize("layer", ["towns", "pieces"])
+def test_nothing_that_was_stored_is_dropped_and_every_map_is_drawn(layer):
+    document = snapshot(FIXTURE, layer=layer)
+    written = json.loads(stored.to_json(document.state, document.layer))
+    assert holds(written, json.loads(document.layer.metadata[WORKSPACE_KEY]))
+    assert all(theme(document, spec).counts.sum() == len(document) for spec in document.state.maps)
+
+
+def test_what_was_stored_still_means_the_same():
+    document = snapshot(FIXTURE, layer="towns")
+    state, find = document.state, document.find
+    assert len(state.history) == 28 and geomatch.history(FIXTURE, layer="towns").replayable.all()
+    assert (state.subset.rows.count, document.whole.graph().links, len(state.maps)) == (32, 120, 10)
+    assert np.flatnonzero(np.isnan(document.whole.numbers(find("income")))).tolist() == [4]
+    assert document.column(find("Types")).recipe == Recipe(tuple(document.find_all("u,v,log pop")), "z", "2", True)
+    assert state.common == Recipe((find("u"), find("v")), "range")
+    assert document.style(find("CLb")) == Style({"1": "Süd <b>"}, {"2": "#123456"}, frozenset({"3"}))
+    assert document.origin(find("Districts")).outcome.runs[0].sizes == (14, 11, 11)
+    assert document.column(find("Dense")).noise.count == 6
+    assert (state.weight_by.column, state.geographies) == (find("pop"), (find("CLc"),))
+    assert (state.display.projection, state.display.context[0].labels) == ("EPSG:3857", ("West", "East"))
+
+
+def test_an_overlay_is_still_one():
+    assert snapshot(FIXTURE, layer="pieces").is_overlay
+    assert geomatch.compare(FIXTURE, layer="pieces").attrs["weight_by"] == "area"
