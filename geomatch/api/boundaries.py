@@ -6,8 +6,9 @@ from typing import Unpack
 import pandas as pd
 
 from geomatch.api.document import Document
+from geomatch.api.given import Data, Names, Options, Source, as_list, unwrapped, wants_area
 from geomatch.api.save import Output, check_new_layer, read, save_result
-from geomatch.api.source import Data, Names, Options, Source, as_list, load, unwrapped, wants_area
+from geomatch.api.source import load
 from geomatch.stats.splitting import inhomogeneity
 from geomatch.steps.base import Step
 from geomatch.steps.dissolve import Dissolve

@@ -6,8 +6,9 @@ from typing import cast
 
 import pandas as pd
 
+from geomatch.api.given import Data, Names, Options, Source
 from geomatch.api.save import Output, check_output, save_result
-from geomatch.api.source import Data, Names, Options, Source, load
+from geomatch.api.source import load
 from geomatch.clustering.registry import METHODS, PARAMETERS
 from geomatch.steps.catalogue import step_of
 from geomatch.steps.cluster import Cluster

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from geomatch.api import arrays
-from geomatch.api.source import Data, Names, Options, load, wants_area
+from geomatch.api.given import Data, Names, Options, wants_area
+from geomatch.api.source import load
 from geomatch.errors import GeomatchError, listed
 from geomatch.stats.chance import CHANCE_INDICES
 from geomatch.stats.ground import DRAWS

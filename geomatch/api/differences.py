@@ -5,7 +5,8 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from geomatch.api.source import Data, Names, Options, load, wants_area
+from geomatch.api.given import Data, Names, Options, wants_area
+from geomatch.api.source import load
 from geomatch.errors import GeomatchError
 from geomatch.io.frames import to_series
 from geomatch.stats import differences

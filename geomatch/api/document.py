@@ -8,9 +8,10 @@ from typing import Unpack
 
 import pandas as pd
 
+from geomatch.api.given import Data, Held, Options, Source, as_mask, unwrapped
 from geomatch.api.history import history_frame, write_script
 from geomatch.api.save import Output, read, save_result
-from geomatch.api.source import Data, Held, Options, Source, as_mask, load, unwrapped
+from geomatch.api.source import load
 from geomatch.records import fields_of
 from geomatch.steps.apply import apply
 from geomatch.steps.base import Step

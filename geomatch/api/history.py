@@ -5,8 +5,9 @@ from typing import Unpack
 
 import pandas as pd
 
+from geomatch.api.given import Data, Options
 from geomatch.api.save import Output
-from geomatch.api.source import Data, Options, load
+from geomatch.api.source import load
 from geomatch.errors import GeomatchError
 from geomatch.io import files
 from geomatch.steps import catalogue

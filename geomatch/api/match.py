@@ -5,8 +5,9 @@ from typing import Unpack
 
 import pandas as pd
 
+from geomatch.api.given import Data, Options, as_list, wants_area
 from geomatch.api.save import Output, save_result
-from geomatch.api.source import Data, Options, as_list, load, wants_area
+from geomatch.api.source import load
 from geomatch.stats.differences import MatchCounts
 from geomatch.stats.labels import Label
 from geomatch.steps.match import Match

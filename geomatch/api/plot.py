@@ -11,12 +11,13 @@ from matplotlib.figure import Figure
 
 from geomatch.api.cluster import Ks
 from geomatch.api.compare import compared
+from geomatch.api.given import Data, Names, wants_area
 from geomatch.api.match import match_step
 from geomatch.api.plot_trust import boundary_silhouettes as boundary_silhouettes
 from geomatch.api.plot_trust import chance as chance
 from geomatch.api.plot_trust import robustness as robustness
 from geomatch.api.plotting import Paper, Plot, PlotOptions, curves_of
-from geomatch.api.source import Data, Names, load, wants_area
+from geomatch.api.source import load
 from geomatch.api.sweep import swept
 from geomatch.api.tradeoff import traded, tradeoff_of
 from geomatch.api.validate import partition_of

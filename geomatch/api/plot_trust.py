@@ -4,8 +4,8 @@ from typing import Literal, Unpack
 
 from matplotlib.figure import Figure
 
+from geomatch.api.given import Data, Names
 from geomatch.api.plotting import Plot, PlotOptions
-from geomatch.api.source import Data, Names
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError, listed
 from geomatch.render.charts.chance import pair_chart

@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from geomatch.api.source import Data, Names, Options, as_mask, load
+from geomatch.api.given import Data, Names, Options, as_mask
+from geomatch.api.source import load
 from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.registry import method_named
 from geomatch.errors import GeomatchError

@@ -5,8 +5,9 @@ from typing import Unpack
 
 import pandas as pd
 
+from geomatch.api.given import Data, Names, Options
 from geomatch.api.save import Output, check_output, write
-from geomatch.api.source import Data, Names, Options, load
+from geomatch.api.source import load
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError
 from geomatch.formatting import UNDEFINED, number

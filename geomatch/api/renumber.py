@@ -4,8 +4,9 @@ from typing import Unpack
 
 import pandas as pd
 
+from geomatch.api.given import Data, Options
 from geomatch.api.save import Output, save_result
-from geomatch.api.source import Data, Options, load
+from geomatch.api.source import load
 from geomatch.steps.renumber import Renumber
 
 

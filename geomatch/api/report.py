@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
+from geomatch.api.given import Data, Names, Options
 from geomatch.api.save import Output
-from geomatch.api.source import Data, Names, Options, load
+from geomatch.api.source import load
 from geomatch.api.validate import partition_of
 from geomatch.errors import GeomatchError, for_window
 from geomatch.io import files

@@ -7,8 +7,9 @@ from typing import Unpack
 import pandas as pd
 
 from geomatch.api import display
+from geomatch.api.given import Data, Options, Source
 from geomatch.api.save import Output, check_output, save_result
-from geomatch.api.source import Data, Options, Source, load
+from geomatch.api.source import load
 from geomatch.api.validate import partition_of
 from geomatch.clustering.method import DEFAULT_SEED
 from geomatch.errors import GeomatchError

@@ -11,7 +11,8 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from geomatch.api.source import Data, Options, Source, load
+from geomatch.api.given import Data, Options, Source
+from geomatch.api.source import load
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError
 from geomatch.io import database, delimited, files, frames, geopackage

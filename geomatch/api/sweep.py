@@ -3,8 +3,9 @@
 import pandas as pd
 
 from geomatch.api.cluster import Ks, needs_shapes, split_options
+from geomatch.api.given import Data, Names
 from geomatch.api.save import Output, check_output, save_result
-from geomatch.api.source import Data, Names, load
+from geomatch.api.source import load
 from geomatch.api.tradeoff import traded, tradeoff_frame
 from geomatch.steps.sweep import Sweep
 from geomatch.steps.tradeoff import several_values

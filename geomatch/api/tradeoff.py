@@ -5,8 +5,9 @@ from dataclasses import asdict
 import pandas as pd
 
 from geomatch.api.cluster import split_options
+from geomatch.api.given import Data, Names
 from geomatch.api.save import Output, check_output, write
-from geomatch.api.source import Data, Names, load
+from geomatch.api.source import load
 from geomatch.steps.tradeoff import SweepCompactness
 from geomatch.workspace.tradeoff import Compromise, Tradeoff
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from geomatch.api import display
-from geomatch.api.source import Data, Names, Options, Source, load
+from geomatch.api.given import Data, Names, Options, Source
+from geomatch.api.source import load
 from geomatch.errors import GeomatchError, listed
 from geomatch.names import free_name
 from geomatch.records import ColumnId

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
-from geomatch.api.source import Data, Names, Options, as_mask, load
+from geomatch.api.given import Data, Names, Options, as_mask
+from geomatch.api.source import load
 from geomatch.gui.launch import application
 from geomatch.io import frames
 from geomatch.steps.apply import apply

@@ -1,0 +1,94 @@
+"""Opening a path, a frame, a sample or a document."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from geomatch.api.given import Data, Held, Options, Source, log
+from geomatch.errors import GeomatchError, listed
+from geomatch.folders import SAMPLES, bundled
+from geomatch.io import frames
+from geomatch.io.layer import Layer
+from geomatch.io.placing import placed
+from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
+from geomatch.progress import SILENT, Progress
+from geomatch.records import fields_of, no_column, record_from_plain
+from geomatch.steps.apply import apply
+from geomatch.steps.opening import fresh_document
+from geomatch.steps.reopening import opened
+from geomatch.steps.weights import UseWeights
+from geomatch.workspace.document import Document
+from geomatch.workspace.maps.clusters import ClusterMap
+
+
+def open_source(data: Data | None, geometry: bool, original: bool, options: Options) -> Source:
+    """The data as it is, before any option that is a step. `load` describes the arguments."""
+    notify, progress, sample = options.get("notify", log), options.get("progress", SILENT), options.get("sample")
+    if (data is None) == (sample is None):
+        raise GeomatchError(f'Give either a file or a sample. Try `sample="{next(iter(SAMPLES))}"`.')
+    reading = reading_of(options)
+    if reading != Reading() and (data is None or isinstance(data, Held)):
+        given = listed(f"`{name}=`" for name in reading_choices(options, ""))
+        raise GeomatchError(f"A sample or an open document is not read again, so it takes no {given}.")
+    if isinstance(data, Held):
+        return Source(data._source.document, data._source.index, options.get("notify", data._source.notify), progress)
+    if data is None:
+        document = _sample(str(sample))
+        return Source(document, pd.RangeIndex(len(document)), notify, progress)
+    if original and reading.points and _is_saved_with_shapes(data, reading, progress):
+        reading = replace(reading, points=None)
+    layer = as_layer(data, reading, geometry, progress)
+    document, notes = opened(layer, reading, original)
+    if not geometry and document.state.weight_by and layer.geometry is None:
+        document, notes = opened(as_layer(data, reading, True, progress), reading, original)
+    for note in notes:
+        notify(note)
+    return Source(document, frames.index_of(layer), notify, progress)
+
+
+def _is_saved_with_shapes(data: object, reading: Reading, progress: Progress) -> bool:
+    """A script that makes points from a table may be given the saved document, which has them already."""
+    is_geopackage = isinstance(data, str | PathLike) and Path(data).suffix.lower() == ".gpkg"
+    return is_geopackage and as_layer(data, replace(reading, points=None), True, progress).geometry is not None
+
+
+def reading_of(options: Mapping[str, object]) -> Reading:
+    """The choices among the options of how the data is read. `points` may be `"X,Y"`, and `crs` pyproj's CRS."""
+    given = reading_choices(options, "")
+    if isinstance(points := given.get("points"), str):
+        given["points"] = [name.strip() for name in points.split(",")]
+    return record_from_plain(Reading, given, no_column)
+
+
+def reading_choices(options: Mapping[str, object], prefix: str) -> dict[str, object]:
+    """The options that say how a file is read, by their names without the `prefix`."""
+    given = {field.name: options.get(prefix + field.name) for field in fields_of(Reading)}
+    return {name: str(value) if name == "crs" else value for name, value in given.items() if value is not None}
+
+
+def as_layer(data: object, reading: Reading, geometry: bool = True, progress: Progress = SILENT) -> Layer:
+    """A path or a frame as a layer."""
+    if isinstance(data, pd.DataFrame):
+        layer = replace(frames.from_frame(data, geometry), reading=reading)
+        layer = replace(layer, name=str(data.attrs.get("layer", layer.name)))
+        return placed(layer, reading) if geometry and (reading.points or reading.crs) else layer
+    if not isinstance(data, str | PathLike):
+        raise GeomatchError(f"Give a path, a data frame or a document, not {type(data).__name__}.")
+    return read_layer(data, reading, geometry=geometry, progress=progress)
+
+
+def _sample(name: str) -> Document:
+    if (name := name.lower().replace("á", "a")) not in SAMPLES:
+        raise GeomatchError(f"There is no sample “{name}”. Choose from {listed(SAMPLES)}.")
+    folder = bundled("data") / name
+    document = fresh_document(read_layer(folder / f"{name}.shp"), Reading())
+    document = replace(document, layer=replace(document.layer, path=None))
+    if name == "ceara":
+        skater, kmeans = document.find_all(["CLskat", "CLkm"])
+        document = document.having(maps=(ClusterMap(skater), ClusterMap(kmeans)), reference=skater)
+        document = apply(document, UseWeights(sample="ceara"))
+    return document
