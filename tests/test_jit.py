@@ -81,6 +81,7 @@ def test_the_cache_follows_a_callee_in_another_file_and_may_be_unwritable(tmp_pa
         f"{head}from callee import inner\n@jit\ndef outer(x):\n    return inner(x)\n@jit\ndef other(x):\n    return x\n"
     )
     script = (
+        "import sys; sys.path.insert(0, '')\n"
         "from caller import *\n"
         "print([(loop.compiled(1), len(loop.compiled.stats.cache_hits)) for loop in (outer, other)])"
     )

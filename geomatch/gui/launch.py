@@ -77,6 +77,8 @@ def application() -> QApplication:
             os._exit(1)
         said.append(message)
 
+    if sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version"):
+        QApplication.setDesktopSettingsAware(False)  # Qt would abort on asking Wine for the accent colour
     before = qInstallMessageHandler(listen)
     app = QApplication(["geomatch"])
     qInstallMessageHandler(before)
