@@ -72,7 +72,7 @@ def test_coincident_points_each_get_k_neighbours():
 
 def test_islands_are_linked_by_the_shortest_gaps_between_shapes():
     polygons = shapely.buffer(cells(40, 3), -np.random.default_rng(0).uniform(1, 12, 40))
-    gaps = shapely.distance(polygons[:, None], polygons)
+    gaps = shapely.distance(polygons[:, None].copy(), polygons)
     found = bridges(shapes_of(polygons), np.arange(40))
     assert len(found) == 39
     assert gaps[tuple(found.T)].sum() == pytest.approx(minimum_spanning_tree(gaps).sum())
