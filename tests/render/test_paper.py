@@ -119,9 +119,9 @@ def test_the_scatter_of_components_is_scikit_learns_and_skips_missing_rows(grid)
 
 def test_the_command_writes_a_figure_of_that_size_and_keeps_an_old_one(grid, in_tmp, capsys):
     grid.to_file("a.gpkg")
-    line = ["plot", "quantiles", "a.gpkg", "--variables", "u", "--width", "85", "--dpi", "127", "-o", "a.png"]
+    line = ["plot", "quantiles", "a.gpkg", "--variables", "u", "--width", "85", "--dpi", "128", "-o", "a.png"]
     assert not command(line)
-    assert Image.open("a.png").width == 425
+    assert Image.open("a.png").width == 428
     for more, message in (([], "already exists"), (["--origin", "CLa"], "takes no --origin")):
         assert command([*line, *more]) == 1
         assert message in capsys.readouterr().err
