@@ -253,8 +253,8 @@ def test_long_names_in_a_legend_are_wrapped_where_there_is_room_and_unfold_where
     ui.click(ui.maps[0].enlarger)
     assert is_whole()
     ui.click(ui.maps[0].enlarger)
-    ui.menu("add_map")
-    ui.menu("add_map")
+    while is_whole() and len(ui.maps) < 12:  # how many it takes depends on the font
+        ui.menu("add_map")
     assert not is_whole()
     ui.click(legend.viewport(), (legend.viewport().width() - 15, 10))
     assert is_whole()
