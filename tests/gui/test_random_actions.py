@@ -174,7 +174,7 @@ def check(ui):
             wanted = theme(document, spec)
             if panel.title.text() == "Cancelled.":
                 continue
-            counts = np.bincount(wanted.codes[mask], minlength=len(wanted.texts)) if mask.any() else None
+            counts = wanted.totals_of(mask) if mask.any() else None
             assert ui.legend(panel.index) == [wanted.entry(i, counts) for i in range(len(wanted.texts))]
             colouring = Colouring(wanted, ink, ink.canvas)
             colouring.select(mask)
