@@ -20,14 +20,14 @@ class Attachment(Custom):
     @classmethod
     def of(cls, source: object) -> Self:
         """Attach a path, a layer that has been read, or a table in memory."""
-        path = source if isinstance(source, str | PathLike) else getattr(source, "path", None)
-        return cls(Path(path).name if isinstance(path, str | PathLike) else "table", source)
+        path = _path_of(source)
+        return cls("table" if path is None else path.name, source)
 
     @property
     def path(self) -> Path | None:
         """The file that it came from, while that is known."""
-        path = self.source if isinstance(self.source, str | PathLike) else getattr(self.source, "path", None)
-        return expanded(path) if isinstance(path, str | PathLike) else None
+        path = _path_of(self.source)
+        return None if path is None else expanded(path)
 
     def given(self) -> object:
         """The source, for a step that is about to run."""
@@ -43,3 +43,8 @@ class Attachment(Custom):
         if isinstance(value, dict) and list(value) == ["name"]:
             return cls(PureWindowsPath(str(value["name"])).name)
         return cls.of(value)
+
+
+def _path_of(source: object) -> Path | None:
+    path = source if isinstance(source, str | PathLike) else getattr(source, "path", None)
+    return Path(path) if isinstance(path, str | PathLike) else None

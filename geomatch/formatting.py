@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Numbers and text as people read them."""
 
 import math
 from collections.abc import Mapping
@@ -47,3 +47,8 @@ def stepped(value: float, step: float, brief: bool = False) -> str:
             return stepped(value / size, step / size) + suffix
     comma = "," if abs(value) >= 1e4 or not brief else ""
     return f"{value:z{comma}.{max(-round(math.log10(step)), 0)}f}"
+
+
+def printable(text: object) -> str:
+    """The text on one line, with a space for each character that cannot be printed."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(text))

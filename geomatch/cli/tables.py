@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from geomatch.errors import listed
-from geomatch.formatting import decimals, number, sums_of_squares
+from geomatch.formatting import decimals, number, printable, sums_of_squares
 from geomatch.stats.agreement import INDICES
 from geomatch.workspace.comparison import Comparison, weighted
 from geomatch.workspace.validation import MEASURES, Validation, overall_keys, overall_text
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print rows under a header, with the first column to the left and the others to the right."""
-    cells = [[_printable(cell) for cell in row] for row in (header, *rows)]
+    cells = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for first, *rest in cells:
         right = (" " * (width - cell_len(cell)) + cell for cell, width in zip(rest, widths[1:], strict=True))
@@ -103,19 +103,15 @@ def print_history(history: Sequence[Entry]) -> None:
 
     for i, (entry, can) in enumerate(zip(history, catalogue.replayable(history), strict=True), 1):
         made = f" → {listed(catalogue.made_names(entry))}" if entry.made else ""
-        print(_printable(f"{i:>3}. {catalogue.title(entry)}{made}{'' if can else ' (not replayable)'}"))
+        print(printable(f"{i:>3}. {catalogue.title(entry)}{made}{'' if can else ' (not replayable)'}"))
         if settings := catalogue.settings_text(entry):
-            print(_printable(f"     {settings}"))
-
-
-def _printable(cell: object) -> str:
-    return "".join(c if c.isprintable() else " " for c in str(cell))
+            print(printable(f"     {settings}"))
 
 
 def print_validation(found: Validation) -> None:
     """Print a clustering's overall measures, and then those of its clusters."""
     keys = overall_keys([found])
-    print(_printable(f"{found.name} is judged on {found.basis}. {found.note}".rstrip()))
+    print(printable(f"{found.name} is judged on {found.basis}. {found.note}".rstrip()))
     print_table(
         ["Measure", found.name, ""], ([MEASURES[key].title, found.text(key), MEASURES[key].direction] for key in keys)
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import MISSING
 
 from geomatch.attachments import Attachment
+from geomatch.formatting import printable
 from geomatch.records import ColumnId, fields_of, to_plain
 from geomatch.steps import catalogue
 from geomatch.steps.delete import Delete
@@ -101,4 +102,4 @@ def _call(function: str, arguments: list[str]) -> str:
 
 def _one_line(text: str) -> str:
     """Text that cannot leave its comment, nor declare the script's encoding."""
-    return "".join(c if c.isprintable() else " " for c in text).replace("coding", "coding ").rstrip()
+    return printable(text).replace("coding", "coding ").rstrip()

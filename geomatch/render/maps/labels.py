@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geomatch.formatting import printable
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POINT, POLYGON
 from geomatch.render.ink import readable_on
@@ -125,7 +126,7 @@ def _anchors(shapes: Shapes, codes: np.ndarray, camera: Camera) -> list[Anchor]:
 
 
 def _label(text: str, lettering: Lettering, bold: bool = False, colour: str | None = None) -> Label:
-    plain = "".join(letter if letter.isprintable() else " " for letter in text[: _LONGEST + 1])
+    plain = printable(text[: _LONGEST + 1])
     if len(plain) > _LONGEST:
         plain = plain[: _LONGEST - 1] + "…"
     lines = tuple(textwrap.wrap(plain, max(11, len(plain) // 2 + 2), break_long_words=False))
