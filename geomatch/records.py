@@ -9,10 +9,11 @@ import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import MISSING, Field, fields, is_dataclass
+from dataclasses import MISSING, Field, fields, is_dataclass, replace
 from functools import cache
 from importlib import import_module
 from numbers import Integral, Real
+from operator import is_
 from types import ModuleType, NoneType, UnionType
 from typing import (
     Annotated,
@@ -31,6 +32,7 @@ from typing import (
 from geomatch.errors import GeomatchError, listed
 
 T = TypeVar("T")
+R = TypeVar("R")
 Plain: TypeAlias = "bool | int | float | str | list[Plain] | dict[str, Plain] | None"
 
 
@@ -121,6 +123,36 @@ def columns_in(record: object) -> list[ColumnId]:
     found: dict[ColumnId, str] = {}
     to_plain(record, lambda column: found.setdefault(column, str(len(found))))
     return list(found)
+
+
+def parts_of(record: object, kind: type[T]) -> list[T]:
+    """The values of a `kind` that are anywhere in a record."""
+    parts: list[T] = []
+
+    def collect(part: T) -> T:
+        parts.append(part)
+        return part
+
+    with_parts(record, kind, collect)
+    return parts
+
+
+def with_parts(record: R, kind: type[T], change: Callable[[T], T]) -> R:
+    """The record with each value of a `kind` in it changed. What holds no changed value is not copied."""
+    if isinstance(record, kind):
+        return cast(R, change(record))
+    if isinstance(record, tuple):
+        items = tuple(with_parts(item, kind, change) for item in record)
+        return cast(R, record if all(map(is_, items, record)) else items)
+    if isinstance(record, dict):
+        pairs = tuple(record.items())
+        changed_pairs = with_parts(pairs, kind, change)
+        return cast(R, record if changed_pairs is pairs else dict(changed_pairs))
+    if is_dataclass(record) and not isinstance(record, type):
+        old = {field.name: getattr(record, field.name) for field in fields(record) if field.compare}
+        new = with_parts(old, kind, change)
+        return cast(R, record if new is old else replace(record, **new))
+    return record
 
 
 def from_plain(kind: type[T], value: object, find: Find, what: str = "The value") -> T:

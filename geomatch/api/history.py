@@ -27,6 +27,7 @@ def history_records(document: Document) -> list[dict[str, object]]:
             "notes": list(entry.notes),
             "version": entry.version,
             "replayable": can,
+            "out_of_date": entry.outdated and entry.outdated.reason(document.name),
         }
         for entry, can in zip(entries, catalogue.replayable(entries), strict=True)
     ]

@@ -23,6 +23,7 @@ from geomatch.steps.reopening import opened
 from geomatch.steps.weights import UseWeights
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.state import TRUE_AREA
 
 
 def open_source(data: Data | None, geometry: bool, original: bool, options: Options) -> Source:
@@ -43,7 +44,8 @@ def open_source(data: Data | None, geometry: bool, original: bool, options: Opti
         reading = replace(reading, points=None)
     layer = as_layer(data, reading, geometry, progress)
     document, notes = opened(layer, reading, original)
-    if not geometry and document.state.weight_by and layer.geometry is None:
+    needs_shapes = document.state.weight_by == TRUE_AREA or document.is_overlay or len(notes) > len(layer.notes)
+    if needs_shapes and not geometry:  # rows that another program has changed are known best by their shapes
         document, notes = opened(as_layer(data, reading, True, progress), reading, original)
     for note in notes:
         notify(note)

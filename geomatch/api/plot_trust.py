@@ -51,7 +51,10 @@ def robustness(
     done = [
         entry
         for entry in document.state.history
-        if isinstance(entry.step, Rerun) and entry.step.indicator is column and all(map(document.has, entry.made))
+        if isinstance(entry.step, Rerun)
+        and entry.step.indicator is column
+        and all(map(document.has, entry.made))
+        and not entry.outdated
     ]
     entry = done[-1] if done else plot.source.do(Rerun(column))
     assert isinstance(entry.outcome, Robustness)

@@ -7,15 +7,18 @@ is by then.
 from dataclasses import dataclass, replace
 from itertools import count
 
+from geomatch.errors import GeomatchError
 from geomatch.names import free_name, is_taken
 from geomatch.progress import SILENT, Progress
-from geomatch.records import ColumnId, columns_in
+from geomatch.records import ColumnId, columns_in, parts_of
 from geomatch.steps.base import Made, Step
+from geomatch.steps.row_record import order_of
 from geomatch.version import VERSION
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column
 from geomatch.workspace.document import Document
 from geomatch.workspace.history import Entry, StepRecord
+from geomatch.workspace.packed import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,7 @@ def apply(document: Document, step: Step, progress: Progress = SILENT) -> Docume
 
 def prepare(document: Document, step: Step, progress: Progress = SILENT) -> Prepared:
     """Do a step's work, and change nothing."""
+    _check_order(document, step)
     inputs, subset = _inputs(document, step), document.state.subset
     if subset is None or step.sees_all_rows:
         return Prepared(step, step.run(document.whole, progress), inputs)
@@ -70,6 +74,15 @@ def commit(document: Document, prepared: Prepared) -> Document:
     names |= {column: about.name for column, about in new.items()}
     entry = Entry(step, VERSION, tuple(new), names, tuple(dict.fromkeys(notes)), made.outcome)
     return edits.repaired(document.having(history=(*document.state.history, entry)))
+
+
+def _check_order(document: Document, step: Step) -> None:
+    for rows in parts_of(step, Rows):
+        if rows.order is not None and rows.order != order_of(document):
+            raise GeomatchError(
+                f"{step.title(document.name)}: these rows were picked by hand in a layer whose rows stand in another "
+                "order. Give the saved document as the source."
+            )
 
 
 def _inputs(document: Document, step: Step) -> object:

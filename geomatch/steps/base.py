@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, Plain, record_from_plain, record_to_plain
+from geomatch.records import ColumnId, NameOf, Plain, columns_in, record_from_plain, record_to_plain
 from geomatch.workspace.columns import Column
 from geomatch.workspace.document import Document
 from geomatch.workspace.history import Outcome, StepRecord
@@ -34,10 +34,13 @@ class Step(StepRecord):
     """A frozen dataclass of settings. `kind` is its verb in Python, and its fields are that verb's keywords.
 
     Under a subset, `run` is given a document of only those rows, unless the step `sees_all_rows`. A field called `name`
-    is the name of the variable that it makes.
+    is the name of the variable that it makes. One that `replaces_rows` leads to another layer. One that makes no
+    variable is a setting, unless it `keeps_a_result` such as a sweep's curves.
     """
 
     sees_all_rows: ClassVar[bool] = False
+    replaces_rows: ClassVar[bool] = False
+    keeps_a_result: ClassVar[bool] = False
 
     def title(self, name_of: NameOf) -> str:
         """A few words for the history and for Undo."""
@@ -51,6 +54,10 @@ class Step(StepRecord):
     def replayable(self) -> bool:
         """Whether its settings are enough for a script to do it again."""
         return True
+
+    def computed_from(self, makes_variables: bool) -> list[ColumnId]:
+        """The columns whose values its result rests on."""
+        return columns_in(self) if makes_variables or self.keeps_a_result else []
 
     def keywords(self, name_of: NameOf) -> dict[str, Plain]:
         """The settings as the keywords of its verb."""

@@ -89,3 +89,13 @@ def replayable(history: Sequence[Entry]) -> list[bool]:
             in_doubt = not can
         found.append(can)
     return found
+
+
+def first_on_these_rows(history: Sequence[Entry]) -> int:
+    """The position of the first entry that ran on the document's own rows, and not on those of an earlier layer."""
+    replacing = [
+        i
+        for i, entry in enumerate(history)
+        if step_of(entry).replaces_rows or entry.step.kind in ("overlay", "dissolve")
+    ]
+    return replacing[-1] + 1 if replacing else 0

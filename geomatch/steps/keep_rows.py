@@ -6,11 +6,11 @@ import numpy as np
 
 from geomatch.errors import GeomatchError, counted
 from geomatch.progress import Progress
-from geomatch.records import NameOf
+from geomatch.records import NameOf, with_parts
 from geomatch.steps.base import Made, Step
 from geomatch.steps.successor import knowing_its_file
 from geomatch.workspace.document import Document, Memos
-from geomatch.workspace.packed import Rows
+from geomatch.workspace.packed import ByPosition, Rows, positions_within
 from geomatch.workspace.state import Subset
 
 
@@ -20,6 +20,7 @@ class KeepRows(Step):
 
     kind = "keep_rows"
     sees_all_rows = True
+    replaces_rows = True
 
     rows: Rows
 
@@ -37,4 +38,11 @@ class KeepRows(Step):
         if subset and 0 < np.count_nonzero(subset.rows.mask[mask]) < self.rows.count:
             state = replace(state, subset=replace(subset, rows=subset.rows.within(self.rows)))
         layer = replace(document.layer.rows(mask), path=None, in_geopackage=False)
-        return Document(layer, replace(state, history=knowing_its_file(document)), Memos(len(layer)))
+        history = tuple(
+            replace(entry, outcome=with_parts(entry.outcome, ByPosition, self._on_kept_rows))
+            for entry in knowing_its_file(document)
+        )
+        return Document(layer, replace(state, history=history), Memos(len(layer)))
+
+    def _on_kept_rows(self, part: ByPosition) -> ByPosition:
+        return part.moved(positions_within(self.rows.mask), self.rows.count) if part.n == self.rows.n else part

@@ -29,6 +29,9 @@ class Mark(Step):
     def title(self, name_of: NameOf) -> str:
         return f"Save the selection as {self.name}"
 
+    def computed_from(self, makes_variables: bool) -> list[ColumnId]:
+        return []
+
     def run(self, document: Document, progress: Progress) -> Made:
         edits.check_name(document, self.name)
         return Made({ColumnId(): Column(self.name, flags(self.rows.among(len(document))), "selection")})

@@ -19,6 +19,7 @@ class NameClusters(Step):
     """
 
     kind = "name_clusters"
+    keeps_a_result = True
 
     indicator: ColumnId
     variables: tuple[ColumnId, ...] = ()

@@ -44,7 +44,9 @@ def methods(document: Document, columns: Sequence[ColumnId]) -> list[str]:
         if text := _paragraph(entry, needed):
             notes = () if isinstance(entry.step, Restrict) else entry.notes
             version = "" if entry.version == document.state.history[-1].version else f"In geomatch {entry.version}."
-            paragraphs.append(" ".join(filter(None, [text, *map(for_window, notes), version])))
+            paragraphs.append(
+                " ".join(filter(None, [text, *map(for_window, notes), version, *entry.caveats(document.name)]))
+            )
     return paragraphs
 
 

@@ -108,6 +108,10 @@ def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Clust
         )
     if own and document.whole.all_labels(indicator).labelled.sum() < sum(own[0].sizes):
         raise GeomatchError(f"{name} has only some of the rows that were clustered. Rerun {document.name(original)}.")
+    if entry.outdated:
+        raise GeomatchError(
+            f"{name} cannot be rerun. {entry.outdated.reason(document.name)} Make the clustering again."
+        )
     if not entry.step.variables:
         raise GeomatchError(f"{name} was made from the map alone, so it has no data to disturb.")
     for variable in entry.step.variables:

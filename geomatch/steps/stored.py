@@ -9,26 +9,34 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from geomatch.errors import GeomatchError, listed
 from geomatch.io.layer import Layer
-from geomatch.records import ColumnId, Find, Plain, record_from_plain, record_to_plain
-from geomatch.steps.catalogue import step_kinds
+from geomatch.records import ColumnId, Find, Plain, from_plain, parts_of, record_from_plain, record_to_plain, to_plain
+from geomatch.steps.catalogue import first_on_these_rows, step_kinds
+from geomatch.steps.catching_up import caught_up
+from geomatch.steps.row_record import Changes, RowRecord
 from geomatch.steps.version_1 import migrated
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Style
-from geomatch.workspace.document import Document
+from geomatch.workspace.document import Document, Memos
 from geomatch.workspace.maps.base import PlainMap
+from geomatch.workspace.packed import ByPosition
 from geomatch.workspace.state import State
 
-VERSION = 2
+VERSION = 3
 
 
 class _Newer(Exception):
     pass
 
 
-def to_json(state: State, layer: Layer) -> str:
-    """The state of a layer. It is ASCII only, so that any label survives the XML that GDAL wraps it in."""
+def to_json(state: State, layer: Layer, for_other_programs: bool = True) -> str:
+    """The state of a layer. It is ASCII only, so that any label survives the XML that GDAL wraps it in.
+
+    Where the file is `for_other_programs` to change too, it has a record of its rows.
+    """
     numbers = {column: str(i) for i, column in enumerate(state.columns, 1)}
 
     def number(column: ColumnId) -> str:
@@ -39,7 +47,8 @@ def to_json(state: State, layer: Layer) -> str:
         for column, about in state.columns.items()
     }
     rest = record_to_plain(state, number, ["columns"])
-    return json.dumps({"version": VERSION, "ids": _checksum(layer), "columns": columns, **rest}, allow_nan=False)
+    rows = to_plain(RowRecord.of(Document(layer, state, Memos(0))), number) if for_other_programs else None
+    return json.dumps({"version": VERSION, "columns": columns, **rest, "rows": rows}, allow_nan=False)
 
 
 def restored(layer: Layer, text: str) -> tuple[Document, list[str]]:
@@ -59,7 +68,9 @@ def restored(layer: Layer, text: str) -> tuple[Document, list[str]]:
 def _restore(plain: Document, stored: dict[str, object]) -> tuple[Document, list[str]]:
     step_kinds()
     find: Find = defaultdict[str, ColumnId](ColumnId).__getitem__
-    columns, same_rows = stored.pop("columns"), stored.pop("ids") == _checksum(plain.layer)
+    columns = stored.pop("columns")
+    ids = stored.pop("ids", None)
+    rows = stored.pop("rows", None)
     if not isinstance(columns, Mapping):
         raise TypeError("the columns are no dictionary")
     known = {about["name"]: (find(number), about) for number, about in columns.items()}
@@ -67,7 +78,10 @@ def _restore(plain: Document, stored: dict[str, object]) -> tuple[Document, list
     for box in filter(None, state.viewports):
         if not (-1e160 < box[0] < box[2] < 1e160 and -1e160 < box[1] < box[3] < 1e160):
             raise ValueError("a viewport is empty")
-    document, notes = _with_fitting_rows(replace(plain, state=state), same_rows)
+    document = replace(plain, state=state)
+    changes = _changes_by_ids(document, ids) if rows is None else from_plain(RowRecord, rows, find).changes(document)
+    document, notes = caught_up(document, changes)
+    _check_positions(document)
     # Another program may have deleted a column, or filled it with something else.
     names = {column: name for name, (column, _) in known.items()}
     labelled = filter(None, dict.fromkeys([*state.indicators, state.reference]))
@@ -95,19 +109,26 @@ def _columns(
     return {column: about for column, about in found.items() if not about.role} | {c: found[c] for c in variables}
 
 
-def _with_fitting_rows(document: Document, same_rows: bool) -> tuple[Document, list[str]]:
-    """Links and a subset are stored by row position, which means nothing once rows have been added or deleted."""
-    state, notes = document.state, []
+def _changes_by_ids(document: Document, ids: object) -> Changes:
+    """Versions 1 and 2 knew their rows only by a checksum of the feature `ids`."""
+    if ids is None or ids == zlib.crc32(document.layer.stored_ids().astype("<i8").tobytes()):
+        return Changes()
+    history = document.state.history
+    recent = history[first_on_these_rows(history) :]
+    stored_rows = parts_of(replace(document.state, history=recent), ByPosition)
+    positions = np.full(stored_rows[0].n, -1) if stored_rows else None
+    return Changes(positions, tuple(document.columns), other_rows=True)
+
+
+def _check_positions(document: Document) -> None:
+    """So that damage shows now."""
+    state = document.state
+    if any(part.n != len(document) for part in parts_of((state.weights, state.subset), ByPosition)):
+        raise ValueError("the stored rows do not fit the layer")
     if state.weights and state.weights.links:
-        if same_rows and state.weights.links.n == len(document):
-            document.whole.graph()  # so that damage shows now
-        else:
-            document = document.having(weights=None)
-            notes.append("Rows were added or deleted since the weights were stored. Load the weights again.")
-    if state.subset and not (same_rows and state.subset.rows.n == len(document) and state.subset.rows.count):
-        document = document.having(subset=None)
-        notes.append("Rows were added or deleted since the subset was chosen, so it has been turned off.")
-    return document, notes
+        document.whole.graph()
+    if state.subset and not state.subset.rows.count:
+        raise ValueError("the subset is empty")
 
 
 def _holds_labels(document: Document, column: ColumnId) -> bool:
@@ -115,7 +136,3 @@ def _holds_labels(document: Document, column: ColumnId) -> bool:
         return document.column(column).labels() is not None
     except GeomatchError:
         return False
-
-
-def _checksum(layer: Layer) -> int:
-    return zlib.crc32(layer.stored_ids().astype("<i8").tobytes())

@@ -34,6 +34,7 @@ class Sweep(MethodStep):
     """Score a `method` for each `k`, and keep the curves. It takes the keywords of `geomatch.sweep`."""
 
     kind = "sweep"
+    keeps_a_result = True
 
     fuzzifiers: tuple[float, ...] = ()
     sample_rows: int | None = None

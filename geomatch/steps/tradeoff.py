@@ -43,6 +43,7 @@ class SweepCompactness(MethodStep):
     """
 
     kind = "sweep_compactness"
+    keeps_a_result = True
 
     values: tuple[float, ...] = WHOLE_RANGE
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from geomatch.records import ColumnId, Tagged
+from geomatch.errors import listed
+from geomatch.records import ColumnId, NameOf, Tagged
 
 
 class StepRecord(Tagged):
@@ -11,6 +12,19 @@ class StepRecord(Tagged):
 
 class Outcome(Tagged):
     """What a step found, beside any columns, that is worth keeping: a run's summary, or a sweep's curves."""
+
+
+@dataclass(frozen=True)
+class Outdated:
+    """Why a step's result no longer fits the data: another program has `edited` these columns, or changed the rows."""
+
+    edited: tuple[ColumnId, ...] = ()
+    other_rows: bool = False
+
+    def reason(self, name_of: NameOf) -> str:
+        """In a sentence."""
+        what = "the rows" if self.other_rows else listed(map(name_of, self.edited), 4)
+        return f"Out of date: another program has changed {what} since."
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +40,12 @@ class Entry:
     names: dict[ColumnId, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     outcome: Outcome | None = None
+    outdated: Outdated | None = None
 
     def name(self, column: ColumnId) -> str:
         """What a column was called at the time."""
         return self.names.get(column, "(deleted)")
+
+    def caveats(self, name_of: NameOf) -> list[str]:
+        """What must be said wherever its result is shown."""
+        return [self.outdated.reason(name_of)] if self.outdated else []

@@ -2,7 +2,7 @@
 
 import base64
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -34,8 +34,8 @@ class _Packed(Custom):
         return cls(int(n), text)
 
     @classmethod
-    def _packing(cls, n: int, raw: bytes) -> Self:
-        return cls(n, base64.b64encode(zlib.compress(raw, 1)).decode())
+    def _packing(cls, n: int, raw: bytes, level: int = 1) -> Self:
+        return cls(n, base64.b64encode(zlib.compress(raw, level)).decode())
 
     def _unpacked(self, most: int) -> bytes:
         unpacker = zlib.decompressobj()
@@ -48,8 +48,43 @@ class _Packed(Custom):
         return raw
 
 
-class Rows(_Packed):
-    """Some of a layer's rows, such as a selection."""
+class Fingerprints(_Packed):
+    """32 bits for each row."""
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> Self:
+        """From unsigned integers."""
+        return cls._packing(len(values), values.astype("<u4").tobytes(), level=0)
+
+    @property
+    def values(self) -> np.ndarray:
+        return np.frombuffer(self._unpacked(4 * self.n), "<u4", self.n)
+
+
+class ByPosition(_Packed):
+    """What is stored about rows by their position in the layer."""
+
+    def moved(self, positions: np.ndarray, n: int) -> Self:
+        """For a layer of `n` rows, in which each of these rows has a new position, or -1 if it is gone."""
+        raise NotImplementedError
+
+
+def positions_within(inside: np.ndarray) -> np.ndarray:
+    """Where each row is in a layer of only those under a mask, or -1."""
+    return np.where(inside, np.cumsum(inside) - 1, -1)
+
+
+@dataclass(frozen=True)
+class Rows(ByPosition):
+    """Some of a layer's rows, such as a selection.
+
+    Once they have followed their rows to other positions, `order` is a checksum of the only order that they fit.
+    """
+
+    order: int | None = None
+
+    def to_plain(self, name_of: NameOf) -> Plain:
+        return f"{self.n}:{self.text}" + ("" if self.order is None else f"@{self.order}")
 
     @classmethod
     def of(cls, mask: np.ndarray) -> Self:
@@ -59,7 +94,8 @@ class Rows(_Packed):
     @classmethod
     def from_plain(cls, value: object, find: Find) -> Self:
         if isinstance(value, str):
-            return super().from_plain(value, find)
+            packed, _, order = value.partition("@")
+            return replace(super().from_plain(packed, find), order=int(order) if order.isdecimal() else None)
         mask = np.asarray(value)
         if mask.dtype != bool or mask.ndim != 1:
             raise GeomatchError("Give rows as booleans, one for each row.")
@@ -79,6 +115,11 @@ class Rows(_Packed):
     def count(self) -> int:
         return int(np.count_nonzero(self.mask))
 
+    def moved(self, positions: np.ndarray, n: int) -> Self:
+        mask = np.zeros(n, bool)
+        mask[positions[self.among(len(positions)) & (positions >= 0)]] = True
+        return self.of(mask)
+
     def within(self, kept: "Rows") -> "Rows":
         """These rows in a layer of only those that are `kept`."""
         return Rows.of(self.mask[kept.mask])
@@ -96,7 +137,7 @@ class Rows(_Packed):
         return self.mask
 
 
-class Links(_Packed):
+class Links(ByPosition):
     """The links of a weights file."""
 
     @classmethod
@@ -117,8 +158,13 @@ class Links(_Packed):
             raise GeomatchError("The stored links do not fit the layer.")
         return Graph.from_pairs(self.n, a, a + offsets)
 
+    def moved(self, positions: np.ndarray, n: int) -> Self:
+        a, b = (positions[end] for end in self.graph.pairs())
+        is_kept = (a >= 0) & (b >= 0)
+        return self.of(Graph.from_pairs(n, a[is_kept], b[is_kept]))
 
-class LinkShares(_Packed):
+
+class LinkShares(ByPosition):
     """A share from 0 to 1 for some links, to within half a per cent."""
 
     @classmethod
@@ -138,18 +184,19 @@ class LinkShares(_Packed):
             raise GeomatchError("The stored borders do not fit the layer.")
         return np.append(a * self.n + a + offsets, self.n**2), np.append(percents / 100, 0)
 
-    def within(self, inside: np.ndarray) -> "LinkShares":
-        """The links among the rows of a mask, which are numbered from 0."""
-        return self._renumbered(np.where(inside, np.cumsum(inside) - 1, -1), int(inside.sum()))
-
-    def spread(self, inside: np.ndarray) -> "LinkShares":
-        """The reverse of `within`."""
-        return self._renumbered(np.flatnonzero(inside), len(inside))
-
-    def _renumbered(self, numbers: np.ndarray, n: int) -> "LinkShares":
+    def moved(self, positions: np.ndarray, n: int) -> Self:
         keys, shares = self._table
-        a, b = (numbers[end] for end in np.divmod(keys[:-1], self.n))
-        return LinkShares.of(n, a, b, np.where(a >= 0, shares[:-1], 0))
+        a, b = (positions[end] for end in np.divmod(keys[:-1], self.n))
+        low = np.minimum(a, b)
+        return self.of(n, low, np.maximum(a, b), np.where(low >= 0, shares[:-1], 0))
+
+    def within(self, inside: np.ndarray) -> Self:
+        """The links among the rows of a mask, which are numbered from 0."""
+        return self.moved(positions_within(inside), int(inside.sum()))
+
+    def spread(self, inside: np.ndarray) -> Self:
+        """The reverse of `within`."""
+        return self.moved(np.flatnonzero(inside), len(inside))
 
     def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """The share of the link between each row of `a` and of `b`, or 0 where there is none."""

@@ -98,10 +98,13 @@ class Robustness(Outcome):
 
 
 def latest_robustness(document: Document, indicator: ColumnId) -> Robustness | None:
-    """What the last robustness step on this indicator found, or on the one that it was renumbered from."""
+    """What the last robustness step on this indicator found, or on the one that it was renumbered from.
+
+    One that is out of date is passed over.
+    """
     original = original_of(document, indicator)
     for entry in reversed(document.state.history):
-        found = entry.outcome
+        found = None if entry.outdated else entry.outcome
         if isinstance(found, Robustness) and found.indicator is indicator:
             return found
         if isinstance(found, Robustness) and found.indicator is original and document.has(original):

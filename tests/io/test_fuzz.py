@@ -96,7 +96,7 @@ def test_workspace_json(workspace_text, data):
     for mangled_text in (json.dumps(root), data.draw(mangled(text)), "[" * 100_000):
         with bounded():
             document = stored.restored(plain, mangled_text)[0]
-            assert json.loads(stored.to_json(document.state, document.layer))["version"] == 2
+            assert json.loads(stored.to_json(document.state, document.layer))["version"] == stored.VERSION
             compile(script(document.state.history), "script", "exec")
             for spec in document.state.maps:
                 assert theme(document, spec).counts.sum() == len(document)

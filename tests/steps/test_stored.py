@@ -97,7 +97,7 @@ def test_saving_again_changes_nothing_and_stores_no_path(tmp_path):
     geomatch.save(tmp_path / "b.gpkg", tmp_path / "c.gpkg")
     check_version_1(snapshot(tmp_path / "c.gpkg"))
     text = read_layer(tmp_path / "b.gpkg").metadata[WORKSPACE_KEY]
-    assert json.loads(text)["version"] == 2
+    assert json.loads(text)["version"] == stored.VERSION
     assert read_layer(tmp_path / "c.gpkg").metadata[WORKSPACE_KEY] == text
     assert links(snapshot(tmp_path / "b.gpkg").graph()) == links(snapshot(FIXTURE).graph())
     assert str(tmp_path) not in text and "geomatch" not in text
@@ -123,7 +123,7 @@ def test_what_another_program_removed_is_dropped_from_the_workspace(path):
     document = snapshot(path, notify=notes.append)
     state = document.state
     assert (state.indicators, state.weights, len(state.maps)) == (tuple(document.find_all("CLb,CLc,CL")), None, 3)
-    assert "weights" in notes[0] and "CLa" in notes[1]
+    assert "Load the weights again" in notes[1] and "CLa" in notes[-1]
 
 
 def test_selected_rows_keep_their_variables_and_their_links(tmp_path):

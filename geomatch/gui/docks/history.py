@@ -1,7 +1,5 @@
 """The History view: every step with its settings."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListView, QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -13,11 +11,13 @@ from geomatch.gui.docks.base import Listing, Plan, Question, View
 from geomatch.gui.text_table import Index
 from geomatch.gui.widgets import button, tip
 from geomatch.gui.window import Window
+from geomatch.records import NameOf
 from geomatch.render.ink import Ink, mixed
 from geomatch.steps import catalogue
 from geomatch.steps.apply import Prepared
 from geomatch.steps.base import Made, Step
 from geomatch.steps.cluster import MethodStep
+from geomatch.workspace.document import Document
 from geomatch.workspace.history import Entry
 
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
@@ -40,20 +40,22 @@ def _settings(entry: Entry) -> str:
     return " ".join(parts)
 
 
-def _in_words(number: int, entry: Entry, replayable: bool) -> str:
+def _in_words(number: int, entry: Entry, replayable: bool, name_of: NameOf) -> str:
     """The title on the first line, and under it the settings, what it made and its notes."""
     lines = [f"{number}. {catalogue.title(entry):.300}".replace("\n", " "), _settings(entry)[:1000]]
     if entry.made:
         lines.append(f"Made {listed(catalogue.made_names(entry), 6)}.")
     lines += [for_window(note)[:300] for note in entry.notes[:3]]
+    lines += entry.caveats(name_of)
     if not replayable:
         lines.append("A script cannot do this again.")
     return "\n".join(filter(None, lines))
 
 
-def _work(history: Sequence[Entry]) -> dict[Entry, str]:
+def _work(document: Document) -> dict[Entry, str]:
+    history = document.state.history
     pairs = zip(history, catalogue.replayable(history), strict=True)
-    return {entry: _in_words(number, entry, can) for number, (entry, can) in enumerate(pairs, 1)}
+    return {entry: _in_words(number, entry, can, document.name) for number, (entry, can) in enumerate(pairs, 1)}
 
 
 class _Steps(QStyledItemDelegate):
@@ -110,8 +112,8 @@ class HistoryView(View[dict[Entry, str]]):
         self.list.activated.connect(self._reopen)
 
     def plan(self) -> Plan[dict[Entry, str]]:
-        history = self.session.document.state.history
-        return Plan(history, lambda _: _work(history))
+        document = self.session.document
+        return Plan(document.state.history, lambda _: _work(document))
 
     def present(self, result: dict[Entry, str]) -> None:
         self._entries = list(result)

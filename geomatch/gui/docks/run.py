@@ -31,7 +31,8 @@ class _Found(NamedTuple):
 
 def _work(document: Document, step: Cluster, run: Run) -> _Found:
     labels, k = document.all_labels(run.indicator), len(run.sizes)
-    places = [min(int(text) - 1, k) for text in labels.texts]
+    numbers = {str(code + 1): code for code in range(k)}
+    places = [numbers.get(text, k) for text in labels.texts]
     return _Found(document, step, run, np.array([*places, k], np.int32)[labels.codes])
 
 
@@ -98,6 +99,8 @@ class RunView(View[_Found]):
             f"{step.method.title}, {counted(len(run.sizes), 'cluster')} of {counted(sum(run.sizes), 'row')}"
         )
         lines = [f"On {step.recipe.describe(document.name):.300}."] if step.variables else []
+        if entry := document.origin(run.indicator):
+            lines[:0] = entry.caveats(document.name)
         if "tss" in run.fit:
             lines.append(sums_of_squares(run.fit))
         self.summary.setText("\n".join([*lines, *map(for_window, run.notes)]))

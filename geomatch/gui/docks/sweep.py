@@ -84,6 +84,7 @@ class SweepView(SingleChart[Chart]):
             )
         entry, step = self._chosen()
         found, notes = entry.outcome, [f"On {step.recipe.describe(document.name):.300}.", *entry.notes]
+        notes[:0] = entry.caveats(document.name)
         changes = (Restrict, UseWeights) if step.method.makes_regions else Restrict
         if any(isinstance(later.step, changes) for later in document.state.history[self.choice.chosen :]):
             notes.append("The subset or the weights have changed since. A click clusters on the present ones.")

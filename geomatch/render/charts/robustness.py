@@ -85,7 +85,11 @@ def robustness_chart(document: Document, found: Robustness) -> Chart:
 
     cut = f" Shown: the first {_MOST} of {len(found.clusters):,} clusters." if len(found.clusters) > _MOST else ""
     size = 520, 45 + 22 * min(len(clusters), 40)
-    return Chart(f"Robustness of {name}", f"{found.summary(name)} {KEY}{cut}", draw, size, table)
+    caveats = [
+        text for entry in document.state.history if entry.outcome is found for text in entry.caveats(document.name)
+    ]
+    summary = caveats[0] if caveats else found.summary(name)
+    return Chart(f"Robustness of {name}", f"{summary} {KEY}{cut}", draw, size, table)
 
 
 def _diamond(x: float, y: float, fill: str, stroke: str) -> Shape:
