@@ -1,23 +1,28 @@
 """Keeping a journal of the window's unsaved work, and offering back what an earlier run left."""
 
 import os
-import secrets
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from geomatch.errors import listed
 from geomatch.gui import prompts
 from geomatch.gui.commands.saving import when_safe
 from geomatch.gui.main_window import MainWindow
+from geomatch.gui.widgets import label, row
 from geomatch.progress import Progress
-from geomatch.steps.journal import Journal
+from geomatch.steps.journal import Journal, journals_in, new_journal
 from geomatch.workspace.document import Document
 from geomatch.workspace.workspace import Workspace
 
 _DELAY_MS = 500
+_RETRY_SECONDS = 5.0
 
 
 def recovery_folder() -> Path:
@@ -33,17 +38,40 @@ def _lock_of(journal: Journal) -> QLockFile:
     return lock
 
 
+class _Warning(QFrame):
+    """A strip above the maps, which stays for as long as the journal cannot be written."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self._text = label(wrap=True)
+        self.setLayout(row(self._text, margins=(10, 3, 4, 3)))
+        self.hide()
+
+    def follow(self, error: BaseException | None) -> None:
+        cause = getattr(error, "strerror", None) or error
+        self._text.setText(
+            f"Unsaved work cannot be kept safe from a crash, so save often. "
+            f"Writing to {recovery_folder()} fails: {cause}"
+        )
+        self.setVisible(error is not None)
+
+
 class Recovery(QObject):
     """Soon after each change, a thread brings the journal up to date. It is removed when nothing is unsaved."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window, self._journal = window, Journal(recovery_folder() / secrets.token_hex(8))
+        self._window, self._journal = window, new_journal(recovery_folder())
         self._lock = _lock_of(self._journal)
         self._offered: list[QLockFile] = []
         self._thread = ThreadPoolExecutor(1, "geomatch-journal")
         self._writing: Future[None] | None = None
-        self._behind = self._warned = False
+        self._behind = False
+        self._retry_at: float | None = None
+        self._recovered: list[tuple[Journal, QLockFile]] = []
+        self._warning = _Warning()
+        cast(QBoxLayout, window.centre.layout()).insertWidget(0, self._warning)
         self._timer = QTimer(self, interval=_DELAY_MS)
         self._timer.timeout.connect(self._catch_up)
         window.adopted.connect(self._follow_layer)
@@ -63,26 +91,31 @@ class Recovery(QObject):
     def _catch_up(self) -> None:
         if self._writing and not self._writing.done():
             return
-        if self._writing and (error := self._writing.exception()) and not self._warned:
-            self._warned = True
-            self._window.notice.say(f"Unsaved work cannot be kept safe from a crash, so save often. {error}")
+        if self._writing:
+            error = self._writing.exception()
+            self._warning.follow(error)
+            self._retry_at = time.monotonic() + _RETRY_SECONDS if error else None
         self._writing = None
-        if self._behind:
+        if self._behind or (self._retry_at and time.monotonic() >= self._retry_at):
             workspace = self._window.session.workspace if self._window.is_open else None
             unsaved = workspace.document if workspace and workspace.unsaved else None
             self._behind, self._writing = False, self._thread.submit(self._keep, unsaved)
-        else:
+        elif self._retry_at is None:
             self._timer.stop()
 
     def _keep(self, document: Document | None) -> None:
         if document is None:
             self._journal.clear()
             self._lock.unlock()
-            return
-        self._journal.folder.parent.mkdir(parents=True, exist_ok=True)
-        if not self._lock.isLocked():
-            self._lock.tryLock(0)
-        self._journal.write(document)
+        else:
+            self._journal.folder.parent.mkdir(parents=True, exist_ok=True)
+            if not (self._lock.isLocked() or self._lock.tryLock(0)):
+                raise OSError("The disk is full, or the folder is read-only")
+            self._journal.write(document)
+        while self._recovered:  # only now, so that a second crash loses nothing
+            journal, lock = self._recovered.pop()
+            journal.clear()
+            lock.unlock()
 
     def _end(self) -> None:
         self._timer.stop()
@@ -94,8 +127,11 @@ class Recovery(QObject):
     def offer(self) -> None:
         """Ask about the latest work that a run left unsaved. Discard removes it, and Cancel keeps it for next time."""
         found = []
-        for journal in (Journal(folder) for folder in recovery_folder().glob("*") if folder.is_dir()):
-            if (lock := _lock_of(journal)).tryLock(0):
+        for journal in journals_in(recovery_folder()):
+            lock = _lock_of(journal)
+            if not lock.tryLock(0):
+                continue
+            with suppress(OSError):
                 if unsaved := journal.unsaved():
                     found.append((unsaved, journal, lock))
                 else:
@@ -126,9 +162,8 @@ class Recovery(QObject):
             return document
 
         def take_over(document: Document) -> None:
-            self._keep(document)  # before the old copy goes, so that a second crash loses nothing
-            journal.clear()
-            lock.unlock()
+            self._recovered.append((journal, lock))
+            self._keep(document)
 
         def show(document: Document) -> None:
             self._window.adopt(Workspace(document, saved=False))

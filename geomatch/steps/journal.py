@@ -6,6 +6,7 @@ after that a change costs only the state's JSON. `state.json` is replaced last, 
 
 import json
 import os
+import re
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,6 +25,9 @@ from geomatch.workspace.document import Document
 from geomatch.workspace.values import Values
 
 _STATE = "state.json"
+_OWN_FILE = re.compile(r"state\.(json|new)|[0-9a-f]{16}\.arrow")
+_OWN_FOLDER = re.compile(r"geomatch-[0-9a-f]{16}")
+_FOLDER_OF_0_2 = re.compile(r"[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,19 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._files: WeakKeyDictionary[object, str] = WeakKeyDictionary()
+        self._needed: set[str] = set()
 
     def write(self, document: Document) -> None:
-        """Make the folder hold this document."""
+        """Make the folder hold this document. After a failure, it holds what it did before, and nothing more."""
+        try:
+            self._needed = self._write(document)
+        finally:
+            if self._needed:
+                self._keep_only(self._needed)
+            else:
+                self.clear()
+
+    def _write(self, document: Document) -> set[str]:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
         layer, variables = document.layer, [document.column(variable) for variable in document.variables]
         files = {about.name: self._file(about.values, partial(_write_values, about.values)) for about in variables}
@@ -59,7 +73,7 @@ class Journal:
             file.flush()
             os.fsync(file.fileno())
         new.replace(self.folder / _STATE)
-        self._keep_only({_STATE, str(state["layer"]), *files.values()})
+        return {_STATE, str(state["layer"]), *files.values()}
 
     def _file(self, content: object, write: Callable[[Path], None]) -> str:
         if content not in self._files:
@@ -71,14 +85,16 @@ class Journal:
     def _keep_only(self, names: set[str]) -> None:
         self._files = WeakKeyDictionary({content: name for content, name in self._files.items() if name in names})
         for path in self.folder.glob("*"):
-            if path.name not in names:
+            if path.name not in names and _OWN_FILE.fullmatch(path.name):
                 path.unlink(missing_ok=True)
 
     def clear(self) -> None:
-        """Remove the folder, once its work is saved or declined."""
-        (self.folder / _STATE).unlink(missing_ok=True)
+        """Remove the work, once it is saved or declined, and the folder unless someone has put a file in it."""
+        self._needed = set()
+        with suppress(FileNotFoundError, NotADirectoryError):
+            (self.folder / _STATE).unlink()
         self._keep_only(set())
-        with suppress(FileNotFoundError):
+        with suppress(OSError):
             self.folder.rmdir()
 
     def unsaved(self) -> Unsaved | None:
@@ -86,8 +102,10 @@ class Journal:
         path = self.folder / _STATE
         try:
             state = json.loads(path.read_text("ascii"))
+            if not ("workspace" in state and _OWN_FILE.fullmatch(state["layer"])):
+                return None
             return Unsaved(state["name"], list(state["variables"]), datetime.fromtimestamp(path.stat().st_mtime))
-        except (FileNotFoundError, ValueError, KeyError):
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
             return None
 
     def read(self) -> Document:
@@ -102,6 +120,24 @@ class Journal:
         except (OSError, ValueError, KeyError, pa.ArrowException) as error:
             raise GeomatchError(f"The unsaved work in {self.folder} cannot be read: {error}") from error
         return replace(document, layer=layer)
+
+
+def new_journal(parent: Path) -> Journal:
+    """A journal whose folder's name shows that geomatch made it."""
+    return Journal(parent / f"geomatch-{secrets.token_hex(8)}")
+
+
+def journals_in(parent: Path) -> list[Journal]:
+    """The journals in a folder that may hold anything else as well."""
+    journals = []
+    for folder in parent.glob("*"):
+        journal = Journal(folder)
+        with suppress(OSError):  # what cannot be read now is left for another time
+            if folder.is_symlink() or not folder.is_dir():
+                continue
+            if _OWN_FOLDER.fullmatch(folder.name) or (_FOLDER_OF_0_2.fullmatch(folder.name) and journal.unsaved()):
+                journals.append(journal)
+    return journals
 
 
 def _write_values(values: Values, path: Path) -> None:

@@ -73,8 +73,9 @@ def test_work_is_removed_only_when_it_is_declined(ui, grid, recovery_folder, ans
     from geomatch.steps.journal import Journal
     from tests.support import done, snapshot
 
-    Journal(recovery_folder / "left").write(done(snapshot(grid), "derive", name="w", expression="u"))
+    left = "0123456789abcdef"
+    Journal(recovery_folder / left).write(done(snapshot(grid), "derive", name="w", expression="u"))
     Recovery(ui.window).offer()
     ui.press(answer)
     ui.window.close_now()
-    assert [path.name for path in recovery_folder.iterdir()] == ([] if answer == "Discard" else ["left"])
+    assert [path.name for path in recovery_folder.iterdir()] == ([] if answer == "Discard" else [left])
