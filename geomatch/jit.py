@@ -72,9 +72,11 @@ class Loop:
     @cached_property
     def compiled(self) -> Any:
         """numba's form of it, which compiles, or reads its cache, when first called."""
+        from geomatch.loop_cache import enable_caching
+
         dispatcher = self._dispatcher()
         with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
-            dispatcher.enable_caching()
+            enable_caching(dispatcher)
         return dispatcher
 
     @property

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -105,7 +106,8 @@ def main() -> None:
         os.nice(5)
     Loop.trials = False
     rehearse()
-    done.touch()
+    with suppress(OSError):  # the disk is full, so the next start rehearses again
+        done.touch()
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from pathlib import Path
 from subprocess import PIPE
 from threading import Thread
 from typing import TypeVar, cast
@@ -21,6 +22,16 @@ from geomatch.progress import Progress
 T = TypeVar("T")
 
 
+def module_command(module: str) -> list[str]:
+    """The command that runs one of geomatch's modules with this process's import path, less the current folder."""
+    path = [os.path.abspath(entry) for entry in sys.path if entry]
+    home = str(Path(__file__).parents[1])
+    if home not in path:
+        path.insert(0, home)
+    code = f"import runpy, sys; sys.path[:] = sys.argv[1:]; runpy.run_module({module!r}, run_name='__main__')"
+    return [sys.executable, "-P", "-c", code, *path]
+
+
 def in_process(
     function: Callable[..., T],
     arguments: tuple[object, ...],
@@ -28,7 +39,7 @@ def in_process(
     fraction: Callable[[], float] = lambda: 0,
 ) -> T:
     """Call `function` with `arguments` in a new process, and report `fraction()` meanwhile."""
-    command = [sys.executable, "-P", "-m", __name__]
+    command = module_command(__name__)
     with ThreadPoolExecutor(1) as pool, subprocess.Popen(command, stdin=PIPE, stdout=PIPE) as process:
         call = pool.submit(_exchange, process, (function, arguments))
         try:

@@ -3,7 +3,6 @@
 import atexit
 import json
 import subprocess
-import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from PySide6.QtCore import QTimer
 
 from geomatch.gui import settings
 from geomatch.jit import Loop
+from geomatch.worker import module_command
 
 _AFTER = 1500  # ms, so that the first maps have the processor
 
@@ -30,7 +30,7 @@ def _start() -> None:
     last = Path(settings.get("rehearsed", ""))
     if last.name == stamp() and last.exists():
         return
-    command, nowhere = [sys.executable, "-P", "-m", "geomatch.rehearsal"], subprocess.DEVNULL
+    command, nowhere = module_command("geomatch.rehearsal"), subprocess.DEVNULL
     process = subprocess.Popen(command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere)
     atexit.register(_end, process)
     Thread(target=_remember_stamp, args=[process], daemon=True).start()
