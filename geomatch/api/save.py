@@ -14,7 +14,7 @@ import pandas as pd
 from geomatch.api.given import Data, Options, Source
 from geomatch.api.source import load
 from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, listed
 from geomatch.io import database, delimited, files, frames, geopackage
 from geomatch.io.files import NeedsConsent
 from geomatch.io.geopackage import Content, ProtectedLayer
@@ -24,7 +24,7 @@ from geomatch.names import free_name
 from geomatch.progress import SILENT, Progress
 from geomatch.records import fields_of
 from geomatch.render.qgis_styles import qgis_styles
-from geomatch.steps import stored
+from geomatch.steps import returning, stored
 from geomatch.steps.apply import apply
 from geomatch.steps.keep_rows import KeepRows
 from geomatch.steps.merging import merged
@@ -38,15 +38,17 @@ Output = str | PathLike[str]
 
 @dataclass(frozen=True)
 class Saved:
-    """The `name` that the layer has in the file, and `notes` on what another program had saved there.
+    """The `name` that the layer has in the file, and `notes` on what the file has gained, kept or lost.
 
     After a save in place, the document goes on with `renames` applied and with `layer` as the one that it opened.
+    Where it `is_merged`, the file also holds another program's work.
     """
 
     name: str
     notes: Sequence[str] = ()
     renames: Sequence[Rename] = ()
     layer: Layer | None = None
+    is_merged: bool = False
 
 
 def read(data: Data | None = None, **options: Unpack[Options]) -> pd.DataFrame:
@@ -82,7 +84,7 @@ def check_output(document: Document, output: Output, overwrite: bool, name: str 
     if _is_csv(path):
         files.check_output(path, document.input_paths, overwrite)
     elif _is_own_layer(document, path, name := _name_in(path, document, name)):
-        geopackage.check_in_place(document.layer, path)
+        geopackage.check_in_place(document.layer.name, path)
     else:
         check_new_layer(document, path, name, overwrite)
 
@@ -157,28 +159,73 @@ def write(
         return saved
     elif not overwrite:
         raise NeedsConsent(f"Another program has changed the rows or shapes of “{name}” in {path.name}.")
+    name = geopackage.layer_name(name)
+    layers = list(geopackage.attributes(path))
+    replaced = next((layer for layer in layers if layer.lower() == name.lower()), None)
+    notes = []
+    if replaced:
+        is_frame = document.layer.index is not None
+        lost: list[str] = []
+        if is_frame and rows is None and (saved := _frame_in_place(document, path, replaced, lost, progress)):
+            return saved
+        notes += _losses(document, path, replaced, lost)
+    elif layers:
+        notes.append(
+            f"The layer “{name}” was added to {path.name}, which also holds {listed(layers)}. "
+            f'Open it with `layer="{name}"`.'
+        )
     layer, styles = _content(document, rows, progress)
-    return Saved(geopackage.save(replace(layer, name=name), path, styles, overwrite=overwrite, progress=progress))
+    notes += geopackage.save(replace(layer, name=name), path, styles, overwrite=overwrite, progress=progress)
+    return Saved(name, notes)
+
+
+def _losses(document: Document, path: Path, name: str, lost: list[str]) -> list[str]:
+    """A note on what goes with a layer that is replaced, beside what is known to be `lost`."""
+    lost = [*lost, *geopackage.built_on(path, name)]
+    if document.layer.fids is None and geopackage.ids_matter(path, name):
+        lost.append("its feature ids, which now count from 1, so that a table which refers to them meets other rows")
+    return [f"“{name}” in {path.name} was replaced as a whole. Lost with it: {'; '.join(lost)}."] if lost else []
 
 
 def _in_place(document: Document, path: Path, progress: Progress) -> Saved | None:
     """None if the file's rows or shapes are no longer those that were opened."""
-    opened, saved = document.layer, None
+    opened = document.layer
+    saved = Saved(opened.name)
 
-    def revise(current: Layer) -> Content:
+    def revise(current: Layer) -> Content | None:
         nonlocal saved
+        if not geopackage.has_same_rows(opened, current):
+            return None
         if current.metadata == opened.metadata and current.table.equals(opened.table):
             content = _content(document, None, progress)
             saved = Saved(opened.name, layer=content.layer)
             return content
         both, renames, notes = merged(document, current)
         ours = reduce(apply, renames, document)
-        saved = Saved(opened.name, notes, renames, as_saved(ours))
+        saved = Saved(opened.name, notes, renames, as_saved(ours), is_merged=bool(notes))
         return _content(both, None, progress)
 
-    if not path.exists() or not geopackage.update(opened, path, revise, progress):
+    if not path.exists():
         return None
-    return saved
+    reading = replace(opened.reading, layer=opened.name)
+    notes = geopackage.update(path, reading, opened.geometry is not None, revise, progress)
+    return None if notes is None else replace(saved, notes=[*saved.notes, *notes])
+
+
+def _frame_in_place(document: Document, path: Path, name: str, lost: list[str], progress: Progress) -> Saved | None:
+    """None if the frame has other rows or shapes than the layer. What it cannot carry is then put in `lost`."""
+    notes: list[str] = []
+
+    def revise(current: Layer) -> Content | None:
+        returned = returning.returned(document, current)
+        if returned is None:
+            lost[:] = returning.not_carried(document, current)
+            return None
+        notes[:] = returned.notes
+        return _content(returned.document, None, progress)
+
+    left = geopackage.update(path, Reading(name), True, revise, progress)
+    return None if left is None else Saved(name, notes + left)
 
 
 def _content(document: Document, rows: np.ndarray | None, progress: Progress) -> Content:

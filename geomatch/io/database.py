@@ -91,6 +91,14 @@ def count_rows(path: Path, table: str) -> int:
         return int(db.execute(f"SELECT count(*) FROM {quoted(table)}").fetchone()[0])
 
 
+def format_version(path: Path) -> str:
+    """The version for a layer that goes into this file. 1.4 has other triggers, and QGIS 3.22 warns of it."""
+    if not path.exists():
+        return "1.3"
+    with connect(path) as db:
+        return "1.4" if db.execute("PRAGMA user_version").fetchone()[0] >= 10400 else "1.3"
+
+
 def stamp(path: Path) -> list[tuple[int, int]]:
     """Changes with any commit to the file."""
     stats = [file.stat() for file in (path, Path(f"{path}-wal")) if file.exists()]

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from geomatch.errors import GeomatchError
-from geomatch.io import database, files, qgis, transplant
+from geomatch.io import database, files, qgis, transplant, wiping
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
+from geomatch.io.reading import Reading
 from geomatch.io.scratch import clear_abandoned, scratch_folder
 from geomatch.io.staging import stage, stored_names
 from geomatch.names import free_name
@@ -83,14 +84,32 @@ def check_destination(path: str | PathLike[str], name: str, overwrite: bool) -> 
     return path
 
 
-def check_in_place(opened: Layer, path: Path) -> None:
+def check_in_place(name: str, path: Path) -> None:
     """Refuse to update a layer that is a view."""
     with database.connect(path) as db:
-        if database.is_view(db, opened.name):
+        if database.is_view(db, name):
             raise ProtectedLayer(
-                f"“{opened.name}” in {path.name} is a view of other tables, so nothing can be saved in it. "
+                f"“{name}” in {path.name} is a view of other tables, so nothing can be saved in it. "
                 "Use Save As, with another file or layer. Name a layer with `output_layer=`."
             )
+
+
+def built_on(path: Path, name: str) -> list[str]:
+    """What the file has built on the layer, and would lose with it, in words."""
+    made = "SELECT type, name FROM sqlite_master WHERE type IN ('index', 'trigger') AND sql NOT NULL AND tbl_name = ?"
+    with database.connect(path) as db:
+        parts = db.execute(f"{made} COLLATE NOCASE", [name]).fetchall()
+    return [f"the {kind} {part}" for kind, part in parts if not re.match("rtree_|trigger_.*_feature_count_", part)]
+
+
+def ids_matter(path: Path, name: str) -> bool:
+    """Whether the layer's feature ids are more than a count, or the file has a table that may refer to them."""
+    with database.connect(path) as db:
+        has_gaps = f"SELECT min(rowid) != 1 OR max(rowid) != count(*) FROM {database.quoted(name)}"
+        tables = "SELECT 1 FROM gpkg_contents WHERE data_type = 'attributes' AND table_name NOT IN (?, 'layer_styles')"
+        keys = 'SELECT 1 FROM sqlite_master, pragma_foreign_key_list(name) WHERE "table" = ? COLLATE NOCASE'
+        is_related = db.execute(f"{tables} UNION {keys}", [name, name]).fetchone()
+        return bool(is_related or db.execute(has_gaps).fetchone()[0])
 
 
 def save(
@@ -100,54 +119,86 @@ def save(
     *,
     overwrite: bool = False,
     progress: Progress = SILENT,
-) -> str:
-    """Write the layer to a new file, or add it to one. Returns its name there."""
+) -> list[str]:
+    """Write the layer to a new file, or add it to one, under its `layer_name`. Returns notes on what stays behind."""
     path = check_destination(path, layer.name, overwrite)
     layer = replace(layer, name=layer_name(layer.name))
     with _staging_for(path) as staged:
         progress.update(0, f"Saving {path.name}")
-        stage(layer, staged, stored_names(layer.table.column_names), progress.part(0, 0.9))
-        if path.exists():
-            with _transaction(path, staged, progress) as db:
-                _check_free(db, path, layer.name, overwrite)
-                transplant.replace_layer(db, layer.name)
-                qgis.write_styles(db, layer.name, styles)
-        else:
+        names = stored_names(layer.table.column_names)
+        stage(layer, staged, names, database.format_version(path), progress.part(0, 0.9))
+        if not path.exists():
             with database.connect(staged) as db:
                 db.execute("PRAGMA synchronous = OFF")
                 qgis.write_styles(db, layer.name, styles)
             progress.update(0.95)
             files.publish(staged, path)
-    return layer.name
+            return []
+        with _transaction(path, staged, progress) as db:
+            _check_free(db, path, layer.name, overwrite)
+            replaced = database.columns(db, layer.name)
+            must_wipe = bool(replaced) or wiping.may_hold_leftovers(db)
+            transplant.replace_layer(db, layer.name)
+            qgis.write_styles(db, layer.name, styles)
+            notes = _styles_left(db, layer.name, replaced.keys() - names.values())
+    return notes + (wiping.wipe(path) if must_wipe else [])
 
 
-def update(opened: Layer, path: Path, revise: Callable[[Layer], Content], progress: Progress = SILENT) -> bool:
-    """Change the columns of the layer that was `opened` from `path`, and write nothing else of it.
+def update(
+    path: Path, reading: Reading, geometry: bool, revise: Callable[[Layer], Content | None], progress: Progress = SILENT
+) -> list[str] | None:
+    """Change the columns of the layer that `reading` names, and write nothing else of it. Returns notes.
 
-    `revise` gets the layer as the file has it now, and says what it is to be. Returns False, with nothing written,
-    if the file no longer has the same rows and shapes.
+    `revise` gets the layer as the file has it now, with or without its `geometry`, and says what it is to be. Where it
+    says None, or the layer is gone, nothing is written and None is returned.
     """
-    check_in_place(opened, path)
+    name = str(reading.layer)
+    check_in_place(name, path)
     for _ in range(_ATTEMPTS):
         with _staging_for(path) as staged:
             before = database.stamp(path)
-            current = _read_again(opened, path, progress.part(0, 0.4))
-            if current is None:
-                return False
-            layer, styles = revise(current)
+            with database.connect(path) as db:
+                if not database.has_table(db, name):
+                    return None
+            current = read_layer(path, reading, geometry=geometry, progress=progress.part(0, 0.4))
+            content = revise(current)
+            if content is None:
+                return None
+            layer, styles = content
             old, new, own = current.table, layer.table, (current.fid_name, current.geometry_name)
             changed = [c for c in new.column_names if c not in old.column_names or not old[c].equals(new[c])]
             in_file = stored_names(old.column_names, own)
             dropped = [in_file[c] for c in old.column_names if c not in new.column_names]
+            deletes = bool(dropped) or any(column in in_file for column in changed)
             progress.update(0.4, f"Saving {path.name}")
             changes = replace(layer, table=new.select(changed), geometry=None, fids=current.fids)
-            stage(changes, staged, stored_names(new.column_names, own), progress.part(0.4, 0.8))
+            names = stored_names(new.column_names, own)
+            stage(changes, staged, names, database.format_version(path), progress.part(0.4, 0.8))
             with _transaction(path, staged, progress) as db:
-                if database.stamp(path) == before:
-                    transplant.update_layer(db, opened.name, opened.fid_name, dropped)
-                    qgis.write_styles(db, opened.name, styles)
-                    return True
+                if database.stamp(path) != before:
+                    continue
+                must_wipe = deletes or wiping.may_hold_leftovers(db)
+                transplant.update_layer(db, name, current.fid_name, dropped)
+                qgis.write_styles(db, name, styles)
+                notes = _styles_left(db, name, dropped)
+        return notes + (wiping.wipe(path) if must_wipe else [])
     raise GeomatchError(f"Another program keeps writing to {path.name}, so nothing was saved. Save again.")
+
+
+def has_same_rows(opened: Layer, current: Layer) -> bool:
+    """Whether a layer that was read again still has the same rows and shapes."""
+    if current.fids is None or opened.fids is None or not np.array_equal(current.fids, opened.fids):
+        return False
+    return opened.geometry is None or bool(opened.geometry == current.geometry)
+
+
+def _styles_left(db: sqlite3.Connection, name: str, deleted: Collection[str]) -> list[str]:
+    """geomatch's own styles go with their columns, but it deletes no one else's."""
+    return [
+        f"The QGIS style “{style}” still lists the values of a column that is gone. It was made or edited in another "
+        "program, so it is kept. Delete it there to remove them."
+        for style in qgis.styles_by(db, name, deleted)
+    ]
 
 
 @contextmanager
@@ -162,25 +213,13 @@ def _check_free(db: sqlite3.Connection, path: Path, name: str, overwrite: bool) 
         raise NeedsConsent(f"{path.name} already has a layer “{name}”.")
 
 
-def _read_again(opened: Layer, path: Path, progress: Progress) -> Layer | None:
-    """None unless the file still has the layer, with the same rows and shapes."""
-    with database.connect(path) as db:
-        if not database.has_table(db, opened.name):
-            return None
-    reading = replace(opened.reading, layer=opened.name)
-    current = read_layer(path, reading, geometry=opened.geometry is not None, progress=progress)
-    if current.fids is None or opened.fids is None or not np.array_equal(current.fids, opened.fids):
-        return None
-    return current if opened.geometry is None or opened.geometry == current.geometry else None
-
-
 @contextmanager
 def _transaction(path: Path, staged: Path, progress: Progress) -> Iterator[sqlite3.Connection]:
     with database.connect(path) as db:
         db.execute("ATTACH ? AS staged", [str(staged)])
         db.execute("PRAGMA staged.journal_mode = OFF")
         db.execute("PRAGMA foreign_keys = OFF")  # where they are on, replacing a layer deletes rows that refer to it
-        db.execute("PRAGMA secure_delete = OFF")  # some builds would write a replaced layer twice more, to wipe it
+        db.execute("PRAGMA main.secure_delete = ON")
         db.execute("PRAGMA main.cache_size = -200000")  # KiB. Each time it spills, the journal is synced
         db.execute("PRAGMA staged.mmap_size = 2000000000")
         db.execute("BEGIN IMMEDIATE")

@@ -3,8 +3,9 @@
 import hashlib
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from html import unescape
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from geomatch.io.database import has_table
@@ -50,6 +51,18 @@ def _signature(text: str | None) -> str:
     return "Made by geomatch " + hashlib.sha256(str(text).encode()).hexdigest()[:12]
 
 
+def styles_by(db: sqlite3.Connection, layer: str, columns: Collection[str]) -> list[str]:
+    """The names of the layer's styles that have a category for each value of one of these columns."""
+    if not has_table(db, "layer_styles"):
+        return []
+    query = "SELECT styleName, styleQML FROM layer_styles WHERE f_table_name = ? COLLATE NOCASE"
+    return [
+        str(name)
+        for name, text in db.execute(query, [layer])
+        if any(unescape(shown).strip('"') in columns for shown in re.findall(r' attr="([^"]*)"', str(text)))
+    ]
+
+
 def write_styles(db: sqlite3.Connection, layer: str, styles: Sequence[Style]) -> None:
     """Replace our earlier styles. A user's style stays, and stays the default if it is."""
     if not has_table(db, "layer_styles"):
@@ -61,6 +74,7 @@ def write_styles(db: sqlite3.Connection, layer: str, styles: Sequence[Style]) ->
             "VALUES ('layer_styles', 'attributes', 'layer_styles', 0)"
         )
     query = "SELECT rowid, styleName, useAsDefault, styleQML, description FROM layer_styles WHERE f_table_name = ?"
+    query += " COLLATE NOCASE"
     names, has_default = [], False
     for rowid, name, default, text, description in db.execute(query, [layer]).fetchall():
         if description == _signature(text):

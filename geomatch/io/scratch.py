@@ -16,6 +16,7 @@ if sys.platform != "win32":
 
 _NAME = re.compile(r"\.?geomatch-[0-9a-f]{12}\.part")
 _LOCK = "in use"
+_TAKEN = b"1"
 _SECONDS_TO_LOCK = 60
 
 
@@ -32,10 +33,11 @@ def scratch_folder(inside: Path | None = None) -> Iterator[Path]:
             if sys.platform != "win32":
                 with suppress(OSError):  # where a drive has no locks, no other run can take this one either
                     fcntl.flock(lock, fcntl.LOCK_EX)
-            lock.write(b"1")
+            lock.write(_TAKEN)
             yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            _remove(folder)
 
 
 def clear_abandoned(parent: Path) -> None:
@@ -49,17 +51,28 @@ def clear_abandoned(parent: Path) -> None:
 def _clear_unless_held(folder: Path) -> None:
     """Raises OSError while the folder's process lives: the system ends its lock with it."""
     lock = folder / _LOCK
-    if folder.is_symlink():
+    if folder.is_symlink() or lock.is_symlink():
         return
-    if lock.is_file() and lock.stat().st_size:
+    if lock.is_file() and lock.read_bytes() == _TAKEN:
         if sys.platform == "win32":
             lock.unlink()  # Windows deletes no open file
+            lock.write_bytes(_TAKEN)
         else:
             with lock.open("rb+") as file:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    elif time.time() - folder.stat().st_mtime < _SECONDS_TO_LOCK:
-        return
-    if folder.is_dir():
-        shutil.rmtree(folder)
-    else:
-        folder.unlink()
+        _remove(folder)
+    elif time.time() - folder.stat().st_mtime >= _SECONDS_TO_LOCK and set(os.listdir(folder)) <= {_LOCK}:
+        if lock.is_file() and not lock.stat().st_size:
+            lock.unlink()
+        folder.rmdir()  # its run was killed before it took the lock
+
+
+def _remove(folder: Path) -> None:
+    """The lock goes last, since it is what shows a later run that geomatch made the folder."""
+    for path in list(folder.iterdir()):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        elif path.name != _LOCK:
+            path.unlink()
+    (folder / _LOCK).unlink(missing_ok=True)
+    folder.rmdir()

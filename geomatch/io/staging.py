@@ -32,17 +32,17 @@ def stored_names(names: list[str], reserved: Sequence[str] = ()) -> dict[str, st
     return stored
 
 
-def stage(layer: Layer, path: Path, names: dict[str, str], progress: Progress) -> None:
+def stage(layer: Layer, path: Path, names: dict[str, str], version: str, progress: Progress) -> None:
     """pyogrio holds the GIL while GDAL closes the file, which is long enough on a large layer to stall a window."""
     size = layer.table.nbytes + (0 if layer.geometry is None else layer.geometry.nbytes)
     if size < OWN_PROCESS_BYTES or current_thread() is main_thread():
-        _write(layer, path, names, progress)
+        _write(layer, path, names, version, progress)
     else:
-        arguments = replace(layer, linear=None), path, names
+        arguments = replace(layer, linear=None), path, names, version
         in_process(_write, arguments, progress, lambda: min(path.stat().st_size / size, 1) if path.exists() else 0)
 
 
-def _write(layer: Layer, path: Path, names: dict[str, str], progress: Progress = SILENT) -> None:
+def _write(layer: Layer, path: Path, names: dict[str, str], version: str, progress: Progress = SILENT) -> None:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
@@ -82,7 +82,7 @@ def _write(layer: Layer, path: Path, names: dict[str, str], progress: Progress =
                 layer=layer.name,
                 driver="GPKG",
                 layer_metadata=metadata or None,
-                dataset_options={"VERSION": "1.3"},  # QGIS 3.22 warns of 1.4
+                dataset_options={"VERSION": version},
                 layer_options=options,
                 **about,
             )

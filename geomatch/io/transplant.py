@@ -10,6 +10,7 @@ from geomatch.errors import GeomatchError
 from geomatch.io.database import columns, has_table, quoted
 
 _ABOUT_LAYERS = ("gpkg_contents", "gpkg_geometry_columns", "gpkg_ogr_contents", "gpkg_data_columns", "gpkg_extensions")
+_SYNONYMS = {"INT": "INTEGER", "DOUBLE": "REAL"}
 _GDAL_METADATA = "md_standard_uri = 'http://gdal.org' AND mime_type = 'text/xml'"
 
 
@@ -50,11 +51,11 @@ def update_layer(db: sqlite3.Connection, name: str, fid: str, dropped: Collectio
     (staged_fid, _), *written = columns(db, name, "staged").items()
     present = columns(db, name)
     dropped = [column for column in dropped if column in present]
-    for column in [*dropped, *(column for column, kind in written if present.get(column, kind) != kind)]:
-        db.execute(f"ALTER TABLE main.{table} DROP COLUMN {quoted(column)}")
+    retyped = [column for column, kind in written if column in present and not _holds(db, name, column, kind)]
+    indexes = _drop_indexes(db, name, [*dropped, *retyped])
+    for column in [*dropped, *retyped]:
+        _drop_column(db, name, column)
         del present[column]
-        if has_table(db, "gpkg_data_columns"):
-            db.execute("DELETE FROM main.gpkg_data_columns WHERE table_name = ? AND column_name = ?", [name, column])
     for column, kind in written:
         if column not in present:
             db.execute(f"ALTER TABLE main.{table} ADD COLUMN {quoted(column)} {kind}")
@@ -66,10 +67,48 @@ def update_layer(db: sqlite3.Connection, name: str, fid: str, dropped: Collectio
                 f"UPDATE main.{table} AS target SET ({names}) = "
                 f"(SELECT {names} FROM staged.{table} AS source WHERE {same_row})"
             )
+    for sql, indexed in indexes.items():
+        if indexed.isdisjoint(dropped):
+            db.execute(sql)
     now = "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
     with _without_triggers(db, "gpkg_contents"):
         db.execute(f"UPDATE main.gpkg_contents SET last_change = {now} WHERE table_name = ?", [name])
     _replace_metadata(db, name)
+
+
+def _holds(db: sqlite3.Connection, name: str, column: str, kind: str) -> bool:
+    """Whether the file's column takes the staged values, of the type `kind`, as it is declared."""
+    declared = columns(db, name)[column].upper()
+    if kind == "TEXT" and (width := re.fullmatch(r"TEXT\((\d+)\)", declared)):
+        longer = f"SELECT 1 FROM staged.{quoted(name)} WHERE length({quoted(column)}) > ?"
+        return db.execute(longer, [int(width[1])]).fetchone() is None
+    return _SYNONYMS.get(declared, declared) == kind
+
+
+def _drop_indexes(db: sqlite3.Connection, name: str, leaving: Collection[str]) -> dict[str, set[str]]:
+    """Drop the indexes on these columns. Returns the SQL and the columns of each."""
+    query = "SELECT name, sql FROM main.sqlite_master WHERE type = 'index' AND sql NOT NULL AND tbl_name = ?"
+    indexes = {}
+    for index, sql in db.execute(f"{query} COLLATE NOCASE", [name]).fetchall():
+        indexed = {column for (column,) in db.execute("SELECT name FROM pragma_index_info(?, 'main')", [index])}
+        if not indexed.isdisjoint(leaving):
+            db.execute(f"DROP INDEX main.{quoted(index)}")
+            indexes[sql] = indexed
+    return indexes
+
+
+def _drop_column(db: sqlite3.Connection, name: str, column: str) -> None:
+    try:
+        db.execute(f"ALTER TABLE main.{quoted(name)} DROP COLUMN {quoted(column)}")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+            raise
+        raise GeomatchError(
+            f"The column {column} cannot be deleted from “{name}”, or change its type, because the file depends on it "
+            f"({error}). Nothing was saved. Keep the column, or save under another name."
+        ) from error
+    if has_table(db, "gpkg_data_columns"):
+        db.execute("DELETE FROM main.gpkg_data_columns WHERE table_name = ? AND column_name = ?", [name, column])
 
 
 @contextmanager
@@ -141,14 +180,33 @@ def _adopt_srs(db: sqlite3.Connection, srs: int) -> int:
     free = srs if all(row[0] != srs for row in known) else max(100_000, *(row[0] + 1 for row in known))
     there, here = (wkt2 in columns(db, "gpkg_spatial_ref_sys", schema) for schema in ("staged", "main"))
     if there and not here:
-        db.execute(f"ALTER TABLE main.gpkg_spatial_ref_sys ADD COLUMN {wkt2} TEXT NOT NULL DEFAULT 'undefined'")
-        _copy_rows(db, "gpkg_extensions", "extension_name = ?", "gpkg_crs_wkt")
+        _adopt_wkt2(db)
     elif here and not there:
         db.execute(f"ALTER TABLE staged.gpkg_spatial_ref_sys ADD COLUMN {wkt2} TEXT DEFAULT 'undefined'")
     db.execute("DELETE FROM staged.gpkg_spatial_ref_sys WHERE srs_id != ?", [srs])
     db.execute("UPDATE staged.gpkg_spatial_ref_sys SET srs_id = ?", [free])
     _copy_rows(db, "gpkg_spatial_ref_sys", "srs_id = ?", free)
     return free
+
+
+def _adopt_wkt2(db: sqlite3.Connection) -> None:
+    """Make the table of CRSs anew. Its column for WKT 2 allows neither null nor a default, so it cannot be added."""
+    table = "gpkg_spatial_ref_sys"
+    before = columns(db, table)
+    names = ", ".join(map(quoted, before))
+    rows = db.execute(f"SELECT {names}, srs_id FROM main.{table}").fetchall()
+    with _without_triggers(db, table):
+        db.execute(f"DROP TABLE main.{table}")
+        _create(db, table)
+        for column, kind in before.items():
+            if column not in columns(db, table):
+                db.execute(f"ALTER TABLE main.{table} ADD COLUMN {quoted(column)} {kind}")
+        wkt2 = (
+            f"coalesce((SELECT definition_12_063 FROM staged.{table} WHERE srs_id = ? AND srs_id = 4326), 'undefined')"
+        )
+        values = "?, " * len(before) + wkt2
+        db.executemany(f"INSERT INTO main.{table} ({names}, definition_12_063) VALUES ({values})", rows)
+    _copy_rows(db, "gpkg_extensions", "table_name = ?", table)
 
 
 def _adopt_extension(db: sqlite3.Connection, extension: str, tables: Collection[str]) -> None:

@@ -30,7 +30,7 @@ class Merged(NamedTuple):
 
 def merged(ours: Document, current: Layer) -> Merged:
     """Our document on the `current` layer, which has the same rows. Only what we changed replaces what is there."""
-    base, theirs = _stored_in(ours.layer), _stored_in(current)
+    base, theirs = stored_in(ours.layer), stored_in(current)
     shared: dict[ColumnId, ColumnId] = {}  # their column, and the same one of ours
     foreign: dict[ColumnId, Column] = {}
     for column, about in theirs.columns.items():
@@ -79,7 +79,8 @@ def merged(ours: Document, current: Layer) -> Merged:
     return Merged(edits.repaired(both), renames, notes)
 
 
-def _stored_in(layer: Layer) -> Document:
+def stored_in(layer: Layer) -> Document:
+    """The layer with its workspace, or without a history where it has none that can be read."""
     if WORKSPACE_KEY in layer.metadata:
         with suppress(GeomatchError):
             return stored.restored(layer, layer.metadata[WORKSPACE_KEY])[0]

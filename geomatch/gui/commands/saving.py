@@ -151,8 +151,10 @@ def _write(window: Window, path: Path, request: _Request) -> None:
             state = replace(state, columns=workspace.state.columns, history=workspace.state.history)
         if is_own or saved.layer is not None:
             workspace.mark_saved(state, saved.layer)
-        if saved.notes:
+        if saved.is_merged:
             prompts.tell(window, " ".join([*saved.notes, "Open the file again to see it all."]))
+        elif saved.notes:
+            window.notice.say(" ".join(saved.notes))
         if whole:
             settings.add_recent(path)
         window.status.showMessage(f"Saved {path}", 8000)
