@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import ClassVar, cast
 
@@ -10,17 +10,25 @@ from typing import ClassVar, cast
 class _OnThread:
     """Stands where a filter has its message pattern, and matches whatever one thread says."""
 
-    def __init__(self) -> None:
+    def __init__(self, hear: Callable[[str], object] | None) -> None:
+        self.hear = hear
         self.thread: int | None = threading.get_ident()
 
-    def match(self, _message: str) -> bool:
-        return threading.get_ident() == self.thread
+    def match(self, message: str) -> bool:
+        if threading.get_ident() != self.thread:
+            return False
+        if self.hear:
+            self.hear(message)
+        return True
 
 
 @contextmanager
-def quiet() -> Iterator[None]:
-    """Ignore this thread's warnings. `catch_warnings` swaps the filters of all threads, and can leave them swapped."""
-    filters, pattern = cast(list[object], warnings.filters), _OnThread()
+def quiet(hear: Callable[[str], object] | None = None) -> Iterator[None]:
+    """Show none of this thread's warnings, but give them to `hear`.
+
+    `catch_warnings` swaps the filters of all threads, and can leave them swapped.
+    """
+    filters, pattern = cast(list[object], warnings.filters), _OnThread(hear)
     entry = ("ignore", pattern, Warning, None, 0)
     filters.insert(0, entry)
     try:

@@ -1,5 +1,6 @@
-"""Layers inside zip files."""
+"""Layers inside zip and gzip files."""
 
+import gzip
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -42,6 +43,24 @@ def unpack_layer(path: Path, layer: str | None, folder: Path, progress: Progress
             if _dataset(member.filename) == chosen:
                 inner = unpacked.parent if chosen.suffix.lower() == ".gdb" else unpacked
     return inner, layer
+
+
+def gunzip(path: Path, folder: Path, progress: Progress) -> Path:
+    """Unpack a file such as `table.csv.gz` into the folder, under its name less the `.gz`."""
+    folder.mkdir()
+    inner = folder / path.stem
+    try:
+        with path.open("rb") as packed, gzip.open(packed) as source, inner.open("wb") as target:
+            while block := source.read(2**22):
+                progress.update(packed.tell() / path.stat().st_size)
+                target.write(block)
+                if target.tell() > limits.MAX_UNZIPPED_BYTES:
+                    raise GeomatchError(
+                        f"{path.name} unpacks to more than {limits.MAX_UNZIPPED_BYTES >> 30} GiB, the limit."
+                    )
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise GeomatchError(f"{path.name} cannot be unzipped: {error}.") from error
+    return inner
 
 
 def _hidden(name: str) -> bool:

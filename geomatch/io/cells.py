@@ -24,6 +24,13 @@ def _number(decimal: str, groups: str) -> str:
 
 _POINT, _COMMA = _number(".", ","), _number(",", ".")
 _PADDED = r"^([-+]?)0+([0-9]+)([.,][0-9]*)?$"
+_GAP = "[ \u00a0\u202f]?"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|\p{Sc})"
+# A top or bottom code, or Eurostat's flags. Other letters, as in `5 km` and `5 bn`, change what the number means.
+_TRAILING = "(?:[-+]| [cdefinprsuvz][bcdefinprsuvz]{0,3}| b(?:[cdefiprsuvz][cdefinprsuvz]{0,2})?)"
+_MARKED = rf"^[-+−]?{_CURRENCY}{_GAP}[-−]?[0-9.,]|[0-9]{_GAP}(?:%|{_CURRENCY})|[0-9]{_TRAILING}\s*$"
+# The comma of $1,200 and 250,000+ marks no decimals. That of 1,459 € may, as in a price of fuel.
+_HAS_THOUSANDS = rf"^[-+−]?{_CURRENCY}.*,|,[0-9]{{3}}[-+]$"
 
 
 def is_numeral(cell: str) -> bool:
@@ -34,7 +41,7 @@ def is_numeral(cell: str) -> bool:
 
 def all_numerals(column: pa.Array) -> bool:
     """Whether a column holds numbers, and nothing else but the marks of a missing value."""
-    values = _unmarked(column)
+    values = _bare(_unmarked(column))
     return values.null_count < len(values) and _all_match(values, f"^[0-9]+$|{_POINT}|{_COMMA}")
 
 
@@ -90,23 +97,63 @@ def _in_doubt(example: str, column: str) -> NeedsChoice:
     return NeedsChoice(fact, "decimal", ".,", "Name the decimal mark")
 
 
-def text_as_numbers(column: pa.Array | pa.ChunkedArray, name: str, decimal: str | None = None) -> np.ndarray:
-    """Numbers that are stored as text, as floats with NaN for the marks of a missing value. Other text is refused."""
+def text_as_numbers(
+    column: pa.Array | pa.ChunkedArray, name: str, decimal: str | None = None, marks: bool = True
+) -> np.ndarray:
+    """Numbers that are stored as text, as floats with NaN for the marks of a missing value. Other text is refused.
+
+    With `marks`, they may be written as in `5%`, `$1,200`, `250,000+` and `10.0 p`.
+    """
     column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    values = pc.replace_substring_regex(_unmarked(trimmed(column)), _PADDED, r"\1\2\3")
+    written = _unmarked(trimmed(column))
+    values = pc.replace_substring_regex(_bare(written) if marks else written, _PADDED, r"\1\2\3")
     point, comma = _forms(values, False, decimal)
     if not point and not comma:
-        odd = values.filter(pc.invert(pc.match_substring_regex(values, _COMMA if decimal == "," else _POINT)))
+        odd = written.filter(pc.invert(pc.match_substring_regex(values, _COMMA if decimal == "," else _POINT)))
         raise GeomatchError(f"{name} is not numeric: it holds text, such as “{odd[0]}”.")
-    if point and comma and (example := _first_with(values, ",") or _first_with(values, ".")):
+    example = (_first_with(values, ",") or _first_with(values, ".")) if point and comma else None
+    if example and not (marks and pc.any(pc.match_substring_regex(written, _HAS_THOUSANDS)).as_py()):
         raise _in_doubt(example, name)
     return np.asarray(_numbers(values, not point).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def starts_as_numbers(column: pa.ChunkedArray) -> bool:
     """Whether the first values of a text column are numbers, and no codes with leading zeros."""
-    head = _unmarked(trimmed(column[:2000].combine_chunks()))
+    head = _bare(_unmarked(trimmed(column[:2000].combine_chunks())))
     return head.null_count < len(head) and any(_forms(head, False, None))
+
+
+def first_marked(column: pa.Array | pa.ChunkedArray) -> int | None:
+    """The first row whose number has a mark, such as % or a flag."""
+    row = pc.index(pc.match_substring_regex(column, _MARKED), True).as_py()
+    return None if row < 0 else int(row)
+
+
+def _bare(values: pa.Array) -> pa.Array:
+    """Without trailing marks, and without a currency sign or % if every value has that same one."""
+    if first_marked(values) is None:
+        return values
+    values = pc.replace_substring_regex(values, rf"([0-9%\p{{Sc}}]){_TRAILING}$", r"\1")
+    first = values.drop_null()[:1]
+    unit = pc.extract_regex(first, rf"(?P<unit>%|{_CURRENCY})")[0].as_py()
+    if unit is None:
+        return values
+    sign = unit["unit"].replace("$", r"\$")
+    before = rf"^([-+−]?){sign}{_GAP}"
+    if sign != "%" and _all_match(values, before):
+        return pc.replace_substring_regex(values, before, r"\1")
+    after = f"{_GAP}{sign}$"
+    return pc.replace_substring_regex(values, after, "") if _all_match(values, after) else values
+
+
+def plain_numbers(texts: pa.Array, decimal: str | None) -> pa.Array | None:
+    """The cells as numbers and nulls, if all can be read so in only one way."""
+    values = _unmarked(texts)
+    point, comma = _forms(values, False, decimal)
+    if not (point or comma) or (point and comma and _first_with(values, ",")):
+        return None
+    numbers = _numbers(values, not point)
+    return None if numbers.type == texts.type else numbers
 
 
 def trimmed(column: pa.Array) -> pa.Array:

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geomatch.errors import GeomatchError
-from geomatch.io import cells, layout
+from geomatch.io import cells, first_line, layout
 from geomatch.io.layer import Layer, check_size
 from geomatch.io.reading import Reading
 from geomatch.io.storable import is_bytes, storable
@@ -49,8 +49,11 @@ def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, 
     except csv.Error as error:
         raise GeomatchError(f"{name} is not a table of text: {error}.") from error
     first = layout.find_header(rows, name) if reading.header is None else 0
-    if reading.header == 0:
-        header, start = layout.numbered_header(max(map(len, rows))), 0
+    has_header, doubts = (
+        first_line.is_header(rows[first:], name) if reading.header is None else (reading.header > 0, [])
+    )
+    if not has_header:
+        header, start = layout.numbered_header(max(map(len, rows[first:]))), ends[first - 1] if first else 0
     else:
         header, start = _fitted(layout.uncommented(rows[first]), rows[first + 1 :]), skipped + ends[first]
     if len(header) > cells.MAX_COLUMNS:
@@ -60,7 +63,7 @@ def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, 
     above = head[: ends[first - 1]] if first else []
     columns, passed_over = layout.data_rows(header, columns, [line.strip(delimiter + "\r\n") for line in above], name)
     if reading.header is None:
-        passed_over += layout.doubts(header, columns, name)
+        passed_over += doubts or layout.doubts(header, columns, name)
     table, notes = cells.typed_table(header, columns, name, reading.decimal, points=delimiter in ", ")
     return table, (*passed_over, *notes)
 
@@ -121,7 +124,7 @@ def _regular(body: str, delimiter: str, width: int) -> list[pa.Array] | None:
     return None if any(pc.any(pc.match_substring_regex(column, '^ +"|\n')).as_py() for column in columns) else columns
 
 
-def _irregular(body: str, delimiter: str, width: int, first_line: int, name: str) -> list[pa.Array]:
+def _irregular(body: str, delimiter: str, width: int, skipped: int, name: str) -> list[pa.Array]:
     """Rows of uneven length, row by row. Empty last cells may be left out."""
     reader = csv.reader(io.StringIO(body, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     columns: list[list[str]] = [[] for _ in range(width)]
@@ -131,7 +134,7 @@ def _irregular(body: str, delimiter: str, width: int, first_line: int, name: str
                 row = [delimiter.join(row)]
             if any(cell.strip() for cell in row[width:]):
                 raise GeomatchError(
-                    f"Line {first_line + reader.line_num:,} of {name} has {len(row)} cells but the header has {width}. "
+                    f"Line {skipped + reader.line_num:,} of {name} has {len(row)} cells but the header has {width}. "
                     f"Put quotes around text that holds “{delimiter}”. "
                     "If the table was misread, name its `header=` line or its `separator=`."
                 )
@@ -139,7 +142,7 @@ def _irregular(body: str, delimiter: str, width: int, first_line: int, name: str
                 for column, cell in zip(columns, row + [""] * width, strict=False):
                     column.append(cell)
     except csv.Error as error:
-        raise GeomatchError(f"Line {first_line + reader.line_num:,} of {name} has a stray quote: {error}.") from error
+        raise GeomatchError(f"Line {skipped + reader.line_num:,} of {name} has a stray quote: {error}.") from error
     return [pa.array(column, pa.string()) for column in columns]
 
 

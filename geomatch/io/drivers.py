@@ -79,8 +79,8 @@ def _read_database(path: Path, request: Request, in_wal_mode: bool) -> Layer:
     if gdal.is_misread(path) or path.suffix.lower() not in _DATABASES:
         source = link(path, request.scratch / ("layer.gpkg" if in_geopackage else "layer.sqlite"))
     if not in_geopackage:
-        return gdal.read_any(source, path, request)
-    return gdal.read_geopackage(source, path, request, {"IMMUTABLE": "YES"} if at_rest else {})
+        return gdal.read_sqlite(source, path, request, at_rest)
+    return gdal.read_geopackage(source, path, request, at_rest)
 
 
 def _check_journal(path: Path) -> None:
@@ -119,7 +119,32 @@ def _read_without(source: Path, path: Path, reading: Reading, geometry: bool, sk
 
     if left := set(skipped) & gdal.driver_names():
         raise GeomatchError(f"{path.name} cannot be read safely: GDAL's {min(left)} driver cannot be turned off.")
-    return gdal.read_any(source, path, Request(reading, geometry, source.parent, SILENT))
+    if source.suffix in (".gml", ".xml"):
+        _check_xml(source, path)
+    layer = gdal.read_any(source, path, Request(reading, geometry, source.parent, SILENT))
+    if source.suffix == ".mif" and source.with_suffix(".mid").exists():
+        _check_mid(layer, source.with_suffix(".mid"), path)
+    if source.suffix == ".gdb" and not len(layer) and not layer.table.num_columns:
+        raise GeomatchError(f"{path.name} is damaged, or its layer {layer.name} has neither rows nor columns.")
+    return layer
+
+
+def _check_xml(source: Path, path: Path) -> None:
+    """Without a schema, GDAL takes a broken file for an empty one."""
+    from xml.parsers import expat
+
+    try:
+        with source.open("rb") as file:
+            expat.ParserCreate().ParseFile(file)
+    except (expat.ExpatError, ValueError, LookupError) as error:
+        raise GeomatchError(f"{path.name} is damaged or cut short, and cannot be read whole: {error}.") from error
+
+
+def _check_mid(layer: Layer, mid: Path, path: Path) -> None:
+    """GDAL stops where the shapes end, however many rows of attributes are left."""
+    rows = len(re.sub(rb'"[^"]*"', b"text", mid.read_bytes()).rstrip(b"\x1a\r\n ").splitlines())
+    if rows > len(layer):
+        raise GeomatchError(f"{path.name} is cut short: it has {len(layer):,} shapes for {rows:,} rows of attributes.")
 
 
 def _points_elsewhere(path: Path, how: str) -> GeomatchError:

@@ -9,7 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from geomatch.errors import GeomatchError, listed
+from geomatch.io import wkb
 from geomatch.io.layer import Layer, check_size, no_columns
+from geomatch.io.remarks import with_remarks
 from geomatch.names import free_name
 from geomatch.progress import chunks
 
@@ -28,7 +30,7 @@ def from_frame(frame: pd.DataFrame, geometry: bool = True) -> Layer:
         str(name): _to_arrow(values) for name, values in (levels | dict(frame.items())).items() if name != active
     }
     table = pa.table(columns) if columns else no_columns(len(frame))
-    layer = Layer("layer", without_dictionaries(table), index=frame.index, orders=orders_in(table))
+    layer = with_remarks(Layer("layer", without_dictionaries(table), index=frame.index, orders=orders_in(table)))
     if active is None or not geometry:
         return layer
     return replace(layer, geometry=to_wkb(frame[active]), crs=frame[active].crs and frame[active].crs.to_wkt())
@@ -75,12 +77,14 @@ def _to_arrow(values: Any) -> pa.Array:
 
 
 def without_dictionaries(table: pa.Table) -> pa.Table:
-    """The table with plain values in place of categories and string views."""
+    """The table with plain values in place of categories and views."""
     for i, field in enumerate(table.schema):
         if pa.types.is_dictionary(field.type):
             table = table.set_column(i, field.name, table[i].cast(field.type.value_type))
         elif pa.types.is_string_view(field.type):
             table = table.set_column(i, field.name, table[i].cast(pa.large_string()))
+        elif pa.types.is_binary_view(getattr(field.type, "storage_type", field.type)):
+            table = table.set_column(i, field.name, wkb.plain(table[i]).cast(pa.large_binary()))
     return table
 
 

@@ -1,7 +1,8 @@
 """Reading through GDAL as Arrow, which keeps wide integers, nulls, curves and every attribute."""
 
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +12,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyogrio
+from pyogrio._err import _ERROR_STACK, capture_errors
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyogrio.util import vsi_path
 
 from geomatch.errors import GeomatchError
-from geomatch.io import database, wkb
+from geomatch.io import database, odd_cells, wkb
 from geomatch.io.layer import NAMES_KEY, Layer, check_size, several_layers
 from geomatch.io.reading import Request
 from geomatch.io.text import wrong_encoding
@@ -24,6 +26,10 @@ from geomatch.quiet import quiet as quiet
 
 Options = Mapping[str, str]
 _NO_OPTIONS: Options = MappingProxyType({})
+CHANGED_NUMBER = "parsed incompletely"
+# Warnings of what is put right here: M values are kept, ids are read as written, and odd dates are read as text.
+_HARMLESS = re.compile(r"Measured \(M\)|Several features with id|More than one layer|Invalid content for record")
+_MOST_WARNINGS = 5
 
 
 def driver_names() -> set[str]:
@@ -38,10 +44,45 @@ def is_misread(path: Path) -> bool:
 
 def read_any(source: Path | str, path: Path, request: Request, options: Options = _NO_OPTIONS) -> Layer:
     """Read the chosen layer of `source`, which `drivers` has made to stand for the user's `path`."""
+    name = _chosen(source, path, request)
+    rows = 0
+    if path.suffix.lower() in (".fgb", ".gdb"):  # their headers count the rows
+        with explained(path, source):
+            rows = pyogrio.read_info(source, layer=name)["features"]
+    layer = read(source, path, name, request, options, rows, keep_ids=True)
+    _check_whole(layer, path, rows)
+    if changed := [note for note in layer.notes if CHANGED_NUMBER in note]:
+        raise GeomatchError(f"{changed[0]} Correct the text in that field of numbers.")
+    return _named(_ids_as_column(layer), source, path)
+
+
+def read_counted(source: str, path: Path, request: Request, options: Options, rows: int) -> Layer:
+    """Like `read_any`, where the `rows` have been counted and the ids are read elsewhere."""
+    layer = read(source, path, _chosen(source, path, request), request, options, rows, counted=True)
+    _check_whole(layer, path, rows)
+    return _named(layer, source, path)
+
+
+def read_sqlite(source: Path, path: Path, request: Request, at_rest: bool) -> Layer:
+    """Read the chosen layer of a database that is no GeoPackage."""
+    layer = read(source, path, _chosen(source, path, request), request, _NO_OPTIONS, keep_ids=True)
+    layer = replace(layer, notes=tuple(note for note in layer.notes if CHANGED_NUMBER not in note))
+    layer = odd_cells.in_database(layer, path.resolve(), at_rest, request.reading.decimal)
+    return _named(_ids_as_column(layer), source, path)
+
+
+def _check_whole(layer: Layer, path: Path, rows: int) -> None:
+    if len(layer) < rows:
+        raise GeomatchError(f"{path.name} is damaged: only {len(layer):,} of its {rows:,} rows can be read.")
+
+
+def _chosen(source: Path | str, path: Path, request: Request) -> str:
     with explained(path, source):
-        name = _choose(path, [name for name, _ in pyogrio.list_layers(source)], request.reading.layer, source != path)
-    layer = _ids_as_column(read(source, path, name, request, options, keep_ids=True))
-    return replace(layer, name=path.stem) if name == "layer" and source != path else layer
+        return _choose(path, [name for name, _ in pyogrio.list_layers(source)], request.reading.layer, source != path)
+
+
+def _named(layer: Layer, source: Path | str, path: Path) -> Layer:
+    return replace(layer, name=path.stem) if layer.name == "layer" and source != path else layer
 
 
 def _choose(path: Path, names: list[str], wanted: str | None, staged: bool) -> str:
@@ -56,13 +97,17 @@ def _choose(path: Path, names: list[str], wanted: str | None, staged: bool) -> s
     return find_name(wanted, names, path.name, "layer")
 
 
-def read_geopackage(source: Path, path: Path, request: Request, options: Options) -> Layer:
+def read_geopackage(source: Path, path: Path, request: Request, at_rest: bool) -> Layer:
     """Read the chosen layer with its feature ids, its metadata, and the names that its columns had before a save."""
+    options = {"IMMUTABLE": "YES"} if at_rest else {}
     with explained(path, source):
         name = _choose(path, [name for name, _ in pyogrio.list_layers(source)], request.reading.layer, False)
         info = pyogrio.read_info(source, layer=name, **options)
     check_size(path.name, info["features"])
     layer = read(source, path, name, request, options, info["features"], keep_ids=True)
+    if len(layer) < info["features"]:  # that count may be out of date
+        _check_whole(layer, path, database.count_rows(path, name))
+    layer = odd_cells.in_database(layer, path.resolve(), at_rest, request.reading.decimal)
     # GDAL also lists other programs' own metadata rows, which a save leaves where they are.
     metadata = {k: v for k, v in (info["layer_metadata"] or {}).items() if not k.startswith("GPKG_METADATA_ITEM_")}
     table = layer.table
@@ -74,7 +119,7 @@ def read_geopackage(source: Path, path: Path, request: Request, options: Options
 
 
 def _ids_as_column(layer: Layer) -> Layer:
-    """Ids that are more than a count, such as a GeoJSON feature's `id`, are data."""
+    """Ids that are more than a count, such as a geodatabase's OBJECTID, are data."""
     ids, table = layer.fids, layer.table
     if ids is not None and len(ids) and not (ids[0] in (0, 1) and (np.diff(ids) == 1).all()):
         name = "id" if layer.fid_name == "OGC_FID" else layer.fid_name
@@ -91,10 +136,21 @@ def read(
     options: Options,
     rows: int = 0,
     keep_ids: bool = False,
+    counted: bool = False,
 ) -> Layer:
-    """Read the layer `name` with the driver's open `options`. `rows` is how many it should have, where known."""
+    """Read the layer `name` with the driver's open `options`. `rows` is how many it should have, where known.
+
+    GDAL's warnings become notes. Its stream just ends at an error, so that refuses the file, unless the caller has
+    `counted` the rows and will see whether any are lost.
+    """
+    warnings: dict[str, str] = {}
+
+    def hear(message: str) -> None:
+        if not _HARMLESS.search(message) and (len(warnings) < _MOST_WARNINGS or CHANGED_NUMBER in message):
+            warnings.setdefault(re.sub(r"'.*'|[0-9]+", "", message), message.replace(str(source), path.name))
+
     with (
-        explained(path, source),
+        explained(path, source, hear),
         pyogrio.open_arrow(
             source,
             layer=name,
@@ -108,19 +164,24 @@ def read(
     ):
         has_geometry = request.geometry and meta["geometry_type"] is not None
         batches, done, size = [], 0, 0
+        _ERROR_STACK.set([])
         for batch in reader:
             batches.append(batch)
             done, size = done + len(batch), size + (batch.columns[-1].nbytes if has_geometry else 0)
             check_size(path.name, done, size)
             request.progress.update(done / max(rows, done + 1))
+        for failure in map(str, _ERROR_STACK.get()):
+            if not counted:
+                cause = failure.replace(str(source), path.name).rstrip(".")
+                raise GeomatchError(f"{path.name} is damaged or cut short, and cannot be read whole: {cause}.")
+            hear(failure)
+        notes = tuple(f"GDAL warned while reading {path.name}: “{text:.200}”" for text in warnings.values())
         whole = pa.Table.from_batches(batches, reader.schema)
         first = int(keep_ids and bool(meta["fid_column"]) and whole.column_names[0] == meta["fid_column"])
         table = whole.select(range(first, whole.num_columns - has_geometry))
-        layer = Layer(name or path.stem, _as_stored(table, meta), crs=meta["crs"])
+        layer = Layer(name or path.stem, _as_stored(table, meta), crs=meta["crs"], notes=notes)
         if first:
             layer = replace(layer, fid_name=meta["fid_column"], fids=whole.column(0).to_numpy())
-    if done < rows and keep_ids and done != database.count_rows(path, layer.name):
-        raise GeomatchError(f"{path.name} is damaged: only {done:,} of its {rows:,} rows can be read.")
     if not has_geometry:
         return layer
     geometry = wkb.plain(whole.column(whole.num_columns - 1))
@@ -155,10 +216,13 @@ def _as_stored(table: pa.Table, meta: dict[str, Any]) -> pa.Table:
 
 
 @contextmanager
-def explained(path: Path, source: Path | str) -> Iterator[None]:
-    """Word GDAL's errors for the user. Its warnings are of things that are handled here, such as M values."""
+def explained(path: Path, source: Path | str, hear: Callable[[str], object] | None = None) -> Iterator[None]:
+    """Word GDAL's errors for the user, and give its warnings to `hear`.
+
+    Without `capture_errors`, pyogrio hears GDAL only on the thread that imported it, and drops a stream's errors.
+    """
     try:
-        with quiet():
+        with quiet(hear), capture_errors():
             yield
     except (DataSourceError, DataLayerError, pa.ArrowException, UnicodeError, OSError) as error:
         cause = str(error).replace(str(source), path.name).split(".; ")[0].rstrip(".")

@@ -11,12 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geomatch.errors import GeomatchError, counted, listed
-from geomatch.io.cells import all_numerals, is_numeral, trimmed
+from geomatch.io.cells import all_numerals, first_marked, is_numeral, trimmed
 from geomatch.stats.missing import MARKS, PLAIN_MARKS
 
 Row = Sequence[str]
 _TOTAL = r"(?i)(?:grand )?total[se]?:?|insgesamt"
 _NOTE = r"^# |^\*|^(?i:sources?|notes?|fonte|fuente|quelle)\s*:"
+_UNIT = r"[(\[]?(?:in )?(?:[%‰$€£¥]|(?i:per ?cent))[)\]]?"
 
 
 def is_comment(row: Row) -> bool:
@@ -65,7 +66,7 @@ def find_header(rows: Sequence[Row], name: str) -> int:
 
 def _names_numbers(row: Row, under: Sequence[Row]) -> bool:
     """Whether the row is all words, with numbers under it."""
-    return all(map(_is_word, filter(None, row))) and any(map(_has_numbers, under))
+    return all(map(is_word, filter(None, row))) and any(map(_has_numbers, under))
 
 
 def doubts(header: Row, columns: Sequence[pa.Array], name: str) -> list[str]:
@@ -75,11 +76,6 @@ def doubts(header: Row, columns: Sequence[pa.Array], name: str) -> list[str]:
         return [
             f"The header of {name} leaves {counted(unnamed, 'column')} unnamed. "
             "If it is another line, name that with `header=`."
-        ]
-    if len(header) > 1 and all(map(is_numeral, header)) and list(header) != [str(i) for i in range(len(header))]:
-        return [
-            f"The first line of {name} holds only numbers, and was taken for the header. "
-            "If there is none, give `header=0`."
         ]
     return []
 
@@ -91,10 +87,11 @@ def _has_numbers(row: Row) -> bool:
 def _is_data(rows: Sequence[Row]) -> bool:
     """Whether the first row has numbers, and no word where the next has a number."""
     above_numbers = [cell for cell, below in zip(rows[0], rows[-1], strict=False) if is_numeral(below)]
-    return _has_numbers(rows[0]) and not any(map(_is_word, above_numbers))
+    return _has_numbers(rows[0]) and not any(map(is_word, above_numbers))
 
 
-def _is_word(cell: str | None) -> bool:
+def is_word(cell: str | None) -> bool:
+    """Whether a cell is neither empty, nor a number, nor the mark of a missing one."""
     return bool(cell and not is_numeral(cell) and not re.match(MARKS, cell))
 
 
@@ -130,14 +127,15 @@ def _mask(flags: pa.Array) -> np.ndarray:
 def _remarks(columns: Sequence[pa.Array], empty: np.ndarray, headers: np.ndarray) -> np.ndarray:
     """Rows of one cell that cannot be data: words among numbers, a marked note, or what follows the table's end."""
     first = columns[0]
-    lone = _mask(reduce(pc.and_, [column.is_null() for column in columns[1:]])) & ~empty
+    lone = sum(_mask(column.is_valid()).astype(np.int16) for column in columns) == 1
     full = ~(lone | empty | headers)
     if not lone.any() or not full.any():
         return np.zeros(len(first), bool)
     after_the_end = np.cumsum(empty & (np.arange(len(first)) > np.flatnonzero(full)[-1])) > 0
     is_note = _mask(pc.match_substring_regex(first, _NOTE)) | after_the_end | all_numerals(first.filter(full))
-    remarks = lone & is_note
-    remarks[remarks] = [_is_word(cell) for cell in first.filter(remarks).to_pylist()]
+    remarks = lone & is_note & (_mask(first.is_valid()) | after_the_end)
+    texts = pc.coalesce(*(column.filter(remarks) for column in columns))
+    remarks[remarks] = [is_word(cell) for cell in texts.to_pylist()]
     return np.asarray(remarks)
 
 
@@ -147,13 +145,15 @@ def _has_labels(columns: Sequence[pa.Array], data: np.ndarray) -> bool:
     One word above numbers may be a label such as `noise`, so it counts only in a row that has no key.
     """
     cells = [column[0].as_py() or "" for column in columns]
-    if not data[0] or _has_numbers(cells):
+    if not data[0] or _has_numbers(cells) or first_marked(pa.array(cells, pa.string())) is not None:
         return False
     if cells[0] in ("Geography", "id", "Id") and any("!!" in cell or cell.startswith("Geograph") for cell in cells):
         return True
     rest = np.append(False, data[1:])
     labels = [cell for cell, column in zip(cells, columns, strict=True) if all_numerals(column.filter(rest))]
-    words = list(filter(_is_word, labels))
+    words = list(filter(is_word, labels))
+    if words and all(re.fullmatch(_UNIT, word) for word in words):
+        return True
     if not cells[0]:
         return any(label and not re.match(PLAIN_MARKS, label) for label in labels)
     return len(set(words)) > 1 and len(words) == len(labels)

@@ -84,7 +84,7 @@ def _is_code(values: np.ndarray) -> np.ndarray:
 def _coordinates(layer: Layer, name: str) -> np.ndarray:
     column = layer.table[name]
     if is_text(column.type):
-        return text_as_numbers(column, name, layer.reading.decimal)
+        return text_as_numbers(column, name, layer.reading.decimal, marks=False)
     if not is_number(column.type):
         raise GeomatchError(f"{name} holds {column.type} values, which are no coordinates.")
     return np.asarray(column.cast(pa.float64(), safe=False).to_numpy())

@@ -1,5 +1,6 @@
 """Opening any supported file as a layer."""
 
+import re
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -7,10 +8,11 @@ from pathlib import Path
 from geomatch.errors import GeomatchError
 from geomatch.folders import expanded
 from geomatch.io import delimited, drivers, parquet, shapefile, spreadsheet
-from geomatch.io.archives import unpack_layer
-from geomatch.io.layer import Layer
+from geomatch.io.archives import gunzip, unpack_layer
+from geomatch.io.layer import Layer, check_size
 from geomatch.io.placing import placed
 from geomatch.io.reading import Reading, Request
+from geomatch.io.remarks import with_remarks
 from geomatch.io.scratch import scratch_folder
 from geomatch.names import find_name
 from geomatch.progress import SILENT, Progress
@@ -18,6 +20,8 @@ from geomatch.progress import SILENT, Progress
 _TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat")
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _PARQUET = (".parquet", ".geoparquet")
+# What GDAL makes of a GeoPackage's srs_id 0 and -1, and passes on to the files that it converts one to.
+_UNDEFINED_CRS = re.compile(r'(?i)\w+\["(?:GCS_)?Undefined[ _](?:geographic|Cartesian)[ _]SRS"')
 
 
 def read_layer(
@@ -36,16 +40,18 @@ def read_layer(
         progress.update(0, f"Reading {path.name}")
         with scratch_folder() as scratch:
             request = Request(reading, geometry, scratch, progress)
-            found = _read_zip(path, request) if path.suffix.lower() == ".zip" else _read(path, request)
+            found = _UNPACKING.get(path.suffix.lower(), _read)(path, request)
     except OSError as error:
         raise GeomatchError(f"{path.name} cannot be read: {error.strerror or error}.") from error
-    found = replace(found, path=path, reading=reading, declared_crs=found.crs)
+    check_size(path.name, len(found))
+    crs = None if _UNDEFINED_CRS.match(found.crs or "") else found.crs
+    found = with_remarks(replace(found, path=path, reading=reading, crs=crs, declared_crs=found.crs), reading.decimal)
     return placed(found, reading) if geometry else found
 
 
 def is_table_of_cells(path: Path) -> bool:
     """Whether the file is delimited text or a spreadsheet, which has a header line."""
-    return path.suffix.lower() in _TEXT + _SHEETS
+    return path.name.lower().removesuffix(".gz").endswith(_TEXT + _SHEETS)
 
 
 def _read(path: Path, request: Request) -> Layer:
@@ -73,3 +79,11 @@ def _read_zip(path: Path, request: Request) -> Layer:
     reading = replace(request.reading, layer=layer)
     found = _read(inner, replace(request, reading=reading, progress=request.progress.part(0.3, 1)))
     return replace(found, in_geopackage=False)
+
+
+def _read_gzip(path: Path, request: Request) -> Layer:
+    inner = gunzip(path, request.scratch / "gzip", request.progress.part(0, 0.3))
+    return replace(_read(inner, replace(request, progress=request.progress.part(0.3, 1))), in_geopackage=False)
+
+
+_UNPACKING = {".zip": _read_zip, ".gz": _read_gzip}

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from geomatch.errors import GeomatchError
-from geomatch.io import dbf_text
+from geomatch.io import dbf_text, odd_cells
 from geomatch.io.layer import Layer, check_size
 from geomatch.io.reading import Request
 from geomatch.io.sidecars import link, sidecars
@@ -37,8 +37,13 @@ def read(path: Path, request: Request) -> Layer:
         rows = len(index)
     layer = gdal.read(staged, path, None, request, {"ADJUST_TYPE": "YES", "ENCODING": "ISO-8859-1"}, rows or 0)
     if ".dbf" not in parts:
-        return replace(layer, notes=(f"{path.stem}.dbf is missing, so the layer has no attributes.",))
-    return dbf_text.recoded(layer, path.name, request.reading.encoding, parts.get(".cpg"), language)
+        return layer.noting(f"{path.stem}.dbf is missing, so the layer has no attributes.")
+    notes = tuple(note for note in layer.notes if gdal.CHANGED_NUMBER not in note)
+    warned = notes != layer.notes
+    layer = dbf_text.recoded(
+        replace(layer, notes=notes), path.name, request.reading.encoding, parts.get(".cpg"), language
+    )
+    return odd_cells.in_dbf(layer, parts[".dbf"], warned, request.reading.decimal)
 
 
 def _header(path: Path, size: int) -> bytes:

@@ -9,6 +9,7 @@ import pyarrow as pa
 from geomatch.errors import GeomatchError, NeedsChoice, listed
 from geomatch.geometry.graph import Graph
 from geomatch.io.weights_keys import Links, on_rows
+from geomatch.names import free_name
 
 _SOURCE = "The weights object"
 
@@ -16,7 +17,10 @@ _SOURCE = "The weights object"
 def graph_of(
     weights: object, index: pd.Index, table: pa.Table, key: str | None, places: Callable[[], np.ndarray | None]
 ) -> tuple[Graph, str | None]:
-    """Like `on_rows`. The ids are labels of the `index`, unless they are not, or the map shows that they are not."""
+    """Like `on_rows`. The ids are labels of the `index`, unless they are not, or the map shows that they are not.
+
+    Where they could as well be the rows' positions, and no map tells, the `key` must say which.
+    """
     listed_ids, a, b = _ends(weights)
     codes, ids = pd.factorize(pd.Index([*a, *b, *listed_ids], tupleize_cols=False))
     if (codes < 0).any():
@@ -29,15 +33,18 @@ def graph_of(
     if by_index is not None and isinstance(weights, pd.DataFrame):
         return by_index, None
     links = Links(_SOURCE, len(table), pa.array(map(str, ids), pa.string()), first, second)
+    index_key = free_name("index", table.column_names)
+    labelled = table.add_column(0, index_key, pa.array(map(str, index), pa.string()))
     if by_index is None:
         if key is None and isinstance(weights, pd.DataFrame) and not index.is_unique:
             raise GeomatchError(f"The index repeats, so it names no rows: {listed(index[index.duplicated()], 5)}.")
-        return on_rows(links, table, key, places)
+        return on_rows(links, table if key is None else labelled, key, places)
     # With use_index=False, libpysal counts rows from 0, and a sorted frame has the same labels in another order.
-    labelled = table.add_column(0, "the index", pa.array(map(str, index), pa.string()))
     try:
         graph, note = on_rows(links, labelled, None, places)
-    except NeedsChoice:
+    except NeedsChoice as doubt:
+        if {"rows-from-0", index_key} <= set(doubt.candidates):
+            raise
         return by_index, None
     return (by_index, None) if np.array_equal(graph.indices, by_index.indices) else (graph, note)
 

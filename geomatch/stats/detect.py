@@ -86,16 +86,22 @@ def is_clustering(name: str, column: Encodable) -> bool:
 
 def is_categorical(name: str, column: Encodable) -> bool:
     """Whether the column has few enough values to be offered as an indicator."""
-    n = len(column.array)
-    if named_like_a_clustering(name) and _holds_labels(name, column, max(0.8 * n, 12)):
-        return True
-    return _holds_labels(name, column, max(min(n / 2, 4 * math.sqrt(n), 2500), 3))
+    return _holds_labels(name, column, most_categories(name, len(column.array)))
+
+
+def most_categories(name: str, rows: int) -> float:
+    """How many different values a column can have and still be offered as an indicator."""
+    if named_like_a_clustering(name):
+        return max(0.8 * rows, 12)
+    return max(min(rows / 2, 4 * math.sqrt(rows), 2500), 3)
 
 
 def may_be_clustering(name: str, column: Encodable) -> bool:
-    """For a table in which nothing is named like a clustering: categories, but no places, names or counts."""
+    """For a table in which nothing is named like a clustering: categories, but no place, name, count or constant."""
     is_something_else = _PLACES.search(_words(name)) or _NAMES.search(name) or _named_like_a_measure(name)
-    return not is_something_else and not re.fullmatch(r"(?i)hc\d+", name) and is_categorical(name, column)
+    if is_something_else or re.fullmatch(r"(?i)hc\d+", name):
+        return False
+    return is_categorical(name, column) and column.labels(name).k > 1
 
 
 def name_column(table: pa.Table) -> str | None:

@@ -1,6 +1,8 @@
 """Cluster labels as dense codes."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,11 +45,11 @@ class Labels:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {text: code for code, text in enumerate(self.texts)}
+        return {_composed(text): code for code, text in enumerate(self.texts)}
 
     def find(self, label: object) -> int | None:
         """The code of a label as a user would give it: `2`, `"2"` and `2.0` are the same."""
-        text = str(label)
+        text = _composed(str(label))
         spellings = [text, text.strip(), re.sub(r"\.0*$", "", text.strip())]
         if self.values and isinstance(self.values[0], bool):
             spellings.append({"1": "True", "0": "False"}.get(spellings[-1], text.capitalize()))
@@ -62,7 +64,7 @@ class Labels:
     def without(self, texts: Iterable[str]) -> "Labels":
         """The same rows, with these labels counting as none."""
         keep = np.ones(self.k + 1, bool)
-        keep[[self._positions[text] for text in texts if text in self._positions]] = False
+        keep[[self._positions[text] for text in map(_composed, texts) if text in self._positions]] = False
         if keep.all():
             return self
         recode = np.where(keep, np.cumsum(keep) - 1, keep.sum() - 1).astype(np.int32)
@@ -107,7 +109,7 @@ def encode(column: pa.Array | pa.ChunkedArray, name: str = "The column") -> Labe
             f"{name} has {len(coded.dictionary):,} different values; the limit is {limits.MAX_CLUSTERS:,} clusters."
         )
     if is_text(column.type):
-        found = _without_marks(found)
+        found = _in_one_form(_without_marks(found))
     distinct: list[Any] = list({label for label in found if label is not None})
     distinct.sort(key=natural_key if is_text(column.type) else None)
     position = {label: code for code, label in enumerate(distinct)}
@@ -130,6 +132,18 @@ def _small_numbers(column: pa.Array | pa.ChunkedArray) -> Labels | None:
     if len(found) <= most - least:
         offsets = np.frombuffer(text.translate(bytes.maketrans(found, bytes(range(len(found))))), np.uint8)
     return Labels(offsets.astype(np.int32), [least + offset for offset in found])
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _in_one_form(found: list[Label | None]) -> list[Label | None]:
+    """An accent may be stored with its letter or after it. A label that is written in only one way stays as it is."""
+    spellings = Counter(_composed(label) for label in found if isinstance(label, str))
+    return [
+        _composed(label) if isinstance(label, str) and spellings[_composed(label)] > 1 else label for label in found
+    ]
 
 
 def _without_marks(found: list[Label | None]) -> list[Label | None]:

@@ -29,7 +29,7 @@ from geomatch.records import fields_of
 from geomatch.workspace.document import Document
 from geomatch.workspace.workspace import Workspace
 
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".csv.gz", ".tsv.gz")
 _PATTERNS = f"Layers and tables (*{' *'.join([*LAYERS, '.dbf', *_TABLES])})"
 SOURCE = Need(lambda window: window.session.document.layer.path, "This layer was not read from a file.", LAYER)
 _READING = {choice.name for choice in fields_of(Reading)}
@@ -73,10 +73,12 @@ def open_data(window: Window, file: str | Path | None, **options: Unpack[Options
             show(document)
 
     def failed(error: BaseException) -> None:
-        if isinstance(error, NeedsChoice) and error.option in Options.__annotations__:
+        if isinstance(error, NeedsChoice) and error.option in Options.__annotations__ and error.option != "partial":
             _ask(window, file, options, error)
         elif file and options_in(error) & _READING:
-            _ask_how_to_read(window, Path(file), options, None).complain(str(error))
+            dialog = _ask_how_to_read(window, Path(file), options, None)
+            dialog.text.offer_for(error)
+            dialog.complain(str(error))
         else:
             window.complain(error)
 
@@ -96,7 +98,8 @@ def _ask(window: Window, file: str | Path | None, options: Options, need: NeedsC
 
 def _ask_how_to_read(window: Window, path: Path, options: Options, layer: Layer | None) -> ReadingDialog:
     def again(reading: Reading) -> None:
-        open_data(window, path, **cast(Options, {**options, **vars(reading)}))
+        chosen = {**options, **vars(reading)}
+        open_data(window, path, **cast(Options, {name: value for name, value in chosen.items() if value is not None}))
 
     dialog = ReadingDialog(window, path, reading_of(options), layer, again)
     dialog.open()
@@ -126,7 +129,7 @@ SAMPLE_CHOICES = [
 def drop(window: Window, paths: list[str]) -> None:
     """Of a shapefile's parts, the .shp opens. A table that is dropped on a map is added, and a layer can be."""
     path = Path(min(paths, key=lambda path: not path.lower().endswith(".shp")))
-    if window.grid and path.suffix.lower() in _TABLES:
+    if window.grid and path.name.lower().endswith(_TABLES):
         _join(window, path)
     elif window.grid and path.suffix.lower() in LAYERS:
         answers = {

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
-from geomatch.errors import GeomatchError
+from geomatch.errors import GeomatchError, NeedsChoice
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.widgets import Choice, label, row, tip
 from geomatch.io.layer import Layer
@@ -55,6 +55,11 @@ class TextFields(QObject):
         if start.delimiter not in _SEPARATORS:
             self.separator.offer(_SEPARATORS | {start.delimiter: str(start.separator)})
         self.separator.value, self.decimal.value = start.delimiter, start.decimal
+        self.partial = QCheckBox("Accept a &partial download", parent)
+        self.partial.setToolTip(tip("Use the rows that the file has, though the server holds more"))
+        self.partial.setChecked(bool(start.partial))
+        self.partial.setVisible(bool(start.partial))
+        self.partial.clicked.connect(self.changed)
         self._start = start
         self.show_detected(None)
         self.encoding.value = start.encoding
@@ -68,9 +73,15 @@ class TextFields(QObject):
         names = filter(None, [self._start.encoding, *ENCODINGS])
         self.encoding.offer({None: automatic} | {name: name for name in names})
 
+    def offer_for(self, error: BaseException) -> None:
+        """Show the choice that only this error calls for."""
+        if isinstance(error, NeedsChoice) and error.option.endswith("partial"):
+            self.partial.show()
+
     def add_to(self, form: QFormLayout, is_table: bool) -> None:
         """Put those that apply on a form, two to a row."""
         if not is_table:
+            form.addRow(self.partial)
             form.addRow("&Encoding", self.encoding)
             return
         form.addRow("Encoding", _pair(self.encoding, "&Header", self.header))
@@ -85,6 +96,7 @@ class TextFields(QObject):
             header=header,
             separator=self.separator.value,
             decimal=self.decimal.value,
+            partial=self.partial.isChecked() or None,
         )
 
 
