@@ -114,7 +114,17 @@ def text_as_numbers(
     example = (_first_with(values, ",") or _first_with(values, ".")) if point and comma else None
     if example and not (marks and pc.any(pc.match_substring_regex(written, _HAS_THOUSANDS)).as_py()):
         raise _in_doubt(example, name)
-    return np.asarray(_numbers(values, not point).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    numbers = np.asarray(_numbers(values, not point).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    _check_bottom_codes(written, numbers, name)
+    return numbers
+
+
+def _check_bottom_codes(written: pa.Array, numbers: np.ndarray, name: str) -> None:
+    """`2,500-` means that much or less. Where less is in the column, it is how accounts write a negative number."""
+    rows = np.flatnonzero(pc.ends_with(written, "-").fill_null(False))
+    if len(rows) and numbers[rows].max() > np.nanmin(numbers):
+        example = written[int(rows[numbers[rows].argmax()])]
+        raise GeomatchError(f"{name} is not numeric: “{example}” may be a negative number. If so, put its sign first.")
 
 
 def starts_as_numbers(column: pa.ChunkedArray) -> bool:

@@ -60,12 +60,14 @@ def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, 
         raise GeomatchError(f"{name} has {len(header):,} columns; the limit is {cells.MAX_COLUMNS:,}.")
     body = text[sum(map(len, lines[:start])) :]
     columns = _regular(body, delimiter, len(header)) or _irregular(body, delimiter, len(header), start, name)
+    if _ends_in_a_row(body, delimiter, len(header)):
+        doubts.append(f"The last line of {name} has fewer cells than the others and no end. The file may be cut short.")
     above = head[: ends[first - 1]] if first else []
     columns, passed_over = layout.data_rows(header, columns, [line.strip(delimiter + "\r\n") for line in above], name)
-    if reading.header is None:
-        passed_over += doubts or layout.doubts(header, columns, name)
+    if reading.header is None and not doubts:
+        doubts = layout.doubts(header, columns, name)
     table, notes = cells.typed_table(header, columns, name, reading.decimal, points=delimiter in ", ")
-    return table, (*passed_over, *notes)
+    return table, (*passed_over, *doubts, *notes)
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[list[str], int]]:
@@ -101,6 +103,12 @@ def _fitted(header: list[str], rows: Sequence[list[str]]) -> list[str]:
     while len(header) > width and not header[-1]:
         header.pop()
     return header or [""]
+
+
+def _ends_in_a_row(body: str, delimiter: str, width: int) -> bool:
+    """Whether the text stops inside its last row, under one that is complete."""
+    lines = body[-_HEAD_CHARACTERS:].rsplit("\n", 2)[-2:]
+    return len(lines) == 2 and 0 < lines[1].count(delimiter) < width - 1 <= lines[0].count(delimiter)
 
 
 def _regular(body: str, delimiter: str, width: int) -> list[pa.Array] | None:

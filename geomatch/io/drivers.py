@@ -13,6 +13,7 @@ from geomatch.io import database
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading, Request
 from geomatch.io.sidecars import link, sidecars
+from geomatch.io.wholeness import check_whole
 from geomatch.progress import SILENT
 from geomatch.worker import in_process
 
@@ -119,32 +120,9 @@ def _read_without(source: Path, path: Path, reading: Reading, geometry: bool, sk
 
     if left := set(skipped) & gdal.driver_names():
         raise GeomatchError(f"{path.name} cannot be read safely: GDAL's {min(left)} driver cannot be turned off.")
-    if source.suffix in (".gml", ".xml"):
-        _check_xml(source, path)
     layer = gdal.read_any(source, path, Request(reading, geometry, source.parent, SILENT))
-    if source.suffix == ".mif" and source.with_suffix(".mid").exists():
-        _check_mid(layer, source.with_suffix(".mid"), path)
-    if source.suffix == ".gdb" and not len(layer) and not layer.table.num_columns:
-        raise GeomatchError(f"{path.name} is damaged, or its layer {layer.name} has neither rows nor columns.")
+    check_whole(layer, source, path)
     return layer
-
-
-def _check_xml(source: Path, path: Path) -> None:
-    """Without a schema, GDAL takes a broken file for an empty one."""
-    from xml.parsers import expat
-
-    try:
-        with source.open("rb") as file:
-            expat.ParserCreate().ParseFile(file)
-    except (expat.ExpatError, ValueError, LookupError) as error:
-        raise GeomatchError(f"{path.name} is damaged or cut short, and cannot be read whole: {error}.") from error
-
-
-def _check_mid(layer: Layer, mid: Path, path: Path) -> None:
-    """GDAL stops where the shapes end, however many rows of attributes are left."""
-    rows = len(re.sub(rb'"[^"]*"', b"text", mid.read_bytes()).rstrip(b"\x1a\r\n ").splitlines())
-    if rows > len(layer):
-        raise GeomatchError(f"{path.name} is cut short: it has {len(layer):,} shapes for {rows:,} rows of attributes.")
 
 
 def _points_elsewhere(path: Path, how: str) -> GeomatchError:

@@ -101,7 +101,7 @@ def _is_partial(collection: Members) -> bool:
 def _staged(request: Request, pieces: Iterable[bytes | Raw]) -> Path:
     source = request.scratch / "layer.json"
     with source.open("wb") as file:
-        file.writelines(pieces)
+        file.writelines(bytes(piece).replace(json_text.INFINITY, b"Infinity") for piece in pieces)
     return source
 
 

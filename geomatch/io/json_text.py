@@ -24,6 +24,8 @@ _values = msgspec.json.Decoder(Raw).decode_lines
 _NAMED_CRS = rb'crs"\s*:\s*(?:null|"[^"\\]*"|\{\s*"type"\s*:\s*"name"\s*,\s*"properties"\s*:\s*\{[^{}\\]*\}\s*\})'
 _OTHER_CRS = re.compile(rb"(?!" + _NAMED_CRS + rb""")crs["']\s*[:/]""")
 _ESCAPED_CRS = re.compile(rb"\\u00(?:00|[46]3|[57][23])")
+_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+")|,(?=\s*[\]}])')
+INFINITY = b"9.99999e99999"  # strict JSON has no word for it
 _INFINITY = re.compile(r'("(?:[^"\\]|\\.)*+")|Infinity')
 
 
@@ -71,6 +73,8 @@ def _cleaned(text: str, name: str, links: list[str]) -> str:
     def constant(word: str) -> float | None:
         return None if word == "NaN" else float(word)
 
+    if re.search(r",\s*[\]}]", text):  # as editing by hand leaves, and GDAL allows
+        text = _LAST_COMMA.sub(r"\1", text)
     decoder = json.JSONDecoder(object_hook=kept, parse_constant=constant, strict=False)
     space = re.compile(r"\s*")
     values = []
@@ -79,7 +83,9 @@ def _cleaned(text: str, name: str, links: list[str]) -> str:
         while (gap := space.match(text, at)) and gap.end() < len(text):
             value, at = decoder.raw_decode(text, gap.end())
             written = json.dumps(value)
-            values.append(_INFINITY.sub(lambda word: word[1] or "1e999", written) if "Infinity" in written else written)
+            values.append(
+                _INFINITY.sub(lambda word: word[1] or INFINITY.decode(), written) if "Infinity" in written else written
+            )
     except (ValueError, RecursionError) as error:
         raise GeomatchError(f"{name} cannot be read as JSON, and may be cut short: {error}.") from error
     return "\n".join(values)

@@ -127,7 +127,7 @@ def _mask(flags: pa.Array) -> np.ndarray:
 def _remarks(columns: Sequence[pa.Array], empty: np.ndarray, headers: np.ndarray) -> np.ndarray:
     """Rows of one cell that cannot be data: words among numbers, a marked note, or what follows the table's end."""
     first = columns[0]
-    lone = sum(_mask(column.is_valid()).astype(np.int16) for column in columns) == 1
+    lone = reduce(np.add, (_mask(column.is_valid()).astype(np.int16) for column in columns)) == 1
     full = ~(lone | empty | headers)
     if not lone.any() or not full.any():
         return np.zeros(len(first), bool)

@@ -124,7 +124,7 @@ def test_a_joined_table_has_its_own_reading_and_its_messages_say_so(grid, tmp_pa
     grid.to_file(tmp_path / "a.gpkg")
     grid.CLc.to_csv(tmp_path / "t.csv", header=False, index=False)
     command = ["compare", tmp_path / "a.gpkg", "--join", tmp_path / "t.csv", "--by-row-order"]
-    assert "--join-header 0" in refusal(capsys, *command)
+    assert "--join-header 1" in refusal(capsys, *command)
     assert run(capsys, *command, "--join-header", 0, "--indicators", "CLc,column_1")["ari"][0][1] == 1
 
 

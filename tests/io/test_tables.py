@@ -311,7 +311,8 @@ def test_the_key_proposed_for_a_lookup_table_is_the_one_that_repeats(name):
 @pytest.mark.parametrize(
     ("text", "remedy", "header"),
     [
-        ("7,2\n8,1\n9,1\n", "`header=0`", 0),
+        ("7,2\n8,1\n9,1\n", "`header=1`", 1),
+        ("1960,1970\n8,1\n9,1\n", "`header=0`", 0),
         (",,Men,,Women,\ncode,name,2019,2020,2019,2020\nE1,a,1,2,3,4\n", "`header=`", 2),
     ],
 )

@@ -62,6 +62,7 @@ def test_a_long_first_line_does_not_hide_the_other_features():
         lambda features: "".join(f"\x1e{json.dumps(one, indent=1)}\n" for one in features),
         lambda features: "".join(map(json.dumps, features)),
         lambda features: "\n".join(json.dumps(one | {"bbox": [float("nan")] * 4}) for one in features),
+        lambda features: collection(features).replace("}]}", "},\n]}"),
         json.dumps,
         collection,
     ],
@@ -287,3 +288,14 @@ def test_weights_whose_ids_could_be_positions_or_the_index_are_refused(grid, use
         geomatch.neighbours(table, weights=weights)
     links = geomatch.neighbours(table, weights=weights, weights_key=key)
     assert links.equals(geomatch.neighbours(shuffled, weights="rook"))
+
+
+def test_a_table_that_stops_inside_a_row_says_so(tmp_path):
+    assert "cut short" in read_layer(written(tmp_path, "a,b,c\n1,20,3\n2,2", "a.csv")).notes[0]
+    assert not read_layer(written(tmp_path, "a,b,c\n1,20,3\n2,20,4", "a.csv")).notes
+
+
+def test_nan_and_infinity_as_python_writes_them(tmp_path):
+    features = [feature(0, properties={"v": float(word), "word": word}) for word in ("NaN", "Infinity", "-Infinity")]
+    table = read_layer(written(tmp_path, collection(features))).table
+    assert table.to_pydict() == {"v": [None, float("inf"), float("-inf")], "word": ["NaN", "Infinity", "-Infinity"]}

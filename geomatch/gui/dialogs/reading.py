@@ -80,8 +80,8 @@ class TextFields(QObject):
 
     def add_to(self, form: QFormLayout, is_table: bool) -> None:
         """Put those that apply on a form, two to a row."""
+        form.addRow(self.partial)
         if not is_table:
-            form.addRow(self.partial)
             form.addRow("&Encoding", self.encoding)
             return
         form.addRow("Encoding", _pair(self.encoding, "&Header", self.header))
