@@ -13,6 +13,7 @@ from geomatch.io import database
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading, Request
 from geomatch.io.sidecars import link, sidecars
+from geomatch.io.wholeness import check_whole
 from geomatch.progress import SILENT
 from geomatch.worker import in_process
 
@@ -79,8 +80,8 @@ def _read_database(path: Path, request: Request, in_wal_mode: bool) -> Layer:
     if gdal.is_misread(path) or path.suffix.lower() not in _DATABASES:
         source = link(path, request.scratch / ("layer.gpkg" if in_geopackage else "layer.sqlite"))
     if not in_geopackage:
-        return gdal.read_any(source, path, request)
-    return gdal.read_geopackage(source, path, request, {"IMMUTABLE": "YES"} if at_rest else {})
+        return gdal.read_sqlite(source, path, request, at_rest)
+    return gdal.read_geopackage(source, path, request, at_rest)
 
 
 def _check_journal(path: Path) -> None:
@@ -119,7 +120,9 @@ def _read_without(source: Path, path: Path, reading: Reading, geometry: bool, sk
 
     if left := set(skipped) & gdal.driver_names():
         raise GeomatchError(f"{path.name} cannot be read safely: GDAL's {min(left)} driver cannot be turned off.")
-    return gdal.read_any(source, path, Request(reading, geometry, source.parent, SILENT))
+    layer = gdal.read_any(source, path, Request(reading, geometry, source.parent, SILENT))
+    check_whole(layer, source, path)
+    return layer
 
 
 def _points_elsewhere(path: Path, how: str) -> GeomatchError:
