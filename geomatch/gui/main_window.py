@@ -12,12 +12,12 @@ from geomatch.errors import counted
 from geomatch.gui import appearance, finding
 from geomatch.gui.action import Action, Section
 from geomatch.gui.banner import SubsetBanner
-from geomatch.gui.codes import ask_about_codes
 from geomatch.gui.commands import clustering, navigating, opening, saving
 from geomatch.gui.jobs import discard
 from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.menus import Menus
 from geomatch.gui.panes import Kind, Panes
+from geomatch.gui.questions import ask_about_column
 from geomatch.gui.search import SearchDialog
 from geomatch.gui.welcome import Welcome
 from geomatch.gui.widgets import button, label
@@ -47,7 +47,7 @@ class MainWindow(Window):
         self.panes = Panes(self, finding.views())
         self.view_asked.connect(self.panes.reveal)
         self.menus = self._make_menus()
-        self.jobs.refused.connect(partial(ask_about_codes, self))
+        self.jobs.refused.connect(partial(ask_about_column, self))
         self.adopted.connect(self._follow_layer)
         self.restyled.connect(self._fill_centre)
         self.restyled.connect(self.panes.follow_theme)

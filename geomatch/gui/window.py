@@ -11,7 +11,7 @@ from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.notice import Notice
 from geomatch.gui.session import Session
 from geomatch.gui.status import Status
-from geomatch.workspace.columns import SuspectedCodes
+from geomatch.workspace.columns import RepeatedValues, SuspectedCodes
 from geomatch.workspace.workspace import Workspace
 
 
@@ -55,8 +55,8 @@ class Window(QMainWindow):
         return any(job.writes for job in self.jobs.running)
 
     def complain(self, error: BaseException) -> None:
-        """Show the error in a message box. A suspected code is a question, which is put in place."""
-        if isinstance(error, SuspectedCodes):
+        """Show the error in a message box. One that the user can answer is put in place, as a question."""
+        if isinstance(error, SuspectedCodes | RepeatedValues):
             self.jobs.refused.emit(error)
         else:
             prompts.complain(self, error)

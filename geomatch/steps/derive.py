@@ -1,14 +1,20 @@
 """Computing a variable from others."""
 
+import ast
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, columns_in
+from geomatch.records import ColumnId, NameOf
 from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column
 from geomatch.workspace.document import Document
 from geomatch.workspace.expressions import Expression
+from geomatch.workspace.repeats import Repeats, summed_in
+from geomatch.workspace.sums import passed_over_note
 from geomatch.workspace.values import flags, measurements
 
 
@@ -26,10 +32,22 @@ class Derive(Step):
 
     def run(self, document: Document, progress: Progress) -> Made:
         edits.check_name(document, self.name)
+        columns = {f"_{i}": piece for i, piece in enumerate(self.expression.pieces) if isinstance(piece, ColumnId)}
+        tree = self.expression._tree(str(self.expression.to_plain(document.name)))
+        repeats = Repeats(document, columns)
+        repeats.check_sums(tree)
         result = self.expression.evaluate(document)
         values = flags(result.values) if result.is_test else measurements(result.values)
-        # On an overlay, what is made of whole polygons' values alone is repeated on their pieces, as they are.
-        polygons = [document.column(column).piece_of for column in columns_in(self.expression)]
+        # On an overlay, what is made of whole polygons' values alone describes those polygons too.
+        polygons = [document.column(column).piece_of for column in columns.values()]
         piece_of = polygons[0] if polygons and all(polygons) else None
-        made = Column(self.name, values, "derived", missing=(), piece_of=piece_of)
-        return Made({ColumnId(): made}, notes=result.notes(self.name))
+        repeated = repeats.of_result(tree, result.values, piece_of)
+        made = Column(self.name, values, "derived", missing=(), piece_of=piece_of, repeated=repeated)
+        return Made({ColumnId(): made}, notes=(*result.notes(self.name), *_passed_over(document, tree, columns)))
+
+
+def _passed_over(document: Document, tree: ast.expr, columns: Mapping[str, ColumnId]) -> Iterator[str]:
+    """A note for each column with missing values that `sum` adds up as it is."""
+    for column in (columns[part.id] for part in summed_in(tree) if isinstance(part, ast.Name)):
+        if missing := int(np.isnan(document.numbers(column)).sum()):
+            yield passed_over_note(document.name(column), missing)

@@ -1,5 +1,6 @@
 """A clustering's regions, one shape each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +16,12 @@ from geomatch.steps.base import Made, Step
 from geomatch.steps.successor import added, succeeded_by
 from geomatch.workspace import edits
 from geomatch.workspace.colours import colours
-from geomatch.workspace.columns import Column, Style
+from geomatch.workspace.columns import Column, Repetition, Style
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.repeats import is_one_to_one
 from geomatch.workspace.state import State
+from geomatch.workspace.sums import left_out_note, passed_over_note
 from geomatch.workspace.values import Values, measurements
 
 
@@ -45,9 +48,9 @@ class Dissolve(Step):
         columns: dict[ColumnId, Column] = {}
         indicator = added(columns, _label_column(document, self.indicator, labels))
 
-        def add(name: str, values: Values, note: str | None = None) -> None:
+        def add(name: str, values: Values, note: str | None = None, repeated: Repetition | None = None) -> None:
             taken = [about.name for about in columns.values()]
-            added(columns, Column(free_name(name, taken), values, vouched=True, note=note))
+            added(columns, Column(free_name(name, taken), values, vouched=True, note=note, repeated=repeated))
 
         names = document.style(self.indicator).names
         add("name", Values(pa.array([names.get(text, text) for text in labels.texts], pa.string())))
@@ -57,15 +60,28 @@ class Dissolve(Step):
             add(f"{document.name(column)}_sum", _sums(document, column, labels), document.column(column).note)
         weights = document.row_weights(document.state.weight_by) if self.mean else None
         for column in self.mean:
-            add(f"{document.name(column)}_mean", measurements(_means(document.numbers(column), weights, labels)))
+            means = measurements(_means(document.numbers(column), weights, labels))
+            add(f"{document.name(column)}_mean", means, repeated=_repetition_of_means(document, column, labels))
 
         geometry, notes = _regions(document, labels, progress)
         if unlabelled := int(labels.counts[-1]):
             notes.append(f"Left out {counted(unlabelled, 'row')} in no cluster.")
+        notes += self._uncounted(document, labels)
         if self.mean and document.state.weight_by:
             notes.append(f"Means are weighted by {document.weighting_name(document.state.weight_by)}.")
         state = State(columns, indicators=(indicator,), maps=(ClusterMap(indicator),))
         return Made(notes=tuple(notes), edit=succeeded_by(f"{document.layer.name}_{title}", geometry, state))
+
+    def _uncounted(self, document: Document, labels: Labels) -> Iterator[str]:
+        """Notes on what the sums and means leave out."""
+        for column in dict.fromkeys([*self.sum, *self.mean]):
+            name = document.name(column)
+            values = document.numbers(column)
+            if column in self.sum and (left_out := np.nansum(values[~labels.labelled])):
+                yield left_out_note(name, left_out, np.nansum(values), "in no cluster")
+            if missing := int(np.isnan(values[labels.labelled]).sum()):
+                figures = [figure for figure, asked in (("sum", self.sum), ("mean", self.mean)) if column in asked]
+                yield passed_over_note(name, missing, figures)
 
 
 def _label_column(document: Document, indicator: ColumnId, labels: Labels) -> Column:
@@ -93,6 +109,15 @@ def _means(values: np.ndarray, weights: np.ndarray | None, labels: Labels) -> np
     weights = np.ones(known.sum()) if weights is None else weights[known]
     sums, sizes = (np.bincount(labels.codes[known], w, labels.k + 1)[:-1] for w in (values[known] * weights, weights))
     return np.asarray(np.divide(sums, sizes, out=np.full(labels.k, np.nan), where=sizes > 0))
+
+
+def _repetition_of_means(document: Document, column: ColumnId, labels: Labels) -> Repetition | None:
+    """Regions still repeat a repeated value, unless each has gathered all the rows of one."""
+    if not document.column(column).repetition:
+        return None
+    values = document.numbers(column)
+    known = labels.labelled & ~np.isnan(values)
+    return None if is_one_to_one(values[known], labels.codes[known]) else "rows"
 
 
 def _regions(document: Document, labels: Labels, progress: Progress) -> tuple[pa.ChunkedArray, list[str]]:

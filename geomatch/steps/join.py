@@ -16,7 +16,7 @@ from geomatch.errors import GeomatchError, listed
 from geomatch.geometry.wkb_kernels import POINT
 from geomatch.io import frames, keys
 from geomatch.io.cells import ROW_NAMES
-from geomatch.io.layer import Layer
+from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.reading import Reading
 from geomatch.io.storable import storable
 from geomatch.names import find_name, free_name, is_taken
@@ -25,10 +25,12 @@ from geomatch.records import ColumnId, NameOf
 from geomatch.stats import detect
 from geomatch.stats.labels import is_text
 from geomatch.steps.base import Made
+from geomatch.steps.reopening import opened
 from geomatch.steps.second_layer import ReadsFile, naming_column, other_document, other_layer, with_prefix
 from geomatch.workspace import edits
-from geomatch.workspace.columns import Column
+from geomatch.workspace.columns import Column, Repetition
 from geomatch.workspace.document import Document
+from geomatch.workspace.repeats import is_one_to_one
 from geomatch.workspace.values import Values, measurements
 
 
@@ -74,19 +76,25 @@ class Join(ReadsFile):
             return plan_by_location(document, other, self.indicators, progress.part(0.2, 1))
         table = as_table(given, self.reading, progress)
         if isinstance(given, pd.Series) and not self.on and _index_counts(document, given.index, self.by_row_order):
-            return _plan(document, table, _on_index(document, given.index), list(map(str, given.index.names)))
-        return plan_join(document, table, self.on, self.by_row_order)
+            plan = _plan(document, table, _on_index(document, given.index), list(map(str, given.index.names)))
+            return replace(plan, key=(str(given.index.name),) if given.index.name in document.by_name else ())
+        plan = plan_join(document, table, self.on, self.by_row_order)
+        if isinstance(given, Document):
+            return plan.handing_on(given)
+        return plan.handing_on(opened(table, self.reading)[0]) if WORKSPACE_KEY in table.metadata else plan
 
     def run(self, document: Document, progress: Progress) -> Made:
         plan = self._planned(document, progress).naming(self.names, edits.taken_names(document))
         if self.indicators is not None:
             plan = replace(plan, indicators=[find_name(name, plan.values, plan.table) for name in self.indicators])
         ids = {name: ColumnId() for name in plan.values}
-        # On an overlay, what is matched to whole polygons is repeated on their pieces, and must not be added up.
-        polygons = [about.piece_of for about in document.columns.values() if about.name in plan.key]
-        piece_of = polygons[0] if polygons and all(polygons) else None
+        keys_used = [about for about in document.columns.values() if about.name in plan.key]
+        piece_of = _polygons_of(keys_used)
+        repeated = plan.repetitions(document, keys_used)
         columns = {
-            ids[name]: Column(name, values, "joined", order=plan.orders.get(name), piece_of=piece_of)
+            ids[name]: Column(
+                name, values, "joined", order=plan.orders.get(name), piece_of=piece_of, repeated=repeated[name]
+            )
             for name, values in plan.values.items()
         }
         indicators = tuple(ids[name] for name in plan.indicators)
@@ -98,6 +106,12 @@ class Join(ReadsFile):
         return Made(columns, indicators, notes=(plan.describe(),), edit=edit, settled=settled)
 
 
+def _polygons_of(key: Sequence[Column]) -> ColumnId | None:
+    """Where a key tells the polygons of one of an overlay's layers apart, the column that numbers them."""
+    layers = {about.piece_of for about in key}
+    return layers.pop() if len(layers) == 1 else None
+
+
 def as_table(data: object, reading: Reading, progress: Progress = SILENT) -> Layer:
     """A file, a frame, or a Series or array such as scikit-learn's `labels_`, which is a table of one column."""
     if not isinstance(data, str | PathLike | pd.DataFrame | Layer | Document):
@@ -107,7 +121,11 @@ def as_table(data: object, reading: Reading, progress: Progress = SILENT) -> Lay
 
 @dataclass(frozen=True)
 class JoinPlan:
-    """What a join would add, under the names that it would have. Nothing has changed yet."""
+    """What a join would add, under the names that it would have. Nothing has changed yet.
+
+    `sources` has the table's row that each row takes, or -1. `repeated` names those of the table's own columns that
+    an earlier join had repeated.
+    """
 
     table: str
     matching: keys.Matching
@@ -117,7 +135,33 @@ class JoinPlan:
     notes: tuple[str, ...]
     orders: dict[str, tuple[str, ...]]
     own_names: dict[str, str]
+    sources: np.ndarray
     key: tuple[str, ...] = ()
+    repeated: frozenset[str] = frozenset()
+
+    def handing_on(self, table: Document) -> Self:
+        """With what the table's own document knows to be repeated."""
+        return replace(self, repeated=frozenset(about.name for about in table.columns.values() if about.repetition))
+
+    def repetitions(self, document: Document, key: Sequence[Column]) -> dict[str, Repetition | None]:
+        """How each new column repeats, where these columns of the document are the `key`."""
+        matched = self.sources >= 0
+        shares_source = matched & (np.bincount(self.sources + 1)[self.sources + 1] > 1)
+        piece_of = _polygons_of(key)
+        plain: Repetition | None = "never" if piece_of else None
+        if piece_of and document.has(piece_of) and any(about.repetition == "pieces" for about in key):
+            polygons = document.stored_numbers(piece_of)
+            if is_one_to_one(self.sources[matched], polygons[matched]):
+                plain = "pieces"
+                shares_source[:] = False
+
+        def repetition(name: str) -> Repetition | None:
+            if name not in self.own_names:  # a row's share in its zone
+                return None
+            shared = self.values[name].array.filter(shares_source)
+            return "rows" if self.own_names[name] in self.repeated or shared.null_count < len(shared) else plain
+
+        return {name: repetition(name) for name in self.values}
 
     def naming(self, wanted: Mapping[str, str], taken: Sequence[str]) -> Self:
         """With the names that are `wanted` for the table's own, as far as they are not `taken`."""
@@ -171,22 +215,34 @@ def plan_by_location(
     from geomatch.workspace.boundaries import place
 
     table, stem = other.table(), other.layer.name
-    labelled = list(other.state.indicators)
-    if indicators is not None:
-        added = {name.removesuffix(f"_{stem}").casefold() for name in indicators}
-        labelled = [column for column, about in other.columns.items() if about.name.casefold() in added]
-    zoning = list(map(other.name, other.state.indicators))
-    if not zoning and (naming := naming_column(other)):
-        zoning = [other.name(naming)]
-    if not zoning:
-        zoning = [free_name(f"{stem}_row", other.names)]
+    zoning = zoning_names(other)
+    if zoning[0] not in other.names:
         table = table.append_column(zoning[0], pa.array(np.arange(1, len(other) + 1)))
-    found, table = place(document, other, table, labelled, progress)
-    plan = _plan(document, replace(other.layer, table=table), found, (), zoning)
+    numbering = free_name("source", table.column_names)
+    table = table.append_column(numbering, pa.array(np.arange(len(other))))
+    found, table = place(document, other, table, zone_columns(other, indicators), progress)
+    plan = _plan(document, replace(other.layer, table=table.drop_columns(numbering)), found, (), zoning)
+    plan = replace(plan, sources=table[numbering].fill_null(-1).to_numpy()).handing_on(other)
     if document.shapes().kind == POINT:
         return plan
     share = free_name(f"{stem}_share", [*edits.taken_names(document), *plan.values])
     return replace(plan, values=plan.values | {share: measurements(found.shares)})
+
+
+def zoning_names(other: Document) -> list[str]:
+    """What a join by location proposes to compare: the layer's clusterings, or else its polygons' names or rows."""
+    if other.state.indicators:
+        return list(map(other.name, other.state.indicators))
+    naming = naming_column(other)
+    return [other.name(naming) if naming else free_name(f"{other.layer.name}_row", other.names)]
+
+
+def zone_columns(other: Document, indicators: Sequence[str] | None) -> list[ColumnId]:
+    """The columns of the other layer whose labels make zones, where these new columns are the `indicators`."""
+    if indicators is None:
+        return list(other.state.indicators)
+    added = {name.removesuffix(f"_{other.layer.name}").casefold() for name in indicators}
+    return [column for column, about in other.columns.items() if about.name.casefold() in added]
 
 
 def _title(table: Layer) -> str:
@@ -223,7 +279,8 @@ def _plan(
     if not variables:
         raise GeomatchError(f"{_title(table)} has no column that the layer lacks.")
     notes = tuple(with_prefix(note, "join") for note in table.notes)
-    return JoinPlan(_title(table), matching, variables, plain or possible, categorical, notes, orders, own_names)
+    ticked = plain or possible
+    return JoinPlan(_title(table), matching, variables, ticked, categorical, notes, orders, own_names, matching.rows)
 
 
 def _index_counts(document: Document, index: pd.Index, by_row_order: bool) -> bool:

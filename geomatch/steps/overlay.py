@@ -1,7 +1,7 @@
 """Comparing with another layer, on the pieces that the two cut each other into."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from geomatch import limits
 from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, NeedsChoice, listed
+from geomatch.errors import GeomatchError, NeedsChoice, counted, listed
 from geomatch.io.reading import Reading
 from geomatch.names import find_name, free_name, is_taken
 from geomatch.progress import Progress
@@ -20,10 +20,11 @@ from geomatch.steps.base import Made
 from geomatch.steps.missing import missing_steps
 from geomatch.steps.second_layer import ReadsFile, naming_column, other_document
 from geomatch.steps.successor import added, succeeded_by
-from geomatch.workspace.columns import Column
+from geomatch.workspace.columns import Column, RepeatedValues, Repetition
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.state import TRUE_AREA, State
+from geomatch.workspace.sums import left_out_note
 from geomatch.workspace.values import Values, measurements
 
 if TYPE_CHECKING:
@@ -44,7 +45,8 @@ class Overlay(ReadsFile):
     """Become the pieces that this layer and an `other` cut each other into, with the columns of both.
 
     `spread` names counts to divide among the pieces by area. `indicators` names the label columns, in place of a
-    layer's own. `missing`, `layer`, `crs` and the like say how to read the other.
+    layer's own; a name that both have stands for both. `missing`, `layer`, `crs` and the like say how to read the
+    other.
     """
 
     kind = "overlay"
@@ -64,10 +66,8 @@ class Overlay(ReadsFile):
         layers = document, self._other(document, progress.part(0, 0.1))
         sources = column_names(layers)
         labelled = _label_columns(layers, _split(self.indicators, sources))
-        counts = {}
-        for source in _find(_split(self.spread, sources), sources):
-            layers[source.side].check_adds_up(source.column)
-            counts[source] = layers[source.side].numbers(source.column)
+        spread = _find(_split(self.spread, sources), sources)
+        counts = {source: _count(layers, source, labelled) for source in spread}
         pieces, notes = cut_up(*layers, progress.part(0.1, 0.95))
         numbering = ColumnId(), ColumnId()
         columns, made = _columns(layers, pieces, counts, numbering)
@@ -77,11 +77,16 @@ class Overlay(ReadsFile):
             indicators.append([made[source] for source in labelled[side]])
             if not labelled[side]:
                 naming = naming_column(layer)
-                indicators[-1].append(made[Source(side, naming)] if naming else numbering[side])
+                if naming and Source(side, naming) not in counts:
+                    indicators[-1].append(made[Source(side, naming)])
+                else:
+                    indicators[-1].append(numbering[side])
                 notes.append(f"In {layer.layer.name}, each polygon is a zone: {columns[indicators[-1][0]].name}.")
         if counts:
             names = listed(columns[made[source]].name for source in counts)
             notes.append(f"Estimates, spread evenly over each polygon's area: {names}.")
+        for source, values in counts.items():
+            notes += _losses(columns[made[source]].name, values, (pieces.first, pieces.second)[source.side])
         maps = tuple(ClusterMap(found[0]) for found in indicators)
         state = State(columns, indicators=(*indicators[0], *indicators[1]), weight_by=TRUE_AREA, maps=maps)
         return Made(notes=tuple(notes), edit=succeeded_by("_".join(_stems(layers)), pieces.wkb, state))
@@ -97,6 +102,11 @@ def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[lis
     """For each layer, those that are `named` or else its own indicators. With none, each polygon is a zone."""
     numbering = row_names(layers)
     chosen = _find([name for name in named if name not in numbering], column_names(layers))
+    if numbering[1] not in named and all(source.side == 0 for source in chosen):
+        twins = {source: twin for source in chosen if (twin := _namesake(layers, source))}
+        if numbering[0] in named:
+            chosen = [source for source in chosen if source not in twins]
+        chosen += twins.values()
     labelled = []
     for side, layer in enumerate(layers):
         found = [source for source in chosen if source.side == side]
@@ -111,6 +121,43 @@ def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[lis
     return labelled
 
 
+def _namesake(layers: Sequence[Document], source: Source) -> Source | None:
+    """The second layer's column with the name of one of the first's."""
+    name = layers[0].name(source.column)
+    return Source(1, layers[1].find(name)) if is_taken(name, layers[1].names) else None
+
+
+def _count(layers: Sequence[Document], source: Source, labelled: Sequence[Sequence[Source]]) -> np.ndarray:
+    """The numbers of a column that is to be spread."""
+    if source in labelled[source.side]:
+        name = next(name for name, other in column_names(layers).items() if other == source)
+        raise GeomatchError(
+            f"{name} holds the labels of zones, so it cannot also be spread as a count. "
+            "Leave it out of `spread=`, or name other zones with `indicators=`."
+        )
+    layer = layers[source.side]
+    try:
+        layer.check_adds_up(source.column)
+    except RepeatedValues as error:
+        if source.side == 0:
+            raise
+        remedy = "If the value holds for each row, declare that in the other layer's own document."
+        raise GeomatchError(f"{error.fact} {remedy}") from None
+    return layer.numbers(source.column)
+
+
+def _losses(name: str, values: np.ndarray, side: "Side") -> Iterator[str]:
+    """Notes on how much of a spread count reaches no piece, and on the pieces that have none of it."""
+    on_pieces = values[side.rows] * side.shares
+    total = float(np.nansum(values))
+    left_out = total - float(np.nansum(on_pieces))
+    if abs(left_out) > 1e-6 * np.nansum(np.abs(values)):
+        yield left_out_note(name, left_out, total, "outside the common ground")
+    if len(unknown := side.rows[np.isnan(on_pieces)]):
+        polygons = counted(len(np.unique(unknown)), "polygon")
+        yield f"{name} is missing in {polygons}, and so in {counted(len(unknown), 'piece')}."
+
+
 def _columns(
     layers: Sequence[Document], pieces: "Pieces", counts: dict[Source, np.ndarray], numbering: Sequence[ColumnId]
 ) -> tuple[dict[ColumnId, Column], dict[Source, ColumnId]]:
@@ -121,15 +168,19 @@ def _columns(
     sources, sides = column_names(layers), (pieces.first, pieces.second)
     columns: dict[ColumnId, Column] = {}
     made: dict[Source, ColumnId] = {}
+    cut = [_cut_polygons(side) for side in sides]
     for name, source in sources.items():
         side = sides[source.side]
         if source in counts:
             about = Column(name, measurements(counts[source][side.rows] * side.shares), vouched=True, note=ESTIMATE)
         else:
-            about = _on_pieces(layers[source.side].column(source.column), name, side, numbering[source.side])
+            whole = layers[source.side].column(source.column)
+            about = _on_pieces(whole, name, side, numbering[source.side])
+            about = replace(about, repeated=_repetition(whole, cut[source.side]))
         made[source] = added(columns, about)
     for side, stem, name, numbers in zip(sides, _stems(layers), row_names(layers), numbering, strict=True):
         columns[numbers] = Column(name, Values(pa.array(side.rows + 1)), vouched=True, piece_of=numbers)
+        # `workspace.repeats` knows whose share this is by its place.
         added(columns, Column(free_name(f"{stem}_share", sources), measurements(side.shares)))
     area = "piece_km2" if layers[0].area_unit == "km²" else "piece_area"
     added(columns, Column(free_name(area, sources), measurements(layers[0].in_area_unit(pieces.area))))
@@ -173,6 +224,21 @@ def _on_pieces(about: Column, name: str, side: "Side", shape: ColumnId) -> Colum
     return Column(
         name, values, style=about.style, missing=about.missing, vouched=about.vouched, order=about.order, piece_of=shape
     )
+
+
+def _cut_polygons(side: "Side") -> np.ndarray:
+    """The rows of the polygons that lie in several pieces, or of which only a part is kept."""
+    from geomatch.workspace.boundaries import WHOLLY
+
+    has_several = np.bincount(side.rows)[side.rows] > 1
+    return np.unique(side.rows[has_several | (side.shares < WHOLLY)])
+
+
+def _repetition(about: Column, cut: np.ndarray) -> Repetition:
+    """How a layer's column repeats, once these rows of it have been cut."""
+    if about.repetition:
+        return "rows"
+    return "pieces" if about.values.array.take(cut).null_count < len(cut) else "never"
 
 
 def codes_of(layer: Document, missing: Sequence[str]) -> list[str]:

@@ -14,6 +14,7 @@ from geomatch.workspace.recipe import Recipe
 from geomatch.workspace.values import Values
 
 Role = Literal["clustering", "match", "selection", "disagreement", "membership", "measure", "joined", "derived"]
+Repetition = Literal["rows", "pieces", "never"]
 NO_CLUSTERINGS = ("match", "selection", "disagreement")
 
 
@@ -65,6 +66,8 @@ class Column:
 
     `missing` holds its codes for a missing value. Once `vouched` for, its other values are never taken for codes.
     On an overlay, a column that was copied from a layer's polygons has `piece_of`: the column that numbers them.
+    It is `repeated` on several `rows` by a join, or only on the `pieces` of its polygons, which is what `piece_of`
+    implies unless this says `never`. With `per_row`, the user has declared that it holds for each row all the same.
     A `note`, such as `estimate`, goes with its name where it is a weight.
     `constraints` were asked of its regions, `summed` is shown in its legend, and it was redrawn from `original`.
     Its `noise` are the rows that took part in its run, and so in the scaling of its variables, and got no label.
@@ -86,6 +89,15 @@ class Column:
     summed: Summed | None = None
     original: ColumnId | None = None
     noise: Rows | None = None
+    repeated: Repetition | None = None
+    per_row: bool | None = None
+
+    @property
+    def repetition(self) -> Repetition | None:
+        """Why its values must not be added up. None where they may be."""
+        if self.per_row or self.repeated == "never":
+            return None
+        return self.repeated or ("pieces" if self.piece_of else None)
 
     def within(self, rows: Rows) -> "Column":
         """The column in a layer of only these rows."""
@@ -103,6 +115,28 @@ class Column:
     def all_labels(self) -> Labels:
         """With those marked as not clustered."""
         return self.values.labels(self.name, order=self.order)
+
+
+class RepeatedValues(NeedsChoice):
+    """A column cannot be added up, unless the user says that its values hold for each row."""
+
+    def __init__(self, column: ColumnId, about: Column) -> None:
+        name = about.name
+        if about.repetition == "pieces":
+            fact = (
+                f"Each piece has the {name} of its whole polygon, so adding them up would count it several times. "
+                f"If it is a count, make the overlay again, with {name} spread over the pieces."
+            )
+            remedy = f'Give `spread="{name}"`. '
+        else:
+            fact = (
+                f"A join or an overlay repeated a value behind {name} on several rows, "
+                "so adding them up would count it several times. A mean can be taken."
+            )
+            remedy = ""
+        super().__init__(fact, "per_row", [name])
+        self.column = column
+        self.args = (f'{fact} {remedy}If the value holds for each row, give `per_row="{name}"`.',)
 
 
 class SuspectedCodes(NeedsChoice):

@@ -29,8 +29,8 @@ class Comparison:
     """A square matrix for each index, and `n`, the number of rows that both of a pair label.
 
     `weight_by` is the name of the column that weights the rows, or `area`. A weighted ARI comes with `shuffled`,
-    what shuffled labels would score. `chances` holds the chance levels that have been drawn, and `weighted` ends
-    titles.
+    what shuffled labels would score, except on an overlay. `chances` holds the chance levels that have been drawn,
+    and `weighted` ends titles.
     """
 
     columns: list[ColumnId]
@@ -51,7 +51,7 @@ class Comparison:
         return _WEIGHTED_ARI if index == "ari" and self.shuffled is not None else INDICES[index].reading
 
     def text(self, index: str, i: int, j: int) -> str:
-        """A pair's value as it is shown: a weighted ARI always has its shuffled level in brackets."""
+        """A pair's value as it is shown: with any shuffled level in brackets."""
         value = decimals(self.matrices[index][i, j])
         if index != "ari" or self.shuffled is None or i == j or not self.n[i, j]:
             return value
@@ -202,19 +202,21 @@ def comparison(
             raise GeomatchError(f"{INDICES[index].title} has no weighted form. Leave out the index or the weights.")
     weights, weights_key = document.row_weights(weight_by, progress), document.weights_key(weight_by)
     labels = tuple(document.labels(column) for column in columns)
+    # How an overlay happens to cut the ground says nothing of chance, so its pieces are never shuffled.
+    shuffles = weights is not None and "ari" in indices and not document.is_overlay
     key = "comparison", labels, weights_key, tuple(indices)
-    scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, progress), progress)
+    scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, shuffles, progress), progress)
     names, matrices = [document.name(column) for column in columns], {index: scores[index] for index in indices}
     found = Comparison(columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED))
     return replace(found, geographies=document.state.geographies, weighted=weighted_in(document, weight_by))
 
 
 def _scores(
-    labels: Sequence[Labels], indices: Sequence[str], weights: np.ndarray | None, progress: Progress
+    labels: Sequence[Labels], indices: Sequence[str], weights: np.ndarray | None, shuffles: bool, progress: Progress
 ) -> dict[str, np.ndarray]:
     size = len(labels)
     scores = {index: np.empty((size, size)) for index in indices} | {"n": np.empty((size, size), np.int64)}
-    if weights is not None and "ari" in indices:
+    if shuffles:
         scores[SHUFFLED] = np.empty((size, size))
     for done, (i, j, table) in enumerate(crosstabs(labels, weights)):
         progress.update(2 * done / (size * (size + 1)), "Comparing clusterings")

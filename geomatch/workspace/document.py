@@ -24,7 +24,7 @@ from geomatch.stats import detect
 from geomatch.stats.crosstab import Crosstab, crosstab
 from geomatch.stats.labels import Labels
 from geomatch.stats.missing import holds, without_codes
-from geomatch.workspace.columns import NO_CLUSTERINGS, Column, Role, Style, SuspectedCodes
+from geomatch.workspace.columns import NO_CLUSTERINGS, Column, RepeatedValues, Role, Style, SuspectedCodes
 from geomatch.workspace.history import Entry
 from geomatch.workspace.memo import Memo
 from geomatch.workspace.packed import Links
@@ -181,7 +181,7 @@ class Document:
         """Equal where these columns give the same numbers, whatever they are called: a key for `memos`."""
         found = [self.column(column) for column in columns]
         return self.state.subset, *(
-            (about.values, about.style.ignored, about.missing, about.vouched) for about in found
+            (about.values, about.style.ignored, about.missing, about.vouched, about.repetition) for about in found
         )
 
     def table(self) -> pa.Table:
@@ -344,13 +344,9 @@ class Document:
         return np.bincount(labels.codes, self.row_weights(self.ground), labels.k + 1) if self.ground else labels.counts
 
     def check_adds_up(self, column: ColumnId) -> None:
-        """Refuse to add up a polygon's value once for each of its pieces."""
-        if self.column(column).piece_of:
-            name = self.name(column)
-            raise GeomatchError(
-                f"Each piece has the {name} of its whole polygon, so adding them up would count it several times. "
-                f'Make the overlay again, with {name} spread over the pieces. Give `spread="{name}"`.'
-            )
+        """Refuse to add up a value once for each of the rows that a join or an overlay repeated it on."""
+        if self.column(column).repetition:
+            raise RepeatedValues(column, self.column(column))
 
     @property
     def area_unit(self) -> str:

@@ -1,7 +1,8 @@
 """What each cluster holds, beside its bounds and the mean, and whether it hangs together."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,12 +23,17 @@ from geomatch.workspace.packed import Rows
 
 @dataclass(frozen=True)
 class Sums:
-    """Each cluster's sum of a column or, with none, its number of rows, and any bounds on that."""
+    """Each cluster's sum of a column or, with none, its number of rows, and any bounds on that.
+
+    `missing` counts the rows that they pass over. Under a subset, `mean` is that of all clusters, shown or not.
+    """
 
     column: ColumnId | None
     values: tuple[float, ...]
     low: float | None = None
     high: float | None = None
+    missing: int | None = None
+    mean: float | None = None
 
     def name(self, name_of: NameOf) -> str:
         """What is summed."""
@@ -36,6 +42,10 @@ class Sums:
     def heading(self, name_of: NameOf) -> str:
         """Such as `Pop: from 950 to 1,050`."""
         name = "Rows" if self.column is None else name_of(self.column)
+        if self.mean is not None:
+            name += " of whole clusters"
+        if self.missing:
+            name += f" (missing in {counted(self.missing, 'row')})"
         if self.low is None and self.high is None:
             return name
         low, high = self.low or 0, math.inf if self.high is None else self.high
@@ -52,7 +62,7 @@ class Sums:
 
     def distances(self) -> list[str]:
         """How far each cluster lies from the mean, such as `+1.2%`, and then its verdict."""
-        mean = sum(self.values) / max(len(self.values), 1)
+        mean = sum(self.values) / max(len(self.values), 1) if self.mean is None else self.mean
         shares = [f"{(value - mean) / abs(mean):+z.1%}" if mean else "" for value in self.values]
         return [", ".join(filter(None, pair)) for pair in zip(shares, self.verdicts(), strict=True)]
 
@@ -79,7 +89,42 @@ def sums_of(document: Document, codes: np.ndarray, k: int, column: ColumnId | No
     amounts = amounts_of(document, column)[1]
     values = np.bincount(codes, np.where(np.isfinite(amounts), amounts, 0), k + 1)[:k]
     low, high = constraints.limits(column, float(values.sum()), max(k, 1))
-    return Sums(column, tuple(values.tolist()), low or None, high if high < math.inf else None)
+    missing = int(np.count_nonzero(~np.isfinite(amounts) & (codes < k)))
+    return Sums(column, tuple(values.tolist()), low or None, high if high < math.inf else None, missing or None)
+
+
+def cluster_sums(document: Document, indicator: ColumnId, column: ColumnId | None) -> Sums:
+    """A column's sums over an indicator's clusters. A subset chooses which are shown, and changes no sum or bound."""
+    constraints = document.column(indicator).constraints or Constraints()
+    shown = document.labels(indicator)
+    every = document.whole.labels(indicator)
+    if shown.counts[:-1].sum() == every.counts[:-1].sum():
+        return sums_of(document, shown.codes, shown.k, column, constraints)
+    sums = sums_of(document.whole, every.codes, every.k, column, constraints)
+    # By rows and not by labels, whose type may differ in a subset.
+    inside = (document.narrowed_from or document).inside
+    whole_code = np.zeros(shown.k + 1, int)
+    whole_code[shown.codes] = every.codes[inside] if document.narrowed_from else every.codes
+    return replace(sums, values=tuple(sums.values[code] for code in whole_code[:-1]), mean=sum(sums.values) / every.k)
+
+
+def sums_with_bounds(document: Document, indicator: ColumnId) -> tuple[Sums, ...]:
+    """The `cluster_sums` that an indicator's constraints bound, less any whose column has been deleted."""
+    constraints = document.column(indicator).constraints or Constraints()
+    columns = [column for column in constraints.columns if column is None or document.has(column)]
+    return tuple(cluster_sums(document, indicator, column) for column in columns)
+
+
+def left_out_note(name: str, left_out: float, total: float, where: str) -> str:
+    """How much of a count lies `where` it is not counted."""
+    share = f" ({left_out / total:.1%})" if total and 0.001 <= left_out / total <= 1 else ""
+    return f"Of the {number(total)} in {name}, {number(left_out)}{share} lie {where} and are left out."
+
+
+def passed_over_note(name: str, rows: int, figures: Sequence[str] = ("sum",)) -> str:
+    """That these `figures` of a column leave out the rows where it is missing."""
+    verb = "passes" if len(figures) == 1 else "pass"
+    return f"{name} is missing in {counted(rows, 'row')}, which its {' and '.join(figures)} {verb} over."
 
 
 def bounded_sums(document: Document, codes: np.ndarray, k: int, constraints: Constraints) -> tuple[Sums, ...]:
@@ -122,7 +167,7 @@ def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tu
         notes.append(f"ARI {decimals(ari(table) if table.n else math.nan)} with {document.name(about.original)}")
     if about.summed and (about.summed.column is None or document.has(about.summed.column)):
         constraints = about.constraints or Constraints()
-        sums = sums_of(document, labels.codes, labels.k, about.summed.column, constraints)
+        sums = cluster_sums(document, indicator, about.summed.column)
         parts = np.ones(labels.k, int)
         if document.has_geometry:
             parts = parts_of(document, labels, constraints.edges_only, progress)

@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 import geomatch
-from geomatch.gui.codes import CodeQuestion
+from geomatch.gui.questions import CodeQuestion
 from geomatch.gui.widgets import Choice
 from geomatch.steps.judge import JudgeOn
 from geomatch.workspace.maps.graded import QuantileMap

@@ -120,4 +120,9 @@ def legend_sums(window: Window) -> None:
     if summed := session.document.column(indicator).summed:
         choice.value = ShowSums(indicator, summed.column)
     about = "Each cluster's sum is shown with its distance from the mean of all clusters."
-    ask_for(window, "Sums in the Legend", about, {"&Add up": choice}, lambda: session.apply(choice.chosen))
+
+    def add_up() -> None:
+        dialog.waiting = True
+        session.run(choice.chosen, done=dialog.deleteLater, failed=dialog.come_back)
+
+    dialog = ask_for(window, "Sums in the Legend", about, {"&Add up": choice}, add_up)

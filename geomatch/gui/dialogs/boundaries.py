@@ -25,6 +25,7 @@ from geomatch.workspace.columns import SuspectedCodes
 from geomatch.workspace.document import Document
 
 Use = Callable[[Document], object]
+Zones = str | tuple[str, ...]
 
 
 class CrsField(QLineEdit):
@@ -67,7 +68,7 @@ class OverlayDialog(Dialog):
         self._latest = Latest(session.jobs, self)
         self._missing: list[str] = []
         self.layer: Choice[str] = Choice(hint="The other file's layer")
-        self.zones: list[Choice[str | None]] = [Choice(characters=28), Choice(characters=28)]
+        self.zones: list[Choice[Zones]] = [Choice(characters=28), Choice(characters=28)]
         self.form.addRow("&Layer", self.layer)
         self.form.setRowVisible(self.layer, False)
         self.crs = CrsField(self.form, reading, self._read)
@@ -88,7 +89,7 @@ class OverlayDialog(Dialog):
         self.complain("")
         self._latest.run(partial(_choices, self._session.document, self._path, self._reading), self._offer, self._fail)
 
-    def _offer(self, found: tuple[list[dict[str | None, str]], list[str]]) -> None:
+    def _offer(self, found: tuple[list[dict[Zones, str]], list[str]]) -> None:
         zones, counts = found
         for choice, options in zip(self.zones, zones, strict=True):
             choice.offer(options)
@@ -104,7 +105,9 @@ class OverlayDialog(Dialog):
             self.complain(self.crs.message(error))
 
     def apply(self) -> None:
-        indicators = tuple(name for choice in self.zones if (name := choice.value))
+        indicators: tuple[str, ...] = ()
+        for zones in (choice.chosen for choice in self.zones):
+            indicators += (zones,) if isinstance(zones, str) else zones
         reading = replace(self._reading, crs=self.crs.value)
         step = Overlay(Attachment.of(self._path), tuple(self.spread.value), indicators, tuple(self._missing), reading)
         self.in_background(self._session.jobs, partial(_ready, self._session.document, step), self._use)
@@ -120,15 +123,16 @@ class OverlayDialog(Dialog):
 
 def _choices(
     document: Document, path: Path, reading: Reading, progress: Progress
-) -> tuple[list[dict[str | None, str]], list[str]]:
+) -> tuple[list[dict[Zones, str]], list[str]]:
     """What each layer's zones could be, and the columns that could be counts, by their names on the pieces."""
     layers = document, other_document(path, reading, "other", progress)
     names = {source.column: name for name, source in column_names(layers).items()}
-    zones: list[dict[str | None, str]] = []
+    zones: list[dict[Zones, str]] = []
     counts: list[str] = []
     for layer, numbering in zip(layers, row_names(layers), strict=True):
         own, categories = layer.state.indicators, layer.categorical_columns()
-        zones.append({None: f"Its clusterings: {listed(map(layer.name, own), 4)}"} if own else {})
+        clusterings = tuple(names[column] for column in own)
+        zones.append({clusterings: f"Its clusterings: {listed(map(layer.name, own), 4)}"} if own else {})
         zones[-1][numbering] = "Each polygon"
         zones[-1].update((names[column], names[column]) for column in categories)
         counts += [names[column] for column in layer.numeric_columns() if column not in own]

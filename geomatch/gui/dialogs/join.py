@@ -23,7 +23,8 @@ from geomatch.io.layer import Layer
 from geomatch.io.read import is_table_of_cells
 from geomatch.io.reading import Reading
 from geomatch.progress import Progress
-from geomatch.steps.join import Join, JoinPlan, as_table, plan_by_location, plan_join
+from geomatch.records import ColumnId
+from geomatch.steps.join import Join, JoinPlan, as_table, plan_by_location, plan_join, zone_columns, zoning_names
 from geomatch.steps.second_layer import other_document
 from geomatch.workspace.document import Document
 
@@ -36,6 +37,12 @@ class _Read(NamedTuple):
     table: Layer
     zones: Document | None
     key: tuple[str, str] | None
+
+
+def _proposed(document: Document, zones: Document, progress: Progress) -> tuple[JoinPlan, list[ColumnId]]:
+    """The join by location with the columns that are ticked at first, and those of them that make its zones."""
+    ticked = zoning_names(zones)
+    return plan_by_location(document, zones, ticked, progress), zone_columns(zones, ticked)
 
 
 class JoinDialog(StepDialog[Join]):
@@ -58,6 +65,7 @@ class JoinDialog(StepDialog[Join]):
         self._table: Layer | None = None
         self._zones: Document | None = None
         self._overlay = overlay
+        self._zoned_by: list[ColumnId] | None = None
         self.plan: JoinPlan | None = None
         self.sheet: Choice[str] = Choice(hint="The sheet or layer")
         self.text = TextFields(self, self._reading)
@@ -102,6 +110,7 @@ class JoinDialog(StepDialog[Join]):
             choice.activated.connect(self._match)
         self.in_order.toggled.connect(self._match)
         self.by_location.clicked.connect(self._match)
+        self.columns.changed.connect(self._follow_ticks)
         self.sheet.activated.connect(self._read)
         self.text.changed.connect(self._read)
         self._read()
@@ -122,6 +131,7 @@ class JoinDialog(StepDialog[Join]):
             return _Read(table, zones, propose_key(document.key_table(), table.with_ids(table.table)))
 
         self._table = None
+        self._zoned_by = None
         self._wait("Reading…")
         self._latest.run(work, self._propose, self._fail)
 
@@ -164,13 +174,30 @@ class JoinDialog(StepDialog[Join]):
         for layout in [*self._key_rows[: self._used], self._other_ways]:
             self.form.setRowVisible(layout, zones is None)
         self.more.setVisible(zones is None and self._used < MAX_KEYS)
+        self._zoned_by = None
         if table is not None and zones is not None:
             self._wait("Finding each row's zone…")
-            self._latest.run(partial(plan_by_location, document.whole, zones, None), self._present, self._fail)
+            self._latest.run(partial(_proposed, document.whole, zones), self._present_zones, self._fail)
         elif table is not None:
             on = self._on()
             self._wait("Matching…")
             self._latest.run(lambda _: plan_join(document, table, on, in_order), self._present, self._fail)
+
+    def _follow_ticks(self) -> None:
+        """By location, the ticked columns say what a zone is, and so which rows lie wholly in one."""
+        if self._zones is None or self._zoned_by is None:
+            return
+        ticked = self.columns.value
+        zoned_by = zone_columns(self._zones, ticked)
+        if zoned_by != self._zoned_by:
+            self._zoned_by = zoned_by
+            self._wait("Finding each row's zone…")
+            work = partial(plan_by_location, self.session.document.whole, self._zones, ticked)
+            self._latest.run(work, self._show_outcome, self._refuse_ticks)
+
+    def _refuse_ticks(self, error: BaseException) -> None:
+        self.outcome.clear()
+        self.complain(self.crs.message(error))
 
     def _wait(self, text: str) -> None:
         self.plan = None
@@ -180,9 +207,18 @@ class JoinDialog(StepDialog[Join]):
         self.ok.setEnabled(False)
 
     def _present(self, plan: JoinPlan) -> None:
+        self.columns.offer(list(dict.fromkeys([*plan.indicators, *plan.values])), plan.indicators)
+        self._show_outcome(plan)
+
+    def _present_zones(self, proposal: tuple[JoinPlan, list[ColumnId]]) -> None:
+        plan, zoned_by = proposal
+        self._present(plan)
+        self._zoned_by = zoned_by
+        self._follow_ticks()
+
+    def _show_outcome(self, plan: JoinPlan) -> None:
         self.plan = plan
         self.outcome.setText(for_window(plan.outcome()))
-        self.columns.offer(list(dict.fromkeys([*plan.indicators, *plan.values])), plan.indicators)
         self.ok.setEnabled(True)
         self.overlay.setVisible(self._overlay is not None and getattr(plan.matching, "needs_overlay", False))
 

@@ -1,0 +1,23 @@
+"""Under a subset, a region's sum and its bounds are still those of the whole clustering."""
+
+import pytest
+
+import geomatch
+from geomatch.workspace.maps.base import theme
+from geomatch.workspace.maps.clusters import ClusterMap
+from tests.api.test_boundaries import strips
+from tests.support import snapshot
+
+
+@pytest.fixture
+def regions():
+    """Three regions of two rows, which hold 100, 109 and 91. The subset has the second and half of the third."""
+    layer = strips(range(7), x=range(6), POP=[50, 50, 54, 55, 45, 46])
+    return geomatch.open(layer).cluster("azp", ["x"], 3, balance="POP=10%").subset(where="x in [2, 3, 4]")
+
+
+def test_the_legend(regions):
+    document = snapshot(regions)
+    shown = theme(document, ClusterMap(document.find("CL")))
+    assert sorted(filter(None, shown.details)) == ["109, +9.0%", "91, -9.0%"]
+    assert "POP of whole clusters: from 90 to 110" in shown.note
