@@ -129,9 +129,10 @@ class RepeatedValues(NeedsChoice):
             )
             remedy = f'Give `spread="{name}"`. '
         else:
+            verb = "is derived from" if about.role == "derived" else "holds"
             fact = (
-                f"A join or an overlay repeated a value behind {name} on several rows, "
-                "so adding them up would count it several times. A mean can be taken."
+                f"{name} {verb} a value that a join or an overlay repeated on several rows, "
+                "so adding it up would count it several times. A mean can be taken."
             )
             remedy = ""
         super().__init__(fact, "per_row", [name])

@@ -1,6 +1,7 @@
 """Under a subset, a region's sum and its bounds are still those of the whole clustering."""
 
 import pytest
+from matplotlib.text import Text
 
 import geomatch
 from geomatch.workspace.maps.base import theme
@@ -14,6 +15,12 @@ def regions():
     """Three regions of two rows, which hold 100, 109 and 91. The subset has the second and half of the third."""
     layer = strips(range(7), x=range(6), POP=[50, 50, 54, 55, 45, 46])
     return geomatch.open(layer).cluster("azp", ["x"], 3, balance="POP=10%").subset(where="x in [2, 3, 4]")
+
+
+def test_a_figure_as_the_report_draws_it(regions):
+    texts = [text.get_text() for text in geomatch.plot.maps(regions, ["CL"]).findobj(Text)]
+    assert any(text.endswith("109, +9.0%") for text in texts)
+    assert not any("too " in text for text in texts)
 
 
 def test_the_legend(regions):

@@ -1,6 +1,5 @@
 """What the window shows before a join, and what it offers when a repeated value is refused."""
 
-import geopandas as gpd
 import pytest
 
 import geomatch
@@ -49,7 +48,7 @@ def test_a_refused_sum_of_regions_is_declared_in_its_dialog(joined):
     joined.press("Export")
     joined.press("It Holds for Each Row")
     joined.give_path("regions.gpkg")
-    assert gpd.read_file("regions.gpkg").persons_sum.tolist() == [5, 7]
+    assert geomatch.read("regions.gpkg").persons_sum.tolist() == [5, 7]
 
 
 def test_the_preview_of_a_join_by_location_follows_the_ticks(ui):
