@@ -112,7 +112,7 @@ _COMPARISONS: dict[type, str] = {
 
 
 def check_tree(node: ast.AST, depth: int = 0) -> None:
-    """Refuse all but arithmetic, comparisons, logic, `in` a list, and the listed functions."""
+    """Refuse all but arithmetic, comparisons, logic, `in` a list, `is None`, and the listed functions."""
     if depth > _DEEPEST:
         raise GeomatchError(f"It has more than {_DEEPEST} operations in a row.")
     parts: list[ast.expr]
@@ -129,6 +129,8 @@ def check_tree(node: ast.AST, depth: int = 0) -> None:
             parts = node.values
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[among]):
             parts = [node.left, *_items(among)]
+        case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[ast.Constant(value=None)]):
+            parts = [node.left]
         case ast.Compare() if all(type(operator) in _COMPARISONS for operator in node.ops):
             parts = [node.left, *node.comparators]
         case ast.Call(func=ast.Name(id=name), keywords=[]):
@@ -141,6 +143,30 @@ def check_tree(node: ast.AST, depth: int = 0) -> None:
             raise GeomatchError("It may hold columns, numbers, quoted text, arithmetic, comparisons and functions.")
     for part in parts:
         check_tree(part, depth + 1)
+
+
+def has_constant_test(tree: ast.expr) -> bool:
+    """Whether any part of a checked tree that is taken as true or false names no column."""
+
+    def names_a_column(parts: list[ast.expr]) -> bool:
+        nodes = (node for part in parts for node in ast.walk(part))
+        return any(isinstance(node, ast.Name) and node.id.startswith("_") for node in nodes)
+
+    return not all(names_a_column(parts) for node in ast.walk(tree) for parts in _tests(node))
+
+
+def _tests(node: ast.AST) -> list[list[ast.expr]]:
+    """For each test that a node makes, what it is made on."""
+    match node:
+        case ast.Compare():
+            return [list(pair) for pair in pairwise([node.left, *node.comparators])]
+        case ast.BoolOp():
+            return [[value] for value in node.values]
+        case ast.UnaryOp(op=ast.Not()):
+            return [[node.operand]]
+        case ast.Call(func=ast.Name(id=name)) if name.lower() in ("isnull", "ifelse"):
+            return [node.args[:1]]
+    return []
 
 
 def _items(node: ast.expr) -> list[ast.expr]:
@@ -195,15 +221,24 @@ class Calculator:
                     _either, (self._compared("equal", node.left, one) for one in _items(node.comparators[0]))
                 )
                 return found if isinstance(node.ops[0], ast.In) else _negated(found)
+            case ast.Compare(ops=[ast.Is()]):
+                return self._nulls(node.left)
+            case ast.Compare(ops=[ast.IsNot()]):
+                return _negated(self._nulls(node.left))
             case ast.Compare():
                 pairs = zip(node.ops, pairwise([node.left, *node.comparators]), strict=True)
                 return reduce(_both, [self._compared(_COMPARISONS[type(test)], *pair) for test, pair in pairs])
-            case ast.Call(func=ast.Name(id=name), args=[first]) if name.lower() == "isnull" and self._is_text(first):
-                texts = pc.utf8_trim_whitespace(self._texts(first))
-                return np.asarray(pc.equal(texts, "").fill_null(True).to_numpy(), float)
+            case ast.Call(func=ast.Name(id=name), args=[first]) if name.lower() == "isnull":
+                return self._nulls(first)
             case ast.Call(func=ast.Name(id=name)):
                 return self._applied(FUNCTIONS[name.lower()].apply, *map(self.numbers, node.args))
         raise GeomatchError(f"The text {ast.unparse(node):.40} is no number. Put a column's name between backticks.")
+
+    def _nulls(self, node: ast.expr) -> np.ndarray:
+        if not self._is_text(node):
+            return np.asarray(np.isnan(self.numbers(node)), float)
+        texts = pc.utf8_trim_whitespace(self._texts(node))
+        return np.asarray(pc.equal(texts, "").fill_null(True).to_numpy(), float)
 
     def _applied(self, operation: Operation, *arguments: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):

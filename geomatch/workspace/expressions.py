@@ -5,6 +5,7 @@ import keyword
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -12,12 +13,13 @@ import numpy as np
 from geomatch.errors import GeomatchError, counted
 from geomatch.quiet import quiet
 from geomatch.records import ColumnId, Custom, Find, NameOf, Plain
-from geomatch.workspace.calculator import CONSTANTS, Calculator, check_tree
+from geomatch.workspace.calculator import CONSTANTS, Calculator, check_tree, has_constant_test
 from geomatch.workspace.document import Document
 
 MAX_LENGTH = 2000
 _TOKEN = re.compile(
     r"""(?P<text>"[^"\\]*"|'[^'\\]*')|`(?P<quoted>(?:[^`]|``)+)`|(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?!\w))"""
+    r"|(?P<null>(?i:is\s+(?:not\s+)?null)\b)"
     r"|(?P<call>(?!(?i:and|or|not|in)\b)\w+\s*(?=\())|(?P<word>\w+)|(?P<sign><=|>=|==|!=|<>|&&|\|\||.)",
     re.DOTALL,
 )
@@ -25,6 +27,10 @@ _TOKEN = re.compile(
 _SIGNS = {"=": "==", "<>": "!=", "^": "**", "&": " and ", "&&": " and ", "|": " or ", "||": " or ", "!": " not "}
 _SIGNS |= {"~": " not ", "\n": " ", "−": "-", "≤": "<=", "≥": ">=", "≠": "!="}
 _WORDS = ("and", "or", "not", "in")
+_NO_COLUMN = (
+    "has a test that names no column, and so is the same in every row. "
+    "Write a column's name without quotes or between backticks, as in `median income` > 0."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +60,10 @@ class Expression(Custom):
 
     @classmethod
     def from_plain(cls, value: object, find: Find) -> Self:
-        """A name that is no plain word stands between backticks."""
+        """A name that is no plain word stands between backticks.
+
+        Where no column is named otherwise, double quotes name columns, as in SQL. Elsewhere they hold text.
+        """
         text = str(value).strip()
         if len(text) > MAX_LENGTH:
             raise GeomatchError(f"An expression may have at most {MAX_LENGTH:,} characters.")
@@ -66,6 +75,8 @@ class Expression(Custom):
                 pieces.append(find(token["word"]))
             else:
                 pieces.append(token[0])
+        if not any(isinstance(piece, ColumnId) for piece in pieces):
+            pieces = [_as_in_sql(piece, find) for piece in pieces]
         expression = cls(tuple(pieces))
         expression._tree(text)
         return expression
@@ -80,6 +91,8 @@ class Expression(Custom):
                 source += f" _{i} "
             elif piece.lower() in _WORDS:
                 source += piece.lower()
+            elif (token := _TOKEN.match(piece)) and token["null"]:
+                source += " is not None " if "not" in piece.lower() else " is None "
             elif piece in ("#", "\\", "`"):
                 raise GeomatchError(f"“{shown:.80}” is not understood: it has a stray {piece}.")
             else:
@@ -93,21 +106,58 @@ class Expression(Custom):
             raise GeomatchError(f"“{shown:.80}” is not understood. {why}") from None
         return tree
 
+    @property
+    def flaw(self) -> str:
+        """Why it cannot mean what it seems to, if so. It is refused when it is used, so that a stored one opens."""
+        if has_constant_test(self._tree("")):
+            return _NO_COLUMN
+        if any(_is_text(first) and _is_text(second) for first, second in pairwise(self.pieces)):
+            return "has two texts in a row. Put a text that holds an apostrophe between double quotes."
+        return ""
+
     def evaluate(self, document: Document) -> Result:
         """The value in each row."""
         columns = {f"_{i}": piece for i, piece in enumerate(self.pieces) if isinstance(piece, ColumnId)}
-        calculator, tree = Calculator(document, columns), self._tree(str(self.to_plain(document.name)))
+        shown = str(self.to_plain(document.name))
+        if self.flaw:
+            raise GeomatchError(f"“{shown:.80}” {self.flaw}")
+        calculator = Calculator(document, columns)
+        tree = self._tree(shown)
         values = calculator.numbers(tree)
         undefined = int(np.count_nonzero(np.isnan(values) & calculator.undefined))
         return Result(values, calculator.is_test(tree), undefined)
 
     def test(self, document: Document) -> np.ndarray:
         """The mask of rows where it is true. A null is not true."""
+        shown = self.to_plain(document.name)
+        if not any(isinstance(piece, ColumnId) for piece in self.pieces):
+            raise GeomatchError(f"“{shown!s:.80}” {_NO_COLUMN}")
         values = self.evaluate(document).values
         if not np.isin(values[~np.isnan(values)], (0, 1)).all():
-            shown = self.to_plain(document.name)
             raise GeomatchError(f"“{shown}” gives numbers, and not true or false. Compare it, as in {shown} > 0.")
         return np.asarray(values == 1)
+
+
+def _is_text(piece: str | ColumnId) -> bool:
+    return isinstance(piece, str) and len(piece) > 1 and piece[0] in "'\""
+
+
+def _as_in_sql(piece: str | ColumnId, find: Find) -> str | ColumnId:
+    """The column that double quotes name. In a stored expression they held text, which single quotes keep it."""
+    if not (isinstance(piece, str) and _is_text(piece) and piece[0] == '"'):
+        return piece
+    if not _is_stored(find):
+        return find(piece[1:-1])
+    return piece if "'" in piece else f"'{piece[1:-1]}'"
+
+
+def _is_stored(find: Find) -> bool:
+    """The stored form refers to columns by identity, deleted ones too, so its `find` refuses nothing."""
+    try:
+        find("\0")
+    except GeomatchError:
+        return False
+    return True
 
 
 def quoted(name: str) -> str:
