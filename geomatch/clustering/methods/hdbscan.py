@@ -1,4 +1,4 @@
-"""HDBSCAN, on scikit-learn."""
+"""HDBSCAN."""
 
 from __future__ import annotations
 
@@ -9,11 +9,9 @@ from geomatch.clustering.method import About, Method
 from geomatch.errors import GeomatchError
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from geomatch.clustering.problem import Problem, Solution
 
-_SHORT_WORK, MAX_ROWS = 3000, 300_000
+MAX_ROWS = 300_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,8 +28,8 @@ class Hdbscan(Method):
     ] = None
 
     def solve(self, problem: Problem) -> list[Solution]:
+        from geomatch.clustering.hdbscan import hdbscan
         from geomatch.clustering.problem import Solution
-        from geomatch.worker import in_process
 
         n, neighbours = len(problem.x), self.min_cluster_size if self.min_samples is None else self.min_samples
         if n > MAX_ROWS:
@@ -40,12 +38,4 @@ class Hdbscan(Method):
             raise GeomatchError(
                 f"The smallest cluster must be from 2 to {n:,} rows, and the neighbours from 1 to {n:,}."
             )
-        arguments = problem.x, self.min_cluster_size, neighbours
-        return [Solution(_labels(*arguments) if n < _SHORT_WORK else in_process(_labels, arguments, problem.progress))]
-
-
-def _labels(x: np.ndarray, smallest: int, neighbours: int) -> np.ndarray:
-    import numpy as np
-    from sklearn.cluster import HDBSCAN
-
-    return np.asarray(HDBSCAN(min_cluster_size=smallest, min_samples=neighbours, copy=True).fit_predict(x))
+        return [Solution(hdbscan(problem.x, self.min_cluster_size, neighbours, problem.progress))]
