@@ -7,6 +7,7 @@ from itertools import chain, count, islice
 
 from geomatch.folders import bundled
 from geomatch.records import ColumnId
+from geomatch.stats.agreement import ari
 from geomatch.stats.labels import natural_key
 from geomatch.stats.pairing import inherited
 from geomatch.workspace.document import Document
@@ -17,6 +18,7 @@ NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
 FLAGGED, OUTSIDE = "#d6453d", "#e9eaec"
 PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
 Tints = dict[str, str]
+_AGREEING = 0.5  # the ARI from which two indicators are taken to show the same thing
 
 
 @cache
@@ -85,15 +87,47 @@ def _tints(document: Document, column: ColumnId) -> Tints:
     reference = reference_of(document)
     if reference is None:
         by_label = _by_label(document, column)
-        return _completed(document, column, by_label, set(by_label.values()), set())
+        return _completed(document, column, by_label, set(by_label.values()), set(), document.style(column).colours)
     unmapped = sorted(document.state.indicators, key=lambda one: one in document.state.geographies)
     order = list(dict.fromkeys([reference, *_mapped(document), *unmapped, column]))
     done: dict[ColumnId, Tints] = {}
     key: tuple[object, ...] = "colours", document.state.palette, document.weights_key(document.ground)
     for member in [*order[: min(order.index(column), MAX_MAPS)], column]:
-        key = key, document.data([member]), frozenset(document.style(member).colours.items())
+        key = key, document.data([member])
         done[member] = document.memos.results.get(key, partial(_following, document, member, done))
-    return done[column]
+    return _with_users(document, done)[column]
+
+
+def _with_users(document: Document, matched: dict[ColumnId, Tints]) -> dict[ColumnId, Tints]:
+    """With the user's colours in the place of `matched` ones, which give way where the user took them.
+
+    A user's colour means something, such as forest or a hot spot, so only a column that agrees may take it over.
+    """
+    meaningful = {tint for column in matched for tint in document.style(column).colours.values()}
+    if not meaningful:
+        return matched
+    shown: dict[ColumnId, Tints] = {}
+    swaps: dict[ColumnId, Tints] = {}
+    reserved: set[str] = set()
+    for column, tints in matched.items():
+        lent: Tints = {}
+        for earlier, swapped in reversed(swaps.items()):
+            agrees = bool(swapped) and _agree(document, column, earlier)
+            lent |= {old: new for old, new in swapped.items() if agrees or new not in meaningful}
+        taken = {new for swapped in swaps.values() for new in swapped.values()}
+        owners = {tint: text for text, tint in tints.items() if tint not in lent and tint not in taken}
+        owners |= {lent[tint]: text for text, tint in tints.items() if tint in lent}
+        wanted = {text: tint for tint, text in owners.items()}
+        reserved |= {*tints.values(), *taken}
+        shown[column] = _completed(document, column, wanted, reserved, set(), document.style(column).colours)
+        swaps[column] = {tints[text]: tint for text, tint in shown[column].items() if tint != tints[text]}
+    return shown
+
+
+def _agree(document: Document, column: ColumnId, other: ColumnId) -> bool:
+    if first_of_series(document, column) == first_of_series(document, other):
+        return True
+    return ari(document.overlap(column, other)) >= _AGREEING
 
 
 def _mapped(document: Document) -> list[ColumnId]:
@@ -116,7 +150,7 @@ def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tin
     """
     if not earlier:
         own = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
-        return _completed(document, column, own, set(), set())
+        return _completed(document, column, own, set(), set(), {})
     texts, columns = document.labels(column).texts, list(earlier)
     theirs = [[tints[text] for text in document.labels(other).texts] for other, tints in earlier.items()]
     paired = inherited(theirs, lambda i: document.crosstab(column, columns[i]))
@@ -127,13 +161,15 @@ def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tin
     wanted = {texts[code]: tint for code, tint in paired.items() if tint not in owners}
     wanted |= {text: tint for tint, text in owners.items()}
     reserved, in_sight = {*earlier[columns[0]].values(), *owners}, set(chain(*theirs[1:]))
-    return _completed(document, column, wanted, reserved, in_sight)
+    return _completed(document, column, wanted, reserved, in_sight, {})
 
 
-def _completed(document: Document, column: ColumnId, wanted: Tints, reserved: set[str], in_sight: set[str]) -> Tints:
-    """The user's colours, else those `wanted`, else new ones: never `reserved`, and at the last those `in_sight`."""
+def _completed(
+    document: Document, column: ColumnId, wanted: Tints, reserved: set[str], in_sight: set[str], given: Tints
+) -> Tints:
+    """The colours `given`, else those `wanted`, else new ones: never `reserved`, and at the last those `in_sight`."""
     texts, style, name = document.labels(column).texts, document.style(column), document.state.palette
-    chosen = {text: style.colours[text] for text in texts if text in style.colours}
+    chosen = {text: given[text] for text in texts if text in given}
     taken = set(chosen.values())
     final = {text: wanted[text] for text in texts if text in wanted and wanted[text] not in taken} | chosen
     reserved = reserved | set(final.values())
