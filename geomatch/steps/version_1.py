@@ -7,6 +7,7 @@ import numpy as np
 from geomatch.errors import GeomatchError
 from geomatch.io.layer import Layer
 from geomatch.steps.apply import apply
+from geomatch.steps.version_1_rows import has_lost_rows
 from geomatch.steps.weights import UseWeights
 from geomatch.workspace.document import Document
 from geomatch.workspace.packed import Links
@@ -120,6 +121,7 @@ def _history(old: Json, layer: Layer) -> list[Json]:
 
     record({"kind": "open", "source": {"name": layer.name}})
     known, weights = [name for name in layer.table.column_names if name not in old["variables"]], None
+    lost_rows = has_lost_rows(old["variables"], layer)
     for name, about in old["variables"].items():
         made = about["made"]
         if about["role"] == "membership" and made.get("indicator") in old["memberships"]:
@@ -128,6 +130,8 @@ def _history(old: Json, layer: Layer) -> list[Json]:
         members = [m for m, other in old["variables"].items() if other["role"] == "membership"]
         members = [m for m in members if old["variables"][m]["made"].get("indicator") == name in old["memberships"]]
         step = _step(name, about["role"], made, members, known, old)
+        if step["kind"] == "cluster" and lost_rows:
+            step = _unrecorded(f"{name}, apparently on more rows than the file has", made)
         if step["kind"] == "cluster" and made.get("weights", weights) != weights:
             weights = made["weights"]
             record(_weights_step(weights, old, layer))
@@ -188,8 +192,12 @@ def _step(name: str, role: str, made: Json, members: list[str], known: list[str]
     if sure and role == "disagreement":
         spec = {"kind": "disagreement", "origin": _id(made["origin"]), "target": _id(made["target"])}
         return {"kind": "save_values", "map": spec, "name": name}
+    return _unrecorded(name, made)
+
+
+def _unrecorded(what: str, made: Json) -> Json:
     how = "; ".join(f"{key}: {', '.join(map(str, v)) if isinstance(v, list) else v}" for key, v in made.items())
-    return {"kind": "unrecorded", "description": f"Make {name} ({how})"}
+    return {"kind": "unrecorded", "description": f"Make {what} ({how})"}
 
 
 def _has_its_memberships(name: str, made: Json, members: list[str]) -> bool:
