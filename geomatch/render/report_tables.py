@@ -21,7 +21,7 @@ from geomatch.workspace.outcomes import Outcomes
 from geomatch.workspace.profiles import OVERALL
 from geomatch.workspace.robustness import KEY, Robustness
 from geomatch.workspace.state import Weighting
-from geomatch.workspace.validation import MEASURES, Validation, overall_keys
+from geomatch.workspace.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
 
 MOST_CLUSTERS = 60
 _FUZZY_ONLY = ("pc", "esil", "gsil")
@@ -185,12 +185,19 @@ def validity_keys(document: Document, results: Sequence[Validation]) -> list[str
 
 
 def validity_table(document: Document, results: Sequence[Validation]) -> Table:
-    """The overall measures of every clustering."""
-    rows = [
-        Row(MEASURES[key].heading, [Cell(one.text(key) if is_telling(document, one, key) else "") for one in results])
-        for key in validity_keys(document, results)
-    ]
+    """The overall measures of every clustering. Those of memberships have a line for each fuzzifier."""
+    alike = by_fuzzifier(results)
+    rows = []
+    for key in validity_keys(document, results):
+        is_divided = key in OF_MEMBERSHIPS and len(alike) > 1
+        for group in alike if is_divided else [list(results)]:
+            told = [result for result in group if is_telling(document, result, key)]
+            heading = MEASURES[key].heading + (f", {group[0].fuzziness}" if is_divided else "")
+            if any(key in result.scores.overall for result in told):
+                rows.append(Row(heading, [Cell(result.text(key) if result in told else "") for result in results]))
     note = "↑ higher is better; ↓ lower is better."
+    if len(alike) > 1:
+        note += " An index of memberships changes with the fuzzifier, m, by construction, so compare along a line only."
     if len({result.space for result in results if result.recipe}) > 1:
         note += " The clusterings are judged on different variables, so their fit and indices cannot be ranked."
     if results and results[0].note:

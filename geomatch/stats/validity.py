@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
 from geomatch.progress import SILENT, Progress, chunks
 from geomatch.stats.partition import Partition
 
@@ -76,8 +75,6 @@ def score_silhouettes(
     from geomatch.stats.silhouette import generalised_silhouettes, silhouettes
 
     n, u = len(x), partition.u
-    if sample is not None and sample < 2:
-        raise GeomatchError(f"A sample needs at least 2 rows, not {sample}.")
     rows = np.arange(n) if sample is None or sample >= n else np.random.default_rng(0).choice(n, sample, replace=False)
     progress.update(0, "Computing silhouettes")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral
 
 import numpy as np
 
@@ -81,6 +82,15 @@ def cluster_labels(document: Document, indicator: ColumnId) -> list[Label]:
     return list(document.labels(indicator).values if declared is None else range(1, len(declared.columns) + 1))
 
 
+def check_sample(sample: object) -> None:
+    """Refuse what is no number of rows to estimate silhouettes from. None asks for the exact ones."""
+    if sample is not None and not (isinstance(sample, Integral) and int(sample) >= 2):
+        raise GeomatchError(
+            f"A sample is a whole number of rows, from 2 up, and not {sample!r:.40}. "
+            "For exact silhouettes, leave out `sample_rows=`."
+        )
+
+
 def scores(
     document: Document,
     indicator: ColumnId,
@@ -93,6 +103,7 @@ def scores(
 
     `sample` rows give estimates of the silhouettes, and `distances` replace the recipe in them.
     """
+    check_sample(sample)
 
     def compute() -> Scores:
         progress.update(0, "Judging the clustering")

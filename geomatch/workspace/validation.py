@@ -74,6 +74,8 @@ MEASURES = {
     "noise": Measure("Noise", 0, "The robustness of the same method on data without structure."),
     "border_share": Measure("On a border", 0, "The share of the rows that have a neighbour in another cluster."),
 }
+# Computed from the memberships, so that a fuzzier partition scores otherwise however well it fits.
+OF_MEMBERSHIPS = ("pc", "xb", "fhv", "pbm", "esil", "gsil")
 _COUNTS = ("k", "n", "size", "parts", "diameter")
 _HOWEVER_CUT = ("parts", "ipq")  # by cluster, what does not depend on how an overlay has cut it
 
@@ -96,6 +98,7 @@ class Validation:
     """`basis` says in words what the clustering was judged on. Only scores with an equal `space` can be ranked.
 
     `sums` are those that its constraints bound, with columns that `name_of` names. On an overlay, sizes have a `unit`.
+    The measures `OF_MEMBERSHIPS` also need an equal `fuzzifier`, which is None for a crisp clustering.
     """
 
     indicator: ColumnId
@@ -107,6 +110,11 @@ class Validation:
     sums: tuple[Sums, ...] = ()
     name_of: NameOf = str
     unit: str = ""
+    fuzzifier: float | None = None
+
+    @property
+    def fuzziness(self) -> str:
+        return "crisp" if self.fuzzifier is None else f"m = {self.fuzzifier:g}"
 
     @property
     def note(self) -> str:
@@ -154,6 +162,14 @@ def overall_keys(results: Sequence[Validation]) -> list[str]:
     return [key for key in MEASURES if any(key in result.scores.overall for result in results)]
 
 
+def by_fuzzifier(results: Sequence[Validation]) -> list[list[Validation]]:
+    """The groups inside which the measures `OF_MEMBERSHIPS` can be ranked."""
+    groups: dict[float | None, list[Validation]] = {}
+    for result in results:
+        groups.setdefault(result.fuzzifier, []).append(result)
+    return list(groups.values())
+
+
 def validation(
     document: Document,
     indicator: ColumnId,
@@ -167,6 +183,7 @@ def validation(
     """
     from geomatch.stats.fragmentation import balance
 
+    scoring.check_sample(sample)
     if document.inside is not None:
         inner = None if distances is None else distances[np.ix_(document.inside, document.inside)]
         found = validation(document.narrowed(), indicator, sample, inner, progress)
@@ -209,7 +226,10 @@ def validation(
     constraints = document.column(indicator).constraints
     sums = bounded_sums(document, labels.codes, labels.k, constraints) if constraints else ()
     judged_on = basis(document, indicator)
-    return Validation(indicator, name, clusters, scores, recipe, judged_on, sums, document.name, document.ground_unit)
+    memberships = document.column(indicator).memberships
+    fuzzifier = memberships.fuzzifier if memberships else None
+    unit = document.ground_unit
+    return Validation(indicator, name, clusters, scores, recipe, judged_on, sums, document.name, unit, fuzzifier)
 
 
 def basis(document: Document, indicator: ColumnId) -> str:

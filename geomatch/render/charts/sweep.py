@@ -6,20 +6,42 @@ from dataclasses import replace
 import numpy as np
 
 from geomatch.errors import GeomatchError
-from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Room, Shape, Text, dot, text_width
+from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Shape, Text, dot, line, text_width
 from geomatch.render.charts.legend import Entry, legend
 from geomatch.render.charts.scale import Scale
+from geomatch.render.ink import Ink
 from geomatch.stats.optima import Best
 from geomatch.workspace.colours import scheme
 from geomatch.workspace.curves import Curves
-from geomatch.workspace.validation import MEASURES, shown
+from geomatch.workspace.validation import MEASURES, OF_MEMBERSHIPS, shown
 
 _GAP = 14
+_UNRANKED = (
+    "An index of memberships changes with m by construction, so each of its curves runs from its own low to its own "
+    "high: compare k along a curve, and not the curves."
+)
 
 
 def _scale(values: np.ndarray, height: float) -> Scale:
     known = values[np.isfinite(values)]
     return Scale(known.min(), known.max(), height, 0) if len(known) else Scale(np.nan, np.nan, height, 0)
+
+
+def _stretched(curves: np.ndarray) -> np.ndarray:
+    """Each curve from 0 at its lowest to 1 at its highest."""
+    return np.array([replace(_scale(curve, 1), start=0, end=1).at(curve) for curve in curves])
+
+
+def _ends(left: float, right: float, scale: Scale, ink: Ink) -> list[Mark]:
+    """In place of ticks, for curves that share no scale."""
+    marks: list[Mark] = []
+    for word, y in (("low", scale.start), ("high", scale.end)):
+        width = text_width(word)
+        marks += [
+            line(left, y, right, y, ink.rule),
+            Text(left - width - 4, y - LINE / 2, width, LINE, word, ink.muted, "right"),
+        ]
+    return marks
 
 
 def curves_chart(found: Curves, notes: Sequence[str]) -> Chart:
@@ -46,6 +68,10 @@ def sweep_chart(
     `noise` has a second curve for some, which is drawn in grey.
     """
     tints = scheme("standard")
+    unranked = [key for key in curves if key in OF_MEMBERSHIPS and len(series) > 1]
+    drawn = {key: _stretched(values) if key in unranked else values for key, values in curves.items()}
+    if unranked:
+        note = f"{_UNRANKED} {note}"
 
     def draw(room: Room) -> Drawing:
         ink, across = room.ink, int(np.clip(room.width // (200 if room.paper else 270), 1, 4))
@@ -58,10 +84,10 @@ def sweep_chart(
         height = h - 2 * LINE - 16
         if room.paper and height < 16:
             raise GeomatchError(f"The figure is too low for {len(curves)} curves. Make it taller.")
-        scales = {key: _scale(np.append(values, noise.get(key, [])), max(height, 16)) for key, values in curves.items()}
-        margin = max(scale.label_width for scale in scales.values())
+        scales = {key: _scale(np.append(values, noise.get(key, [])), max(height, 16)) for key, values in drawn.items()}
+        margin = max(text_width("high") + 6 if key in unranked else scale.label_width for key, scale in scales.items())
         points = []
-        for panel, (key, values) in enumerate(curves.items()):
+        for panel, (key, values) in enumerate(drawn.items()):
             left, y0 = panel % across * w, top + panel // across * h + LINE + 8
             x0, width, scale = left + margin, w - _GAP - margin, replace(scales[key], start=y0 + height, end=y0)
             xs = Scale(ks[0], ks[-1], x0 + 8, x0 + width - 8).at(np.array(ks))
@@ -76,7 +102,7 @@ def sweep_chart(
             marks.append(Text(left, y, used, LINE, heading, ink.text, "left", bold=True))
             if used + text_width(verdict) + 6 <= w - _GAP:
                 marks.append(Text(left + used, y, w - _GAP - used, LINE, verdict, ink.muted, "right"))
-            marks += scale.upright(x0, x0 + width, ink)
+            marks += _ends(x0, x0 + width, scale, ink) if key in unranked else scale.upright(x0, x0 + width, ink)
             apart = text_width(str(ks[-1])) + 6
             last = -np.inf
             for k, x in zip(ks, xs, strict=True):
@@ -85,7 +111,10 @@ def sweep_chart(
                     last = x
             for row in noise.get(key, []):
                 marks.append(Shape(np.column_stack([xs, scale.at(row)]), None, ink.muted))
+            ticks = xs
             for s, row in enumerate(ys):
+                if key in unranked:  # side by side, since curves with the same best k meet there
+                    xs = ticks + (s - (len(series) - 1) / 2) * min(5, 15 / len(series))
                 at = np.flatnonzero(np.isfinite(row)).tolist()
                 marks.append(Shape(np.column_stack([xs[at], row[at]]), None, tints[s], 1.6))
                 if mark := found[s]:

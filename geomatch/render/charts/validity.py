@@ -20,7 +20,7 @@ from geomatch.render.charts.drawing import (
     text_width,
 )
 from geomatch.render.ink import mixed
-from geomatch.workspace.validation import MEASURES, Validation, overall_keys
+from geomatch.workspace.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
 
 _ON_MAP = ("k", "n", "parts", "join_count_ratio")
 _OF_SIZES = ("entropy", "entropy_std", "simpson", "simpson_std")
@@ -53,7 +53,10 @@ def _says_something(result: Validation, key: str) -> bool:
 
 
 def blocks(results: Sequence[Validation], weights: str = "") -> list[Block]:
-    """One for each set of variables and number of rows that clusterings are judged on, then the map and the sizes."""
+    """One for each set of variables and number of rows that clusterings are judged on, then the map and the sizes.
+
+    Where crisp and fuzzy ones or several fuzzifiers meet, each has its own for the indices of memberships.
+    """
 
     def block(heading: str, keys: Sequence[str], members: Sequence[Validation]) -> Block:
         return Block(heading, [key for key in keys if any(_says_something(one, key) for one in members)], members)
@@ -67,12 +70,21 @@ def blocks(results: Sequence[Validation], weights: str = "") -> list[Block]:
         heading = f"On {group[0].basis.replace('its own variables: ', '', 1)}"
         if len({n for _, n in groups}) > 1:
             heading += f"; {rows:,.0f} rows"
+        if len(alike := by_fuzzifier(group)) > 1:
+            found.append(block(heading, [key for key in indices if space and key not in OF_MEMBERSHIPS], group))
+            found += [block(_fuzziness(members[0]), OF_MEMBERSHIPS, members) for members in alike]
+            continue
         if space:
             found.append(block(heading, indices, group))
         if fuzzy := [result for result in group if _says_something(result, "pc")]:
             found.append(block("Their memberships" if space else "Memberships", _FOR_FUZZY, fuzzy))
     found.append(block(f"On the map, by {weights}" if weights else "Clusters", _ON_MAP, results))
-    return [*found, block("How even the sizes are", _OF_SIZES, results)]
+    found.append(block("How even the sizes are", _OF_SIZES, results))
+    return [table for table in found if table.keys]
+
+
+def _fuzziness(result: Validation) -> str:
+    return "Among the crisp ones" if result.fuzzifier is None else f"Among the fuzzy ones with {result.fuzziness}"
 
 
 def _text(result: Validation, key: str) -> str:
@@ -159,6 +171,8 @@ def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
             columns[key] = [float(result.scores.overall.get(key, np.nan)) for result in results]
             if any(key in result.scores.errors for result in results):
                 columns[f"{key}_se"] = [result.scores.errors.get(key) for result in results]
+        if any(result.fuzzifier for result in results):
+            columns["fuzzifier"] = [result.fuzzifier for result in results]
         return columns | {"judged_on": [result.basis for result in results]}
 
     notes = ["↑ higher is better; ↓ lower is better. The best in a table is bold."]
