@@ -85,7 +85,10 @@ class Body:
 
 @dataclass(frozen=True)
 class Panel:
-    """`width` suits it best and `narrowest` still does, in pixels. `tall` is its height over its width."""
+    """`width` suits it best and `narrowest` still does, in pixels. `tall` is its height over its width.
+
+    `for_axes` gives the panel that takes its place on a user's axes.
+    """
 
     title: str
     note: str
@@ -93,6 +96,7 @@ class Panel:
     narrowest: float
     tall: float
     lay_out: Callable[[Room], Body]
+    for_axes: "Callable[[], Panel] | None" = None
 
 
 def chart_panel(chart: Chart, selected: np.ndarray | None = None) -> Panel:
@@ -113,6 +117,8 @@ def chart_panel(chart: Chart, selected: np.ndarray | None = None) -> Panel:
 def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | None = None) -> Figure:
     """The panels in a grid on a new figure, or a single one on `axes`, which then give the size."""
     per_inch = 72 * FONT_SIZE / layout.text_size
+    if axes is not None and len(panels) == 1 and panels[0].for_axes:
+        panels = [panels[0].for_axes()]
     title, panels = _titled(panels, layout)
     width, height = (None if side is None else side / MM_PER_INCH * per_inch for side in (layout.width, layout.height))
     if axes is not None:

@@ -30,7 +30,7 @@ def background_of(theme: Theme) -> str:
 
 
 class MapArtist(Artist):
-    """`place` is (x, y, width, height) in the pixels of `page`. Maps of one figure share `rasters`.
+    """`place` is (x, y, width, height) in the pixels of `page`. Maps of one figure share the last of their `rasters`.
 
     `aim` gives the camera for a width, a height and the number of device pixels to one of the page's.
     """
@@ -53,25 +53,28 @@ class MapArtist(Artist):
         self._colouring = Colouring(theme, LIGHT, background_of(theme))
         self._colouring.select(selected)
 
-    def _raster(self, scale: float) -> Raster:
-        width, height = (round(side * scale) for side in self._place[2:])
-        camera = self._aim(width, height, scale)
+    def _raster(self, width: float, height: float) -> Raster:
+        camera = self._aim(round(width), round(height), width / self._place[2])
         if camera not in self._rasters:
+            self._rasters.clear()
             self._rasters[camera] = Raster(self._shapes, camera, compiled=True)
             self._rasters[camera].lift(self._selected)
         return self._rasters[camera]
+
+    def _printed(self) -> Frame:
+        return Frame(self._raster(*(side * _PRINT_SCALE for side in self._place[2:])), self._colouring)
 
     def draw(self, renderer: RendererBase) -> None:
         x, y, width, height = self._place
         box = Bbox(self._page.transform([(x, y + height), (x + width, y)]))
         gc = renderer.new_gc()
         if isinstance(renderer, RendererAgg):
-            image = Frame(self._raster(box.width / width), self._colouring).image()
+            image = Frame(self._raster(box.width, box.height), self._colouring).image()
             renderer.draw_image(gc, round(box.x0), round(box.y0), image[::-1])
         else:
             image, theme = None, self._colouring.theme
             if len(self._shapes.xy) > MAX_VECTOR_VERTICES or len(self._shapes) > MAX_VECTOR_SHAPES:
-                image = Frame(self._raster(_PRINT_SCALE), self._colouring).image()
+                image = self._printed().image()
             else:
                 self._draw_paths(renderer, box)
                 if any(lines is not None for lines in (theme.borders, theme.lasting, theme.outlines)):
@@ -82,7 +85,7 @@ class MapArtist(Artist):
 
     def _lines(self) -> np.ndarray:
         """Borders, and the outlines of the shapes that an overlay's pieces were cut from: no row's path has these."""
-        frame = Frame(self._raster(_PRINT_SCALE), self._colouring)
+        frame = self._printed()
         layers = [frame.borders, None if self._colouring.theme.outlines is None else frame.outlines]
         return np.array(layer_image(np.maximum.reduce([layer for layer in layers if layer is not None])))
 
@@ -113,7 +116,7 @@ class MapArtist(Artist):
             edgecolors=np.where(self_coloured, colours / 255, [0.17, 0.2, 0.24, 0.7]),
             linewidths=widths * point,
             joinstyle="round",
-            transform=Affine2D().scale(point, -point).translate(box.x0, box.y1),
+            transform=Affine2D().scale(point, -box.height / height).translate(box.x0, box.y1),
         )
         collection.set_figure(self.figure)
         collection.set_clip_box(box)

@@ -2,29 +2,36 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from matplotlib.patches import Rectangle
 
-from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.projection import Projected
+from geomatch.geometry.shapes import Shapes, bounds_around
 from geomatch.progress import SILENT, Progress
-from geomatch.render.charts.drawing import LINE, Mark, Rect, Room, Shape, Text, moved, text_width
+from geomatch.render.charts.drawing import LINE, Mark, Room, Shape, Text, moved, text_width
 from geomatch.render.charts.legend import NO_LEGEND, Entry, Legend, column_width, legend
 from geomatch.render.figures import Body, Panel
 from geomatch.render.ink import LIGHT
-from geomatch.render.map_artist import MapArtist, background_of
-from geomatch.render.maps.camera import Camera
+from geomatch.render.map_artist import Aim, MapArtist, background_of
+from geomatch.render.map_axes import following_limits, on_ground
+from geomatch.render.maps.camera import Camera, padded, viewport_of
 from geomatch.render.maps.printing import overprint
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scale import scale_bar
 from geomatch.render.maps.scene import Scene, scene_of
 from geomatch.render.sheet import Sheet
+from geomatch.workspace.display import AS_STORED
 from geomatch.workspace.document import Document
 from geomatch.workspace.maps.base import theme as theme_of
+from geomatch.workspace.projecting import map_shapes
 from geomatch.workspace.state import Box, MapSpec
 from geomatch.workspace.themes import Theme
 
 _GAP = 8
+_UNDERNEATH = 0.5  # matplotlib puts the polygons and lines that a user adds at 1 and 2
 
 
 def document_panels(
@@ -37,9 +44,47 @@ def document_panels(
     """These maps of a document, as `map_panels` draws them. Under a subset, they show its rows alone."""
     inner = document.narrowed()
     themes = [theme_of(inner, spec, progress.step(i, len(specs))) for i, spec in enumerate(specs)]
-    if selected is not None and document.inside is not None:
-        selected = selected[document.inside]
-    return map_panels(scene_of(inner, progress), themes, viewports, selected)
+    projection = document.state.display.projection
+    mask = np.zeros(len(inner), bool)
+    if selected is not None:
+        mask = selected if document.inside is None else selected[document.inside]
+
+    def scene(shown_in: str | None) -> Scene:
+        return scene_of(inner.having(display=replace(inner.state.display, projection=shown_in)), progress)
+
+    def for_axes(theme: Theme, panel: Panel) -> Panel:
+        """In the layer's own coordinates, unless a projection was chosen, as the user's other layers will be."""
+        lay_out = partial(_lay_out, scene(projection or AS_STORED), theme, None, mask, {}, on_axes=True)
+        return replace(panel, lay_out=lay_out)
+
+    shown_in = projection
+    if any(viewports) and document.inside is not None:
+        # A subset's own equal-area projection is turned against the one in which the viewports were chosen.
+        shapes = map_shapes(document, projection, progress)
+        shown_in = shapes.projection.target.to_wkt() if isinstance(shapes, Projected) else AS_STORED
+    panels = map_panels(scene(shown_in), themes, viewports, mask)
+    return [
+        replace(panel, for_axes=partial(for_axes, theme, panel)) for theme, panel in zip(themes, panels, strict=True)
+    ]
+
+
+def seen_in_window(document: Document, viewport: Box | None, width: int, height: int) -> Box | None:
+    """The viewport of a figure that shows what a map of this size in the window does.
+
+    That map fills its width and its height, and so shows more than its viewport. Of that, the blank is left out.
+    """
+    if viewport is None:
+        return None
+    shapes = map_shapes(document, document.state.display.projection)
+    asked = shapes.projection.shown(viewport) if isinstance(shapes, Projected) else viewport
+    drawn = bounds_around(shapes.bounds if document.inside is None else shapes.bounds[document.inside])
+    if asked is None or drawn is None:
+        return viewport
+    seen = Camera.showing(shapes, viewport, width, height).box
+    drawn = padded(drawn, shapes, 0.025)
+    left, bottom = np.clip(drawn[:2], seen[:2], asked[:2]).tolist()
+    right, top = np.clip(drawn[2:], asked[2:], seen[2:]).tolist()
+    return viewport_of((left, bottom, right, top), shapes) or viewport
 
 
 def map_panels(
@@ -90,7 +135,13 @@ def with_legend(entries: Sequence[Entry], room: Room, tall: float, margin: float
 
 
 def _lay_out(
-    scene: Scene, theme: Theme, viewport: Box | None, selected: np.ndarray, rasters: dict[Camera, Raster], room: Room
+    scene: Scene,
+    theme: Theme,
+    viewport: Box | None,
+    selected: np.ndarray,
+    rasters: dict[Camera, Raster],
+    room: Room,
+    on_axes: bool = False,
 ) -> Body:
     shapes = scene.shapes
     aim = partial(Camera.showing, shapes, viewport)
@@ -102,13 +153,21 @@ def _lay_out(
     if viewport is not None:
         width = min(width, round(height / tall))  # or it would show more than the legend lists
 
+    camera = aim(width, height)
+
     def picture(sheet: Sheet, x: float, y: float) -> None:
         place = x, y, width, height
-        sheet.axes.add_artist(MapArtist(shapes, theme, aim, selected, place, sheet.axes.transData, rasters))
-        overprint(sheet, scene, theme, aim(width, height), x, y)
+        ground = on_ground(sheet, camera, x, y) if on_axes else sheet
+        paper = Rectangle((x, y), width, height, facecolor=background_of(theme), linewidth=0, transform=sheet.page)
+        sheet.axes.add_artist(paper).set_zorder(_UNDERNEATH)
+        aimed: Aim = partial(following_limits, sheet, place) if on_axes else aim
+        sheet.axes.add_artist(MapArtist(shapes, theme, aimed, selected, place, sheet.page, rasters)).set_zorder(
+            _UNDERNEATH
+        )
+        overprint(ground, scene, theme, camera, x, y)
+        ground.paint(_scale_bar(shapes, camera), x, y + height)
 
-    bar = moved(_scale_bar(shapes, aim(width, height)), 0, height)
-    return Body(key.height, [Rect(0, 0, width, height, background_of(theme)), *bar, *key.marks], picture)
+    return Body(key.height, key.marks, picture)
 
 
 def _in_view(shapes: Shapes, camera: Camera) -> np.ndarray | None:

@@ -1,15 +1,18 @@
 """The maps of a workspace as QGIS styles."""
 
+import re
 from string import ascii_letters
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from geomatch.errors import GeomatchError
 from geomatch.io import qgis, wkb
 from geomatch.io.database import quoted
 from geomatch.io.layer import Layer
 from geomatch.io.staging import stored_names
+from geomatch.io.storable import storable
 from geomatch.progress import Progress
 from geomatch.stats.labels import is_number
 from geomatch.workspace.colours import NO_LABEL
@@ -36,8 +39,8 @@ def qgis_styles(document: Document, saved: Layer, rows: np.ndarray | None, progr
             shown = theme(document.whole if isinstance(spec, ClusterMap) else document, spec, progress)
         except GeomatchError:
             continue
-        if isinstance(spec, ClusterMap):
-            expression, categories = _by_label(saved, document.name(spec.indicator), shown)
+        if isinstance(spec, ClusterMap) and (values := _printed(saved, document.name(spec.indicator), shown, rows)):
+            expression, categories = _by_label(saved, document.name(spec.indicator), shown, values)
         elif isinstance(spec, VariableMap) and _holds_its_numbers(document, spec):
             expression, categories = _by_range(saved, document.name(spec.variable), shown)
         else:
@@ -51,13 +54,38 @@ def qgis_styles(document: Document, saved: Layer, rows: np.ndarray | None, progr
     return styles
 
 
-def _by_label(saved: Layer, name: str, shown: Theme) -> tuple[str, _Categories]:
-    values = [text.lower() for text in shown.labels] if pa.types.is_boolean(saved.table[name].type) else shown.labels
-    rest = (shown.texts[-1], shown.colours[-1]) if len(shown.texts) > len(values) else ("no label", NO_LABEL)
-    return stored_names(saved.table.column_names)[name], [
-        *zip(values, shown.texts, shown.colours, strict=False),
-        ("", *rest),
-    ]
+def _printed(saved: Layer, name: str, shown: Theme, rows: np.ndarray | None) -> dict[str, int]:
+    """Each value of a column as QGIS compares it with a category, and its label's entry. Empty where none can match."""
+    column = storable(saved.table[name])
+    codes = shown.codes[slice(None) if rows is None else rows]
+    distinct = pc.unique(column)
+    entries = np.zeros(len(distinct), int)
+    entries[pc.index_in(column, value_set=distinct).to_numpy()] = codes
+    printed = {}
+    for value, entry in zip(distinct.to_pylist(), entries.tolist(), strict=True):
+        if entry >= len(shown.labels):
+            continue
+        if isinstance(value, float) and abs(value) >= 2**63:
+            return {}
+        if isinstance(value, str) and re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", value):  # XML cannot hold these
+            return {}
+        printed[_text(value)] = entry
+    return printed
+
+
+def _text(value: str | float) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value if isinstance(value, str) else str(int(value))
+
+
+def _by_label(saved: Layer, name: str, shown: Theme, values: dict[str, int]) -> tuple[str, _Categories]:
+    field = stored_names(saved.table.column_names)[name]
+    if pa.types.is_floating(saved.table[name].type):
+        field = f"to_int({quoted(field)})"  # or QGIS would compare 1e+06 with 1000000
+    entries = sorted(values.items(), key=lambda item: item[1])
+    rest = (shown.texts[-1], shown.colours[-1]) if len(shown.texts) > len(shown.labels) else ("no label", NO_LABEL)
+    return field, [*((value, shown.texts[entry], shown.colours[entry]) for value, entry in entries), ("", *rest)]
 
 
 def _holds_its_numbers(document: Document, spec: VariableMap) -> bool:

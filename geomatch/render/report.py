@@ -8,6 +8,7 @@ from itertools import combinations
 import jinja2
 
 from geomatch.folders import bundled
+from geomatch.io.layer import Layer
 from geomatch.progress import SILENT, Progress
 from geomatch.records import ColumnId, columns_in
 from geomatch.render import report_tables as tables
@@ -30,6 +31,7 @@ from geomatch.workspace.maps.stability import StabilityMap
 from geomatch.workspace.outcomes import outcomes
 from geomatch.workspace.profiles import STATISTICS, describing, profile
 from geomatch.workspace.robustness import latest_robustness
+from geomatch.workspace.scoring import check_sample
 from geomatch.workspace.state import MapSpec, Weighting, weights_in_words
 from geomatch.workspace.validation import MEASURES, validation
 
@@ -76,6 +78,7 @@ class Portrait:
 
 def report_html(document: Document, contents: Contents, progress: Progress = SILENT) -> str:
     """The page."""
+    check_sample(contents.sample)
     columns, weight_by = contents.indicators, contents.weight_by
     if document.state.reference not in columns:
         document = side_by_side(document, columns).having(maps=document.state.maps)
@@ -91,13 +94,14 @@ def report_html(document: Document, contents: Contents, progress: Progress = SIL
     keys = tables.validity_keys(document, results)
     explained = {*keys, *(key for result in results for key in tables.cluster_keys(document, result))}
     pairs = _main_pairs(document, found) if found else {}
+    default_title, source = _named(document.layer)
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     return environment.from_string((bundled("resources") / "report.html").read_text(encoding="utf-8")).render(
-        title=contents.title or f"Clusterings of {document.layer.name}",
+        title=contents.title or default_title,
         version=VERSION,
-        layer=document.layer.name,
+        source=source,
         rows=len(document),
         subset=document.state.subset,
         portraits=portraits,
@@ -127,6 +131,13 @@ def report_html(document: Document, contents: Contents, progress: Progress = SIL
         methods=contents.methods,
         imported=[document.name(column) for column in columns if document.origin(column) is None],
     )
+
+
+def _named(layer: Layer) -> tuple[str, str]:
+    """The report's title, and what it was made from. `layer` is the name of one that was given none."""
+    if layer.name != "layer":
+        return f"Clusterings of {layer.name}", f"the layer {layer.name}"
+    return "Clusterings", f"the file {layer.path.name}" if layer.path else "a data frame"
 
 
 def _compared(document: Document, contents: Contents, progress: Progress) -> Comparison:

@@ -7,18 +7,25 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Affine2D, Transform
 
 from geomatch.render.charts.drawing import FONT_SIZE, Mark, Rect, Shape, Text, shortened
 from geomatch.render.fonts import lettered
 
 
 class Sheet:
-    """Axes that count a drawing's pixels from the top left. Text is `text_size` points high, and a pixel `points`."""
+    """Axes on which `page` counts a drawing's pixels from the top left, whatever their limits become.
+
+    Text is `text_size` points high, and a pixel `points`.
+    """
 
     def __init__(self, axes: Axes, width: float, height: float, text_size: float) -> None:
         self.axes, self.points = axes, text_size / FONT_SIZE
         axes.set(xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
+        self.size = width, height
+        self.page: Transform = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + axes.transAxes
+        self.clips_text = False
 
     def paint(self, marks: Sequence[Mark], dx: float = 0, dy: float = 0, level: float = 2) -> None:
         """Add the marks, moved by `dx` and `dy`, at matplotlib's z-order `level`. Text lies on top."""
@@ -33,7 +40,8 @@ class Sheet:
                 for shape in run:
                     width = shape.width * self.points
                     points = shape.points + offset
-                    self.axes.add_line(Line2D(*points.T, color=shape.stroke, linewidth=width, zorder=level))
+                    line = Line2D(*points.T, color=shape.stroke, linewidth=width, zorder=level, transform=self.page)
+                    self.axes.add_line(line)
             else:
                 areas = PolyCollection(
                     [shape.points + offset for shape in run],
@@ -41,6 +49,7 @@ class Sheet:
                     edgecolors=[shape.stroke or "none" for shape in run],
                     linewidths=[shape.width * self.points for shape in run],
                     zorder=level,
+                    transform=self.page,
                 )
                 self.axes.add_collection(areas, autolim=False)
 
@@ -64,6 +73,8 @@ class Sheet:
             parse_math=False,
             usetex=False,
             zorder=9,
+            transform=self.page,
+            clip_on=self.clips_text,
         )
 
 

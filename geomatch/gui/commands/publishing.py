@@ -86,11 +86,16 @@ def _copy(window: Window, panels: Panels, layout: Layout, selected: np.ndarray |
 def _maps(window: Window, every: bool) -> Panels:
     document = window.session.document
     chosen = window.grid.places.reading_order() if every and window.grid else [document.state.active]
-    specs, viewports = [document.state.maps[i] for i in chosen], [document.state.viewports[i] for i in chosen]
+    specs = [document.state.maps[i] for i in chosen]
+    sizes = {i: window.grid.panels[i].canvas.size() for i in chosen} if window.grid else {}
 
     def panels(selected: np.ndarray | None, progress: Progress) -> "list[Panel]":
-        from geomatch.render.map_figure import document_panels
+        from geomatch.render.map_figure import document_panels, seen_in_window
 
+        viewports = [
+            seen_in_window(document, document.state.viewports[i], size.width(), size.height())
+            for i, size in sizes.items()
+        ]
         return document_panels(document, specs, viewports, selected, progress)
 
     return panels

@@ -1,13 +1,15 @@
 """One index of all pairs, as a heat map."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from geomatch.errors import counted
-from geomatch.render.charts.drawing import Chart, Drawing, Hit, Rect, Room, Text, line, text_width
+from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Rect, Room, Text, line, text_width
 from geomatch.render.charts.grid import Axis, Grid, heat
+from geomatch.render.charts.legend import colour_bar
 from geomatch.render.ink import SELECTED, mixed
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
@@ -25,9 +27,14 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
     if " " in widest:  # wider than the space inside a cell's text, or neighbours would read as one
         widest += "00"
     within = {cell for cell in texts if (level := found.level(index, *cell)) and level.is_within}
+    lowest = "0 or less" if (matrix < 0).any() else "0"
+    ends = (lowest, "1") if INDICES[index].higher_is_closer else ("1", "0")
 
     def draw(room: Room) -> Drawing:
         grid = Grid(room, *_axes(names, room, widest), widest)
+        keyed = room.paper and room.key and not grid.has_numbers
+        if keyed and room.fit:
+            grid = Grid(replace(room, height=room.height - LINE), *_axes(names, room, widest), widest)
         for (i, j), text in texts.items():
             if (i, j) in within:
                 _hatched(grid, i, j, text)
@@ -47,6 +54,9 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
             return Hit("\n".join(lines), value=(names[i], names[j]))
 
         drawing = grid.drawing()
+        if keyed:
+            drawing.marks += colour_bar(drawing.height, room.width, lambda at: heat(at, room.ink, hue), ends, room.ink)
+            drawing.height += LINE
         drawing.hit = hit
         return drawing
 

@@ -1,7 +1,6 @@
 """Context layers and labels over a map in a matplotlib figure, as paths and text in every format."""
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
@@ -24,9 +23,9 @@ _TEXT_SIZE, _Z = 9.5, 4
 def overprint(sheet: Sheet, scene: Scene, theme: Theme, camera: Camera, x: float, y: float) -> None:
     """Draw over the map whose top left is at (x, y) on the sheet, which counts `camera`'s pixels."""
     axes = sheet.axes
-    frame = TransformedBbox(Bbox.from_bounds(x, y, camera.width, camera.height), axes.transData)
+    frame = TransformedBbox(Bbox.from_bounds(x, y, camera.width, camera.height), sheet.page)
     for context in scene.context:
-        _outline(axes, context, camera, np.array([x, y]), frame)
+        _outline(sheet, context, camera, np.array([x, y]), frame)
 
     def width(line: str, bold: bool) -> float:
         return float(text_to_path.get_text_width_height_descent(*lettered(line, _TEXT_SIZE, bold), False)[0])
@@ -36,7 +35,9 @@ def overprint(sheet: Sheet, scene: Scene, theme: Theme, camera: Camera, x: float
         if label.badge:
             left, top, _, _ = label.room
             badge = FancyBboxPatch((x + left, y + top), label.width, label.height, "round,pad=0,rounding_size=4")
-            badge.set(facecolor=label.badge, edgecolor=LIGHT.paper, linewidth=0.7, zorder=_Z + 0.5)
+            badge.set(
+                facecolor=label.badge, edgecolor=LIGHT.paper, linewidth=0.7, zorder=_Z + 0.5, transform=sheet.page
+            )
             axes.add_artist(badge)
         for line, middle in label.rows():
             drawn, font = lettered(line, _TEXT_SIZE * sheet.points, label.badge is not None)
@@ -44,10 +45,11 @@ def overprint(sheet: Sheet, scene: Scene, theme: Theme, camera: Camera, x: float
             for effects in [[]] if label.badge else [halo, []]:
                 text = axes.text(x + label.x, y + middle, drawn, ha="center", va="center_baseline", zorder=_Z + 1)
                 text.set(parse_math=False, usetex=False, color=label.colour or LIGHT.text, path_effects=effects)
+                text.set(transform=sheet.page, clip_on=sheet.clips_text)
                 text.set_fontproperties(font)
 
 
-def _outline(axes: Axes, context: Context, camera: Camera, corner: np.ndarray, frame: TransformedBbox) -> None:
+def _outline(sheet: Sheet, context: Context, camera: Camera, corner: np.ndarray, frame: TransformedBbox) -> None:
     shapes, colour = context.shapes, context.colour or LIGHT.text
     seen = np.zeros(len(shapes), bool)
     seen[context.in_view(camera)] = True
@@ -60,9 +62,9 @@ def _outline(axes: Axes, context: Context, camera: Camera, corner: np.ndarray, f
     if lines.any():
         for tint, points in ((LIGHT.paper + "60", 1.5), (colour, 0.55)):
             patch = PathPatch(Path(xy[lines], codes[lines]), fill=False, edgecolor=tint, linewidth=points, zorder=_Z)
-            patch.set(joinstyle="round", capstyle="round")
-            axes.add_artist(patch).set_clip_box(frame)
+            patch.set(joinstyle="round", capstyle="round", transform=sheet.page)
+            sheet.axes.add_artist(patch).set_clip_box(frame)
     if dots.any():
         marks = Line2D(*xy[dots].T, linestyle="", marker="o", markersize=2 * DOT_RADIUS * _POINTS, zorder=_Z)
-        marks.set(markerfacecolor=colour, markeredgecolor=LIGHT.paper, markeredgewidth=0.6)
-        axes.add_artist(marks).set_clip_box(frame)
+        marks.set(markerfacecolor=colour, markeredgecolor=LIGHT.paper, markeredgewidth=0.6, transform=sheet.page)
+        sheet.axes.add_artist(marks).set_clip_box(frame)

@@ -70,7 +70,7 @@ def theme(document: Document, spec: MapSpec, progress: Progress = SILENT) -> The
         found = replace(found, borders=np.where(labels.labelled, labels.codes, -1), note=note)
     if document.inside is not None:
         found = found.among(document.inside)
-    return _on_pieces(found, document.whole, spec, progress) if document.is_overlay else found
+    return _on_pieces(found, document.having(subset=None), spec, progress) if document.is_overlay else found
 
 
 def _on_pieces(found: Theme, document: Document, spec: MapSpec, progress: Progress) -> Theme:
