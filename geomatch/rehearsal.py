@@ -39,6 +39,7 @@ def rehearse() -> None:
         if method.makes_regions:
             cluster(name, **({"k": 3} if method.takes_k else {"floor": 10}))
     cluster("azp", k=3, balance="20%", compactness=0.5)
+    cluster("hdbscan")
     for linkage in METHODS["hierarchical"].parameters()["linkage"].choices:
         cluster("hierarchical", k=3, linkage=linkage)
     geomatch.compare(large, chance=True, draws=19, weight_by="area", notify=_pass_over)

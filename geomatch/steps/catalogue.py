@@ -93,9 +93,5 @@ def replayable(history: Sequence[Entry]) -> list[bool]:
 
 def first_on_these_rows(history: Sequence[Entry]) -> int:
     """The position of the first entry that ran on the document's own rows, and not on those of an earlier layer."""
-    replacing = [
-        i
-        for i, entry in enumerate(history)
-        if step_of(entry).replaces_rows or entry.step.kind in ("overlay", "dissolve")
-    ]
+    replacing = [i for i, entry in enumerate(history) if step_of(entry).replaces_rows]
     return replacing[-1] + 1 if replacing else 0

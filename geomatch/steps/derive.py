@@ -30,18 +30,19 @@ class Derive(Step):
     def title(self, name_of: NameOf) -> str:
         return f"Derive {self.name} = {self.expression.to_plain(name_of)}"
 
+    @property
+    def replayable(self) -> bool:
+        return not self.expression.flaw
+
     def run(self, document: Document, progress: Progress) -> Made:
         edits.check_name(document, self.name)
-        columns = {f"_{i}": piece for i, piece in enumerate(self.expression.pieces) if isinstance(piece, ColumnId)}
-        tree = self.expression._tree(str(self.expression.to_plain(document.name)))
-        repeats = Repeats(document, columns)
-        repeats.check_sums(tree)
+        tree, columns = self.expression.parsed(document)
         result = self.expression.evaluate(document)
         values = flags(result.values) if result.is_test else measurements(result.values)
         # On an overlay, what is made of whole polygons' values alone describes those polygons too.
         polygons = [document.column(column).piece_of for column in columns.values()]
         piece_of = polygons[0] if polygons and all(polygons) else None
-        repeated = repeats.of_result(tree, result.values, piece_of)
+        repeated = Repeats(document, columns).of_result(tree, result.values, piece_of)
         made = Column(self.name, values, "derived", missing=(), piece_of=piece_of, repeated=repeated)
         return Made({ColumnId(): made}, notes=(*result.notes(self.name), *_passed_over(document, tree, columns)))
 

@@ -33,6 +33,7 @@ class Dissolve(Step):
     """
 
     kind = "dissolve"
+    replaces_rows = True
 
     indicator: ColumnId
     sum: tuple[ColumnId, ...] = ()

@@ -66,7 +66,7 @@ class Journal:
             "layer": self._file(layer, partial(arrow_files.write_layer, layer)),
             "own": [about.name for about in document.columns.values() if about.role is None],
             "variables": files,
-            "workspace": stored.to_json(document.state, layer),
+            "workspace": stored.to_json(document.state, layer, for_other_programs=False),
         }
         with (new := self.folder / "state.new").open("w", encoding="ascii") as file:
             json.dump(state, file)

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, counted
+from geomatch.errors import GeomatchError, counted, listed
 from geomatch.progress import Progress
-from geomatch.records import NameOf, with_parts
+from geomatch.records import ColumnId, NameOf, with_parts
 from geomatch.steps.base import Made, Step
 from geomatch.steps.successor import knowing_its_file
+from geomatch.workspace import edits
 from geomatch.workspace.document import Document, Memos
 from geomatch.workspace.packed import ByPosition, Rows, positions_within
 from geomatch.workspace.state import Subset
@@ -30,9 +31,22 @@ class KeepRows(Step):
     def run(self, document: Document, progress: Progress) -> Made:
         if not self.rows.among(len(document)).any():
             raise GeomatchError("Choose at least one row to keep.")
-        return Made(edit=self._kept)
+        cut = listed(map(document.name, self._losing_bounds(document)))
+        notes = (f"The bounds of {cut} were those of all its rows, so they are no longer checked.",) if cut else ()
+        return Made(notes=notes, edit=self._kept)
+
+    def _losing_bounds(self, document: Document) -> list[ColumnId]:
+        """The clusterings with bounds that lose rows."""
+        bounded = [
+            column for column, about in document.columns.items() if about.constraints and about.constraints.columns
+        ]
+        return [column for column in bounded if document.whole.labels(column).labelled[~self.rows.mask].any()]
 
     def _kept(self, document: Document) -> Document:
+        for column in self._losing_bounds(document):
+            constraints = document.column(column).constraints
+            unbounded = constraints and replace(constraints, floor=(), ceiling=(), balance=())
+            document = edits.changed(document, column, constraints=unbounded)
         mask, subset = self.rows.mask, document.state.subset
         state = document.having(subset=Subset(self.rows, "the kept rows")).narrowed().state
         if subset and 0 < np.count_nonzero(subset.rows.mask[mask]) < self.rows.count:

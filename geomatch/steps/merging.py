@@ -12,8 +12,10 @@ from geomatch.names import free_name, is_taken
 from geomatch.records import ColumnId, from_plain, record_from_plain, record_to_plain, to_plain
 from geomatch.steps import stored
 from geomatch.steps.apply import apply
+from geomatch.steps.catching_up import with_outdated
 from geomatch.steps.opening import Open
 from geomatch.steps.rename import Rename
+from geomatch.steps.row_record import Changes
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column
 from geomatch.workspace.document import Document
@@ -48,8 +50,11 @@ def merged(ours: Document, current: Layer) -> Merged:
             notes.append(f"Another program has saved a {name}, so this one is now called {renames[-1].to}.")
     if foreign:
         notes.append(f"The file also keeps what another program has saved in it: {listed(names)}.")
-    if edited := [theirs.name(column) for column in shared if _was_edited(theirs.columns[column], base)]:
-        notes.append(f"Another program has changed values of {listed(edited)}. They are kept, but were not used here.")
+    edited = tuple(shared[column] for column in shared if _was_edited(theirs.columns[column], base))
+    if edited:
+        changed = listed(map(ours.name, edited))
+        notes.append(f"Another program has changed values of {changed}. They are kept, but were not used here.")
+        ours = with_outdated(ours, Changes(edited=edited))
 
     # What we left as it was, and they deleted, stays deleted.
     columns = {

@@ -59,7 +59,8 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
         return " ".join(_clustering(entry, step, run, entry.outcome.weights) for run in runs)
     if isinstance(step, Open):
         reading = catalogue.settings_text(entry)
-        return f"The layer was read from {step.source.name}" + (f" ({reading})." if reading else ".")
+        origin = "given as a data frame" if step.source.name == "layer" else f"read from {step.source.name}"
+        return f"The layer was {origin}" + (f" ({reading})." if reading else ".")
     if isinstance(step, Derive):
         return f"{entry.name(entry.made[0])} was derived as {step.expression.to_plain(entry.name)}."
     if isinstance(step, Restrict):

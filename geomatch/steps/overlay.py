@@ -50,6 +50,7 @@ class Overlay(ReadsFile):
     """
 
     kind = "overlay"
+    replaces_rows = True
 
     other: Attachment
     spread: tuple[str, ...] = ()

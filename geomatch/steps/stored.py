@@ -16,11 +16,14 @@ from geomatch.io.layer import Layer
 from geomatch.records import ColumnId, Find, Plain, from_plain, parts_of, record_from_plain, record_to_plain, to_plain
 from geomatch.steps.catalogue import first_on_these_rows, step_kinds
 from geomatch.steps.catching_up import caught_up
+from geomatch.steps.dissolve import Dissolve, SaveNames
 from geomatch.steps.row_record import Changes, RowRecord
+from geomatch.steps.style import Restyle
 from geomatch.steps.version_1 import migrated
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Style
 from geomatch.workspace.document import Document, Memos
+from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.base import PlainMap
 from geomatch.workspace.packed import ByPosition
 from geomatch.workspace.state import State
@@ -46,9 +49,21 @@ def to_json(state: State, layer: Layer, for_other_programs: bool = True) -> str:
         number(column): record_to_plain(about, number, ["values"] if about.style != Style() else ["values", "style"])
         for column, about in state.columns.items()
     }
-    rest = record_to_plain(state, number, ["columns"])
+    rest = record_to_plain(replace(state, history=_without_deleted_labels(state)), number, ["columns"])
     rows = to_plain(RowRecord.of(Document(layer, state, Memos(0))), number) if for_other_programs else None
     return json.dumps({"version": VERSION, "columns": columns, **rest, "rows": rows}, allow_nan=False)
+
+
+def _without_deleted_labels(state: State) -> tuple[Entry, ...]:
+    """Names and colours go by label, so they would give away the values of a column that has been deleted."""
+    still_used = {entry.step.indicator for entry in state.history if isinstance(entry.step, SaveNames | Dissolve)}
+    history = []
+    for entry in state.history:
+        step = entry.step
+        if isinstance(step, Restyle) and step.indicator not in state.columns and step.indicator not in still_used:
+            entry = replace(entry, step=replace(step, names=None, colours=None))
+        history.append(entry)
+    return tuple(history)
 
 
 def restored(layer: Layer, text: str) -> tuple[Document, list[str]]:

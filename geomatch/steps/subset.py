@@ -31,6 +31,14 @@ class Restrict(Step):
             return f"Work on the rows where {self.where.to_plain(name_of)}"
         return "Work on the selected rows" if self.rows else "Work on all rows"
 
+    @property
+    def replayable(self) -> bool:
+        """Earlier releases took a test that names no column, which is now refused."""
+        return self.where is None or (not self.where.flaw and bool(columns_in(self.where)))
+
+    def computed_from(self, makes_variables: bool) -> list[ColumnId]:
+        return columns_in(self.where)
+
     def run(self, document: Document, progress: Progress) -> Made:
         if self.where and self.rows:
             raise GeomatchError("Choose a subset either by an expression or by its rows, not both.")

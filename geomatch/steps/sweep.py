@@ -55,6 +55,7 @@ class Sweep(MethodStep):
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
+        scoring.check_sample(keywords.get("sample_rows"))
         if isinstance(wanted := keywords.get("robustness"), bool):
             keywords = {**keywords, "robustness": SWEEP_RUNS if wanted else None}
         given = keywords.get("fuzzifier")

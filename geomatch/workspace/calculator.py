@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geomatch.errors import GeomatchError, listed
+from geomatch.io.cells import first_marked
 from geomatch.records import ColumnId
 from geomatch.stats.fit import near_one
 from geomatch.stats.labels import is_text
@@ -260,11 +261,17 @@ class Calculator:
 
     def _compared(self, test: str, left: ast.expr, right: ast.expr) -> np.ndarray:
         """Text with text is compared as text, but two columns of numbers stored as text as numbers."""
-        if self._is_text(left) and self._is_text(right) and not (self._is_number(left) and self._is_number(right)):
+        if self._is_text(left) and self._is_text(right) and not self._are_numbers(test, left, right):
             found = pc.call_function(test, [self._texts(left), self._texts(right)])
             return np.asarray(found.cast(pa.float64()).to_numpy())
         a, b = self.numbers(left), self.numbers(right)
         return np.where(np.isnan(a) | np.isnan(b), np.nan, getattr(np, test)(a, b))
+
+    def _are_numbers(self, test: str, *sides: ast.expr) -> bool:
+        """Labels such as `1+` and `1-` are not equal, though as numbers they would be."""
+        if not all(map(self._is_number, sides)):
+            return False
+        return test not in ("equal", "not_equal") or all(first_marked(self._texts(side)) is None for side in sides)
 
     def _is_number(self, node: ast.expr) -> bool:
         try:

@@ -15,6 +15,7 @@ from geomatch.quiet import quiet
 from geomatch.records import ColumnId, Custom, Find, NameOf, Plain
 from geomatch.workspace.calculator import CONSTANTS, Calculator, check_tree, has_constant_test
 from geomatch.workspace.document import Document
+from geomatch.workspace.repeats import Repeats
 
 MAX_LENGTH = 2000
 _TOKEN = re.compile(
@@ -115,14 +116,18 @@ class Expression(Custom):
             return "has two texts in a row. Put a text that holds an apostrophe between double quotes."
         return ""
 
+    def parsed(self, document: Document) -> tuple[ast.expr, dict[str, ColumnId]]:
+        """Its tree, and the column of each name in that."""
+        columns = {f"_{i}": piece for i, piece in enumerate(self.pieces) if isinstance(piece, ColumnId)}
+        return self._tree(str(self.to_plain(document.name))), columns
+
     def evaluate(self, document: Document) -> Result:
         """The value in each row."""
-        columns = {f"_{i}": piece for i, piece in enumerate(self.pieces) if isinstance(piece, ColumnId)}
-        shown = str(self.to_plain(document.name))
         if self.flaw:
-            raise GeomatchError(f"“{shown:.80}” {self.flaw}")
+            raise GeomatchError(f"“{self.to_plain(document.name)!s:.80}” {self.flaw}")
+        tree, columns = self.parsed(document)
+        Repeats(document, columns).check_sums(tree)
         calculator = Calculator(document, columns)
-        tree = self._tree(shown)
         values = calculator.numbers(tree)
         undefined = int(np.count_nonzero(np.isnan(values) & calculator.undefined))
         return Result(values, calculator.is_test(tree), undefined)

@@ -21,6 +21,10 @@ class Outdated:
     edited: tuple[ColumnId, ...] = ()
     other_rows: bool = False
 
+    def concerns_inputs(self, made: tuple[ColumnId, ...]) -> bool:
+        """Whether what the step took has changed, and not just the variables that it `made`."""
+        return self.other_rows or any(column not in made for column in self.edited)
+
     def reason(self, name_of: NameOf) -> str:
         """In a sentence."""
         what = "the rows" if self.other_rows else listed(map(name_of, self.edited), 4)

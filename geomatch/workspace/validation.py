@@ -18,7 +18,7 @@ from geomatch.workspace import scoring
 from geomatch.workspace.boundary import boundary_scores
 from geomatch.workspace.document import Document
 from geomatch.workspace.recipe import Recipe
-from geomatch.workspace.sums import Sums, bounded_sums
+from geomatch.workspace.sums import Sums, sums_with_bounds
 
 
 class Measure(NamedTuple):
@@ -223,8 +223,7 @@ def validation(
     scores.undefined |= undefined | borders.undefined
     scores.errors |= borders.errors
     scores.rows |= borders.rows
-    constraints = document.column(indicator).constraints
-    sums = bounded_sums(document, labels.codes, labels.k, constraints) if constraints else ()
+    sums = sums_with_bounds(document, indicator)
     judged_on = basis(document, indicator)
     memberships = document.column(indicator).memberships
     fuzzifier = memberships.fuzzifier if memberships else None

@@ -70,6 +70,7 @@ def test_it_is_no_sum_weight_or_bound_but_has_a_mean(joined):
         lambda: document.cluster("maxp", ["homes"], floor="POP=100"),
         lambda: document.overlay(zones(), spread="POP"),
         lambda: document.derive("part", "homes / SUM(POP + 1)"),
+        lambda: document.subset(where="homes < sum(POP)"),
     ):
         with pytest.raises(GeomatchError, match=r'count it several times.*`per_row="POP"`'):
             adding()

@@ -28,3 +28,15 @@ def test_the_legend(regions):
     shown = theme(document, ClusterMap(document.find("CL")))
     assert sorted(filter(None, shown.details)) == ["109, +9.0%", "91, -9.0%"]
     assert "POP of whole clusters: from 90 to 110" in shown.note
+
+
+def test_validity(regions):
+    clusters = geomatch.validate(regions, "CL").clusters
+    assert sorted(clusters["sum_POP"]) == [91, 109]
+    assert clusters["within_bounds"].all()
+
+
+def test_kept_rows_are_not_held_to_bounds_on_another_total(regions):
+    document = snapshot(regions.keep_rows([False, False, True, True, True, False]))
+    assert "no longer checked" in document.state.history[-1].notes[0]
+    assert "too" not in "".join(theme(document, ClusterMap(document.find("CL"))).details)

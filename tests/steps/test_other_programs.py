@@ -204,3 +204,22 @@ def test_rows_that_are_alike_pair_off_once_each(values, random):
     positions = fingerprints.new_positions([old], [new])
     assert sorted(positions[positions >= 0]) == list(range(len(new)))
     assert np.array_equal(new[positions[positions >= 0]], old[positions >= 0])
+
+
+def test_an_edit_that_is_found_while_saving_outdates_results_too(tmp_path):
+    path = tmp_path / "a.gpkg"
+    geomatch.open(grid_frame()).derive("lp", "log(pop)").derive("w", "u + v").save(path)
+    document = geomatch.open(path).derive("twice", "2 * lp")
+    sql(path, "UPDATE layer SET pop = 1 WHERE code = 1002")
+    document.save(path)
+    assert outdated(path) == ["lp", "twice"]
+    geomatch.save(geomatch.read(path).assign(u=0.5), path, overwrite=True)
+    assert outdated(path) == ["lp", "w", "twice"]
+
+
+def test_the_history_keeps_no_label_of_a_deleted_column(tmp_path):
+    owners = pd.DataFrame({"code": np.arange(36) + 1001, "owner": ["Zebulon", "Quintus"] * 18})
+    document = geomatch.open(grid_frame()).join(owners, on="code").style("owner", colours={"Zebulon": "#123456"})
+    document.save(path := tmp_path / "a.gpkg")
+    geomatch.open(path).delete("owner").save(path)
+    assert b"Zebulon" not in path.read_bytes()

@@ -79,3 +79,8 @@ def test_in_a_released_document_double_quotes_still_hold_text():
     old["history"].append({"step": {"kind": "subset", "where": "\"name\" != 'GA'"}, "version": "0.2.0"})
     document, _ = stored.restored(layer, json.dumps(old))
     assert catalogue.title(document.state.history[-1]) == "Work on the rows where 'name' != 'GA'"
+
+
+def test_labels_with_marks_are_compared_as_text():
+    frame = pd.DataFrame({"before": ["1+", "2+", "1-", "3"], "after": ["1-", "2+", "1-", "3+"]})
+    assert geomatch.read(frame, derive="same=before == after")["same"].tolist() == [0, 1, 1, 0]

@@ -233,6 +233,7 @@ class JoinDialog(StepDialog[Join]):
             self.form.setRowVisible(self.sheet, True)
             self._read()
             return
+        self.text.offer_for(error)
         self.outcome.clear()
         self.columns.offer([])
         self.complain(self.crs.message(error))

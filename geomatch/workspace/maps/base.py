@@ -68,6 +68,9 @@ def theme(document: Document, spec: MapSpec, progress: Progress = SILENT) -> The
         note = " · ".join(filter(None, [f"Borders of {document.name(spec.borders)}", found.note]))
         labels = narrowed.labels(spec.borders)
         found = replace(found, borders=np.where(labels.labelled, labels.codes, -1), note=note)
+    origins = filter(None, map(document.origin, columns_in(spec)))
+    if any(entry.outdated and entry.outdated.concerns_inputs(entry.made) for entry in origins):
+        found = replace(found, note=" · ".join(filter(None, ["Made from earlier values", found.note])))
     if document.inside is not None:
         found = found.among(document.inside)
     return _on_pieces(found, document.having(subset=None), spec, progress) if document.is_overlay else found
