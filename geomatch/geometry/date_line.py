@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from geomatch.errors import GeomatchError
+from geomatch.geometry.crs import unbound
+from geomatch.geometry.route import route
 from geomatch.geometry.wkb_kernels import POLYGON
 
 if TYPE_CHECKING:
@@ -28,22 +32,25 @@ class Outlines(NamedTuple):
 
 def turn_of(crs: CRS | None) -> float:
     """The width of the world in x, for longitude and for cylindrical projections such as Mercator. Else 0."""
-    from pyproj import Transformer
-    from pyproj.exceptions import ProjError
-
     if crs is None or crs.geodetic_crs is None:
         return 0.0
     turn = round(2 * math.pi / float(crs.geodetic_crs.axis_info[0].unit_conversion_factor), 9)
     if crs.is_geographic:
         return turn
     try:
-        project = Transformer.from_crs(crs.geodetic_crs, crs, always_xy=True).transform
-    except ProjError:
+        way = route(crs.geodetic_crs, unbound(crs))
+    except GeomatchError:
         return 0.0
-    x = np.array([project(np.arange(4) * turn / 4, np.full(4, latitude))[0] for latitude in (0, turn / 6)])
+    x = way.forward(np.stack(np.meshgrid(np.arange(4) * turn / 4, [0, turn / 6]), axis=-1))[..., 0]
     if not np.isfinite(x).all() or not np.allclose(x[0], x[1], rtol=1e-12):
         return 0.0
     return 4 * float(np.median(np.diff(x[0])))
+
+
+def wrapped(steps: np.ndarray, turn: float) -> np.ndarray:
+    """Steps in x, the shorter way round the world."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray(steps - turn * np.round(steps / turn))
 
 
 def joined(outlines: Outlines, turn: float, has_poles: bool) -> Outlines:
@@ -53,8 +60,7 @@ def joined(outlines: Outlines, turn: float, has_poles: bool) -> Outlines:
     """
     xy, ring_start = outlines.xy, outlines.ring_start
     first, last = ring_start[:-1], ring_start[1:] - 1
-    steps = np.diff(xy[:, 0], prepend=0.0)
-    steps[first] = xy[first, 0] - xy[last, 0]
+    steps = _steps(outlines)
     at = np.flatnonzero(np.abs(steps) > _JUMP * turn)
     if not len(at):
         return outlines
@@ -70,20 +76,61 @@ def joined(outlines: Outlines, turn: float, has_poles: bool) -> Outlines:
     if not has_poles:
         jumps[winding[ring] != 0] = 0
 
-    turns = np.zeros(len(xy))
+    outlines = _without_jumps(outlines, at, jumps, turn)
+    if not has_poles or not winding.any():
+        return outlines
+    is_north = [xy[first[ring] : last[ring] + 1, 1].mean() >= 0 for ring in np.flatnonzero(winding)]
+    return _closed_through_poles(outlines, winding, turn, is_north)
+
+
+def unwound(outlines: Outlines, turn: float, is_north: Callable[[int], bool]) -> Outlines:
+    """As `joined`, for longitudes and latitudes whose every step goes the shorter way round.
+
+    `is_north` says which pole a ring goes round. It is closed from its nearest vertex, so as not to cross itself.
+    """
+    steps = _steps(outlines)
+    at = np.flatnonzero(np.abs(steps) > turn / 2)
+    if not len(at):
+        return outlines
+    ring_start = outlines.ring_start
+    jumps = -np.round(steps[at] / turn)
+    winding = np.bincount(np.searchsorted(ring_start, at, "right") - 1, jumps, len(ring_start) - 1)
+    winding *= np.repeat(outlines.part_kind == POLYGON, np.diff(outlines.part_start))
+    xy = _without_jumps(outlines, at, jumps, turn).xy.copy()
+    rings = np.flatnonzero(winding).tolist()
+    northern = [is_north(ring) for ring in rings]
+    for ring, north in zip(rings, northern, strict=True):
+        points = xy[ring_start[ring] : ring_start[ring + 1]]
+        nearest = points[:, 1].argmax() if north else points[:, 1].argmin()
+        points[:nearest, 0] += winding[ring] * turn
+        points[:] = np.roll(points, -nearest, axis=0)
+    outlines = outlines._replace(xy=xy)
+    return _closed_through_poles(outlines, winding, turn, northern) if rings else outlines
+
+
+def _steps(outlines: Outlines) -> np.ndarray:
+    """In x, to each vertex from the one before it in its ring."""
+    x = outlines.xy[:, 0]
+    first = outlines.ring_start[:-1]
+    steps = np.diff(x, prepend=0.0)
+    steps[first] = x[first] - x[outlines.ring_start[1:] - 1]
+    return steps
+
+
+def _without_jumps(outlines: Outlines, at: np.ndarray, jumps: np.ndarray, turn: float) -> Outlines:
+    turns = np.zeros(len(outlines.xy))
     turns[at] = jumps
     turns = turns.cumsum()
-    outlines = _moved(outlines, (turns - np.repeat(turns[first], np.diff(ring_start))) * turn)
-    return _closed_through_poles(outlines, winding, turn) if has_poles and winding.any() else outlines
+    return _moved(outlines, (turns - np.repeat(turns[outlines.ring_start[:-1]], np.diff(outlines.ring_start))) * turn)
 
 
-def _closed_through_poles(outlines: Outlines, winding: np.ndarray, turn: float) -> Outlines:
+def _closed_through_poles(outlines: Outlines, winding: np.ndarray, turn: float, northern: list[bool]) -> Outlines:
     xy, ring_start = outlines.xy, outlines.ring_start
     rings, added = np.flatnonzero(winding), []
-    for ring in rings:
+    for ring, north in zip(rings, northern, strict=True):
         x, y = xy[ring_start[ring]]
         end = x + winding[ring] * turn
-        pole = math.copysign(turn / 4, xy[ring_start[ring] : ring_start[ring + 1], 1].mean())
+        pole = turn / 4 if north else -turn / 4
         added += [(end, y), (end, pole), (x, pole), (x, y)]
     xy = np.insert(xy, np.repeat(ring_start[rings + 1], 4), added, axis=0)
     return outlines._replace(xy=xy, ring_start=ring_start + 4 * np.append(0, np.cumsum(winding != 0)))

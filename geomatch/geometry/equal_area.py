@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from geomatch.geometry.crs import bound_like
 from geomatch.geometry.shapes import Shapes
 
 if TYPE_CHECKING:
@@ -73,4 +74,5 @@ def _crs(base: CRS, method: str, code: int, angles: dict[int, float]) -> CRS:
     conversion = f'CONVERSION["{method}",METHOD["{method}",ID["EPSG",{code}]]{parameters}]'
     axes = 'CS[Cartesian,2],AXIS["(E)",east],AXIS["(N)",north],LENGTHUNIT["metre",1]'
     # As text, since pyproj's classes for this take as long as drawing the map.
-    return CRS(f'PROJCRS["{method}",BASE{(base.geodetic_crs or base).to_2d().to_wkt()},{conversion},{axes}]')
+    projected = CRS(f'PROJCRS["{method}",BASE{(base.geodetic_crs or base).to_2d().to_wkt()},{conversion},{axes}]')
+    return bound_like(projected, base)

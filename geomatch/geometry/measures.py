@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.geometry.date_line import joined, turn_of
+from geomatch.geometry.globe import globe_of
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.jit import jit
@@ -71,17 +71,20 @@ def measures(shapes: Shapes) -> Measures:
 
 
 def true_area(shapes: Shapes, progress: Progress = SILENT) -> np.ndarray:
-    """Square metres on the ground, also where the projection distorts them, as Web Mercator does."""
-    from pyproj import Transformer
+    """Square metres on the ground, also where the projection distorts them, as Web Mercator does.
 
-    if shapes.crs is not None and shapes.crs.is_projected and (ground := shapes.crs.geodetic_crs) is not None:
-        unproject, flat = Transformer.from_crs(shapes.crs, ground, always_xy=True).transform, shapes.xy
-        pieces = in_parallel(lambda at: np.column_stack(unproject(*flat[at].T)), chunks(len(flat), 250_000), progress)
-        xy = np.concatenate(pieces)
-        if np.isfinite(xy).all():
-            outlines = joined(shapes.arrays._replace(xy=xy), turn_of(ground), has_poles=True)
-            shapes = replace(shapes, xy=outlines.xy, ring_start=outlines.ring_start, crs=ground)
-    return measures(shapes).area
+    What lies off the map has none.
+    """
+    globe = globe_of(shapes.crs)
+    if globe is None:
+        return measures(shapes).area
+    lost = globe.lost(shapes)
+    if len(lost) == np.count_nonzero(np.diff(shapes.row_start)):  # the CRS cannot be the true one
+        return measures(shapes).area
+    lowered = globe.lowered(shapes.arrays, progress)
+    area = measures(replace(shapes, xy=lowered.xy, ring_start=lowered.ring_start, crs=globe.base)).area
+    area[lost] = 0
+    return area
 
 
 @jit
@@ -103,6 +106,17 @@ def _height(y: float, earth: Earth) -> float:
     sine, e = math.sin(y * earth.radians), math.sqrt(earth.e2)
     q = (1 - earth.e2) * (sine / (1 - earth.e2 * sine * sine) + math.atanh(e * sine) / e) if e else 2 * sine
     return earth.radians * earth.radius**2 * q / 2
+
+
+@jit
+def _mean_height(start: float, end: float, earth: Earth) -> float:
+    """Along an edge between two latitudes, by Simpson's rule on stretches of a few degrees."""
+    stretches = int(abs(end - start) * earth.radians / 0.1) + 1
+    step = (end - start) / stretches
+    total = _height(end, earth) - _height(start, earth)
+    for i in range(stretches):
+        total += 2 * _height(start + i * step, earth) + 4 * _height(start + (i + 0.5) * step, earth)
+    return float(total / (6 * stretches))
 
 
 @jit
@@ -130,8 +144,8 @@ def _measure(
                     dx, height = xy[i, 0] - xy[j, 0], _height(xy[i, 1], earth) - base
                     dy, middle = xy[i, 1] - xy[j, 1], (xy[i, 1] + xy[j, 1]) / 2
                     mean = (height + before) / 2
-                    if abs(dy) * earth.radians > 1e-4:  # Simpson's rule, so that cutting a long edge changes nothing
-                        mean = (mean + 2 * (_height(middle, earth) - base)) / 3
+                    if abs(dy) * earth.radians > 1e-4:  # so that cutting a long edge changes nothing
+                        mean = _mean_height(xy[j, 1], xy[i, 1], earth) - base
                     signed -= dx * mean
                     perimeter[row] += length(dx, dy, middle, earth)
                     j, before = i, height

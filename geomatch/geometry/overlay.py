@@ -11,14 +11,18 @@ from geomatch.errors import GeomatchError
 from geomatch.geometry import repair
 from geomatch.geometry.contiguity import Contacts, contacts, tolerance
 from geomatch.geometry.cutting import Cuts, cut
+from geomatch.geometry.folding import without_long_steps
+from geomatch.geometry.globe import Globe
 from geomatch.geometry.measures import true_area
-from geomatch.geometry.reproject import reprojected
+from geomatch.geometry.reproject import Ground, common_ground, raised
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
 from geomatch.geometry.wkb_kernels import POINT, POLYGON
 from geomatch.progress import SILENT, Progress, chunks
 
 # Real borders are digitised a little apart. Polygons that share less than this of the smaller one do not overlap.
 _OVERLAP_SHARE = 0.01
+_TORN_SHARE = 0.01
+_TORN_AREA = 1e7  # m², which a long sliver may gain or lose
 
 
 class Overlapping(GeomatchError):
@@ -29,18 +33,27 @@ class Overlapping(GeomatchError):
         self.side, self.rows, self.share = side, rows, share
 
 
+class Torn(GeomatchError):
+    """Pieces of these `rows` of the first layer cannot be drawn in its CRS."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        super().__init__(f"The pieces of row {rows[0] + 1:,} cannot be drawn in its CRS.")
+        self.rows = rows
+
+
 @dataclass(frozen=True, eq=False)
 class Side:
     """One layer's part in an overlay.
 
     For each piece, its `rows` in the layer and its `shares` of that row's area. `alone` is the area that the other
-    layer does not cover, and `repaired` counts the invalid polygons.
+    layer does not cover, and `repaired` counts the invalid polygons. The `lost` rows lie off the layer's map.
     """
 
     rows: np.ndarray
     shares: np.ndarray
     alone: float
     repaired: int
+    lost: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +64,23 @@ class Pieces:
     area: np.ndarray
     first: Side
     second: Side
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Located:
-    """Which `shares` of which `rows`, of a layer with `count` of them, lie in which `polygons` of another."""
+    """Which `shares` of which `rows`, of a layer with `count` of them, lie in which `polygons` of another.
+
+    `repaired` and `lost` are as for a `Side`, for each of the two layers.
+    """
 
     count: int
     rows: np.ndarray
     polygons: np.ndarray
     shares: np.ndarray
     repaired: tuple[int, int]
+    lost: tuple[np.ndarray, np.ndarray]
+    notes: tuple[str, ...]
 
     def best(self, zone_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each row, a polygon of the zone that holds most of it, or -1, and that zone's share of the row.
@@ -84,58 +103,100 @@ def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Piece
     with ThreadPoolExecutor(1, "geomatch") as meanwhile:
         touching = [meanwhile.submit(contacts, shapes, Progress(stop=progress.stop)) for shapes in (first, second)]
         ours = repair.valid_polygons(first, progress.part(0, 0.25))
-        theirs, zones = _zones(second, first, progress.part(0.25, 0.4))
-        cuts = _common_ground(first, ours, zones, progress.part(0.4, 0.8))
-        wkb = repair.as_multipolygons(repair.with_new(ours.wkb, cuts.a, cuts.geometries, ~cuts.whole))
-        area = _true_areas(wkb, first, progress.part(0.8, 0.9))
+        theirs = repair.valid_polygons(second, progress.part(0.25, 0.3))
+        ground = common_ground(first, second, theirs, progress.part(0.3, 0.4))
+        placed = repair.valid_polygons(ground.shapes) if ground.globe else ours
+        cuts = _wide_cuts(ground.shapes, placed, ground.zones, progress.part(0.4, 0.8))
+        wkb = repair.with_new(placed.wkb, cuts.a, cuts.geometries, ~cuts.whole)
+        area = _true_areas(wkb, ground.shapes, progress.part(0.8, 0.9))
+    if not area.all():
+        cuts = cuts.only(area > 0)
+        wkb = wkb.filter(area > 0)
+        area = area[area > 0]
     _check_apart(0, touching[0].result(), ours.geometries, cuts.a, progress.part(0.9, 0.95))
     _check_apart(1, touching[1].result(), theirs.geometries, cuts.b, progress.part(0.95, 1))
+    if ground.globe and len(area):
+        wkb = _on_the_map(cuts, area, ours, ground.globe)
     flat = shapely.area(cuts.geometries)
-    sides = []
-    for shapes, valid, placed, rows in ((first, ours, ours, cuts.a), (second, theirs, zones, cuts.b)):
+
+    def side(shapes: Shapes, valid: repair.Valid, rows: np.ndarray, plane: np.ndarray, lost: np.ndarray) -> Side:
         common = np.bincount(rows, area, len(shapes))
-        whole = _whole_areas(shapes, valid.geometries, placed.geometries, common, np.bincount(rows, flat, len(shapes)))
-        sides.append(Side(rows, area / whole[rows], float((whole - common).sum()), valid.repaired))
-    return Pieces(wkb, area, *sides)
+        geometries = valid.geometries.copy()
+        geometries[lost] = None
+        whole = _whole_areas(shapes, geometries, plane, common, np.bincount(rows, flat, len(shapes)))
+        return Side(rows, area / whole[rows], float((whole - common).sum()), valid.repaired, lost)
+
+    zone_areas = np.where(ground.trimmed, np.inf, shapely.area(ground.zones.geometries))
+    return Pieces(
+        repair.as_multipolygons(wkb),
+        area,
+        side(first, ours, cuts.a, shapely.area(placed.geometries), ground.lost[0]),
+        side(second, theirs, cuts.b, zone_areas, ground.lost[1]),
+        ground.notes,
+    )
 
 
 def locate(shapes: Shapes, polygons: Shapes, progress: Progress = SILENT) -> Located:
     """Find how much of each row's area, length or points each polygon holds. Raises `Overlapping`."""
     with ThreadPoolExecutor(1, "geomatch") as meanwhile:
         touching = meanwhile.submit(contacts, polygons, Progress(stop=progress.stop))
-        theirs, zones = _zones(polygons, shapes, progress.part(0, 0.15))
-        cuts, shares, repaired = _held(shapes, zones, progress.part(0.15, 0.95))
+        theirs = repair.valid_polygons(polygons, progress.part(0, 0.07))
+        ground = common_ground(shapes, polygons, theirs, progress.part(0.07, 0.15))
+        if shapes.kind == POLYGON:
+            ours = repair.valid_polygons(shapes, progress.part(0.15, 0.4))
+            placed = repair.valid_polygons(ground.shapes) if ground.globe else ours
+            cuts = _wide_cuts(ground.shapes, placed, ground.zones, progress.part(0.4, 0.95))
+            shares = _area_shares(ground.shapes, placed, cuts)
+            repaired = ours.repaired
+        else:
+            cuts, shares = _held(ground, progress.part(0.15, 0.95))
+            repaired = 0
+    cuts = cuts.only(shares > 0)
     _check_apart(1, touching.result(), theirs.geometries, cuts.b, progress.part(0.95, 1))
-    return Located(len(shapes), cuts.a, cuts.b, shares, (repaired, theirs.repaired))
+    repairs = (repaired, theirs.repaired)
+    return Located(len(shapes), cuts.a, cuts.b, shares[shares > 0], repairs, ground.lost, ground.notes)
 
 
-def _held(shapes: Shapes, zones: repair.Valid, progress: Progress) -> tuple[Cuts, np.ndarray, int]:
-    """What the zones hold of each row, its share of the row, and how many rows were repaired."""
-    if shapes.kind == POLYGON:
-        ours = repair.valid_polygons(shapes, progress.part(0, 0.3))
-        cuts = _common_ground(shapes, ours, zones, progress.part(0.3, 1))
-        return cuts, _area_shares(shapes, ours, cuts), ours.repaired
+def _held(ground: Ground, progress: Progress) -> tuple[Cuts, np.ndarray]:
+    """What the zones hold of each row's points or lines, and its share of the row."""
+    shapes = ground.shapes
+
+    def size(geometries: np.ndarray) -> np.ndarray:
+        if shapes.kind == POINT:
+            return np.asarray(shapely.get_num_coordinates(geometries))
+        return np.asarray(
+            shapely.length(shapely.transform(geometries, ground.globe.up) if ground.globe else geometries)
+        )
+
     geometries = shapely.force_2d(shapes.geometries(np.arange(len(shapes))))
-    cuts = cut(geometries, zones, repair.full_turn(shapes), tolerance(shapes), progress)
-    size = shapely.get_num_coordinates if shapes.kind == POINT else shapely.length
+    cuts = cut(geometries, ground.zones, repair.full_turn(shapes), tolerance(shapes), progress)
     totals = size(geometries)[cuts.a]
-    shares = np.divide(size(cuts.geometries), totals, out=np.ones(len(totals)), where=totals > 0)
-    return cuts.only(shares > 0), shares[shares > 0], 0
+    return cuts, np.divide(size(cuts.geometries), totals, out=np.ones(len(totals)), where=totals > 0)
 
 
-def _zones(polygons: Shapes, onto: Shapes, progress: Progress) -> tuple[repair.Valid, repair.Valid]:
-    """The polygons as they lie in their own CRS, and in that of `onto`."""
-    valid = repair.valid_polygons(polygons, progress.part(0, 0.5))
-    return valid, reprojected(valid, polygons, onto, progress.part(0.5, 1))
-
-
-def _common_ground(shapes: Shapes, valid: repair.Valid, zones: repair.Valid, progress: Progress) -> Cuts:
+def _wide_cuts(shapes: Shapes, valid: repair.Valid, zones: repair.Valid, progress: Progress) -> Cuts:
     """The cuts, without the lines, points and hairlines that shapes with a common border share."""
     cuts = cut(valid, zones, repair.full_turn(shapes), tolerance(shapes), progress)
     geometries = repair.only_polygons(cuts.geometries)
+    if shapes.turn:
+        geometries = without_long_steps(geometries, shapes.turn)
     wide = cuts.whole.copy()
     wide[~wide] = 2 * shapely.area(geometries[~wide]) > tolerance(shapes) * shapely.length(geometries[~wide])
     return Cuts(cuts.a, cuts.b, geometries, cuts.whole).only(wide)
+
+
+def _on_the_map(cuts: Cuts, area: np.ndarray, ours: repair.Valid, globe: Globe) -> pa.ChunkedArray:
+    """Cuts that were made on the globe, in the first layer's CRS. Raises `Torn` where that changes their `area`."""
+    geometries = ours.geometries[cuts.a]
+    is_cut = ~cuts.whole
+    if is_cut.any():
+        drawn = raised(cuts.geometries[is_cut], globe)
+        drawn[shapely.is_missing(drawn)] = shapely.MultiPolygon()
+        change = np.abs(true_area(shapes_from_wkb(repair.to_wkb(drawn), globe.crs)) - area[is_cut])
+        if (is_torn := ~(change < _TORN_SHARE * area[is_cut] + _TORN_AREA)).any():
+            raise Torn(np.unique(cuts.a[is_cut][is_torn]))
+        geometries[is_cut] = drawn
+    return repair.with_new(ours.wkb, cuts.a, geometries, is_cut)
 
 
 def _true_areas(wkb: pa.ChunkedArray, like: Shapes, progress: Progress = SILENT) -> np.ndarray:
@@ -143,22 +204,17 @@ def _true_areas(wkb: pa.ChunkedArray, like: Shapes, progress: Progress = SILENT)
 
 
 def _whole_areas(
-    shapes: Shapes, geometries: np.ndarray, placed: np.ndarray, common: np.ndarray, flat: np.ndarray
+    shapes: Shapes, geometries: np.ndarray, plane: np.ndarray, common: np.ndarray, flat: np.ndarray
 ) -> np.ndarray:
     """Each row's true area. Where its pieces fill it in the plane, it is their sum, so that shares add up to 1.
 
-    `common` and `flat` are the true and the plane area of each row's pieces, and `placed` its shape in that plane.
+    `common` and `flat` are the true and the plane area of each row's pieces, and `plane` is its own in that plane.
     """
-    filled = (flat >= (1 - 1e-7) * shapely.area(placed)) & ~_is_trimmed(placed, geometries)
+    filled = flat >= (1 - 1e-7) * plane
     rest = ~filled & shapely.is_geometry(geometries)
     whole = common.astype(float)
     whole[rest] = np.maximum(_true_areas(repair.to_wkb(geometries[rest]), shapes), common[rest])
     return whole
-
-
-def _is_trimmed(placed: np.ndarray, geometries: np.ndarray) -> np.ndarray:
-    """Whether reprojecting kept only a part of each geometry, or had to mend it."""
-    return np.asarray(shapely.get_num_coordinates(placed) != shapely.get_num_coordinates(geometries))
 
 
 def _area_shares(shapes: Shapes, valid: repair.Valid, cuts: Cuts) -> np.ndarray:
@@ -169,7 +225,8 @@ def _area_shares(shapes: Shapes, valid: repair.Valid, cuts: Cuts) -> np.ndarray:
     some = valid.geometries[rows]
     flat = np.bincount(row, shapely.area(split.geometries))
     shares = np.ones(len(cuts.a))
-    shares[~cuts.whole] = area / _whole_areas(shapes, some, some, np.bincount(row, area), flat)[row]
+    whole = _whole_areas(shapes, some, shapely.area(some), np.bincount(row, area), flat)[row]
+    shares[~cuts.whole] = np.divide(area, whole, out=np.zeros(len(area)), where=whole > 0)
     return shares
 
 

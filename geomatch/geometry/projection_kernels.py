@@ -1,28 +1,8 @@
-"""Loops that move vertices into a projection, and that measure them there."""
+"""Loops that mend and measure vertices in a projection."""
 
 import math
 
 import numpy as np
-
-
-def interpolate(xy: np.ndarray, grid: tuple[float, float, float, float], terms: np.ndarray, out: np.ndarray) -> None:
-    """Taylor's quadratic about the nearest node. `grid` is the first node's x and y, and nodes a unit of each."""
-    flat, side = terms.reshape(-1), len(terms)
-    for i in range(len(xy)):
-        u, v = (xy[i, 0] - grid[0]) * grid[2], (xy[i, 1] - grid[1]) * grid[3]
-        if not (-0.5 < u < side - 0.5 and -0.5 < v < side - 0.5):  # the centre of a row without geometry
-            out[i, 0] = out[i, 1] = math.nan
-            continue
-        column, line = int(u + 0.5), int(v + 0.5)
-        u, v, at = u - column, v - line, 12 * (line * side + column)
-        out[i, 0] = quadratic(flat, at, u, v)
-        out[i, 1] = quadratic(flat, at + 6, u, v)
-
-
-def quadratic(t: np.ndarray, at: int, u: float, v: float) -> float:
-    """From the six terms that start `at`. Unsigned indices spare numba's check for negative ones."""
-    across = t[np.uint64(at + 1)] + u * t[np.uint64(at + 3)] + v * t[np.uint64(at + 4)]
-    return float(t[np.uint64(at)] + u * across + v * (t[np.uint64(at + 2)] + v * t[np.uint64(at + 5)]))
 
 
 def mend(xy: np.ndarray, start: int, stop: int, spare: int) -> None:

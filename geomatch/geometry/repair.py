@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,8 +10,10 @@ import pyarrow.compute as pc
 import shapely
 from shapely import GeometryType
 
+from geomatch.geometry.date_line import unwound
+from geomatch.geometry.folding import folded
 from geomatch.geometry.measures import tolerance
-from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.shapes import Shapes, outlines_of
 from geomatch.geometry.simple_rings import plainly_valid
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
@@ -46,7 +48,35 @@ def valid_polygons(shapes: Shapes, progress: Progress = SILENT) -> Valid:
         return mended(shapely.from_wkb(wkb.to_numpy(), on_invalid="ignore"), full_turn(shapes), wkb, proven)
 
     size = min(_CHUNK_ROWS, len(shapes) // 8 + 1)  # a few detailed zones are shared among the cores too
-    return joined(in_parallel(read, chunks(len(shapes), size), progress))
+    valid = joined(in_parallel(read, chunks(len(shapes), size), progress))
+    return _closed_through_poles(valid, shapes) if shapes.geographic else valid
+
+
+def _closed_through_poles(valid: Valid, shapes: Shapes) -> Valid:
+    """A ring of longitudes and latitudes that goes round a pole holds it, though in the plane it does not."""
+    rows = np.flatnonzero(np.abs(shapes.bounds[:, 1::2]).max(axis=1) == shapes.turn / 4)
+    if not len(rows):
+        return valid
+    stored = only_polygons(shapely.from_wkb(shapes.wkb.take(rows).to_numpy(), on_invalid="fix"))
+    is_round = np.abs(shapely.bounds(stored)[:, 1::2]).max(axis=1) < shapes.turn / 4
+    if not is_round.any():
+        return valid
+    outlines = outlines_of(to_wkb(stored[is_round]))
+
+    def is_north(ring: int) -> bool:
+        return bool(outlines.xy[outlines.ring_start[ring] : outlines.ring_start[ring + 1], 1].mean() >= 0)
+
+    caps = mended(folded(unwound(outlines, shapes.turn, is_north), shapes.turn), math.inf)
+    mistaken = mended(stored[is_round], shapes.turn).repaired
+    return replace(replaced(valid, rows[is_round], caps.geometries), repaired=valid.repaired - mistaken)
+
+
+def replaced(valid: Valid, rows: np.ndarray, geometries: np.ndarray) -> Valid:
+    """With other valid geometries, or None, in these rows."""
+    all_rows = np.arange(len(valid.geometries))
+    updated = valid.geometries.copy()
+    updated[rows] = geometries
+    return Valid(updated, with_new(valid.wkb, all_rows, updated, np.isin(all_rows, rows)), valid.repaired)
 
 
 def full_turn(shapes: Shapes) -> float:

@@ -1,57 +1,170 @@
-"""Bringing one layer's polygons into the CRS of another."""
+"""Laying two layers on one ground, so that they can be cut.
+
+That is the plane of the first, where the second maps smoothly onto it. Around a pole, at the edge of a map and across
+much of the world it does not, and both layers go down to the first one's longitudes and latitudes.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
-from pyproj import Transformer
-from pyproj.exceptions import ProjError
 
-from geomatch.errors import GeomatchError
 from geomatch.geometry import repair
-from geomatch.geometry.shapes import Shapes
-from geomatch.progress import Progress, chunks, in_parallel
+from geomatch.geometry.bending import TOLERANCE, Bend, bent
+from geomatch.geometry.crs import metres_per_unit
+from geomatch.geometry.date_line import Outlines, side_by_side, turn_of, wrapped
+from geomatch.geometry.folding import folded, points_and_lines_of, polygons_of
+from geomatch.geometry.globe import Globe, globe_of, grid_over, off_the_map
+from geomatch.geometry.route import Box, Route, guess_note, route
+from geomatch.geometry.shapes import Shapes, outlines_of, shapes_from_wkb
+from geomatch.geometry.wkb_kernels import POLYGON
+from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
-_MARGIN_TURNS = 10 / 360
+if TYPE_CHECKING:
+    from pyproj import CRS
 
-
-def reprojected(valid: repair.Valid, source: Shapes, target: Shapes, progress: Progress) -> repair.Valid:
-    """The valid polygons of `source` in the CRS of `target`, valid again. Ground far from `target` may be left out."""
-    if source.crs is None or target.crs is None or source.crs.equals(target.crs, ignore_axis_order=True):
-        return valid
-    try:
-        transformer = Transformer.from_crs(source.crs, target.crs, always_xy=True)
-    except ProjError as error:
-        raise GeomatchError(
-            f"Coordinates in {source.crs.name} cannot be converted to {target.crs.name}. Save both layers in one CRS."
-        ) from error
-    polygons = valid.geometries
-    if source.geographic and not target.geographic:
-        polygons = _near(polygons, transformer, target, repair.full_turn(source))
-
-    def convert(rows: slice) -> repair.Valid:
-        xy, row = shapely.get_coordinates(polygons[rows], return_index=True)
-        xy = np.column_stack(transformer.transform(*xy.T))
-        lost = ~np.isfinite(xy).all(axis=1)
-        xy[lost] = 0
-        moved = shapely.set_coordinates(polygons[rows].copy(), xy)
-        moved[row[lost]] = None
-        return repair.mended(moved, repair.full_turn(target))
-
-    return repair.joined(in_parallel(convert, chunks(len(polygons), 2048), progress))
+_MARGIN_SHARE = 0.05
+_MARGIN_METRES = 1000
+_AT_THE_POLE = 0.2499  # of a turn
 
 
-def _near(polygons: np.ndarray, transformer: Transformer, target: Shapes, turn: float) -> np.ndarray:
-    """Only the ground around the target: a projection made for one region folds or tears the far side of the world."""
-    west, south, east, north = transformer.transform_bounds(*target.extent, direction="INVERSE")
-    margin = _MARGIN_TURNS * turn
-    if east < west:
-        east += turn
-    if not np.isfinite([west, south, east, north]).all() or east - west + 2 * margin >= turn:
-        return polygons
-    shifts = np.array([-turn, 0, turn])
-    boxes = shapely.box(west - margin + shifts, south - margin, east + margin + shifts, north + margin)
-    window = shapely.segmentize(shapely.multipolygons(boxes), margin / 10)
-    shapely.prepare(window)
-    reaching_out = ~shapely.contains(window, shapely.envelope(polygons))
-    near = polygons.copy()
-    near[reaching_out] = repair.only_polygons(shapely.intersection(polygons[reaching_out], window))
-    return near
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """The first layer's `shapes` and the second's polygons as `zones`, in one CRS.
+
+    That is the first's own, or else the base of its `globe`. The `trimmed` zones lack ground that is far from the first
+    layer. `lost` has each layer's rows that lie off its map, and `notes` are for the user.
+    """
+
+    shapes: Shapes
+    zones: repair.Valid
+    trimmed: np.ndarray
+    lost: tuple[np.ndarray, np.ndarray]
+    globe: Globe | None = None
+    notes: tuple[str, ...] = ()
+
+
+def common_ground(first: Shapes, second: Shapes, zones: repair.Valid, progress: Progress) -> Ground:
+    """`zones` are the valid polygons of `second`."""
+    ground = Ground(first, zones, np.zeros(len(second), bool), (off_the_map(first), off_the_map(second)))
+    if first.crs is None or second.crs is None or first.crs.equals(second.crs, ignore_axis_order=True):
+        return ground
+    way = route(second.crs, first.crs)
+    our_globe = globe_of(first.crs)
+    their_globe = globe_of(second.crs)
+    if our_globe and (window := _smooth_window(first.extent, way, our_globe)):
+        near, trimmed = _within(zones, window, second.turn, ground.lost[1])
+        bend = Bend(way.forward, metres_per_unit(second.crs), metres_per_unit(first.crs))
+        placed = _valid(polygons_of(bent(outlines_of(near.wkb), bend, progress.part(0, 0.6))), progress.part(0.6, 1))
+        ground = replace(ground, zones=placed, trimmed=trimmed)
+    else:
+        our_base = our_globe.base if our_globe else first.crs
+        their_base = their_globe.base if their_globe else second.crs
+        way = route(their_base, our_base)
+        outlines = outlines_of(_without(zones, ground.lost[1]).wkb)
+        if their_globe:
+            outlines = their_globe.lowered(outlines, progress.part(0, 0.3))
+        outlines = _shifted(outlines, their_base, our_base, progress.part(0.3, 0.4))
+        ground = replace(ground, zones=_valid(folded(outlines, turn_of(our_base)), progress.part(0.4, 0.6)))
+        if our_globe:
+            ground = replace(ground, shapes=lowered(first, our_globe, progress.part(0.6, 1)), globe=our_globe)
+    return replace(ground, notes=(guess_note(first.crs, second.crs),) if way.guessed else ())
+
+
+def raised(polygons: np.ndarray, globe: Globe) -> np.ndarray:
+    """Polygons on the globe, as valid ones on its map."""
+    return _valid(polygons_of(globe.raised(outlines_of(repair.to_wkb(polygons))))).geometries
+
+
+def _valid(polygons: np.ndarray, progress: Progress = SILENT) -> repair.Valid:
+    def mend(rows: slice) -> repair.Valid:
+        return repair.mended(polygons[rows], math.inf)
+
+    return repair.joined(in_parallel(mend, chunks(len(polygons), min(2048, len(polygons) // 8 + 1)), progress))
+
+
+def _without(valid: repair.Valid, rows: np.ndarray) -> repair.Valid:
+    return repair.replaced(valid, rows, np.full(len(rows), None))
+
+
+def _smooth_window(extent: Box, way: Route, globe: Globe) -> Box | None:
+    """A box of the source that holds all of the target's `extent`. None unless both map smoothly onto each other."""
+    x0, y0, x1, y1 = extent
+    metres = metres_per_unit(globe.crs)
+    margin = _MARGIN_SHARE * max(x1 - x0, y1 - y0) + _MARGIN_METRES / metres
+    grid = grid_over((x0 - margin, y0 - margin, x1 + margin, y1 + margin))
+    there = way.inverse(grid)
+    if not _is_smooth(there) or not np.abs(way.forward(there) - grid).max() < margin / 10:
+        return None
+    window = (there[..., 0].min(), there[..., 1].min(), there[..., 0].max(), there[..., 1].max())
+    return window if _is_smooth(way.forward(grid_over(window))) else None
+
+
+def _is_smooth(grid: np.ndarray) -> bool:
+    """Whether each step between the moved nodes of a grid is much like the one before it."""
+    if not np.isfinite(grid).all():
+        return False
+    for nodes in (grid, grid.swapaxes(0, 1)):
+        steps = np.diff(nodes, axis=0)
+        if (np.linalg.norm(np.diff(steps, axis=0), axis=-1) > 0.25 * np.linalg.norm(steps[1:], axis=-1)).any():
+            return False
+    return True
+
+
+def _within(zones: repair.Valid, window: Box, turn: float, lost: np.ndarray) -> tuple[repair.Valid, np.ndarray]:
+    """Only the ground in the window, and which rows had more: a regional projection tears the rest of the world."""
+    x0, y0, x1, y1 = window
+    shifts = np.array([-turn, 0, turn] if turn else [0])[:, None]
+    west, south, east, north = shapely.bounds(zones.geometries).T
+    is_inside = ((west >= x0 + shifts) & (east <= x1 + shifts) & (south >= y0) & (north <= y1)).any(axis=0)
+    is_inside[lost] = False
+    rows = np.flatnonzero(~is_inside)
+    boxes = shapely.multipolygons(shapely.box(x0 + shifts[:, 0], y0, x1 + shifts[:, 0], y1))
+    near = repair.only_polygons(shapely.intersection(zones.geometries[rows], boxes))
+    near[np.isin(rows, lost)] = None
+    return repair.replaced(zones, rows, near), ~is_inside
+
+
+def _shifted(outlines: Outlines, source: CRS, target: CRS, progress: Progress) -> Outlines:
+    """From one system of longitudes and latitudes to another, with no new jump, and with the poles in place."""
+    if source.equals(target, ignore_axis_order=True):
+        return outlines
+    way = route(source, target)
+    turn = turn_of(target)
+    scale = turn / turn_of(source)
+    offset = np.array([_prime_meridian(source) - _prime_meridian(target), 0]) * turn
+
+    def shift(xy: np.ndarray) -> np.ndarray:
+        unshifted = xy * scale + offset
+        steps = way.forward(xy) - unshifted
+        steps[:, 0] = wrapped(steps[:, 0], turn)
+        steps[np.abs(unshifted[:, 1]) > _AT_THE_POLE * turn] = 0
+        return np.asarray(unshifted + steps)
+
+    return bent(outlines, Bend(shift, metres_per_unit(source), metres_per_unit(target), turn), progress)
+
+
+def _prime_meridian(crs: CRS) -> float:
+    """In turns east of Greenwich."""
+    meridian = crs.prime_meridian
+    return meridian.longitude * meridian.unit_conversion_factor / math.tau if meridian else 0.0
+
+
+def lowered(shapes: Shapes, globe: Globe, progress: Progress = SILENT, tolerance: float = TOLERANCE) -> Shapes:
+    """The same rows on their globe, with valid polygons. Those that lie off the map have no geometry there."""
+    lost = globe.lost(shapes)
+    geometries = np.full(len(shapes), None)
+    if (shapes.part_kind != POLYGON).any():
+        outlines = globe.lowered(shapes.arrays, progress.part(0, 0.2), tolerance)
+        geometries = points_and_lines_of(side_by_side(outlines, globe.turn, globe.meridian))
+    if shapes.kind == POLYGON:
+        valid = _without(repair.valid_polygons(shapes, progress.part(0.2, 0.4)), lost)
+        outlines = globe.lowered(outlines_of(valid.wkb), progress.part(0.4, 0.7), tolerance)
+        polygons = _valid(folded(outlines, globe.turn, globe.meridian), progress.part(0.7, 1)).geometries
+        geometries = np.where(shapely.is_geometry(polygons), polygons, geometries)
+    geometries[lost] = None
+    return shapes_from_wkb(repair.to_wkb(geometries), globe.base)

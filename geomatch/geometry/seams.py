@@ -1,4 +1,4 @@
-"""Longitudes and latitudes made ready for a projection: cut where the map's edge runs, with long edges divided."""
+"""Longitudes and latitudes made ready for a projection: cut where the map's edge runs."""
 
 from __future__ import annotations
 
@@ -14,21 +14,13 @@ from geomatch.geometry.wkb_kernels import POLYGON
 if TYPE_CHECKING:
     from shapely import Geometry
 
-_LONGEST = 2.0
 _HAIR = 1e-7
 
 
 def cut_for(shapes: Shapes, meridian: float) -> Shapes:
-    """The same rows, none of which crosses the far side from `meridian` or has an edge long enough to bend."""
-    west, south, east, north = shapes.bounds.T
+    """The same rows, none of which crosses the far side from `meridian`."""
+    west, _, east, _ = shapes.bounds.T
     awkward = (_turn(west - _HAIR, meridian) < _turn(east + _HAIR, meridian)) & (west < east)
-    for row in np.flatnonzero(np.hypot(east - west, north - south) > _LONGEST).tolist():
-        rings = shapes.ring_start[
-            shapes.part_start[shapes.row_start[row]] : shapes.part_start[shapes.row_start[row + 1]] + 1
-        ]
-        lengths = np.hypot(*np.diff(shapes.xy[rings[0] : rings[-1]], axis=0).T)
-        lengths[rings[1:-1] - rings[0] - 1] = 0
-        awkward[row] |= (lengths > _LONGEST).any()
     if not awkward.any():
         return shapes
     import pyarrow.compute as pc
@@ -53,7 +45,7 @@ def _cut(shapes: Shapes, row: int, meridian: float) -> Geometry:
         for middle in meridian + 360 * np.arange(first, last + 1):
             side = shapely.box(middle - 180 + _HAIR, -90, middle + 180 - _HAIR, 90)
             pieces.append(shapely.make_valid(whole) & side)
-    return shapely.geometrycollections([shapely.segmentize(piece, _LONGEST) for piece in pieces])
+    return shapely.geometrycollections(shapely.segmentize(pieces, 90))  # a longer step could be taken for a jump
 
 
 def _turn(longitude: np.ndarray, meridian: float) -> np.ndarray:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from geomatch import limits
 from geomatch.errors import GeomatchError
 from geomatch.geometry import date_line, wkb_kernels
+from geomatch.geometry.crs import parsed_crs
 from geomatch.geometry.date_line import Outlines
 from geomatch.kernels import Kernels
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
@@ -115,11 +116,11 @@ def shapes_from_wkb(
     from pyproj import CRS
 
     wkb = wkb if isinstance(wkb, pa.ChunkedArray) else pa.chunked_array([wkb])
-    outlines = _unpacked(wkb, progress.part(0, 0.6))
+    outlines = outlines_of(wkb, progress.part(0, 0.6))
     shapes = _measured(outlines, wkb, progress.part(0.6, 1))
     if not crs:
         return shapes
-    crs = CRS.from_user_input(crs)
+    crs = crs if isinstance(crs, CRS) else parsed_crs(str(crs))
     west, south, east, north = shapes.extent
     may_wrap = crs.is_geographic or max(-west, east) > 1e7  # asking a projection takes a while
     turn = date_line.turn_of(crs) if may_wrap else 0.0
@@ -150,7 +151,8 @@ def _centred_across_the_edge(shapes: Shapes, turn: float, progress: Progress) ->
     return replace(shapes, centres=whole.centres, centroids=whole.centroids)
 
 
-def _unpacked(wkb: pa.ChunkedArray, progress: Progress) -> Outlines:
+def outlines_of(wkb: pa.ChunkedArray, progress: Progress = SILENT) -> Outlines:
+    """The arrays of little-endian WKB without curves, as it stands."""
     unpack = KERNELS.loop("unpack")
     pieces = [_buffers(chunk[rows]) for chunk in wkb.chunks for rows in chunks(len(chunk), _CHUNK_ROWS)]
     first_row = np.cumsum([0] + [len(offsets) - 1 for _, offsets in pieces])

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, counted
+from geomatch.errors import GeomatchError, counted, listed
+from geomatch.geometry.globe import off_the_map
 from geomatch.geometry.packing import pack
 from geomatch.geometry.projection import carried
+from geomatch.geometry.route import guess_note, route
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
 from geomatch.io import frames
 from geomatch.io.layer import Layer
@@ -74,6 +76,13 @@ class AddContext(Step):
         if (theirs.crs is None) != (ours.crs is None):
             lacking = layer.name if theirs.crs is None else document.layer.name
             notes.append(f"{lacking} has no CRS, so both layers were taken to have the same coordinates.")
+        if ours.crs and theirs.crs and route(theirs.crs, ours.crs).guessed:
+            notes.append(guess_note(ours.crs, theirs.crs))
+        if len(lost := off_the_map(theirs)):
+            notes.append(
+                f"{counted(len(lost), 'shape')} of {layer.name} cannot be placed on Earth, being off the map of its "
+                f"CRS: {listed(f'Row {row + 1:,}' for row in lost)}."
+            )
         if far := int(np.isfinite(theirs.bounds[:, 0]).sum()) - len(rows):
             notes.append(f"{counted(far, 'shape')} of {layer.name}, far from {document.layer.name}, were left out.")
         return Made(notes=tuple(notes), edit=partial(_with_context, layer=made))

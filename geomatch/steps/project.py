@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, counted
+from geomatch.errors import GeomatchError, counted, listed
 from geomatch.progress import Progress
 from geomatch.records import NameOf
 from geomatch.steps.base import Made, Step
@@ -36,8 +36,9 @@ class Project(Step):
         shown = np.isfinite(map_shapes(document, self.projection, progress).bounds[:, 0])
         if not shown.any():
             raise GeomatchError(f"That projection cannot show any of {name}. Choose one that is made for its region.")
-        lost = np.count_nonzero(np.isfinite(shapes.bounds[:, 0]) & ~shown)
-        notes = (f"This projection cannot show {counted(lost, 'shape')}.",) if lost else ()
+        lost = np.flatnonzero(np.isfinite(shapes.bounds[:, 0]) & ~shown)
+        names = listed(map(document.row_name, map(int, lost)))
+        notes = (f"This projection cannot show {counted(len(lost), 'shape')}: {names}.",) if len(lost) else ()
         return Made(notes=notes, edit=self._projected)
 
     def _projected(self, document: Document) -> Document:

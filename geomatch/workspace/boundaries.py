@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, NeedsChoice, counted
+from geomatch.errors import GeomatchError, NeedsChoice, counted, listed
 from geomatch.geometry import overlay
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.io.keys import Matching
@@ -22,11 +22,15 @@ _MANY_SPLIT = 0.1
 
 @dataclass(frozen=True)
 class Placement(Matching):
-    """Rows matched by location. `shares` is how much of each row its zone holds."""
+    """Rows matched by location. `shares` is how much of each row its zone holds.
+
+    `polygons` has the position of the other layer's polygon that holds most of each row, or -1.
+    """
 
     shares: np.ndarray
     of_polygons: bool
     notes: tuple[str, ...]
+    polygons: np.ndarray
 
     @property
     def whole(self) -> int:
@@ -63,8 +67,9 @@ def place(
     progress.update(0, "Finding each row's zone")
     with _together(document, other, "join_crs", progress.part(0, 0.1)):
         located = overlay.locate(document.shapes(), other.shapes(), progress.part(0.1, 1))
+    unplaced = _unplaced((document, other), located.lost)
     if not len(located.rows):
-        raise _apart(document, other, "join_crs")
+        raise _apart(document, other, "join_crs", unplaced)
     zonings = [*(other.all_labels(column).codes.astype(np.int64) for column in labelled), np.arange(len(other))]
     found = [located.best(zone_of) for zone_of in zonings]
     own = {other.name(column): i for i, column in enumerate(labelled)}
@@ -75,8 +80,9 @@ def place(
         polygons = found[own[name] if name in own else next(fitting, -1)][0]
         columns.append(values.take(pa.array(polygons, mask=polygons < 0)))
     polygons, shares = found[0]
-    rows, notes = np.where(polygons < 0, -1, np.arange(len(document))), _repairs((document, other), located.repaired)
-    placement = Placement(rows, len(document), [], [], shares, document.shapes().kind == POLYGON, notes)
+    rows = np.where(polygons < 0, -1, np.arange(len(document)))
+    notes = (*_repairs((document, other), located.repaired), *unplaced, *located.notes)
+    placement = Placement(rows, len(document), [], [], shares, document.shapes().kind == POLYGON, notes, found[-1][0])
     return placement, pa.table(columns, table.column_names)
 
 
@@ -87,8 +93,9 @@ def cut_up(document: Document, other: Document, progress: Progress) -> tuple[ove
         raise GeomatchError(f"{title_of(document)} has no polygons to cut. Join the other layer by location instead.")
     with _together(document, other, "other_crs", progress.part(0.05, 0.1)):
         pieces = overlay.overlay(document.shapes(), other.shapes(), progress.part(0.1, 1))
+    unplaced = _unplaced((document, other), (pieces.first.lost, pieces.second.lost))
     if not len(pieces.area):
-        raise _apart(document, other, "other_crs")
+        raise _apart(document, other, "other_crs", unplaced)
     common = float(pieces.area.sum())
     notes = [f"{counted(len(pieces.area), 'piece')} cover the {_ground(document, common)} that both layers share."]
     for layer, side in ((document, pieces.first), (other, pieces.second)):
@@ -96,7 +103,8 @@ def cut_up(document: Document, other: Document, progress: Progress) -> tuple[ove
             share = side.alone / (side.alone + common)
             of_it = f" ({share:.1%} of it)" if 0.001 <= share <= 0.999 else ""
             notes.append(f"Only {title_of(layer)} covers {_ground(document, side.alone)}{of_it}, which is left out.")
-    return pieces, [*notes, *_repairs((document, other), (pieces.first.repaired, pieces.second.repaired))]
+    repairs = _repairs((document, other), (pieces.first.repaired, pieces.second.repaired))
+    return pieces, [*notes, *repairs, *unplaced, *pieces.notes]
 
 
 def _ground(document: Document, area: float) -> str:
@@ -106,6 +114,15 @@ def _ground(document: Document, area: float) -> str:
 
 def _repairs(layers: tuple[Document, Document], counts: tuple[int, int]) -> tuple[str, ...]:
     return tuple(repair_note(layer, count) for layer, count in zip(layers, counts, strict=True) if count)
+
+
+def _unplaced(layers: tuple[Document, Document], lost: tuple[np.ndarray, np.ndarray]) -> list[str]:
+    return [
+        f"{counted(len(rows), 'shape')} of {title_of(layer)} cannot be placed on Earth, being off the map of its CRS: "
+        f"{listed(map(layer.row_name, map(int, rows)))}."
+        for layer, rows in zip(layers, lost, strict=True)
+        if len(rows)
+    ]
 
 
 def repair_note(document: Document, count: int) -> str:
@@ -137,16 +154,21 @@ def _together(document: Document, other: Document, crs_option: str, progress: Pr
             f"{error.share:.0%} of the smaller one. Keep one zoning in the layer, without duplicates, or remove "
             "the overlaps in a GIS."
         ) from error
+    except overlay.Torn as error:
+        raise GeomatchError(
+            f"The projection of {title_of(document)} tears the pieces of {counted(len(error.rows), 'shape')}: "
+            f"{listed(map(document.row_name, map(int, error.rows)))}. Open {title_of(other)} first, and add this "
+            "layer to it."
+        ) from error
 
 
-def _apart(document: Document, other: Document, crs_option: str) -> GeomatchError:
+def _apart(document: Document, other: Document, crs_option: str, unplaced: Sequence[str]) -> GeomatchError:
     def place_of(layer: Document) -> str:
         shapes = layer.shapes()
         x0, y0, x1, y1 = shapes.extent
         crs = f" in {shapes.crs.name}" if shapes.crs else ""
         return f"{title_of(layer)} lies around ({(x0 + x1) / 2:.7g}, {(y0 + y1) / 2:.7g}){crs}"
 
-    return GeomatchError(
-        f"The layers do not overlap: {place_of(document)}, and {place_of(other)}. Check that they show the same "
-        f"place, and that each has its true CRS. Correct one with `crs=` or `{crs_option}=`."
-    )
+    fact = f"The layers do not overlap: {place_of(document)}, and {place_of(other)}."
+    check = "Check that they show the same place, and that each has its true CRS."
+    return GeomatchError(" ".join([fact, *unplaced, check, f"Correct one with `crs=` or `{crs_option}=`."]))
