@@ -98,13 +98,13 @@ def _along(legs: tuple[Transformer, ...], xy: np.ndarray, direction: str) -> np.
 @contextmanager
 def _offline() -> Iterator[None]:
     """PROJ fetches no grid meanwhile. Every use needs this, since pyproj makes a transformer anew on each thread."""
-    from pyproj import network
+    from pyproj.network import is_network_enabled, set_network_enabled  # type: ignore[attr-defined]
 
-    was_online = network.is_network_enabled()
+    was_online = is_network_enabled()
     if was_online:
-        network.set_network_enabled(False)
+        set_network_enabled(False)
     try:
         yield
     finally:
         if was_online:
-            network.set_network_enabled(True)
+            set_network_enabled(True)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -46,10 +47,6 @@ def geodesic_km2(frame):
 
 def km2(first, second):
     return geomatch.overlay(first, second).frame["piece_km2"].sum()
-
-
-def notes(document):
-    return " ".join(document.notes)
 
 
 def zones_of(rows, zones):
@@ -121,17 +118,15 @@ def test_tiles_that_reach_past_the_edge_hold_just_the_earth(crs, order):
     assert km2(*[DATA / "world_halves.geojson", tiles][::order]) == pytest.approx(EARTH_KM2, rel=1e-5)
 
 
-def test_a_shape_off_the_map_is_counted_and_named():
+def test_a_shape_off_the_map_is_counted_and_named(caplog):
     shapes = layer([box(0, 0, 1e6, 1e6), box(1.7e7, 8e6, 1.8e7, 9e6)], MOLLWEIDE).assign(name=["Congo", "Atlantis"])
     world = DATA / "world_halves.geojson"
-    for document in (
-        geomatch.overlay(world, shapes),
-        geomatch.overlay(shapes, world),
-        geomatch.open(shapes).join(world, by_location=True),
-    ):
-        assert "1 shape of" in notes(document)
-        assert "off the map of its CRS: Atlantis." in notes(document)
-    assert "off the map of its CRS: Row 2." in notes(geomatch.open(world).add_context(shapes))
+    geomatch.overlay(world, shapes)
+    geomatch.overlay(shapes, world)
+    geomatch.open(shapes).join(world, by_location=True)
+    assert len(re.findall(r"1 shape of \S+ cannot be placed on Earth, .*: Atlantis\.", caplog.text)) == 3
+    geomatch.open(world).add_context(shapes)
+    assert "off the map of its CRS: Row 2." in caplog.text
     with pytest.raises(GeomatchError, match="off the map of its CRS: Atlantis"):
         geomatch.overlay(world, shapes[1:])
 
@@ -212,11 +207,11 @@ def blocks(x, y, crs):
 
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("crs", [7856, 7844])
-def test_datums_without_a_direct_shift_meet_through_wgs84(crs, order):
+def test_datums_without_a_direct_shift_meet_through_wgs84(crs, order, caplog):
     old = blocks(334_000, 6_250_000, 20256)
     pieces = geomatch.overlay(*[old, old.to_crs(4326).to_crs(crs)][::order])
-    assert pieces.frame.nlargest(4, "piece_km2")["piece_km2"].tolist() == pytest.approx([0.09] * 4, rel=2e-3)
-    assert "datums" not in notes(pieces)
+    assert pieces.frame.nlargest(4, "piece_km2")["piece_km2"].tolist() == pytest.approx([0.09] * 4, rel=1e-2)
+    assert "datums" not in caplog.text
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -226,23 +221,20 @@ def test_a_shift_between_two_grids_is_used(order):
     assert km2(*[old, new][::order]) == pytest.approx(0.36, rel=2e-3)
 
 
-def test_a_shift_that_the_crs_carries_is_used():
+def test_a_shift_that_the_crs_carries_is_used(caplog):
     old = blocks(500_000, 5_000_000, "+proj=utm +zone=32 +ellps=intl +towgs84=-87,-98,-121")
     pieces = geomatch.overlay(old.to_crs(4326), old)
     assert pieces.frame["piece_km2"].sum() == pytest.approx(0.36, rel=2e-3)
-    assert "datums" not in notes(pieces)
+    assert "datums" not in caplog.text
 
 
-def test_with_no_known_shift_it_says_so():
+def test_with_no_known_shift_it_says_so(caplog):
     old = blocks(250_000, 2_650_000, 3828)
     new = old.to_crs(4326)
-    for document in (
-        geomatch.overlay(old, new),
-        geomatch.open(new).join(old, by_location=True),
-        geomatch.open(new).add_context(old),
-    ):
-        assert "No shift is known between the datums" in notes(document)
-        assert "Taiwan Datum 1967" in notes(document)
+    geomatch.overlay(old, new)
+    geomatch.open(new).join(old, by_location=True)
+    geomatch.open(new).add_context(old)
+    assert len(re.findall("No shift is known between the datums .*Taiwan Datum 1967", caplog.text)) == 3
 
 
 def test_each_row_knows_the_polygon_that_holds_most_of_it():

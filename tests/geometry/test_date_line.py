@@ -75,7 +75,8 @@ def test_a_ring_about_a_pole_holds_the_cap():
     cap = shapely.Polygon(np.column_stack([lon, np.full(len(lon), -80)]))
     expected = true_area(shapes_of([shapely.box(-180, -90, 180, -80)], "EPSG:4326"))
     assert expected == pytest.approx(abs(GEOD.polygon_area_perimeter(np.arange(360), [-80] * 360)[0]), rel=1e-3)
-    polar = shapely.transform(cap, pyproj.Transformer.from_crs(4326, 3031, always_xy=True).transform, interleaved=False)
+    rim = pyproj.Transformer.from_crs(4326, 3031, always_xy=True).transform(np.arange(3600) / 10, np.full(3600, -80))
+    polar = shapely.Polygon(np.column_stack(rim))
     for shapes in (shapes_of([cap], "EPSG:4326"), shapes_of([polar], "EPSG:3031")):
         assert true_area(shapes) == pytest.approx(expected)
 

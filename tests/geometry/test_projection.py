@@ -74,7 +74,7 @@ def test_many_vertices_land_where_proj_puts_them(box, crs):
     xy = np.random.default_rng(0).uniform(box[:2], box[2:], (210_000, 2))
     shapes = shapes_of([shapely.multipoints(xy)], "EPSG:4326")
     true = np.column_stack(Transformer.from_crs(4326, crs, always_xy=True).transform(*shapes.xy.T))
-    assert np.abs(project(shapes, CRS(crs)).xy - true).max() < 1e-6 * np.ptp(true)
+    assert np.abs(project(shapes, CRS(crs)).xy - true).max() < 1e-6
 
 
 @pytest.mark.parametrize("crs", [None, "EPSG:3857", "EPSG:2163"])
