@@ -21,6 +21,7 @@ _HAIR = 1e-9
 _FAR = 10_000  # metres: PROJ's inverses are off by less, and a point past the edge comes back much farther away
 _HALVINGS = 40
 _NODES = 33
+_MOST_LOBES = 6
 
 
 @lru_cache(maxsize=8)
@@ -133,13 +134,13 @@ class Globe:
         return np.asarray(np.isfinite(self._down_or_nowhere(xy)[..., 0]))
 
     def _down_from_anywhere(self, xy: np.ndarray) -> np.ndarray:
-        """A point off the map goes towards its centre, as far as the edge."""
+        """A point off the map goes inland, as far as the edge."""
         degrees = self._down_or_nowhere(xy)
         is_off = np.isnan(degrees[:, 0])
         if not is_off.any():
             return degrees
         outside = xy[is_off]
-        inside = np.full_like(outside, self._centre)
+        inside = self._inland_of(outside)
         for _ in range(_HALVINGS):
             middle = (inside + outside) / 2
             is_on = self._is_on_map(middle)
@@ -147,3 +148,17 @@ class Globe:
             outside[~is_on] = middle[~is_on]
         degrees[is_off] = self._down(inside)
         return degrees
+
+    def _inland_of(self, xy: np.ndarray) -> np.ndarray:
+        """The map's centre. Where it is interrupted, as Goode's is, the middle of the nearest lobe at that height."""
+        inland = np.full_like(xy, self._centre)
+        longitudes = self.meridian + np.linspace(-0.49, 0.49, _NODES) * self.turn
+        for side in (-1, 1):
+            poles = self.up(np.column_stack([longitudes, np.full(_NODES, side * self.turn / 4)]))
+            with np.errstate(invalid="ignore"):
+                tips = poles[np.diff(poles[:, 0], prepend=-np.inf) * self._metres > _FAR]
+            if self._ends and 1 < len(tips) <= _MOST_LOBES:
+                is_here = side * (xy[:, 1] - self._centre[1]) > 0
+                inland[is_here, 0] = tips[np.abs(xy[is_here, :1] - tips[:, 0]).argmin(axis=1), 0]
+                inland[is_here, 1] = side * np.minimum(side * xy[is_here, 1], side * tips[0, 1] - 1)
+        return inland

@@ -105,12 +105,20 @@ def mended(
     if proven is not None:
         invalid &= changed | ~proven | (east - west > turn / 2)  # the proof saw these joined across 180°
     invalid[invalid] = ~shapely.is_valid(found[invalid])
-    # By structure, parts that overlap are merged. By linework, they would be cut out of each other.
-    found[invalid] = shapely.make_valid(found[invalid], method="structure", keep_collapsed=False)
+    for i in np.flatnonzero(invalid):
+        found[i] = _made_valid(found[i])
     found = only_polygons(found)
     changed |= invalid | shapely.is_missing(found)
     wkb = to_wkb(found) if wkb is None else with_new(wkb, np.arange(len(found)), found, changed)
     return Valid(found, wkb, int(invalid.sum()))
+
+
+def _made_valid(geometry: shapely.Geometry) -> shapely.Geometry:
+    """By structure, parts that overlap are merged. By linework, they would be cut out of each other."""
+    try:
+        return shapely.make_valid(geometry, method="structure", keep_collapsed=False)
+    except shapely.errors.GEOSException:  # on spikes as thin as rounding errors
+        return shapely.union_all(shapely.make_valid(shapely.get_parts(geometry)))
 
 
 def with_new(wkb: pa.ChunkedArray, rows: np.ndarray, geometries: np.ndarray, new: np.ndarray) -> pa.ChunkedArray:

@@ -56,7 +56,7 @@ def common_ground(first: Shapes, second: Shapes, zones: repair.Valid, progress: 
     way = route(second.crs, first.crs)
     our_globe = globe_of(first.crs)
     their_globe = globe_of(second.crs)
-    if our_globe and (window := _smooth_window(first.extent, way, our_globe)):
+    if window := _smooth_window(first.extent, way, first.crs):
         near, trimmed = _within(zones, window, second.turn, ground.lost[1])
         bend = Bend(way.forward, metres_per_unit(second.crs), metres_per_unit(first.crs))
         placed = _valid(polygons_of(bent(outlines_of(near.wkb), bend, progress.part(0, 0.6))), progress.part(0.6, 1))
@@ -91,10 +91,10 @@ def _without(valid: repair.Valid, rows: np.ndarray) -> repair.Valid:
     return repair.replaced(valid, rows, np.full(len(rows), None))
 
 
-def _smooth_window(extent: Box, way: Route, globe: Globe) -> Box | None:
+def _smooth_window(extent: Box, way: Route, target: CRS) -> Box | None:
     """A box of the source that holds all of the target's `extent`. None unless both map smoothly onto each other."""
     x0, y0, x1, y1 = extent
-    metres = metres_per_unit(globe.crs)
+    metres = metres_per_unit(target)
     margin = _MARGIN_SHARE * max(x1 - x0, y1 - y0) + _MARGIN_METRES / metres
     grid = grid_over((x0 - margin, y0 - margin, x1 + margin, y1 + margin))
     there = way.inverse(grid)
@@ -123,7 +123,7 @@ def _within(zones: repair.Valid, window: Box, turn: float, lost: np.ndarray) -> 
     is_inside = ((west >= x0 + shifts) & (east <= x1 + shifts) & (south >= y0) & (north <= y1)).any(axis=0)
     is_inside[lost] = False
     rows = np.flatnonzero(~is_inside)
-    boxes = shapely.multipolygons(shapely.box(x0 + shifts[:, 0], y0, x1 + shifts[:, 0], y1))
+    boxes = shapely.union_all(shapely.box(x0 + shifts[:, 0], y0, x1 + shifts[:, 0], y1))
     near = repair.only_polygons(shapely.intersection(zones.geometries[rows], boxes))
     near[np.isin(rows, lost)] = None
     return repair.replaced(zones, rows, near), ~is_inside

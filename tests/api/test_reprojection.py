@@ -274,3 +274,12 @@ def test_proj_fetches_no_grid_and_keeps_its_setting(tmp_path):
         run = subprocess.run([sys.executable, "-c", OFFLINE], env=os.environ | settings, capture_output=True, text=True)
         server.shutdown()
     assert (run.stdout.split(), requests) == (["1.0", "1.0", "True"], []), run.stderr
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("crs", [MOLLWEIDE, "ESRI:54052"], ids=["Mollweide", "Goode"])
+def test_borders_that_nearly_coincide_and_land_across_an_interruption(crs, order):
+    land = layer([box(-180, -90, 180, -70), box(-120, 20, -60, 50), box(-20, -35, 50, 35), box(-60, 60, -20, 80)], 4326)
+    grid = layer([box(x, y, x + 40, y + 30) for x in range(-180, 180, 40) for y in range(-90, 90, 30)], 4326)
+    drawn = land.set_geometry(land.segmentize(0.25)).to_crs(crs)
+    assert km2(*[grid, drawn][::order]) == pytest.approx(geodesic_km2(land).sum(), rel=5e-4)
