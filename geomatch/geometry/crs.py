@@ -18,18 +18,25 @@ PARALLEL = ("8801", "8811", "8821", "8832", "lat_0")
 _EARTH_RADIUS = 6_371_000
 # The null grid of Web Mercator and the codes in PROJ's own database are no files.
 _NO_FILE = r"""(?:@?null|(?:epsg|esri|ignf):\w+)(?:\s|"[,\]}]|$)"""
-_FILE_IN_TEXT = re.compile(
-    rf"""(?:grids|\b(?:init|file|model))\s*=(?!{_NO_FILE})|"(?:\w*grids|init|file)"\s*[:,](?!\s*"{_NO_FILE})""", re.I
+_FILES = (
+    rf"(?:grids|\b(?:init|file|model))\s*=(?!{_NO_FILE})",  # in a PROJ string
+    rf'"(?:\w*grids|init|file)"\s*[:,](?!\s*"{_NO_FILE})',  # as a key of JSON, or an extension of WKT 1
+    rf'PARAMETERFILE(?!\["[^"]*",\s*"{_NO_FILE})',
+    rf'"value":\s*"(?!{_NO_FILE})',  # the same in PROJJSON
+    r'(?:GEOIDMODEL\W*|"geoid_models?":[^\]}]*")PROJ ',
 )
-_FILE_IN_JSON = re.compile(r'"value":"(?!@?null")|"geoid_models?":\[?\{[^\]]*"PROJ ')
+_NAMES_A_FILE = re.compile("|".join(_FILES), re.IGNORECASE)
 
 
 def check_no_file(text: str) -> None:
     """Refuse a CRS that would have PROJ open a file. This goes by the text, since parsing opens some already."""
     with suppress(ValueError, RecursionError):
         text = json.dumps(json.loads(text))  # without escaped letters
-    if _FILE_IN_TEXT.search(text):
-        raise _names_a_file()
+    if _NAMES_A_FILE.search(text):
+        raise GeomatchError(
+            "The coordinate system names a grid or another file, which geomatch does not open. "
+            "Give the system by its code instead, such as EPSG:27700."
+        )
 
 
 def parsed_crs(text: str) -> CRS:
@@ -42,17 +49,8 @@ def parsed_crs(text: str) -> CRS:
         crs = CRS.from_user_input(text.strip())
     except CRSError:
         raise GeomatchError(f"“{text:.60}” is no coordinate system. Give a code such as EPSG:5070, or WKT.") from None
-    check_no_file(crs.srs)
-    if _FILE_IN_JSON.search(crs.to_json()):
-        raise _names_a_file()
+    check_no_file(crs.to_json())
     return crs
-
-
-def _names_a_file() -> GeomatchError:
-    return GeomatchError(
-        "The coordinate system names a grid or another file, which geomatch does not open. "
-        "Give the system by its code instead, such as EPSG:27700."
-    )
 
 
 def metres_per_unit(crs: CRS) -> float:
