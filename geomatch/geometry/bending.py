@@ -17,7 +17,9 @@ _LONGEST = 150_000  # a longer edge can bend both ways, with its middle in place
 _SHORTEST = 1e-3
 _TIGHTEST_BEND = 250_000  # as a radius, away from the poles
 _AROUND_THE_WORLD = 1e8
+_NOISE = 100
 _CHUNK = 200_000
+_MOST_JUMPS = 50_000
 
 
 class Bend(NamedTuple):
@@ -98,6 +100,8 @@ def _middles(
         metres = np.abs(ends[:, 1] - ends[:, 0]).max(axis=1) * bend.metres_before
         halved = (metres > _LONGEST) | (_straying(images, middle_images, bend) > bend.tolerance)
         halved &= (metres > _SHORTEST) & (metres < _AROUND_THE_WORLD)
+        if np.count_nonzero(halved & (metres < _NOISE)) > _MOST_JUMPS:  # the move jitters, and halving would not end
+            halved &= metres >= _NOISE
         added.append((after[halved], along[halved], middle_images[halved]))
         ends = _halves(ends[halved], middles[halved])
         images = _halves(images[halved], middle_images[halved])
@@ -117,7 +121,10 @@ def _halves(ends: np.ndarray, middles: np.ndarray) -> np.ndarray:
 
 
 def _straying(images: np.ndarray, middles: np.ndarray, bend: Bend) -> np.ndarray:
-    """Metres from each edge's true middle to that of its chord. 0 where the move loses one of the three points."""
+    """Metres from each edge's true middle to that of its chord.
+
+    It is 0 where the move loses one of the three points, or throws it far off, as a polar map does the other pole.
+    """
     with np.errstate(invalid="ignore"):
         chord = images[:, 1] - images[:, 0]
         half = middles - images[:, 0]
@@ -127,4 +134,5 @@ def _straying(images: np.ndarray, middles: np.ndarray, bend: Bend) -> np.ndarray
         dx, dy = (half - chord / 2).T
         if bend.turn:
             dx = dx * np.cos(middles[:, 1] * math.tau / bend.turn)
-    return np.asarray(np.nan_to_num(np.hypot(dx, dy), posinf=0) * bend.metres_after)
+    reach = np.maximum(np.abs(images).max(axis=(1, 2)), np.abs(middles).max(axis=1))
+    return np.where(reach * bend.metres_after < _AROUND_THE_WORLD, np.hypot(dx, dy) * bend.metres_after, 0)

@@ -151,7 +151,7 @@ def _shifted(outlines: Outlines, source: CRS, target: CRS, progress: Progress) -
 def _prime_meridian(crs: CRS) -> float:
     """In turns east of Greenwich."""
     meridian = crs.prime_meridian
-    return float(meridian.longitude) * meridian.unit_conversion_factor / math.tau if meridian else 0.0
+    return meridian.longitude * float(meridian.unit_conversion_factor) / math.tau if meridian else 0.0
 
 
 def lowered(shapes: Shapes, globe: Globe, progress: Progress = SILENT, tolerance: float = TOLERANCE) -> Shapes:

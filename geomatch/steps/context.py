@@ -11,6 +11,7 @@ import pandas as pd
 
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError, counted, listed
+from geomatch.geometry.crs import metres_per_unit
 from geomatch.geometry.globe import off_the_map
 from geomatch.geometry.packing import pack
 from geomatch.geometry.projection import carried
@@ -31,6 +32,7 @@ from geomatch.workspace.queries import cell_text
 
 NO_LABELS = "none"
 _AROUND, _LONGEST_LABEL = 2, 80
+_EQUATOR_METRES = 4e7
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,8 @@ def _around(ours: Shapes, theirs: Shapes, names: tuple[str, str]) -> tuple[np.nd
         if (ours.crs is None) != (theirs.crs is None):
             remedy = f"{names[ours.crs is not None]} has no CRS: save it with its true one."
         raise GeomatchError(f"{names[1]} lies nowhere near {names[0]}. {remedy}")
-    return rows, size
+    # On a polar map, a layer that reaches the other pole is endless.
+    return rows, min(size, _EQUATOR_METRES / metres_per_unit(theirs.crs)) if theirs.crs else size
 
 
 def _with_context(document: Document, layer: ContextLayer) -> Document:

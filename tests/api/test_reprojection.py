@@ -21,7 +21,8 @@ from geomatch import GeomatchError
 from geomatch.geometry.projection import project
 from geomatch.progress import SILENT
 from geomatch.workspace.boundaries import place
-from tests.support import shapes_of, snapshot
+from geomatch.workspace.projecting import context_shapes, map_shapes
+from tests.support import done, shapes_of, snapshot
 
 DATA = Path(__file__).parents[1] / "data"
 MOLLWEIDE = "ESRI:54009"
@@ -152,6 +153,16 @@ def test_a_map_shows_wedges_at_the_pole_and_land_at_the_edge_whole():
         shown = project(shapes_of(frame.geometry.values, frame.crs), CRS(6933))
         drawn = sum(shapely.Polygon(ring).area for ring in np.split(shown.xy, shown.ring_start[1:-1]))
         assert drawn / 1e6 == pytest.approx(km2(DATA / "world_halves.geojson", frame), rel=1e-3)
+
+
+def test_a_polar_layer_and_the_world_are_context_to_each_other():
+    def drawn(name, context):
+        document = done(snapshot(DATA / name), "add_context", source=DATA / context)
+        return context_shapes(document, document.state.display.context[0], map_shapes(document, None))
+
+    cap = shapely.Polygon(drawn("world_halves.geojson", "polar_cap.geojson").xy)
+    assert cap.area / 1e6 == pytest.approx(geodesic_km2(gpd.read_file(DATA / "polar_cap.geojson"))[0], rel=1e-2)
+    assert len(drawn("polar_cap.geojson", "world_halves.geojson").xy) < 50_000
 
 
 REGIONS = {
