@@ -1,3 +1,3 @@
 """The version of geomatch, which each step records."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

@@ -19,7 +19,7 @@ from geomatch.geometry.crs import metres_per_unit
 from geomatch.geometry.date_line import Outlines, side_by_side, turn_of, wrapped
 from geomatch.geometry.folding import folded, points_and_lines_of, polygons_of
 from geomatch.geometry.globe import Globe, globe_of, grid_over, off_the_map
-from geomatch.geometry.route import Box, Route, guess_note, route
+from geomatch.geometry.route import Box, Route, datum_notes, route
 from geomatch.geometry.shapes import Shapes, outlines_of, shapes_from_wkb
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.progress import SILENT, Progress, chunks, in_parallel
@@ -72,7 +72,7 @@ def common_ground(first: Shapes, second: Shapes, zones: repair.Valid, progress: 
         ground = replace(ground, zones=_valid(folded(outlines, turn_of(our_base)), progress.part(0.4, 0.6)))
         if our_globe:
             ground = replace(ground, shapes=lowered(first, our_globe, progress.part(0.6, 1)), globe=our_globe)
-    return replace(ground, notes=(guess_note(first.crs, second.crs),) if way.guessed else ())
+    return replace(ground, notes=datum_notes(first.crs, second.crs, way))
 
 
 def raised(polygons: np.ndarray, globe: Globe) -> np.ndarray:

@@ -69,10 +69,22 @@ def route(source: CRS, target: CRS) -> Route:
     return Route((there, onward) if there and onward else (guess,), guessed=True)
 
 
-def guess_note(source: CRS, target: CRS) -> str:
-    """What to tell the user of a route that is `guessed`."""
-    datums = " and ".join(crs.datum.name if crs.datum else crs.name for crs in (source, target))
-    return f"No shift is known between the datums {datums}, so the layers may lie hundreds of metres out of line."
+def datum_notes(source: CRS, target: CRS, way: Route) -> tuple[str, ...]:
+    """Why layers in these two systems may not line up, where the `way` between them leaves a doubt."""
+    from pyproj import CRS
+
+    datums = [crs.datum.name if crs.datum else crs.name for crs in (source, target)]
+    named = " and ".join(datums)
+    if way.guessed:
+        return (f"No shift is known between the datums {named}, so the layers may lie hundreds of metres out of line.",)
+    if datums[0] == datums[1]:
+        return ()
+    return tuple(
+        f"The known shift between the datums {named} was used. No shift is known between {datum} and WGS 84, so a "
+        "layer that was converted to or from WGS 84 may lie hundreds of metres out of line."
+        for crs, datum in zip((source, target), datums, strict=True)
+        if route(crs, CRS.from_epsg(4326)).guessed
+    )[:1]
 
 
 def _transformer(source: CRS, target: CRS, guessing: bool) -> Transformer | None:

@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 from geomatch.errors import GeomatchError
+from geomatch.geometry.crs import check_no_file
 from geomatch.io import database
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading, Request
@@ -74,6 +75,10 @@ def _read_database(path: Path, request: Request, in_wal_mode: bool) -> Layer:
         db.text_factory = lambda text: text.decode(errors="replace")
         schema = " ".join(str(sql) for (sql,) in db.execute("SELECT sql FROM sqlite_master"))
         in_geopackage = database.has_table(db, "gpkg_contents")
+        if in_geopackage and database.has_table(db, "gpkg_spatial_ref_sys"):
+            in_use = "SELECT * FROM gpkg_spatial_ref_sys WHERE srs_id IN (SELECT srs_id FROM gpkg_contents)"
+            for system in db.execute(in_use):
+                check_no_file(" ".join(map(str, system)))  # GDAL would open a grid that it names
     if found := _REACHES_OUT.search(schema):
         raise _points_elsewhere(path, f"it uses {found[0]}")
     source = path

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from geomatch.errors import GeomatchError, counted
+from geomatch.geometry.crs import parsed_crs
 from geomatch.io.cells import text_as_numbers
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading
@@ -92,12 +93,6 @@ def _coordinates(layer: Layer, name: str) -> np.ndarray:
 
 def checked_crs(text: str) -> str:
     """A CRS as a user gives it, as its code or else as WKT."""
-    from pyproj import CRS
-    from pyproj.exceptions import CRSError
-
-    try:
-        crs = CRS.from_user_input(text.strip())
-    except CRSError:
-        raise GeomatchError(f"“{text}” is no coordinate system. Give a code such as EPSG:27700, or WKT.") from None
+    crs = parsed_crs(text)
     authority = crs.to_authority(min_confidence=100)
     return ":".join(authority) if authority else crs.to_wkt()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from geomatch.errors import GeomatchError
 from geomatch.folders import expanded
+from geomatch.geometry.crs import check_no_file
 from geomatch.io import delimited, drivers, parquet, shapefile, spreadsheet
 from geomatch.io.archives import gunzip, unpack_layer
 from geomatch.io.layer import Layer, check_size
@@ -44,6 +45,7 @@ def read_layer(
     except OSError as error:
         raise GeomatchError(f"{path.name} cannot be read: {error.strerror or error}.") from error
     check_size(path.name, len(found))
+    check_no_file(found.crs or "")
     crs = None if _UNDEFINED_CRS.match(found.crs or "") else found.crs
     found = with_remarks(replace(found, path=path, reading=reading, crs=crs, declared_crs=found.crs), reading.decimal)
     return placed(found, reading) if geometry else found

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from geomatch.errors import GeomatchError
+from geomatch.geometry.crs import check_no_file
 from geomatch.io import dbf_text, odd_cells
 from geomatch.io.layer import Layer, check_size
 from geomatch.io.reading import Request
@@ -24,6 +25,8 @@ def read(path: Path, request: Request) -> Layer:
     parts = sidecars(path, PARTS)
     if ".shp" not in parts and ".dbf" not in parts:
         raise GeomatchError(f"{path.name} is only part of a shapefile: {path.stem}.shp is missing.")
+    if ".prj" in parts:
+        check_no_file(parts[".prj"].read_text("latin-1"))  # GDAL would open a grid that it names
     # GDAL sees links in a scratch folder, so odd names do not matter and the user's folder is never written.
     staged = request.scratch / ("layer.shp" if ".shp" in parts else "layer.dbf")
     for suffix in parts.keys() & {".shp", ".dbf", ".prj"}:

@@ -76,3 +76,20 @@ def test_a_layer_whose_own_crs_names_a_file_is_refused(in_tmp, text):
 )
 def test_the_null_grid_and_codes_are_no_files(text):
     assert geomatch.plot.maps(geomatch.open(squares()).project(text), "CL").axes
+
+
+@pytest.mark.parametrize("text", NAMING_FILES.values(), ids=NAMING_FILES)
+def test_a_named_crs_that_names_a_file_is_refused(text):
+    with pytest.raises(GeomatchError, match=REFUSAL):
+        geomatch.open(squares(), crs=text)
+
+
+@pytest.mark.parametrize("name", ["WKT 1", "WKT 2", "extension"])
+def test_a_file_whose_crs_names_a_file_is_not_read(in_tmp, name):
+    squares().to_file("zones.shp")
+    (in_tmp / "zones.prj").write_text(NAMING_FILES[name])
+    squares().to_file("zones.gpkg")
+    sql("zones.gpkg", "UPDATE gpkg_spatial_ref_sys SET definition = ? WHERE srs_id = 4326", NAMING_FILES[name])
+    for path in ("zones.shp", "zones.gpkg"):
+        with pytest.raises(GeomatchError, match=REFUSAL):
+            geomatch.read(path)

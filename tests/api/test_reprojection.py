@@ -226,10 +226,11 @@ def test_datums_without_a_direct_shift_meet_through_wgs84(crs, order, caplog):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_shift_between_two_grids_is_used(order):
+def test_a_shift_between_two_grids_is_used(order, caplog):
     old = blocks(250_000, 2_650_000, 3828)
     new = old.set_geometry(old.translate(828.589, -206.915)).set_crs(3826, allow_override=True)  # as EPSG gives it
     assert km2(*[old, new][::order]) == pytest.approx(0.36, rel=2e-3)
+    assert "No shift is known between Taiwan Datum 1967 and WGS 84" in caplog.text
 
 
 def test_a_shift_that_the_crs_carries_is_used(caplog):
