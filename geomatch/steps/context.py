@@ -15,7 +15,7 @@ from geomatch.geometry.crs import metres_per_unit
 from geomatch.geometry.globe import off_the_map
 from geomatch.geometry.packing import pack
 from geomatch.geometry.projection import carried
-from geomatch.geometry.route import guess_note, route
+from geomatch.geometry.route import datum_notes, route
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
 from geomatch.io import frames
 from geomatch.io.layer import Layer
@@ -78,8 +78,8 @@ class AddContext(Step):
         if (theirs.crs is None) != (ours.crs is None):
             lacking = layer.name if theirs.crs is None else document.layer.name
             notes.append(f"{lacking} has no CRS, so both layers were taken to have the same coordinates.")
-        if ours.crs and theirs.crs and route(theirs.crs, ours.crs).guessed:
-            notes.append(guess_note(ours.crs, theirs.crs))
+        if ours.crs and theirs.crs:
+            notes += datum_notes(ours.crs, theirs.crs, route(theirs.crs, ours.crs))
         if len(lost := off_the_map(theirs)):
             notes.append(
                 f"{counted(len(lost), 'shape')} of {layer.name} cannot be placed on Earth, being off the map of its "
