@@ -1,51 +1,79 @@
-"""Compare clusterings of one map. Each name is imported when first used, so that starting is quick and loads no Qt."""
+# Written by `python -m tools.generate`. Do not edit.
+# ruff: noqa
+# fmt: off
+"""Compare clusterings of one map.
+
+Each name is imported when first used, so that starting is quick and loads no Qt.
+"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from geomatch.errors import GeomatchError
 
+__all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
+_MODULES = {
+    "Document": "geomatch.api.document",
+    "cluster": "geomatch.api.verbs.cluster",
+    "colours": "geomatch.api.verbs.differences",
+    "compare": "geomatch.api.verbs.compare",
+    "crosstab": "geomatch.api.verbs.differences",
+    "disagreement": "geomatch.api.verbs.differences",
+    "dissolve": "geomatch.api.verbs.boundaries",
+    "history": "geomatch.api.verbs.history",
+    "match": "geomatch.api.verbs.match",
+    "neighbours": "geomatch.api.verbs.neighbours",
+    "open": "geomatch.api.verbs.files",
+    "overlay": "geomatch.api.verbs.boundaries",
+    "partners": "geomatch.api.verbs.differences",
+    "profile": "geomatch.api.verbs.profile",
+    "read": "geomatch.api.verbs.files",
+    "renumber": "geomatch.api.generated.step_verbs",
+    "report": "geomatch.api.verbs.report",
+    "robustness": "geomatch.api.verbs.robustness",
+    "save": "geomatch.api.verbs.files",
+    "splitting": "geomatch.api.verbs.differences",
+    "stability": "geomatch.api.verbs.differences",
+    "sweep": "geomatch.api.verbs.sweep",
+    "tables": "geomatch.api.verbs.tables",
+    "validate": "geomatch.api.verbs.validate",
+    "view": "geomatch.gui.viewer",
+}
+
 if TYPE_CHECKING:
-    from geomatch.api import plot
-    from geomatch.api.boundaries import dissolve, overlay, splitting
-    from geomatch.api.cluster import cluster
-    from geomatch.api.compare import compare
-    from geomatch.api.differences import colours, crosstab, disagreement, partners, profiles, stability
-    from geomatch.api.document import Document, open
-    from geomatch.api.history import history
-    from geomatch.api.match import match
-    from geomatch.api.neighbours import neighbours
-    from geomatch.api.profile import profile
-    from geomatch.api.renumber import renumber
-    from geomatch.api.report import report
-    from geomatch.api.robustness import robustness
-    from geomatch.api.save import read, save
-    from geomatch.api.sweep import sweep
-    from geomatch.api.validate import validate
+    from geomatch import plot
+    from geomatch.api.document import Document
+    from geomatch.api.verbs.cluster import cluster
+    from geomatch.api.verbs.differences import colours
+    from geomatch.api.verbs.compare import compare
+    from geomatch.api.verbs.differences import crosstab
+    from geomatch.api.verbs.differences import disagreement
+    from geomatch.api.verbs.boundaries import dissolve
+    from geomatch.api.verbs.history import history
+    from geomatch.api.verbs.match import match
+    from geomatch.api.verbs.neighbours import neighbours
+    from geomatch.api.verbs.files import open
+    from geomatch.api.verbs.boundaries import overlay
+    from geomatch.api.verbs.differences import partners
+    from geomatch.api.verbs.profile import profile
+    from geomatch.api.verbs.files import read
+    from geomatch.api.generated.step_verbs import renumber
+    from geomatch.api.verbs.report import report
+    from geomatch.api.verbs.robustness import robustness
+    from geomatch.api.verbs.files import save
+    from geomatch.api.verbs.differences import splitting
+    from geomatch.api.verbs.differences import stability
+    from geomatch.api.verbs.sweep import sweep
+    from geomatch.api.verbs.tables import tables
+    from geomatch.api.verbs.validate import validate
     from geomatch.gui.viewer import view
-
-__all__ = [
-    "Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history",
-    "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "profiles", "read", "renumber",
-    "report", "robustness", "save", "splitting", "stability", "sweep", "validate", "view",
-]  # fmt: skip
-
-_ELSEWHERE = {
-    "Document": "api.document",
-    "dissolve": "api.boundaries",
-    "open": "api.document",
-    "overlay": "api.boundaries",
-    "read": "api.save",
-    "splitting": "api.boundaries",
-    "view": "gui.viewer",
-} | dict.fromkeys(["colours", "crosstab", "disagreement", "partners", "profiles", "stability"], "api.differences")
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'geomatch' has no attribute {name!r}")
-    module = import_module(f"geomatch.{_ELSEWHERE.get(name, f'api.{name}')}")
-    return module if name == "plot" else getattr(module, name)
+else:
+    def __getattr__(name):
+        if name == "plot":
+            return import_module("geomatch.plot")
+        if name not in _MODULES:
+            raise AttributeError(f"module 'geomatch' has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

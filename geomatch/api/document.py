@@ -1,30 +1,30 @@
 """A document in Python."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import Unpack
+from typing import Self, Unpack
 
 import pandas as pd
 
-from geomatch.api.given import Data, Held, Options, Source, as_mask, unwrapped
-from geomatch.api.history import history_frame, write_script
-from geomatch.api.save import Output, read, save_result
-from geomatch.api.source import load
-from geomatch.records import fields_of
+from geomatch.api.declaring import spelled_out
+from geomatch.api.frames import history_frame
+from geomatch.api.generated.step_methods import StepMethods, StepReading
+from geomatch.api.given import Data, Held, Source, as_mask, unwrapped
+from geomatch.api.notebook import default_progress
+from geomatch.api.options import Ks, Names, NewName, Output, WeightBy
+from geomatch.api.save import save_result
+from geomatch.api.settings import K, Method, RunSettings, SweepSettings, Variables
+from geomatch.io import files
 from geomatch.steps.apply import apply
-from geomatch.steps.base import Step
 from geomatch.steps.catalogue import step_kinds
-from geomatch.steps.cluster import Cluster
-from geomatch.steps.script import script
-from geomatch.steps.several import cluster_steps
+from geomatch.steps.script import script, script_bytes
+from geomatch.steps.several import cluster_steps, sweep_step
 from geomatch.workspace.comparison import weighting_name
 
-_NO_VERBS = ("open", "unrecorded")
 
-
-class Document(Held):
+class Document(Held, StepMethods):
     """A layer with its variables, its history and its settings. Every verb takes it, and leaves it as it is.
 
     Its own methods, such as `cluster`, `match`, `derive` and `rename`, each add a step and return the document.
@@ -36,7 +36,7 @@ class Document(Held):
     @property
     def frame(self) -> pd.DataFrame:
         """A copy of all rows and columns, as a GeoDataFrame where there is geometry."""
-        return read(self, notify=lambda _: None)
+        return self._source.frame()
 
     @property
     def history(self) -> pd.DataFrame:
@@ -58,14 +58,82 @@ class Document(Held):
     def script(self, output: Output | None = None, *, overwrite: bool = False) -> str | Path:
         """The history as a Python script: its text, or the path of the `output` that it was written to."""
         document = self._source.document
-        return script(document.state.history) if output is None else write_script(document, output, overwrite)
+        if output is None:
+            return script(document.state.history)
+        return files.publish(script_bytes(document.state.history, output), output, overwrite, document.input_paths)
 
     def save(self, output: Output, *, overwrite: bool = False, output_layer: str | None = None) -> None:
         """Write it to a GeoPackage, as the layer `output_layer` if that is given, or its table to a CSV file."""
-        saved = save_result(replace(self._source, output_layer=output_layer), output, overwrite)
+        saved = save_result(replace(self._working_copy(), output_layer=output_layer), output, overwrite)
         if saved.layer is not None:
             document = reduce(apply, saved.renames, self._source.document)
             self._source = replace(self._source, document=replace(document, layer=saved.layer))
+
+    @spelled_out
+    def cluster(
+        self,
+        method: Method = "kmeans",
+        variables: Variables = (),
+        k: K = None,
+        *,
+        name: NewName = None,
+        **settings: Unpack[RunSettings],
+    ) -> Self:
+        """Make clusterings, by one or more methods, as `geomatch.cluster` does."""
+        source = self._working_copy()
+        steps, notes = cluster_steps(
+            source.document, method, {"variables": variables, "k": k, "name": name, **settings}
+        )
+        for step in steps:
+            source.do(step)
+        for note in notes:
+            source.notify(note)
+        return self._become(source)
+
+    @spelled_out
+    def sweep(
+        self, method: Method = "kmeans", variables: Variables = (), k: K = None, **settings: Unpack[SweepSettings]
+    ) -> Self:
+        """Score a method for each k, or for each compactness, and keep the curves, as `geomatch.sweep` does."""
+        source = self._working_copy()
+        source.do(sweep_step(source.document, {"method": method, "variables": variables, "k": k, **settings}))
+        return self._become(source)
+
+    @spelled_out
+    def sweep_compactness(
+        self, method: str = "azp", variables: Variables = (), k: Ks = None, **settings: Unpack[RunSettings]
+    ) -> Self:
+        """Run `azp` or `maxp` at each `compactness`, from 0 to 1 by default, and keep its fit and shape."""
+        return self._add("sweep_compactness", {"method": method, "variables": variables, "k": k, **settings})
+
+    @spelled_out
+    def dissolve(self, indicator: str, sum: Names = (), mean: Names = (), *, weight_by: WeightBy = None) -> Self:
+        """Become one shape for each cluster of `indicator`. `sum` and `mean` name columns to add up and to average."""
+        source = self._working_copy()
+        source.weigh(weight_by)
+        _add_to(source, "dissolve", {"indicator": indicator, "sum": sum, "mean": mean})
+        return self._become(source)
+
+    @spelled_out
+    def overlay(
+        self,
+        other: Data,
+        spread: Names = (),
+        indicators: Names = (),
+        missing: Names = (),
+        *,
+        weight_by: WeightBy = None,
+        **reading: Unpack[StepReading],
+    ) -> Self:
+        """Become the pieces that this layer and an `other` cut each other into, as `geomatch.overlay` makes them.
+
+        `missing`, `layer`, `crs` and the like say how to read the other.
+        """
+        source = self._working_copy()
+        settings = {"other": other, "spread": spread, "indicators": indicators, "missing": missing, **reading}
+        _add_to(source, "overlay", settings)
+        source.weigh(weight_by)
+        return self._become(source)
 
     def __len__(self) -> int:
         return len(self._source.document)
@@ -80,42 +148,24 @@ class Document(Held):
             lines.append(f"Subset: {subset.rows.count:,} rows, {subset.description}")
         return "\n".join([*lines, *(f"{number}. {title}" for number, title in self.history["title"].items())])
 
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *(verb for verb in step_kinds() if verb not in _NO_VERBS)]
+    def _add(self, kind: str, settings: Mapping[str, object]) -> Self:
+        source = self._working_copy()
+        _add_to(source, kind, settings)
+        return self._become(source)
 
-    def __getattr__(self, verb: str) -> Callable[..., "Document"]:
-        if verb.startswith("_") or verb in _NO_VERBS or verb not in step_kinds():
-            raise AttributeError(f"A document has no attribute {verb!r}.")
-        kind = step_kinds()[verb]
+    def _working_copy(self) -> Source:
+        """The document is left as it was if the work fails."""
+        source = replace(self._source, progress=default_progress())
+        source.document.memos.notify = source.notify
+        return source
 
-        def do(*arguments: object, **keywords: object) -> Document:
-            names = [field.name for field in fields_of(kind)]
-            if len(arguments) > len(names):
-                raise TypeError(f"{verb} takes at most {len(names)} arguments: {', '.join(names)}.")
-            return self._do(kind, dict(zip(names, arguments, strict=False), **keywords))
-
-        do.__name__, do.__doc__ = verb, kind.__doc__
-        return do
-
-    def _do(self, kind: type[Step], keywords: dict[str, object]) -> "Document":
-        source, keywords = replace(self._source), {key: unwrapped(value) for key, value in keywords.items()}
-        if isinstance(keywords.get("rows"), pd.Series):
-            keywords["rows"] = as_mask(keywords["rows"], source.index)
-        if kind is Cluster:
-            steps, notes = cluster_steps(source.document, keywords.pop("method", "kmeans"), keywords)
-            for step in steps:
-                source.do(step)
-            for note in notes:
-                source.notify(note)
-        else:
-            source.do(kind.from_keywords(source.document, keywords))
+    def _become(self, source: Source) -> Self:
         self._source = source
         return self
 
 
-def open(data: Data | None = None, *, original: bool = False, **options: Unpack[Options]) -> Document:
-    """Open a path, a frame or a `sample` as a document, with the history and the weighting that its file keeps.
-
-    With `original`, the variables and steps of a saved document are left out, as for replaying them.
-    """
-    return Document(replace(load(data, original=original, **options), afterwards=None))
+def _add_to(source: Source, kind: str, settings: Mapping[str, object]) -> None:
+    keywords = {name: unwrapped(value) for name, value in settings.items()}
+    if isinstance(keywords.get("rows"), pd.Series):
+        keywords["rows"] = as_mask(keywords["rows"], source.index)
+    source.do(step_kinds()[kind].from_keywords(source.document, keywords))

@@ -1,13 +1,14 @@
-"""What a verb is given: its data, the options that all verbs share, and the source that they become."""
+"""What a verb is given as its data, and the source that it becomes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import TypeAlias, TypedDict
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from geomatch.api.options import Names
 from geomatch.errors import GeomatchError
 from geomatch.io import frames
 from geomatch.names import is_taken
@@ -16,12 +17,12 @@ from geomatch.records import ColumnId, from_plain
 from geomatch.steps.apply import apply
 from geomatch.steps.base import Step
 from geomatch.steps.judge import JudgeOn
+from geomatch.steps.per_row import per_row_steps
+from geomatch.steps.weigh import Weigh
 from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 from geomatch.workspace.history import Entry
 from geomatch.workspace.state import Weighting
-
-Names = str | Sequence[str]
 
 
 def log(note: str) -> None:
@@ -65,6 +66,32 @@ class Source:
         about = self.document.column(column)
         return frames.to_series(about.values.array, self.index, about.name)
 
+    def frame(self) -> pd.DataFrame:
+        """All rows and columns on the caller's index. It knows the name of a GeoPackage's layer, to be saved under."""
+        layer = self.document.layer
+        frame = frames.to_frame(replace(layer, table=self.document.table()), self.index)
+        if layer.in_geopackage:
+            frame.attrs["layer"] = layer.name
+        return frame
+
+    def weigh(self, weight_by: str | None) -> None:
+        """Make `weight_by` the document's own weighting."""
+        weighting = self.weighting(weight_by)
+        if weighting != self.document.state.weight_by:
+            self.do(Weigh(weighting))
+
+    def declare_per_row(self, per_row: Names | None, coming: Collection[str] = ()) -> None:
+        """Declare that these joined columns hold for each row. Those that are still `coming` are passed over."""
+        for step in per_row_steps(self.document, per_row, coming):
+            self.do(step)
+
+    def use_fuzzifier(self, indicator: ColumnId, fuzzifier: float) -> None:
+        """Judge a fuzzy clustering with another fuzzifier than its own."""
+        memberships = self.document.column(indicator).memberships
+        if memberships is None:
+            raise GeomatchError(f"{self.document.name(indicator)} has no memberships, so `fuzzifier=` has no effect.")
+        self.document = edits.changed(self.document, indicator, memberships=replace(memberships, fuzzifier=fuzzifier))
+
     def weighting(self, weight_by: str | None) -> Weighting | None:
         """What a verb's `weight_by` asks for: a column, `area`, `none`, or by default the document's own weighting."""
         if weight_by is None:
@@ -100,41 +127,7 @@ class Held:
 Data: TypeAlias = str | PathLike[str] | pd.DataFrame | Held
 
 
-class Options(TypedDict, total=False):
-    """What every verb takes beside its data. `docs/python.md` describes them."""
-
-    sample: str | None
-    layer: str | None
-    encoding: str | None
-    header: int | None
-    separator: str | None
-    decimal: str | None
-    points: Names | None
-    crs: object
-    join: Data | pd.Series | Sequence[Data] | None
-    on: str | Sequence[str] | Mapping[str, str] | None
-    by_row_order: bool
-    by_location: bool
-    join_layer: str | None
-    join_encoding: str | None
-    join_header: int | None
-    join_separator: str | None
-    join_decimal: str | None
-    join_crs: object
-    missing: object
-    derive: Names | Mapping[str, str] | None
-    where: str | None
-    ignore: object
-    weights: object
-    weights_key: str | None
-    geographies: Names | None
-    projection: str | None
-    context: Data | Sequence[Data] | None
-    context_labels: str | None
-    label_clusters: bool
-    output_layer: str | None
-    notify: Callable[[str], None]
-    progress: Progress
+Named: TypeAlias = Iterable[str | Sequence[str | None] | None]
 
 
 def unwrapped(data: object) -> object:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from geomatch.api.given import Data, Held, Options, Source, log
+from geomatch.api.declaring import is_given
+from geomatch.api.given import Data, Held, Source, log
+from geomatch.api.notebook import default_progress
+from geomatch.api.options import Options
 from geomatch.errors import GeomatchError, listed
 from geomatch.folders import SAMPLES, bundled
 from geomatch.io import frames
@@ -28,7 +31,13 @@ from geomatch.workspace.state import TRUE_AREA
 
 def open_source(data: Data | None, geometry: bool, original: bool, options: Options) -> Source:
     """The data as it is, before any option that is a step. `load` describes the arguments."""
-    notify, progress, sample = options.get("notify", log), options.get("progress", SILENT), options.get("sample")
+    notify = options.get("notify") or log
+    progress = options.get("progress") or default_progress()
+    sample = options.get("sample")
+    if not callable(notify):
+        raise GeomatchError("`notify=` takes a function, such as print, which is called with each note.")
+    if not isinstance(progress, Progress):
+        raise GeomatchError("A notebook shows the progress of long work by itself. Leave out `progress=`.")
     if (data is None) == (sample is None):
         raise GeomatchError(f'Give either a file or a sample. Try `sample="{next(iter(SAMPLES))}"`.')
     reading = reading_of(options)
@@ -36,7 +45,7 @@ def open_source(data: Data | None, geometry: bool, original: bool, options: Opti
         given = listed(f"`{name}=`" for name in reading_choices(options, ""))
         raise GeomatchError(f"A sample or an open document is not read again, so it takes no {given}.")
     if isinstance(data, Held):
-        return Source(data._source.document, data._source.index, options.get("notify", data._source.notify), progress)
+        return Source(data._source.document, data._source.index, options.get("notify") or data._source.notify, progress)
     if data is None:
         document = _sample(str(sample))
         return Source(document, pd.RangeIndex(len(document)), notify, progress)
@@ -69,7 +78,7 @@ def reading_of(options: Mapping[str, object]) -> Reading:
 def reading_choices(options: Mapping[str, object], prefix: str) -> dict[str, object]:
     """The options that say how a file is read, by their names without the `prefix`."""
     given = {field.name: options.get(prefix + field.name) for field in fields_of(Reading)}
-    return {name: str(value) if name == "crs" else value for name, value in given.items() if value is not None}
+    return {name: str(value) if name == "crs" else value for name, value in given.items() if is_given(value)}
 
 
 def as_layer(data: object, reading: Reading, geometry: bool = True, progress: Progress = SILENT) -> Layer:

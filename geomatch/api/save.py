@@ -4,18 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
-from os import PathLike
 from pathlib import Path
-from typing import Unpack
 
 import numpy as np
-import pandas as pd
 
-from geomatch.api.given import Data, Options, Source
-from geomatch.api.source import load
+from geomatch.api.given import Source
+from geomatch.api.options import Output
 from geomatch.attachments import Attachment
 from geomatch.errors import GeomatchError, listed
-from geomatch.io import database, delimited, files, frames, geopackage
+from geomatch.io import database, delimited, files, geopackage
 from geomatch.io.files import NeedsConsent
 from geomatch.io.geopackage import Content, ProtectedLayer
 from geomatch.io.layer import WORKSPACE_KEY, Layer
@@ -33,8 +30,6 @@ from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 from geomatch.workspace.packed import Rows
 
-Output = str | PathLike[str]
-
 
 @dataclass(frozen=True)
 class Saved:
@@ -49,25 +44,6 @@ class Saved:
     renames: Sequence[Rename] = ()
     layer: Layer | None = None
     is_merged: bool = False
-
-
-def read(data: Data | None = None, **options: Unpack[Options]) -> pd.DataFrame:
-    """The layer as a GeoDataFrame, or a DataFrame if it has no geometry, with any joined columns.
-
-    `result.attrs["layer"]` is the name of a GeoPackage's layer, under which the frame is saved again.
-    """
-    source = load(data, **options)
-    layer = source.document.layer
-    frame = frames.to_frame(replace(layer, table=source.document.table()), source.index)
-    if layer.in_geopackage:
-        frame.attrs["layer"] = layer.name
-    return frame
-
-
-def save(data: Data | None, output: Output, *, overwrite: bool = False, **options: Unpack[Options]) -> None:
-    """Write the layer, with any joined columns, to a GeoPackage or a CSV file. `output_layer` names it there."""
-    source = load(data, **options)
-    save_result(replace(source, afterwards=None), output, overwrite)
 
 
 def save_result(source: Source, output: Output, overwrite: bool) -> Saved:

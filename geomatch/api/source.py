@@ -1,16 +1,18 @@
 """Applying the options that all verbs share, each as a step."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeGuard, Unpack
 
 import pandas as pd
 
-from geomatch.api.given import Data, Held, Names, Options, Source, as_list, unwrapped
+from geomatch.api.declaring import is_given
+from geomatch.api.given import Data, Held, Named, Source, as_list, unwrapped
 from geomatch.api.opening import open_source, reading_choices
+from geomatch.api.options import Names, Options
 from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, counted, listed
+from geomatch.errors import GeomatchError, counted
 from geomatch.steps.geographies import MarkGeographies
 from geomatch.steps.missing import missing_steps
 from geomatch.steps.style import Restyle
@@ -23,7 +25,7 @@ def load(
     data: Data | None,
     *,
     geometry: bool = True,
-    named: Iterable[Names | None] = (),
+    named: Named = (),
     original: bool = False,
     tell_subset: bool = True,
     **options: Unpack[Options],
@@ -34,16 +36,11 @@ def load(
     takes as indicators, so that `ignore` reaches them too. With `original`, what a document added is left out.
     With `tell_subset`, a subset that was saved with the file gets a note.
     """
-    if unknown := options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"Unknown options: {listed(unknown)}.")
     weights, key = options.get("weights"), options.get("weights_key")
     source = open_source(data, geometry or weights is not None or bool(options.get("by_location")), original, options)
-    source.output_layer = options.get("output_layer")
     source.document.memos.notify = source.notify
     tables = options.get("join")
     keywords = {key: options.get(key) for key in ("on", "by_row_order", "by_location")}
-    if tables is None and any(keywords.values()):
-        raise GeomatchError("There is no table to match. Give one with `join=`.")
     if tables is not None:
         from geomatch.steps.join import Join
 
@@ -55,8 +52,6 @@ def load(
             source.do(step)
     if weights is not None:
         source.do(UseWeights.of(weights, key))
-    elif key is not None:
-        raise GeomatchError("There is no weights file to have that key. Give one with `weights=`.")
     if (ignore := options.get("ignore")) is not None:
         _ignore(source, ignore, named)
     _display(source, options)
@@ -64,7 +59,7 @@ def load(
     if tell_subset and subset and options.get("where") is None and not isinstance(data, Held):
         rows = f"{subset.rows.count:,} of {counted(len(source.document), 'row')}"
         source.notify(f'A subset is on: {rows}, {subset.description}. Lift it with `where="all"`.')
-    _restrict(source, options.get("where"), _formulas(options.get("derive")))
+    _restrict(source, options.get("where"), _formulas(options.get("derive")), options.get("per_row"))
     return source
 
 
@@ -105,7 +100,7 @@ def _formulas(derive: Names | Mapping[str, str] | None) -> list[tuple[str, str]]
     return formulas
 
 
-def _restrict(source: Source, where: str | None, formulas: list[tuple[str, str]]) -> None:
+def _restrict(source: Source, where: str | None, formulas: list[tuple[str, str]], per_row: Names | None) -> None:
     """Variables are derived inside the subset, but for those that the subset itself needs."""
     before = source.document.state.subset
     if where is not None:
@@ -113,7 +108,8 @@ def _restrict(source: Source, where: str | None, formulas: list[tuple[str, str]]
             source.do(Restrict())
         source.afterwards = Restrict(rows=before.rows, chosen_from=before.chosen_from) if before else None
     waiting = where not in (None, "", "all")
-    for formula in [*formulas, None]:
+    for position, formula in enumerate([*formulas, None]):
+        source.declare_per_row(per_row, coming=[name for name, _ in formulas[position:]])
         if waiting and (formula is None or _can_restrict(source.document, where)):
             source.do(Restrict.from_keywords(source.document, {"where": where}))
             source.afterwards, waiting = source.afterwards or Restrict(), False
@@ -130,9 +126,13 @@ def _can_restrict(document: Document, where: str | None) -> bool:
         return False
 
 
-def _ignore(source: Source, ignore: object, named: Iterable[Names | None]) -> None:
+def _ignore(source: Source, ignore: object, named: Named) -> None:
     document, labels = source.document.whole, as_list(ignore)
-    given = [column for names in named if names is not None for column in document.find_all(names)]
+    given = []
+    for names in named:
+        given += document.find_all(
+            names if isinstance(names, str) else filter(is_given, () if names is None else names)
+        )
     unused = dict.fromkeys(map(str, labels))
     for column in dict.fromkeys([*document.state.indicators, *given]):
         found = document.all_labels(column)

@@ -1,13 +1,15 @@
-"""Notes and progress on standard error, and JSON on standard output."""
+"""Notes and progress on standard error, and results on standard output."""
 
-import json
-import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from geomatch.errors import for_shell
+from geomatch.formatting import printable
+
+if TYPE_CHECKING:
+    from geomatch.tables import Table
 
 
 def note(text: str) -> None:
@@ -38,16 +40,21 @@ def working() -> Iterator[dict[str, Any]]:
         note(text)
 
 
-def print_json(value: Any) -> None:
-    """Print strict JSON, with null for numbers that are not finite."""
-    print(json.dumps(_plain(value), allow_nan=False))
+def show(blocks: "Sequence[str | Table]") -> None:
+    """Print lines and tables on standard output."""
+    for block in blocks:
+        print(printable(block) if isinstance(block, str) else _table_text(block))
 
 
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _table_text(table: "Table") -> str:
+    """The first field and words stand to the left, and numbers to the right. Nothing is cut to fit the terminal."""
+    from rich.cells import cell_len
+
+    columns = []
+    for position, field in enumerate(table.fields):
+        texts = [printable(text) for text in (field.heading, *field.texts)]
+        width = max(map(cell_len, texts))
+        paddings = [" " * (width - cell_len(text)) for text in texts]
+        parts = (texts, paddings) if field.words or position == 0 else (paddings, texts)
+        columns.append([left + right for left, right in zip(*parts, strict=True)])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))

@@ -3,25 +3,32 @@
 import atexit
 import gc
 import io
+import json
 import os
 import sys
 from contextlib import ExitStack, suppress
+from importlib import import_module
 from pathlib import Path
 
-import typer
-
-from geomatch.cli.app import VERBS, app_for
 from geomatch.errors import GeomatchError, for_shell
+from geomatch.version import VERSION
+
+WINDOW = "open"
+_ASKS_FOR_HELP = ("--help", "-h")
+# Written by `python -m tools.generate` from the verbs, so that help imports none of them.
+_PAGES = json.loads(Path(__file__).with_name("pages.json").read_bytes())
+COMMANDS = [name for name in _PAGES["commands"] if name != WINDOW]
 
 
 def routed(arguments: list[str]) -> list[str]:
-    """A first word that is no verb opens the window."""
-    if arguments and arguments[0] in (*VERBS, "--help", "-h", "--version"):
+    """A first word that is no command opens the window."""
+    if arguments and arguments[0] in (*COMMANDS, WINDOW, *_ASKS_FOR_HELP, "--version"):
         return arguments
     if arguments and arguments[0].isalpha() and not Path(arguments[0]).exists():
-        shown = ", ".join(verb for verb in VERBS if verb != "open")
-        raise GeomatchError(f"“{arguments[0]}” is neither a file nor a command. The commands are {shown}.")
-    return ["open", *arguments]
+        raise GeomatchError(
+            f"“{arguments[0]}” is neither a file nor a command. The commands are {', '.join(COMMANDS)}."
+        )
+    return [WINDOW, *arguments]
 
 
 def main(arguments: list[str] | None = None, whole_process: bool = False) -> None:
@@ -30,16 +37,49 @@ def main(arguments: list[str] | None = None, whole_process: bool = False) -> Non
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console that lacks a character must not lose the result
     try:
-        arguments = routed(sys.argv[1:] if arguments is None else arguments)
+        word, *rest = routed(sys.argv[1:] if arguments is None else arguments)
+        if page := _page(word, rest):
+            print("\n".join(page))
+            raise SystemExit(0)
         with ExitStack() as stack:
-            if whole_process and arguments[0] in VERBS and arguments[0] != "open":
+            if whole_process and word != WINDOW:
                 from geomatch.cli.stopping import stoppable
 
                 stack.enter_context(stoppable())
-            app_for(arguments[0])(arguments, prog_name="geomatch")
+            _invoke(word, rest)
+        raise SystemExit(0)
+    except BrokenPipeError:  # the reader, such as head, has had enough
+        os._exit(1)
     except (GeomatchError, MemoryError) as error:
-        typer.echo(f"Error: {for_shell(error) or 'there is not enough memory for this.'}", err=True)
+        print(f"Error: {for_shell(error) or 'there is not enough memory for this.'}", file=sys.stderr)
         raise SystemExit(1) from None
+
+
+def _page(word: str, rest: list[str]) -> list[str]:
+    """The lines that answer a request for help or for the version."""
+    if word == "--version":
+        return [f"geomatch {VERSION}"]
+    if word in _ASKS_FOR_HELP:
+        return list(_PAGES["help"])
+    return list(_PAGES["commands"][word]["help"]) if rest and rest[-1] in _ASKS_FOR_HELP else []
+
+
+def _invoke(name: str, arguments: list[str]) -> None:
+    import click
+
+    from geomatch.cli.commands import command_named
+
+    for module in _PAGES["commands"][name]["modules"]:
+        import_module(module)
+    command = command_named(name)
+    try:
+        with command.make_context(f"geomatch {name}", arguments) as context:
+            command.invoke(context)
+    except click.ClickException as mistake:
+        mistake.show()
+        raise SystemExit(mistake.exit_code) from None
+    except click.exceptions.Exit as end:
+        raise SystemExit(end.exit_code) from None
 
 
 def run() -> None:

@@ -18,7 +18,7 @@ from geomatch.folders import expanded
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-_NO_WINDOW = "These commands need no window: geomatch compare, match, cluster, validate, sweep, weights and report."
+_NO_WINDOW = "Commands such as geomatch compare need no window, and geomatch --help lists them."
 _INSTALL = (
     "On Debian or Ubuntu, run: sudo apt install libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxcb-cursor0 "
     "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"

@@ -1,14 +1,14 @@
 """`geomatch.view`: the window, from a script or a notebook."""
 
-from __future__ import annotations
-
 import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
-from geomatch.api.given import Data, Names, Options, as_mask
+from geomatch.api.declaring import spelled_out
+from geomatch.api.given import Data, as_mask
+from geomatch.api.options import Names, Options
 from geomatch.api.source import load
 from geomatch.gui.launch import application
 from geomatch.io import frames
@@ -21,13 +21,13 @@ if TYPE_CHECKING:
     from geomatch.gui.main_window import MainWindow
 
 _TURN_SECONDS = 0.004
-_open: list[MainWindow] = []
+_open: list["MainWindow"] = []
 
 
 class Viewer:
     """A handle on the layer that was opened. It keeps working after the window has closed."""
 
-    def __init__(self, window: MainWindow, workspace: Workspace, index: pd.Index) -> None:
+    def __init__(self, window: "MainWindow", workspace: Workspace, index: pd.Index) -> None:
         self._window, self._workspace, self._index = window, workspace, index
 
     @property
@@ -57,7 +57,7 @@ class Viewer:
         self._window.close_now()
 
 
-def _take_turns(kernel_loop: Any, window: MainWindow) -> None:
+def _take_turns(kernel_loop: Any, window: "MainWindow") -> None:
     """Handle Qt's events from the loop of a Jupyter kernel, for as long as the window is open.
 
     `%gui qt` would put Qt in charge, and ipykernel can then take a cell and not run it until the next one arrives.
@@ -73,6 +73,7 @@ def _take_turns(kernel_loop: Any, window: MainWindow) -> None:
     kernel_loop.add_callback(turn)
 
 
+@spelled_out
 def view(
     data: Data | None = None, indicators: Names | None = None, *, block: bool | None = None, **options: Unpack[Options]
 ) -> Viewer:

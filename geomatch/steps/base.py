@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import ClassVar, Self, get_type_hints
 
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf, Plain, columns_in, record_from_plain, record_to_plain
+from geomatch.tables import Result
 from geomatch.workspace.columns import Column
 from geomatch.workspace.document import Document
-from geomatch.workspace.history import Outcome, StepRecord
+from geomatch.workspace.history import Entry, Outcome, StepRecord
 from geomatch.workspace.state import MapSpec
 
 
@@ -36,11 +37,15 @@ class Step(StepRecord):
     Under a subset, `run` is given a document of only those rows, unless the step `sees_all_rows`. A field called `name`
     is the name of the variable that it makes. One that `replaces_rows` leads to another layer. One that makes no
     variable is a setting, unless it `keeps_a_result` such as a sweep's curves.
+
+    One that `is_verb` has an `About` on each field and a `result`, and from those gets a verb and a command.
     """
 
     sees_all_rows: ClassVar[bool] = False
     replaces_rows: ClassVar[bool] = False
     keeps_a_result: ClassVar[bool] = False
+    uses_weights: ClassVar[bool] = False
+    is_verb: ClassVar[bool] = False
 
     def title(self, name_of: NameOf) -> str:
         """A few words for the history and for Undo."""
@@ -49,6 +54,10 @@ class Step(StepRecord):
     def run(self, document: Document, progress: Progress) -> Made:
         """Do the work, on any thread. Bad input is refused here."""
         raise NotImplementedError
+
+    def result(self, document: Document, entry: Entry) -> Result | None:
+        """The tables of what it found, given its `entry` in the document's history."""
+        return None
 
     @property
     def replayable(self) -> bool:
@@ -66,4 +75,7 @@ class Step(StepRecord):
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
         """Check the keywords of its verb, in which columns go by name, and build the step."""
-        return record_from_plain(cls, keywords, document.find)
+        lists = [name for name, kind in get_type_hints(cls).items() if kind == tuple[ColumnId, ...]]
+        texts = {name: value for name, value in keywords.items() if name in lists and isinstance(value, str)}
+        split = {name: document.find_all(text) for name, text in texts.items()}
+        return record_from_plain(cls, {**keywords, **split}, document.find)

@@ -16,11 +16,13 @@ from geomatch.clustering.run import Clustering, Ground, run
 from geomatch.errors import GeomatchError, listed
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf, Plain, columns_in, fields_of, record_from_plain, record_to_plain
+from geomatch.results.runs import MethodRuns, RunsResult
 from geomatch.steps.base import Made, Step
 from geomatch.steps.runs import Runs, summary
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Memberships, Summed
 from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.packed import Rows
 from geomatch.workspace.recipe import Recipe, Scaling
@@ -165,6 +167,17 @@ class Cluster(MethodStep):
             Runs(tuple(runs), weights),
             settled=self.with_fuzzifier(found[0].fuzzifier),
         )
+
+    def result(self, document: Document, entry: Entry) -> RunsResult | None:
+        return RunsResult([runs_of(entry)]) if entry.outcome else None  # the first format kept no runs
+
+
+def runs_of(entry: Entry) -> MethodRuns:
+    """The runs of a cluster step, with what their tables need."""
+    outcome = entry.outcome
+    assert isinstance(entry.step, Cluster) and isinstance(outcome, Runs)
+    variables = [entry.name(variable) for variable in entry.step.variables]
+    return MethodRuns(entry.step.keywords(entry.name), variables, outcome.runs, outcome.weights, entry.name)
 
 
 def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[ColumnId, Column]:

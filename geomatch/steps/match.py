@@ -10,12 +10,15 @@ from geomatch.io.storable import storable
 from geomatch.names import free_name
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf
+from geomatch.results.match import MatchResult
 from geomatch.stats.differences import MatchCounts, match_counts, ticked_rows
 from geomatch.stats.labels import Label
 from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Matching
+from geomatch.workspace.comparison import weighting_name
 from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.state import Weighting
 from geomatch.workspace.values import Values
@@ -72,4 +75,16 @@ class Match(Step):
         )
         return Made(
             {new: column}, maps=(ClusterMap(new),), notes=tuple(notes), settled=replace(self, clusters=clusters)
+        )
+
+    def result(self, document: Document, entry: Entry) -> MatchResult:
+        weight_by = document.state.weight_by
+        return MatchResult(
+            name=document.name(entry.made[0]),
+            origin=document.name(self.origin),
+            target=document.name(self.target),
+            clusters=[document.labels(self.origin).values[code] for code in self.codes(document)],
+            labels=document.labels(self.target).values,
+            counts=self.counts(document, weight_by),
+            weight_by=weighting_name(document, weight_by),
         )

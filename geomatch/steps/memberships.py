@@ -1,9 +1,11 @@
 """Declaring columns to be a fuzzy partition."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from geomatch.names import free_name
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf
 from geomatch.stats.partition import Partition, checked_memberships
@@ -35,3 +37,9 @@ class DeclareMemberships(Step):
         memberships, new = Memberships(self.columns, self.fuzzifier), ColumnId()
         column = Column(self.name, cluster_numbers(numbers), "clustering", memberships=memberships)
         return Made({new: column}, (new,), (ClusterMap(new),))
+
+
+def declared_partition(document: Document, names: str | Sequence[str], fuzzifier: float | None) -> DeclareMemberships:
+    """The step for a verb's `memberships` and `fuzzifier`."""
+    name = free_name("top_membership", edits.taken_names(document))
+    return DeclareMemberships(tuple(document.find_all(names)), 2.0 if fuzzifier is None else float(fuzzifier), name)

@@ -3,35 +3,42 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Annotated
 
 import pyarrow as pa
 
+from geomatch.clustering.method import About
 from geomatch.errors import GeomatchError, listed
 from geomatch.names import free_name
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf
+from geomatch.results.renumbering import RenumberingResult
 from geomatch.stats.labels import Label
 from geomatch.stats.pairing import inherited
 from geomatch.steps.base import Made, Step
 from geomatch.workspace import edits
 from geomatch.workspace.columns import Column, Style
 from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry
 from geomatch.workspace.maps.clusters import ClusterMap
 from geomatch.workspace.values import Values
 
 
 @dataclass(frozen=True)
 class Renumber(Step):
-    """Copy an `indicator`, giving each cluster the label of its counterpart in the `reference`, or else a new one.
+    """Give clusters the numbers of their counterparts in a reference.
 
-    The copy takes the original's place among the indicators and on the maps.
+    It makes a copy of the indicator, in which a cluster with no counterpart has a new number. The copy takes the
+    original's place among the indicators and on the maps. The verb returns it, with each new label in
+    `attrs["labels"]`.
     """
 
     kind = "renumber"
+    is_verb = True
 
-    indicator: ColumnId
-    reference: ColumnId
-    name: str | None = None
+    indicator: Annotated[ColumnId, About("Clustering", "The clustering to renumber.")]
+    reference: Annotated[ColumnId, About("Reference", "The clustering whose numbers it takes.")]
+    name: Annotated[str | None, About("Name", "The new variable's name. Default: the old one with _R.")] = None
 
     def title(self, name_of: NameOf) -> str:
         return f"Renumber {name_of(self.indicator)} after {name_of(self.reference)}"
@@ -91,6 +98,15 @@ class Renumber(Step):
         column = Column(name, Values(values), "clustering", style, old.recipe)
         column = replace(column, constraints=old.constraints, summed=old.summed, noise=old.noise)
         return Made({new: column}, (new,), notes=tuple(notes), edit=lambda document: self._in_place(document, new))
+
+    def result(self, document: Document, entry: Entry) -> RenumberingResult:
+        old = document.all_labels(self.indicator)
+        new = document.all_labels(entry.made[0])
+        new_codes = dict(zip(old.codes.tolist(), new.codes.tolist(), strict=True))
+        labels = {
+            label: new.values[new_codes[code]] for code, label in enumerate(old.values) if new_codes[code] < new.k
+        }
+        return RenumberingResult(document.name(self.indicator), document.name(entry.made[0]), labels)
 
     def _in_place(self, document: Document, new: ColumnId) -> Document:
         state = document.state

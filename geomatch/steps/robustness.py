@@ -11,6 +11,7 @@ from geomatch.errors import GeomatchError
 from geomatch.geometry.graph import Graph
 from geomatch.progress import Progress
 from geomatch.records import ColumnId, NameOf
+from geomatch.results.robustness import RobustnessResult
 from geomatch.stats.fit import complete_rows
 from geomatch.stats.labels import Labels
 from geomatch.stats.robustness import Disturbance, Survival, beyond_noise, on_noise, survival
@@ -86,6 +87,10 @@ class Rerun(Step):
                 f"{document.name(self.indicator)} was made on a subset of {len(inner):,} rows, and rerun there."
             )
         return Made({column: scores}, maps=maps, notes=tuple(notes), outcome=outcome)
+
+    def result(self, document: Document, entry: Entry) -> RobustnessResult:
+        assert isinstance(entry.outcome, Robustness)
+        return RobustnessResult(document.name(self.indicator), entry.outcome)
 
 
 def check_runs(runs: int) -> None:

@@ -3,8 +3,11 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import MISSING
+from os import PathLike
+from pathlib import Path
 
 from geomatch.attachments import Attachment
+from geomatch.errors import GeomatchError
 from geomatch.formatting import printable
 from geomatch.records import ColumnId, fields_of, to_plain
 from geomatch.steps import catalogue
@@ -51,6 +54,13 @@ def script(history: Sequence[Entry]) -> str:
     else:
         head.append("source, output = sys.argv[1:]")
     return "\n".join([*head, *opening, *lines, "document.save(output)", ""])
+
+
+def script_bytes(history: Sequence[Entry], path: str | PathLike[str]) -> bytes:
+    """The content of a script that is to be saved at `path`."""
+    if Path(path).suffix.lower() != ".py":
+        raise GeomatchError(f"A script is a Python file, so {Path(path).name} must end in .py.")
+    return script(history).encode()
 
 
 def _lost_after(entry: Entry, lost: dict[ColumnId, str]) -> dict[ColumnId, str]:

@@ -1,4 +1,4 @@
-"""One request for several methods, as the steps that it stands for."""
+"""A request to cluster or to sweep, as the steps that it stands for."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,6 +7,8 @@ from geomatch.clustering.registry import PARAMETERS, method_named
 from geomatch.errors import GeomatchError, listed
 from geomatch.names import free_name
 from geomatch.steps.cluster import DEFAULT_NAME, Cluster
+from geomatch.steps.sweep import Sweep
+from geomatch.steps.tradeoff import SweepCompactness, several_values
 from geomatch.workspace import edits
 from geomatch.workspace.document import Document
 
@@ -51,3 +53,14 @@ def _one_each(document: Document, names: list[str], keywords: Mapping[str, objec
             step = replace(step, name=name if len(step.k) > 1 else free_name(name, edits.taken_names(document)))
         steps.append(step)
     return steps
+
+
+def sweep_step(document: Document, keywords: Mapping[str, object]) -> Sweep | SweepCompactness:
+    """A sweep over k, from 2 to 9 by default; or over compactness, where that has several values."""
+    if not several_values(keywords.get("compactness")):
+        k = keywords.get("k")
+        return Sweep.from_keywords(document, {**keywords, "k": "2..9" if k is None else k})
+    for name in ("sample_rows", "robustness"):
+        if keywords.get(name):
+            raise GeomatchError(f"A sweep over compactness gives fit and shape only, so `{name}=` has no effect.")
+    return SweepCompactness.from_keywords(document, {**keywords, "sample_rows": None, "robustness": None})

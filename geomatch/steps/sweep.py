@@ -13,6 +13,7 @@ from geomatch.clustering.run import Clustering
 from geomatch.errors import GeomatchError
 from geomatch.progress import Progress
 from geomatch.records import NameOf, Plain
+from geomatch.results.sweep import SweepResult
 from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made
 from geomatch.steps.cluster import Cluster, MethodStep, columns_of
@@ -20,6 +21,7 @@ from geomatch.steps.robustness import Trial, check_runs
 from geomatch.workspace import scoring
 from geomatch.workspace.curves import INDICES, Curves, Point, Series
 from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry
 from geomatch.workspace.robustness import Score
 
 SWEEP_RUNS = 20
@@ -96,6 +98,10 @@ class Sweep(MethodStep):
         if any(point.errors for curve in series for point in curve.points):
             notes.append("Silhouettes are estimates from a sample of rows.")
         return Made(notes=tuple(notes), outcome=Curves(tuple(series)), settled=replace(self, method=series[0].method))
+
+    def result(self, document: Document, entry: Entry) -> SweepResult:
+        assert isinstance(entry.outcome, Curves)
+        return SweepResult(entry.outcome, [*entry.caveats(document.name), *entry.notes])
 
     def _remembered(self, document: Document, progress: Progress) -> list[Clustering]:
         """Exact silhouettes after estimates, and a click on a curve, need not cluster again."""

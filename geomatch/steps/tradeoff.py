@@ -12,10 +12,12 @@ from geomatch.errors import GeomatchError
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.progress import Progress
 from geomatch.records import NameOf, Plain
+from geomatch.results.sweep import CompactnessResult
 from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made
 from geomatch.steps.cluster import Cluster, MethodStep
 from geomatch.workspace.document import Document
+from geomatch.workspace.history import Entry
 from geomatch.workspace.tradeoff import Compromise, Tradeoff
 
 WHOLE_RANGE = tuple(tenths / 10 for tenths in range(11))
@@ -93,6 +95,10 @@ class SweepCompactness(MethodStep):
         if failures:
             notes.append(f"No regions that meet the constraints were found at compactness {', '.join(failures)}.")
         return Made(notes=tuple(notes), outcome=Tradeoff(self.method.title, tuple(points)))
+
+    def result(self, document: Document, entry: Entry) -> CompactnessResult:
+        assert isinstance(entry.outcome, Tradeoff)
+        return CompactnessResult(self.method.kind, entry.outcome, [*entry.caveats(document.name), *entry.notes])
 
 
 def _remembered(step: Cluster, document: Document, progress: Progress) -> Clustering:

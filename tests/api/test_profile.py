@@ -20,13 +20,13 @@ def test_a_profile_has_pandas_figures_and_leaves_out_rows_without_a_cluster(grid
     assert found.clusters["size"].tolist() == groups.size().tolist()
     assert found.overall.loc["medians"].tolist() == kept[["u", "pop"]].median().tolist()
     assert found.index_scores["pop"].tolist() == pytest.approx(100 * groups.mean()["pop"] / kept["pop"].mean())
-    assert "description" in repr(found) and "<table" in found._repr_html_()
+    assert "Description" in repr(found) and "<table" in found._repr_html_()
 
 
 def test_a_subset_is_described_as_a_file_of_its_rows(grid):
     within = profile(grid, "CLb", "u", outcomes="v", weight_by="pop", where="code > 1008")
     alone = profile(grid[grid.code > 1008], "CLb", "u", outcomes="v", weight_by="pop")
-    assert json.dumps(within.facts()) == json.dumps(alone.facts())
+    assert json.dumps(within.tables.result.facts()) == json.dumps(alone.tables.result.facts())
 
 
 @pytest.mark.parametrize("weight_by", [None, "pop"])

@@ -215,8 +215,8 @@ def test_two_arrays_of_labels_are_compared(grid):
 
 def test_a_result_of_several_tables_prints_as_tables_and_labels_stay_text(grid):
     found = geomatch.validate(grid.assign(CL=grid.CLa.map({1: "<b>west", 2: "east"})), "CL", ["u"])
-    assert found._repr_html_().count("<table") == 3 and "&lt;b&gt;west" in found._repr_html_()
-    assert ".clusters" in repr(found) and len(repr(found).splitlines()) < 45
+    assert found._repr_html_().count("<table") == 2 and "&lt;b&gt;west" in found._repr_html_()
+    assert "Cluster" in repr(found) and len(repr(found).splitlines()) < 45
 
 
 def test_enormous_weights_work_until_they_cannot_be_added(grid):

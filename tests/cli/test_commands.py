@@ -134,7 +134,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_help_lists_each_command_as_it_describes_itself(capsys):
-    from geomatch.cli.app import VERBS
+    from geomatch.cli.main import COMMANDS
 
     def printed(*arguments):
         with pytest.raises(SystemExit, match="0"):
@@ -142,6 +142,6 @@ def test_help_lists_each_command_as_it_describes_itself(capsys):
         return capsys.readouterr().out
 
     listing = dict(line.split(None, 1) for line in printed().partition("Commands:\n")[2].splitlines())
-    assert list(listing) == [verb for verb in VERBS if verb != "open"]
+    assert list(listing) == COMMANDS
     for verb, summary in listing.items():
         assert summary.removesuffix("...") in " ".join(printed(verb).split())

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-from geomatch.io.reading import Reading
 from tests.io.test_whole_or_refused import esri
 
 
@@ -9,4 +8,5 @@ def test_the_window_asks_before_it_opens_a_part_of_a_download(ui):
     dialog = ui.open("a.json")
     assert "only the first 2 rows" in dialog.error.text() and "`" not in dialog.error.text()
     ui.click(dialog.text.partial, (8, dialog.text.partial.height() / 2))
-    assert dialog.text.applied_to(Reading()).partial
+    ui.press("Open")
+    assert ui.values("CL") == [1, 2]

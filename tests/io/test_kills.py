@@ -38,7 +38,7 @@ def state(path):
 def test_the_old_or_the_new_content_is_whole(tmp_path, how):
     context = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
     if os.name == "posix":
-        context.set_forkserver_preload(["geomatch.api.match", __name__])
+        context.set_forkserver_preload(["geomatch.api.verbs.match", __name__])
     frame, path, pristine = grid_frame(140), tmp_path / "a.gpkg", tmp_path / "pristine.gpkg"
     frame.to_file(tmp_path / "source.gpkg", layer="towns")
     frame.assign(pop=0).to_file(pristine, layer="towns")

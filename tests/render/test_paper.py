@@ -10,7 +10,6 @@ from sklearn.decomposition import PCA
 
 import geomatch
 from geomatch import GeomatchError, plot
-from geomatch.cli.commands.plot import _KINDS
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.drawing import Room, Text
 from geomatch.render.charts.flow import flow_chart
@@ -125,11 +124,6 @@ def test_the_command_writes_a_figure_of_that_size_and_keeps_an_old_one(grid, in_
     for more, message in (([], "already exists"), (["--origin", "CLa"], "takes no --origin")):
         assert command([*line, *more]) == 1
         assert message in capsys.readouterr().err
-
-
-def test_the_command_offers_every_figure():
-    drawn = {name for name, one in vars(plot).items() if getattr(one, "__module__", "").startswith("geomatch.api.plot")}
-    assert set(_KINDS) == drawn - {"Paper", "Plot", "PlotOptions", "curves_of"}
 
 
 @pytest.mark.parametrize("height", [60, 400])

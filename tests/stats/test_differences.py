@@ -71,7 +71,7 @@ def test_cross_table_shares_partners_and_profiles_equal_pandas(grid):
         assert (own & theirs).sum() == grid.CLc[own].value_counts().max()
         assert jaccard == pytest.approx((own & theirs).sum() / (own | theirs).sum())
     means = grid.groupby("CLc")[["u", "pop"]].mean()
-    assert geomatch.profiles(grid, "CLc", "u,pop").to_numpy() == pytest.approx(means.to_numpy())
+    assert geomatch.profile(grid, "CLc", "u,pop").means.to_numpy() == pytest.approx(means.to_numpy())
 
 
 def test_a_flow_of_nested_clusterings_has_no_crossings():

@@ -31,7 +31,7 @@ def test_each_clustering_is_judged_on_its_own_variables_and_scaling(grid, tmp_pa
         assert first["sil"] == pytest.approx(silhouette_score(frame[["u", "pop"]], frame.First))
         assert second["sil"] == pytest.approx(silhouette_score(frame[["v"]], frame.Second))
         assert first.attrs["judged_on"] == "its own variables: u, pop, unscaled"
-        assert list(geomatch.profiles(data, "First")) == ["u", "pop"]
+        assert list(geomatch.profile(data, "First").means) == ["u", "pop"]
     assert "sil" not in geomatch.validate(frame, "First").overall
     common = geomatch.validate(document.judge_on(["u", "v"]), "First").overall
     assert common["sil"] == pytest.approx(silhouette_score(z(frame[["u", "v"]]), frame.First))

@@ -21,7 +21,7 @@ VERBS = [
     lambda data, **o: geomatch.validate(data, "CLc", "u,v", **o).rows,
     lambda data, **o: geomatch.sweep(data, "schc", "u,v", "2..4", **o),
     lambda data, **o: geomatch.stability(data, **o).to_frame(),
-    lambda data, **o: geomatch.profiles(data, "CLc", "u,v", **o),
+    lambda data, **o: geomatch.profile(data, "CLc", "u,v", **o).means,
     lambda data, **o: geomatch.neighbours(data, weights="knn:2", **o),
     lambda data, **o: pd.DataFrame([geomatch.match(data, "CLa", "CLc", 1, **o).attrs["counts"]]),
 ]

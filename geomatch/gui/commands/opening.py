@@ -7,8 +7,8 @@ from typing import Unpack, cast
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
-from geomatch.api.given import Options
 from geomatch.api.opening import reading_of
+from geomatch.api.options import Options
 from geomatch.api.source import load
 from geomatch.errors import NeedsChoice, options_in
 from geomatch.folders import SAMPLES

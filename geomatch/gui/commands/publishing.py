@@ -167,9 +167,11 @@ def report(window: Window) -> None:
             raise GeomatchError("Tick at least one clustering.")
 
         def make(_: str, progress: Progress) -> bytes:
-            from geomatch.api.report import report_page
+            from geomatch.render.report import report_html
+            from geomatch.render.report_contents import report_contents
 
-            return report_page(document, columns, document.state.weight_by, title=heading, progress=progress).encode()
+            contents = report_contents(document, columns, document.state.weight_by, title=heading)
+            return report_html(document, contents, progress).encode()
 
         # The chooser opens once this dialog has closed.
         QTimer.singleShot(0, window, partial(_save, window, "Write Report", "report", {"html": "Web page"}, make))

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from geomatch.api.history import write_script
 from geomatch.api.save import Saved, write
 from geomatch.errors import GeomatchError, for_window, listed
 from geomatch.gui import prompts, settings
 from geomatch.gui.action import Section, action
 from geomatch.gui.needs import LAYER, SELECTION
 from geomatch.gui.window import Window
-from geomatch.io import geopackage
+from geomatch.io import files, geopackage
 from geomatch.io.files import NeedsConsent
 from geomatch.io.geopackage import ProtectedLayer
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
 from geomatch.progress import Progress
 from geomatch.steps.apply import apply
+from geomatch.steps.script import script_bytes
 from geomatch.workspace.document import Document
 from geomatch.workspace.workspace import Workspace
 
@@ -77,7 +77,8 @@ def script(window: Window) -> None:
         def done(written: Path) -> None:
             window.status.showMessage(f"Saved {written}", 8000)
 
-        window.jobs.run(window, lambda _: write_script(document, path, overwrite=True), done, writes=True)
+        content = script_bytes(document.state.history, path)
+        window.jobs.run(window, lambda _: files.publish(content, path, True, document.input_paths), done, writes=True)
 
     prompts.choose_destination(window, "Save as Python Script", document.layer.name, {"py": "Python script"}, chosen)
 

@@ -8,7 +8,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from geomatch.api.neighbours import describe, write_gal
 from geomatch.attachments import Attachment
 from geomatch.errors import for_window
 from geomatch.gui import prompts
@@ -16,8 +15,10 @@ from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, label, row
+from geomatch.io import files
 from geomatch.io.weights_keys import ROW_NUMBERS, in_words
 from geomatch.progress import Progress
+from geomatch.results.neighbours import gal_bytes, links_in_words
 from geomatch.steps.apply import apply
 from geomatch.steps.weights import UseWeights
 from geomatch.workspace.document import Document
@@ -103,7 +104,7 @@ class WeightsDialog(StepDialog[UseWeights]):
         def work(progress: Progress) -> _Trial:
             tried = apply(document, step, progress) if step else document
             notes = tried.state.history[-1].notes if step else ()
-            facts = describe(tried.narrowed().graph(progress))
+            facts = links_in_words(tried.narrowed().graph(progress))
             return _Trial(step, tried, "\n".join([facts, *map(for_window, notes)]))
 
         self.form.setRowVisible(self.k, kind == "knn")
@@ -153,7 +154,7 @@ class WeightsDialog(StepDialog[UseWeights]):
             document, key = self._trial.document if self._trial else self.session.document, self.key.value or None
             self.session.jobs.run(
                 self,
-                lambda _: write_gal(document, path, key, True),
+                lambda progress: files.publish(gal_bytes(document, key, progress), path, True, document.input_paths),
                 lambda _: self.facts.setText(f"Saved {path.name}"),
                 self._fail,
                 True,

@@ -1,0 +1,26 @@
+# Written by `python -m tools.generate`. Do not edit.
+# ruff: noqa
+# fmt: off
+"""The parameters of the methods."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
+
+from numpy.typing import ArrayLike
+
+from geomatch.api.options import Names, Option
+
+
+class MethodOptions(TypedDict, total=False):
+    seed: Annotated[int | None, Option('N', 'The same seed gives the same result. For kmeans, fcm, gmm, azp, maxp.', many=False, default=123456789)]
+    linkage: Annotated[Literal['ward', 'single', 'complete', 'average'] | None, Option('ward|single|complete|average', 'The distance between two clusters. For hierarchical.', many=False, default='ward')]
+    fuzzifier: Annotated[float | str | Iterable[float] | None, Option('FUZZIFIER', 'Above 1. The higher, the more the clusters blend. By default 2, lowered until the centres lie apart. For fcm.', many=False, default=None)]
+    covariance: Annotated[Literal['full', 'tied', 'diag', 'spherical'] | None, Option('full|tied|diag|spherical', 'The covariance that a cluster may have. For gmm.', many=False, default='full')]
+    min_cluster_size: Annotated[int | None, Option('N', 'The fewest rows that make a cluster. For hdbscan.', many=False, default=5)]
+    min_samples: Annotated[int | None, Option('N', 'How many rows make a place dense. Default: as for the smallest cluster. For hdbscan.', many=False, default=None)]
+    islands: Annotated[Literal['link', 'separate', 'drop'] | None, Option('link|separate|drop', 'Link components by their nearest shapes, keep them separate as extra regions, or drop all but the largest. For schc, skater, redcap, azp, maxp.', many=False, default='link')]
+    floor: Annotated[float | str | Iterable[float | str] | None, Option('FLOOR', 'The least that a region holds: 10 rows, COLUMN=50000 or COLUMN=5% of the total. For skater, redcap, azp, maxp.', many=True, default=None)]
+    balance: Annotated[float | str | Iterable[float | str] | None, Option('BALANCE', 'How far a region may lie from the mean: 5% in rows, or COLUMN=5%. For azp.', many=True, default=None)]
+    ceiling: Annotated[float | str | Iterable[float | str] | None, Option('CEILING', 'The most that a region holds, written as a floor is. For azp, maxp.', many=True, default=None)]
+    compactness: Annotated[float | str | Iterable[float] | None, Option('COMPACTNESS', 'From 0, for fit alone, to 1, for shape alone, which needs no variables. For azp, maxp.', many=False, default=0.0)]
+    start: Annotated[str | None, Option('COLUMN', 'An indicator of connected regions to improve. For azp.', many=False, default=None)]

@@ -1,0 +1,194 @@
+# Written by `python -m tools.generate`. Do not edit.
+# ruff: noqa
+# fmt: off
+"""A method of a document for each step."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
+
+from numpy.typing import ArrayLike
+
+from geomatch.api.options import Names, Option
+from geomatch.stats.labels import Label
+from geomatch.api.declaring import spelled_out
+
+
+class StepReading(TypedDict, total=False):
+    layer: str | None
+    encoding: str | None
+    header: int | None
+    separator: str | None
+    decimal: str | None
+    points: Names | None
+    crs: str | None
+    partial: bool | None
+
+
+class StepMethods:
+    def _add(self, kind: str, settings: Mapping[str, object]) -> Self:
+        raise NotImplementedError
+
+    @spelled_out
+    def add_context(self, source: object, labels: str | None = None, colour: str | None = None, **reading: Unpack[StepReading]) -> Self:
+        """Draw the shapes of a `source` over the maps as outlines, lines or points, and keep them in the document.
+
+        `labels` is one of its columns or `"none"`, and by default the column that best names its shapes. `colour` is
+        `#rrggbb`. `layer`, `crs` and the like say how to read it.
+        """
+        return self._add('add_context', {'source': source, 'labels': labels, 'colour': colour, **reading})
+
+    def choose_indicators(self, indicators: Names) -> Self:
+        """Compare these `indicators`, and no others, as clusterings."""
+        return self._add('choose_indicators', {'indicators': indicators})
+
+    def choose_outcomes(self, variables: Names = ()) -> Self:
+        """Take these `variables` as the outcomes, which profiles and the report hold against every clustering."""
+        return self._add('choose_outcomes', {'variables': variables})
+
+    def declare_memberships(self, columns: Names, fuzzifier: float = 2.0, name: str = 'CL_fuzzy') -> Self:
+        """Take these `columns`, one a cluster, as a fuzzy partition, and make its top-membership indicator."""
+        return self._add('declare_memberships', {'columns': columns, 'fuzzifier': fuzzifier, 'name': name})
+
+    def delete(self, column: str) -> Self:
+        """Delete the variable `column`. What was made from it keeps its values."""
+        return self._add('delete', {'column': column})
+
+    def derive(self, name: str, expression: str) -> Self:
+        """Make the variable `name` from an `expression`, such as `log(price)`. What has no value, as log(0), is null."""
+        return self._add('derive', {'name': name, 'expression': expression})
+
+    def geographies(self, columns: Names = (), compare: bool = False) -> Self:
+        """Make these `columns`, and no others, the reference geographies. With `compare`, they are indicators too.
+
+        One is never in the closest or farthest pair, the most typical clustering, or the reference for colours.
+        """
+        return self._add('geographies', {'columns': columns, 'compare': compare})
+
+    @spelled_out
+    def join(self, table: object, on: Names | Mapping[str, str] = (), by_row_order: bool = False, indicators: Names | Mapping[str, str] | None = None, by_location: bool = False, names: Mapping[Any, str] | None = None, **reading: Unpack[StepReading]) -> Self:
+        """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, `by_row_order` or `by_location`.
+
+        A Series needs no key: it is aligned on the index. `indicators` names those of the new columns that are compared.
+        `layer`, `encoding` and the like say how to read it. `names` renames its columns, where the new name is free.
+        """
+        return self._add('join', {'table': table, 'on': on, 'by_row_order': by_row_order, 'indicators': indicators, 'by_location': by_location, 'names': names or {}, **reading})
+
+    def judge_on(self, variables: Names = (), standardize: Literal['z', 'mad', 'range', 'none'] = 'z') -> Self:
+        """Judge every clustering on these `variables`, scaled by `standardize`. With none, each is judged on its own."""
+        return self._add('judge_on', {'variables': variables, 'standardize': standardize})
+
+    def keep_rows(self, rows: ArrayLike) -> Self:
+        """Become a document of only these `rows`, given as booleans. Unlike a subset, it is saved without the others."""
+        return self._add('keep_rows', {'rows': rows})
+
+    def mark(self, rows: ArrayLike, name: str = 'SELECTED', chosen_from: Names = ()) -> Self:
+        """Make a variable that is 1 in these `rows`, given as booleans, and 0 in the others.
+
+        `chosen_from` are the columns by whose values they were selected.
+        """
+        return self._add('mark', {'rows': rows, 'name': name, 'chosen_from': chosen_from})
+
+    def match(self, origin: str, target: str, clusters: Label | Iterable[Label], name: str | None = None) -> Self:
+        """Make a variable with the `target`'s label where the `origin`'s is one of `clusters`, and null elsewhere."""
+        return self._add('match', {'origin': origin, 'target': target, 'clusters': clusters, 'name': name})
+
+    def merge(self, indicator: str, clusters: Label | Iterable[Label], name: str | None = None) -> Self:
+        """Merge `clusters` of an `indicator` into the first of them, in a copy as `move` does."""
+        return self._add('merge', {'indicator': indicator, 'clusters': clusters, 'name': name})
+
+    def missing(self, columns: Names, codes: float | Iterable[float] = (), complete: bool = False) -> Self:
+        """Count these `codes`, such as -999, as missing values in the `columns`. The saved values stay as they are.
+
+        With no codes, or with `complete`, every other value is a true one, even if it looks like a code.
+        """
+        return self._add('missing', {'columns': columns, 'codes': codes, 'complete': complete})
+
+    def move(self, indicator: str, rows: ArrayLike, to: int | str | bool | None = None, name: str | None = None) -> Self:
+        """Move `rows`, given as booleans, `to` a cluster of an `indicator`, or without that to a new one.
+
+        The first change makes a copy of the indicator, called `name`. A copy is itself changed, unless `name` is given.
+        """
+        return self._add('move', {'indicator': indicator, 'rows': rows, 'to': to, 'name': name})
+
+    def name_clusters(self, indicator: str, variables: Names = (), weight_by: str | None = None) -> Self:
+        """Give each cluster of an `indicator` that has no name its description, such as "high poverty, low cars".
+
+        The `variables` default to those that the clustering was made from.
+        """
+        return self._add('name_clusters', {'indicator': indicator, 'variables': variables, 'weight_by': weight_by})
+
+    def per_row(self, columns: Names, holds: bool = True) -> Self:
+        """Declare that the values of `columns`, which a join or an overlay repeated, hold for each row.
+
+        They can then be added up, as persons per type of dwelling can. `holds=False` takes that back.
+        """
+        return self._add('per_row', {'columns': columns, 'holds': holds})
+
+    def project(self, projection: str | None = None) -> Self:
+        """Show maps and figures in a `projection`: a CRS such as `"EPSG:5070"`, or `"none"` for the layer's own.
+
+        Without one, longitude and latitude get an equal-area projection. The geometry and all numbers stay as they are.
+        """
+        return self._add('project', {'projection': projection})
+
+    def remove_context(self, layer: str) -> Self:
+        """Stop drawing the context `layer` of this name."""
+        return self._add('remove_context', {'layer': layer})
+
+    def rename(self, column: str, to: str) -> Self:
+        """Call the variable `column` by the name `to`. Nothing else changes."""
+        return self._add('rename', {'column': column, 'to': to})
+
+    def renumber(self, indicator: str, reference: str, name: str | None = None) -> Self:
+        """Give clusters the numbers of their counterparts in a reference.
+
+        It makes a copy of the indicator, in which a cluster with no counterpart has a new number. The copy takes the
+        original's place among the indicators and on the maps. The verb returns it, with each new label in
+        `attrs["labels"]`.
+        """
+        return self._add('renumber', {'indicator': indicator, 'reference': reference, 'name': name})
+
+    def robustness(self, indicator: str, runs: int = 50, seed: int = 123456789, name: str | None = None) -> Self:
+        """Rerun the step that made an `indicator` on disturbed data, `runs` times, and keep each row's score as `name`.
+
+        It is rerun on the rows and the spatial weights that it was made with, whatever they are now.
+        """
+        return self._add('robustness', {'indicator': indicator, 'runs': runs, 'seed': seed, 'name': name})
+
+    def save_names(self, indicator: str, name: str | None = None) -> Self:
+        """Make a text variable of the names of the clusters of `indicator`. A cluster without a name gives its label."""
+        return self._add('save_names', {'indicator': indicator, 'name': name})
+
+    def save_values(self, map: Mapping[str, object], name: str) -> Self:
+        """Make a variable of the values of a `map`, such as one of disagreement, stability or silhouettes."""
+        return self._add('save_values', {'map': map, 'name': name})
+
+    def show_sums(self, indicator: str, of: str | None = None, hidden: bool = False) -> Self:
+        """In an `indicator`'s legend, show each cluster's sum `of` a column, or without one its rows, unless `hidden`."""
+        return self._add('show_sums', {'indicator': indicator, 'of': of, 'hidden': hidden})
+
+    def style(self, indicator: str, names: Mapping[Any, str] | None = None, colours: Mapping[Any, str] | None = None, ignored: Label | Iterable[Label] | None = None) -> Self:
+        """Set the `names` and `colours` of an indicator's clusters, by label, and the labels `ignored` as not clustered.
+
+        What is not given stays as it is.
+        """
+        return self._add('style', {'indicator': indicator, 'names': names, 'colours': colours, 'ignored': ignored})
+
+    def subset(self, where: str | None = None, rows: ArrayLike | None = None, chosen_from: Names = ()) -> Self:
+        """Work only on the rows `where` an expression is true, or on these `rows`, given as booleans. With neither, on all.
+
+        `chosen_from` are the columns by whose values the rows were selected.
+        """
+        return self._add('subset', {'where': where, 'rows': rows, 'chosen_from': chosen_from})
+
+    def use_weights(self, rule: str | None = None, file: object | None = None, key: str | None = None, sample: Literal['ceara'] | None = None) -> Self:
+        """Take neighbours by a `rule`, which is `queen`, `rook` or `knn:6`, or from a GAL, GWT or KWT `file`.
+
+        `file` may also be libpysal's W or Graph, or what `neighbours` returns. `key` names the column that holds its ids,
+        or is `rows-from-0` or `rows-from-1`. `sample="ceara"` takes the file that comes with that sample.
+        """
+        return self._add('use_weights', {'rule': rule, 'file': file, 'key': key, 'sample': sample})
+
+    def weigh(self, by: str | None) -> Self:
+        """Weight rows `by` a column or by `"area"` in indices and counts. None counts each once."""
+        return self._add('weigh', {'by': by})

@@ -1,0 +1,1 @@
+"""The functions of `geomatch.plot`, which are also the kinds of `geomatch plot`."""

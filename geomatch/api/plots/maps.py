@@ -1,0 +1,167 @@
+"""The maps, as figures."""
+
+from typing import Annotated, Unpack
+
+from matplotlib.figure import Figure
+
+from geomatch.api.declaring import plot
+from geomatch.api.given import Data
+from geomatch.api.options import (
+    Clusters,
+    Indicator,
+    Indicators,
+    Names,
+    Option,
+    Origin,
+    OwnVariables,
+    PlotOptions,
+    Standardize,
+    Target,
+    WeightBy,
+)
+from geomatch.api.plots.paper import Plot
+from geomatch.api.verbs.differences import Reference
+from geomatch.api.verbs.match import match_step
+from geomatch.names import find_name
+from geomatch.workspace.colours import PALETTES, side_by_side
+from geomatch.workspace.comparison import indicators_or_default
+from geomatch.workspace.maps.boundary import BoundaryMap
+from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.workspace.maps.disagreement import DisagreementMap
+from geomatch.workspace.maps.graded import MembershipMap, QuantileMap
+from geomatch.workspace.maps.means import MeansMap
+from geomatch.workspace.maps.splitting import SplitMap
+from geomatch.workspace.maps.stability import StabilityMap
+from geomatch.workspace.profiles import needed_variables
+from geomatch.workspace.themes import CLASSES
+
+Classes = Annotated[int, Option("N", "The number of classes.")]
+
+
+@plot()
+def maps(
+    data: Data | None = None,
+    indicators: Indicators = None,
+    *,
+    reference: Reference = None,
+    matched: Annotated[bool | None, Option("", "Give counterparts the same colour.")] = None,
+    palette: Annotated[str | None, Option("|".join(PALETTES), "The colours.")] = None,
+    borders: Annotated[str | None, Option("A", "Draw this indicator's borders.")] = None,
+    faded: Annotated[bool, Option("", "Fade a fuzzy clustering where its top membership is weak.")] = False,
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """Unique-values maps. The colours of several follow `reference`: the first, unless a document names another."""
+    figure = Plot(data, options, named=[indicators])
+    columns = indicators_or_default(figure.document, indicators, 1, "A map")
+    document = side_by_side(figure.document, columns)
+    state = document.state
+    figure.source.document = document.having(
+        reference=document.find(reference) if reference else state.reference,
+        matched=(state.matched or bool(reference)) if matched is None else matched,
+        palette=find_name(palette or state.palette, PALETTES, "geomatch", "palette"),
+    )
+    outlined = document.find(borders) if borders else None
+    return figure.maps([ClusterMap(column, faded, borders=outlined) for column in columns])
+
+
+@plot()
+def match(
+    data: Data | None = None,
+    origin: Origin = "",
+    target: Target = "",
+    cluster: Clusters = (),
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """The Cluster Match Map: the `target`'s labels within one `cluster` of the `origin`, or a list of them."""
+    figure = Plot(data, options, named=[[origin, target]])
+    (entry,) = figure.do(match_step(figure.document, origin, target, cluster))
+    return figure.maps([ClusterMap(entry.made[0])])
+
+
+@plot()
+def disagreement(
+    data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[PlotOptions]
+) -> Figure:
+    """The map of the rows outside their `origin` cluster's best partner in the `target`."""
+    figure = Plot(data, options, named=[[origin, target]])
+    return figure.maps([DisagreementMap(figure.document.find(origin), figure.document.find(target))])
+
+
+@plot()
+def splitting(
+    data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[PlotOptions]
+) -> Figure:
+    """The map of how far the `target` splits each cluster of the `origin`."""
+    figure = Plot(data, options, named=[[origin, target]])
+    return figure.maps([SplitMap(figure.document.find(origin), figure.document.find(target))])
+
+
+@plot()
+def stability(
+    data: Data | None = None,
+    indicators: Indicators = None,
+    *,
+    classes: Classes = CLASSES,
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """The map of how alike each row's clusters are across the `indicators`."""
+    figure = Plot(data, options, named=[indicators])
+    columns = indicators_or_default(figure.document, indicators, 2, "Stability")
+    return figure.maps([StabilityMap(tuple(columns), classes=classes)])
+
+
+@plot()
+def quantiles(
+    data: Data | None = None,
+    variables: Annotated[Names, Option("X,Y", "The variables.", required=True)] = (),
+    *,
+    classes: Classes = CLASSES,
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """A map of each variable, in `classes` of about as many rows."""
+    figure = Plot(data, options)
+    return figure.maps([QuantileMap(column, classes=classes) for column in figure.document.find_all(variables)])
+
+
+@plot()
+def means(
+    data: Data | None = None,
+    indicator: Indicator = None,
+    variables: OwnVariables = None,
+    *,
+    classes: Classes = CLASSES,
+    weight_by: WeightBy = None,
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """A map of the clusters' means of each variable."""
+    figure = Plot(data, options, named=[[indicator]], weight_by=weight_by)
+    column = figure.clustering(indicator)
+    chosen = needed_variables(figure.document, column, figure.columns(variables))
+    return figure.maps([MeansMap(column, variable, figure.weighting, classes=classes) for variable in chosen])
+
+
+@plot()
+def memberships(
+    data: Data | None = None,
+    columns: Annotated[Names, Option("U1,U2", "The membership columns.", required=True)] = (),
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """A map of each of the membership `columns`."""
+    figure = Plot(data, options)
+    return figure.maps([MembershipMap(column) for column in figure.document.find_all(columns)])
+
+
+@plot()
+def boundary_silhouettes(
+    data: Data | None = None,
+    indicator: Indicator = None,
+    variables: OwnVariables = None,
+    *,
+    standardize: Standardize = None,
+    **options: Unpack[PlotOptions],
+) -> Figure:
+    """The map of how well each shape on a border fits its cluster, against the clusters that it touches."""
+    figure = Plot(data, options, named=[[indicator]])
+    column = figure.clustering(indicator)
+    figure.source.judge_on(variables, standardize)
+    return figure.maps([BoundaryMap(column)])

@@ -1,0 +1,45 @@
+"""Making clusterings."""
+
+from typing import Unpack
+
+import pandas as pd
+
+from geomatch.api.call import Call
+from geomatch.api.declaring import verb
+from geomatch.api.given import Data
+from geomatch.api.options import NewName, SavingOptions
+from geomatch.api.settings import K, Method, RunSettings, Variables, needs_shapes, settings_in
+from geomatch.results.runs import RunsResult
+from geomatch.steps.cluster import runs_of
+from geomatch.steps.several import cluster_steps
+
+
+class ClusterOptions(RunSettings, SavingOptions, total=False):
+    """What `cluster` takes by keyword."""
+
+
+@verb("cluster")
+def cluster(
+    data: Data | None = None,
+    method: Method = "kmeans",
+    variables: Variables = (),
+    k: K = None,
+    *,
+    name: NewName = None,
+    **options: Unpack[ClusterOptions],
+) -> pd.DataFrame:
+    """Make clusterings, by one or more methods.
+
+    The result has a column for each method and k, and any memberships. `attrs["runs"]` has their fit. `method` may also
+    be an estimator with `fit_predict`, and `seed=None` draws a fresh seed.
+    """
+    call = Call(data, options, named=[[options.get("start")]], geometry=needs_shapes(method), makes="variables")
+    settings = {**settings_in(options), "variables": variables, "k": k, "name": name}
+    steps, notes = cluster_steps(call.document, method, settings)
+    for note in notes:
+        call.source.notify(note)
+    result = RunsResult([runs_of(entry) for entry in call.do(*steps)])
+    call.finish(result)
+    frame = pd.concat(map(call.source.series, call.made), axis=1)
+    frame.attrs = result.facts()
+    return frame

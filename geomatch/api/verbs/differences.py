@@ -1,0 +1,129 @@
+"""How and where clusterings differ."""
+
+from typing import Annotated, Unpack
+
+import numpy as np
+import pandas as pd
+
+from geomatch.api.call import Call
+from geomatch.api.declaring import verb
+from geomatch.api.given import Data
+from geomatch.api.options import (
+    MAPS,
+    WEIGHTS,
+    Indicators,
+    Option,
+    Options,
+    Origin,
+    Shares,
+    TableOptions,
+    Target,
+    WeightBy,
+)
+from geomatch.io.frames import to_series
+from geomatch.results.crosstab import CrosstabResult
+from geomatch.stats import differences
+from geomatch.stats.splitting import inhomogeneity
+from geomatch.workspace import colours as colouring
+from geomatch.workspace.comparison import indicators_or_default, weighting_name
+from geomatch.workspace.maps.stability import StabilityMap
+from geomatch.workspace.values import flags
+
+Reference = Annotated[str | None, Option("A", "The indicator that the colours follow.")]
+
+
+@verb("crosstab", without=MAPS | WEIGHTS)
+def crosstab(
+    data: Data | None = None,
+    origin: Origin = "",
+    target: Target = "",
+    *,
+    values: Shares = "counts",
+    weight_by: WeightBy = None,
+    **options: Unpack[TableOptions],
+) -> pd.DataFrame:
+    """The cross-table of two indicators, with the best matches on the diagonal."""
+    call = Call(data, options, named=[[origin, target]], geometry=False, weight_by=weight_by)
+    document = call.document
+    result = CrosstabResult(document, document.find(origin), document.find(target), values, call.weighting)
+    rows = pd.Index(result.row_labels, name=document.name(result.origin))
+    columns = pd.Index(result.column_labels, name=document.name(result.target))
+    frame = pd.DataFrame(result.arranged.values, rows, columns)
+    frame.attrs = {"n": result.arranged.table.n, "weight_by": weighting_name(document, call.weighting)}
+    call.finish(result)
+    return frame
+
+
+@verb()
+def partners(
+    data: Data | None = None,
+    origin: Origin = "",
+    target: Target = "",
+    *,
+    weight_by: WeightBy = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """For each origin cluster, the target cluster that holds most of it (`partner`), and their `jaccard` index."""
+    call = Call(data, options, named=[[origin, target]], geometry=False, weight_by=weight_by)
+    document = call.document
+    result = CrosstabResult(document, document.find(origin), document.find(target), weight_by=call.weighting)
+    labels, partner, jaccard = result.partners_table().fields
+    index = pd.Index(labels.values, name=labels.heading)
+    return pd.DataFrame({"partner": partner.values, "jaccard": jaccard.values}, index)
+
+
+@verb()
+def disagreement(
+    data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[Options]
+) -> pd.Series:
+    """1 where a row lies outside its origin cluster's best partner, 0 inside it, and null without both labels."""
+    call = Call(data, options, named=[[origin, target]], geometry=False)
+    document = call.document
+    origin_labels = document.labels(document.find(origin))
+    target_labels = document.labels(document.find(target))
+    values = differences.disagreement(origin_labels, target_labels, document.row_weights(document.ground))
+    return to_series(flags(values).array, call.source.index, "disagreement")
+
+
+@verb()
+def splitting(
+    data: Data | None = None,
+    origin: Origin = "",
+    target: Target = "",
+    *,
+    weight_by: WeightBy = None,
+    **options: Unpack[Options],
+) -> pd.Series:
+    """How far the target splits each cluster of the origin: 0 if not at all, 1 if it is as mixed as the whole map."""
+    call = Call(data, options, named=[[origin, target]], geometry=False, weight_by=weight_by)
+    document = call.document
+    column = document.find(origin)
+    table = document.crosstab(column, document.find(target), call.weighting)
+    index = pd.Index(document.labels(column).values, name=document.name(column))
+    return pd.Series(inhomogeneity(table), index, name="inhomogeneity")
+
+
+@verb()
+def stability(data: Data | None = None, indicators: Indicators = None, **options: Unpack[Options]) -> pd.Series:
+    """For each row, the mean over pairs of indicators of the Jaccard index between its two clusters."""
+    call = Call(data, options, named=[indicators], geometry=False)
+    columns = indicators_or_default(call.document, indicators, 2, "Stability")
+    values = StabilityMap(tuple(columns)).values(call.document, call.progress)
+    return pd.Series(values, call.source.index, name="stability")
+
+
+@verb()
+def colours(
+    data: Data | None = None,
+    indicator: Annotated[str, Option("A", "The clustering.")] = "",
+    *,
+    reference: Reference = None,
+    **options: Unpack[Options],
+) -> pd.Series:
+    """Each cluster's colour, matched to those of the reference."""
+    document = Call(data, options, named=[[indicator, reference]], geometry=False).document
+    if reference:
+        document = document.having(reference=document.find(reference), matched=True)
+    column = document.find(indicator)
+    index = pd.Index(document.all_labels(column).values, name=document.name(column))
+    return pd.Series(np.array(colouring.colours(document, column), object), index, name="colour")

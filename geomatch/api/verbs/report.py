@@ -1,0 +1,64 @@
+"""The HTML report."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Unpack
+
+from geomatch.api.call import Call
+from geomatch.api.declaring import verb
+from geomatch.api.given import Data
+from geomatch.api.options import (
+    Indicators,
+    Memberships,
+    Option,
+    Outcomes,
+    Output,
+    OwnVariables,
+    SampleRows,
+    Standardize,
+    TableOptions,
+    WeightBy,
+)
+from geomatch.errors import GeomatchError
+from geomatch.io import files
+from geomatch.render.report import report_html
+from geomatch.render.report_contents import report_contents, report_tables
+from geomatch.tables import FileResult
+
+
+@verb("report", without=frozenset(), writes=True)
+def report(
+    data: Data | None = None,
+    output: Annotated[Output | None, Option("OUT.html", "The page to write.")] = "report.html",
+    indicators: Indicators = None,
+    *,
+    title: Annotated[str | None, Option("TEXT", "The page's title.")] = None,
+    variables: OwnVariables = None,
+    outcomes: Outcomes = None,
+    memberships: Memberships = None,
+    fuzzifier: Annotated[float | None, Option("M", "Their fuzzifier. Default: 2.", needs="memberships")] = None,
+    standardize: Standardize = None,
+    weight_by: WeightBy = None,
+    sample_rows: SampleRows = None,
+    **options: Unpack[TableOptions],
+) -> Path | None:
+    """One HTML page with maps, profiles, agreement, validity and methods.
+
+    It has the robustness of each clustering for which that was run. The page's path is returned.
+    """
+    if output is not None and (path := files.destination(output)).suffix.lower() not in (".html", ".htm"):
+        raise GeomatchError(f"A report is a web page, so {path.name} must end in .html.")
+    call = Call(data, options, named=[indicators], weight_by=weight_by)
+    if output is not None:
+        call.check_file(output)
+    columns = None if indicators is None else call.columns(indicators)
+    if memberships is not None:
+        fuzzy = call.clustering(None, memberships, fuzzifier)
+        columns = columns and [*columns, fuzzy]
+    call.source.judge_on(variables, standardize)
+    document = call.document
+    explained = None if outcomes is None else call.columns(outcomes)
+    contents = report_contents(document, columns, call.weighting, sample_rows, explained, title)
+    page = None if output is None else call.write(report_html(document, contents, call.progress).encode(), output)
+    call.finish(FileResult(partial(report_tables, document, contents, call.progress)))
+    return page

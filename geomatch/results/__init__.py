@@ -1,0 +1,1 @@
+"""Each result's tables and words, which every front shows."""

@@ -1,0 +1,43 @@
+"""How much of some clusters of one indicator each cluster of another holds."""
+
+from dataclasses import dataclass
+
+from geomatch.stats.differences import MatchCounts
+from geomatch.stats.labels import Label
+from geomatch.tables import Field, Result, Table, label_field
+from geomatch.workspace.comparison import weighted
+
+
+@dataclass(frozen=True, eq=False)
+class MatchResult(Result):
+    """`name` is the variable's. `counts.by_target` follows `labels`, the target's."""
+
+    name: str
+    origin: str
+    target: str
+    clusters: list[Label]
+    labels: list[Label]
+    counts: MatchCounts
+    weight_by: str | None
+
+    def tables(self) -> list[Table]:
+        rows = [*zip(self.labels, self.counts.by_target.tolist(), strict=True)]
+        if self.counts.no_target:
+            rows.append((f"no label in {self.target}", self.counts.no_target))
+        rows.append(("unmatched", self.counts.unmatched))
+        labels, sizes = zip(*rows, strict=True)
+        fields = [label_field(self.target, labels), Field("Weight" if self.weight_by else "Rows", sizes)]
+        clusters = ", ".join(map(str, self.clusters))
+        return [Table("counts", fields, f"{self.origin} cluster {clusters} in {self.target}{weighted(self.weight_by)}")]
+
+    def facts(self) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "origin": self.origin,
+            "target": self.target,
+            "clusters": self.clusters,
+            "counts": dict(zip(self.labels, self.counts.by_target.tolist(), strict=True)),
+            "no_target": self.counts.no_target,
+            "unmatched": self.counts.unmatched,
+            "weight_by": self.weight_by,
+        }

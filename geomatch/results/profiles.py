@@ -1,0 +1,110 @@
+"""What each cluster is like, and how much the clusters explain of other variables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from geomatch.formatting import decimals
+from geomatch.tables import Field, Result, Table, label_field
+from geomatch.workspace.outcomes import Outcomes
+from geomatch.workspace.profiles import OVERALL, STATISTICS, Profile
+
+_CHANCE = {"r2": "R²", "chance": "Chance", "low": "From", "high": "To", "p": "p"}
+
+
+@dataclass(frozen=True)
+class ProfileResult(Result):
+    profile: Profile
+    outcomes: Outcomes | None = None
+
+    def tables(self) -> list[Table]:
+        profile = self.profile
+        tables = [Table("profiles", [*cluster_fields(profile), *figure_fields(profile)])]
+        if profile.variables:
+            tables += [statistic_table(profile, statistic, title) for statistic, title in STATISTICS.items()]
+        if self.outcomes and self.outcomes.explained:
+            tables += [outcome_table(self.outcomes), _outcome_means(self.outcomes)]
+        return tables
+
+    def text(self) -> list[str | Table]:
+        profile = self.profile
+        blocks: list[str | Table] = [Table("clusters", cluster_fields(profile))]
+        for statistic, title in STATISTICS.items() if profile.variables else ():
+            blocks += ["", statistic_table(profile, statistic, title)]
+        if self.outcomes and self.outcomes.explained:
+            blocks += ["", _outcome_means(self.outcomes), ""]
+            blocks += [f"{name}: {explained.text}" for name, explained in self.outcomes.explained.items()]
+        return blocks
+
+    def facts(self) -> dict[str, object]:
+        """An outcome's means, medians and spreads are lists in the clusters' order."""
+        profile = self.profile
+        sizes = profile.sizes
+        figures = {statistic: profile.figures(statistic).tolist() for statistic in STATISTICS}
+
+        def row(i: int) -> dict[str, object]:
+            by_variable = {key: dict(zip(profile.variables, rows[i], strict=True)) for key, rows in figures.items()}
+            weight = None if profile.totals is None else float(profile.totals[i])
+            return {"size": int(sizes[i]), "weight": weight, **by_variable}
+
+        clusters = [
+            {"label": label, "description": profile.descriptions[i] if profile.variables else None, **row(i)}
+            for i, label in enumerate(profile.labels.values)
+        ]
+        return {
+            "indicator": profile.name,
+            "weight_by": profile.weighting,
+            "overall": row(-1),
+            "clusters": clusters,
+            "outcomes": _outcome_facts(self.outcomes) if self.outcomes else {},
+        }
+
+    def saved(self, variables: Sequence[str], output: str) -> str:
+        return f"Saved {output}."
+
+
+def cluster_fields(profile: Profile) -> list[Field]:
+    """The name, size and description of each cluster, and then of all."""
+    fields = [label_field(profile.name, [*profile.cluster_names, OVERALL]), Field("Rows", profile.sizes.tolist())]
+    if profile.totals is not None:
+        fields.append(Field(f"Sum of {profile.weighting}", profile.totals.tolist()))
+    if profile.variables:
+        fields.append(Field("Description", [*profile.descriptions, None], words=True))
+    return fields
+
+
+def figure_fields(profile: Profile, statistics: Sequence[str] = tuple(STATISTICS)) -> list[Field]:
+    """These statistics of each variable, to go beside `cluster_fields`."""
+    return [
+        Field(f"{variable} {statistic.removesuffix('s').replace('_', ' ')}", values)
+        for statistic in statistics
+        for variable, values in zip(profile.variables, profile.figures(statistic).T.tolist(), strict=True)
+    ]
+
+
+def statistic_table(profile: Profile, statistic: str, title: str) -> Table:
+    """One statistic, with a row for each variable and a field for each cluster."""
+    by_cluster = map(Field, [*profile.labels.texts, OVERALL], profile.figures(statistic).tolist())
+    return Table(title.lower(), [label_field(title + profile.weighted, profile.variables), *by_cluster])
+
+
+def outcome_table(outcomes: Outcomes) -> Table:
+    """Each outcome's R² beside its chance level."""
+    explained = outcomes.explained.values()
+    fields = [label_field("Outcome", outcomes.explained)]
+    fields += [Field(title, [each.figures()[key] for each in explained], decimals) for key, title in _CHANCE.items()]
+    fields.append(Field("Reading", [each.text for each in explained], words=True))
+    note = "R² is the share of an outcome's variance that lies between the clusters."
+    return Table("outcomes", fields, f"Outcomes{outcomes.profile.weighted}", note)
+
+
+def _outcome_means(outcomes: Outcomes) -> Table:
+    return statistic_table(outcomes.profile, "means", "Means of the outcomes")
+
+
+def _outcome_facts(outcomes: Outcomes) -> dict[str, object]:
+    facts: dict[str, object] = {}
+    for name, explained in outcomes.explained.items():
+        summary = outcomes.profile.variables[name]
+        figures = {statistic: getattr(summary, statistic)[:-1].tolist() for statistic in STATISTICS}
+        facts[name] = {**explained.figures(), "no_chance": explained.reason or None, **figures}
+    return facts

@@ -1,0 +1,51 @@
+"""How a clustering and each of its clusters survived the reruns."""
+
+from dataclasses import dataclass
+
+from geomatch.formatting import decimals
+from geomatch.tables import Field, Result, Table, label_field
+from geomatch.workspace.robustness import KEY, Robustness
+
+
+@dataclass(frozen=True)
+class RobustnessResult(Result):
+    """`name` is the clustering's."""
+
+    name: str
+    robustness: Robustness
+
+    def tables(self) -> list[Table]:
+        robustness = self.robustness
+        clusters = robustness.clusters
+        by_cluster = [
+            label_field("Cluster", [cluster.label for cluster in clusters]),
+            Field("Size", [cluster.size for cluster in clusters]),
+            Field("Jaccard", [cluster.jaccard.value for cluster in clusters], decimals),
+            Field("Noise", [cluster.jaccard.noise for cluster in clusters], decimals),
+            Field("Reading", [cluster.reading for cluster in clusters]),
+        ]
+        overall = [
+            label_field("Clustering", [self.name]),
+            Field("Reruns", [robustness.runs]),
+            Field("Failed", [robustness.failed]),
+            Field("Mean ARI", [robustness.ari.value], decimals),
+            Field("Noise", [robustness.ari.noise], decimals),
+            Field("Beyond noise", [robustness.ari.beyond_noise]),
+        ]
+        return [Table("clusters", by_cluster, robustness.summary(self.name), KEY), Table("overall", overall)]
+
+    def text(self) -> list[str | Table]:
+        table = self.tables()[0]
+        return [table.title, "", table, "", table.note]
+
+    def facts(self) -> dict[str, object]:
+        robustness = self.robustness
+        return {
+            "indicator": self.name,
+            "runs": robustness.runs,
+            "failed": robustness.failed,
+            "ari": robustness.ari.value,
+            "noise": robustness.ari.noise,
+            "beyond_noise": robustness.ari.beyond_noise,
+            "clusters": robustness.records(),
+        }

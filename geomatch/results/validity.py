@@ -1,0 +1,66 @@
+"""The measures of one clustering, overall and by cluster."""
+
+from dataclasses import dataclass
+
+from geomatch.tables import Field, Result, Table, label_field
+from geomatch.workspace.validation import MEASURES, Validation, overall_keys
+
+
+@dataclass(frozen=True)
+class ValidityResult(Result):
+    validation: Validation
+
+    def tables(self) -> list[Table]:
+        validation = self.validation
+        keys = overall_keys([validation])
+        fields = self._overall_fields(keys)
+        if validation.scores.errors:
+            fields.append(Field("Standard error", [validation.scores.errors.get(key) for key in keys]))
+        fields.append(Field("Reading", [validation.remark(key) or MEASURES[key].direction for key in keys], words=True))
+        by_cluster = [*self._cluster_fields(list(validation.cluster_columns())), *self._sum_fields()]
+        return [Table("overall", fields, self._title()), Table("clusters", by_cluster)]
+
+    def text(self) -> list[str | Table]:
+        validation = self.validation
+        keys = overall_keys([validation])
+        directions = Field("", [MEASURES[key].direction for key in keys])
+        blocks: list[str | Table] = [self._title(), Table("overall", [*self._overall_fields(keys), directions])]
+        blocks += [f"{MEASURES[key].title}: {validation.remark(key)}" for key in keys if validation.remark(key)]
+        brief = [key for key in validation.cluster_columns() if not key.endswith("_std")]
+        blocks += ["", Table("clusters", self._cluster_fields(brief))]
+        if validation.sums:
+            blocks += ["", Table("sums", [*self._cluster_fields([]), *self._sum_fields()])]
+        return blocks
+
+    def facts(self) -> dict[str, object]:
+        validation = self.validation
+        return {
+            "indicator": validation.name,
+            "overall": validation.scores.overall,
+            "clusters": validation.cluster_records(),
+            "judged_on": validation.basis,
+            "undefined": validation.scores.undefined,
+            "standard_errors": validation.scores.errors,
+        }
+
+    def _title(self) -> str:
+        return f"{self.validation.name} is judged on {self.validation.basis}. {self.validation.note}".rstrip()
+
+    def _overall_fields(self, keys: list[str]) -> list[Field]:
+        validation = self.validation
+        values = [validation.scores.overall[key] for key in keys]
+        return [
+            label_field("Measure", [MEASURES[key].title for key in keys]),
+            Field(validation.name, values, [validation.text(key) for key in keys]),
+        ]
+
+    def _cluster_fields(self, keys: list[str]) -> list[Field]:
+        validation = self.validation
+        texts = validation.cluster_columns()
+        measures = [Field(MEASURES[key].title, validation.scores.clusters[key].tolist(), texts[key]) for key in keys]
+        return [label_field("Cluster", validation.labels), *measures]
+
+    def _sum_fields(self) -> list[Field]:
+        return [
+            Field(sums.heading(self.validation.name_of), sums.values, sums.cells()) for sums in self.validation.sums
+        ]
