@@ -18,7 +18,8 @@ import shapely
 
 from benchmarks.common import SCRATCH
 from benchmarks.unrelated import KINDS, KS, clusterings, field, plane
-from geomatch.api.source import load
+from geomatch.api.loading import load
+from geomatch.document.document import Document
 from geomatch.geometry.measures import true_area
 from geomatch.geometry.overlay import overlay
 from geomatch.geometry.shapes import shapes_from_wkb
@@ -27,7 +28,6 @@ from geomatch.stats.chance import ALARM, outcome_level, pair_levels
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.ground import lattice_ground, map_ground
 from geomatch.stats.labels import Labels
-from geomatch.workspace.document import Document
 from tests.support import CEARA, cells, squares
 
 UNRELATED, TWINS, OUTCOMES = 24, 6, 10

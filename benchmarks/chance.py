@@ -16,11 +16,11 @@ from scipy.spatial import KDTree
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.common import frame, report, timed
-from geomatch.api.source import load
-from geomatch.workspace.boundary import boundary_scores
-from geomatch.workspace.chance import chances
-from geomatch.workspace.document import Memos
-from geomatch.workspace.recipe import Recipe
+from geomatch.analysis.boundary_silhouette import boundary_scores
+from geomatch.analysis.chance import chances
+from geomatch.api.loading import load
+from geomatch.document.document import Memos
+from geomatch.document.recipe import Recipe
 
 DRAWS = 199
 NAMES = [f"CL{i + 1}" for i in range(8)]

@@ -6,8 +6,8 @@ from itertools import count
 import pyogrio
 
 from benchmarks.common import SCRATCH, layer_file, report, timed
-from geomatch.api.save import write
-from geomatch.api.source import load
+from geomatch.api.loading import load
+from geomatch.storage.saving import write
 
 
 def fresh(name):

@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.common import clocked, duration, polygons, report, timed
 from benchmarks.regions import FIT, ours, peer_inputs, with_result
-from geomatch.api.source import load
+from geomatch.api.loading import load
 
 SEEDS = range(5)
 

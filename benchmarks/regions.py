@@ -17,8 +17,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import geomatch
 from benchmarks.common import clocked, duration, layer_file, report, timed
-from geomatch.api.source import load
-from geomatch.progress import SILENT
+from geomatch.api.loading import load
+from geomatch.core.progress import SILENT
 from geomatch.steps.cluster import Cluster
 
 VARIABLES = ["x1", "x2", "x3", "x4", "x5"]

@@ -5,7 +5,7 @@ import tempfile
 from unittest import mock
 
 from benchmarks.common import layer_file, printed, process, report
-from geomatch.folders import bundled
+from geomatch.core.folders import bundled
 
 COMPARE = """
 import sys, itertools, geopandas

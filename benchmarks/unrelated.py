@@ -6,11 +6,11 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.cluster import KMeans
 
-from geomatch.progress import SILENT
-from geomatch.records import ColumnId
+from geomatch.core.progress import SILENT
+from geomatch.core.records import ColumnId
+from geomatch.document.columns import Column
+from geomatch.document.values import measurements
 from geomatch.steps.cluster import Cluster
-from geomatch.workspace.columns import Column
-from geomatch.workspace.values import measurements
 
 KS = (5, 12, 40)
 VARIABLES = 3

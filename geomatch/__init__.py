@@ -9,7 +9,7 @@ Each name is imported when first used, so that starting is quick and loads no Qt
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 __all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
 _MODULES = {

@@ -5,7 +5,7 @@ import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 
-from geomatch.jit import Loop
+from geomatch.core.jit import Loop
 from tests import support
 
 Loop.trials = False  # or small tests would never reach the compiled loops

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 import shapely
 
-from geomatch.api.source import load
+from geomatch.api.loading import load
 from geomatch.cli.main import main
 from geomatch.geometry.shapes import shapes_from_wkb
 from geomatch.stats.labels import encode

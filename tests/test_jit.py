@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import geomatch
-from geomatch import jit
-from geomatch.jit import Loop
+from geomatch.core import jit
+from geomatch.core.jit import Loop
 from tests.support import ROOT
 
 
@@ -76,7 +76,7 @@ def test_every_method_gives_the_same_interpreted_and_compiled(grid, monkeypatch)
 
 
 def test_the_cache_follows_a_callee_in_another_file_and_may_be_unwritable(tmp_path):
-    head = "from geomatch.jit import jit\n"
+    head = "from geomatch.core.jit import jit\n"
     (tmp_path / "caller.py").write_text(
         f"{head}from callee import inner\n@jit\ndef outer(x):\n    return inner(x)\n@jit\ndef other(x):\n    return x\n"
     )

@@ -10,7 +10,7 @@ import pytest
 from tests.support import ROOT
 
 LOOP = """
-from geomatch.jit import jit
+from geomatch.core.jit import jit
 @jit
 def double(x):
     return 2 * x
@@ -53,7 +53,7 @@ def test_a_worker_finds_geomatch_where_its_parent_did(tmp_path):
     (tmp_path / "lib/geomatch/only_here.py").write_text("def answer(): return 42")
     code = (
         "import os, sys; sys.path.insert(0, 'lib')\n"
-        "from geomatch import only_here, progress, worker\n"
+        "from geomatch import only_here; from geomatch.core import progress, worker\n"
         "os.chdir('lib/geomatch')\n"
         "print(worker.in_process(only_here.answer, (), progress.SILENT))"
     )

@@ -10,7 +10,7 @@ from geomatch.api.declaring import PLOTS, VERBS, Keyword, Verb, keywords_in
 from geomatch.api.document import Document
 from geomatch.api.generated import step_verbs  # noqa: F401
 from geomatch.cli.commands import command_named
-from geomatch.records import import_all
+from geomatch.core.records import import_all
 from tools.step_code import HEAD
 
 import_all(verbs)
@@ -44,7 +44,7 @@ Each name is imported when first used, so that starting is quick and loads no Qt
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 __all__ = {json.dumps(sorted([*modules, "GeomatchError", "plot"]))}
 _MODULES = {{

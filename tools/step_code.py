@@ -6,15 +6,14 @@ from dataclasses import MISSING, Field
 from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin, get_type_hints
 
-from geomatch.attachments import Attachment
-from geomatch.clustering.method import About
 from geomatch.clustering.registry import METHODS, PARAMETERS
+from geomatch.core.attachments import Attachment
+from geomatch.core.records import About, ColumnId, Custom, fields_of, to_plain
+from geomatch.document.packed import Rows
+from geomatch.document.state import MapSpec
 from geomatch.io.reading import Reading
-from geomatch.records import ColumnId, Custom, fields_of, to_plain
 from geomatch.stats.labels import Label
 from geomatch.steps.catalogue import step_kinds
-from geomatch.workspace.packed import Rows
-from geomatch.workspace.state import MapSpec
 
 HEAD = "# Written by `python -m tools.generate`. Do not edit.\n# ruff: noqa\n# fmt: off\n"
 # `Document` spells these out itself, since each may stand for several steps.
@@ -143,7 +142,7 @@ def step_verbs() -> str:
         _IMPORTS.replace("Names, Option", "MAPS, WEIGHTS, Names, Option, SavingOptions") + "import pandas as pd",
         "from geomatch.api.declaring import verb",
         "from geomatch.api.frames import one_step",
-        "from geomatch.api.given import Data",
+        "from geomatch.api.source import Data",
     ]
     for kind, step in sorted(step_kinds().items()):
         if not step.is_verb:

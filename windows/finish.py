@@ -12,7 +12,7 @@ from pathlib import Path
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from geomatch.folders import bundled
+from geomatch.core.folders import bundled
 
 LICENCE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 # These wheels carry no text of their own. Qt's is the LGPL, which build-installer.sh adds.

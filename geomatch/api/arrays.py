@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from geomatch.errors import GeomatchError
-from geomatch.names import free_name
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import free_name
 
 
 def is_array(data: object) -> bool:

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any, Literal
 
 from geomatch.api.arrays import is_array
-from geomatch.api.given import Data, Named, wants_area
+from geomatch.api.loading import load
 from geomatch.api.options import Names, Options, Output, names_in
-from geomatch.api.save import check_new_layer, check_output, save_result
-from geomatch.api.source import load
-from geomatch.errors import GeomatchError, listed
+from geomatch.api.source import Data, Named, wants_area
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.records import ColumnId
+from geomatch.core.tables import Result
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
 from geomatch.io import files, table_files
-from geomatch.records import ColumnId
 from geomatch.steps.base import Step
 from geomatch.steps.memberships import declared_partition
-from geomatch.tables import Result
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
+from geomatch.storage.saving import check_new_layer, check_output
 
 TO_SCREEN = "-"
 
@@ -154,7 +154,7 @@ class Call:
         if self.table not in (None, TO_SCREEN):  # first, so that nothing is saved if a table is refused
             table_content = table_files.file_bytes(result.tables(), Path(str(self.table)).suffix)
         if self.output is not None:
-            save_result(self.source, self.output, self.overwrite)
+            self.source.save(self.output, self.overwrite)
             self._written.append(result.saved(self._made_names(), str(self.output)))
         if table_content is not None:
             self.write(table_content, str(self.table))

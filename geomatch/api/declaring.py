@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args, get_origin
 
 from geomatch.api.options import MAPS, Option
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -8,20 +8,19 @@ from typing import Self, Unpack
 
 import pandas as pd
 
+from geomatch.analysis.comparison import weighting_name
 from geomatch.api.declaring import spelled_out
 from geomatch.api.frames import history_frame
 from geomatch.api.generated.step_methods import StepMethods, StepReading
-from geomatch.api.given import Data, Held, Source, as_mask, unwrapped
 from geomatch.api.notebook import default_progress
 from geomatch.api.options import Ks, Names, NewName, Output, WeightBy
-from geomatch.api.save import save_result
 from geomatch.api.settings import K, Method, RunSettings, SweepSettings, Variables
+from geomatch.api.source import Data, Held, Source, as_mask, unwrapped
 from geomatch.io import files
+from geomatch.replay.script import script, script_bytes
 from geomatch.steps.apply import apply
 from geomatch.steps.catalogue import step_kinds
-from geomatch.steps.script import script, script_bytes
-from geomatch.steps.several import cluster_steps, sweep_step
-from geomatch.workspace.comparison import weighting_name
+from geomatch.steps.requests import cluster_steps, sweep_step
 
 
 class Document(Held, StepMethods):
@@ -64,7 +63,7 @@ class Document(Held, StepMethods):
 
     def save(self, output: Output, *, overwrite: bool = False, output_layer: str | None = None) -> None:
         """Write it to a GeoPackage, as the layer `output_layer` if that is given, or its table to a CSV file."""
-        saved = save_result(replace(self._working_copy(), output_layer=output_layer), output, overwrite)
+        saved = replace(self._working_copy(), output_layer=output_layer).save(output, overwrite)
         if saved.layer is not None:
             document = reduce(apply, saved.renames, self._source.document)
             self._source = replace(self._source, document=replace(document, layer=saved.layer))

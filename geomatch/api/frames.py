@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from geomatch.api.call import Call
-from geomatch.api.given import Data
-from geomatch.names import free_name
+from geomatch.api.source import Data
+from geomatch.core.names import free_name
+from geomatch.core.tables import Result, Table
+from geomatch.document.document import Document
+from geomatch.replay.listing import HistoryResult
 from geomatch.steps.catalogue import step_kinds, step_of
-from geomatch.steps.listing import HistoryResult
-from geomatch.tables import Result, Table
-from geomatch.workspace.document import Document
 
 _MOST_ROWS = 60
 

@@ -6,7 +6,7 @@ from html import escape
 from threading import Lock
 from typing import Any
 
-from geomatch.progress import SILENT, Progress
+from geomatch.core.progress import SILENT, Progress
 
 _PATIENCE_SECONDS = 1.0
 _SECONDS_BETWEEN = 0.2

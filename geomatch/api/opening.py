@@ -8,25 +8,25 @@ from pathlib import Path
 import pandas as pd
 
 from geomatch.api.declaring import is_given
-from geomatch.api.given import Data, Held, Source, log
 from geomatch.api.notebook import default_progress
 from geomatch.api.options import Options
-from geomatch.errors import GeomatchError, listed
-from geomatch.folders import SAMPLES, bundled
+from geomatch.api.source import Data, Held, Source, log
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.folders import SAMPLES, bundled
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import fields_of, no_column, record_from_plain
+from geomatch.document.document import Document
+from geomatch.document.state import TRUE_AREA
 from geomatch.io import frames
 from geomatch.io.layer import Layer
 from geomatch.io.placing import placed
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
-from geomatch.progress import SILENT, Progress
-from geomatch.records import fields_of, no_column, record_from_plain
+from geomatch.maps.clusters import ClusterMap
 from geomatch.steps.apply import apply
 from geomatch.steps.opening import fresh_document
-from geomatch.steps.reopening import opened
 from geomatch.steps.weights import UseWeights
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.state import TRUE_AREA
+from geomatch.storage.reopening import opened
 
 
 def open_source(data: Data | None, geometry: bool, original: bool, options: Options) -> Source:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeAlias, TypedDict
 
-from geomatch.folders import SAMPLES
-from geomatch.progress import Progress
+from geomatch.core.folders import SAMPLES
+from geomatch.core.progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

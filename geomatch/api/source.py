@@ -1,144 +1,164 @@
-"""Applying the options that all verbs share, each as a step."""
+"""What a verb is given as its data, and the source that it becomes."""
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import TypeGuard, Unpack
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
-from geomatch.api.declaring import is_given
-from geomatch.api.given import Data, Held, Named, Source, as_list, unwrapped
-from geomatch.api.opening import open_source, reading_choices
-from geomatch.api.options import Names, Options
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, counted
-from geomatch.steps.geographies import MarkGeographies
-from geomatch.steps.missing import missing_steps
-from geomatch.steps.style import Restyle
-from geomatch.steps.subset import Restrict
-from geomatch.steps.weights import UseWeights
-from geomatch.workspace.document import Document
+from geomatch.api.options import Names, Output
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import is_taken
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import ColumnId, from_plain
+from geomatch.document import edits
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.document.state import Weighting
+from geomatch.io import frames
+from geomatch.steps.apply import apply
+from geomatch.steps.base import Step
+from geomatch.steps.judge import JudgeOn
+from geomatch.steps.per_row import per_row_steps
+from geomatch.steps.weigh import Weigh
+from geomatch.storage.saving import Saved, write
 
 
-def load(
-    data: Data | None,
-    *,
-    geometry: bool = True,
-    named: Named = (),
-    original: bool = False,
-    tell_subset: bool = True,
-    **options: Unpack[Options],
-) -> Source:
-    """Open `data` and apply the shared options to it, each as a step.
+def log(note: str) -> None:
+    """Where notes go in Python, unless a verb is given `notify`."""
+    import logging
 
-    Without `geometry`, the shapes are read only where a stored document has them. `named` are the columns that the verb
-    takes as indicators, so that `ignore` reaches them too. With `original`, what a document added is left out.
-    With `tell_subset`, a subset that was saved with the file gets a note.
+    logging.getLogger("geomatch").warning(note)
+
+
+@dataclass
+class Source:
+    """A document that a verb works on, the index that its results get, and where its notes and progress go.
+
+    `afterwards` takes back what was asked for this one call and must not be saved, such as `where`.
+    `output_layer` is the name that it gets in a GeoPackage, in place of its own.
     """
-    weights, key = options.get("weights"), options.get("weights_key")
-    source = open_source(data, geometry or weights is not None or bool(options.get("by_location")), original, options)
-    source.document.memos.notify = source.notify
-    tables = options.get("join")
-    keywords = {key: options.get(key) for key in ("on", "by_row_order", "by_location")}
-    if tables is not None:
-        from geomatch.steps.join import Join
 
-        keywords |= reading_choices(options, "join_")
-        for table in tables if _are_tables(tables, len(source.document)) else [tables]:
-            source.do(Join.from_keywords(source.document, {"table": unwrapped(table), **keywords}))
-    if (missing := options.get("missing")) is not None:
-        for step in missing_steps(source.document.whole, missing):
-            source.do(step)
-    if weights is not None:
-        source.do(UseWeights.of(weights, key))
-    if (ignore := options.get("ignore")) is not None:
-        _ignore(source, ignore, named)
-    _display(source, options)
-    subset = source.document.state.subset
-    if tell_subset and subset and options.get("where") is None and not isinstance(data, Held):
-        rows = f"{subset.rows.count:,} of {counted(len(source.document), 'row')}"
-        source.notify(f'A subset is on: {rows}, {subset.description}. Lift it with `where="all"`.')
-    _restrict(source, options.get("where"), _formulas(options.get("derive")), options.get("per_row"))
-    return source
+    document: Document
+    index: pd.Index
+    notify: Callable[[str], None] = log
+    progress: Progress = SILENT
+    afterwards: Step | None = None
+    output_layer: str | None = None
 
+    def do(self, step: Step, progress: Progress | None = None) -> Entry:
+        """Apply a step, pass on its notes, and return its entry in the history."""
+        layer, self.document = self.document.layer, apply(self.document, step, progress or self.progress)
+        if self.document.layer is not layer:  # other rows, such as an overlay's pieces
+            self.index, self.afterwards = pd.RangeIndex(len(self.document)), None
+        entry = self.document.state.history[-1]
+        for note in entry.notes:
+            self.notify(note)
+        return entry
 
-def _display(source: Source, options: Options) -> None:
-    if (names := options.get("geographies")) is not None:
-        source.do(MarkGeographies(tuple(source.document.find_all(names))))
-    if (projection := options.get("projection")) is not None:
-        from geomatch.steps.project import Project
+    def finished(self) -> Document:
+        """The document as it is to be saved."""
+        return apply(self.document, self.afterwards) if self.afterwards else self.document
 
-        source.do(Project(None if projection == "auto" else str(projection)))
-    if (context := options.get("context")) is not None:
-        from geomatch.steps.context import AddContext
+    def save(self, output: Output, overwrite: bool) -> Saved:
+        """Save what a verb has made, and pass on the notes."""
+        saved = write(self.finished(), output, name=self.output_layer, overwrite=overwrite, progress=self.progress)
+        for note in saved.notes:
+            self.notify(note)
+        return saved
 
-        for layer in context if isinstance(context, list | tuple) else [context]:
-            source.do(AddContext(Attachment.of(layer), options.get("context_labels")))
-    if options.get("label_clusters"):
-        source.document = source.document.having(display=replace(source.document.state.display, cluster_labels=True))
+    def series(self, column: ColumnId) -> pd.Series:
+        """A column on the caller's index."""
+        about = self.document.column(column)
+        return frames.to_series(about.values.array, self.index, about.name)
 
+    def frame(self) -> pd.DataFrame:
+        """All rows and columns on the caller's index. It knows the name of a GeoPackage's layer, to be saved under."""
+        layer = self.document.layer
+        frame = frames.to_frame(replace(layer, table=self.document.table()), self.index)
+        if layer.in_geopackage:
+            frame.attrs["layer"] = layer.name
+        return frame
 
-def _are_tables(join: object, rows: int) -> TypeGuard[Sequence[Data]]:
-    """A list holds tables, unless it holds labels: numbers, nulls, or a text for each row that is no file."""
-    if not isinstance(join, list | tuple):
-        return False
-    if all(isinstance(item, str) for item in join):
-        return len(join) != rows or any(map(os.path.exists, join[:1]))
-    return not any(pd.api.types.is_scalar(item) and not isinstance(item, str) for item in join)
+    def weigh(self, weight_by: str | None) -> None:
+        """Make `weight_by` the document's own weighting."""
+        weighting = self.weighting(weight_by)
+        if weighting != self.document.state.weight_by:
+            self.do(Weigh(weighting))
 
+    def declare_per_row(self, per_row: Names | None, coming: Collection[str] = ()) -> None:
+        """Declare that these joined columns hold for each row. Those that are still `coming` are passed over."""
+        for step in per_row_steps(self.document, per_row, coming):
+            self.do(step)
 
-def _formulas(derive: Names | Mapping[str, str] | None) -> list[tuple[str, str]]:
-    if isinstance(derive, Mapping):
-        return list(derive.items())
-    formulas = []
-    for text in [] if derive is None else as_list(derive):
-        name, _, expression = str(text).partition("=")
-        if not expression.strip() or expression.startswith("="):
-            raise GeomatchError(f"“{text}” names no new variable. Write it as NAME=EXPRESSION, such as lp=log(price).")
-        formulas.append((name.strip(), expression))
-    return formulas
+    def use_fuzzifier(self, indicator: ColumnId, fuzzifier: float) -> None:
+        """Judge a fuzzy clustering with another fuzzifier than its own."""
+        memberships = self.document.column(indicator).memberships
+        if memberships is None:
+            raise GeomatchError(f"{self.document.name(indicator)} has no memberships, so `fuzzifier=` has no effect.")
+        self.document = edits.changed(self.document, indicator, memberships=replace(memberships, fuzzifier=fuzzifier))
 
+    def weighting(self, weight_by: str | None) -> Weighting | None:
+        """What a verb's `weight_by` asks for: a column, `area`, `none`, or by default the document's own weighting."""
+        if weight_by is None:
+            return self.document.state.weight_by
+        if weight_by == "none" or (str(weight_by).lower() == "none" and not is_taken("none", self.document.names)):
+            return None
+        weighting = from_plain(Weighting, weight_by, self.document.find)
+        if weighting.column and self.document.column(weighting.column).note:
+            self.notify(f"The weight is {self.document.weighting_name(weighting)}.")
+        return weighting
 
-def _restrict(source: Source, where: str | None, formulas: list[tuple[str, str]], per_row: Names | None) -> None:
-    """Variables are derived inside the subset, but for those that the subset itself needs."""
-    before = source.document.state.subset
-    if where is not None:
-        if before:
-            source.do(Restrict())
-        source.afterwards = Restrict(rows=before.rows, chosen_from=before.chosen_from) if before else None
-    waiting = where not in (None, "", "all")
-    for position, formula in enumerate([*formulas, None]):
-        source.declare_per_row(per_row, coming=[name for name, _ in formulas[position:]])
-        if waiting and (formula is None or _can_restrict(source.document, where)):
-            source.do(Restrict.from_keywords(source.document, {"where": where}))
-            source.afterwards, waiting = source.afterwards or Restrict(), False
-        if formula:
-            from geomatch.steps.derive import Derive
-
-            source.do(Derive.from_keywords(source.document, {"name": formula[0], "expression": formula[1]}))
-
-
-def _can_restrict(document: Document, where: str | None) -> bool:
-    try:
-        return Restrict.from_keywords(document, {"where": where}) is not None
-    except GeomatchError:
-        return False
+    def judge_on(self, variables: Names | None, standardize: str | None) -> None:
+        """Judge all clusterings on these variables, where any are given; or on their own, scaled in another way."""
+        document = self.document
+        columns = tuple(document.find_all(() if variables is None else variables))
+        if columns:
+            self.do(JudgeOn.from_keywords(document, {"variables": columns, "standardize": standardize or "z"}))
+        elif standardize is not None:
+            scaling = JudgeOn.from_keywords(document, {"standardize": standardize}).standardize
+            for column, about in document.columns.items():
+                if recipe := about.recipe:
+                    self.document = edits.changed(self.document, column, recipe=replace(recipe, standardize=scaling))
+            common = document.state.common
+            self.document = self.document.having(common=common and replace(common, standardize=scaling))
 
 
-def _ignore(source: Source, ignore: object, named: Named) -> None:
-    document, labels = source.document.whole, as_list(ignore)
-    given = []
-    for names in named:
-        given += document.find_all(
-            names if isinstance(names, str) else filter(is_given, () if names is None else names)
-        )
-    unused = dict.fromkeys(map(str, labels))
-    for column in dict.fromkeys([*document.state.indicators, *given]):
-        found = document.all_labels(column)
-        hits = {str(label): found.texts[code] for label in labels if (code := found.find(label)) is not None}
-        if not set(hits.values()) <= document.style(column).ignored:
-            source.do(Restyle(column, ignored=document.style(column).ignored | set(hits.values())))
-        unused = {label: None for label in unused if label not in hits}
-    for label in unused:
-        source.notify(f"No indicator has the label {label}, so nothing is ignored.")
+class Held:
+    """What `geomatch.open` returns holds a source."""
+
+    _source: Source
+
+
+Data: TypeAlias = str | PathLike[str] | pd.DataFrame | Held
+
+
+Named: TypeAlias = Iterable[str | Sequence[str | None] | None]
+
+
+def unwrapped(data: object) -> object:
+    """What a step is given for another layer: of an open document, the document itself."""
+    return data._source.document if isinstance(data, Held) else data
+
+
+def wants_area(weight_by: str | None) -> bool:
+    """Whether a verb's `weight_by` needs the shapes."""
+    return str(weight_by).lower() == "area"
+
+
+def as_list(labels: object) -> list[object]:
+    """One label or several, as a list."""
+    return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
+
+
+def as_mask(selected: object, index: pd.Index) -> np.ndarray:
+    """A boolean for each row. A Series is aligned on the index, and null counts as not selected."""
+    if isinstance(selected, pd.Series):
+        series = selected.astype("boolean")
+        selected = (series if series.index.equals(index) else series.reindex(index)).fillna(False)
+    mask = np.asarray(selected, bool)
+    if mask.shape != (len(index),):
+        raise GeomatchError(f"A selection is {len(index):,} booleans, one for each row.")
+    return mask

@@ -11,8 +11,8 @@ import click
 from geomatch.api.declaring import PLOTS, VERBS, Keyword, Verb, check_needs, keywords_in
 from geomatch.api.options import Options
 from geomatch.cli import console
-from geomatch.errors import GeomatchError, for_shell
-from geomatch.names import find_name
+from geomatch.core.errors import GeomatchError, for_shell
+from geomatch.core.names import find_name
 
 _SETTINGS = {"help_option_names": ["--help", "-h"], "terminal_width": 100, "max_content_width": 100}
 _SHORT_FLAGS = {"output": ["-o"], "k": ["-k"]}
@@ -91,7 +91,7 @@ def summary_of(verb: Verb) -> str:
 
 def _run(verb: Verb, given: dict[str, Any], as_json: bool) -> None:
     from geomatch.api.call import TO_SCREEN, listening
-    from geomatch.tables import plain
+    from geomatch.core.tables import plain
 
     if as_json and given.get("table") == TO_SCREEN:
         raise GeomatchError("Give either --json or --table -, since both print the result.")

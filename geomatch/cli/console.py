@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from geomatch.errors import for_shell
-from geomatch.formatting import printable
+from geomatch.core.errors import for_shell
+from geomatch.core.formatting import printable
 
 if TYPE_CHECKING:
-    from geomatch.tables import Table
+    from geomatch.core.tables import Table
 
 
 def note(text: str) -> None:
@@ -25,7 +25,7 @@ def working() -> Iterator[dict[str, Any]]:
         from rich import progress as bars
         from rich.console import Console
 
-        from geomatch.progress import Progress
+        from geomatch.core.progress import Progress
 
         columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn()
         with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 
-from geomatch.errors import GeomatchError, for_shell
+from geomatch.core.errors import GeomatchError, for_shell
 from geomatch.version import VERSION
 
 WINDOW = "open"

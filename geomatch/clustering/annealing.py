@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from geomatch.clustering.halving import halved
-from geomatch.clustering.mending import mend
 from geomatch.clustering.moves import Pieces, Schedule, anneal
 from geomatch.clustering.pieces import coarser, cost, meets_bounds, pieces_of, within
 from geomatch.clustering.problem import Problem
 from geomatch.clustering.quotas import shortfall
-from geomatch.progress import Progress, watched
+from geomatch.clustering.recombination import mend
+from geomatch.core.progress import Progress, watched
 
 # Heats are multiples of the start's within sum of squares a piece, and of the cost of a sixth of a piece's links.
 _HOT, _COLD = 1.5, 0.03

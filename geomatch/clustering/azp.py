@@ -6,7 +6,7 @@ from geomatch.clustering.annealing import SMALL, improve, search
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.quotas import not_found, shortfall
 from geomatch.clustering.schc import regions, ward_tree
-from geomatch.progress import Progress
+from geomatch.core.progress import Progress
 
 # SCHC's regions are a start only if they miss the bounds by less than this share of the totals.
 _NEAR = 0.1

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from geomatch.errors import GeomatchError
-from geomatch.records import ColumnId, Custom, Find, NameOf, Plain
+from geomatch.core.errors import GeomatchError
+from geomatch.core.records import ColumnId, Custom, Find, NameOf, Plain
 
 _AMOUNT = re.compile(r"\s*([0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]{1,2})?)\s*(%|rows?)?\s*")
 

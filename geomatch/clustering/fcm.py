@@ -9,9 +9,9 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from geomatch.clustering.problem import Problem, Solution
-from geomatch.errors import GeomatchError
-from geomatch.jit import jit_vectorised
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
+from geomatch.core.errors import GeomatchError
+from geomatch.core.jit import jit_vectorised
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.partition import MAX_FUZZY_CLUSTERS
 
 MAX_ITERATIONS = 1000

@@ -7,8 +7,8 @@ The nodes of a dendrogram are the rows and then the merges, each after all that 
 import numpy as np
 
 from geomatch.clustering.reachability import spanning_tree
-from geomatch.jit import jit
-from geomatch.progress import Progress
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress
 from geomatch.stats.fit import near_one
 
 # Scaling and components round differently on each processor, so what differs by less than this share is tied.

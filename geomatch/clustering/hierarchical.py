@@ -9,10 +9,10 @@ import numpy as np
 
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.ward import followed, ward
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress, watched
 from geomatch.geometry.graph import Graph
-from geomatch.jit import jit
-from geomatch.progress import Progress, watched
 
 MAX_MATRIX_ROWS = 25_000  # 2.5 GB of distances
 MAX_ROWS = 300_000

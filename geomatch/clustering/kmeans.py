@@ -10,9 +10,9 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from geomatch.clustering.problem import Problem, Solution
-from geomatch.progress import SILENT, Progress, in_parallel
-from geomatch.quiet import Muted
-from geomatch.worker import in_process
+from geomatch.core.progress import SILENT, Progress, in_parallel
+from geomatch.core.quiet import Muted
+from geomatch.core.worker import in_process
 
 _STARTS, _SAMPLE, _FINALISTS = 150, 10_000, 4
 # scikit-learn cannot be interrupted. Work past these, about a second's, goes to a process that can be ended.

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, counted
+from geomatch.core.errors import GeomatchError, counted
+from geomatch.core.progress import Progress
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.shapes import Shapes
-from geomatch.progress import Progress
 
 if TYPE_CHECKING:
     from geomatch.geometry.contiguity import Contacts

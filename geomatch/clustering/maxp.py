@@ -11,9 +11,9 @@ from geomatch.clustering.moves import Pieces
 from geomatch.clustering.pieces import cost, pieces_of
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.quotas import not_found, region_counts, shortfall
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress, watched
 from geomatch.geometry.search import breadth_first
-from geomatch.jit import jit
-from geomatch.progress import Progress, watched
 
 _FREE, _LEFT_OVER = -1, -2
 

@@ -11,19 +11,11 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 from geomatch.clustering.bounds import Balance, Bound, Constraints
-from geomatch.errors import GeomatchError
-from geomatch.records import ColumnId, Tagged, fields_of
+from geomatch.core.errors import GeomatchError
+from geomatch.core.records import About, ColumnId, Tagged, fields_of
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution
-
-
-class About(NamedTuple):
-    """What a parameter is called in a dialog, and what it does. `words` names its choices there."""
-
-    title: str
-    help: str
-    words: tuple[str, ...] = ()
 
 
 class Parameter(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.jit import jit
+from geomatch.core.jit import jit
 
 _SEARCH, _HUB = 200, 1000
 # After each sweep, a bound's price rises in the regions that miss it and, for this share of a run, falls in the others.

@@ -6,7 +6,7 @@ import numpy as np
 
 from geomatch.clustering.moves import Pieces
 from geomatch.clustering.problem import Problem
-from geomatch.jit import jit
+from geomatch.core.jit import jit
 
 
 def pieces_of(problem: Problem, k: int) -> Pieces:

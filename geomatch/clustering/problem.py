@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from geomatch.clustering.quotas import Quota
+from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.graph import Graph
-from geomatch.progress import SILENT, Progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, counted
+from geomatch.core.errors import GeomatchError, counted
 
 # A sum that meets its bound exactly must pass in any order of adding.
 ROUNDING = 1e-12

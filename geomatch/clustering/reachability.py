@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from geomatch.jit import jit
-from geomatch.progress import Progress, chunks, in_parallel, watched
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress, chunks, in_parallel, watched
 
 
 class SpanningTree(NamedTuple):

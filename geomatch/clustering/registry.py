@@ -2,7 +2,7 @@
 
 from geomatch.clustering.method import Method
 from geomatch.clustering.methods import azp, fcm, gmm, hdbscan, hierarchical, kmeans, maxp, redcap, schc, skater
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, listed
 
 _OFFERED: tuple[type[Method], ...] = (
     kmeans.KMeans,

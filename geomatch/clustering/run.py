@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from geomatch import limits
 from geomatch.clustering.bounds import Constraints
 from geomatch.clustering.links import join_islands
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.quotas import Quota, check_possible
-from geomatch.errors import GeomatchError, counted
+from geomatch.core import limits
+from geomatch.core.errors import GeomatchError, counted
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import ColumnId
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import tolerance
 from geomatch.geometry.shapes import Shapes
-from geomatch.progress import SILENT, Progress
-from geomatch.records import ColumnId
 from geomatch.stats.components import Components
 from geomatch.stats.fit import Fit, complete_rows, fit
 from geomatch.stats.labels import Labels, by_falling_size

@@ -7,10 +7,10 @@ import numpy as np
 
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.trees import link_lengths
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress, watched
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.search import root
-from geomatch.jit import jit
-from geomatch.progress import Progress, watched
 
 # A hub, such as a patch of equal rows, takes its many neighbours one by one, and to scan them all each time is
 # quadratic. Once such scans have passed the allowance, a hub is scanned only when its mean has drifted by this share.

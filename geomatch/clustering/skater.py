@@ -4,8 +4,8 @@ import numpy as np
 
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.trees import cut_tree, link_lengths
+from geomatch.core.jit import jit
 from geomatch.geometry.search import root
-from geomatch.jit import jit
 
 
 def solve(problem: Problem) -> list[Solution]:

@@ -5,10 +5,10 @@ import heapq
 import numpy as np
 
 from geomatch.clustering.problem import Problem, Solution
-from geomatch.errors import GeomatchError, counted
+from geomatch.core.errors import GeomatchError, counted
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress, watched
 from geomatch.geometry.graph import Graph
-from geomatch.jit import jit
-from geomatch.progress import Progress, watched
 
 
 @jit

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.jit import jit
-from geomatch.progress import Progress, watched
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress, watched
 
 _BLOCK = 128
 _LEFT = 0.65  # of the clusters, when they are packed into blocks anew

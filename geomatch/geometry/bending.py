@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry.date_line import Outlines, wrapped
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 Move = Callable[[np.ndarray], np.ndarray]
 # All in metres.

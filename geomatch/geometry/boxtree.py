@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.jit import jit
+from geomatch.core.jit import jit
 
 FANOUT = 8
 MIXED = -1

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
+from geomatch.core.jit import jit
+from geomatch.core.progress import SILENT, Progress, chunks
 from geomatch.geometry.boxtree import FANOUT
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import earth_of, tolerance
 from geomatch.geometry.runs import END, FIRST, LAST, ROW, runs_of, segment, shifted, squared_distance
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.stacks import shape_keys, stacks_of
-from geomatch.jit import jit
-from geomatch.progress import SILENT, Progress, chunks
 
 
 def bridges(

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch import limits
-from geomatch.errors import GeomatchError
+from geomatch.core import limits
+from geomatch.core.errors import GeomatchError
+from geomatch.core.jit import jit
+from geomatch.core.progress import SILENT, Progress, both, chunks, in_parallel
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import Earth, Measures, earth_of, length, measures
 from geomatch.geometry.measures import tolerance as tolerance
@@ -27,8 +29,6 @@ from geomatch.geometry.runs import (
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.stacks import Stacks, shape_keys, stacks_of
 from geomatch.geometry.wkb_kernels import POINT
-from geomatch.jit import jit
-from geomatch.progress import SILENT, Progress, both, chunks, in_parallel
 
 _Found = tuple[np.ndarray, np.ndarray, np.ndarray]
 _HELD = 1_000_000

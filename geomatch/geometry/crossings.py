@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress, both, chunks, in_parallel
 from geomatch.geometry.boxtree import overlapping
 from geomatch.geometry.measures import measures
 from geomatch.geometry.runs import END, FIRST, LAST, RING, ROW, runs_of, segment, squared_distance
 from geomatch.geometry.shapes import shapes_from_wkb
-from geomatch.jit import jit
-from geomatch.progress import Progress, both, chunks, in_parallel
 
 # A crossing has these for each of the two outlines.
 _ROW, _RING, _VERTEX, _ALONG = range(4)

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 if TYPE_CHECKING:
     from pyproj import CRS

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry.crossings import traced
 from geomatch.geometry.repair import Valid, joined, to_wkb
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 _MANY_PAIRS = 5000  # GEOS is done with fewer before the tracer's loops have loaded
 _PAIRS_A_TASK = 32

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.geometry.crs import unbound
 from geomatch.geometry.route import route
 from geomatch.geometry.wkb_kernels import POLYGON

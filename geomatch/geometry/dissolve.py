@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
+from geomatch.core.jit import jit
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry.boxtree import BoxTree, overlapping, pack
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POINT
-from geomatch.jit import jit
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 # A gap is a sliver, and is filled, if it is this narrow (10 cm) and this small beside the polygons around it.
 _SLIVER_TOLERANCES = 100

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.bending import TOLERANCE, Bend, bent, moved
 from geomatch.geometry.crs import MERIDIAN, PARALLEL, angle_of, base_of, bound_like, metres_per_unit, unbound
 from geomatch.geometry.date_line import Outlines, turn_of, unwound, wrapped
 from geomatch.geometry.route import Box, route
 from geomatch.geometry.shapes import Shapes
-from geomatch.progress import SILENT, Progress
 
 if TYPE_CHECKING:
     from pyproj import CRS

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geomatch.core.progress import Progress, chunks
 from geomatch.geometry.measures import in_space, measures
 from geomatch.geometry.shapes import Shapes
-from geomatch.progress import Progress, chunks
 
 
 class Lattice(NamedTuple):

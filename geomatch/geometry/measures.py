@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geomatch.core.jit import jit
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry.globe import globe_of
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.jit import jit
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 
 class Earth(NamedTuple):

@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch import limits
-from geomatch.errors import GeomatchError
+from geomatch.core import limits
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import earth_of, in_space, tolerance
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.stacks import Stacks, ranges, stacks_of
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 _TIES = 7  # on a square grid, up to eight places are equally far
 

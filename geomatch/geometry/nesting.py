@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from geomatch.core.jit import jit
+from geomatch.core.progress import Progress, chunks
 from geomatch.geometry.boxtree import pack
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.jit import jit
-from geomatch.progress import Progress, chunks
 
 
 def nested_pairs(shapes: Shapes, rows: np.ndarray, side: np.ndarray, progress: Progress) -> np.ndarray:

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import SILENT, Progress, chunks
 from geomatch.geometry import repair
 from geomatch.geometry.contiguity import Contacts, contacts, tolerance
 from geomatch.geometry.cutting import Cuts, cut
@@ -17,7 +18,6 @@ from geomatch.geometry.measures import true_area
 from geomatch.geometry.reproject import Ground, common_ground, raised
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
 from geomatch.geometry.wkb_kernels import POINT, POLYGON
-from geomatch.progress import SILENT, Progress, chunks
 
 # Real borders are digitised a little apart. Polygons that share less than this of the smaller one do not overlap.
 _OVERLAP_SHARE = 0.01

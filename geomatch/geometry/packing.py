@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 MAX_VERTICES = 10_000_000
 _STEPS = 2**22

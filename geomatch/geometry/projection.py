@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.kernels import Kernels
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry import projection_kernels
 from geomatch.geometry.bending import TOLERANCE, Bend, bent, moved
 from geomatch.geometry.crs import MERIDIAN, angle_of, metres_per_unit, parsed_crs, unbound
@@ -16,8 +18,6 @@ from geomatch.geometry.globe import globe_of, grid_over
 from geomatch.geometry.route import Box, route
 from geomatch.geometry.seams import cut_for
 from geomatch.geometry.shapes import Shapes
-from geomatch.kernels import Kernels
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 if TYPE_CHECKING:
     from pyproj import CRS

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 import shapely
 from shapely import GeometryType
 
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry.date_line import unwound
 from geomatch.geometry.folding import folded
 from geomatch.geometry.measures import tolerance
 from geomatch.geometry.shapes import Shapes, outlines_of
 from geomatch.geometry.simple_rings import plainly_valid
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 POLYGONS = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
 _CHUNK_ROWS = 2048

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry import repair
 from geomatch.geometry.bending import TOLERANCE, Bend, bent
 from geomatch.geometry.crs import metres_per_unit
@@ -22,7 +23,6 @@ from geomatch.geometry.globe import Globe, globe_of, grid_over, off_the_map
 from geomatch.geometry.route import Box, Route, datum_notes, route
 from geomatch.geometry.shapes import Shapes, outlines_of, shapes_from_wkb
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 if TYPE_CHECKING:
     from pyproj import CRS

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geomatch.core.jit import jit
 from geomatch.geometry.boxtree import BoxTree, pack
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.jit import jit
 
 FIRST, LAST, END, RING, PART, ROW = range(6)
 _SEGMENTS = 8

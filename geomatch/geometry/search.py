@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geomatch.jit import jit
+from geomatch.core.jit import jit
 
 
 @jit

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from geomatch import limits
-from geomatch.errors import GeomatchError
+from geomatch.core import limits
+from geomatch.core.errors import GeomatchError
+from geomatch.core.kernels import Kernels
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry import date_line, wkb_kernels
 from geomatch.geometry.crs import parsed_crs
 from geomatch.geometry.date_line import Outlines
-from geomatch.kernels import Kernels
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 if TYPE_CHECKING:
     from pyproj import CRS

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from geomatch.core.jit import jit
 from geomatch.geometry.runs import Segment
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.jit import jit
 
 _RUN = 8
 _MOST_SEGMENTS = 4096  # every run of a ring is held against every other

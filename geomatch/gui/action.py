@@ -117,7 +117,7 @@ def action(
     on_map: bool = False,
     rank: int = 0,
 ) -> Callable[[Callable[[Window], object]], Action]:
-    """Turn a function of the window into an `Action`. In `commands/` or `docks/`, it is then found by itself."""
+    """Turn a function of the window into an `Action`. In `actions/` or `views/`, it is then found by itself."""
 
     def declare(function: Callable[[Window], object]) -> Action:
         return Action(function.__name__, function, section, title, tip, needs, shortcut, icon, checked, on_map, rank)

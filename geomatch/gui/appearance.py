@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QP
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from geomatch.folders import bundled
+from geomatch.core.folders import bundled
 from geomatch.render.ink import DARK, LIGHT, Ink, mixed
 
 THEMES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QFrame
 
-from geomatch.errors import counted
-from geomatch.gui.commands import selecting
+from geomatch.core.errors import counted
+from geomatch.gui.actions import selecting
 from geomatch.gui.widgets import Elided, button, row
 from geomatch.gui.window import Window
 

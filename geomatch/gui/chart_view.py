@@ -18,12 +18,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
+from geomatch.core.records import ColumnId
 from geomatch.gui.appearance import colour
+from geomatch.gui.selection import Mode, Tally
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import ARROWS, PICKING_KEYS, mode_of, tip
-from geomatch.records import ColumnId
 from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, dot
-from geomatch.workspace.selection import Mode, Tally
 
 _ALIGN = {
     "left": Qt.AlignmentFlag.AlignLeft,

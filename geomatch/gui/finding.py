@@ -6,22 +6,21 @@ from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
 
-from geomatch.gui import commands, docks
 from geomatch.gui.action import Action
-from geomatch.gui.docks.base import Question, View
+from geomatch.gui.views.base import Question, View
 
 
 @cache
 def _modules() -> list[ModuleType]:
     return [
         import_module(f"{package.__name__}.{module.name}")
-        for package in (commands, docks)
+        for package in map(import_module, ("geomatch.gui.actions", "geomatch.gui.views"))
         for module in iter_modules(package.__path__)
     ]
 
 
 def actions() -> list[Action]:
-    """Those in `commands/` and `docks/`, alone or in a list, by rank, by file and as they stand in it."""
+    """Those in `actions/` and `views/`, alone or in a list, by rank, by file and as they stand in it."""
     found: dict[Action, None] = {}
     for module in _modules():
         for value in vars(module).values():
@@ -36,7 +35,7 @@ def _home(action: Action) -> str:
 
 
 def views() -> list[type[View[Any]]]:
-    """The classes in `docks/` that declare a `listing`, by question and then by rank."""
+    """The classes in `views/` that declare a `listing`, by question and then by rank."""
     found = {
         value
         for module in _modules()

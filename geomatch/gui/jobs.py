@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from geomatch.errors import Cancelled
-from geomatch.progress import Progress
+from geomatch.core.errors import Cancelled
+from geomatch.core.progress import Progress
 
 Result = TypeVar("Result")
 Work = Callable[[Progress], Result]

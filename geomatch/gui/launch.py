@@ -12,8 +12,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from geomatch.errors import GeomatchError
-from geomatch.folders import expanded
+from geomatch.core.errors import GeomatchError
+from geomatch.core.folders import expanded
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -106,7 +106,7 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
     prepare_loops()
     Recovery(window).offer()
     if file is not None or options:
-        from geomatch.gui.commands.opening import open_data
+        from geomatch.gui.actions.opening import open_data
 
         for needed in ("geomatch.io.gdal", "scipy.sparse.csgraph"):  # while no garbage is collected
             import_module(needed)

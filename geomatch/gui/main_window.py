@@ -8,11 +8,12 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
-from geomatch.errors import counted
+from geomatch.core.errors import counted
+from geomatch.document.history import Entry
 from geomatch.gui import appearance, finding
 from geomatch.gui.action import Action, Section
+from geomatch.gui.actions import clustering, navigating, opening, saving
 from geomatch.gui.banner import SubsetBanner
-from geomatch.gui.commands import clustering, navigating, opening, saving
 from geomatch.gui.jobs import discard
 from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.menus import Menus
@@ -24,7 +25,6 @@ from geomatch.gui.widgets import button, label
 from geomatch.gui.window import Window
 from geomatch.steps.subset import Restrict
 from geomatch.steps.sweep import Sweep
-from geomatch.workspace.history import Entry
 
 
 class MainWindow(Window):

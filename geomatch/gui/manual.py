@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QVBoxLayout, QWidget
 
-from geomatch.folders import bundled
+from geomatch.core.folders import bundled
 from geomatch.gui.widgets import button, row
 
 _FIRST = ("tutorial", "window", "from-geoda")

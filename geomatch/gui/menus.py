@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from geomatch.gui import settings
 from geomatch.gui.action import Action, Section
+from geomatch.gui.actions import clustering, editing, mapping, navigating, opening, saving, selecting
 from geomatch.gui.appearance import icon
-from geomatch.gui.commands import clustering, editing, mapping, navigating, opening, saving, selecting
 from geomatch.gui.widgets import literal, tip
 from geomatch.gui.window import Window
 

@@ -1,7 +1,7 @@
 """What many actions need."""
 
 from geomatch.gui.action import Need
-from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.maps.clusters import ClusterMap
 
 _CHOOSE = "see Cluster > Choose Indicators."
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from geomatch.errors import for_window
+from geomatch.core.errors import for_window
 from geomatch.gui.appearance import icon
 from geomatch.gui.widgets import label, row, tool
 from geomatch.render.ink import Ink

@@ -7,16 +7,16 @@ from typing import Any
 from PySide6.QtCore import QByteArray, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
+from geomatch.document.history import Entry
 from geomatch.gui import settings
 from geomatch.gui.action import Action, Need, Section
 from geomatch.gui.appearance import icon
-from geomatch.gui.docks.base import Question, View
 from geomatch.gui.jobs import discard
 from geomatch.gui.needs import LAYER
+from geomatch.gui.views.base import Question, View
 from geomatch.gui.widgets import label, row, tip, tool
 from geomatch.gui.window import Window
 from geomatch.render.ink import Ink
-from geomatch.workspace.history import Entry
 
 AnyView = View[Any]
 Kind = type[AnyView]

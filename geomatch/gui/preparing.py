@@ -10,9 +10,9 @@ from threading import Thread
 
 from PySide6.QtCore import QTimer
 
+from geomatch.core.jit import Loop
+from geomatch.core.worker import module_command
 from geomatch.gui import settings
-from geomatch.jit import Loop
-from geomatch.worker import module_command
 
 _AFTER = 1500  # ms, so that the first maps have the processor
 
@@ -25,12 +25,12 @@ def prepare_loops() -> None:
 
 
 def _start() -> None:
-    from geomatch.rehearsal import stamp
+    from geomatch.precompile import stamp
 
     last = Path(settings.get("rehearsed", ""))
     if last.name == stamp() and last.exists():
         return
-    command, nowhere = module_command("geomatch.rehearsal"), subprocess.DEVNULL
+    command, nowhere = module_command("geomatch.precompile"), subprocess.DEVNULL
     process = subprocess.Popen(command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere)
     atexit.register(_end, process)
     Thread(target=_remember_stamp, args=[process], daemon=True).start()

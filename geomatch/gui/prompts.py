@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
-from geomatch.errors import Cancelled, GeomatchError, for_window
+from geomatch.core.errors import Cancelled, GeomatchError, for_window
 from geomatch.gui import settings
 from geomatch.gui.widgets import literal
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
+from geomatch.document.columns import RepeatedValues, SuspectedCodes
 from geomatch.gui.appearance import icon
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.session import Session
@@ -13,7 +14,6 @@ from geomatch.gui.window import Window
 from geomatch.steps.base import Step
 from geomatch.steps.missing import Missing, missing_steps
 from geomatch.steps.per_row import PerRow
-from geomatch.workspace.columns import RepeatedValues, SuspectedCodes
 
 Answered = Callable[[], object] | None
 

@@ -11,15 +11,15 @@ from typing import cast
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
-from geomatch.errors import listed
+from geomatch.core.errors import listed
+from geomatch.core.progress import Progress
+from geomatch.document.document import Document
 from geomatch.gui import prompts
-from geomatch.gui.commands.saving import when_safe
+from geomatch.gui.actions.saving import when_safe
 from geomatch.gui.main_window import MainWindow
 from geomatch.gui.widgets import label, row
-from geomatch.progress import Progress
-from geomatch.steps.journal import Journal, journals_in, new_journal
-from geomatch.workspace.document import Document
-from geomatch.workspace.workspace import Workspace
+from geomatch.gui.workspace import Workspace
+from geomatch.storage.journal import Journal, journals_in, new_journal
 
 _DELAY_MS = 500
 _RETRY_SECONDS = 5.0

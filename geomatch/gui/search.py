@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.gui.action import Action
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.widgets import label, search_field

@@ -8,22 +8,22 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
 from geomatch.gui.jobs import Job, Jobs, Latest, Result, Work
+from geomatch.gui.selection import Selection
 from geomatch.gui.tile_source import TileSource
-from geomatch.progress import Progress
-from geomatch.records import ColumnId
+from geomatch.gui.workspace import Workspace
+from geomatch.maps import arranging
+from geomatch.maps.base import Map, as_map
+from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.disagreement import DisagreementMap
 from geomatch.render.ink import Ink
 from geomatch.steps import catalogue
 from geomatch.steps.apply import Prepared, commit, prepare
 from geomatch.steps.base import Step
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.base import Map, as_map
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.maps.disagreement import DisagreementMap
-from geomatch.workspace.selection import Selection
-from geomatch.workspace.workspace import Workspace
 
 Tool = Literal["rectangle", "circle", "lasso", "pan"]
 
@@ -171,7 +171,9 @@ class Session(QObject):
 
     def show_map(self, spec: Map, index: int | None = None) -> None:
         """Add a map, or put it in the place of the one at `index`."""
-        self.workspace.adopt(edits.with_map(self.document, spec, index), "Add Map" if index is None else "Change Map")
+        self.workspace.adopt(
+            arranging.with_map(self.document, spec, index), "Add Map" if index is None else "Change Map"
+        )
 
     def change_map(self, spec: Map) -> None:
         """Put a map in the place of the active one."""
@@ -179,7 +181,7 @@ class Session(QObject):
 
     def close_map(self, index: int) -> None:
         """Close the map at `index`."""
-        self.workspace.adopt(edits.without_map(self.document, index), "Close Map")
+        self.workspace.adopt(arranging.without_map(self.document, index), "Close Map")
 
     def swap_direction(self) -> None:
         """Run the active disagreement map the other way."""

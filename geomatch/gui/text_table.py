@@ -7,10 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
+from geomatch.core.records import ColumnId
+from geomatch.gui.selection import Mode, Tally
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import PICKING_KEYS, mode_of, tip
-from geomatch.records import ColumnId
-from geomatch.workspace.selection import Mode, Tally
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, QUrl
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 DEFAULT_ADDRESS = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 

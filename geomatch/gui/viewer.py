@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 import pandas as pd
 
 from geomatch.api.declaring import spelled_out
-from geomatch.api.given import Data, as_mask
+from geomatch.api.loading import load
 from geomatch.api.options import Names, Options
-from geomatch.api.source import load
+from geomatch.api.source import Data, as_mask
 from geomatch.gui.launch import application
+from geomatch.gui.workspace import Workspace
 from geomatch.io import frames
+from geomatch.maps import arranging
 from geomatch.steps.apply import apply
 from geomatch.steps.indicators import ChooseIndicators
-from geomatch.workspace import edits
-from geomatch.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from geomatch.gui.main_window import MainWindow
@@ -90,7 +90,7 @@ def view(
     from geomatch.gui.preparing import prepare_loops
     from geomatch.gui.recovery import Recovery
 
-    workspace, window = Workspace(edits.repaired(document)), MainWindow()
+    workspace, window = Workspace(arranging.repaired(document)), MainWindow()
     window.adopt(workspace)
     window.show()
     prepare_loops()

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget
 
 from geomatch.gui import settings
+from geomatch.gui.actions import opening
 from geomatch.gui.appearance import icon
-from geomatch.gui.commands import opening
 from geomatch.gui.widgets import button, label, literal, row
 from geomatch.gui.window import Window
 

@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from geomatch.errors import GeomatchError
-from geomatch.workspace.selection import Mode
+from geomatch.core.errors import GeomatchError
+from geomatch.gui.selection import Mode
 
 Value = TypeVar("Value")
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QWidget
 
+from geomatch.document.columns import RepeatedValues, SuspectedCodes
 from geomatch.gui import appearance, prompts, settings
 from geomatch.gui.jobs import Jobs, Latest, release_memory
 from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.notice import Notice
 from geomatch.gui.session import Session
 from geomatch.gui.status import Status
-from geomatch.workspace.columns import RepeatedValues, SuspectedCodes
-from geomatch.workspace.workspace import Workspace
+from geomatch.gui.workspace import Workspace
 
 
 class Window(QMainWindow):

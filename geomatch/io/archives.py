@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from geomatch import limits
-from geomatch.errors import GeomatchError
+from geomatch.core import limits
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import find_name
+from geomatch.core.progress import Progress
 from geomatch.io.layer import several_layers
-from geomatch.names import find_name
-from geomatch.progress import Progress
 
 _MAPS = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".kmz", ".tab", ".mif", ".gdb", ".parquet")
 _TABLES = (".dbf", ".csv", ".tsv", ".xlsx", ".xls", ".ods")

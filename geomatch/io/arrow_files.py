@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from geomatch.core.records import no_column, record_from_plain, record_to_plain
 from geomatch.io.layer import Layer, no_columns
-from geomatch.records import no_column, record_from_plain, record_to_plain
 
 _ARRAYS = ("geometry", "linear", "fids")
 

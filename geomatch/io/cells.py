@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError, NeedsChoice, listed
-from geomatch.names import free_name
+from geomatch.core.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core.names import free_name
 from geomatch.stats.missing import MARKS, PLAIN_MARKS
 
 ROW_NAMES = "row_name"

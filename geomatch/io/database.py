@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 LOCK_WAIT_SECONDS = 2.0
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError, NeedsChoice
+from geomatch.core.errors import GeomatchError, NeedsChoice
 from geomatch.io.layer import Layer
 from geomatch.io.text import ENCODINGS, decode, detect_encoding
 from geomatch.stats.labels import is_text

@@ -12,7 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.io import cells, first_line, layout
 from geomatch.io.layer import Layer, check_size
 from geomatch.io.reading import Reading

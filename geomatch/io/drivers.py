@@ -8,15 +8,15 @@ import os
 import re
 from pathlib import Path
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import SILENT
+from geomatch.core.worker import in_process
 from geomatch.geometry.crs import check_no_file
 from geomatch.io import database
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading, Request
 from geomatch.io.sidecars import link, sidecars
 from geomatch.io.wholeness import check_whole
-from geomatch.progress import SILENT
-from geomatch.worker import in_process
 
 _JSON = (".geojson", ".json", ".topojson", ".geojsonl", ".geojsons", ".jsonl", ".ndjson")
 _DATABASES = (".gpkg", ".sqlite", ".sqlite3", ".db")

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 
-from geomatch.errors import GeomatchError
-from geomatch.folders import expanded
+from geomatch.core.errors import GeomatchError
+from geomatch.core.folders import expanded
 from geomatch.io import database
 from geomatch.io.scratch import scratch_folder
 

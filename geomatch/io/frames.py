@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.names import free_name
+from geomatch.core.progress import chunks
 from geomatch.io import wkb
 from geomatch.io.layer import Layer, check_size, no_columns
 from geomatch.io.remarks import with_remarks
-from geomatch.names import free_name
-from geomatch.progress import chunks
 
 
 def from_frame(frame: pd.DataFrame, geometry: bool = True) -> Layer:

@@ -16,13 +16,13 @@ from pyogrio._err import _ERROR_STACK, capture_errors
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyogrio.util import vsi_path
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import find_name, free_name
+from geomatch.core.quiet import quiet as quiet
 from geomatch.io import database, odd_cells, wkb
 from geomatch.io.layer import NAMES_KEY, Layer, check_size, several_layers
 from geomatch.io.reading import Request
 from geomatch.io.text import wrong_encoding
-from geomatch.names import find_name, free_name
-from geomatch.quiet import quiet as quiet
 
 Options = Mapping[str, str]
 _NO_OPTIONS: Options = MappingProxyType({})

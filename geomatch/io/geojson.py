@@ -15,13 +15,13 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Raw
 
-from geomatch.errors import GeomatchError, NeedsChoice, counted
+from geomatch.core.errors import GeomatchError, NeedsChoice, counted
+from geomatch.core.names import free_name
 from geomatch.io import gdal, json_text, odd_cells
 from geomatch.io.json_text import Members, elements, members, value_of
 from geomatch.io.layer import Layer, check_size
 from geomatch.io.reading import Request
 from geomatch.io.text import wrong_encoding
-from geomatch.names import free_name
 from geomatch.stats.labels import is_number
 
 _SHAPES = ("point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geometrycollection")

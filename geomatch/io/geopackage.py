@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
-from geomatch.io import database, files, qgis, transplant, wiping
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import free_name
+from geomatch.core.progress import SILENT, Progress
+from geomatch.io import copy_layer, database, files, qgis, wiping
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
 from geomatch.io.scratch import clear_abandoned, scratch_folder
 from geomatch.io.staging import stage, stored_names
-from geomatch.names import free_name
-from geomatch.progress import SILENT, Progress
 
 _ATTEMPTS = 5
 
@@ -138,7 +138,7 @@ def save(
             _check_free(db, path, layer.name, overwrite)
             replaced = database.columns(db, layer.name)
             must_wipe = bool(replaced) or wiping.may_hold_leftovers(db)
-            transplant.replace_layer(db, layer.name)
+            copy_layer.replace_layer(db, layer.name)
             qgis.write_styles(db, layer.name, styles)
             notes = _styles_left(db, layer.name, replaced.keys() - names.values())
     return notes + (wiping.wipe(path) if must_wipe else [])
@@ -178,7 +178,7 @@ def update(
                 if database.stamp(path) != before:
                     continue
                 must_wipe = deletes or wiping.may_hold_leftovers(db)
-                transplant.update_layer(db, name, current.fid_name, dropped)
+                copy_layer.update_layer(db, name, current.fid_name, dropped)
                 qgis.write_styles(db, name, styles)
                 notes = _styles_left(db, name, dropped)
         return notes + (wiping.wipe(path) if must_wipe else [])

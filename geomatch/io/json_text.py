@@ -11,7 +11,7 @@ import msgspec
 import pyarrow as pa
 from msgspec import Raw
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.io import cells, layout
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError, counted, listed
+from geomatch.core.errors import GeomatchError, counted, listed
 from geomatch.stats.labels import can_label, is_text
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from geomatch import limits
-from geomatch.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core import limits
+from geomatch.core.errors import GeomatchError, NeedsChoice, listed
 from geomatch.io.reading import Reading
 
 if TYPE_CHECKING:

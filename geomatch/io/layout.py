@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError, counted, listed
+from geomatch.core.errors import GeomatchError, counted, listed
 from geomatch.io.cells import all_numerals, first_marked, is_numeral, trimmed
 from geomatch.stats.missing import MARKS, PLAIN_MARKS
 

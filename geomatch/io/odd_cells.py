@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError, counted
+from geomatch.core.errors import GeomatchError, counted
 from geomatch.io import cells, database
 from geomatch.io.layer import Layer
 from geomatch.stats.labels import is_number

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, counted
+from geomatch.core.errors import GeomatchError, counted
+from geomatch.core.names import find_name
 from geomatch.geometry.crs import parsed_crs
 from geomatch.io.cells import text_as_numbers
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading
-from geomatch.names import find_name
 from geomatch.stats.labels import is_number, is_text
 from geomatch.stats.missing import code_text, suspected_codes, without_codes
 

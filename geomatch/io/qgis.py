@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from html import unescape
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from geomatch.core.names import free_name
 from geomatch.io.database import has_table
-from geomatch.names import free_name
 
 _SYMBOLS = {0: ("marker", "SimpleMarker"), 1: ("line", "SimpleLine"), 2: ("fill", "SimpleFill")}
 _TABLE = """CREATE TABLE layer_styles (

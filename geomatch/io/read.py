@@ -5,8 +5,10 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from geomatch.errors import GeomatchError
-from geomatch.folders import expanded
+from geomatch.core.errors import GeomatchError
+from geomatch.core.folders import expanded
+from geomatch.core.names import find_name
+from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.crs import check_no_file
 from geomatch.io import delimited, drivers, parquet, shapefile, spreadsheet
 from geomatch.io.archives import gunzip, unpack_layer
@@ -15,8 +17,6 @@ from geomatch.io.placing import placed
 from geomatch.io.reading import Reading, Request
 from geomatch.io.remarks import with_remarks
 from geomatch.io.scratch import scratch_folder
-from geomatch.names import find_name
-from geomatch.progress import SILENT, Progress
 
 _TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat")
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")

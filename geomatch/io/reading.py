@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from geomatch.errors import GeomatchError
-from geomatch.progress import Progress
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
 
 MAX_HEADER_LINE = 10_000
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "bar": "|"}

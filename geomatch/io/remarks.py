@@ -6,7 +6,7 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, listed
 from geomatch.io import cells
 from geomatch.io.layer import Layer
 from geomatch.stats import detect

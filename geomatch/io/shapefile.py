@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.geometry.crs import check_no_file
 from geomatch.io import dbf_text, odd_cells
 from geomatch.io.layer import Layer, check_size

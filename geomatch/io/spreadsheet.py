@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.names import find_name
+from geomatch.core.progress import Progress
+from geomatch.core.worker import in_process
 from geomatch.io import cells, first_line, layout
 from geomatch.io.archives import unzipping
 from geomatch.io.layer import Layer, check_size, several_layers
 from geomatch.io.reading import Reading
-from geomatch.names import find_name
-from geomatch.progress import Progress
-from geomatch.worker import in_process
 
 _SMALL_BYTES = 4_000_000
 _HEAD_ROWS = 100

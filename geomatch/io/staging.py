@@ -8,13 +8,13 @@ from threading import current_thread, main_thread
 
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import free_name
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.worker import in_process
 from geomatch.io import database, wkb
 from geomatch.io.layer import NAMES_KEY, Layer
 from geomatch.io.storable import is_datetime, storable
-from geomatch.names import free_name
-from geomatch.progress import SILENT, Progress
-from geomatch.worker import in_process
 
 MAX_COLUMNS = 1998  # SQLite's 2,000, less the id and the geometry
 OWN_PROCESS_BYTES = 30_000_000

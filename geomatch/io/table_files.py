@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import free_name
+from geomatch.core.tables import Field, Table
 from geomatch.io import delimited
-from geomatch.names import free_name
-from geomatch.tables import Field, Table
 
 SUFFIXES = {"csv": "CSV table", "xlsx": "Excel workbook"}
 _MOST_ROWS = 1_048_575

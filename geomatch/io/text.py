@@ -2,7 +2,7 @@
 
 import codecs
 
-from geomatch.errors import GeomatchError, NeedsChoice
+from geomatch.core.errors import GeomatchError, NeedsChoice
 
 # The likeliest first. Other DOS, ISO and mainframe pages look much like these, and are far rarer.
 ENCODINGS = (

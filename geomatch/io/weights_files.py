@@ -7,13 +7,13 @@ from os import PathLike
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError
-from geomatch.folders import expanded
+from geomatch.core.errors import GeomatchError
+from geomatch.core.folders import expanded
+from geomatch.core.names import find_name
 from geomatch.geometry.graph import Graph
 from geomatch.io import keys
 from geomatch.io.text import decode, detect_encoding
 from geomatch.io.weights_keys import Links
-from geomatch.names import find_name
 
 MAX_BYTES = 4 * 2**30
 _NOT_READ = {".swm": "ArcGIS", ".mat": "MATLAB", ".dbf": "ArcGIS", ".dta": "Stata", ".mtx": "Matrix Market"}

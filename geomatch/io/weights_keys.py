@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core.names import find_name
 from geomatch.geometry.graph import Graph
 from geomatch.io import keys
-from geomatch.names import find_name
 
 ROW_NUMBERS = {"rows-from-1": 1, "rows-from-0": 0}
 _NO_KEY = ("unknown", "ogc_fid")  # libpysal's word for none, and GeoDa's for the order of the rows

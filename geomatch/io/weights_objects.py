@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core.names import free_name
 from geomatch.geometry.graph import Graph
 from geomatch.io.weights_keys import Links, on_rows
-from geomatch.names import free_name
 
 _SOURCE = "The weights object"
 

@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.io.layer import Layer
 from geomatch.stats.labels import is_number
 

@@ -8,7 +8,7 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.io import database
 from geomatch.io.layer import WORKSPACE_KEY
 

@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from geomatch.errors import GeomatchError, counted
+from geomatch.core.errors import GeomatchError, counted
 from geomatch.render.charts.drawing import FONT_SIZE, LEADING, Chart, Mark, Room, Text, paragraph, wrapped
 from geomatch.render.fonts import is_truetype
 from geomatch.render.ink import LIGHT

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 MM_PER_INCH = 25.4
 WIDTHS = {"One column": 85.0, "Two columns": 170.0}

@@ -12,12 +12,12 @@ from matplotlib.transforms import Affine2D, Bbox, Transform
 
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import LINE, POINT, POLYGON
+from geomatch.maps.colours import UNMATCHED
+from geomatch.maps.themes import Theme
 from geomatch.render.ink import LIGHT
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Colouring, Frame, layer_image
 from geomatch.render.maps.raster import Raster, point_radius
-from geomatch.workspace.colours import UNMATCHED
-from geomatch.workspace.themes import Theme
 
 Aim = Callable[[int, int, float], Camera]
 MAX_VECTOR_VERTICES, MAX_VECTOR_SHAPES = 3_000_000, 50_000

@@ -8,9 +8,15 @@ from functools import partial
 import numpy as np
 from matplotlib.patches import Rectangle
 
+from geomatch.core.progress import SILENT, Progress
+from geomatch.document.display import AS_STORED
+from geomatch.document.document import Document
+from geomatch.document.projecting import map_shapes
+from geomatch.document.state import Box, MapSpec
 from geomatch.geometry.projection import Projected
 from geomatch.geometry.shapes import Shapes, bounds_around
-from geomatch.progress import SILENT, Progress
+from geomatch.maps.base import theme as theme_of
+from geomatch.maps.themes import Theme
 from geomatch.render.charts.drawing import LINE, Mark, Room, Shape, Text, moved, text_width
 from geomatch.render.charts.legend import NO_LEGEND, Entry, Legend, column_width, legend
 from geomatch.render.figures import Body, Panel
@@ -23,12 +29,6 @@ from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scale import scale_bar
 from geomatch.render.maps.scene import Scene, scene_of
 from geomatch.render.sheet import Sheet
-from geomatch.workspace.display import AS_STORED
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.base import theme as theme_of
-from geomatch.workspace.projecting import map_shapes
-from geomatch.workspace.state import Box, MapSpec
-from geomatch.workspace.themes import Theme
 
 _GAP = 8
 _UNDERNEATH = 0.5  # matplotlib puts the polygons and lines that a user adds at 1 and 2

@@ -7,10 +7,23 @@ from itertools import combinations
 
 import jinja2
 
-from geomatch.folders import bundled
+from geomatch.analysis.chance import chances
+from geomatch.analysis.comparison import Comparison, comparison, weighted_in
+from geomatch.analysis.outcomes import outcomes
+from geomatch.analysis.profiles import STATISTICS, describing, profile
+from geomatch.analysis.robustness import latest_robustness
+from geomatch.analysis.scoring import check_sample
+from geomatch.analysis.validation import MEASURES, validation
+from geomatch.core.folders import bundled
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import ColumnId, columns_in
+from geomatch.document.document import Document
+from geomatch.document.state import MapSpec, Weighting, weights_in_words
 from geomatch.io.layer import Layer
-from geomatch.progress import SILENT, Progress
-from geomatch.records import ColumnId, columns_in
+from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.colours import cluster_colours, side_by_side
+from geomatch.maps.disagreement import DisagreementMap
+from geomatch.maps.stability import StabilityMap
 from geomatch.render import report_tables as tables
 from geomatch.render.charts.boxes import box_chart
 from geomatch.render.charts.drawing import Chart
@@ -21,19 +34,6 @@ from geomatch.render.map_figure import document_panels
 from geomatch.render.report_tables import MOST_CLUSTERS, Table
 from geomatch.stats.ground import DRAWS
 from geomatch.version import VERSION
-from geomatch.workspace.chance import chances
-from geomatch.workspace.colours import cluster_colours, side_by_side
-from geomatch.workspace.comparison import Comparison, comparison, weighted_in
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.maps.disagreement import DisagreementMap
-from geomatch.workspace.maps.stability import StabilityMap
-from geomatch.workspace.outcomes import outcomes
-from geomatch.workspace.profiles import STATISTICS, describing, profile
-from geomatch.workspace.robustness import latest_robustness
-from geomatch.workspace.scoring import check_sample
-from geomatch.workspace.state import MapSpec, Weighting, weights_in_words
-from geomatch.workspace.validation import MEASURES, validation
 
 # 900 pixels in a browser, with half as many again for dense screens and print.
 _PAGE = Layout(width=238, dpi=144, text_size=9.5)

@@ -3,26 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from geomatch.errors import for_window
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, columns_in
+from geomatch.analysis.chance import chances
+from geomatch.analysis.comparison import comparison, indicators_or_default
+from geomatch.analysis.curves import Curves
+from geomatch.analysis.outcomes import chosen_outcomes
+from geomatch.analysis.profiles import describing, profile
+from geomatch.analysis.validation import validation
+from geomatch.core.errors import for_window
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, columns_in
+from geomatch.core.tables import Table
+from geomatch.document.document import Document
+from geomatch.document.state import Weighting
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.charts.sweep import curves_chart
 from geomatch.render.report import Contents
+from geomatch.replay.narrative import methods
 from geomatch.results.agreement import AgreementResult
 from geomatch.results.profiles import ProfileResult
 from geomatch.results.validity import ValidityResult
-from geomatch.steps.narrative import methods
 from geomatch.steps.sweep import Sweep
-from geomatch.tables import Table
-from geomatch.workspace.chance import chances
-from geomatch.workspace.comparison import comparison, indicators_or_default
-from geomatch.workspace.curves import Curves
-from geomatch.workspace.document import Document
-from geomatch.workspace.outcomes import chosen_outcomes
-from geomatch.workspace.profiles import describing, profile
-from geomatch.workspace.state import Weighting
-from geomatch.workspace.validation import validation
 
 
 def report_tables(document: Document, contents: Contents, progress: Progress) -> list[Table]:

@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.formatting import decimals, number
-from geomatch.records import ColumnId
+from geomatch.analysis.chance import verdict
+from geomatch.analysis.comparison import Comparison, weighted_in
+from geomatch.analysis.outcomes import Outcomes
+from geomatch.analysis.profiles import OVERALL
+from geomatch.analysis.robustness import KEY, Robustness
+from geomatch.analysis.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
+from geomatch.core.formatting import decimals, number
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.document.state import Weighting
 from geomatch.render.charts.grid import heat
 from geomatch.render.charts.profile import Shown, departures, figure_texts, tint
 from geomatch.render.ink import LIGHT, readable_on
 from geomatch.stats.arranged import arranged
 from geomatch.stats.chance import Level
-from geomatch.workspace.chance import verdict
-from geomatch.workspace.comparison import Comparison, weighted_in
-from geomatch.workspace.document import Document
-from geomatch.workspace.outcomes import Outcomes
-from geomatch.workspace.profiles import OVERALL
-from geomatch.workspace.robustness import KEY, Robustness
-from geomatch.workspace.state import Weighting
-from geomatch.workspace.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
 
 MOST_CLUSTERS = 60
 _FUZZY_ONLY = ("pc", "esil", "gsil")

@@ -1,10 +1,10 @@
 """The camera and the axes of a scatter plot, for the window and for figures."""
 
+from geomatch.analysis.scatter import Scatter
 from geomatch.render.charts.drawing import LEADING, LINE, Mark, Text, line
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
-from geomatch.workspace.scatter import Scatter
 
 Box = tuple[float, float, float, float]
 WHOLE: Box = (-0.04, -0.04, 1.04, 1.04)

@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
+from geomatch.analysis.scatter import Scatter
+from geomatch.maps.themes import Theme
 from geomatch.render.charts.drawing import Room
 from geomatch.render.figures import Body, Panel
 from geomatch.render.map_artist import MapArtist
 from geomatch.render.map_figure import legend_entries, with_legend
 from geomatch.render.scatter import BELOW, WHOLE, Box, axes, margin, stretched
 from geomatch.render.sheet import Sheet
-from geomatch.workspace.scatter import Scatter
-from geomatch.workspace.themes import Theme
 
 
 def scatter_panel(scatter: Scatter, theme: Theme, selected: np.ndarray | None = None, box: Box = WHOLE) -> Panel:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from geomatch.formatting import decimals
+from geomatch.analysis.comparison import Comparison
+from geomatch.core.formatting import decimals
+from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.stats.agreement import INDICES
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.comparison import Comparison
 
 
 @dataclass(frozen=True)

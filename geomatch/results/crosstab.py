@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from geomatch.errors import GeomatchError
-from geomatch.formatting import decimals, number
-from geomatch.records import ColumnId
+from geomatch.analysis.comparison import weighted_in, weighting_name
+from geomatch.core.errors import GeomatchError
+from geomatch.core.formatting import decimals, number
+from geomatch.core.records import ColumnId
+from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.document.document import Document
+from geomatch.document.state import Weighting
 from geomatch.stats.arranged import VALUES, Arranged, arranged, best_partners
 from geomatch.stats.labels import Label
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.comparison import weighted_in, weighting_name
-from geomatch.workspace.document import Document
-from geomatch.workspace.state import Weighting
 
 MAX_CELLS = 100_000_000
 

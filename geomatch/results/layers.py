@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.errors import counted
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.document import Document
+from geomatch.core.errors import counted
+from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.document.document import Document
 
 
 @dataclass(frozen=True)

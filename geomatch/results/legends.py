@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from geomatch.progress import SILENT, Progress
-from geomatch.tables import Field, Table, label_field
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.scatter import Scatter
-from geomatch.workspace.state import MapSpec
-from geomatch.workspace.themes import Theme
+from geomatch.analysis.scatter import Scatter
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.tables import Field, Table, label_field
+from geomatch.document.document import Document
+from geomatch.document.state import MapSpec
+from geomatch.maps.base import theme
+from geomatch.maps.themes import Theme
 
 
 def legend_tables(document: Document, specs: Sequence[MapSpec], progress: Progress = SILENT) -> list[Table]:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from geomatch.analysis.comparison import weighted
+from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.stats.differences import MatchCounts
 from geomatch.stats.labels import Label
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.comparison import weighted
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from geomatch.errors import counted
+from geomatch.core.errors import counted
+from geomatch.core.progress import Progress
+from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.document.document import Document
 from geomatch.geometry.graph import Graph
 from geomatch.io import weights_files
-from geomatch.progress import Progress
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.document import Document
 
 
 def link_counts(graph: Graph) -> dict[str, int]:

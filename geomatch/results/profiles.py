@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from geomatch.formatting import decimals
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.outcomes import Outcomes
-from geomatch.workspace.profiles import OVERALL, STATISTICS, Profile
+from geomatch.analysis.outcomes import Outcomes
+from geomatch.analysis.profiles import OVERALL, STATISTICS, Profile
+from geomatch.core.formatting import decimals
+from geomatch.core.tables import Field, Result, Table, label_field
 
 _CHANCE = {"r2": "R²", "chance": "Chance", "low": "From", "high": "To", "p": "p"}
 

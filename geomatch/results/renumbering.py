@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.stats.labels import Label
-from geomatch.tables import Field, Result, Table, label_field
 
 
 @dataclass(frozen=True)

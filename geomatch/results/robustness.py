@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from geomatch.formatting import decimals
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.robustness import KEY, Robustness
+from geomatch.analysis.robustness import KEY, Robustness
+from geomatch.core.formatting import decimals
+from geomatch.core.tables import Field, Result, Table, label_field
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from geomatch.formatting import decimals, sums_of_squares
-from geomatch.records import NameOf, Plain
-from geomatch.steps.runs import Run
-from geomatch.tables import Field, Result, Table, label_field
+from geomatch.analysis.runs import Run
+from geomatch.core.formatting import decimals, sums_of_squares
+from geomatch.core.records import NameOf, Plain
+from geomatch.core.tables import Field, Result, Table, label_field
 
 _FIT = {"bss_tss": "BSS/TSS", "bss_tss_original": "BSS/TSS, all variables", "tss": "TSS", "wss": "WSS", "bss": "BSS"}
 

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from geomatch.formatting import decimals
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.curves import Curves, Point
-from geomatch.workspace.tradeoff import Tradeoff
-from geomatch.workspace.validation import MEASURES, overall_text
+from geomatch.analysis.curves import Curves, Point
+from geomatch.analysis.tradeoff import Tradeoff
+from geomatch.analysis.validation import MEASURES, overall_text
+from geomatch.core.formatting import decimals
+from geomatch.core.tables import Field, Result, Table, label_field
 
 _VERDICTS = {"best": "best at", "elbow": "elbow at"}
 _NO_OPTIMUM = "at the end of the range, so no optimum:"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from geomatch.tables import Field, Result, Table, label_field
-from geomatch.workspace.validation import MEASURES, Validation, overall_keys
+from geomatch.analysis.validation import MEASURES, Validation, overall_keys
+from geomatch.core.tables import Field, Result, Table, label_field
 
 
 @dataclass(frozen=True)

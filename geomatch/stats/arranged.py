@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, listed
 from geomatch.stats.crosstab import Crosstab
 
 VALUES = {"counts": "Counts", "rows": "Row shares", "columns": "Column shares"}

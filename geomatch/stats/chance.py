@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.agreement import INDICES, entropy
 from geomatch.stats.chance_kernels import by_distance
 from geomatch.stats.crosstab import Crosstab

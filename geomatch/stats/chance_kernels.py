@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from geomatch.jit import jit
+from geomatch.core.jit import jit
 
 BLOCK = 8
 _DRAWS_AT_ONCE = 64

@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
+from geomatch.core.progress import SILENT, Progress, in_parallel
 from geomatch.geometry.contiguity import Contacts, tolerance
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import measures
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
-from geomatch.progress import SILENT, Progress, in_parallel
 from geomatch.stats.labels import Labels
 
 

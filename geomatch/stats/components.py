@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 
 @dataclass(frozen=True, eq=False)

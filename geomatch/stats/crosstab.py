@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.stats.labels import Labels
 
 

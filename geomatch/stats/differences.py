@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.labels import Labels
 

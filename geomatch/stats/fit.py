@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, listed
 
 _Scaling = Callable[[np.ndarray], np.ndarray]
 SCALINGS: dict[str, tuple[str, _Scaling]] = {

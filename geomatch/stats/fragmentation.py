@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geomatch.core.jit import jit
+from geomatch.core.progress import SILENT, Progress, watched
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.search import breadth_first
-from geomatch.jit import jit
-from geomatch.progress import SILENT, Progress, watched
 from geomatch.stats.labels import Labels
 
 

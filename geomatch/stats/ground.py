@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import numpy as np
 
+from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import in_space
 from geomatch.geometry.shapes import Shapes
-from geomatch.progress import SILENT, Progress
 from geomatch.stats.redraw import PLACES, Redrawn, Sample, redraw, sample_of
 
 DRAWS = 199

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from geomatch import limits
-from geomatch.errors import GeomatchError, listed
+from geomatch.core import limits
+from geomatch.core.errors import GeomatchError, listed
 from geomatch.stats.missing import PLAIN_MARKS
 
 Label = int | str | bool

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, listed
 
 ROUNDING = 0.005
 MAX_FUZZY_CLUSTERS = 200

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geomatch.core.progress import Progress, chunks, in_parallel
 from geomatch.geometry.graph import Graph
-from geomatch.progress import Progress, chunks, in_parallel
 from geomatch.stats.chance_kernels import (
     BLOCK,
     by_distance,

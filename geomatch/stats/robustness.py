@@ -8,9 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.graph import Graph
-from geomatch.progress import SILENT, Progress
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.labels import Labels

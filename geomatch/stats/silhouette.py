@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from geomatch.core.jit import jit_vectorised
+from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry.graph import Graph
-from geomatch.jit import jit_vectorised
-from geomatch.progress import SILENT, Progress, chunks, in_parallel
 
 _BLOCK = 512
 _NO_MATRIX = np.zeros((0, 0))

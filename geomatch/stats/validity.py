@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from geomatch.progress import SILENT, Progress, chunks
+from geomatch.core.progress import SILENT, Progress, chunks
 from geomatch.stats.partition import Partition
 
 _ONE_CLUSTER = "there is only one cluster"

@@ -7,18 +7,19 @@ is by then.
 from dataclasses import dataclass, replace
 from itertools import count
 
-from geomatch.errors import GeomatchError
-from geomatch.names import free_name, is_taken
-from geomatch.progress import SILENT, Progress
-from geomatch.records import ColumnId, columns_in, parts_of
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import free_name, is_taken
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import ColumnId, columns_in, parts_of
+from geomatch.document import edits
+from geomatch.document.columns import Column
+from geomatch.document.document import Document
+from geomatch.document.history import Entry, StepRecord
+from geomatch.document.packed import Rows
+from geomatch.document.row_record import order_of
+from geomatch.maps import arranging
 from geomatch.steps.base import Made, Step
-from geomatch.steps.row_record import order_of
 from geomatch.version import VERSION
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry, StepRecord
-from geomatch.workspace.packed import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +68,13 @@ def commit(document: Document, prepared: Prepared) -> Document:
         step = _named(step, leads[0])
     document = document.having(columns=document.columns | new, indicators=document.state.indicators + made.indicators)
     for spec in made.maps:
-        document = edits.with_map(document, spec)
+        document = arranging.with_map(document, spec)
     if made.edit:
         document = made.edit(document)
     names = {column: before.name(column) for column in columns_in((step, made.outcome))}
     names |= {column: about.name for column, about in new.items()}
     entry = Entry(step, VERSION, tuple(new), names, tuple(dict.fromkeys(notes)), made.outcome)
-    return edits.repaired(document.having(history=(*document.state.history, entry)))
+    return arranging.repaired(document.having(history=(*document.state.history, entry)))
 
 
 def _check_order(document: Document, step: Step) -> None:

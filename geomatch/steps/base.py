@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Self, get_type_hints
 
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, Plain, columns_in, record_from_plain, record_to_plain
-from geomatch.tables import Result
-from geomatch.workspace.columns import Column
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry, Outcome, StepRecord
-from geomatch.workspace.state import MapSpec
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf, Plain, columns_in, record_from_plain, record_to_plain
+from geomatch.core.tables import Result
+from geomatch.document.columns import Column
+from geomatch.document.document import Document
+from geomatch.document.history import Entry, Outcome, StepRecord
+from geomatch.document.state import MapSpec
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from geomatch import steps
-from geomatch.attachments import Attachment
-from geomatch.records import ColumnId, Plain, columns_in, fields_of, import_all
+from geomatch import maps, steps
+from geomatch.core.attachments import Attachment
+from geomatch.core.records import ColumnId, Plain, columns_in, fields_of, import_all
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.document.packed import Rows
 from geomatch.steps.base import Step
-from geomatch.workspace import maps
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
-from geomatch.workspace.packed import Rows
 
 
 def step_kinds() -> dict[str, type[Step]]:

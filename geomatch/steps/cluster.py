@@ -6,29 +6,29 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-from geomatch.attachments import Attachment
+from geomatch.analysis.runs import Runs, summary
+from geomatch.analysis.scoring import space_of
+from geomatch.analysis.sums import amounts_of, holding_graph
 from geomatch.clustering.bounds import Constraints
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.methods.estimator import Estimator
 from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.registry import PARAMETERS, method_named
 from geomatch.clustering.run import Clustering, Ground, run
-from geomatch.errors import GeomatchError, listed
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, Plain, columns_in, fields_of, record_from_plain, record_to_plain
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf, Plain, columns_in, fields_of, record_from_plain, record_to_plain
+from geomatch.document import edits
+from geomatch.document.columns import Column, Memberships, Summed
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.document.packed import Rows
+from geomatch.document.recipe import Recipe, Scaling
+from geomatch.document.values import cluster_numbers, measurements
+from geomatch.maps.clusters import ClusterMap
 from geomatch.results.runs import MethodRuns, RunsResult
 from geomatch.steps.base import Made, Step
-from geomatch.steps.runs import Runs, summary
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column, Memberships, Summed
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.packed import Rows
-from geomatch.workspace.recipe import Recipe, Scaling
-from geomatch.workspace.scoring import space_of
-from geomatch.workspace.sums import amounts_of, holding_graph
-from geomatch.workspace.values import cluster_numbers, measurements
 
 DEFAULT_NAME = "CL"
 MAX_RUNS = 200

@@ -9,8 +9,14 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, counted, listed
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError, counted, listed
+from geomatch.core.names import find_name, free_name
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import NameOf, Plain, fields_of, record_to_plain
+from geomatch.document.display import MAX_CONTEXT, ContextLayer
+from geomatch.document.document import Document
+from geomatch.document.queries import cell_text
 from geomatch.geometry.crs import metres_per_unit
 from geomatch.geometry.globe import off_the_map
 from geomatch.geometry.packing import pack
@@ -21,14 +27,8 @@ from geomatch.io import frames
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
-from geomatch.names import find_name, free_name
-from geomatch.progress import SILENT, Progress
-from geomatch.records import NameOf, Plain, fields_of, record_to_plain
 from geomatch.stats import detect
 from geomatch.steps.base import Made, Step
-from geomatch.workspace.display import MAX_CONTEXT, ContextLayer
-from geomatch.workspace.document import Document
-from geomatch.workspace.queries import cell_text
 
 NO_LABELS = "none"
 _AROUND, _LONGEST_LABEL = 2, 80

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.document import Document
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.analysis.sums import passed_over_note
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column
+from geomatch.document.document import Document
+from geomatch.document.expressions import Expression
+from geomatch.document.repeats import Repeats, summed_in
+from geomatch.document.values import flags, measurements
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column
-from geomatch.workspace.document import Document
-from geomatch.workspace.expressions import Expression
-from geomatch.workspace.repeats import Repeats, summed_in
-from geomatch.workspace.sums import passed_over_note
-from geomatch.workspace.values import flags, measurements
 
 
 @dataclass(frozen=True)

@@ -6,23 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, counted
+from geomatch.analysis.sums import left_out_note, passed_over_note
+from geomatch.core.errors import GeomatchError, counted
+from geomatch.core.names import free_name
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column, Repetition, Style
+from geomatch.document.document import Document
+from geomatch.document.repeats import is_one_to_one
+from geomatch.document.state import State
+from geomatch.document.values import Values, measurements
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.names import free_name
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.colours import colours
 from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made, Step
-from geomatch.steps.successor import added, succeeded_by
-from geomatch.workspace import edits
-from geomatch.workspace.colours import colours
-from geomatch.workspace.columns import Column, Repetition, Style
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.repeats import is_one_to_one
-from geomatch.workspace.state import State
-from geomatch.workspace.sums import left_out_note, passed_over_note
-from geomatch.workspace.values import Values, measurements
+from geomatch.steps.new_layer import added, succeeded_by
 
 
 @dataclass(frozen=True)
@@ -122,10 +122,10 @@ def _repetition_of_means(document: Document, column: ColumnId, labels: Labels) -
 
 
 def _regions(document: Document, labels: Labels, progress: Progress) -> tuple[pa.ChunkedArray, list[str]]:
+    from geomatch.analysis.overlay import repair_note
     from geomatch.geometry import repair
     from geomatch.geometry.contiguity import tolerance
     from geomatch.geometry.dissolve import collect, dissolve
-    from geomatch.workspace.boundaries import repair_note
 
     progress.update(0, "Dissolving")
     shapes = document.shapes(progress.part(0, 0.1))

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document.document import Document
+from geomatch.maps import arranging
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document
 
 
 @dataclass(frozen=True)
@@ -28,4 +28,4 @@ class ChooseIndicators(Step):
 
     def _chosen(self, document: Document) -> Document:
         reference = document.state.reference if document.state.reference in self.indicators else None
-        return edits.filling_maps(document.having(indicators=self.indicators, reference=reference), self.indicators)
+        return arranging.filling_maps(document.having(indicators=self.indicators, reference=reference), self.indicators)

@@ -11,27 +11,28 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.names import find_name, free_name, is_taken
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column, Repetition
+from geomatch.document.document import Document
+from geomatch.document.repeats import is_one_to_one
+from geomatch.document.values import Values, measurements
 from geomatch.geometry.wkb_kernels import POINT
 from geomatch.io import frames, keys
 from geomatch.io.cells import ROW_NAMES
 from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.reading import Reading
 from geomatch.io.storable import storable
-from geomatch.names import find_name, free_name, is_taken
-from geomatch.progress import SILENT, Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.maps import arranging
 from geomatch.stats import detect
 from geomatch.stats.labels import is_text
 from geomatch.steps.base import Made
-from geomatch.steps.reopening import opened
 from geomatch.steps.second_layer import ReadsFile, naming_column, other_document, other_layer, with_prefix
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column, Repetition
-from geomatch.workspace.document import Document
-from geomatch.workspace.repeats import is_one_to_one
-from geomatch.workspace.values import Values, measurements
+from geomatch.storage.reopening import opened
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Join(ReadsFile):
             columns[indicator].labels()
         # What took a name, and the table's own name, may both differ when a script does this again.
         settled = replace(self, names={own: name for name, own in plan.own_names.items() if name != own})
-        edit = partial(edits.filling_maps, indicators=indicators)
+        edit = partial(arranging.filling_maps, indicators=indicators)
         return Made(columns, indicators, notes=(plan.describe(),), edit=edit, settled=settled)
 
 
@@ -212,7 +213,7 @@ def plan_by_location(
     Polygons with one label in one of the `indicators`, which default to the other layer's clusterings, are one zone.
     With none, each polygon is a zone. The share is that of the first indicator's zone.
     """
-    from geomatch.workspace.boundaries import place
+    from geomatch.analysis.overlay import place
 
     table, stem = other.table(), other.layer.name
     zoning = zoning_names(other)

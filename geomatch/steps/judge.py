@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from geomatch.errors import listed
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.errors import listed
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document.document import Document
+from geomatch.document.recipe import Recipe, Scaling
 from geomatch.steps.base import Made, Step
-from geomatch.workspace.document import Document
-from geomatch.workspace.recipe import Recipe, Scaling
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, counted, listed
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, with_parts
+from geomatch.core.errors import GeomatchError, counted, listed
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf, with_parts
+from geomatch.document import edits
+from geomatch.document.document import Document, Memos
+from geomatch.document.packed import ByPosition, Rows, positions_within
+from geomatch.document.state import Subset
 from geomatch.steps.base import Made, Step
-from geomatch.steps.successor import knowing_its_file
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document, Memos
-from geomatch.workspace.packed import ByPosition, Rows, positions_within
-from geomatch.workspace.state import Subset
+from geomatch.steps.new_layer import knowing_its_file
 
 
 @dataclass(frozen=True)

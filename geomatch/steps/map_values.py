@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from geomatch.errors import GeomatchError
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column
+from geomatch.document.document import Document
+from geomatch.document.state import MapSpec
+from geomatch.document.values import flags, measurements
+from geomatch.maps.base import as_map
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.base import as_map
-from geomatch.workspace.state import MapSpec
-from geomatch.workspace.values import flags, measurements
 
 
 @dataclass(frozen=True)

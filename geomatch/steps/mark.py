@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column
+from geomatch.document.document import Document
+from geomatch.document.packed import Rows
+from geomatch.document.values import flags
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column
-from geomatch.workspace.document import Document
-from geomatch.workspace.packed import Rows
-from geomatch.workspace.values import flags
 
 
 @dataclass(frozen=True)

@@ -5,23 +5,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.analysis.comparison import weighting_name
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.names import free_name
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column, Matching
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.document.state import Weighting
+from geomatch.document.values import Values
 from geomatch.io.storable import storable
-from geomatch.names import free_name
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.maps.clusters import ClusterMap
 from geomatch.results.match import MatchResult
 from geomatch.stats.differences import MatchCounts, match_counts, ticked_rows
 from geomatch.stats.labels import Label
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column, Matching
-from geomatch.workspace.comparison import weighting_name
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.state import Weighting
-from geomatch.workspace.values import Values
 
 DEFAULT_NAME = "CL_COM"
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.names import free_name
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.names import free_name
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column, Memberships
+from geomatch.document.document import Document
+from geomatch.document.values import cluster_numbers
+from geomatch.maps.clusters import ClusterMap
 from geomatch.stats.partition import Partition, checked_memberships
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column, Memberships
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.values import cluster_numbers
 
 
 @dataclass(frozen=True)

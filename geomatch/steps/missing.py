@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, counted, listed
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.errors import GeomatchError, counted, listed
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.document import Document
 from geomatch.stats.missing import code_text, holds
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document
 
 
 @dataclass(frozen=True)

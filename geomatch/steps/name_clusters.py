@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.analysis.profiles import needed_variables, profile
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.document import Document
+from geomatch.document.state import Weighting
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document
-from geomatch.workspace.profiles import needed_variables, profile
-from geomatch.workspace.state import Weighting
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, field, replace
 
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.core.records import NameOf, Plain, record_to_plain
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading
-from geomatch.progress import Progress
-from geomatch.records import NameOf, Plain, record_to_plain
+from geomatch.maps import arranging
+from geomatch.maps.clusters import ClusterMap
 from geomatch.stats.detect import is_clustering
 from geomatch.steps.base import Made, Step
 from geomatch.version import VERSION
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
-from geomatch.workspace.maps.clusters import ClusterMap
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def fresh_document(layer: Layer, reading: Reading) -> Document:
     found = tuple(column for column, about in document.columns.items() if is_clustering(about.name, about.values))
     opening = Entry(Open(Attachment(layer.path.name if layer.path else layer.name), reading), VERSION)
     maps = tuple(ClusterMap(column) for column in found[:2])
-    return edits.repaired(document.having(history=(opening,), indicators=found, maps=maps))
+    return arranging.repaired(document.having(history=(opening,), indicators=found, maps=maps))
 
 
 def remembering(document: Document, given: Reading) -> Document:

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from geomatch import limits
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, NeedsChoice, counted, listed
+from geomatch.analysis.sums import left_out_note
+from geomatch.core import limits
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError, NeedsChoice, counted, listed
+from geomatch.core.names import find_name, free_name, is_taken
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document.columns import Column, RepeatedValues, Repetition
+from geomatch.document.document import Document
+from geomatch.document.state import TRUE_AREA, State
+from geomatch.document.values import Values, measurements
 from geomatch.io.reading import Reading
-from geomatch.names import find_name, free_name, is_taken
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.maps.clusters import ClusterMap
 from geomatch.steps.apply import apply
 from geomatch.steps.base import Made
 from geomatch.steps.missing import missing_steps
+from geomatch.steps.new_layer import added, succeeded_by
 from geomatch.steps.second_layer import ReadsFile, naming_column, other_document
-from geomatch.steps.successor import added, succeeded_by
-from geomatch.workspace.columns import Column, RepeatedValues, Repetition
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.state import TRUE_AREA, State
-from geomatch.workspace.sums import left_out_note
-from geomatch.workspace.values import Values, measurements
 
 if TYPE_CHECKING:
     from geomatch.geometry.overlay import Pieces, Side
@@ -62,7 +62,7 @@ class Overlay(ReadsFile):
         return f"Overlay with {self.other.name}"
 
     def run(self, document: Document, progress: Progress) -> Made:
-        from geomatch.workspace.boundaries import cut_up
+        from geomatch.analysis.overlay import cut_up
 
         layers = document, self._other(document, progress.part(0, 0.1))
         sources = column_names(layers)
@@ -229,7 +229,7 @@ def _on_pieces(about: Column, name: str, side: "Side", shape: ColumnId) -> Colum
 
 def _cut_polygons(side: "Side") -> np.ndarray:
     """The rows of the polygons that lie in several pieces, or of which only a part is kept."""
-    from geomatch.workspace.boundaries import WHOLLY
+    from geomatch.analysis.overlay import WHOLLY
 
     has_several = np.bincount(side.rows)[side.rows] > 1
     return np.unique(side.rows[has_several | (side.shares < WHOLLY)])

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from geomatch.errors import GeomatchError, listed
-from geomatch.names import is_taken
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, columns_in
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.names import is_taken
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf, columns_in
+from geomatch.document import edits
+from geomatch.document.document import Document
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document
 
 
 @dataclass(frozen=True)

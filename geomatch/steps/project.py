@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, counted, listed
-from geomatch.progress import Progress
-from geomatch.records import NameOf
+from geomatch.core.errors import GeomatchError, counted, listed
+from geomatch.core.progress import Progress
+from geomatch.core.records import NameOf
+from geomatch.document.display import AS_STORED
+from geomatch.document.document import Document
+from geomatch.document.projecting import map_shapes
 from geomatch.steps.base import Made, Step
-from geomatch.workspace.display import AS_STORED
-from geomatch.workspace.document import Document
-from geomatch.workspace.projecting import map_shapes
 
 
 @dataclass(frozen=True)

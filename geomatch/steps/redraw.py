@@ -7,18 +7,18 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from geomatch.errors import GeomatchError, counted, listed
-from geomatch.names import free_name
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.errors import GeomatchError, counted, listed
+from geomatch.core.names import free_name
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import NO_CLUSTERINGS, Column, Summed
+from geomatch.document.document import Document
+from geomatch.document.packed import Rows
+from geomatch.document.values import Values
+from geomatch.maps.clusters import ClusterMap
 from geomatch.stats.labels import Label, Labels
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import NO_CLUSTERINGS, Column, Summed
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.packed import Rows
-from geomatch.workspace.values import Values
 
 
 @dataclass(frozen=True)

@@ -7,21 +7,20 @@ from typing import Annotated
 
 import pyarrow as pa
 
-from geomatch.clustering.method import About
-from geomatch.errors import GeomatchError, listed
-from geomatch.names import free_name
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.names import free_name
+from geomatch.core.progress import Progress
+from geomatch.core.records import About, ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column, Style
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.document.values import Values
+from geomatch.maps.clusters import ClusterMap
 from geomatch.results.renumbering import RenumberingResult
 from geomatch.stats.labels import Label
 from geomatch.stats.pairing import inherited
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column, Style
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.values import Values
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from geomatch.analysis.renumbered import original_of
+from geomatch.analysis.robustness import ClusterScore, Robustness, Score
+from geomatch.analysis.runs import Runs
+from geomatch.analysis.scoring import space_of
 from geomatch.clustering.method import DEFAULT_SEED
 from geomatch.clustering.run import Ground, run
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Column
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.document.packed import LinkShares, Rows
+from geomatch.document.state import Subset
+from geomatch.document.values import measurements, spread
 from geomatch.geometry.graph import Graph
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.maps.robustness import LastingBordersMap, RobustnessMap
 from geomatch.results.robustness import RobustnessResult
 from geomatch.stats.fit import complete_rows
 from geomatch.stats.labels import Labels
@@ -19,20 +31,8 @@ from geomatch.stats.space import Space
 from geomatch.steps.apply import apply
 from geomatch.steps.base import Made, Step
 from geomatch.steps.cluster import Cluster, MethodStep
-from geomatch.steps.runs import Runs
 from geomatch.steps.subset import Restrict
 from geomatch.steps.weights import UseWeights
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Column
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
-from geomatch.workspace.maps.robustness import LastingBordersMap, RobustnessMap
-from geomatch.workspace.packed import LinkShares, Rows
-from geomatch.workspace.renumbered import original_of
-from geomatch.workspace.robustness import ClusterScore, Robustness, Score
-from geomatch.workspace.scoring import space_of
-from geomatch.workspace.state import Subset
-from geomatch.workspace.values import measurements, spread
 
 RUNS, LEAST_RUNS, MOST_RUNS = 50, 2, 1000
 

@@ -9,18 +9,18 @@ from typing import Self
 
 import pandas as pd
 
-from geomatch.errors import GeomatchError, NeedsChoice
+from geomatch.core.errors import GeomatchError, NeedsChoice
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf, Plain, fields_of
+from geomatch.document.document import Document
 from geomatch.io import frames
 from geomatch.io.layer import Layer
 from geomatch.io.placing import placed
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, Plain, fields_of
 from geomatch.stats import detect
 from geomatch.steps.base import Step
-from geomatch.steps.reopening import opened
-from geomatch.workspace.document import Document
+from geomatch.storage.reopening import opened
 
 _CHOICES = [choice.name for choice in fields_of(Reading)]
 

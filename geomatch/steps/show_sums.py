@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.analysis.sums import amounts_of
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Summed
+from geomatch.document.document import Document
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Summed
-from geomatch.workspace.document import Document
-from geomatch.workspace.sums import amounts_of
 
 
 @dataclass(frozen=True)

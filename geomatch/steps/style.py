@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from geomatch.errors import GeomatchError
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf
+from geomatch.document import edits
+from geomatch.document.columns import Style
+from geomatch.document.document import Document
 from geomatch.steps.base import Made, Step
-from geomatch.workspace import edits
-from geomatch.workspace.columns import Style
-from geomatch.workspace.document import Document
 
 
 @dataclass(frozen=True)

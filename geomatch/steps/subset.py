@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from geomatch.errors import GeomatchError, counted
-from geomatch.progress import Progress
-from geomatch.records import ColumnId, NameOf, columns_in
+from geomatch.core.errors import GeomatchError, counted
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, NameOf, columns_in
+from geomatch.document.document import Document
+from geomatch.document.expressions import Expression
+from geomatch.document.packed import Rows
+from geomatch.document.state import Subset
 from geomatch.steps.base import Made, Step
-from geomatch.workspace.document import Document
-from geomatch.workspace.expressions import Expression
-from geomatch.workspace.packed import Rows
-from geomatch.workspace.state import Subset
 
 
 @dataclass(frozen=True)

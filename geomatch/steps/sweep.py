@@ -7,22 +7,22 @@ from typing import Self
 
 import numpy as np
 
+from geomatch.analysis import scoring
+from geomatch.analysis.curves import INDICES, Curves, Point, Series
+from geomatch.analysis.robustness import Score
 from geomatch.clustering.method import DEFAULT_SEED, Method
 from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.run import Clustering
-from geomatch.errors import GeomatchError
-from geomatch.progress import Progress
-from geomatch.records import NameOf, Plain
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.core.records import NameOf, Plain
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
 from geomatch.results.sweep import SweepResult
 from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made
 from geomatch.steps.cluster import Cluster, MethodStep, columns_of
 from geomatch.steps.robustness import Trial, check_runs
-from geomatch.workspace import scoring
-from geomatch.workspace.curves import INDICES, Curves, Point, Series
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
-from geomatch.workspace.robustness import Score
 
 SWEEP_RUNS = 20
 _MOST_FUZZIFIERS = 12

@@ -6,19 +6,19 @@ from typing import Self
 
 import numpy as np
 
+from geomatch.analysis.tradeoff import SweepPoint, Tradeoff
 from geomatch.clustering.quotas import NotFound
 from geomatch.clustering.run import Clustering
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.core.records import NameOf, Plain
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.progress import Progress
-from geomatch.records import NameOf, Plain
 from geomatch.results.sweep import CompactnessResult
 from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made
 from geomatch.steps.cluster import Cluster, MethodStep
-from geomatch.workspace.document import Document
-from geomatch.workspace.history import Entry
-from geomatch.workspace.tradeoff import Compromise, Tradeoff
 
 WHOLE_RANGE = tuple(tenths / 10 for tenths in range(11))
 _MOST_VALUES = 101
@@ -107,7 +107,7 @@ def _remembered(step: Cluster, document: Document, progress: Progress) -> Cluste
     return document.memos.results.get(key, lambda: step.clusterings(document, progress)[0])
 
 
-def _measured(compactness: float, found: Clustering, document: Document, progress: Progress) -> Compromise:
+def _measured(compactness: float, found: Clustering, document: Document, progress: Progress) -> SweepPoint:
     from geomatch.stats.compactness import isoperimetric_quotients
 
     k, ipq = int(found.numbers.max()), None
@@ -117,4 +117,4 @@ def _measured(compactness: float, found: Clustering, document: Document, progres
         labels = Labels(np.where(found.numbers, found.numbers - 1, k), list(range(1, k + 1)))
         quotients = isoperimetric_quotients(labels, document.shapes(), document.contacts(progress), progress)
         ipq = float(np.nanmean(quotients)) if np.isfinite(quotients).any() else None
-    return Compromise(compactness, k, found.fit.figures()["bss_tss"], float(kept), ipq)
+    return SweepPoint(compactness, k, found.fit.figures()["bss_tss"], float(kept), ipq)

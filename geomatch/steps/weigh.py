@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from geomatch.progress import Progress
-from geomatch.records import NameOf
+from geomatch.core.progress import Progress
+from geomatch.core.records import NameOf
+from geomatch.document.document import Document
+from geomatch.document.state import Weighting
 from geomatch.steps.base import Made, Step
-from geomatch.workspace.document import Document
-from geomatch.workspace.state import Weighting
 
 
 @dataclass(frozen=True)

@@ -6,18 +6,18 @@ from typing import Literal, Self
 
 import numpy as np
 
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError
-from geomatch.folders import bundled
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError
+from geomatch.core.folders import bundled
+from geomatch.core.progress import Progress
+from geomatch.core.records import NameOf
+from geomatch.document.document import Document
+from geomatch.document.packed import Links
+from geomatch.document.state import Weights, is_rule
 from geomatch.geometry.graph import Graph
 from geomatch.io.weights_files import read_links
 from geomatch.io.weights_keys import on_rows
-from geomatch.progress import Progress
-from geomatch.records import NameOf
 from geomatch.steps.base import Made, Step
-from geomatch.workspace.document import Document
-from geomatch.workspace.packed import Links
-from geomatch.workspace.state import Weights, is_rule
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,12 @@ from sklearn.metrics import adjusted_rand_score, v_measure_score
 import geomatch
 from geomatch import GeomatchError
 from geomatch.cli.main import main
+from geomatch.maps.base import theme
+from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.disagreement import DisagreementMap
+from geomatch.maps.splitting import SplitMap
 from geomatch.render.charts.flow import flow_chart
 from geomatch.render.map_figure import legend_entries
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.maps.disagreement import DisagreementMap
-from geomatch.workspace.maps.splitting import SplitMap
 from tests.support import cells, snapshot, sql
 
 pytestmark = pytest.mark.usefixtures("in_tmp")

@@ -10,7 +10,7 @@ from shapely import box
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.workspace.projecting import context_shapes, map_shapes
+from geomatch.document.projecting import context_shapes, map_shapes
 from tests.support import done, snapshot, sql
 
 pytestmark = pytest.mark.usefixtures("in_tmp")

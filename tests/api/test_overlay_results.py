@@ -8,8 +8,8 @@ import pytest
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.maps.base import theme
+from geomatch.maps.clusters import ClusterMap
 from tests.api.test_boundaries import index, run, strips
 from tests.support import snapshot
 

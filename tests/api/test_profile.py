@@ -7,7 +7,7 @@ from sklearn.metrics import r2_score
 
 import geomatch
 from geomatch import GeomatchError, profile
-from geomatch.workspace.robustness import latest_robustness
+from geomatch.analysis.robustness import latest_robustness
 from tests.support import DATA, command, grid_frame
 
 

@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 import geomatch
 from geomatch import GeomatchError
 from geomatch.cli.main import main
-from geomatch.errors import NeedsChoice, for_shell, for_window
+from geomatch.core.errors import NeedsChoice, for_shell, for_window
 from tests.support import sql
 
 

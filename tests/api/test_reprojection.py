@@ -18,10 +18,10 @@ from shapely import box
 
 import geomatch
 from geomatch import GeomatchError
+from geomatch.analysis.overlay import place
+from geomatch.core.progress import SILENT
+from geomatch.document.projecting import context_shapes, map_shapes
 from geomatch.geometry.projection import project
-from geomatch.progress import SILENT
-from geomatch.workspace.boundaries import place
-from geomatch.workspace.projecting import context_shapes, map_shapes
 from tests.support import done, shapes_of, snapshot
 
 DATA = Path(__file__).parents[1] / "data"

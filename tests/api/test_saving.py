@@ -12,10 +12,10 @@ import pytest
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.api.save import write
 from geomatch.cli.main import main
+from geomatch.core.progress import Progress
 from geomatch.io import geopackage
-from geomatch.progress import Progress
+from geomatch.storage.saving import write
 from tests.support import snapshot, sql
 
 pytestmark = pytest.mark.usefixtures("in_tmp")

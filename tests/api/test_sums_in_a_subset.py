@@ -4,8 +4,8 @@ import pytest
 from matplotlib.text import Text
 
 import geomatch
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.maps.base import theme
+from geomatch.maps.clusters import ClusterMap
 from tests.api.test_boundaries import strips
 from tests.support import snapshot
 

@@ -9,9 +9,9 @@ import pytest
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.api.source import load
+from geomatch.api.loading import load
 from geomatch.cli.main import main
-from geomatch.workspace.maps.base import theme
+from geomatch.maps.base import theme
 from tests.support import cells, grid_frame, squares
 
 FIGURES = ["ari_chance", "ari_low", "ari_high", "ari_p", "nid_chance", "nid_p"]

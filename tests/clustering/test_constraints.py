@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import geomatch
-from geomatch import GeomatchError, progress
+from geomatch import GeomatchError
+from geomatch.core import progress
 from tests.support import GEORGIA, cells, grid_frame, squares
 
 

@@ -5,8 +5,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from geomatch.clustering import hierarchical
 from geomatch.clustering.problem import Problem
-from geomatch.errors import Cancelled
-from geomatch.progress import Progress
+from geomatch.core.errors import Cancelled
+from geomatch.core.progress import Progress
 
 LINKAGES = ["ward", "single", "complete", "average"]
 

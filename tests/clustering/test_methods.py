@@ -6,9 +6,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import geomatch
-from geomatch import GeomatchError, progress
+from geomatch import GeomatchError
 from geomatch.clustering import fcm
 from geomatch.clustering.registry import METHODS
+from geomatch.core import progress
 from tests.support import GEORGIA
 
 

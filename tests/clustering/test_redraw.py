@@ -11,10 +11,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.api.source import load
+from geomatch.api.loading import load
 from geomatch.cli.main import main
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.maps.clusters import ClusterMap
+from geomatch.maps.base import theme
+from geomatch.maps.clusters import ClusterMap
 
 ROW = np.arange(36)
 

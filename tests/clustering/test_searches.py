@@ -16,8 +16,8 @@ from geomatch.clustering import annealing, azp, maxp, schc
 from geomatch.clustering.problem import Problem
 from geomatch.clustering.quotas import Quota, check_possible
 from geomatch.clustering.trees import cut_tree
+from geomatch.core.progress import SILENT
 from geomatch.geometry.graph import Graph
-from geomatch.progress import SILENT
 
 
 def planar(n, seed):

@@ -8,13 +8,13 @@ import geomatch
 from geomatch.clustering import kmeans
 from geomatch.clustering.problem import Problem
 from geomatch.clustering.registry import METHODS
-from geomatch.errors import Cancelled
-from geomatch.progress import SILENT, Progress, in_parallel
+from geomatch.core.errors import Cancelled
+from geomatch.core.progress import SILENT, Progress, in_parallel
 from tests.support import grid_frame
 
 
 def test_ctrl_c_stops_the_work_on_other_threads_and_no_later_work(monkeypatch):
-    monkeypatch.setattr("geomatch.progress.thread_count", lambda: 2)
+    monkeypatch.setattr("geomatch.core.progress.thread_count", lambda: 2)
     started, stopped = threading.Event(), []
 
     def endless(_):

@@ -6,12 +6,12 @@ import pytest
 import shapely
 from shapely import affinity, box
 
+from geomatch.core.progress import SILENT
 from geomatch.geometry import cutting, repair
 from geomatch.geometry.crossings import traced
 from geomatch.geometry.dissolve import dissolve
 from geomatch.geometry.overlay import Overlapping, locate, overlay
 from geomatch.geometry.simple_rings import plainly_valid
-from geomatch.progress import SILENT
 from tests.support import cells, shapes_of, squares
 
 

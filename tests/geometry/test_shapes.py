@@ -4,7 +4,8 @@ import pyproj
 import pytest
 import shapely
 
-from geomatch import GeomatchError, limits
+from geomatch import GeomatchError
+from geomatch.core import limits
 from geomatch.geometry.measures import measures, true_area
 from geomatch.geometry.shapes import shapes_from_wkb
 from tests.support import cells, shapes_of

@@ -3,7 +3,8 @@ import pyarrow as pa
 import pytest
 import shapely
 
-from geomatch import GeomatchError, limits
+from geomatch import GeomatchError
+from geomatch.core import limits
 from geomatch.geometry import contiguity
 from geomatch.geometry.boxtree import pack
 from geomatch.geometry.contiguity import contacts

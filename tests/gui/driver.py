@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit, 
 from shiboken6 import isValid
 
 from geomatch.gui import tile_source
-from geomatch.gui.commands.opening import open_path
+from geomatch.gui.actions.opening import open_path
 from geomatch.gui.launch import application
 from geomatch.gui.main_window import MainWindow
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.gui.tile_source import TileSource
 from geomatch.render.maps.tiles import tiling
 from tests.gui.driver import Key

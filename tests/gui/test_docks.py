@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QLabel
 from sklearn.metrics import silhouette_samples
 
 import geomatch
-from geomatch.gui.commands import clustering
+from geomatch.analysis import scoring
+from geomatch.gui.actions import clustering
 from geomatch.gui.widgets import Choice
 from geomatch.stats import validity
-from geomatch.workspace import scoring
 from tests.gui.driver import CTRL, SHIFT, Key
 from tests.support import ODD_TEXTS, grid_frame, odd_frame
 

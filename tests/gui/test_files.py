@@ -158,7 +158,7 @@ def test_selected_rows_figures_and_the_report_are_written(squares):
 
 def test_an_unexpected_error_can_be_copied_and_variables_survive_it(squares, monkeypatch):
     add_variable(squares)
-    monkeypatch.setattr("geomatch.workspace.selection.Selection.invert", lambda _: 1 / 0)
+    monkeypatch.setattr("geomatch.gui.selection.Selection.invert", lambda _: 1 / 0)
     squares.window.menus.actions["invert"].trigger()
     assert isinstance(squares.dialog, QMessageBox)
     squares.press("Copy Details")

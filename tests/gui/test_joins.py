@@ -3,8 +3,8 @@
 import pytest
 
 import geomatch
+from geomatch.analysis.comparison import comparison
 from geomatch.gui.questions import Question
-from geomatch.workspace.comparison import comparison
 from tests.api.test_boundaries import strips
 
 

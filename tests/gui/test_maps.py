@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from geomatch.workspace.colours import NOT_CLUSTERED
+from geomatch.maps.colours import NOT_CLUSTERED
 from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT, Key
 
 

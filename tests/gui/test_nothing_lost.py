@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import geomatch
 from geomatch.gui import session
-from geomatch.gui.commands import opening, saving
+from geomatch.gui.actions import opening, saving
 from tests.gui.driver import Key
 
 

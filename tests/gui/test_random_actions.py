@@ -14,14 +14,14 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from geomatch import GeomatchError
+from geomatch.analysis.comparison import comparison
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.dialogs.expressions import DeriveDialog, SubsetDialog
 from geomatch.gui.dialogs.fields import KField
 from geomatch.gui.search import SearchDialog
 from geomatch.gui.widgets import Choice, TickList
+from geomatch.maps.base import theme
 from geomatch.render.maps.frame import Colouring
-from geomatch.workspace.comparison import comparison
-from geomatch.workspace.maps.base import theme
 from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
 
 STEPS = int(os.environ.get("GEOMATCH_STEPS", "140"))

@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 import geomatch
 from geomatch.gui.questions import CodeQuestion
 from geomatch.gui.widgets import Choice
+from geomatch.maps.graded import QuantileMap
 from geomatch.steps.judge import JudgeOn
-from geomatch.workspace.maps.graded import QuantileMap
 from tests.gui.driver import Key
 
 

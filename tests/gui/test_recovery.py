@@ -8,13 +8,13 @@ from contextlib import contextmanager
 import pytest
 
 from geomatch.gui.recovery import Recovery
-from geomatch.steps import stored
+from geomatch.storage import stored
 from tests.support import ROOT
 
 VICTIM = """
 import json, sys, time
 from geomatch.gui.recovery import Recovery
-from geomatch.steps import stored
+from geomatch.storage import stored
 from tests.gui.driver import Driver
 from tests.gui.test_random_actions import Monkey
 
@@ -70,7 +70,7 @@ def test_work_comes_back_after_a_kill_and_the_journal_goes_once_it_is_saved(ui, 
 
 @pytest.mark.parametrize("answer", ["Discard", "Cancel"])
 def test_work_is_removed_only_when_it_is_declined(ui, grid, recovery_folder, answer):
-    from geomatch.steps.journal import Journal
+    from geomatch.storage.journal import Journal
     from tests.support import done, snapshot
 
     left = "0123456789abcdef"

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel
 from geomatch.gui import recovery
 from geomatch.gui.recovery import Recovery
 from geomatch.io import arrow_files
-from geomatch.steps.journal import Journal
+from geomatch.storage.journal import Journal
 from tests.support import done, snapshot
 
 

@@ -11,9 +11,9 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import geomatch
 from geomatch.gui import session
-from geomatch.gui.commands import opening
+from geomatch.gui.actions import opening
+from geomatch.maps.colours import OUTSIDE
 from geomatch.render.charts.validity import blocks
-from geomatch.workspace.colours import OUTSIDE
 from tests.gui.driver import Key
 
 

@@ -2,9 +2,9 @@ import time
 
 import numpy as np
 
-from geomatch.gui.docks import agreement
-from geomatch.workspace.maps.boundary import BoundaryMap
-from geomatch.workspace.maps.robustness import LastingBordersMap, RobustnessMap
+from geomatch.gui.views import agreement
+from geomatch.maps.boundary import BoundaryMap
+from geomatch.maps.robustness import LastingBordersMap, RobustnessMap
 
 
 def test_chance_levels_follow_the_indices_with_the_mapped_pair_first(ui, monkeypatch):
@@ -67,7 +67,7 @@ def test_cancelling_the_chance_levels_leaves_the_indices(ui, monkeypatch):
             arguments[-1].update(0.5, "Drawing chance levels")
             time.sleep(0.001)
 
-    monkeypatch.setattr("geomatch.workspace.chance.pair_levels", endless)
+    monkeypatch.setattr("geomatch.analysis.chance.pair_levels", endless)
     ui.start("sample_ceara")
     ui.wait(lambda: any(job.text == "Drawing chance levels" for job in ui.window.jobs.running))
     ui.wait(ui.window.status.cancel.isVisible)

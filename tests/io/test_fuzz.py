@@ -17,9 +17,9 @@ from geomatch.io import delimited, weights_files
 from geomatch.io.layer import WORKSPACE_KEY
 from geomatch.io.reading import Reading
 from geomatch.io.weights_keys import on_rows
-from geomatch.steps import stored
-from geomatch.steps.script import script
-from geomatch.workspace.maps.base import theme
+from geomatch.maps.base import theme
+from geomatch.replay.script import script
+from geomatch.storage import stored
 from tests.support import DATA, done, snapshot
 
 PIECES = [*"0123 \n\r\t,;|\"-.='#", "", "\0", "é", "\ufeff", "NA", "sep=", "9" * 25, "1e999", "999999999", "id", "²"]

@@ -20,12 +20,12 @@ from hypothesis import strategies as st
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.api.save import write
-from geomatch.io import database, files, geopackage, staging, transplant
+from geomatch.io import copy_layer, database, files, geopackage, staging
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
+from geomatch.storage.saving import write
 from tests.support import done, odd_frame, snapshot, sql
 
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12) | st.sampled_from(["", "007", " a "])
@@ -222,7 +222,7 @@ def test_what_is_no_geopackage_is_never_replaced(grid, tmp_path, overwrite):
 
 
 def test_a_full_disk_leaves_the_old_content_whole(project, monkeypatch):
-    before, replace_layer = dump(project), transplant.replace_layer
+    before, replace_layer = dump(project), copy_layer.replace_layer
 
     def cramped(db, name):
         db.execute("PRAGMA main.max_page_count = 1")  # SQLite takes the present size for the most
@@ -231,7 +231,7 @@ def test_a_full_disk_leaves_the_old_content_whole(project, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(transplant, "replace_layer", cramped)
+    monkeypatch.setattr(copy_layer, "replace_layer", cramped)
     monkeypatch.setattr(files.os, "fsync", full)
     large = snapshot(gpd.GeoDataFrame(geometry=shapely.points(np.zeros((5000, 2)))))
     for path, message in ((project, "full"), (project.with_name("new.gpkg"), "No space")):

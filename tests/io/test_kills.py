@@ -9,9 +9,9 @@ import time
 
 import pytest
 
-from geomatch.api.save import write
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
+from geomatch.storage.saving import write
 from tests.support import done, grid_frame, snapshot, sql
 
 KILLS = int(os.environ.get("GEOMATCH_KILLS", "6"))

@@ -13,8 +13,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from geomatch import GeomatchError
+from geomatch.core.quiet import quiet
 from geomatch.io.read import read_layer
-from geomatch.quiet import quiet
 from tests.support import sql
 
 POINT = {"type": "Feature", "properties": {"CL": 7}, "geometry": {"type": "Point", "coordinates": [1, 2]}}

@@ -76,7 +76,7 @@ def test_the_header_is_told_from_titles_and_from_data(tmp_path, text, names):
 
 
 def test_a_sheet_with_a_title(tmp_path):
-    with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="openpyxl") as writer:
         pd.DataFrame(EXPECTED).to_excel(writer, startrow=2, startcol=1, index=False)
         writer.sheets["Sheet1"]["A1"] = "Clusters"
         writer.book.create_sheet("Read me", 0)["A1"] = "Made in R"
@@ -84,7 +84,7 @@ def test_a_sheet_with_a_title(tmp_path):
 
 
 def test_a_stray_cell_in_the_far_corner_is_named(tmp_path):
-    with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="openpyxl") as writer:
         pd.DataFrame(EXPECTED).to_excel(writer)
         writer.sheets["Sheet1"]["XFD1048576"] = 1
     with pytest.raises(GeomatchError, match="stray cell"):
@@ -93,7 +93,7 @@ def test_a_stray_cell_in_the_far_corner_is_named(tmp_path):
 
 def test_a_large_workbook_is_read_in_its_own_process(tmp_path, monkeypatch):
     monkeypatch.setattr("geomatch.io.spreadsheet._SMALL_BYTES", 0)
-    with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="openpyxl") as writer:
         for name in "ab":
             pd.DataFrame(EXPECTED).to_excel(writer, sheet_name=name, index=False)
     assert read_layer(tmp_path / "t.xlsx", Reading("b")).table.to_pydict() == EXPECTED

@@ -9,7 +9,7 @@ import shapely
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.errors import NeedsChoice
+from geomatch.core.errors import NeedsChoice
 from geomatch.io.weights_files import parse_links
 from geomatch.io.weights_keys import on_rows
 from tests.support import links

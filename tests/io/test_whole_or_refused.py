@@ -14,8 +14,9 @@ import pytest
 import shapely
 
 import geomatch
-from geomatch import GeomatchError, limits
-from geomatch.errors import NeedsChoice
+from geomatch import GeomatchError
+from geomatch.core import limits
+from geomatch.core.errors import NeedsChoice
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
 from tests.support import DATA, sql, squares

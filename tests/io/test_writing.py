@@ -16,10 +16,10 @@ import pyarrow as pa
 import pytest
 
 from geomatch import GeomatchError
-from geomatch.io import database, delimited, files, geopackage, transplant
+from geomatch.core.progress import Progress
+from geomatch.io import copy_layer, database, delimited, files, geopackage
 from geomatch.io.frames import from_frame
 from geomatch.io.scratch import clear_abandoned, scratch_folder
-from geomatch.progress import Progress
 from tests.support import grid_frame, sql
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions, links or signals")
@@ -101,7 +101,7 @@ def test_ctrl_c_in_the_transaction_is_not_taken_for_a_damaged_file(grid, tmp_pat
     copying = []
     grid.to_file(tmp_path / "a.gpkg")
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(transplant, "replace_layer", start_copying)
+        patch.setattr(copy_layer, "replace_layer", start_copying)
         geopackage.save(from_frame(grid), tmp_path / "a.gpkg", progress=Progress(stop=Pressed()))
 
 
@@ -131,7 +131,7 @@ def test_what_a_killed_run_left_is_cleared_and_nothing_else(grid, tmp_path, monk
 @pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
 def test_a_worker_ends_with_its_parent(ending):
     work = "import sys, time; print(file=sys.stderr, flush=True); time.sleep(20)"
-    parent = f"from geomatch import worker, progress; worker.in_process(exec, ({work!r}, {{}}), progress.SILENT)"
+    parent = f"from geomatch.core import worker, progress; worker.in_process(exec, ({work!r}, {{}}), progress.SILENT)"
     with subprocess.Popen([sys.executable, "-c", parent], stderr=subprocess.PIPE) as process:
         process.stderr.readline()
         process.send_signal(getattr(signal, ending))

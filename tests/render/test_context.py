@@ -7,6 +7,8 @@ import shapely
 from PIL import Image
 from pyproj import CRS, Transformer
 
+from geomatch.maps.colours import UNMATCHED
+from geomatch.maps.themes import Theme
 from geomatch.render.ink import DARK, LIGHT
 from geomatch.render.maps import tiles
 from geomatch.render.maps.camera import Camera
@@ -14,8 +16,6 @@ from geomatch.render.maps.frame import Colouring, Frame
 from geomatch.render.maps.labels import Lettering, place_labels
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scene import Context, Scene, context_images
-from geomatch.workspace.colours import UNMATCHED
-from geomatch.workspace.themes import Theme
 from tests.support import cells, shapes_of, squares
 
 LETTERING = Lettering(10, lambda line, bold: 6 * len(line))

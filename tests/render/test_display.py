@@ -5,10 +5,10 @@ import shapely
 from matplotlib.text import Text
 
 import geomatch
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.scene import scene_of
-from geomatch.steps.stored import to_json
+from geomatch.storage.stored import to_json
 from tests.support import DATA, cells, grid_frame, snapshot
 
 pytestmark = pytest.mark.usefixtures("in_tmp")

@@ -11,10 +11,10 @@ from PIL import Image
 
 import geomatch
 from geomatch import plot
+from geomatch.analysis.validation import MEASURES
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.figures import to_bytes
 from geomatch.version import VERSION
-from geomatch.workspace.validation import MEASURES
 from tests.support import GEORGIA, ODD_TEXTS, PUBLISHED, odd_frame, snapshot
 
 A, B = ODD_TEXTS[:2]

@@ -11,7 +11,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from PIL import Image
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.maps.themes import Theme
 from geomatch.render import fonts
 from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Text, text_width, wrapped
 from geomatch.render.charts.scale import Scale
@@ -19,7 +20,6 @@ from geomatch.render.figures import chart_panel, figure_of, to_bytes
 from geomatch.render.layout import Layout
 from geomatch.render.map_figure import map_panels
 from geomatch.render.maps.scene import Scene
-from geomatch.workspace.themes import Theme
 from tests.support import shapes_of, squares
 
 

@@ -10,12 +10,12 @@ from sklearn.decomposition import PCA
 
 import geomatch
 from geomatch import GeomatchError, plot
+from geomatch.analysis.scatter import scatter_of
+from geomatch.document.recipe import Recipe
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.drawing import Room, Text
 from geomatch.render.charts.flow import flow_chart
 from geomatch.render.ink import LIGHT
-from geomatch.workspace.recipe import Recipe
-from geomatch.workspace.scatter import scatter_of
 from tests.support import command, grid_frame, snapshot
 
 LONG = (

@@ -9,12 +9,12 @@ from matplotlib.colors import to_hex
 
 import geomatch
 from geomatch import GeomatchError, plot
-from geomatch.workspace.colours import colours
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.maps.graded import QuantileMap
-from geomatch.workspace.maps.means import MeansMap
-from geomatch.workspace.state import Weighting
-from geomatch.workspace.themes import quantiles
+from geomatch.document.state import Weighting
+from geomatch.maps.base import theme
+from geomatch.maps.colours import colours
+from geomatch.maps.graded import QuantileMap
+from geomatch.maps.means import MeansMap
+from geomatch.maps.themes import quantiles
 from tests.support import snapshot
 
 

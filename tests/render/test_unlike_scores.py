@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import geomatch
+from geomatch.analysis.validation import validation
 from geomatch.render.charts.drawing import Room, Shape
 from geomatch.render.charts.sweep import curves_chart
 from geomatch.render.charts.validity import blocks
 from geomatch.render.ink import LIGHT
-from geomatch.workspace.validation import validation
 from tests.support import done, grid_frame, snapshot
 
 RUNS = {"hard3": (3, None), "hard4": (4, None), "soft3": (3, 2), "soft4": (4, 2), "softer": (3, 2.5)}

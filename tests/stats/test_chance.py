@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from scipy.special import entr
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from geomatch import progress
+from geomatch.core import progress
 from geomatch.geometry.contiguity import contacts
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import in_space

@@ -2,10 +2,10 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from geomatch.document.values import Values
 from geomatch.stats import detect
 from geomatch.stats.labels import encode
 from geomatch.stats.missing import suspected_codes, without_codes
-from geomatch.workspace.values import Values
 
 
 def column(values):

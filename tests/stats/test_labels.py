@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from geomatch import GeomatchError, limits
+from geomatch import GeomatchError
+from geomatch.core import limits
 from tests.support import labels_of, snapshot
 
 

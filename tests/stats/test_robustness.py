@@ -3,7 +3,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.datasets import load_iris
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.geometry.graph import Graph
 from geomatch.stats.labels import Labels, by_falling_size
 from geomatch.stats.robustness import Noise, Survival, beyond_noise, on_noise, survival

@@ -6,11 +6,11 @@ from sklearn.metrics import silhouette_score
 
 import geomatch
 from geomatch import GeomatchError
+from geomatch.gui.workspace import Workspace
+from geomatch.maps.base import theme
+from geomatch.maps.clusters import ClusterMap
 from geomatch.steps.apply import commit, prepare
 from geomatch.steps.cluster import Cluster
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.workspace import Workspace
 from tests.support import done, snapshot
 
 
@@ -100,7 +100,7 @@ def test_a_running_job_outlasts_a_rename_and_is_stale_after_what_would_change_it
 
 
 def script_of(document):
-    from geomatch.steps.script import script
+    from geomatch.replay.script import script
 
     return script(document.state.history)
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import geomatch
+from geomatch.document.columns import Style
+from geomatch.document.recipe import Recipe
 from geomatch.io.layer import WORKSPACE_KEY
-from geomatch.steps import stored
-from geomatch.workspace.columns import Style
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.recipe import Recipe
+from geomatch.maps.base import theme
+from geomatch.storage import stored
 from tests.support import DATA, snapshot
 
 FIXTURE = DATA / "format_2.gpkg"

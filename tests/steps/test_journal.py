@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from geomatch.api.save import write
-from geomatch.steps import stored
-from geomatch.steps.journal import Journal
+from geomatch.storage import stored
+from geomatch.storage.journal import Journal
+from geomatch.storage.saving import write
 from tests.support import DATA, done, snapshot
 
 

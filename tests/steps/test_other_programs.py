@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import geomatch
-from geomatch.workspace import fingerprints
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.maps.robustness import LastingBordersMap
+from geomatch.document import fingerprints
+from geomatch.maps.base import theme
+from geomatch.maps.robustness import LastingBordersMap
 from tests.support import DATA, grid_frame, snapshot, sql
 
 PICKED = [1002, 1009, 1030]

@@ -15,13 +15,13 @@ from hypothesis.stateful import RuleBasedStateMachine, rule
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.api.save import write
+from geomatch.analysis.comparison import comparison
+from geomatch.analysis.validation import validation
 from geomatch.cli.main import main
-from geomatch.steps.script import script
-from geomatch.workspace.comparison import comparison
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.validation import validation
-from geomatch.workspace.workspace import Workspace
+from geomatch.gui.workspace import Workspace
+from geomatch.maps.base import theme
+from geomatch.replay.script import script
+from geomatch.storage.saving import write
 from tests.support import done, grid_frame, snapshot
 
 NAMES = st.sampled_from(["CL", "CL_2", "w", "area", "a b", 'it\'s "x"', "and", "x=1,y", "`"])
@@ -183,8 +183,8 @@ def test_the_command_lines_script_takes_joined_files_as_arguments(grid, in_tmp, 
 
 
 def test_no_text_of_a_document_becomes_code_in_its_script(grid, tmp_path):
+    from geomatch.document.history import Entry
     from geomatch.steps.opening import Unrecorded
-    from geomatch.workspace.history import Entry
 
     evil = "x\nraise SystemExit('ran')\r'''\\"
     document = done(snapshot(grid), "style", indicator="CLa", names={"1": evil})

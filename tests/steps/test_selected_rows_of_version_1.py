@@ -9,7 +9,8 @@ import pytest
 
 import geomatch
 from geomatch.io.layer import WORKSPACE_KEY
-from geomatch.steps import catalogue, stored
+from geomatch.steps import catalogue
+from geomatch.storage import stored
 from tests.support import DATA, grid_frame, snapshot, sql
 
 

@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 
 import geomatch
-from geomatch.api.save import write
+from geomatch.analysis.validation import basis
+from geomatch.document.columns import Matching, Memberships, Style
+from geomatch.document.packed import Links
+from geomatch.document.recipe import Recipe
+from geomatch.document.state import Weighting
 from geomatch.io.layer import WORKSPACE_KEY
 from geomatch.io.read import read_layer
-from geomatch.steps import stored
-from geomatch.steps.script import script
-from geomatch.workspace.columns import Matching, Memberships, Style
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.maps.disagreement import DisagreementMap
-from geomatch.workspace.maps.silhouettes import SilhouetteMap
-from geomatch.workspace.packed import Links
-from geomatch.workspace.recipe import Recipe
-from geomatch.workspace.state import Weighting
-from geomatch.workspace.validation import basis
+from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.disagreement import DisagreementMap
+from geomatch.maps.silhouettes import SilhouetteMap
+from geomatch.replay.script import script
+from geomatch.storage import stored
+from geomatch.storage.saving import write
 from tests.support import DATA, links, snapshot, sql
 
 FIXTURE = DATA / "format_1.gpkg"

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import geomatch
 from geomatch import GeomatchError
-from geomatch.workspace.colours import colours
-from geomatch.workspace.maps.base import theme
-from geomatch.workspace.maps.graded import QuantileMap
+from geomatch.maps.base import theme
+from geomatch.maps.colours import colours
+from geomatch.maps.graded import QuantileMap
 from tests.support import done, grid_frame, snapshot
 
 VERBS = [

@@ -12,7 +12,7 @@ from geomatch.api.options import MAPS, WEIGHTS, Names, Option, SavingOptions
 from geomatch.stats.labels import Label
 from geomatch.api.declaring import verb
 from geomatch.api.frames import one_step
-from geomatch.api.given import Data
+from geomatch.api.source import Data
 
 
 @verb('renumber', without=MAPS | WEIGHTS)

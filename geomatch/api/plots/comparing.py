@@ -4,8 +4,8 @@ from typing import Annotated, Unpack
 
 from matplotlib.figure import Figure
 
+from geomatch.analysis.comparison import indicators_or_default
 from geomatch.api.declaring import plot
-from geomatch.api.given import Data
 from geomatch.api.options import (
     MAPS,
     BySimilarity,
@@ -21,15 +21,15 @@ from geomatch.api.options import (
     WeightBy,
 )
 from geomatch.api.plots.paper import Plot
+from geomatch.api.source import Data
 from geomatch.api.verbs.compare import WHICH_INDICES, agreement_of
-from geomatch.errors import listed
+from geomatch.core.errors import listed
+from geomatch.maps.colours import side_by_side
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.chance import pair_chart
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.flow import flow_chart
 from geomatch.stats.chance import CHANCE_INDICES
-from geomatch.workspace.colours import side_by_side
-from geomatch.workspace.comparison import indicators_or_default
 
 
 @plot(without=MAPS)

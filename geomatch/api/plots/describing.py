@@ -4,25 +4,25 @@ from typing import Annotated, Unpack
 
 from matplotlib.figure import Figure
 
+from geomatch.analysis import outcomes as judging
+from geomatch.analysis import scoring
+from geomatch.analysis.profiles import needed_variables, profile
+from geomatch.analysis.scatter import scatter_of
 from geomatch.api.declaring import plot
-from geomatch.api.given import Data
 from geomatch.api.options import MAPS, Indicator, Names, Option, Outcomes, OwnVariables, PlotOptions, WeightBy
 from geomatch.api.plots.paper import Plot
-from geomatch.errors import GeomatchError
-from geomatch.names import find_name
+from geomatch.api.source import Data
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import find_name
+from geomatch.core.tables import FileResult
+from geomatch.document.recipe import Recipe
+from geomatch.maps.base import PlainMap, theme
+from geomatch.maps.clusters import ClusterMap
 from geomatch.render.charts.outcomes import outcome_chart
-from geomatch.render.charts.portrait import KINDS, portrait_chart
+from geomatch.render.charts.profile_kinds import KINDS, profile_chart_of
 from geomatch.render.scatter_figure import scatter_panel
 from geomatch.results.legends import scatter_tables
 from geomatch.results.profiles import ProfileResult
-from geomatch.tables import FileResult
-from geomatch.workspace import outcomes as judging
-from geomatch.workspace import scoring
-from geomatch.workspace.maps.base import PlainMap, theme
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.profiles import needed_variables, profile
-from geomatch.workspace.recipe import Recipe
-from geomatch.workspace.scatter import scatter_of
 
 
 @plot(without=MAPS)
@@ -44,7 +44,7 @@ def profiles(
     ]
     chosen = needed_variables(document, column, figure.columns(variables))
     described = profile(document, column, chosen, figure.weighting, figure.progress)
-    charts = [portrait_chart(document, described, kind, named="descriptions" not in kinds) for kind in kinds]
+    charts = [profile_chart_of(document, described, kind, named="descriptions" not in kinds) for kind in kinds]
     return figure.charts(*charts, result=ProfileResult(described))
 
 

@@ -4,8 +4,9 @@ from typing import Annotated, Unpack
 
 from matplotlib.figure import Figure
 
+from geomatch.analysis.comparison import indicators_or_default
+from geomatch.analysis.profiles import needed_variables
 from geomatch.api.declaring import plot
-from geomatch.api.given import Data
 from geomatch.api.options import (
     Clusters,
     Indicator,
@@ -20,20 +21,19 @@ from geomatch.api.options import (
     WeightBy,
 )
 from geomatch.api.plots.paper import Plot
+from geomatch.api.source import Data
 from geomatch.api.verbs.differences import Reference
 from geomatch.api.verbs.match import match_step
-from geomatch.names import find_name
-from geomatch.workspace.colours import PALETTES, side_by_side
-from geomatch.workspace.comparison import indicators_or_default
-from geomatch.workspace.maps.boundary import BoundaryMap
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.maps.disagreement import DisagreementMap
-from geomatch.workspace.maps.graded import MembershipMap, QuantileMap
-from geomatch.workspace.maps.means import MeansMap
-from geomatch.workspace.maps.splitting import SplitMap
-from geomatch.workspace.maps.stability import StabilityMap
-from geomatch.workspace.profiles import needed_variables
-from geomatch.workspace.themes import CLASSES
+from geomatch.core.names import find_name
+from geomatch.maps.boundary import BoundaryMap
+from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.colours import PALETTES, side_by_side
+from geomatch.maps.disagreement import DisagreementMap
+from geomatch.maps.graded import MembershipMap, QuantileMap
+from geomatch.maps.means import MeansMap
+from geomatch.maps.splitting import SplitMap
+from geomatch.maps.stability import StabilityMap
+from geomatch.maps.themes import CLASSES
 
 Classes = Annotated[int, Option("N", "The number of classes.")]
 

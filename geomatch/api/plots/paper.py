@@ -10,17 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from geomatch.api.call import Call
-from geomatch.api.given import Data, Named, as_mask
 from geomatch.api.options import Output, PaperOptions, names_in
-from geomatch.errors import GeomatchError
-from geomatch.records import no_column, record_from_plain
+from geomatch.api.source import Data, Named, as_mask
+from geomatch.core.errors import GeomatchError
+from geomatch.core.records import no_column, record_from_plain
+from geomatch.core.tables import FileResult, Result, Table
+from geomatch.document.state import MapSpec
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.figures import Panel, chart_panel, figure_of, format_of, to_bytes
 from geomatch.render.layout import MM_PER_INCH, Layout
 from geomatch.render.map_figure import document_panels
 from geomatch.results.legends import legend_tables
-from geomatch.tables import FileResult, Result, Table
-from geomatch.workspace.state import MapSpec
 
 
 class Plot(Call):

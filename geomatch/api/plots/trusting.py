@@ -5,13 +5,19 @@ from typing import Annotated, Literal, Unpack, get_args
 import pandas as pd
 from matplotlib.figure import Figure
 
+from geomatch.analysis import scoring
+from geomatch.analysis.validation import validation
 from geomatch.api.declaring import is_given, plot
-from geomatch.api.given import Data
 from geomatch.api.options import MAPS, Indicator, Memberships, Option, OwnVariables, PlotOptions, Standardize
 from geomatch.api.plots.paper import Plot
 from geomatch.api.settings import SweepSettings, Variables, needs_shapes, settings_in
+from geomatch.api.source import Data
 from geomatch.api.verbs.sweep import SweptK, result_in, swept
-from geomatch.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.tables import FileResult
+from geomatch.document.document import Document
+from geomatch.maps.robustness import LastingBordersMap, RobustnessMap
+from geomatch.maps.silhouettes import SilhouetteMap
 from geomatch.render.charts.robustness import robustness_chart
 from geomatch.render.charts.silhouette import silhouette_chart
 from geomatch.render.charts.sweep import curves_chart
@@ -21,12 +27,6 @@ from geomatch.results.validity import ValidityResult
 from geomatch.steps.robustness import Rerun
 from geomatch.steps.sweep import Sweep
 from geomatch.steps.tradeoff import SweepCompactness
-from geomatch.tables import FileResult
-from geomatch.workspace import scoring
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.robustness import LastingBordersMap, RobustnessMap
-from geomatch.workspace.maps.silhouettes import SilhouetteMap
-from geomatch.workspace.validation import validation
 
 RobustnessKind = Literal["clusters", "rows", "borders"]
 

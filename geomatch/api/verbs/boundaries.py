@@ -8,9 +8,9 @@ import pandas as pd
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.document import Document
-from geomatch.api.given import Data, as_list, unwrapped
 from geomatch.api.options import MAPS, WEIGHTS, Names, Option, SavingOptions, WeightBy
-from geomatch.names import is_taken
+from geomatch.api.source import Data, as_list, unwrapped
+from geomatch.core.names import is_taken
 from geomatch.results.layers import PiecesResult, RegionsResult
 from geomatch.steps.dissolve import Dissolve
 from geomatch.steps.missing import missing_steps

@@ -6,12 +6,12 @@ import pandas as pd
 
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.given import Data
 from geomatch.api.options import NewName, SavingOptions
 from geomatch.api.settings import K, Method, RunSettings, Variables, needs_shapes, settings_in
+from geomatch.api.source import Data
 from geomatch.results.runs import RunsResult
 from geomatch.steps.cluster import runs_of
-from geomatch.steps.several import cluster_steps
+from geomatch.steps.requests import cluster_steps
 
 
 class ClusterOptions(RunSettings, SavingOptions, total=False):

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from geomatch.analysis.chance import chances
+from geomatch.analysis.comparison import Comparison, comparison
 from geomatch.api import arrays
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.given import Data
 from geomatch.api.options import BySimilarity, Chance, Draws, Names, Option, TableOptions, WeightBy
-from geomatch.errors import GeomatchError, listed
+from geomatch.api.source import Data
+from geomatch.core.errors import GeomatchError, listed
 from geomatch.results.agreement import AgreementResult
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 from geomatch.stats.ground import DRAWS
-from geomatch.workspace.chance import chances
-from geomatch.workspace.comparison import Comparison, comparison
 
 WHICH_INDICES = Option("A,B", f"Any of {listed(INDICES, len(INDICES))}.")
 

@@ -5,9 +5,9 @@ from typing import Annotated, Unpack
 import numpy as np
 import pandas as pd
 
+from geomatch.analysis.comparison import indicators_or_default, weighting_name
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.given import Data
 from geomatch.api.options import (
     MAPS,
     WEIGHTS,
@@ -20,14 +20,14 @@ from geomatch.api.options import (
     Target,
     WeightBy,
 )
+from geomatch.api.source import Data
+from geomatch.document.values import flags
 from geomatch.io.frames import to_series
+from geomatch.maps import colours as colouring
+from geomatch.maps.stability import StabilityMap
 from geomatch.results.crosstab import CrosstabResult
 from geomatch.stats import differences
 from geomatch.stats.splitting import inhomogeneity
-from geomatch.workspace import colours as colouring
-from geomatch.workspace.comparison import indicators_or_default, weighting_name
-from geomatch.workspace.maps.stability import StabilityMap
-from geomatch.workspace.values import flags
 
 Reference = Annotated[str | None, Option("A", "The indicator that the colours follow.")]
 

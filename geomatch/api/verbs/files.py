@@ -7,10 +7,9 @@ import pandas as pd
 
 from geomatch.api.declaring import verb
 from geomatch.api.document import Document
-from geomatch.api.given import Data
+from geomatch.api.loading import load
 from geomatch.api.options import Option, Options, Output
-from geomatch.api.save import save_result
-from geomatch.api.source import load
+from geomatch.api.source import Data
 
 
 @verb()
@@ -43,4 +42,4 @@ def save(
     **options: Unpack[Options],
 ) -> None:
     """Write the layer, with any joined columns, to a GeoPackage or a CSV file."""
-    save_result(replace(load(data, **options), afterwards=None, output_layer=output_layer), output, overwrite)
+    replace(load(data, **options), afterwards=None, output_layer=output_layer).save(output, overwrite)

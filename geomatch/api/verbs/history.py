@@ -7,10 +7,10 @@ import pandas as pd
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.frames import history_frame
-from geomatch.api.given import Data
 from geomatch.api.options import FileOptions, Option, Options, Output, TableOptions, names_in
-from geomatch.steps.listing import HistoryResult
-from geomatch.steps.script import script_bytes
+from geomatch.api.source import Data
+from geomatch.replay.listing import HistoryResult
+from geomatch.replay.script import script_bytes
 
 
 @verb("history", without=names_in(Options) - names_in(FileOptions))

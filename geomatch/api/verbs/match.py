@@ -6,10 +6,10 @@ import pandas as pd
 
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.given import Data, as_list
 from geomatch.api.options import MAPS, WEIGHTS, Clusters, NewName, Origin, SavingOptions, Target, WeightBy
+from geomatch.api.source import Data, as_list
+from geomatch.document.document import Document
 from geomatch.steps.match import Match
-from geomatch.workspace.document import Document
 
 
 def match_step(document: Document, origin: str, target: str, cluster: object, name: str | None = None) -> Match:

@@ -6,8 +6,8 @@ import pandas as pd
 
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.given import Data
 from geomatch.api.options import Option, Output, TableOptions
+from geomatch.api.source import Data
 from geomatch.results.neighbours import NeighboursResult, gal_bytes, link_counts
 
 

@@ -5,18 +5,18 @@ from typing import Annotated, Unpack
 
 import pandas as pd
 
+from geomatch.analysis import outcomes as judging
+from geomatch.analysis import profiles as profiling
+from geomatch.analysis.profiles import Profile
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.frames import ShowsTables, Tables
-from geomatch.api.given import Data
 from geomatch.api.options import Indicator, Option, Outcomes, OwnVariables, SavingOptions, WeightBy
+from geomatch.api.source import Data
 from geomatch.results.profiles import ProfileResult
 from geomatch.steps.dissolve import SaveNames
 from geomatch.steps.name_clusters import NameClusters
 from geomatch.steps.outcomes import ChooseOutcomes
-from geomatch.workspace import outcomes as judging
-from geomatch.workspace import profiles as profiling
-from geomatch.workspace.profiles import Profile
 
 
 @dataclass(frozen=True, eq=False, repr=False)

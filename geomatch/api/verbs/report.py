@@ -6,7 +6,6 @@ from typing import Annotated, Unpack
 
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.given import Data
 from geomatch.api.options import (
     Indicators,
     Memberships,
@@ -19,11 +18,12 @@ from geomatch.api.options import (
     TableOptions,
     WeightBy,
 )
-from geomatch.errors import GeomatchError
+from geomatch.api.source import Data
+from geomatch.core.errors import GeomatchError
+from geomatch.core.tables import FileResult
 from geomatch.io import files
 from geomatch.render.report import report_html
 from geomatch.render.report_contents import report_contents, report_tables
-from geomatch.tables import FileResult
 
 
 @verb("report", without=frozenset(), writes=True)

@@ -8,10 +8,10 @@ import pandas as pd
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.frames import ShowsTables, Tables
-from geomatch.api.given import Data
 from geomatch.api.options import MAPS, WEIGHTS, Indicator, Option, SavingOptions
+from geomatch.api.source import Data
 from geomatch.clustering.method import DEFAULT_SEED
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.steps.robustness import RUNS, Rerun
 
 

@@ -6,18 +6,18 @@ from typing import Annotated, Unpack
 
 import pandas as pd
 
+from geomatch.analysis.curves import Curves, Point, Series
+from geomatch.analysis.tradeoff import SweepPoint, Tradeoff
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.given import Data
 from geomatch.api.options import MAPS, Ks, Option, SavingOptions
 from geomatch.api.settings import Method, SweepSettings, Variables, needs_shapes, settings_in
+from geomatch.api.source import Data
 from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.registry import method_named
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.results.sweep import CompactnessResult, SweepResult
-from geomatch.steps.several import sweep_step
-from geomatch.workspace.curves import Curves, Point, Series
-from geomatch.workspace.tradeoff import Compromise, Tradeoff
+from geomatch.steps.requests import sweep_step
 
 SweptK = Annotated[Ks, Option("2..9", "The range of k. Default: 2..9.")]
 
@@ -68,7 +68,7 @@ def result_in(frame: pd.DataFrame) -> SweepResult | CompactnessResult:
     notes = frame.attrs.get("notes", [])
     if frame.index.name == "compactness":
         rows = frame[["k", "bss_tss", "join_count_ratio", "ipq"]].itertuples()
-        points = (Compromise(value, k, fit, ratio, None if pd.isna(ipq) else ipq) for value, k, fit, ratio, ipq in rows)
+        points = (SweepPoint(value, k, fit, ratio, None if pd.isna(ipq) else ipq) for value, k, fit, ratio, ipq in rows)
         tradeoff = Tradeoff(frame.attrs.get("title", "Regions"), tuple(points))
         return CompactnessResult(frame.attrs.get("method", ""), tradeoff, notes)
     if "method" not in frame.attrs or "k" not in frame.index.names or frame.empty:

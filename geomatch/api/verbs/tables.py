@@ -6,7 +6,7 @@ from typing import ParamSpec
 from geomatch.api.call import listening
 from geomatch.api.declaring import VERBS, Verb
 from geomatch.api.frames import Tables
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 Given = ParamSpec("Given")
 

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from geomatch.analysis.scoring import check_own_rows
+from geomatch.analysis.validation import validation
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.frames import ShowsTables, Tables
-from geomatch.api.given import Data
 from geomatch.api.options import Indicator, Memberships, Option, OwnVariables, SampleRows, Standardize, TableOptions
-from geomatch.errors import GeomatchError
+from geomatch.api.source import Data
+from geomatch.core.errors import GeomatchError
 from geomatch.results.validity import ValidityResult
-from geomatch.workspace.scoring import check_own_rows
-from geomatch.workspace.validation import validation
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
-from geomatch.clustering.method import DEFAULT_SEED, About, Balances, Ceilings, Compactness, Floors, RegionMethod, Seed
-from geomatch.records import ColumnId
+from geomatch.clustering.method import DEFAULT_SEED, Balances, Ceilings, Compactness, Floors, RegionMethod, Seed
+from geomatch.core.records import About, ColumnId
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution

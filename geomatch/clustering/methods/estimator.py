@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from geomatch.clustering.method import Method
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution
-from geomatch.attachments import Attachment
+from geomatch.core.attachments import Attachment
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
-from geomatch.clustering.method import DEFAULT_SEED, About, Method, Seed
+from geomatch.clustering.method import DEFAULT_SEED, Method, Seed
+from geomatch.core.records import About
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution

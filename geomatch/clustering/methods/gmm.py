@@ -5,16 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from geomatch.clustering.method import DEFAULT_SEED, About, Method, Seed
-from geomatch.errors import GeomatchError
-from geomatch.quiet import Muted
+from geomatch.clustering.method import DEFAULT_SEED, Method, Seed
+from geomatch.core.errors import GeomatchError
+from geomatch.core.quiet import Muted
+from geomatch.core.records import About
 
 if TYPE_CHECKING:
     import numpy as np
     from sklearn.mixture import GaussianMixture as Mixture
 
     from geomatch.clustering.problem import Problem, Solution
-    from geomatch.progress import Progress
+    from geomatch.core.progress import Progress
 
 _STARTS, _SAMPLE, _MOST_STEPS = 5, 10_000, 500
 Covariance = Annotated[

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from geomatch.clustering.method import About, Method
-from geomatch.errors import GeomatchError
+from geomatch.clustering.method import Method
+from geomatch.core.errors import GeomatchError
+from geomatch.core.records import About
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution

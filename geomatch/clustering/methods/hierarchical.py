@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from geomatch.clustering.method import About, Method
+from geomatch.clustering.method import Method
+from geomatch.core.records import About
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution

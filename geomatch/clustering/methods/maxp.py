@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from geomatch.clustering.method import DEFAULT_SEED, Ceilings, Compactness, Floors, RegionMethod, Seed
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution

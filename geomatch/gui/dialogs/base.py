@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
-from geomatch.errors import Cancelled, GeomatchError, for_window
+from geomatch.core.errors import Cancelled, GeomatchError, for_window
 from geomatch.gui.jobs import Jobs, Result, Work
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session

@@ -7,22 +7,22 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QVBoxLayout, QWidget
 
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
+from geomatch.document.columns import SuspectedCodes
+from geomatch.document.document import Document
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList, label, row
 from geomatch.io.reading import Reading
-from geomatch.progress import Progress
-from geomatch.records import ColumnId
 from geomatch.steps.apply import apply
 from geomatch.steps.dissolve import Dissolve
 from geomatch.steps.overlay import Overlay, column_names, row_names
 from geomatch.steps.second_layer import other_document
-from geomatch.workspace.columns import SuspectedCodes
-from geomatch.workspace.document import Document
 
 Use = Callable[[Document], object]
 Zones = str | tuple[str, ...]

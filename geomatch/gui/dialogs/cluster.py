@@ -7,23 +7,23 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
+from geomatch.analysis.scoring import sample_size
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.registry import METHODS
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import free_name
+from geomatch.document import edits
+from geomatch.document.document import Document
+from geomatch.document.state import weights_in_words
 from geomatch.gui.dialogs.fields import ComponentsField, KField, field_for, scaling_choice
 from geomatch.gui.dialogs.picker import VariablePicker
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.dialogs.weights import WeightsDialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Folded, TickList, button, label, literal, tip
-from geomatch.names import free_name
 from geomatch.steps.cluster import DEFAULT_NAME, Cluster, MethodStep
 from geomatch.steps.sweep import SWEEP_RUNS, Sweep
 from geomatch.steps.tradeoff import SweepCompactness
-from geomatch.workspace import edits
-from geomatch.workspace.document import Document
-from geomatch.workspace.scoring import sample_size
-from geomatch.workspace.state import weights_in_words
 
 _RARE = ("seed", "islands", "min_samples")
 Run = TypeVar("Run", bound=MethodStep)

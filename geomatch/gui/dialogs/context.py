@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError
+from geomatch.document.display import AS_STORED
 from geomatch.gui import settings, tile_source
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.steps import StepDialog
@@ -18,7 +19,6 @@ from geomatch.stats import detect
 from geomatch.steps.context import NO_LABELS, AddContext
 from geomatch.steps.geographies import MarkGeographies
 from geomatch.steps.project import Project
-from geomatch.workspace.display import AS_STORED
 
 _COLOURS = {None: "As text: black or white", "#c2302a": "Red", "#2468d6": "Blue", "#1d8a4a": "Green", "#7b828c": "Grey"}
 _OTHER = "other"

@@ -2,18 +2,18 @@
 
 from PySide6.QtWidgets import QWidget
 
-from geomatch.errors import GeomatchError, listed
+from geomatch.analysis.outcomes import chosen_outcomes, is_used
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
 from geomatch.gui.dialogs.naming import NameField
 from geomatch.gui.dialogs.picker import VariablePicker
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, label
-from geomatch.progress import Progress
-from geomatch.records import ColumnId
 from geomatch.steps.outcomes import ChooseOutcomes
 from geomatch.steps.renumber import Renumber
-from geomatch.workspace.outcomes import chosen_outcomes, is_used
 
 
 def _uses(session: Session) -> dict[ColumnId, str]:

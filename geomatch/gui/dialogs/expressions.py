@@ -8,8 +8,12 @@ from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from geomatch.errors import counted
-from geomatch.formatting import number
+from geomatch.core.errors import counted
+from geomatch.core.formatting import number
+from geomatch.core.records import ColumnId
+from geomatch.document.calculator import FUNCTIONS
+from geomatch.document.document import Document
+from geomatch.document.expressions import Expression, quoted
 from geomatch.gui.dialogs.naming import NameField
 from geomatch.gui.dialogs.picker import paint_histogram
 from geomatch.gui.dialogs.steps import Edited, StepDialog
@@ -17,13 +21,9 @@ from geomatch.gui.jobs import Latest
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, label, row
-from geomatch.records import ColumnId
-from geomatch.stats.glance import Glance, glance
+from geomatch.stats.distribution import Glance, glance
 from geomatch.steps.derive import Derive
 from geomatch.steps.subset import Restrict
-from geomatch.workspace.calculator import FUNCTIONS
-from geomatch.workspace.document import Document
-from geomatch.workspace.expressions import Expression, quoted
 
 _FIRST_ROWS = 5
 

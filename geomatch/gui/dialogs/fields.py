@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QSp
 
 from geomatch.clustering.bounds import Balance, Bound
 from geomatch.clustering.method import Parameter
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.records import ColumnId, from_plain
+from geomatch.document.recipe import Scaling
 from geomatch.gui.appearance import icon
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, label, row, tip, tool
-from geomatch.records import ColumnId, from_plain
 from geomatch.stats.fit import SCALINGS
 from geomatch.steps.cluster import MAX_RUNS
-from geomatch.workspace.recipe import Scaling
 
 
 class Field(QWidget):

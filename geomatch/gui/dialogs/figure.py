@@ -9,13 +9,13 @@ from PySide6.QtCore import QRectF, QSignalBlocker, QSizeF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QPlainTextEdit, QSpinBox, QVBoxLayout, QWidget
 
+from geomatch.core.progress import Progress
 from geomatch.gui import settings
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, label, row
-from geomatch.progress import Progress
 from geomatch.render.ink import Ink
 from geomatch.render.layout import AUTOMATIC, LIMITS, MM_PER_INCH, WIDTHS, Layout
 

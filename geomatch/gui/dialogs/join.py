@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from geomatch.attachments import Attachment
-from geomatch.errors import GeomatchError, NeedsChoice, for_window
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError, NeedsChoice, for_window
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.gui import prompts
 from geomatch.gui.dialogs.boundaries import CrsField
@@ -22,11 +25,8 @@ from geomatch.io.keys import propose_key
 from geomatch.io.layer import Layer
 from geomatch.io.read import is_table_of_cells
 from geomatch.io.reading import Reading
-from geomatch.progress import Progress
-from geomatch.records import ColumnId
 from geomatch.steps.join import Join, JoinPlan, as_table, plan_by_location, plan_join, zone_columns, zoning_names
 from geomatch.steps.second_layer import other_document
-from geomatch.workspace.document import Document
 
 MAX_KEYS = 3
 

@@ -7,20 +7,20 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from geomatch.errors import GeomatchError
-from geomatch.formatting import number
+from geomatch.analysis.comparison import weighted_in
+from geomatch.core.errors import GeomatchError
+from geomatch.core.formatting import number
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
 from geomatch.gui.dialogs.naming import NameField
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import RIGHT
 from geomatch.gui.widgets import Choice, TickList, label
-from geomatch.records import ColumnId
+from geomatch.maps.colours import NO_LABEL, UNMATCHED, cluster_colours
 from geomatch.stats.differences import MatchCounts
 from geomatch.steps.match import DEFAULT_NAME, Match
-from geomatch.workspace.colours import NO_LABEL, UNMATCHED, cluster_colours
-from geomatch.workspace.comparison import weighted_in
-from geomatch.workspace.document import Document
 
 _MOST_SHOWN = 300
 

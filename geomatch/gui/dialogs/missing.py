@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import TickList

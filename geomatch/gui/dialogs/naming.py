@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.names import free_name, is_taken
+from geomatch.document import edits
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
-from geomatch.names import free_name, is_taken
 from geomatch.steps.base import Step
-from geomatch.workspace import edits
 
 
 class NameField(QLineEdit):

@@ -8,16 +8,16 @@ from PySide6.QtCore import QRect, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from geomatch.errors import GeomatchError, for_window, listed
-from geomatch.formatting import number
+from geomatch.core.errors import GeomatchError, for_window, listed
+from geomatch.core.formatting import number
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import RIGHT, Index
 from geomatch.gui.widgets import TickList, label, tip
-from geomatch.progress import Progress
-from geomatch.records import ColumnId
-from geomatch.stats.glance import HEAVY_SKEW, NEAR_DUPLICATE, Glance, correlations, glance
-from geomatch.workspace.document import Document
+from geomatch.stats.distribution import HEAVY_SKEW, NEAR_DUPLICATE, Glance, correlations, glance
 
 _HISTOGRAM_WIDTH = 60
 _CORRELATED_ROWS = 5000

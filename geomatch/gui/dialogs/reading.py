@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
-from geomatch.errors import GeomatchError, NeedsChoice
+from geomatch.core.errors import GeomatchError, NeedsChoice
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.widgets import Choice, label, row, tip
 from geomatch.io.layer import Layer

@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.document.state import TRUE_AREA, Weighting
 from geomatch.gui.dialogs.fields import scaling_choice
 from geomatch.gui.dialogs.naming import NameField
 from geomatch.gui.dialogs.picker import VariablePicker
@@ -13,7 +14,6 @@ from geomatch.steps.indicators import ChooseIndicators
 from geomatch.steps.judge import JudgeOn
 from geomatch.steps.memberships import DeclareMemberships
 from geomatch.steps.weigh import Weigh
-from geomatch.workspace.state import TRUE_AREA, Weighting
 
 
 class IndicatorsDialog(StepDialog[ChooseIndicators]):

@@ -6,10 +6,10 @@ from typing import ClassVar, Generic, TypeVar
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from geomatch.errors import listed
+from geomatch.core.errors import listed
+from geomatch.core.records import columns_in
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.session import Session
-from geomatch.records import columns_in
 from geomatch.steps.base import Step
 
 Edited = TypeVar("Edited", bound=Step)

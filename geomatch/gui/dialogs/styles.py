@@ -6,16 +6,16 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QTableView, QWidget
 
+from geomatch.core.records import ColumnId
+from geomatch.document.columns import Style
+from geomatch.document.document import Document
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import DISPLAY, ROOT, Index
 from geomatch.gui.widgets import button, row
-from geomatch.records import ColumnId
+from geomatch.maps.colours import colours
 from geomatch.steps.apply import apply
 from geomatch.steps.style import Restyle
-from geomatch.workspace.colours import colours
-from geomatch.workspace.columns import Style
-from geomatch.workspace.document import Document
 
 NAME, COLOUR, IGNORED = range(3)
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag

@@ -5,7 +5,7 @@ from typing import Generic
 
 from PySide6.QtWidgets import QWidget
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.widgets import TickList, Value
 

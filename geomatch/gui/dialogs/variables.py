@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QWidget
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.records import ColumnId
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import button, label, row
-from geomatch.records import ColumnId
 from geomatch.steps.delete import Delete
 from geomatch.steps.rename import Rename
 

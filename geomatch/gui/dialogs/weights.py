@@ -8,8 +8,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from geomatch.attachments import Attachment
-from geomatch.errors import for_window
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import for_window
+from geomatch.core.progress import Progress
+from geomatch.document.document import Document
 from geomatch.gui import prompts
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
@@ -17,11 +19,9 @@ from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, button, label, row
 from geomatch.io import files
 from geomatch.io.weights_keys import ROW_NUMBERS, in_words
-from geomatch.progress import Progress
 from geomatch.results.neighbours import gal_bytes, links_in_words
 from geomatch.steps.apply import apply
 from geomatch.steps.weights import UseWeights
-from geomatch.workspace.document import Document
 
 _RULES = {"queen": "Queen: any touch", "rook": "Rook: a common border", "knn": "Nearest neighbours"}
 

@@ -20,11 +20,11 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip
 from geomatch.gui.maps.canvas import Canvas
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.maps.tooltips import context_lines, row_lines
+from geomatch.gui.selection import Mode
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import ARROWS, mode_of, tip
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import Region, row_at
-from geomatch.workspace.selection import Mode
 
 _NOTCH, _FINEST_STEP = 120, 15
 _SWIPE_PAUSE = 0.25  # seconds

@@ -8,18 +8,18 @@ from PySide6.QtCore import QPoint, QRect, QSize, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from geomatch.errors import GeomatchError
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.document.display import Display
+from geomatch.document.document import Document
 from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import Latest, discard
 from geomatch.gui.maps.layout import LegendRoom, Places, legend_room
 from geomatch.gui.maps.panel import HEADER, TITLE, MapPanel
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
-from geomatch.progress import Progress
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.scene import Scene, scene_of
-from geomatch.workspace.display import Display
-from geomatch.workspace.document import Document
 
 if TYPE_CHECKING:
     from geomatch.gui.maps.basemap import Basemap

@@ -17,14 +17,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
+from geomatch.core.records import ColumnId
+from geomatch.gui.selection import Mode, Tally
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import ARROWS, PICKING_KEYS, broken, mode_of, paint_lines, tip
-from geomatch.records import ColumnId
+from geomatch.maps.colours import OUTSIDE, UNMATCHED
+from geomatch.maps.themes import Theme
 from geomatch.render.ink import mixed
 from geomatch.render.maps.frame import Colouring
-from geomatch.workspace.colours import OUTSIDE, UNMATCHED
-from geomatch.workspace.selection import Mode, Tally
-from geomatch.workspace.themes import Theme
 
 _MARGIN, _SWATCH = 6, 12
 _MOST_ENTRIES, _MOST_TEXT_LINES = 16, 4

@@ -6,6 +6,8 @@ from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
+from geomatch.core.records import ColumnId, columns_in
+from geomatch.document.columns import NO_CLUSTERINGS
 from geomatch.gui.appearance import icon
 from geomatch.gui.dialogs.styles import StylesDialog
 from geomatch.gui.jobs import Latest
@@ -16,12 +18,10 @@ from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Elided, row, tool
-from geomatch.records import ColumnId, columns_in
+from geomatch.maps.base import Map, PlainMap, as_map, theme
+from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.disagreement import DisagreementMap
 from geomatch.render.maps.frame import Colouring
-from geomatch.workspace.columns import NO_CLUSTERINGS
-from geomatch.workspace.maps.base import Map, PlainMap, as_map, theme
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.maps.disagreement import DisagreementMap
 
 HEADER, TITLE, _BUTTON = 34, 17, 24
 

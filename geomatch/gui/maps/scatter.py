@@ -5,7 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from geomatch.formatting import number
+from geomatch.analysis.scatter import Scatter
+from geomatch.core.formatting import number
 from geomatch.gui.chart_view import paint
 from geomatch.gui.maps.gestures import MapView
 from geomatch.gui.maps.rasters import Rasters
@@ -15,7 +16,6 @@ from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Colouring
 from geomatch.render.maps.scene import Scene
 from geomatch.render.scatter import BELOW, WHOLE, Box, axes, margin, stretched
-from geomatch.workspace.scatter import Scatter
 
 _TOP, _RIGHT = 6, 4
 

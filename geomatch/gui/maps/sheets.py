@@ -8,12 +8,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
+from geomatch.maps.themes import Theme
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Frame
 from geomatch.render.maps.labels import Label, Lettering, place_labels
 from geomatch.render.maps.scene import Scene, context_images
-from geomatch.workspace.themes import Theme
 
 _TEXT, _MARGIN, _STRIP = 10, 8, 22
 

@@ -1,15 +1,15 @@
 """What the pointer tells of a shape."""
 
-from geomatch.formatting import number
+from geomatch.core.formatting import number
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.document.queries import cell_text
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.records import ColumnId
+from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.themes import Theme
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import row_at
 from geomatch.render.maps.scene import Scene
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.clusters import ClusterMap
-from geomatch.workspace.queries import cell_text
-from geomatch.workspace.themes import Theme
 
 _MOST_INDICATORS, _LONGEST = 14, 200
 

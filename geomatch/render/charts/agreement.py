@@ -6,14 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
-from geomatch.errors import counted
+from geomatch.analysis.comparison import Comparison
+from geomatch.core.errors import counted
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Rect, Room, Text, line, text_width
 from geomatch.render.charts.grid import Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
 from geomatch.render.ink import SELECTED, mixed
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
-from geomatch.workspace.comparison import Comparison
 
 _SHORT_NAME = 56
 

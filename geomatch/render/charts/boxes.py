@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
-from geomatch.formatting import number
+from geomatch.analysis.profiles import Profile
+from geomatch.core.errors import GeomatchError
+from geomatch.core.formatting import number
+from geomatch.document.document import Document
+from geomatch.maps.colours import cluster_colours
 from geomatch.render.charts.drawing import (
     LEADING,
     LINE,
@@ -30,9 +33,6 @@ from geomatch.render.charts.profile import Shown, profile_table
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import SELECTED, Ink, readable_on
 from geomatch.stats.profiles import Summary
-from geomatch.workspace.colours import cluster_colours
-from geomatch.workspace.document import Document
-from geomatch.workspace.profiles import Profile
 
 _MOST, _GAP, _NARROWEST = 40, 14, 110
 _FIGURES = "lows", "first_quartiles", "medians", "third_quartiles", "highs"

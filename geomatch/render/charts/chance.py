@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from geomatch.errors import GeomatchError, listed
-from geomatch.formatting import decimals
-from geomatch.progress import SILENT, Progress
+from geomatch.analysis.chance import Pair, chances, reading, verdict
+from geomatch.analysis.comparison import weighted_in
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.formatting import decimals
+from geomatch.core.progress import SILENT, Progress
+from geomatch.document.document import Document
+from geomatch.document.state import Weighting
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, text_width
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import mixed
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES, Level
-from geomatch.workspace.chance import Pair, chances, reading, verdict
-from geomatch.workspace.comparison import weighted_in
-from geomatch.workspace.document import Document
-from geomatch.workspace.state import Weighting
 
 _BARS = 48
 

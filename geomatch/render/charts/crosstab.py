@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from geomatch.formatting import decimals, number, short
-from geomatch.records import ColumnId
+from geomatch.analysis.comparison import weighted_in
+from geomatch.core.formatting import decimals, number, short
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.document.state import TRUE_AREA, Weighting
+from geomatch.maps.colours import cluster_colours
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Text, moved, shortened, text_width
 from geomatch.render.charts.grid import CLOSE, MAX_SIDE, Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
 from geomatch.stats.arranged import VALUES, arranged, best_partners
-from geomatch.workspace.colours import cluster_colours
-from geomatch.workspace.comparison import weighted_in
-from geomatch.workspace.document import Document
-from geomatch.workspace.state import TRUE_AREA, Weighting
 
 _PAGE_HEIGHT = 940  # 240 mm, with text of 8 pt
 

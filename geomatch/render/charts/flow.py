@@ -7,9 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
-from geomatch.formatting import number
-from geomatch.records import ColumnId
+from geomatch.core.errors import GeomatchError
+from geomatch.core.formatting import number
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
 from geomatch.render.charts.crosstab import axis_of
 from geomatch.render.charts.drawing import (
     LEADING,
@@ -26,7 +27,6 @@ from geomatch.render.charts.drawing import (
 )
 from geomatch.render.ink import readable_on
 from geomatch.stats.crosstab import Crosstab
-from geomatch.workspace.document import Document
 
 MAX_RIBBONS = 300
 _STEPS = np.linspace(0, 1, 13)

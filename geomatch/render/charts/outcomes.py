@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
-from geomatch.formatting import decimals
+from geomatch.analysis.outcomes import Outcomes
+from geomatch.core.errors import GeomatchError
+from geomatch.core.formatting import decimals
 from geomatch.render.charts.drawing import (
     LINE,
     Chart,
@@ -21,7 +22,6 @@ from geomatch.render.charts.drawing import (
     wrapped,
 )
 from geomatch.render.charts.scale import Scale
-from geomatch.workspace.outcomes import Outcomes
 
 _HEADINGS = {"r2": "R²", "chance": "Chance", "low": "Chance, 5%", "high": "Chance, 95%", "p": "p"}
 

@@ -6,7 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from geomatch.formatting import number, stepped
+from geomatch.analysis.profiles import OVERALL, STATISTICS, Profile
+from geomatch.core.formatting import number, stepped
+from geomatch.document.document import Document
+from geomatch.maps.colours import cluster_colours
 from geomatch.render.charts.crosstab import positions
 from geomatch.render.charts.drawing import (
     LEADING,
@@ -26,9 +29,6 @@ from geomatch.render.charts.drawing import (
 from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
 from geomatch.render.charts.legend import NO_LEGEND, Entry, Legend, colour_bar, legend
 from geomatch.render.ink import SELECTED, Ink
-from geomatch.workspace.colours import cluster_colours
-from geomatch.workspace.document import Document
-from geomatch.workspace.profiles import OVERALL, STATISTICS, Profile
 
 _RED, _BLUE = "#b8322e", "#1b4f9e"
 _LONGEST_HEADING = 120

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from geomatch.formatting import decimals
+from geomatch.analysis.robustness import KEY, Robustness
+from geomatch.core.formatting import decimals
+from geomatch.document.document import Document
+from geomatch.maps.colours import NO_LABEL, colours
 from geomatch.render.charts.drawing import (
     LINE,
     Chart,
@@ -18,9 +21,6 @@ from geomatch.render.charts.drawing import (
 )
 from geomatch.render.charts.scale import Scale
 from geomatch.stats.robustness import DISSOLVED, STABLE
-from geomatch.workspace.colours import NO_LABEL, colours
-from geomatch.workspace.document import Document
-from geomatch.workspace.robustness import KEY, Robustness
 
 _MOST = 150
 

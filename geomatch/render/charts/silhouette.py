@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
-from geomatch.formatting import decimals
-from geomatch.records import ColumnId
+from geomatch.core.errors import GeomatchError
+from geomatch.core.formatting import decimals
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.maps.silhouettes import SILHOUETTES
 from geomatch.render.charts.crosstab import axis_of
 from geomatch.render.charts.drawing import (
     LINE,
@@ -25,8 +27,6 @@ from geomatch.render.charts.drawing import (
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import SELECTED
 from geomatch.stats.validity import Scores
-from geomatch.workspace.document import Document
-from geomatch.workspace.maps.silhouettes import SILHOUETTES
 
 _BINS = 1000
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from geomatch.errors import GeomatchError
+from geomatch.analysis.curves import Curves
+from geomatch.analysis.validation import MEASURES, OF_MEMBERSHIPS, shown
+from geomatch.core.errors import GeomatchError
+from geomatch.maps.colours import scheme
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Shape, Text, dot, line, text_width
 from geomatch.render.charts.legend import Entry, legend
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import Ink
 from geomatch.stats.optima import Best
-from geomatch.workspace.colours import scheme
-from geomatch.workspace.curves import Curves
-from geomatch.workspace.validation import MEASURES, OF_MEMBERSHIPS, shown
 
 _GAP = 14
 _UNRANKED = (

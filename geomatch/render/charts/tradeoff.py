@@ -5,11 +5,11 @@ from dataclasses import asdict
 
 import numpy as np
 
-from geomatch.formatting import decimals
+from geomatch.analysis.tradeoff import SweepPoint, Tradeoff
+from geomatch.core.formatting import decimals
+from geomatch.maps.colours import scheme
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Shape, Text, dot, text_width
 from geomatch.render.charts.scale import Scale
-from geomatch.workspace.colours import scheme
-from geomatch.workspace.tradeoff import Compromise, Tradeoff
 
 
 def _padded(values: np.ndarray, start: float, end: float) -> Scale:
@@ -17,7 +17,7 @@ def _padded(values: np.ndarray, start: float, end: float) -> Scale:
     return Scale(values.min() - margin, values.max() + margin, start, end)
 
 
-def _tip(point: Compromise) -> str:
+def _tip(point: SweepPoint) -> str:
     shape = f"{point.join_count_ratio:.1%} of links inside regions"
     if point.ipq is not None:
         shape += f", mean IPQ {decimals(point.ipq)}"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geomatch.analysis.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
 from geomatch.render.charts.drawing import (
     LEADING,
     LINE,
@@ -20,7 +21,6 @@ from geomatch.render.charts.drawing import (
     text_width,
 )
 from geomatch.render.ink import mixed
-from geomatch.workspace.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
 
 _ON_MAP = ("k", "n", "parts", "join_count_ratio")
 _OF_SIZES = ("entropy", "entropy_std", "simpson", "simpson_std")

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 
+from geomatch.document.state import Box
 from geomatch.geometry.projection import Projected
 from geomatch.geometry.shapes import Shapes
-from geomatch.workspace.state import Box
 
 
 @dataclass(frozen=True)

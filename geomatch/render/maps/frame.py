@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from geomatch.maps.colours import NO_LABEL, NOT_CLUSTERED, OUTSIDE, UNMATCHED
+from geomatch.maps.themes import Theme
 from geomatch.render.ink import DARK, Ink
 from geomatch.render.maps.lasting import lasting_image
 from geomatch.render.maps.patches import border_image, rims
 from geomatch.render.maps.raster import Raster, window
 from geomatch.render.maps.raster_kernels import Clip
-from geomatch.workspace.colours import NO_LABEL, NOT_CLUSTERED, OUTSIDE, UNMATCHED
-from geomatch.workspace.themes import Theme
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.formatting import printable
+from geomatch.core.formatting import printable
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POINT, POLYGON
+from geomatch.maps.themes import Theme
 from geomatch.render.ink import readable_on
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.patches import Anchor, anchors
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scene import DOT_RADIUS, Context, Scene
-from geomatch.workspace.themes import Theme
 
 LEADING, PADDING = 1.15, 1.5
 _STEP, _GAP, _MOST_TRIED, _LONGEST = 2, 3.0, 1500, 60

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from geomatch.document.packed import LinkShares
 from geomatch.render.ink import DARK, LIGHT, Ink
 from geomatch.render.maps.patches import patch_image
 from geomatch.render.maps.raster import Raster, premultiplied
-from geomatch.workspace.packed import LinkShares
 
 _REACH = 16
 

@@ -8,13 +8,13 @@ from matplotlib.patheffects import Stroke
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox, TransformedBbox
 
+from geomatch.maps.themes import Theme
 from geomatch.render.fonts import lettered
 from geomatch.render.ink import LIGHT
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.labels import Lettering, place_labels
 from geomatch.render.maps.scene import DOT_RADIUS, Context, Scene
 from geomatch.render.sheet import Sheet
-from geomatch.workspace.themes import Theme
 
 _POINTS = 0.75
 _TEXT_SIZE, _Z = 9.5, 4

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from geomatch.core.kernels import Kernels
+from geomatch.core.progress import chunks, in_parallel, thread_count
 from geomatch.geometry.shapes import Shapes, bounds_around
 from geomatch.geometry.wkb_kernels import POINT
-from geomatch.kernels import Kernels
-from geomatch.progress import chunks, in_parallel, thread_count
 from geomatch.render.maps import raster_kernels
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.raster_kernels import Clip, View

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geomatch.core.progress import SILENT, Progress
+from geomatch.document.document import Document
+from geomatch.document.projecting import context_shapes, map_shapes
 from geomatch.geometry.shapes import Shapes
-from geomatch.progress import SILENT, Progress
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.raster import KERNELS, premultiplied
-from geomatch.workspace.document import Document
-from geomatch.workspace.projecting import context_shapes, map_shapes
 
 DOT_RADIUS = 3.0
 

@@ -1,0 +1,230 @@
+"""The agreement of every pair of a layer's clusterings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from geomatch.analysis.chance import Chances, reading, verdict
+from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.formatting import decimals
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.document.state import Weighting
+from geomatch.stats.agreement import INDICES, shuffled_ari
+from geomatch.stats.all_pairs import crosstabs
+from geomatch.stats.chance import Level
+from geomatch.stats.labels import Labels
+
+SHUFFLED = "ari_shuffled"
+_WEIGHTED_ARI = (
+    "Adjusted Rand index: 1 is identical. In brackets is what shuffled labels would score, which weights raise above "
+    "0. Unrelated regions of one map score more than that."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A square matrix for each index, and `n`, the number of rows that both of a pair label.
+
+    `weight_by` is the name of the column that weights the rows, or `area`. A weighted ARI comes with `shuffled`,
+    what shuffled labels would score, except on an overlay. `chances` holds the chance levels that have been drawn,
+    and `weighted` ends titles.
+    """
+
+    columns: list[ColumnId]
+    names: list[str]
+    matrices: dict[str, np.ndarray]
+    n: np.ndarray
+    weight_by: str | None
+    shuffled: np.ndarray | None = None
+    geographies: tuple[ColumnId, ...] = ()
+    chances: Chances | None = None
+    weighted: str = ""
+
+    def title(self, index: str) -> str:
+        return INDICES[index].title + self.weighted
+
+    def reading(self, index: str) -> str:
+        """How to read an index as `text` shows it."""
+        return _WEIGHTED_ARI if index == "ari" and self.shuffled is not None else INDICES[index].reading
+
+    def text(self, index: str, i: int, j: int) -> str:
+        """A pair's value as it is shown: with any shuffled level in brackets."""
+        value = decimals(self.matrices[index][i, j])
+        if index != "ari" or self.shuffled is None or i == j or not self.n[i, j]:
+            return value
+        return f"{value} ({decimals(self.shuffled[i, j])})"
+
+    def level(self, index: str, i: int, j: int) -> Level | None:
+        """A pair's chance level, where it has been drawn."""
+        return self.chances.level(self.columns[i], self.columns[j], index) if self.chances else None
+
+    def line(self, index: str, i: int, j: int) -> str:
+        """A pair's value with what chance gives, as far as that is known."""
+        if level := self.level(index, i, j):
+            return reading(level, index)
+        score = decimals(self.matrices[index][i, j])
+        if index == "ari" and self.shuffled is not None:
+            score += f"; shuffled, {decimals(self.shuffled[i, j])}"
+        return score
+
+    def lines(self, i: int, j: int) -> list[str]:
+        """All that is known of a pair."""
+        lines = []
+        for index in self.matrices:
+            level = self.level(index, i, j)
+            lines.append(f"{self.title(index)}: {self.line(index, i, j)}" + (f" ({verdict(level)})" if level else ""))
+        if self.chances and (reason := self.chances.reason(self.columns[i], self.columns[j])):
+            lines.append(f"No chance level: {reason}")
+        return lines
+
+    def chance_matrices(self) -> dict[str, dict[str, np.ndarray]]:
+        """By index, the `mean`, `low`, `high` and `p` of every pair, with NaN where there is none."""
+        return self.chances.matrices(self.columns, self.matrices) if self.chances else {}
+
+    def tables(self) -> dict[str, np.ndarray]:
+        """Every matrix, under its key in JSON and in Python."""
+        shuffled = {} if self.shuffled is None else {SHUFFLED: self.shuffled}
+        return self.matrices | shuffled | {"n": self.n}
+
+    def closeness(self, index: str) -> np.ndarray:
+        """Higher is closer, and the diagonal is NaN."""
+        matrix = self.matrices[index] if INDICES[index].higher_is_closer else 1 - self.matrices[index]
+        return np.where(np.eye(len(matrix), dtype=bool), np.nan, matrix)
+
+    def _among_clusterings(self, index: str) -> np.ndarray:
+        """`closeness`, with NaN for the reference geographies, which are no rivals."""
+        rival = np.array([column not in self.geographies for column in self.columns])
+        return np.where(rival & rival[:, None], self.closeness(index), np.nan)
+
+    def extremes(self, index: str) -> dict[str, tuple[str, str, float]]:
+        """The closest and the farthest pair of clusterings, if any pair has rows in common."""
+        closeness = self._among_clusterings(index)
+        if np.isnan(closeness).all():
+            return {}
+        cells = {"closest": np.nanargmax(closeness), "farthest": np.nanargmin(closeness)}
+        pairs = {key: divmod(int(cell), len(closeness)) for key, cell in cells.items()}
+        return {key: (self.names[i], self.names[j], float(self.matrices[index][i, j])) for key, (i, j) in pairs.items()}
+
+    def most_typical(self) -> str | None:
+        """The one that agrees best with the others on average. Of two, neither does."""
+        closeness = self._among_clusterings(next(iter(self.matrices)))
+        pairs = np.isfinite(closeness).sum(axis=1)
+        if np.count_nonzero(pairs) < 3:
+            return None
+        return self.names[np.argmax(np.where(pairs > 0, np.nansum(closeness, axis=1) / np.maximum(pairs, 1), -np.inf))]
+
+    def summary(self, index: str) -> list[str]:
+        """A line each on the closest and the farthest pair."""
+        return [
+            f"{key.capitalize()}: {a} and {b} ({self.line(index, self.names.index(a), self.names.index(b))})"
+            for key, (a, b, _) in self.extremes(index).items()
+        ]
+
+    def by_similarity(self) -> "Comparison":
+        """Similar clusterings side by side: the leaves of an average-linkage tree."""
+        from scipy.cluster.hierarchy import leaves_list, linkage
+
+        apart = 1 - np.nan_to_num(self.closeness(next(iter(self.matrices))))
+        condensed = np.maximum((apart + apart.T)[np.triu_indices(len(apart), 1)], 0)
+        order = leaves_list(linkage(condensed, "average", optimal_ordering=True))
+        at = np.ix_(order, order)
+        matrices = {index: matrix[at] for index, matrix in self.matrices.items()}
+        columns, names = [self.columns[i] for i in order], [self.names[i] for i in order]
+        shuffled = None if self.shuffled is None else self.shuffled[at]
+        return replace(self, columns=columns, names=names, matrices=matrices, n=self.n[at], shuffled=shuffled)
+
+    def pairs(self) -> dict[str, list[object]]:
+        """One row a pair, as columns."""
+        i, j = np.triu_indices(len(self.names), 1)
+        names = np.array(self.names, object)
+        values = {self.title(index): matrix[i, j].tolist() for index, matrix in self.matrices.items()}
+        if self.shuffled is not None:
+            values["ARI of shuffled labels"] = self.shuffled[i, j].tolist()
+        for index, figures in self.chance_matrices().items():
+            values |= {f"{INDICES[index].title} by chance, {key}": m[i, j].tolist() for key, m in figures.items()}
+        return {
+            "Indicator A": names[i].tolist(),
+            "Indicator B": names[j].tolist(),
+            **values,
+            "Rows": self.n[i, j].tolist(),
+        }
+
+
+def weighted(weight_by: str | None) -> str:
+    """The end of a title, for the name of a weighting."""
+    return "" if weight_by is None else f", weighted by {weight_by}"
+
+
+def weighted_in(document: Document, weight_by: Weighting | None) -> str:
+    """The end of a title, which also says where the weight is an estimate."""
+    return weighted(document.weighting_name(weight_by) if weight_by else None)
+
+
+def weighting_name(document: Document, weight_by: Weighting | None) -> str | None:
+    """A weighting as a user names it, or None where each row counts once."""
+    return None if weight_by is None else str(weight_by.to_plain(document.name))
+
+
+def indicators_or_default(
+    document: Document, given: str | Sequence[object] | None, least: int, job: str
+) -> list[ColumnId]:
+    """The `given` columns or names, or else the document's indicators. Fewer than `least` are refused for the `job`."""
+    found = list(document.state.indicators) if given is None else document.find_all(given)
+    if len(found) < least:
+        others = [document.name(column) for column in document.categorical_columns() if column not in found]
+        have = f"only {listed(map(document.name, found))}" if found else "none"
+        remedy = f" Columns that could serve: {listed(others)}." if others else ""
+        wanted = "two cluster indicators" if least == 2 else "one cluster indicator"
+        raise GeomatchError(
+            f"{job} needs at least {wanted}, and has {have}. "
+            f"Name them with `indicators=`, or add some with `join=`.{remedy}"
+        )
+    return found
+
+
+def comparison(
+    document: Document,
+    indicators: str | Sequence[object] | None = None,
+    indices: str | Sequence[str] = ("ari", "nid"),
+    weight_by: Weighting | None = None,
+    progress: Progress = SILENT,
+) -> Comparison:
+    """These `indices` for every pair of the indicators, which default to the document's."""
+    columns = indicators_or_default(document, indicators, 2, "Comparing")
+    indices = [index.strip().lower() for index in (indices.split(",") if isinstance(indices, str) else indices)]
+    for index in indices or [""]:
+        if index not in INDICES:
+            raise GeomatchError(f"There is no index “{index}”. Choose from {listed(INDICES)}.")
+        if weight_by and not INDICES[index].takes_weights:
+            raise GeomatchError(f"{INDICES[index].title} has no weighted form. Leave out the index or the weights.")
+    weights, weights_key = document.row_weights(weight_by, progress), document.weights_key(weight_by)
+    labels = tuple(document.labels(column) for column in columns)
+    # How an overlay happens to cut the ground says nothing of chance, so its pieces are never shuffled.
+    shuffles = weights is not None and "ari" in indices and not document.is_overlay
+    key = "comparison", labels, weights_key, tuple(indices)
+    scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, shuffles, progress), progress)
+    names, matrices = [document.name(column) for column in columns], {index: scores[index] for index in indices}
+    found = Comparison(columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED))
+    return replace(found, geographies=document.state.geographies, weighted=weighted_in(document, weight_by))
+
+
+def _scores(
+    labels: Sequence[Labels], indices: Sequence[str], weights: np.ndarray | None, shuffles: bool, progress: Progress
+) -> dict[str, np.ndarray]:
+    size = len(labels)
+    scores = {index: np.empty((size, size)) for index in indices} | {"n": np.empty((size, size), np.int64)}
+    if shuffles:
+        scores[SHUFFLED] = np.empty((size, size))
+    for done, (i, j, table) in enumerate(crosstabs(labels, weights)):
+        progress.update(2 * done / (size * (size + 1)), "Comparing clusterings")
+        scores["n"][i, j] = scores["n"][j, i] = table.n
+        for name in indices:
+            index, matrix = INDICES[name], scores[name]
+            matrix[i, j] = index.of(table)
+            matrix[j, i] = matrix[i, j] if index.mirror == name else INDICES[index.mirror].of(table)
+        if SHUFFLED in scores:
+            scores[SHUFFLED][i, j] = scores[SHUFFLED][j, i] = shuffled_ari(table)
+    return scores

@@ -1,0 +1,104 @@
+"""How much a clustering explains of variables that it was not made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.analysis.chance import chances, outcome_chance, reading, verdict
+from geomatch.analysis.profiles import Profile, profile
+from geomatch.core.formatting import decimals
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.document.history import Outcome
+from geomatch.document.state import Weighting
+from geomatch.stats.chance import Level, NoChance
+from geomatch.stats.profiles import r_squared
+
+
+@dataclass(frozen=True, eq=False)
+class Explained:
+    """An outcome's R², and its chance `level` or the `reason` why it has none."""
+
+    r2: float
+    level: Level | None = None
+    reason: str = ""
+
+    def figures(self) -> dict[str, float]:
+        """`r2`; `chance`, `low` and `high`, the mean and the 5% and 95% points of chance; and `p`."""
+        level = self.level
+        chance = (level.mean, level.low, level.high, level.p) if level else (np.nan,) * 4
+        return dict(zip(("r2", "chance", "low", "high", "p"), (self.r2, *chance), strict=True))
+
+    @property
+    def text(self) -> str:
+        """Such as `R² 0.412; chance gives 0.09, up to 0.24: beyond chance, p = 0.005`."""
+        if self.level is None:
+            return f"R² {decimals(self.r2)}. No chance level: {self.reason}"
+        return f"R² {reading(self.level)}: {verdict(self.level)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """The outcomes' profile, and how much is explained of each, by name. `notes` qualify the chance levels."""
+
+    profile: Profile
+    explained: dict[str, Explained]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class OutcomeChoice(Outcome):
+    """The variables that the user took as outcomes, which the history keeps."""
+
+    kind = "outcome_choice"
+
+    variables: tuple[ColumnId, ...]
+
+
+def chosen_outcomes(document: Document) -> list[ColumnId]:
+    """The outcomes that were last chosen, as far as they are still there."""
+    choices = [entry.outcome for entry in document.state.history if isinstance(entry.outcome, OutcomeChoice)]
+    return list(filter(document.has, choices[-1].variables)) if choices else []
+
+
+def outcomes(
+    document: Document,
+    indicator: ColumnId,
+    variables: Sequence[ColumnId],
+    weight_by: Weighting | None = None,
+    progress: Progress = SILENT,
+) -> Outcomes:
+    """Describe these variables by the indicator's clusters, and hold each one's R² against chance."""
+    found = profile(document, indicator, variables, weight_by, progress.part(0, 0.2))
+    explained = {}
+    for i, variable in enumerate(variables):
+        part = progress.part(0.2, 1).step(i, len(variables))
+        explained[document.name(variable)] = _explained(document, indicator, variable, weight_by, part)
+    notes = list(dict.fromkeys(f"No chance level: {one.reason}" for one in explained.values() if one.reason))
+    if not document.has_geometry and any(one.level for one in explained.values()):
+        notes.append(chances(document, []).basis)
+    return Outcomes(found, explained, notes)
+
+
+def is_used(document: Document, indicator: ColumnId, variable: ColumnId) -> bool:
+    """Whether a clustering was made from the variable or from a form of it, or the variable from the clustering."""
+    recipe = document.column(indicator).recipe
+    own = recipe.variables if recipe else ()
+    return variable in document.sources(own) or any(one in document.sources([variable]) for one in (indicator, *own))
+
+
+def _explained(
+    document: Document, indicator: ColumnId, variable: ColumnId, weight_by: Weighting | None, progress: Progress
+) -> Explained:
+    labels, name = document.labels(indicator), document.name(variable)
+    r2 = r_squared(document.numbers(variable), labels.codes, labels.k, document.row_weights(weight_by))
+    if np.isnan(r2):
+        return Explained(r2, reason=f"{name} does not vary among the clustered rows.")
+    if is_used(document, indicator, variable):
+        return Explained(r2, reason=f"{name} is no outcome, since it and the clustering come from the same variables.")
+    try:
+        return Explained(r2, outcome_chance(document, indicator, variable, r2, weight_by, progress))
+    except NoChance as error:
+        return Explained(r2, reason=str(error))

@@ -1,0 +1,119 @@
+"""How a clustering survived its reruns, which the document keeps."""
+
+from dataclasses import dataclass, replace
+
+from geomatch.analysis.renumbered import original_of
+from geomatch.core.errors import counted
+from geomatch.core.formatting import decimals
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.document.history import Outcome
+from geomatch.document.packed import LinkShares
+from geomatch.stats.labels import Label
+from geomatch.stats.robustness import DISSOLVED, STABLE, Disturbance
+
+_DISTURBED = {
+    "bootstrap": "on a bootstrap sample of the rows",
+    "distinct": "on the distinct rows of a bootstrap sample",
+    "neighbours": "with a fifth of the rows given a neighbour's values",
+}
+KEY = (
+    f"A cluster's score is its mean Jaccard index with the closest cluster of a rerun: {STABLE} or more is stable, and "
+    f"{DISSOLVED} or less is dissolved. Noise is the score of a cluster of its size in data without structure."
+)
+
+
+@dataclass(frozen=True)
+class Score:
+    """A mean over the reruns, what `noise` gets, and whether the one is clearly better than the other."""
+
+    value: float
+    noise: float
+    beyond_noise: bool
+
+
+@dataclass(frozen=True)
+class ClusterScore:
+    """One cluster's mean Jaccard index with its best partner."""
+
+    label: Label
+    size: int
+    jaccard: Score
+
+    @property
+    def is_finding(self) -> bool:
+        """Whether it is stable, and clearly more so than noise."""
+        return self.jaccard.value >= STABLE and self.jaccard.beyond_noise
+
+    @property
+    def reading(self) -> str:
+        """Hennig's, and what noise says of it."""
+        if self.jaccard.value <= DISSOLVED:
+            return "dissolved"
+        if self.jaccard.value < STABLE:
+            return "doubtful"
+        return "stable" if self.is_finding else "stable, but near noise"
+
+
+@dataclass(frozen=True)
+class Robustness(Outcome):
+    """`apart` holds the share of the reruns that put two neighbours in different clusters, on a map."""
+
+    kind = "robustness"
+
+    indicator: ColumnId
+    disturbance: Disturbance
+    runs: int
+    failed: int
+    ari: Score
+    clusters: tuple[ClusterScore, ...]
+    apart: LinkShares | None = None
+
+    def __post_init__(self) -> None:
+        if not self.clusters:
+            raise ValueError("a robustness has no clusters")
+
+    def summary(self, name: str) -> str:
+        """What was done and found, in two sentences."""
+        failed = f" ({self.failed:,} failed)" if self.failed else ""
+        verdict = "clearly beyond noise" if self.ari.beyond_noise else "not clearly beyond noise"
+        return (
+            f"{name} was rerun {counted(self.runs, 'time')}{failed} {_DISTURBED[self.disturbance]}. Its mean ARI with "
+            f"the reruns is {decimals(self.ari.value)}, where noise gets {decimals(self.ari.noise)}: {verdict}."
+        )
+
+    def records(self) -> list[dict[str, object]]:
+        """A row for each cluster, in label order."""
+        return [
+            {
+                "label": cluster.label,
+                "size": cluster.size,
+                "jaccard": cluster.jaccard.value,
+                "noise": cluster.jaccard.noise,
+                "beyond_noise": cluster.jaccard.beyond_noise,
+                "reading": cluster.reading,
+            }
+            for cluster in self.clusters
+        ]
+
+
+def latest_robustness(document: Document, indicator: ColumnId) -> Robustness | None:
+    """What the last robustness step on this indicator found, or on the one that it was renumbered from.
+
+    One that is out of date is passed over.
+    """
+    original = original_of(document, indicator)
+    for entry in reversed(document.state.history):
+        found = None if entry.outdated else entry.outcome
+        if isinstance(found, Robustness) and found.indicator is indicator:
+            return found
+        if isinstance(found, Robustness) and found.indicator is original and document.has(original):
+            old, new = document.whole.all_labels(original), document.whole.all_labels(indicator)
+            if (old.labelled != new.labelled).any():
+                continue
+            codes = dict(zip(old.codes.tolist(), new.codes.tolist(), strict=True))
+            places = {label: codes[code] for code, label in enumerate(old.values)}
+            scores = {places[cluster.label]: cluster for cluster in found.clusters if cluster.label in places}
+            clusters = tuple(replace(scores[code], label=new.values[code]) for code in sorted(scores))
+            return replace(found, indicator=indicator, clusters=clusters)
+    return None

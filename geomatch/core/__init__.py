@@ -1,0 +1,1 @@
+"""What every layer uses: errors, progress, records, tables and compiled loops."""

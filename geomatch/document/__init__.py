@@ -1,0 +1,1 @@
+"""A layer with its state: columns, history, edits and expressions."""

@@ -1,0 +1,443 @@
+"""A layer and its state at one moment, which a job on any thread can read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from geomatch.core.attachments import Attachment
+from geomatch.core.errors import GeomatchError, counted
+from geomatch.core.names import find_name
+from geomatch.core.progress import SILENT, Progress
+from geomatch.core.records import ColumnId, columns_in, fields_of
+from geomatch.document.columns import NO_CLUSTERINGS, Column, RepeatedValues, Role, Style, SuspectedCodes
+from geomatch.document.history import Entry
+from geomatch.document.memo import Memo
+from geomatch.document.packed import Links
+from geomatch.document.recipe import Recipe
+from geomatch.document.state import TRUE_AREA, State, Weighting, Weights
+from geomatch.document.values import Values, spread
+from geomatch.geometry.graph import Graph
+from geomatch.geometry.shapes import Shapes, shapes_from_wkb
+from geomatch.geometry.wkb_kernels import POINT, POLYGON
+from geomatch.io.layer import Layer, no_columns
+from geomatch.stats import detect
+from geomatch.stats.crosstab import Crosstab, crosstab
+from geomatch.stats.labels import Labels
+from geomatch.stats.missing import holds, without_codes
+
+if TYPE_CHECKING:
+    from geomatch.geometry.contiguity import Contacts
+
+Amount = TypeVar("Amount", float, np.ndarray)
+
+
+class Memos:
+    """`fixed` holds what the layer needs once, such as its shapes, and `results` all else, within a budget.
+
+    `notify` hears what is noticed only when the shapes are first unpacked.
+    """
+
+    def __init__(self, rows: int) -> None:
+        self.fixed = Memo(np.inf)
+        self.results = Memo(64 * 2**20 + 600 * rows)
+        self.subset = Memo(0)
+        self.notify: Callable[[str], None] = lambda note: None
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """`layer` is the file as it was read, and `state` has the columns as they are now.
+
+    While a subset is on, labels, numbers, row weights and links are those of its rows, with none for the others.
+    """
+
+    layer: Layer
+    state: State
+    memos: Memos
+    narrowed_from: Document | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, layer: Layer) -> Document:
+        """A layer with its own columns, and nothing done to it."""
+        columns = {
+            ColumnId(): Column(name, Values(layer.table[name]), order=layer.orders.get(name))
+            for name in layer.table.column_names
+        }
+        return cls(layer, State(columns), Memos(len(layer)))
+
+    def __len__(self) -> int:
+        return len(self.layer)
+
+    def having(self, **changes: object) -> Document:
+        """With these fields of the state replaced."""
+        return replace(self, state=replace(self.state, **changes))  # type: ignore[arg-type]
+
+    @property
+    def columns(self) -> dict[ColumnId, Column]:
+        return self.state.columns
+
+    @property
+    def variables(self) -> list[ColumnId]:
+        """The columns that were added here."""
+        return [column for column, about in self.columns.items() if about.role is not None]
+
+    @cached_property
+    def by_name(self) -> dict[str, ColumnId]:
+        return {about.name: column for column, about in self.columns.items()}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.by_name)
+
+    def has(self, column: ColumnId | None) -> bool:
+        """Whether the column is there, and has not been deleted."""
+        return column in self.columns
+
+    def find(self, name: object) -> ColumnId:
+        """The column of that name. Letter case may differ when only one fits."""
+        return name if isinstance(name, ColumnId) else self.by_name[find_name(name, self.by_name, self.layer.name)]
+
+    def find_all(self, names: str | Iterable[object]) -> list[ColumnId]:
+        """The columns of a list of names, or of text with commas. Repeats are dropped."""
+        if isinstance(names, str):
+            names = [names] if names in self.by_name else [name.strip() for name in names.split(",") if name.strip()]
+        return list(dict.fromkeys(self.find(name) for name in names))
+
+    def column(self, column: ColumnId) -> Column:
+        """All that is known of a column, on every row of the layer."""
+        if column not in self.columns:
+            raise GeomatchError(f"{self.name(column)} has been deleted.")
+        return self.columns[column]
+
+    def name(self, column: ColumnId) -> str:
+        """What a column is called, or was last called before it was deleted."""
+        if column in self.columns:
+            return self.columns[column].name
+        history = reversed(self.state.history)
+        return next((entry.names[column] for entry in history if column in entry.names), "A column")
+
+    def role(self, column: ColumnId | None) -> Role | None:
+        """What a variable is for. None for a column that came with the layer."""
+        return self.columns[column].role if column in self.columns else None
+
+    def style(self, column: ColumnId) -> Style:
+        """The names, colours and ignored labels that the user gave a column's clusters."""
+        return self.column(column).style
+
+    def origin(self, column: ColumnId) -> Entry | None:
+        """The step that made a variable."""
+        return next((entry for entry in self.state.history if column in entry.made), None)
+
+    def sources(self, columns: Iterable[ColumnId]) -> list[ColumnId]:
+        """These columns, and all that they were made from."""
+        found = dict.fromkeys(columns)
+        for entry in reversed(self.state.history):
+            if any(column in found for column in entry.made):
+                found |= dict.fromkeys(columns_in(entry.step))
+        return list(found)
+
+    def recipe(self, column: ColumnId) -> Recipe | None:
+        """What a clustering is judged on: the common variables where they were chosen, or else its own."""
+        return self.state.common or self.column(column).recipe
+
+    @property
+    def path(self) -> Path | None:
+        """The file that the layer was read from."""
+        return self.layer.path
+
+    @property
+    def input_paths(self) -> list[Path]:
+        """The files that the document was made from, as far as they are known."""
+        steps = [entry.step for entry in self.state.history]
+        values = [getattr(step, field.name) for step in steps for field in fields_of(step)]
+        paths = [self.layer.path, *(value.path for value in values if isinstance(value, Attachment))]
+        return list(dict.fromkeys(path for path in paths if path is not None))
+
+    def related(self, columns: Iterable[ColumnId | None]) -> list[ColumnId]:
+        """These columns with their memberships and the variables that judge or bound them, less any that are gone."""
+        found = [column for column in columns if column in self.columns]
+        records = [(self.columns[one].memberships, self.columns[one].constraints, self.recipe(one)) for one in found]
+        return [column for column in dict.fromkeys([*found, *columns_in(records)]) if column in self.columns]
+
+    def inputs(self, columns: Iterable[ColumnId | None]) -> tuple[object, ...]:
+        """Equal for two documents where these columns look the same, so that a view knows when it is stale."""
+        ground = self.weights_key(self.ground)
+        return self.state.subset, self.state.common, ground, [self.columns[column] for column in self.related(columns)]
+
+    def colour_inputs(self) -> tuple[object, ...]:
+        """Like `inputs`, for all that a cluster's colour depends on."""
+        state = self.state
+        labelled = state.indicators, state.geographies, [(spec.kind, spec.column) for spec in state.maps]
+        return state.columns, state.subset, state.matched, state.reference, state.palette, labelled, self.ground
+
+    def data(self, columns: Iterable[ColumnId]) -> tuple[object, ...]:
+        """Equal where these columns give the same numbers, whatever they are called: a key for `memos`."""
+        found = [self.column(column) for column in columns]
+        return self.state.subset, *(
+            (about.values, about.style.ignored, about.missing, about.vouched, about.repetition) for about in found
+        )
+
+    def table(self) -> pa.Table:
+        """All columns and all rows."""
+        if not self.columns:
+            return no_columns(len(self))
+        hints = {field.name: field.metadata for field in self.layer.table.schema}
+        columns = self.columns.values()
+        hints |= {column.name: {"GDAL:OGR:comment": column.note} for column in columns if column.note}
+        fields = [
+            pa.field(c.name, c.values.array.type, metadata=None if c.role else hints.get(c.name)) for c in columns
+        ]
+        return pa.Table.from_arrays([column.values.array for column in columns], schema=pa.schema(fields))
+
+    def key_table(self) -> pa.Table:
+        """The table with a GeoPackage's feature ids, which can be a key."""
+        return self.layer.with_ids(self.table())
+
+    @property
+    def inside(self) -> np.ndarray | None:
+        """The mask of the subset, while one is on."""
+        return self.state.subset.rows.mask if self.state.subset else None
+
+    @property
+    def whole(self) -> Document:
+        """With every row, whether this has a subset on or was narrowed to one."""
+        whole = self.narrowed_from or self
+        return whole.having(subset=None) if whole.state.subset else whole
+
+    def narrowed(self) -> Document:
+        """The document that a file of only the subset's rows would give."""
+        if self.state.subset is None:
+            return self
+        rows, weights = self.state.subset.rows, self.state.weights
+
+        def cut() -> tuple[Layer, Memos]:
+            return replace(self.layer, table=no_columns(len(self))).rows(rows.mask), Memos(rows.count)
+
+        layer, memos = self.memos.subset.get(rows, cut)
+        if weights and (links := weights.links):
+            kept = memos.results.get(links, lambda: Links.of(links.graph.subset(np.flatnonzero(rows.mask))))
+            weights = Weights(weights.name, kept)
+        columns = {column: about.within(rows) for column, about in self.columns.items()}
+        return Document(layer, replace(self.state, columns=columns, weights=weights, subset=None), memos, self)
+
+    def spread(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
+        """Values for the rows of `narrowed()`, on all rows, with `fill` outside the subset."""
+        return values if self.inside is None else spread(values, self.inside, len(self), fill)
+
+    def labels(self, column: ColumnId) -> Labels:
+        """For statistics: a label marked as not clustered counts as none."""
+        return self._labels(column, self.style(column).ignored)
+
+    def all_labels(self, column: ColumnId) -> Labels:
+        """With the labels that are marked as not clustered."""
+        return self._labels(column, frozenset())
+
+    def _labels(self, column: ColumnId, ignored: frozenset[str]) -> Labels:
+        about, subset = self.column(column), self.state.subset
+        if subset is None:
+            return about.values.labels(about.name, ignored, about.order)
+        inner = about.values.within(subset.rows).labels(about.name, ignored, about.order)
+        return self.memos.results.get(
+            ("spread", inner), lambda: Labels(self.spread(inner.codes, inner.k), inner.values)
+        )
+
+    def cluster_names(self, column: ColumnId, labels: Labels | None = None) -> list[str]:
+        """Each label as text, with the name that the user gave it."""
+        given = self.style(column).names
+        return [f"{text} {given[text]}" if text in given else text for text in (labels or self.labels(column)).texts]
+
+    def numbers(self, column: ColumnId) -> np.ndarray:
+        """Floats, with NaN where a value is missing. What looks like a code for that raises `SuspectedCodes`."""
+        about = self.column(column)
+        if self.state.subset:
+            return self.spread(self.narrowed().numbers(column))
+        values = self.stored_numbers(column)
+        counts = {code: int(holds(values, code).sum()) for code in self.suspected_codes(column)}
+        if any(counts.values()):
+            raise SuspectedCodes(column, about.name, tuple(counts), sum(counts.values()))
+        return without_codes(values, about.missing or ())
+
+    def stored_numbers(self, column: ColumnId) -> np.ndarray:
+        """Floats on all rows, with any codes for a missing value as the file has them."""
+        about = self.column(column)
+        return about.values.numbers(about.name, self.layer.reading.decimal)
+
+    def suspected_codes(self, column: ColumnId) -> tuple[float, ...]:
+        """The values of a column from a file that look like codes, judged on all its rows, and need an answer."""
+        about = self.whole.columns.get(column) or self.column(column)
+        if about.vouched or about.role not in (None, "joined"):
+            return ()
+        return about.values.suspected(about.name, about.missing or (), self.layer.reading.decimal)
+
+    def numeric_columns(self) -> list[ColumnId]:
+        """The columns that can be used as numbers."""
+        return [column for column, about in self.columns.items() if about.values.is_numeric]
+
+    def categorical_columns(self) -> list[ColumnId]:
+        """The columns that could be indicators."""
+
+        def fits(column: ColumnId, about: Column) -> bool:
+            if column in (*self.state.indicators, *self.state.geographies) or about.role == "clustering":
+                return True
+            key = "categorical", about.values, about.name
+            return self.memos.results.get(key, lambda: detect.is_categorical(about.name, about.values))
+
+        return [c for c, about in self.columns.items() if about.role not in NO_CLUSTERINGS and fits(c, about)]
+
+    @property
+    def naming(self) -> str | None:
+        """The layer's column that best tells its shapes apart: their names, or else their codes."""
+        table = self.layer.table
+        return self.memos.fixed.get("name", lambda: detect.name_column(table) or detect.code_column(table))
+
+    def row_name(self, row: int) -> str:
+        """What a shape is called: its name, its code or its row."""
+        value = self.layer.table[self.naming][row].as_py() if self.naming else None
+        if isinstance(value, int | float):
+            return f"{self.naming} {value:.0f}"
+        return value or f"Row {row + 1:,}"
+
+    def crosstab(self, a: ColumnId, b: ColumnId, weight_by: Weighting | None = None) -> Crosstab:
+        """The cross-table of two indicators, in rows or in weights."""
+        first, second = self.labels(a), self.labels(b)
+        key = "crosstab", first, second, self.weights_key(weight_by)
+        return self.memos.results.get(key, lambda: crosstab(first, second, self.row_weights(weight_by)))
+
+    def weighting_name(self, weight_by: Weighting) -> str:
+        """A weighting in words."""
+        if weight_by.column is None:
+            return "true area" if self.has_geometry and self.shapes().crs else "area"
+        note = self.has(weight_by.column) and self.column(weight_by.column).note
+        return self.name(weight_by.column) + (f" ({note})" if note else "")
+
+    @cached_property
+    def is_overlay(self) -> bool:
+        """Whether the rows are the pieces that two layers cut each other into."""
+        return any(about.piece_of for about in self.columns.values())
+
+    @property
+    def ground(self) -> Weighting | None:
+        """What stands in for a count of rows on an overlay, where the number of pieces means nothing."""
+        return (self.state.weight_by or TRUE_AREA) if self.is_overlay else None
+
+    @property
+    def ground_unit(self) -> str:
+        """What the `ground` is measured in. Empty where rows are counted."""
+        if self.ground is None:
+            return ""
+        return self.area_unit if self.ground == TRUE_AREA else self.weighting_name(self.ground)
+
+    def overlap(self, a: ColumnId, b: ColumnId) -> Crosstab:
+        """The cross-table by which clusters are paired: in rows, or on an overlay in `ground`."""
+        return self.crosstab(a, b, self.ground)
+
+    def cluster_sizes(self, column: ColumnId) -> np.ndarray:
+        """Each cluster's rows, or on an overlay its `ground`, and last those of no cluster."""
+        labels = self.labels(column)
+        return np.bincount(labels.codes, self.row_weights(self.ground), labels.k + 1) if self.ground else labels.counts
+
+    def check_adds_up(self, column: ColumnId) -> None:
+        """Refuse to add up a value once for each of the rows that a join or an overlay repeated it on."""
+        if self.column(column).repetition:
+            raise RepeatedValues(column, self.column(column))
+
+    @property
+    def area_unit(self) -> str:
+        """Square kilometres, unless the coordinates have no known unit."""
+        return "km²" if self.shapes().crs else "square units"
+
+    def in_area_unit(self, areas: Amount) -> Amount:
+        """True areas in the `area_unit`."""
+        return areas / 1e6 if self.shapes().crs else areas
+
+    def weights_key(self, weight_by: Weighting | None) -> object:
+        """Stands for `row_weights` in a key of `memos`."""
+        return weight_by and self.data(columns_in(weight_by))
+
+    def row_weights(self, weight_by: Weighting | None, progress: Progress = SILENT) -> np.ndarray | None:
+        """What each row counts for. None where each counts once."""
+        return None if weight_by is None else self._row_weights(weight_by, progress)
+
+    def _row_weights(self, weight_by: Weighting, progress: Progress) -> np.ndarray:
+        def compute() -> np.ndarray:
+            if self.state.subset:
+                return self.spread(self.narrowed()._row_weights(weight_by, progress), 0)
+            name = self.weighting_name(weight_by)
+            if weight_by.column:
+                self.check_adds_up(weight_by.column)
+            weights = self._areas(progress) if weight_by.column is None else self.numbers(weight_by.column)
+            if wrong := np.count_nonzero(~(weights >= 0) | np.isinf(weights)):
+                raise GeomatchError(f"{name} cannot be a weight: it is negative or null in {counted(wrong, 'row')}.")
+            if weights.max() > np.finfo(float).max / len(weights):
+                raise GeomatchError(f"The values of {name} are too large to add up. Divide them by a common factor.")
+            if not weights.any():
+                raise GeomatchError(f"{name} cannot be a weight: it is 0 in every row.")
+            return weights
+
+        return self.memos.results.get(("weights", self.weights_key(weight_by)), compute, progress)
+
+    def _areas(self, progress: Progress) -> np.ndarray:
+        from geomatch.geometry.measures import true_area
+
+        shapes = self.shapes(progress)
+        if shapes.kind != POLYGON:
+            raise GeomatchError(f"{self.layer.name} has no polygons, so it cannot be weighted by area.")
+        return np.where(np.isnan(shapes.centres[:, 0]), np.nan, self.in_area_unit(true_area(shapes, progress)))
+
+    @property
+    def has_geometry(self) -> bool:
+        return self.layer.geometry is not None and self.layer.geometry.null_count < len(self)
+
+    def shapes(self, progress: Progress = SILENT) -> Shapes:
+        """The geometry of every row."""
+        if not self.has_geometry:
+            raise GeomatchError(
+                f"{self.layer.name} is a table without geometry, and this needs a map. "
+                "If it has coordinates, name their columns with `points=`."
+            )
+        wkb = self.layer.linear or self.layer.geometry
+
+        def unpacked() -> Shapes:
+            shapes = shapes_from_wkb(wkb, self.layer.crs, progress)
+            for note in shapes.notes:
+                self.whole.memos.notify(note)
+            return shapes
+
+        return self.memos.fixed.get("shapes", unpacked, progress)
+
+    def contacts(self, progress: Progress = SILENT) -> Contacts:
+        """Which of all the shapes touch, and along how much border."""
+        from geomatch.geometry.contiguity import contacts
+
+        return self.memos.fixed.get("contacts", lambda: contacts(self.shapes(progress), progress), progress)
+
+    def weights(self) -> Weights:
+        """The spatial weights that were chosen, or the default for this kind of shape."""
+        return self.state.weights or Weights("knn:6" if self.shapes().kind == POINT else "queen")
+
+    def graph(self, progress: Progress = SILENT) -> Graph:
+        """The links of the spatial weights."""
+        weights = self.weights()
+
+        def build() -> Graph:
+            if self.inside is not None:
+                a, b = (np.flatnonzero(self.inside)[end] for end in self.narrowed().graph(progress).pairs())
+                return Graph.from_pairs(len(self), a, b)
+            if weights.links is not None:
+                return weights.links.graph
+            if weights.name in ("queen", "rook"):
+                return self.contacts(progress).graph(weights.name == "rook")
+            from geomatch.geometry.nearest import nearest_neighbours
+
+            k = int(weights.name.partition(":")[2])
+            own = (about.values.array for about in self.columns.values() if about.role is None)
+            return nearest_neighbours(self.shapes(progress), k, progress, self.state.weights is None, own)
+
+        return self.memos.results.get(("graph", self.state.weights, self.state.subset), build, progress)

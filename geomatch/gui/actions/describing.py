@@ -1,0 +1,62 @@
+"""Outcomes, the map of cluster means, the number of classes, and renumbering."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QSpinBox
+
+from geomatch.analysis.profiles import describing
+from geomatch.gui.action import Need, Section, action
+from geomatch.gui.dialogs.base import ask_for
+from geomatch.gui.dialogs.describing import OutcomesDialog, RenumberDialog
+from geomatch.gui.needs import MAP, NUMBERS, ONE, TWO, mapped
+from geomatch.gui.widgets import Choice
+from geomatch.gui.window import Window
+from geomatch.maps.graded import ClassedMap
+from geomatch.maps.means import MeansMap
+from geomatch.maps.themes import MAX_CLASSES
+
+CLASSED_MAP = Need(
+    lambda window: isinstance(window.session.active, ClassedMap), "The active map has no quantiles.", MAP
+)
+
+
+@action(Section.JUDGE, "Choose Outcomes…", "Variables that the clusters were not made from, for R²", NUMBERS)
+def outcomes(window: Window) -> None:
+    OutcomesDialog(window, window.session).open()
+
+
+@action(Section.VALUE_MAPS, "Map of Cluster Means…", "Colour each cluster by its mean of a variable", mapped(ONE))
+def means_map(window: Window) -> None:
+    session = window.session
+    indicator, variable = Choice(session.named(session.offered())), Choice(session.named(session.measured()))
+    indicator.value = session.current()
+    variable.value = next(iter(describing(session.document, indicator.chosen)), None)
+
+    def show() -> None:
+        session.show_map(MeansMap(indicator.chosen, variable.chosen, session.document.state.weight_by))
+
+    about = "Each cluster in the colour of its mean, weighted as the rows now are."
+    dialog = ask_for(window, "Map of Cluster Means", about, {"&Clustering": indicator, "&Variable": variable}, show)
+    dialog.remember(session, "variable", variable)
+
+
+@action(Section.ACTIVE_MAP, "Number of Classes…", "How many quantiles the active map has", CLASSED_MAP, on_map=True)
+def classes(window: Window) -> None:
+    session, spec = window.session, window.session.active
+    assert isinstance(spec, ClassedMap)
+    count = QSpinBox(minimum=2, maximum=MAX_CLASSES, value=spec.classes)
+    about = "Equal values share a class, so there may be fewer."
+    ask_for(
+        window,
+        "Number of Classes",
+        about,
+        {"&Classes": count},
+        lambda: session.change_map(replace(spec, classes=count.value())),
+    )
+
+
+@action(
+    Section.REDRAW, "Renumber Clusters…", "Give clusters the numbers of their counterparts in a reference", TWO, rank=1
+)
+def renumber(window: Window) -> None:
+    RenumberDialog(window, window.session).open()

@@ -1,0 +1,119 @@
+"""What chance looks like for the mapped pair: the draws' histogram, and a few of the redrawn maps."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from geomatch.analysis.chance import Pair
+from geomatch.core.progress import Progress
+from geomatch.document.document import Document
+from geomatch.geometry.shapes import bounds_around
+from geomatch.gui.session import Session
+from geomatch.gui.views.base import Listing, Plan, Question, SingleChart
+from geomatch.gui.widgets import Choice, label
+from geomatch.gui.window import Window
+from geomatch.maps.draws import redrawn_themes
+from geomatch.render.charts.chance import pair_chart
+from geomatch.render.charts.drawing import LINE, Chart
+from geomatch.render.ink import Ink
+from geomatch.render.maps.camera import Camera, padded
+from geomatch.render.maps.frame import Colouring, Frame
+from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.scene import scene_of
+from geomatch.stats.agreement import INDICES
+from geomatch.stats.chance import CHANCE_INDICES
+
+_DRAWS_SHOWN, _SIDE = 3, 280
+_HOW = "Each is redrawn in turn, patch by patch from random seeds, and scored against the other as it is."
+
+
+class _Picture(NamedTuple):
+    caption: str
+    pixels: np.ndarray
+
+
+class _Found(NamedTuple):
+    chart: Chart
+    pictures: list[list[_Picture]]
+
+
+def mapped_pair(session: Session) -> Pair:
+    """The first two indicators on the maps, filled up with others. There must be two."""
+    state = session.document.state
+    mapped = [spec.column for spec in state.maps if spec.column in state.indicators]
+    first, second, *_ = dict.fromkeys([*filter(None, mapped), *state.indicators])
+    return first, second
+
+
+def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progress) -> _Found:
+    weight_by = document.state.weight_by
+    chart = pair_chart(document, pair, index, weight_by, progress)
+    if not document.has_geometry:
+        return _Found(chart, [])
+    shapes = scene_of(document).shapes
+    box = None if document.inside is None else bounds_around(document.shapes().bounds[document.inside])
+    box = box and padded(box, document.shapes(), 0.025)
+    raster = Raster(shapes, Camera.showing(shapes, box, _SIDE, _SIDE))
+    pictures = []
+    for themes in redrawn_themes(document, pair, weight_by, _DRAWS_SHOWN, progress):
+        captions = [themes[0].title, *(f"Draw {i + 1}" for i in range(_DRAWS_SHOWN))]
+        pixels = [Frame(raster, Colouring(theme, ink, ink.paper)).pixels for theme in themes]
+        pictures.append(list(map(_Picture, captions, pixels)))
+    return _Found(chart, pictures)
+
+
+class _Gallery(QWidget):
+    """Rows of small maps under their captions."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Redrawn maps")
+        self.setMinimumHeight(120)
+        self.rows: list[list[_Picture]] = []
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            for i, pictures in enumerate(self.rows):
+                width = self.width() / len(pictures)
+                side = min(width - 4, self.height() / len(self.rows) - LINE - 4)
+                for j, (caption, pixels) in enumerate(pictures):
+                    left, top = j * width, i * (side + LINE + 4)
+                    text = painter.fontMetrics().elidedText(caption, Qt.TextElideMode.ElideMiddle, int(width))
+                    painter.drawText(QRectF(left, top, width, LINE), Qt.AlignmentFlag.AlignCenter, text)
+                    image = QImage(pixels.data, _SIDE, _SIDE, QImage.Format.Format_RGB32)
+                    painter.drawImage(QRectF(left + (width - side) / 2, top + LINE, side, side), image)
+
+
+class ChanceView(SingleChart[_Found]):
+    listing = Listing("Chance", "What unrelated clusterings would score, for the mapped pair", Question.AGREE, 2)
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.index = Choice({key: INDICES[key].title for key in CHANCE_INDICES}, "The index")
+        self.index.activated.connect(self.refresh)
+        self.controls.addWidget(self.index)
+        self.controls.addStretch(1)
+        self.controls.addWidget(self.more(self.chart_entries()))
+        self.gallery, self.how = _Gallery(), label(_HOW, "muted", wrap=True)
+        self.chart.setMaximumHeight(220)
+        self.content.addSpacing(8)
+        self.content.addWidget(self.gallery, 1)
+        self.content.addWidget(self.how)
+
+    def plan(self) -> Plan[_Found]:
+        self.need_indicators(2)
+        document, pair, ink = self.session.document, mapped_pair(self.session), self.session.ink
+        state = document.state
+        inputs = document.colour_inputs(), state.weight_by, state.weights
+        return Plan((inputs, pair, self.index.chosen, ink), partial(_work, document, pair, self.index.chosen, ink))
+
+    def present(self, result: _Found) -> None:
+        self.show_chart(result.chart)
+        self.how.setVisible(bool(result.pictures))
+        self.gallery.rows = result.pictures
+        self.gallery.update()

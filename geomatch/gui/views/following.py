@@ -1,0 +1,83 @@
+"""What views follow: the active map's indicator, and the selection."""
+
+from PySide6.QtCore import QObject, QTimer
+
+from geomatch.analysis import scoring
+from geomatch.analysis.validation import basis
+from geomatch.core.errors import GeomatchError, for_window
+from geomatch.core.records import ColumnId
+from geomatch.document.packed import Rows
+from geomatch.document.recipe import Recipe
+from geomatch.gui.actions import clustering
+from geomatch.gui.chart_view import ChartView
+from geomatch.gui.jobs import Result
+from geomatch.gui.views.base import Lacking, View
+from geomatch.gui.widgets import Choice, label
+from geomatch.render.charts.drawing import Hit
+
+
+class Subject:
+    """The indicator follows the active map, and can be changed here. A line says what it is judged on."""
+
+    def __init__(self, view: View[Result]) -> None:
+        self._session, self._need_indicators = view.session, view.need_indicators
+        self._followed: ColumnId | None = None
+        self.choice: Choice[ColumnId] = Choice(hint="The clustering", characters=7)
+        self.variables, self.basis = view.button_for(clustering.judge_on, "Judge On…"), label(role="muted", wrap=True)
+        self.choice.activated.connect(view.refresh)
+        view.controls.addWidget(self.choice, 1)
+        view.controls.addWidget(self.variables)
+        view.content.insertWidget(0, self.basis)
+
+    def indicator(self) -> ColumnId:
+        """The one to show. Call it first in `plan`."""
+        session, document = self._session, self._session.document
+        current = session.current()
+        self.choice.offer(session.named(document.state.indicators), current)
+        if current != self._followed:
+            self.choice.value = self._followed = current
+        self._need_indicators(1)
+        self.variables.setText("Common Variables…" if document.state.common else "Judge On…")
+        self.basis.setText(f"On {basis(document, self.choice.chosen):.400}.")
+        return self.choice.chosen
+
+    def recipe(self) -> Recipe:
+        """What the indicator is judged on: its own variables, or the common ones."""
+        try:
+            return scoring.needed_recipe(self._session.document, self.choice.chosen)
+        except GeomatchError as error:
+            raise Lacking(for_window(error), [clustering.judge_on]) from error
+
+
+class SelectedFirst(QObject):
+    """While one of a view's charts scrolls, `rows` are the selected ones, whose clusters it is to list first."""
+
+    def __init__(self, view: View[Result], *charts: ChartView) -> None:
+        super().__init__(view)
+        self.rows: Rows | None = None
+        self._session, self._charts, self._refresh = view.session, charts, view.refresh
+        self._settled = QTimer(self, singleShot=True, interval=200)
+        self._settled.timeout.connect(self._reorder)
+        view.session.selected.connect(self._await_rest)
+        view.session.reordered.connect(self._reorder)
+        for chart in charts:
+            chart.picked.connect(self._stay)
+
+    def _await_rest(self) -> None:
+        if any(chart.isVisible() for chart in self._charts):
+            self._settled.start()
+
+    def _stay(self, hit: Hit) -> None:
+        """A chart stays as it is while the user picks in it."""
+        if hit.rows:
+            self._settled.stop()
+
+    def _reorder(self) -> None:
+        selection = self._session.selection
+        wanted = self._session.selected_first and selection.count and any(chart.scrolls for chart in self._charts)
+        if (rows := Rows.of(selection.mask) if wanted else None) != self.rows:
+            self.rows = rows
+            for chart in self._charts:
+                chart.horizontalScrollBar().setValue(0)
+                chart.verticalScrollBar().setValue(0)
+            self._refresh()

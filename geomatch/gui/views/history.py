@@ -1,0 +1,153 @@
+"""The History view: every step with its settings."""
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtWidgets import QListView, QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from geomatch.core.errors import for_window, listed
+from geomatch.core.records import NameOf
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.gui.actions import saving
+from geomatch.gui.dialogs.steps import StepDialog
+from geomatch.gui.text_table import Index
+from geomatch.gui.views.base import Listing, Plan, Question, View
+from geomatch.gui.widgets import button, tip
+from geomatch.gui.window import Window
+from geomatch.render.ink import Ink, mixed
+from geomatch.steps import catalogue
+from geomatch.steps.apply import Prepared
+from geomatch.steps.base import Made, Step
+from geomatch.steps.cluster import MethodStep
+
+_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
+_MARGIN = 5
+
+
+def _settings(entry: Entry) -> str:
+    """Those of a run are in the words of its dialog."""
+    step, given = entry.step, catalogue.settings(entry)
+    if not isinstance(step, MethodStep):
+        return catalogue.settings_text(entry)
+    parts = [f"On {step.recipe.describe(entry.name)}."] if step.variables else []
+    if len(step.k) > 1:
+        parts.append(f"k: {listed(step.k, 20)}.")
+    for name, parameter in step.method.parameters().items():
+        if name in given:
+            value = given[name]
+            text = listed(value) if isinstance(value, list) else str(value)
+            parts.append(f"{parameter.title}: {parameter.choices.get(text, text)}.")
+    return " ".join(parts)
+
+
+def _in_words(number: int, entry: Entry, replayable: bool, name_of: NameOf) -> str:
+    """The title on the first line, and under it the settings, what it made and its notes."""
+    lines = [f"{number}. {catalogue.title(entry):.300}".replace("\n", " "), _settings(entry)[:1000]]
+    if entry.made:
+        lines.append(f"Made {listed(catalogue.made_names(entry), 6)}.")
+    lines += [for_window(note)[:300] for note in entry.notes[:3]]
+    lines += entry.caveats(name_of)
+    if not replayable:
+        lines.append("A script cannot do this again.")
+    return "\n".join(filter(None, lines))
+
+
+def _work(document: Document) -> dict[Entry, str]:
+    history = document.state.history
+    pairs = zip(history, catalogue.replayable(history), strict=True)
+    return {entry: _in_words(number, entry, can, document.name) for number, (entry, can) in enumerate(pairs, 1)}
+
+
+class _Steps(QStyledItemDelegate):
+    """Paints each step's title in bold, above the rest."""
+
+    def __init__(self, steps: QListWidget, ink: Ink) -> None:
+        super().__init__(steps)
+        self._steps, self._ink, self._bold = steps, ink, QFont(steps.font())
+        self._bold.setWeight(QFont.Weight.DemiBold)
+
+    def _heights(self, index: Index) -> tuple[int, int]:
+        title, _, rest = str(index.data()).partition("\n")
+        room = QRect(0, 0, self._steps.viewport().width() - 2 * _MARGIN, 0)
+        below = self._steps.fontMetrics().boundingRect(room, _WRAPPED, rest).height() if rest else 0
+        return QFontMetrics(self._bold).boundingRect(room, _WRAPPED, title).height(), below
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(100, sum(self._heights(index)) + 2 * _MARGIN)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        ink, (title, _, rest) = self._ink, str(index.data()).partition("\n")
+        box = option.rect.adjusted(_MARGIN, _MARGIN, -_MARGIN, 0)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(mixed(ink.paper, ink.accent, 0.14)))
+        painter.setPen(QColor(ink.muted))
+        painter.drawText(box.adjusted(0, self._heights(index)[0], 0, 0), _WRAPPED, rest)
+        painter.setPen(QColor(ink.text))
+        painter.setFont(self._bold)
+        painter.drawText(box, _WRAPPED, title)
+        painter.restore()
+
+
+class HistoryView(View[dict[Entry, str]]):
+    listing = Listing(
+        "History", "Every step with its settings. Change one, and run it again", Question.RECORD, 1, "Ctrl+9"
+    )
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._entries: list[Entry] = []
+        self.list = QListWidget()
+        self.list.setAccessibleName("Steps")
+        self.list.setItemDelegate(_Steps(self.list, self.session.ink))
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.again = button("Change and Run…", "", self._reopen)
+        self.controls.addWidget(self.again)
+        self.controls.addStretch(1)
+        self.controls.addWidget(self.button_for(saving.script))
+        self.content.addWidget(self.list)
+        self.list.currentRowChanged.connect(self._follow_row)
+        self.list.activated.connect(self._reopen)
+
+    def plan(self) -> Plan[dict[Entry, str]]:
+        document = self.session.document
+        return Plan(document.state.history, lambda _: _work(document))
+
+    def present(self, result: dict[Entry, str]) -> None:
+        self._entries = list(result)
+        self.list.clear()
+        self.list.addItems(list(result.values()))
+        self.list.setCurrentRow(len(result) - 1)
+        self._follow_row()
+
+    def _current(self) -> Step | None:
+        """The chosen step, if it makes sense to do it again."""
+        row = self.list.currentRow()
+        if not 0 <= row < len(self._entries):
+            return None
+        step = catalogue.step_of(self._entries[row])
+        return step if step.replayable and (self._entries[row].made or type(step) in StepDialog.editors) else None
+
+    def _follow_row(self) -> None:
+        step = self._current()
+        self.again.setEnabled(step is not None)
+        self.again.setText("Run Again" if step and not _editor(step) else "Change and Run…")
+        hint = "It becomes a new step, and this one stays." if step else "This step cannot be run again."
+        self.again.setToolTip(tip(hint))
+
+    def _reopen(self) -> None:
+        if step := self._current():
+            self.main.attempt(lambda: self._do_again(step))
+
+    def _do_again(self, step: Step) -> None:
+        if editor := _editor(step):
+            editor.reopen(self.main, self.session, step)
+        else:
+            self.session.run(Prepared(step, Made(), None).again(self.session.document))
+
+
+def _editor(step: Step) -> type[StepDialog[Step]] | None:
+    editor = StepDialog.editors.get(type(step))
+    return editor if editor and editor.can_edit(step) else None

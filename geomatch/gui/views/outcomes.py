@@ -1,0 +1,78 @@
+"""The view of what the clusters explain of variables that they were not made from."""
+
+from typing import NamedTuple
+
+from geomatch.analysis.outcomes import chosen_outcomes, outcomes
+from geomatch.core.progress import Progress
+from geomatch.gui.actions import clustering, describing
+from geomatch.gui.chart_view import ChartView
+from geomatch.gui.views.base import Lacking, Listing, Plan, Question, SingleChart, figure_entries, table_entries
+from geomatch.gui.views.following import Subject
+from geomatch.gui.widgets import Choice, label, row
+from geomatch.gui.window import Window
+from geomatch.maps.means import MeansMap
+from geomatch.render.charts.drawing import Chart, Hit, Room
+from geomatch.render.charts.outcomes import outcome_chart
+from geomatch.render.charts.profile_kinds import FIGURES, profile_chart_of
+from geomatch.steps.outcomes import ChooseOutcomes
+
+_TALLEST_SHARES = 200
+
+
+class Findings(NamedTuple):
+    shares: Chart
+    figures: Chart
+
+
+class OutcomesView(SingleChart[Findings]):
+    listing = Listing(
+        "Outcomes",
+        "How much the clusters explain of other variables, against chance",
+        Question.DESCRIBE,
+        2,
+        follows=(ChooseOutcomes,),
+    )
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.subject, self.figures = Subject(self), ChartView(window.session)
+        self.subject.basis.hide()
+        self.subject.variables.hide()
+        self.kind, self.reading = Choice(FIGURES, "What the lower chart shows", 14), label(role="muted", wrap=True)
+        self.kind.activated.connect(self.refresh)
+        self.figures.picked.connect(self.picked)
+        self.content.addLayout(row(self.kind, None, margins=(0, 8, 0, 2)))
+        self.content.addWidget(self.figures, 1)
+        self.content.addWidget(self.reading)
+        self.controls.addWidget(self.button_for(describing.outcomes, "Outcomes…"))
+        numbers = table_entries(self, "outcomes", lambda: self.chart.chart.table() if self.chart.chart else None)
+        figures = figure_entries(self, lambda: [view.chart for view in (self.chart, self.figures) if view.chart])
+        self.controls.addWidget(self.more([*numbers, *figures, clustering.weight_by]))
+
+    def plan(self) -> Plan[Findings]:
+        document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
+        variables, weight_by = chosen_outcomes(document), document.state.weight_by
+        if not variables:
+            fact = "An outcome is a variable that the clusters were not made from. None has been chosen yet."
+            raise Lacking(fact, [describing.outcomes])
+        self.chart.by = self.figures.by = [indicator]
+
+        def work(progress: Progress) -> Findings:
+            found = outcomes(document, indicator, variables, weight_by, progress)
+            return Findings(outcome_chart(found), profile_chart_of(document, found.profile, kind, " of the outcomes"))
+
+        return Plan((indicator, variables, kind, weight_by, document.state.weights, document.colour_inputs()), work)
+
+    def present(self, result: Findings) -> None:
+        needed = result.shares.draw(Room(self.width() - 16, 0, self.session.ink)).height
+        self.chart.setFixedHeight(min(int(needed) + 2, _TALLEST_SHARES))
+        self.show_chart(result.shares)
+        self.figures.present(result.figures)
+        self.reading.setText(result.figures.note)
+
+    def picked(self, hit: Hit) -> None:
+        document = self.session.document
+        if hit.value in document.by_name and document.has_geometry:
+            index = next((i for i, spec in enumerate(document.state.maps) if isinstance(spec, MeansMap)), None)
+            spec = MeansMap(self.subject.choice.chosen, document.find(hit.value), document.state.weight_by)
+            self.session.show_map(spec, index)

@@ -1,0 +1,75 @@
+"""The view of what each cluster is like."""
+
+from typing import NamedTuple
+
+from geomatch.analysis.profiles import profile
+from geomatch.core.progress import Progress
+from geomatch.gui.actions import clustering, describing
+from geomatch.gui.chart_view import ChartView
+from geomatch.gui.views.base import Listing, Plan, Question, SingleChart, figure_entries, table_entries
+from geomatch.gui.views.following import SelectedFirst, Subject
+from geomatch.gui.widgets import Choice, button, row
+from geomatch.gui.window import Window
+from geomatch.maps.graded import QuantileMap
+from geomatch.render.charts.drawing import Chart, Hit, Room
+from geomatch.render.charts.profile import description_chart
+from geomatch.render.charts.profile_kinds import FIGURES, profile_chart_of
+from geomatch.steps.name_clusters import NameClusters
+
+_TALLEST_DESCRIPTIONS = 176
+
+
+class Portrait(NamedTuple):
+    descriptions: Chart
+    figures: Chart
+
+
+class ProfilesView(SingleChart[Portrait]):
+    listing = Listing(
+        "Profiles", "What sets each cluster apart: words, a heat map or box plots", Question.DESCRIBE, 1, "Ctrl+4"
+    )
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.subject, self.descriptions = Subject(self), ChartView(window.session)
+        self._first = SelectedFirst(self, self.descriptions, self.chart)
+        self.subject.basis.hide()  # the chart names the variables
+        self.kind = Choice(FIGURES, "What the chart shows", 14)
+        self.kind.activated.connect(self.refresh)
+        self.namer = button("Use as Names", "Name the clusters that have no name by these lines", self._name)
+        self.content.insertWidget(0, self.descriptions)
+        self.content.insertLayout(1, row(self.kind, None, self.namer, margins=(0, 2, 0, 4)))
+        numbers = table_entries(self, "profiles", lambda: self.chart.chart.table() if self.chart.chart else None)
+        figures = figure_entries(self, lambda: [view.chart for view in (self.descriptions, self.chart) if view.chart])
+        self.controls.addWidget(self.more([*numbers, *figures, clustering.weight_by, describing.means_map]))
+
+    def plan(self) -> Plan[Portrait]:
+        document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
+        variables, weight_by = self.subject.recipe().variables, document.state.weight_by
+        self.chart.by = self.descriptions.by = [indicator]
+        first = self._first.rows
+
+        def work(progress: Progress) -> Portrait:
+            found = profile(document, indicator, variables, weight_by, progress)
+            if first:
+                found = found.led_by(first.mask)
+            return Portrait(description_chart(document, found), profile_chart_of(document, found, kind, named=False))
+
+        return Plan((indicator, variables, kind, first, weight_by, document.colour_inputs()), work)
+
+    def present(self, result: Portrait) -> None:
+        needed = result.descriptions.draw(Room(self.width() - 16, 0, self.session.ink)).height
+        self.descriptions.setFixedHeight(min(int(needed) + 2, _TALLEST_DESCRIPTIONS))
+        self.descriptions.present(result.descriptions)
+        self.show_chart(result.figures)
+
+    def _name(self) -> None:
+        document, indicator = self.session.document, self.subject.choice.chosen
+        common = document.state.common
+        self.session.run(NameClusters(indicator, common.variables if common else (), document.state.weight_by))
+
+    def picked(self, hit: Hit) -> None:
+        document = self.session.document
+        if hit.value in document.by_name and document.has_geometry:
+            index = next((i for i, spec in enumerate(document.state.maps) if isinstance(spec, QuantileMap)), None)
+            self.session.show_map(QuantileMap(document.find(hit.value)), index)

@@ -1,0 +1,59 @@
+"""How the clusters of a clustering survived its reruns."""
+
+from geomatch.analysis.robustness import Robustness
+from geomatch.gui.actions import trusting
+from geomatch.gui.views.base import Lacking, Listing, Plan, Question, SingleChart
+from geomatch.gui.widgets import Choice, button, row
+from geomatch.gui.window import Window
+from geomatch.maps.robustness import LastingBordersMap, RobustnessMap
+from geomatch.render.charts.drawing import Chart
+from geomatch.render.charts.robustness import robustness_chart
+from geomatch.steps.robustness import Rerun
+
+_NONE_YET = (
+    "Robustness reruns one clustering on disturbed data, to see which of its clusters survive. None has been rerun yet."
+)
+
+
+class RobustnessView(SingleChart[Chart]):
+    listing = Listing("Robustness", "Which clusters survive a rerun", Question.TRUST, 4, follows=(Rerun,))
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self.choice: Choice[int] = Choice(hint="The reruns")
+        self._newest: int | None = None
+        self.choice.activated.connect(self.refresh)
+        self.controls.addWidget(self.choice, 1)
+        self.controls.addWidget(self.button_for(trusting.robustness, "Rerun…"))
+        self.controls.addWidget(self.more(self.chart_entries()))
+        self.rows = button("Map Shapes", "How often each shape stayed with its cluster", self._map_rows)
+        self.borders = button("Map Borders", "Borders as strong as they are lasting", self._map_borders)
+        self.content.addLayout(row(self.rows, self.borders, None))
+
+    def plan(self) -> Plan[Chart]:
+        document = self.session.document
+        found = {
+            i: entry.outcome
+            for i, entry in enumerate(document.state.history)
+            if isinstance(entry.outcome, Robustness) and document.has(entry.outcome.indicator)
+        }
+        self.choice.offer(
+            {i: f"{i + 1}. {document.name(one.indicator)}, {one.runs:,} reruns" for i, one in found.items()}
+        )
+        if (newest := next(reversed(found), None)) != self._newest:
+            self.choice.value = self._newest = newest
+        if not found:
+            raise Lacking(_NONE_YET, [trusting.robustness])
+        entry, outcome = document.state.history[self.choice.chosen], found[self.choice.chosen]
+        for widget in (self.rows, self.borders):
+            widget.setVisible(document.has_geometry and any(map(document.has, entry.made)))
+        self.chart.by = [outcome.indicator]
+        return Plan((entry, document.colour_inputs()), lambda _: robustness_chart(document, outcome))
+
+    def _map_rows(self) -> None:
+        self.session.show_map(RobustnessMap(self.session.document.state.history[self.choice.chosen].made[0]))
+
+    def _map_borders(self) -> None:
+        entry = self.session.document.state.history[self.choice.chosen]
+        assert isinstance(entry.outcome, Robustness)
+        self.session.show_map(LastingBordersMap(entry.made[0], entry.outcome.indicator))

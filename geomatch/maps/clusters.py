@@ -1,0 +1,100 @@
+"""The unique-values map, which for a match variable is the Cluster Match Map."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from geomatch.analysis import scoring
+from geomatch.analysis.sums import legend_of
+from geomatch.core.errors import listed
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
+from geomatch.document.columns import Matching
+from geomatch.document.document import Document
+from geomatch.maps.base import Map
+from geomatch.maps.colours import NO_LABEL, UNMATCHED, colours, reference_of
+from geomatch.maps.themes import Theme
+from geomatch.stats import differences
+
+
+@dataclass(frozen=True)
+class ClusterMap(Map):
+    """One colour a label. With `faded`, a fuzzy clustering fades where its top membership is weak."""
+
+    kind = "clusters"
+
+    indicator: ColumnId
+    faded: bool = False
+
+    @property
+    def column(self) -> ColumnId:
+        return self.indicator
+
+    def inputs(self, document: Document) -> object:
+        return self, document.colour_inputs(), document.state.weights
+
+    def theme(self, document: Document, progress: Progress) -> Theme:
+        matching = document.column(self.indicator).matching
+        if matching and (found := _match(document, self.indicator, matching)):
+            return found
+        found = _clusters(document, self.indicator)
+        details, notes = legend_of(document, self.indicator, progress)
+        if notes:
+            found = replace(found, details=details, note=" · ".join(notes))
+        if self.faded and (u := scoring.memberships_of(document, self.indicator)) is not None:
+            least = 1 / u.shape[1]
+            strength = np.nan_to_num((u.max(axis=1) - least) / (1 - least), nan=1)
+            return replace(found, strength=strength, note="Faded where the top membership is weak")
+        return found
+
+
+def _entries(document: Document, column: ColumnId) -> list[str]:
+    labels, ignored = document.all_labels(column), document.style(column).ignored
+    shown = zip(labels.texts, document.cluster_names(column, labels), strict=True)
+    return [f"{text}, not clustered" if label in ignored else text for label, text in shown]
+
+
+def _colour_note(document: Document, column: ColumnId) -> str:
+    reference = reference_of(document)
+    if reference is None:
+        return ""
+    return "Reference for colours" if reference == column else f"Colours follow {document.name(reference)}"
+
+
+def _clusters(document: Document, column: ColumnId) -> Theme:
+    labels, texts = document.all_labels(column), _entries(document, column)
+    is_flag, tints = document.role(column) in ("selection", "disagreement"), colours(document, column)
+    if labels.counts[-1]:
+        texts.append("no label")
+        tints.append(NO_LABEL)
+    found = Theme(document.name(column), labels.codes, texts, tints, labels=labels.texts)
+    return found if is_flag else replace(found, hint=_colour_note(document, column), styled=column)
+
+
+def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | None:
+    """None where the variable no longer fits its target. Where the origin or target is gone, it stands in for them."""
+    own = document.all_labels(column)
+    shown = matching.target if document.has(matching.target) else column
+    target, target_name = document.all_labels(shown), document.name(matching.target)
+    recode = [target.find(text) for text in own.texts]
+    if None in recode:
+        return None
+    ticked, borders = own.labelled, np.where(own.labelled, 0, -1)
+    if document.has(matching.origin):
+        origin = document.all_labels(matching.origin)
+        chosen = [code for label in matching.clusters if (code := origin.find(label)) is not None]
+        # Where the target has a label and the variable has none, the row lay outside the subset that it was made on.
+        ticked = differences.ticked_rows(origin, chosen) & (own.labelled | ~document.labels(shown).labelled)
+        borders = np.where(ticked, origin.codes, -1)
+    codes = np.array([*recode, target.k], np.int32)[own.codes]
+    texts, tints = _entries(document, shown), colours(document, shown)
+    blank = codes == target.k
+    if (blank & ticked).any():
+        codes[blank & ~ticked] += 1
+        texts.append(f"no label in {target_name}")
+        tints.append(NO_LABEL)
+    noun = "clusters" if len(matching.clusters) > 1 else "cluster"
+    title = f"{document.name(matching.origin)} {noun} {listed(matching.clusters, 6)} in {target_name}"
+    hint = f"Cluster Match Map, in the colours of {document.name(shown)}"
+    texts, tints = [*texts, "unmatched"], [*tints, UNMATCHED]
+    return Theme(title, codes, texts, tints, styled=shown, labels=target.texts, borders=borders, hint=hint)

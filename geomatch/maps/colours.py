@@ -1,0 +1,191 @@
+"""Which colour each cluster has."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import chain, count, islice
+
+from geomatch.analysis.renumbered import first_of_series
+from geomatch.core.folders import bundled
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.document.state import MAX_MAPS
+from geomatch.stats.agreement import ari
+from geomatch.stats.labels import natural_key
+from geomatch.stats.pairing import inherited
+
+NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
+FLAGGED, OUTSIDE = "#d6453d", "#e9eaec"
+PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
+Tints = dict[str, str]
+_AGREEING = 0.5  # the ARI from which two indicators are taken to show the same thing
+
+
+@cache
+def scheme(name: str) -> list[str]:
+    """The colours of a palette or a ramp, by its name."""
+    return list(json.loads((bundled("resources") / "palettes.json").read_text())[name])
+
+
+def palette(name: str) -> Iterator[str]:
+    """The listed colours, and then a walk through the colour cube that never repeats."""
+    yield from scheme(name)
+    used = {*scheme(name), NO_LABEL, NOT_CLUSTERED, UNMATCHED}
+    for i in count(1):
+        value = i * 0x9E3779 % 2**24
+        parts = value.to_bytes(3)
+        if max(parts) - min(parts) > 50 and max(parts) > 110 and (colour := f"#{value:06x}") not in used:
+            yield colour
+
+
+def reference_of(document: Document) -> ColumnId | None:
+    """The indicator that the others take their colours from, while colours are matched."""
+    state = document.state
+    if not state.matched or state.reference is None:
+        return None
+    return next((column for column in (state.reference, *state.indicators) if column not in state.geographies), None)
+
+
+def colours(document: Document, column: ColumnId) -> list[str]:
+    """For each of the column's labels. No two share a colour, except those marked as not clustered.
+
+    A cluster keeps its colour when a subset is turned on, and a match variable has the colours of its target.
+    """
+    texts, matching = document.all_labels(column).texts, document.column(column).matching
+    if document.role(column) in ("selection", "disagreement"):
+        return [UNMATCHED if text == "0" else FLAGGED for text in texts]
+    if matching and document.has(matching.target):
+        tints = _tints(document.whole, matching.target)
+        if all(text in tints for text in texts):
+            return [tints[text] for text in texts]
+    tints = _tints(document.whole, column)
+    return [tints[text] for text in texts]
+
+
+def side_by_side(document: Document, indicators: Sequence[ColumnId]) -> Document:
+    """With colours for showing these together: they follow the first, unless the reference is among them.
+
+    A single one keeps the colours that it has everywhere else, and so do indicators that are shown with the reference.
+    """
+    state = document.state
+    are_matched = set(indicators) <= set(state.indicators[:MAX_MAPS]) and reference_of(document) in indicators
+    if len(indicators) < 2 or are_matched:
+        return document
+    clusterings = [column for column in indicators if column not in state.geographies] or indicators
+    reference = state.reference if state.reference in indicators else clusterings[0]
+    return document.having(reference=reference, indicators=tuple(indicators), maps=())
+
+
+def cluster_colours(document: Document, column: ColumnId) -> list[str]:
+    """For each label that counts in statistics, and so without those marked as not clustered."""
+    tints = dict(zip(document.all_labels(column).texts, colours(document, column), strict=True))
+    return [tints[text] for text in document.labels(column).texts]
+
+
+def _tints(document: Document, column: ColumnId) -> Tints:
+    """The reference is coloured first, then the maps in their order, and then the other indicators."""
+    reference = reference_of(document)
+    if reference is None:
+        by_label = _by_label(document, column)
+        return _completed(document, column, by_label, set(by_label.values()), set(), document.style(column).colours)
+    unmapped = sorted(document.state.indicators, key=lambda one: one in document.state.geographies)
+    order = list(dict.fromkeys([reference, *_mapped(document), *unmapped, column]))
+    done: dict[ColumnId, Tints] = {}
+    key: tuple[object, ...] = "colours", document.state.palette, document.weights_key(document.ground)
+    for member in [*order[: min(order.index(column), MAX_MAPS)], column]:
+        key = key, document.data([member])
+        done[member] = document.memos.results.get(key, partial(_following, document, member, done))
+    return _with_users(document, done)[column]
+
+
+def _with_users(document: Document, matched: dict[ColumnId, Tints]) -> dict[ColumnId, Tints]:
+    """With the user's colours in the place of `matched` ones, which give way where the user took them.
+
+    A user's colour means something, such as forest or a hot spot, so only a column that agrees may take it over.
+    """
+    meaningful = {tint for column in matched for tint in document.style(column).colours.values()}
+    if not meaningful:
+        return matched
+    shown: dict[ColumnId, Tints] = {}
+    swaps: dict[ColumnId, Tints] = {}
+    reserved: set[str] = set()
+    for column, tints in matched.items():
+        lent: Tints = {}
+        for earlier, swapped in reversed(swaps.items()):
+            agrees = bool(swapped) and _agree(document, column, earlier)
+            lent |= {old: new for old, new in swapped.items() if agrees or new not in meaningful}
+        taken = {new for swapped in swaps.values() for new in swapped.values()}
+        owners = {tint: text for text, tint in tints.items() if tint not in lent and tint not in taken}
+        owners |= {lent[tint]: text for text, tint in tints.items() if tint in lent}
+        wanted = {text: tint for tint, text in owners.items()}
+        reserved |= {*tints.values(), *taken}
+        shown[column] = _completed(document, column, wanted, reserved, set(), document.style(column).colours)
+        swaps[column] = {tints[text]: tint for text, tint in shown[column].items() if tint != tints[text]}
+    return shown
+
+
+def _agree(document: Document, column: ColumnId, other: ColumnId) -> bool:
+    if first_of_series(document, column) == first_of_series(document, other):
+        return True
+    return ari(document.overlap(column, other)) >= _AGREEING
+
+
+def _mapped(document: Document) -> list[ColumnId]:
+    """The columns whose colours the maps show."""
+    found = []
+    for spec in document.state.maps:
+        if spec.kind == "clusters" and spec.column and document.has(spec.column):
+            matching = document.column(spec.column).matching
+            if matching and document.has(matching.target):
+                found.append(matching.target)
+            elif document.role(spec.column) not in ("selection", "disagreement"):
+                found.append(spec.column)
+    return found
+
+
+def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tints]) -> Tints:
+    """A cluster takes its counterpart's colour in the reference or else, nearest first, in another `earlier` column.
+
+    Among clusterings that were renumbered after each other, the colour goes with the label.
+    """
+    if not earlier:
+        own = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
+        return _completed(document, column, own, set(), set(), {})
+    texts, columns = document.labels(column).texts, list(earlier)
+    theirs = [[tints[text] for text in document.labels(other).texts] for other, tints in earlier.items()]
+    paired = inherited(theirs, lambda i: document.crosstab(column, columns[i]))
+    first = first_of_series(document, column)
+    series = [tints for other, tints in earlier.items() if first_of_series(document, other) == first]
+    typed = {text: tint for tints in reversed(series) for text, tint in tints.items() if tint != NOT_CLUSTERED}
+    owners = {tint: text for text, tint in typed.items()}
+    wanted = {texts[code]: tint for code, tint in paired.items() if tint not in owners}
+    wanted |= {text: tint for tint, text in owners.items()}
+    reserved, in_sight = {*earlier[columns[0]].values(), *owners}, set(chain(*theirs[1:]))
+    return _completed(document, column, wanted, reserved, in_sight, {})
+
+
+def _completed(
+    document: Document, column: ColumnId, wanted: Tints, reserved: set[str], in_sight: set[str], given: Tints
+) -> Tints:
+    """The colours `given`, else those `wanted`, else new ones: never `reserved`, and at the last those `in_sight`."""
+    texts, style, name = document.labels(column).texts, document.style(column), document.state.palette
+    chosen = {text: given[text] for text in texts if text in given}
+    taken = set(chosen.values())
+    final = {text: wanted[text] for text in texts if text in wanted and wanted[text] not in taken} | chosen
+    reserved = reserved | set(final.values())
+    listed = sorted(scheme(name), key=lambda colour: colour in in_sight)
+    spare = (colour for colour in chain(listed, islice(palette(name), len(listed), None)) if colour not in reserved)
+    return {
+        text: NOT_CLUSTERED if text in style.ignored else final.get(text) or next(spare)
+        for text in document.all_labels(column).texts
+    }
+
+
+def _by_label(document: Document, column: ColumnId) -> dict[str, str]:
+    """One colour for each label on any map. 0 and -1 come after the counting numbers, so they shift none."""
+    shown = _mapped(document)
+    texts = {
+        text for other in {column, *document.state.indicators, *shown} for text in document.all_labels(other).texts
+    }
+    ordered = sorted(texts, key=lambda text: (not text.isdecimal() or text == "0", natural_key(text)))
+    return dict(zip(ordered, islice(palette(document.state.palette), len(ordered)), strict=True))

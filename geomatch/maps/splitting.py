@@ -1,0 +1,44 @@
+"""The map of how far each cluster is split by another clustering."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId, columns_in
+from geomatch.document.document import Document
+from geomatch.maps.base import Map
+from geomatch.maps.themes import Theme, graded
+from geomatch.stats.splitting import inhomogeneity
+
+
+@dataclass(frozen=True)
+class SplitMap(Map):
+    """Each row has the inhomogeneity of its origin cluster in the target, weighted as the document is."""
+
+    kind = "split"
+    variable_name = "SPLIT"
+
+    origin: ColumnId
+    target: ColumnId
+
+    @property
+    def column(self) -> ColumnId:
+        return self.origin
+
+    def inputs(self, document: Document) -> object:
+        return self, document.state.weight_by, document.inputs(columns_in((self, document.state.weight_by)))
+
+    def theme(self, document: Document, progress: Progress) -> Theme:
+        origin, target = document.name(self.origin), document.name(self.target)
+        table = document.crosstab(self.origin, self.target, document.state.weight_by)
+        labels = document.labels(self.origin)
+        if not len(table.size):
+            raise GeomatchError(f"No row has a label in both {origin} and {target}.")
+        by_cluster = inhomogeneity(table)
+        breaks = np.array([0, 0, 0.2, 0.4, 0.6, 0.8, max(1, np.nanmax(by_cluster))])
+        note = "0 is not split; 1 is as mixed as the map"
+        values = np.append(by_cluster, np.nan)[labels.codes]
+        found = graded(f"How far {target} splits {origin}", values, breaks, "sequential", note)
+        return replace(found, borders=np.where(labels.labelled, labels.codes, -1))

@@ -1,0 +1,113 @@
+"""The history as the methods section of a report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from geomatch.analysis.runs import Run, Runs
+from geomatch.clustering.method import Method
+from geomatch.core.errors import counted, for_window
+from geomatch.core.formatting import decimals
+from geomatch.core.records import ColumnId, record_to_plain
+from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.document.state import weights_in_words
+from geomatch.steps import catalogue
+from geomatch.steps.cluster import Cluster
+from geomatch.steps.derive import Derive
+from geomatch.steps.opening import Open
+from geomatch.steps.renumber import Renumber
+from geomatch.steps.style import Restyle
+from geomatch.steps.subset import Restrict
+from geomatch.steps.sweep import Sweep
+
+# These change no number, or the report says elsewhere what they settled.
+_SILENT = (
+    "add_context", "choose_indicators", "choose_outcomes", "delete", "geographies", "judge_on", "name_clusters",
+    "project", "remove_context", "rename", "show_sums", "weigh",
+)  # fmt: skip
+_IN_A_SENTENCE = {"hierarchical": "hierarchical clustering", "fcm": "fuzzy c-means", "gmm": "a Gaussian mixture"}
+_SCALED = {
+    "z": "standardised to z-scores",
+    "mad": "centred and divided by their mean absolute deviation",
+    "range": "scaled from 0 to 1",
+    "none": "in their own units",
+}
+
+
+def methods(document: Document, columns: Sequence[ColumnId]) -> list[str]:
+    """A paragraph for each step that these columns rest on, in order, with the names that columns have now."""
+    needed, paragraphs = set(document.sources(columns)), []
+    for old in document.state.history:
+        entry = replace(old, names={column: document.name(column) for column in old.names})
+        if entry.made and needed.isdisjoint(entry.made):
+            continue
+        if text := _paragraph(entry, needed):
+            notes = () if isinstance(entry.step, Restrict) else entry.notes
+            version = "" if entry.version == document.state.history[-1].version else f"In geomatch {entry.version}."
+            paragraphs.append(
+                " ".join(filter(None, [text, *map(for_window, notes), version, *entry.caveats(document.name)]))
+            )
+    return paragraphs
+
+
+def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
+    step = catalogue.step_of(entry)
+    if step.kind in _SILENT or isinstance(step, Restyle):
+        return ""
+    if isinstance(step, Cluster) and isinstance(entry.outcome, Runs):
+        runs = [run for run in entry.outcome.runs if run.indicator in needed]
+        return " ".join(_clustering(entry, step, run, entry.outcome.weights) for run in runs)
+    if isinstance(step, Open):
+        reading = catalogue.settings_text(entry)
+        origin = "given as a data frame" if step.source.name == "layer" else f"read from {step.source.name}"
+        return f"The layer was {origin}" + (f" ({reading})." if reading else ".")
+    if isinstance(step, Derive):
+        return f"{entry.name(entry.made[0])} was derived as {step.expression.to_plain(entry.name)}."
+    if isinstance(step, Restrict):
+        if step.where:
+            return f"The work that follows used only the rows where {step.where.to_plain(entry.name)}."
+        if step.rows:
+            return f"The work that follows used only {counted(step.rows.count, 'selected row')}."
+        return "The work that follows used all rows."
+    if isinstance(step, Renumber):
+        copy, original, reference = map(entry.name, (entry.made[0], step.indicator, step.reference))
+        return f"{copy} is {original}, with each cluster numbered as its counterpart in {reference} is."
+    if isinstance(step, Sweep):
+        on = f" on {step.recipe.describe(entry.name)}" if step.variables else ""
+        return f"From {step.k[0]} to {step.k[-1]} clusters were tried with {_method(step.method)}{on}."
+    settings = "" if step.kind in ("missing", "use_weights") else catalogue.settings_text(entry)
+    made = f" This made {_in_words(catalogue.made_names(entry))}." if 0 < len(entry.made) < 9 else ""
+    return f"{catalogue.title(entry)}{f' ({settings})' if settings else ''}.{made}"
+
+
+def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> str:
+    method, names = step.method, [entry.name(variable) for variable in step.variables]
+    groups = counted(len(run.sizes), "region" if method.makes_regions else "cluster")
+    text = f"{entry.name(run.indicator)} has {groups}, made by {_method(method)} on {counted(sum(run.sizes), 'row')}"
+    text += f" from {_in_words(names)}, {_SCALED[step.standardize]}." if names else "."
+    if run.components:
+        share = sum(component.share for component in run.components)
+        text += f" It used the first {counted(len(run.components), 'principal component')}, with {share:.1%} of the"
+        text += " variance, standardised again." if step.whiten else " variance."
+    if weights:
+        text += f" Neighbours were given by {weights_in_words(weights)}."
+    values, settings = record_to_plain(method, entry.name), []
+    for name, parameter in method.parameters().items():
+        if (value := values.get(name)) not in (None, []):
+            words = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+            settings.append(f"{parameter.title.lower()} = {parameter.choices.get(words, words)}")
+    if settings:
+        text += f" Settings: {'; '.join(settings)}."
+    if "bss_tss_original" in run.fit:
+        fits = decimals(run.fit["bss_tss"]), decimals(run.fit["bss_tss_original"])
+        return f"{text} BSS/TSS was {fits[0]} on the components, and {fits[1]} on the variables."
+    return f"{text} BSS/TSS was {decimals(run.fit['bss_tss'])}." if "bss_tss" in run.fit else text
+
+
+def _method(method: Method) -> str:
+    """Its title in the middle of a sentence."""
+    return _IN_A_SENTENCE.get(method.kind, method.title)
+
+
+def _in_words(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,0 +1,1 @@
+"""Keeping a document: saving, the stored JSON, migrations, merging and the recovery journal."""

@@ -1,1 +1,0 @@
-"""The open layer with its variables, colours, maps, selection and undo."""
