@@ -16,7 +16,7 @@ from geomatch.document.memo import Memo
 from geomatch.document.state import Weighting
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES, Level, NoChance, outcome_level, pair_levels
-from geomatch.stats.ground import DRAWS, Ground, lattice_ground, map_ground
+from geomatch.stats.ground import DRAWS, ChanceSample, lattice_ground, map_ground
 
 LEAST_DRAWS, MOST_DRAWS = 19, 9999
 FIGURES = ("mean", "low", "high", "p")
@@ -174,13 +174,13 @@ def _ground_key(document: Document, weight_by: Weighting | None, draws: int) -> 
     return document.weights_key(weight_by), document.state.weights, draws
 
 
-def chance_ground(document: Document, weight_by: Weighting | None, draws: int, progress: Progress) -> Ground:
+def chance_ground(document: Document, weight_by: Weighting | None, draws: int, progress: Progress) -> ChanceSample:
     """The sample of places on which unrelated clusterings are drawn."""
 
-    def build() -> Ground:
+    def build() -> ChanceSample:
         weights = document.row_weights(weight_by, progress.part(0, 0.2))
         if not document.has_geometry:
-            return Ground(len(document), weights=weights, draws=draws)
+            return ChanceSample(len(document), weights=weights, draws=draws)
         shapes = document.shapes(progress.part(0.2, 0.4))
         if not document.is_overlay:
             return map_ground(shapes, document.graph(progress.part(0.4, 0.9)), weights, draws, progress.part(1, 1))

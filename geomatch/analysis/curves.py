@@ -6,7 +6,7 @@ import numpy as np
 
 from geomatch.analysis.validation import MEASURES
 from geomatch.clustering.method import Method
-from geomatch.document.history import Outcome
+from geomatch.document.history import Finding
 from geomatch.stats import optima
 from geomatch.stats.validity import Scores
 
@@ -50,7 +50,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Curves(Outcome):
+class Curves(Finding):
     """A series for each fuzzifier, or a single one."""
 
     kind = "curves"

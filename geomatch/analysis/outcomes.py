@@ -11,7 +11,7 @@ from geomatch.core.formatting import decimals
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.document.history import Outcome
+from geomatch.document.history import Finding
 from geomatch.document.state import Weighting
 from geomatch.stats.chance import Level, NoChance
 from geomatch.stats.profiles import r_squared
@@ -49,7 +49,7 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
-class OutcomeChoice(Outcome):
+class OutcomeChoice(Finding):
     """The variables that the user took as outcomes, which the history keeps."""
 
     kind = "outcome_choice"

@@ -13,7 +13,7 @@ from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.geometry import overlay
 from geomatch.geometry.wkb_kernels import POLYGON
-from geomatch.io.keys import Matching
+from geomatch.io.keys import RowMatching
 
 # Borders that were digitised apart leave slivers, so a row with this share in one zone lies wholly in it.
 WHOLLY = 0.99
@@ -21,7 +21,7 @@ _MANY_SPLIT = 0.1
 
 
 @dataclass(frozen=True)
-class Placement(Matching):
+class Placement(RowMatching):
     """Rows matched by location. `shares` is how much of each row its zone holds.
 
     `polygons` has the position of the other layer's polygon that holds most of each row, or -1.

@@ -7,7 +7,7 @@ from geomatch.core.errors import counted
 from geomatch.core.formatting import decimals
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.document.history import Outcome
+from geomatch.document.history import Finding
 from geomatch.document.packed import LinkShares
 from geomatch.stats.labels import Label
 from geomatch.stats.robustness import DISSOLVED, STABLE, Disturbance
@@ -56,7 +56,7 @@ class ClusterScore:
 
 
 @dataclass(frozen=True)
-class Robustness(Outcome):
+class Robustness(Finding):
     """`apart` holds the share of the reruns that put two neighbours in different clusters, on a map."""
 
     kind = "robustness"

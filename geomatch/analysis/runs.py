@@ -11,7 +11,7 @@ from geomatch.clustering.run import Clustering
 from geomatch.core.formatting import number
 from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.document import Document
-from geomatch.document.history import Outcome
+from geomatch.document.history import Finding
 from geomatch.stats.fit import cluster_means
 
 
@@ -53,7 +53,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Runs(Outcome):
+class Runs(Finding):
     """A run for each k. `weights` names the spatial weights of a method that makes regions."""
 
     kind = "runs"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from geomatch.document.history import Outcome
+from geomatch.document.history import Finding
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class SweepPoint:
 
 
 @dataclass(frozen=True)
-class Tradeoff(Outcome):
+class Tradeoff(Finding):
     """By rising compactness, for a method with this `title`."""
 
     kind = "tradeoff"

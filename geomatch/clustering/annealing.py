@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from geomatch.clustering.halving import halved
-from geomatch.clustering.moves import Pieces, Schedule, anneal
+from geomatch.clustering.moves import RegionParts, Schedule, anneal
 from geomatch.clustering.pieces import coarser, cost, meets_bounds, pieces_of, within
 from geomatch.clustering.problem import Problem
 from geomatch.clustering.quotas import shortfall
@@ -81,7 +81,7 @@ def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Pr
     return min([*found, safe], key=score).astype(np.int32)
 
 
-def _heats(pieces: Pieces, start: np.ndarray, firm: bool) -> tuple[float, float]:
+def _heats(pieces: RegionParts, start: np.ndarray, firm: bool) -> tuple[float, float]:
     """The first and the last of a chain from this start."""
     n, spread = len(start), within(pieces, start)
     link = float(pieces.link_cost.sum()) / n / 6
@@ -91,8 +91,8 @@ def _heats(pieces: Pieces, start: np.ndarray, firm: bool) -> tuple[float, float]
 
 
 def _chain(
-    pieces: Pieces, start: np.ndarray, seed: int, moves: int, warmth: float, firm: bool, descent: int = 0
-) -> tuple[Pieces, np.ndarray, Schedule, int]:
+    pieces: RegionParts, start: np.ndarray, seed: int, moves: int, warmth: float, firm: bool, descent: int = 0
+) -> tuple[RegionParts, np.ndarray, Schedule, int]:
     """The arguments of `anneal`, with this share of the full heat."""
     hot, cold = _heats(pieces, start, firm)
     hot *= warmth
@@ -102,7 +102,7 @@ def _chain(
 
 
 def _coarse_to_fine(
-    rows: Pieces, starts: list[np.ndarray], moves: int, seeds: list[int], firm: bool, progress: Progress
+    rows: RegionParts, starts: list[np.ndarray], moves: int, seeds: list[int], firm: bool, progress: Progress
 ) -> list[np.ndarray]:
     """Anneal large groups of rows from two starts, and then, briefly, the smaller groups that they are made of."""
     levels, groups = [rows], []

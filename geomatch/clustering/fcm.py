@@ -34,7 +34,7 @@ class Descent(NamedTuple):
     history: History
 
 
-class Step(NamedTuple):
+class Iteration(NamedTuple):
     """The `objective` at some centres, the `mass` Σ u^m of each, both by row, and the `move` to the next."""
 
     objective: float
@@ -181,7 +181,7 @@ def descend(
     return Descent(here.objective, False, centres, history)
 
 
-def _stretched(here: Step, history: History) -> np.ndarray:
+def _stretched(here: Iteration, history: History) -> np.ndarray:
     """L-BFGS (Nocedal 1980), with its two loops as triangular systems. Without a history it is Bezdek's step."""
     if not history:
         return here.move
@@ -204,7 +204,7 @@ def memberships(x: np.ndarray, centres: np.ndarray, m: float, progress: Progress
 
 def _step(
     columns: np.ndarray, centres: np.ndarray, m: float, progress: Progress, out: np.ndarray | None = None
-) -> Step:
+) -> Iteration:
     """The powers are numpy's, since numba's are not vectorised."""
 
     def add_up(share: slice) -> tuple[np.ndarray, float]:
@@ -227,7 +227,7 @@ def _step(
     sums = np.sum([part[0] for part in parts], axis=0)
     mass = sums[:, -1:]
     means = np.divide(sums[:, :-1], mass, out=centres.copy(), where=mass > 0)
-    return Step(sum(part[1] for part in parts) / columns.shape[1], mass / columns.shape[1], means - centres)
+    return Iteration(sum(part[1] for part in parts) / columns.shape[1], mass / columns.shape[1], means - centres)
 
 
 def _power(values: np.ndarray, exponent: float) -> np.ndarray:

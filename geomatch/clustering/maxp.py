@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from geomatch.clustering.annealing import SMALL, improve, search
-from geomatch.clustering.moves import Pieces
+from geomatch.clustering.moves import RegionParts
 from geomatch.clustering.pieces import cost, pieces_of
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.quotas import not_found, region_counts, shortfall
@@ -102,7 +102,7 @@ def _with_row(
 
 
 @jit
-def _grow(pieces: Pieces, indices: np.ndarray, seed: int, control: np.ndarray) -> np.ndarray:
+def _grow(pieces: RegionParts, indices: np.ndarray, seed: int, control: np.ndarray) -> np.ndarray:
     """Regions are packed along a sweep of the map, which strands few rows, and each stops just past its floors."""
     x, amounts, low, high, indptr = pieces.x, pieces.amounts, pieces.low, pieces.high, pieces.indptr
     np.random.seed(seed)

@@ -12,7 +12,7 @@ _SEARCH, _HUB = 200, 1000
 _RISE, _FALL, _LENIENT = 0.1, 0.1, 0.85
 
 
-class Pieces(NamedTuple):
+class RegionParts(NamedTuple):
     """What is moved: rows, or groups of `mass` rows with the means `x` and the sums `amounts`, one column a bound.
 
     The first graph holds a region together. To cut a link of the second costs its `link_cost`, and a region costs
@@ -99,7 +99,7 @@ def outside(held: float, low: float, high: float) -> float:
 
 
 @jit
-def anneal(pieces: Pieces, codes: np.ndarray, schedule: Schedule, seed: int, control: np.ndarray) -> np.ndarray:
+def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int, control: np.ndarray) -> np.ndarray:
     """Sweep over the border pieces, cooling steadily, then only downhill until no move helps. It changes `codes`."""
     x, mass, amounts, low, high, indptr, indices, link_start, link_end, link_cost, evenness = pieces
     hot, cooling, moves, descent, price = schedule

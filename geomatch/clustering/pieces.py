@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from geomatch.clustering.moves import Pieces
+from geomatch.clustering.moves import RegionParts
 from geomatch.clustering.problem import Problem
 from geomatch.core.jit import jit
 
 
-def pieces_of(problem: Problem, k: int) -> Pieces:
+def pieces_of(problem: Problem, k: int) -> RegionParts:
     """One piece a row. Costs are in the unit of the sums of squares, or with shape alone in links."""
     n, share, graph = len(problem.x), problem.compactness, problem.graph
     x = problem.x - problem.x.mean(axis=0) if share < 1 else np.zeros((n, 0))
@@ -24,7 +24,7 @@ def pieces_of(problem: Problem, k: int) -> Pieces:
     amounts, limits = np.zeros((n, len(problem.quotas))), np.zeros((2, len(problem.quotas)))
     for i, quota in enumerate(problem.quotas):
         amounts[:, i], limits[:, i] = quota.amounts, quota.limits
-    return Pieces(
+    return RegionParts(
         np.ascontiguousarray(x),
         np.ones(n),
         amounts,
@@ -39,7 +39,7 @@ def pieces_of(problem: Problem, k: int) -> Pieces:
     )
 
 
-def within(pieces: Pieces, codes: np.ndarray) -> float:
+def within(pieces: RegionParts, codes: np.ndarray) -> float:
     """The within sum of squares of these regions, apart from what lies inside the pieces."""
     sizes, total = np.bincount(codes, pieces.mass), 0.0
     for column in pieces.x.T:
@@ -48,7 +48,7 @@ def within(pieces: Pieces, codes: np.ndarray) -> float:
     return total
 
 
-def cost(pieces: Pieces, codes: np.ndarray) -> float:
+def cost(pieces: RegionParts, codes: np.ndarray) -> float:
     """What annealing lowers."""
     if not len(pieces.link_end):
         return within(pieces, codes)
@@ -57,7 +57,7 @@ def cost(pieces: Pieces, codes: np.ndarray) -> float:
     return within(pieces, codes) + float(pieces.link_cost[cut].sum() / 2 + pieces.evenness * unevenness)
 
 
-def meets_bounds(pieces: Pieces, codes: np.ndarray) -> bool:
+def meets_bounds(pieces: RegionParts, codes: np.ndarray) -> bool:
     """Whether every region's sums lie within their limits."""
     for amounts, low, high in zip(pieces.amounts.T, pieces.low, pieces.high, strict=True):
         sums = np.bincount(codes, amounts)
@@ -66,7 +66,7 @@ def meets_bounds(pieces: Pieces, codes: np.ndarray) -> bool:
     return True
 
 
-def coarser(pieces: Pieces, zones: np.ndarray, seed: int) -> tuple[Pieces, np.ndarray]:
+def coarser(pieces: RegionParts, zones: np.ndarray, seed: int) -> tuple[RegionParts, np.ndarray]:
     """Each piece joined to the neighbour in its zone that is most like it, and the new piece of each old one."""
     shape = float(pieces.link_cost.mean()) if len(pieces.link_cost) else 0.0
     group = _grouped(pieces.x, pieces.mass, pieces.indptr, pieces.indices, zones.astype(np.int64), shape, seed)
@@ -83,7 +83,7 @@ def coarser(pieces: Pieces, zones: np.ndarray, seed: int) -> tuple[Pieces, np.nd
     if len(link_end):
         link_start, link_end, link_cost = _contracted(pieces.link_start, link_end, link_cost, group, members)
     x, amounts = summed(pieces.x, pieces.mass) / mass[:, None], summed(pieces.amounts, 1.0)
-    joined = Pieces(
+    joined = RegionParts(
         x, mass, amounts, pieces.low, pieces.high, indptr, indices, link_start, link_end, link_cost, pieces.evenness
     )
     return joined, group

@@ -5,7 +5,7 @@ It is the recombination of DeFord, Duchin and Solomon (2021), with trees that at
 
 import numpy as np
 
-from geomatch.clustering.moves import Pieces, outside
+from geomatch.clustering.moves import RegionParts, outside
 from geomatch.core.jit import jit
 from geomatch.geometry.search import root
 
@@ -62,7 +62,7 @@ def _random_tree(
 
 
 @jit
-def _cost(pieces: Pieces, codes: np.ndarray, rows: np.ndarray, first: np.int64, second: np.int64) -> float:
+def _cost(pieces: RegionParts, codes: np.ndarray, rows: np.ndarray, first: np.int64, second: np.int64) -> float:
     """The part of the cost that depends on how these rows are shared between two regions."""
     x, mass, link_start, link_end = pieces.x, pieces.mass, pieces.link_start, pieces.link_end
     sums, sizes, cost = np.zeros((2, x.shape[1])), np.zeros(2), 0.0
@@ -84,7 +84,7 @@ def _cost(pieces: Pieces, codes: np.ndarray, rows: np.ndarray, first: np.int64, 
 
 @jit
 def _recut(
-    pieces: Pieces,
+    pieces: RegionParts,
     codes: np.ndarray,
     rows: np.ndarray,
     order: np.ndarray,
@@ -137,7 +137,7 @@ def _recut(
 
 @jit
 def mend(
-    pieces: Pieces, codes: np.ndarray, k: int, price: float, effort: int, seed: int, control: np.ndarray
+    pieces: RegionParts, codes: np.ndarray, k: int, price: float, effort: int, seed: int, control: np.ndarray
 ) -> np.ndarray:
     """The k regions nearest to the bounds that are found on visiting `effort` rows. It changes `codes`.
 

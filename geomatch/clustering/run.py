@@ -24,7 +24,7 @@ from geomatch.stats.space import Points, Space
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class RegionInputs:
     """What a region method needs beside the variables.
 
     `graph` is those links of the `weights` that hold a region together. `sums` has the name and the values of each
@@ -59,7 +59,11 @@ class Clustering:
 
 
 def run(
-    method: Method, space: Space, ks: Sequence[int] = (), ground: Ground | None = None, progress: Progress = SILENT
+    method: Method,
+    space: Space,
+    ks: Sequence[int] = (),
+    ground: RegionInputs | None = None,
+    progress: Progress = SILENT,
 ) -> list[Clustering]:
     """One clustering for each of `ks`, or a single one where the method finds its own k. Regions need the `ground`."""
     variables = space.variables
@@ -118,7 +122,7 @@ def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
     return rows
 
 
-def _with_quotas(problem: Problem, ground: Ground, rows: np.ndarray, method: Method) -> list[Problem]:
+def _with_quotas(problem: Problem, ground: RegionInputs, rows: np.ndarray, method: Method) -> list[Problem]:
     """The problem with its bounds. A balance gives each k other bounds, and so a problem of its own."""
     sums = {column: (name, amounts[rows].astype(float)) for column, (name, amounts) in ground.sums.items()}
     for name, amounts in sums.values():

@@ -35,7 +35,7 @@ _NO_COLUMN = (
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Evaluation:
     """Floats, with NaN for null. A test gives 1 and 0. `undefined` rows had values, which gave no number."""
 
     values: np.ndarray
@@ -121,7 +121,7 @@ class Expression(Custom):
         columns = {f"_{i}": piece for i, piece in enumerate(self.pieces) if isinstance(piece, ColumnId)}
         return self._tree(str(self.to_plain(document.name))), columns
 
-    def evaluate(self, document: Document) -> Result:
+    def evaluate(self, document: Document) -> Evaluation:
         """The value in each row."""
         if self.flaw:
             raise GeomatchError(f"“{self.to_plain(document.name)!s:.80}” {self.flaw}")
@@ -130,7 +130,7 @@ class Expression(Custom):
         calculator = Calculator(document, columns)
         values = calculator.numbers(tree)
         undefined = int(np.count_nonzero(np.isnan(values) & calculator.undefined))
-        return Result(values, calculator.is_test(tree), undefined)
+        return Evaluation(values, calculator.is_test(tree), undefined)
 
     def test(self, document: Document) -> np.ndarray:
         """The mask of rows where it is true. A null is not true."""

@@ -10,7 +10,7 @@ class StepRecord(Tagged):
     """A step as data."""
 
 
-class Outcome(Tagged):
+class Finding(Tagged):
     """What a step found, beside any columns, that is worth keeping: a run's summary, or a sweep's curves."""
 
 
@@ -43,7 +43,7 @@ class Entry:
     made: tuple[ColumnId, ...] = ()
     names: dict[ColumnId, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    outcome: Outcome | None = None
+    outcome: Finding | None = None
     outdated: Outdated | None = None
 
     def name(self, column: ColumnId) -> str:

@@ -21,7 +21,7 @@ from geomatch.geometry.shapes import shapes_from_wkb
 _ROW, _RING, _VERTEX, _ALONG = range(4)
 
 
-class Outlines(NamedTuple):
+class RingEdges(NamedTuple):
     """A layer's rings. `side` is 1 for one with its polygon on the left, and -1 on the right."""
 
     xy: np.ndarray
@@ -83,16 +83,21 @@ def traced(
     return Traced(settled, settled & first_inside, settled & second_inside, polygons)
 
 
-def _outlines(wkb: pa.ChunkedArray) -> Outlines:
+def _outlines(wkb: pa.ChunkedArray) -> RingEdges:
     shapes = shapes_from_wkb(wkb)
     runs, tree = runs_of(shapes)
     first_ring = shapes.part_start[shapes.row_start]
     side = measures(shapes).side
-    return Outlines(shapes.xy, shapes.ring_start, side, runs, tree.boxes, tree.levels, first_ring, shapes.bounds)
+    return RingEdges(shapes.xy, shapes.ring_start, side, runs, tree.boxes, tree.levels, first_ring, shapes.bounds)
 
 
 def _rings_inside(
-    outlines: Outlines, other: Outlines, rows: np.ndarray, partners: np.ndarray, crossed: np.ndarray, pairs: np.ndarray
+    outlines: RingEdges,
+    other: RingEdges,
+    rows: np.ndarray,
+    partners: np.ndarray,
+    crossed: np.ndarray,
+    pairs: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each pair of a row and a partner, whether any of the row's rings lies inside the partner, and whether all do.
 
@@ -138,7 +143,7 @@ def _boxed(boxes: np.ndarray, first_ring: np.ndarray, rows: np.ndarray, around: 
 
 
 @jit
-def _holds(outlines: Outlines, rows: np.ndarray, points: np.ndarray, near: np.ndarray) -> np.ndarray:
+def _holds(outlines: RingEdges, rows: np.ndarray, points: np.ndarray, near: np.ndarray) -> np.ndarray:
     """1 where the i-th row holds the i-th point, from the runs that are `near` a ray to the point's right."""
     inside = np.zeros(len(points), np.int64)
     for k in range(len(near)):
@@ -153,7 +158,7 @@ def _holds(outlines: Outlines, rows: np.ndarray, points: np.ndarray, near: np.nd
 
 
 @jit
-def _crossings(ours: Outlines, theirs: Outlines, near: np.ndarray, reach: float) -> np.ndarray:
+def _crossings(ours: RingEdges, theirs: RingEdges, near: np.ndarray, reach: float) -> np.ndarray:
     """Where pairs of runs meet. How far along each segment that is, is NaN where they touch."""
     found = []
     for pair in range(len(near)):
@@ -187,7 +192,7 @@ def _crossings(ours: Outlines, theirs: Outlines, near: np.ndarray, reach: float)
     return crossings
 
 
-def _following(outlines: Outlines, found: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+def _following(outlines: RingEdges, found: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """Each crossing's next one of the same pair, along its ring with the polygon on the left."""
     ring = found[:, _RING].astype(np.int64)
     side = outlines.side[ring]
@@ -199,7 +204,9 @@ def _following(outlines: Outlines, found: np.ndarray, pairs: np.ndarray) -> np.n
     return following
 
 
-def _polygons(ours: Outlines, theirs: Outlines, found: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _polygons(
+    ours: RingEdges, theirs: RingEdges, found: np.ndarray, pairs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The pairs whose crossings give a valid intersection without holes, and that."""
     ring, vertex = found[:, :, _RING].astype(np.int64), found[:, :, _VERTEX].astype(np.int64)
     s, t = (one.xy[vertex[:, i] + 1] - one.xy[vertex[:, i]] for i, one in enumerate((ours, theirs)))
@@ -226,8 +233,8 @@ def _polygons(ours: Outlines, theirs: Outlines, found: np.ndarray, pairs: np.nda
 
 @jit
 def _trace(
-    ours: Outlines,
-    theirs: Outlines,
+    ours: RingEdges,
+    theirs: RingEdges,
     entries: np.ndarray,
     ring: np.ndarray,
     vertex: np.ndarray,

@@ -15,7 +15,7 @@ from geomatch.geometry.cutting import Cuts, cut
 from geomatch.geometry.folding import without_long_steps
 from geomatch.geometry.globe import Globe
 from geomatch.geometry.measures import true_area
-from geomatch.geometry.reproject import Ground, common_ground, raised
+from geomatch.geometry.reproject import CommonPlane, common_ground, raised
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
 from geomatch.geometry.wkb_kernels import POINT, POLYGON
 
@@ -157,7 +157,7 @@ def locate(shapes: Shapes, polygons: Shapes, progress: Progress = SILENT) -> Loc
     return Located(len(shapes), cuts.a, cuts.b, shares[shares > 0], repairs, ground.lost, ground.notes)
 
 
-def _held(ground: Ground, progress: Progress) -> tuple[Cuts, np.ndarray]:
+def _held(ground: CommonPlane, progress: Progress) -> tuple[Cuts, np.ndarray]:
     """What the zones hold of each row's points or lines, and its share of the row."""
     shapes = ground.shapes
 

@@ -33,7 +33,7 @@ _AT_THE_POLE = 0.2499  # of a turn
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class CommonPlane:
     """The first layer's `shapes` and the second's polygons as `zones`, in one CRS.
 
     That is the first's own, or else the base of its `globe`. The `trimmed` zones lack ground that is far from the first
@@ -48,9 +48,9 @@ class Ground:
     notes: tuple[str, ...] = ()
 
 
-def common_ground(first: Shapes, second: Shapes, zones: repair.Valid, progress: Progress) -> Ground:
+def common_ground(first: Shapes, second: Shapes, zones: repair.Valid, progress: Progress) -> CommonPlane:
     """`zones` are the valid polygons of `second`."""
-    ground = Ground(first, zones, np.zeros(len(second), bool), (off_the_map(first), off_the_map(second)))
+    ground = CommonPlane(first, zones, np.zeros(len(second), bool), (off_the_map(first), off_the_map(second)))
     if first.crs is None or second.crs is None or first.crs.equals(second.crs, ignore_axis_order=True):
         return ground
     way = route(second.crs, first.crs)

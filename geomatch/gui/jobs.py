@@ -14,8 +14,8 @@ from shiboken6 import isValid
 from geomatch.core.errors import Cancelled
 from geomatch.core.progress import Progress
 
-Result = TypeVar("Result")
-Work = Callable[[Progress], Result]
+Value = TypeVar("Value")
+Work = Callable[[Progress], Value]
 
 
 class Job:
@@ -61,8 +61,8 @@ class Jobs(QObject):
     def run(
         self,
         owner: QObject,
-        work: Work[Result],
-        done: Callable[[Result], None],
+        work: Work[Value],
+        done: Callable[[Value], None],
         failed: Callable[[BaseException], None] | None = None,
         writes: bool = False,
     ) -> Job:
@@ -127,7 +127,7 @@ class Latest:
         self._job: Job | None = None
 
     def run(
-        self, work: Work[Result], done: Callable[[Result], None], failed: Callable[[BaseException], None] | None = None
+        self, work: Work[Value], done: Callable[[Value], None], failed: Callable[[BaseException], None] | None = None
     ) -> None:
         self.drop()
         self._job = self._jobs.run(self._owner, work, done, failed)

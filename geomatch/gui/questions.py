@@ -18,7 +18,7 @@ from geomatch.steps.per_row import PerRow
 Answered = Callable[[], object] | None
 
 
-class Question(QFrame):
+class ColumnQuestion(QFrame):
     """A strip with a fact about a column, and the answers. It goes once there is one, however that came about."""
 
     def __init__(self, session: Session, error: SuspectedCodes | RepeatedValues, answered: Answered) -> None:
@@ -53,7 +53,7 @@ class Question(QFrame):
         self.deleteLater()
 
 
-class CodeQuestion(Question):
+class CodeQuestion(ColumnQuestion):
     """Whether a number such as -999 stands for a missing value."""
 
     def __init__(self, session: Session, error: SuspectedCodes, answered: Answered) -> None:
@@ -72,7 +72,7 @@ class CodeQuestion(Question):
         self.session.jobs.run(self, lambda _: missing_steps(document, codes), self._do)
 
 
-class RepeatQuestion(Question):
+class RepeatQuestion(ColumnQuestion):
     """Whether a value that a join repeated holds for each row."""
 
     def __init__(self, session: Session, error: RepeatedValues, answered: Answered) -> None:
@@ -81,7 +81,7 @@ class RepeatQuestion(Question):
         self._offer(button("It Holds for Each Row", hint, lambda: self._do([PerRow((error.column,))])))
 
 
-def _question(session: Session, error: SuspectedCodes | RepeatedValues, answered: Answered = None) -> Question:
+def _question(session: Session, error: SuspectedCodes | RepeatedValues, answered: Answered = None) -> ColumnQuestion:
     if isinstance(error, SuspectedCodes):
         return CodeQuestion(session, error, answered)
     return RepeatQuestion(session, error, answered)
@@ -93,7 +93,7 @@ def ask_about_column(window: Window, error: BaseException) -> None:
         return
     if not (window.is_open and window.session.document.has(error.column)):
         return
-    for earlier in window.findChildren(Question):
+    for earlier in window.findChildren(ColumnQuestion):
         earlier.dismiss()
     dialog = QApplication.activeModalWidget()
     if isinstance(dialog, Dialog):

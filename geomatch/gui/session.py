@@ -12,7 +12,7 @@ from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.gui.jobs import Job, Jobs, Latest, Result, Work
+from geomatch.gui.jobs import Job, Jobs, Latest, Value, Work
 from geomatch.gui.selection import Selection
 from geomatch.gui.tile_source import TileSource
 from geomatch.gui.workspace import Workspace
@@ -141,11 +141,11 @@ class Session(QObject):
         self.workspace.adopt(document, titles[0] if len(titles) == 1 else f"{len(titles)} Runs")
         self.applied.emit(document.state.history[-len(prepared) :])
 
-    def after_maps(self, work: Work[Result]) -> Work[Result]:
+    def after_maps(self, work: Work[Value]) -> Work[Value]:
         """The same work, which leaves the cores to the maps until a layer that has just been opened is in sight."""
         shown, patience = self.maps_shown, 1.0 if self.document.has_geometry else 0.0
 
-        def waiting(progress: Progress) -> Result:
+        def waiting(progress: Progress) -> Value:
             shown.wait(patience)
             shown.set()
             return work(progress)

@@ -33,7 +33,7 @@ class Content(NamedTuple):
     """A layer as it is to be saved, and its QGIS styles."""
 
     layer: Layer
-    styles: Sequence[qgis.Style]
+    styles: Sequence[qgis.QgisStyle]
 
 
 def layer_name(name: str) -> str:
@@ -115,7 +115,7 @@ def ids_matter(path: Path, name: str) -> bool:
 def save(
     layer: Layer,
     path: str | PathLike[str],
-    styles: Sequence[qgis.Style] = (),
+    styles: Sequence[qgis.QgisStyle] = (),
     *,
     overwrite: bool = False,
     progress: Progress = SILENT,

@@ -19,7 +19,7 @@ _CENSUS_PREFIX = "[0-9]{3}[0-9A-Z]{2,4}US"  # the kind of area, as in 1400000US0
 
 
 @dataclass(frozen=True)
-class Matching:
+class RowMatching:
     """For each row of the layer, its row in the table or -1; with some keys of each side that found no partner."""
 
     rows: np.ndarray
@@ -88,7 +88,7 @@ def _distinct(keys: pa.Array) -> int:
     return int(pc.count_distinct(keys).as_py())
 
 
-def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[str, str]) -> Matching:
+def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[str, str]) -> RowMatching:
     """Find each row's partner in the table, by one or more key columns. Many rows may take the same one.
 
     `1001`, `01001` and `1001.0` are one key, unless that would make two different keys of one side collide.
@@ -121,7 +121,7 @@ def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[st
             f"No key matches: {names[0]} has {listed(left[0], 3) or 'no rows'} and {names[1]} has "
             f"{listed(left[1], 3) or 'no rows'}. Choose another key."
         )
-    return Matching(rows, len(used), *left)
+    return RowMatching(rows, len(used), *left)
 
 
 def key_columns(table: pa.Table, repeating: bool = False) -> Iterator[str]:

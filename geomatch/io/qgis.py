@@ -20,7 +20,7 @@ _TABLE = """CREATE TABLE layer_styles (
 
 
 @dataclass(frozen=True)
-class Style:
+class QgisStyle:
     """Categories of (value, legend text, colour) on a QGIS expression. The empty value takes nulls and all others."""
 
     name: str
@@ -30,7 +30,7 @@ class Style:
     active: bool
 
 
-def qml(style: Style) -> str:
+def qml(style: QgisStyle) -> str:
     """The style in the XML of QGIS."""
     root = Element("qgis", version="3.22.0", styleCategories="Symbology")
     renderer = SubElement(root, "renderer-v2", type="categorizedSymbol", attr=style.expression)
@@ -63,7 +63,7 @@ def styles_by(db: sqlite3.Connection, layer: str, columns: Collection[str]) -> l
     ]
 
 
-def write_styles(db: sqlite3.Connection, layer: str, styles: Sequence[Style]) -> None:
+def write_styles(db: sqlite3.Connection, layer: str, styles: Sequence[QgisStyle]) -> None:
     """Replace our earlier styles. A user's style stays, and stays the default if it is."""
     if not has_table(db, "layer_styles"):
         if not styles:

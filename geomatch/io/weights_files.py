@@ -13,14 +13,14 @@ from geomatch.core.names import find_name
 from geomatch.geometry.graph import Graph
 from geomatch.io import keys
 from geomatch.io.text import decode, detect_encoding
-from geomatch.io.weights_keys import Links
+from geomatch.io.weights_keys import FileLinks
 
 MAX_BYTES = 4 * 2**30
 _NOT_READ = {".swm": "ArcGIS", ".mat": "MATLAB", ".dbf": "ArcGIS", ".dta": "Stata", ".mtx": "Matrix Market"}
 _Lines = Iterator[tuple[int, list[str]]]
 
 
-def read_links(path: str | PathLike[str], encoding: str | None = None) -> Links:
+def read_links(path: str | PathLike[str], encoding: str | None = None) -> FileLinks:
     """The links of a weights file, between its own ids. `weights_keys.on_rows` ties them to a layer.
 
     Its `encoding` is detected unless it is given.
@@ -41,7 +41,7 @@ def read_links(path: str | PathLike[str], encoding: str | None = None) -> Links:
     return parse_links(decode(data, encoding or detect_encoding(data), path.name), path.name)
 
 
-def parse_links(text: str, name: str) -> Links:
+def parse_links(text: str, name: str) -> FileLinks:
     """The header is `0 rows layer key`, or the number of rows alone."""
     lines = (
         (i, words) for i, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1) if (words := line.split())
@@ -58,7 +58,7 @@ def parse_links(text: str, name: str) -> Links:
     ends = coded.indices.to_numpy()[len(listed_ids) :]
     # Both the layer's name and the key may hold spaces.
     endings = [" ".join(header[i:]).strip('"') for i in range(3, min(len(header), 20))]
-    return Links(name, int(declared), coded.dictionary, ends[: len(a)], ends[len(a) :], tuple(endings))
+    return FileLinks(name, int(declared), coded.dictionary, ends[: len(a)], ends[len(a) :], tuple(endings))
 
 
 def _gal(lines: _Lines, name: str, declared: int) -> tuple[list[str], list[str], list[str]]:

@@ -18,7 +18,7 @@ _FEWEST_ROWS_TO_JUDGE = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
+class FileLinks:
     """Links from `ids[a]` to `ids[b]`, among so many `rows`. `named` are the ways to read the key that is declared."""
 
     source: str
@@ -30,7 +30,7 @@ class Links:
 
 
 def on_rows(
-    links: Links, table: pa.Table, key: str | None = None, places: Callable[[], np.ndarray | None] = lambda: None
+    links: FileLinks, table: pa.Table, key: str | None = None, places: Callable[[], np.ndarray | None] = lambda: None
 ) -> tuple[Graph, str | None]:
     """The links between the table's rows, and a note where the key had to be worked out.
 
@@ -73,12 +73,12 @@ def in_words(key: str) -> str:
     return f"row numbers from {ROW_NUMBERS[key]}" if key in ROW_NUMBERS else f"the layer's {key}"
 
 
-def _check_rows(links: Links, table: pa.Table) -> None:
+def _check_rows(links: FileLinks, table: pa.Table) -> None:
     if links.rows != len(table):
         raise GeomatchError(f"{links.source} is for {links.rows:,} rows, and the layer has {len(table):,}.")
 
 
-def _graph(links: Links, table: pa.Table, key: str) -> Graph:
+def _graph(links: FileLinks, table: pa.Table, key: str) -> Graph:
     rows = _rows(links.ids, _column(table, key), (links.source, in_words(key)))
     _check_rows(links, table)
     return Graph.from_pairs(len(table), rows[links.a], rows[links.b])
@@ -98,7 +98,7 @@ def _rows(ids: pa.Array, column: keys.Column, names: tuple[str, str]) -> np.ndar
     return matching.rows
 
 
-def _fitting(links: Links, table: pa.Table) -> dict[str, Graph]:
+def _fitting(links: FileLinks, table: pa.Table) -> dict[str, Graph]:
     """Each key that holds all the ids, but for those that give the same links as an earlier one."""
     found: dict[str, Graph] = {}
     for key in [*ROW_NUMBERS, *keys.key_columns(table)]:

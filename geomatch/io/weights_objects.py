@@ -9,7 +9,7 @@ import pyarrow as pa
 from geomatch.core.errors import GeomatchError, NeedsChoice, listed
 from geomatch.core.names import free_name
 from geomatch.geometry.graph import Graph
-from geomatch.io.weights_keys import Links, on_rows
+from geomatch.io.weights_keys import FileLinks, on_rows
 
 _SOURCE = "The weights object"
 
@@ -32,7 +32,7 @@ def graph_of(
     by_index = Graph.from_pairs(len(table), rows[first], rows[second]) if key is None and (rows >= 0).all() else None
     if by_index is not None and isinstance(weights, pd.DataFrame):
         return by_index, None
-    links = Links(_SOURCE, len(table), pa.array(map(str, ids), pa.string()), first, second)
+    links = FileLinks(_SOURCE, len(table), pa.array(map(str, ids), pa.string()), first, second)
     index_key = free_name("index", table.column_names)
     labelled = table.add_column(0, index_key, pa.array(map(str, index), pa.string()))
     if by_index is None:

@@ -18,7 +18,7 @@ from geomatch.geometry.shapes import Shapes, bounds_around
 from geomatch.maps.base import theme as theme_of
 from geomatch.maps.themes import Theme
 from geomatch.render.charts.drawing import LINE, Mark, Room, Shape, Text, moved, text_width
-from geomatch.render.charts.legend import NO_LEGEND, Entry, Legend, column_width, legend
+from geomatch.render.charts.legend import NO_LEGEND, Legend, LegendEntry, column_width, legend
 from geomatch.render.figures import Body, Panel
 from geomatch.render.ink import LIGHT
 from geomatch.render.map_artist import Aim, MapArtist, background_of
@@ -100,7 +100,7 @@ def map_panels(
     ]
 
 
-def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | None = None) -> list[Entry]:
+def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | None = None) -> list[LegendEntry]:
     """The theme's entries, with their counts. Given the rows `in_view`, only their clusters, and only they count."""
     rows = np.ones(len(selected), bool) if in_view is None else in_view
     counts = np.bincount(theme.codes[rows], minlength=len(theme.texts))
@@ -109,11 +109,11 @@ def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | Non
     entries = []
     for i, count in enumerate(counts.tolist()):
         if count or in_view is None or i < classes:
-            entries.append(Entry(theme.entry(i, chosen, totals), theme.colours[i], totals[i].item()))
+            entries.append(LegendEntry(theme.entry(i, chosen, totals), theme.colours[i], totals[i].item()))
     return entries
 
 
-def with_legend(entries: Sequence[Entry], room: Room, tall: float, margin: float) -> tuple[int, int, Legend]:
+def with_legend(entries: Sequence[LegendEntry], room: Room, tall: float, margin: float) -> tuple[int, int, Legend]:
     """The width and height of a picture, `tall` times as high as wide, and its legend beside or below it.
 
     `margin` is kept free under the picture. The legend's height is that of the whole.

@@ -31,7 +31,7 @@ from geomatch.render.charts.profile import Shown
 from geomatch.render.figures import Panel, chart_panel, figure_of, to_bytes
 from geomatch.render.layout import MM_PER_INCH, Layout
 from geomatch.render.map_figure import document_panels
-from geomatch.render.report_tables import MOST_CLUSTERS, Table
+from geomatch.render.report_tables import MOST_CLUSTERS, ReportTable
 from geomatch.stats.ground import DRAWS
 from geomatch.version import VERSION
 
@@ -66,13 +66,13 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Portrait:
+class ClusteringSection:
     """The section on one clustering. `more` and `boxes` are folded away."""
 
     name: str
     map: Picture | None
-    tables: list[Table]
-    more: list[Table]
+    tables: list[ReportTable]
+    more: list[ReportTable]
     boxes: Picture | None
 
 
@@ -146,7 +146,7 @@ def _compared(document: Document, contents: Contents, progress: Progress) -> Com
     return replace(found, chances=chances(document, columns, weight_by, progress=progress.part(0.2, 1)))
 
 
-def _agreement(found: Comparison) -> list[Table]:
+def _agreement(found: Comparison) -> list[ReportTable]:
     return [*(tables.matrix_table(found, index) for index in found.matrices), tables.chance_table(found)]
 
 
@@ -162,7 +162,7 @@ def _map(document: Document, spec: MapSpec, layout: Layout, progress: Progress) 
     return _picture(document_panels(document, [spec], progress=progress)[0], layout, _TALLEST_MAP)
 
 
-def _portrait(document: Document, indicator: ColumnId, contents: Contents, progress: Progress) -> Portrait:
+def _portrait(document: Document, indicator: ColumnId, contents: Contents, progress: Progress) -> ClusteringSection:
     name, tints = document.name(indicator), cluster_colours(document, indicator)
     found = profile(document, indicator, describing(document, indicator), contents.weight_by, progress.part(0, 0.2))
     shown = Shown(found, tints, MOST_CLUSTERS)
@@ -181,7 +181,7 @@ def _portrait(document: Document, indicator: ColumnId, contents: Contents, progr
     picture = None
     if document.has_geometry:
         picture = _map(document, ClusterMap(indicator), replace(_PAGE, title=""), progress.part(0.6, 1))
-    return Portrait(name, picture, main, more, boxes)
+    return ClusteringSection(name, picture, main, more, boxes)
 
 
 def _differences(document: Document, columns: Sequence[ColumnId], progress: Progress) -> list[Picture]:

@@ -46,7 +46,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """The first of the `columns` stands over the rows' headings."""
 
     title: str
@@ -59,7 +59,7 @@ def _heated(text: str, strength: float) -> Cell:
     return Cell(text, heat(strength, LIGHT) if strength > 0 else None)
 
 
-def cluster_table(shown: Shown) -> Table:
+def cluster_table(shown: Shown) -> ReportTable:
     """Each cluster's size and description."""
     profile, rows = shown.profile, []
     masses = profile.sizes if profile.totals is None else profile.totals
@@ -71,10 +71,10 @@ def cluster_table(shown: Shown) -> Table:
             name = name.removesuffix(f" {words}")
         rows.append(Row(name, cells, swatch))
     columns = ["Cluster", "Rows", f"Share of {profile.weighting}" if profile.weighting else "Share"]
-    return Table("", shown.cut.strip(), [*columns, "What sets it apart"] if profile.variables else columns, rows)
+    return ReportTable("", shown.cut.strip(), [*columns, "What sets it apart"] if profile.variables else columns, rows)
 
 
-def profile_table(shown: Shown, statistic: str, title: str) -> Table:
+def profile_table(shown: Shown, statistic: str, title: str) -> ReportTable:
     """One statistic, with a row for each variable and a column for each cluster."""
     profile = shown.profile
     texts, strengths = (
@@ -84,7 +84,7 @@ def profile_table(shown: Shown, statistic: str, title: str) -> Table:
         Row(name, [Cell(text, tint(strength, LIGHT)) for text, strength in zip(*pair, strict=True)])
         for name, *pair in zip(profile.variables, texts, strengths, strict=True)
     ]
-    return Table(
+    return ReportTable(
         title + profile.weighted, "", ["", *(profile.labels.texts[code] for code in shown.codes), OVERALL], rows
     )
 
@@ -96,17 +96,17 @@ def _chance_cells(level: Level | None, reason: str) -> list[Cell]:
     return [Cell(decimals(level.mean)), Cell(band), Cell(verdict(level), words=True)]
 
 
-def outcome_table(found: Outcomes) -> Table:
+def outcome_table(found: Outcomes) -> ReportTable:
     """Each outcome's R² beside its chance level."""
     rows = [
         Row(name, [Cell(decimals(one.r2)), *_chance_cells(one.level, one.reason)])
         for name, one in found.explained.items()
     ]
     note = "R² is the share of an outcome's variance that lies between the clusters."
-    return Table(f"Outcomes{found.profile.weighted}", note, ["", "R²", "By chance", "5% to 95%", ""], rows)
+    return ReportTable(f"Outcomes{found.profile.weighted}", note, ["", "R²", "By chance", "5% to 95%", ""], rows)
 
 
-def robustness_table(found: Robustness, name: str) -> Table:
+def robustness_table(found: Robustness, name: str) -> ReportTable:
     """How each cluster survived the reruns."""
     rows = [
         Row(
@@ -121,14 +121,14 @@ def robustness_table(found: Robustness, name: str) -> Table:
         for one in found.clusters[:MOST_CLUSTERS]
     ]
     note = f"{found.summary(name)} {KEY}{_first(len(found.clusters))}"
-    return Table("Robustness", note, ["Cluster", "Rows", "Score", "On noise", ""], rows)
+    return ReportTable("Robustness", note, ["Cluster", "Rows", "Score", "On noise", ""], rows)
 
 
 def _first(clusters: int) -> str:
     return f" Shown: the first {MOST_CLUSTERS} of {clusters:,} clusters." if clusters > MOST_CLUSTERS else ""
 
 
-def matrix_table(found: Comparison, index: str) -> Table:
+def matrix_table(found: Comparison, index: str) -> ReportTable:
     """One index of every pair."""
     closeness, size = found.closeness(index), len(found.names)
     rows = [
@@ -137,10 +137,10 @@ def matrix_table(found: Comparison, index: str) -> Table:
     ]
     extremes = found.summary(index) if size > 2 else [f"Here it is {found.line(index, 0, 1)}"]
     note = " ".join([found.reading(index), *(line + "." for line in extremes)])
-    return Table(found.title(index), note, ["", *found.names], rows)
+    return ReportTable(found.title(index), note, ["", *found.names], rows)
 
 
-def chance_table(found: Comparison) -> Table:
+def chance_table(found: Comparison) -> ReportTable:
     """Each pair's ARI beside its chance level, the closest first."""
     assert found.chances
     pairs = sorted(combinations(range(len(found.names)), 2), key=lambda at: -np.nan_to_num(found.matrices["ari"][at]))
@@ -151,10 +151,10 @@ def chance_table(found: Comparison) -> Table:
             Row(f"{found.names[i]} and {found.names[j]}", [Cell(decimals(found.matrices["ari"][i, j])), *chance])
         )
     note = f"{found.chances.basis} Two methods run on the same variables usually lie beyond it, so look at how far."
-    return Table("Against chance", note, ["", found.title("ari"), "By chance", "5% to 95%", ""], rows)
+    return ReportTable("Against chance", note, ["", found.title("ari"), "By chance", "5% to 95%", ""], rows)
 
 
-def crosstab_table(document: Document, pair: Sequence[ColumnId], why: str, weight_by: Weighting | None) -> Table:
+def crosstab_table(document: Document, pair: Sequence[ColumnId], why: str, weight_by: Weighting | None) -> ReportTable:
     """The cross-table of a pair, with each row's best partner. `why` says why this pair is shown."""
     (origin, target), (a, b) = pair, map(document.name, pair)
     found = arranged(document.crosstab(origin, target, weight_by), most=MOST_CLUSTERS)
@@ -166,7 +166,7 @@ def crosstab_table(document: Document, pair: Sequence[ColumnId], why: str, weigh
         rows.append(
             Row(down[code], [*cells, Cell("" if partner is None else across[partner]), Cell(decimals(jaccard))])
         )
-    return Table(
+    return ReportTable(
         f"{a} by {b}{weighted_in(document, weight_by)}",
         f"{why} On {found.table.n:,} rows.{found.cut}".strip(),
         [f"{a} \\ {b}", *(across[code] for code in found.columns), "Best partner", "Jaccard"],
@@ -184,7 +184,7 @@ def validity_keys(document: Document, results: Sequence[Validation]) -> list[str
     return [key for key in overall_keys(results) if any(is_telling(document, result, key) for result in results)]
 
 
-def validity_table(document: Document, results: Sequence[Validation]) -> Table:
+def validity_table(document: Document, results: Sequence[Validation]) -> ReportTable:
     """The overall measures of every clustering. Those of memberships have a line for each fuzzifier."""
     alike = by_fuzzifier(results)
     rows = []
@@ -202,7 +202,7 @@ def validity_table(document: Document, results: Sequence[Validation]) -> Table:
         note += " The clusterings are judged on different variables, so their fit and indices cannot be ranked."
     if results and results[0].note:
         note += f" {results[0].note}"
-    return Table("", note, ["", *(result.name for result in results)], rows)
+    return ReportTable("", note, ["", *(result.name for result in results)], rows)
 
 
 def cluster_keys(document: Document, result: Validation) -> list[str]:
@@ -218,11 +218,11 @@ def cluster_keys(document: Document, result: Validation) -> list[str]:
     ]
 
 
-def cluster_validity_table(document: Document, result: Validation) -> Table:
+def cluster_validity_table(document: Document, result: Validation) -> ReportTable:
     """The measures of each cluster of one clustering."""
     texts, keys = result.cluster_columns(), cluster_keys(document, result)
     rows = [
         Row(str(label), [Cell(texts[key][i]) for key in keys]) for i, label in enumerate(result.labels[:MOST_CLUSTERS])
     ]
     columns = ["Cluster", *(MEASURES[key].heading for key in keys)]
-    return Table(f"{result.name} by cluster", _first(len(result.labels)).strip(), columns, rows)
+    return ReportTable(f"{result.name} by cluster", _first(len(result.labels)).strip(), columns, rows)

@@ -14,7 +14,7 @@ from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.agreement import INDICES, entropy
 from geomatch.stats.chance_kernels import by_distance
 from geomatch.stats.crosstab import Crosstab
-from geomatch.stats.ground import Ground, Laid
+from geomatch.stats.ground import ChanceSample, Laid
 from geomatch.stats.labels import Labels
 from geomatch.stats.redraw import PLACES, Redrawn, Sample, margins, overlaps, ratio
 
@@ -72,7 +72,9 @@ def level_of(observed: float, draws: np.ndarray, higher_is_closer: bool = True) 
     return Level(observed, float(draws.mean()), float(low.min()), float(high.max()), float(p), draws.ravel())
 
 
-def pair_levels(ground: Ground, a: Labels, b: Labels, table: Crosstab, progress: Progress = SILENT) -> dict[str, Level]:
+def pair_levels(
+    ground: ChanceSample, a: Labels, b: Labels, table: Crosstab, progress: Progress = SILENT
+) -> dict[str, Level]:
     """The chance level of each of `CHANCE_INDICES` for two clusterings of the ground, whose cross-table is given."""
     used = a.labelled & b.labelled
     first, second = ground.laid_out(a.codes, used), ground.laid_out(b.codes, used)
@@ -99,7 +101,9 @@ def pair_levels(ground: Ground, a: Labels, b: Labels, table: Crosstab, progress:
     }
 
 
-def outcome_level(ground: Ground, labels: Labels, outcome: np.ndarray, r2: float, progress: Progress = SILENT) -> Level:
+def outcome_level(
+    ground: ChanceSample, labels: Labels, outcome: np.ndarray, r2: float, progress: Progress = SILENT
+) -> Level:
     """The chance level of the share `r2` of an outcome's variance that lies between clusters. NaN is no value."""
     used = labels.labelled & np.isfinite(outcome)
     clusters, values = ground.laid_out(labels.codes, used), ground.laid_out(outcome, used)
@@ -126,7 +130,7 @@ def outcome_level(ground: Ground, labels: Labels, outcome: np.ndarray, r2: float
     return level_of(r2, np.clip(draws, 0, 1)[None])
 
 
-def _check(ground: Ground, *clusterings: Laid) -> None:
+def _check(ground: ChanceSample, *clusterings: Laid) -> None:
     if np.count_nonzero(clusterings[0].weights) < 3:
         raise NoChance("Fewer than three rows can be compared.")
     if ground.is_map and len(clusterings[0].values) > PLACES:
@@ -138,7 +142,7 @@ def _check(ground: Ground, *clusterings: Laid) -> None:
 
 
 def _redrawn_scores(
-    ground: Ground, sample: Sample, one: tuple[Laid, Redrawn], other: tuple[Laid, Redrawn], most_entropy: float
+    ground: ChanceSample, sample: Sample, one: tuple[Laid, Redrawn], other: tuple[Laid, Redrawn], most_entropy: float
 ) -> np.ndarray:
     """The ARI and the mutual information that each draw of the other clustering stands for, against the one."""
     (kept, a), (moved, b) = one, other
@@ -185,7 +189,7 @@ def _ari(both: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.where(below > 1e-12, ratio(2 * (both - a * b), below), 1.0)
 
 
-def _of_pairs(squares: np.ndarray, own: float, ground: Ground) -> np.ndarray:
+def _of_pairs(squares: np.ndarray, own: float, ground: ChanceSample) -> np.ndarray:
     """A row is paired with itself only where it stands for ground or people."""
     return squares if ground.is_weighted else (squares - own) / (1 - own)
 
@@ -205,14 +209,14 @@ def _information(near: np.ndarray, a_alone: float, b_alone: np.ndarray | float, 
     return np.asarray(r * (1 + r / most) / 2)
 
 
-def _shuffles(ground: Ground, codes: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
+def _shuffles(ground: ChanceSample, codes: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
     rng = np.random.default_rng(ground.seed)
     for batch in chunks(ground.draws, max(_BATCH_CELLS // len(codes), 1)):
         progress.check()
         yield rng.permuted(np.tile(codes, (batch.stop - batch.start, 1)), axis=1)
 
 
-def _shuffled_scores(ground: Ground, kept: Laid, moved: Laid, progress: Progress) -> np.ndarray:
+def _shuffled_scores(ground: ChanceSample, kept: Laid, moved: Laid, progress: Progress) -> np.ndarray:
     weights = kept.weights
     sums = [
         [overlaps(kept.values, drawn, weights), margins(drawn, weights)[:2]]
@@ -222,7 +226,7 @@ def _shuffled_scores(ground: Ground, kept: Laid, moved: Laid, progress: Progress
     return _scores(ground, cells, np.bincount(kept.values, weights), shuffled, _squares(weights))
 
 
-def _random_table_scores(ground: Ground, table: Crosstab, progress: Progress) -> np.ndarray:
+def _random_table_scores(ground: ChanceSample, table: Crosstab, progress: Progress) -> np.ndarray:
     """Shuffling rows that all weigh the same gives a random table with the same margins, which is quicker to draw."""
     from scipy.special import entr
     from scipy.stats import random_table
@@ -238,7 +242,7 @@ def _random_table_scores(ground: Ground, table: Crosstab, progress: Progress) ->
     return _scores(ground, np.concatenate(sums, axis=1), np.array(rows) / table.n, shuffled, 1 / table.n)
 
 
-def _scores(ground: Ground, cells: np.ndarray, kept: np.ndarray, shuffled: np.ndarray, own: float) -> np.ndarray:
+def _scores(ground: ChanceSample, cells: np.ndarray, kept: np.ndarray, shuffled: np.ndarray, own: float) -> np.ndarray:
     """ARI and mutual information, from the squares and entropies of the cells and of the shuffled margin."""
     ari = _ari(*(_of_pairs(squares, own, ground) for squares in (cells[0], np.square(kept).sum(), shuffled[0])))
     return np.array([ari, entropy(kept) + shuffled[1] - cells[1]])

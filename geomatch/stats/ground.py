@@ -19,7 +19,7 @@ _KEPT_BYTES = 150_000_000
 Kept = TypeVar("Kept")
 
 
-class Ground:
+class ChanceSample:
     """Where the rows lie, which are neighbours and what they weigh. It keeps its latest draws for the next pair.
 
     `points` has a row of coordinates for each row, NaN where it has none. Without points the ground is a table, whose
@@ -91,7 +91,7 @@ class Ground:
 
 def map_ground(
     shapes: Shapes, graph: Graph, weights: np.ndarray | None = None, draws: int = DRAWS, progress: Progress = SILENT
-) -> Ground:
+) -> ChanceSample:
     """The ground of a layer. Its islands are linked by their nearest shapes, as the methods link them."""
     from geomatch.geometry.bridges import bridges
 
@@ -102,15 +102,17 @@ def map_ground(
         first_rows = np.unique(graph.components[rows], return_index=True)[1]
         islands = np.argsort(np.argsort(first_rows))[graph.components]
         graph = Graph.from_pairs(len(graph), *np.hstack([graph.pairs(), bridges(shapes, islands, progress, rows).T]))
-    return Ground(len(shapes), points, graph, weights, draws)
+    return ChanceSample(len(shapes), points, graph, weights, draws)
 
 
-def lattice_ground(pieces: Shapes, weights: np.ndarray, draws: int = DRAWS, progress: Progress = SILENT) -> Ground:
+def lattice_ground(
+    pieces: Shapes, weights: np.ndarray, draws: int = DRAWS, progress: Progress = SILENT
+) -> ChanceSample:
     """The ground of an overlay. Its pieces follow both layers' borders, so a lattice that follows neither stands in."""
     from geomatch.geometry.lattice import lattice
 
     found = lattice(pieces, 4 * PLACES, progress)
-    return Ground(len(found.rows), found.points, None, weights[found.rows] / found.areas, draws, found.rows)
+    return ChanceSample(len(found.rows), found.points, None, weights[found.rows] / found.areas, draws, found.rows)
 
 
 @dataclass(frozen=True, eq=False)

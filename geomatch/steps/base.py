@@ -9,7 +9,7 @@ from geomatch.core.records import ColumnId, NameOf, Plain, columns_in, record_fr
 from geomatch.core.tables import Result
 from geomatch.document.columns import Column
 from geomatch.document.document import Document
-from geomatch.document.history import Entry, Outcome, StepRecord
+from geomatch.document.history import Entry, Finding, StepRecord
 from geomatch.document.state import MapSpec
 
 
@@ -26,7 +26,7 @@ class Made:
     indicators: tuple[ColumnId, ...] = ()
     maps: tuple[MapSpec, ...] = ()
     notes: tuple[str, ...] = ()
-    outcome: Outcome | None = None
+    outcome: Finding | None = None
     edit: Callable[[Document], Document] | None = None
     settled: StepRecord | None = None
 

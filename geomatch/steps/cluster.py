@@ -14,7 +14,7 @@ from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.methods.estimator import Estimator
 from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.registry import PARAMETERS, method_named
-from geomatch.clustering.run import Clustering, Ground, run
+from geomatch.clustering.run import Clustering, RegionInputs, run
 from geomatch.core.attachments import Attachment
 from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.progress import Progress
@@ -95,12 +95,12 @@ class MethodStep(Step):
         space, ground = space_of(document, self.recipe), self.ground(document, progress.part(0, 0.2))
         return run(self.method, space, self.k, ground, progress.part(0.2, 1) if ground else progress)
 
-    def ground(self, document: Document, progress: Progress) -> Ground | None:
+    def ground(self, document: Document, progress: Progress) -> RegionInputs | None:
         """The map, the constraints and the start of a method that makes regions."""
         if not isinstance(method := self.method, RegionMethod):
             return None
         constraints = method.constraints
-        return Ground(
+        return RegionInputs(
             document.graph(progress),
             holding_graph(document, constraints.edges_only, progress),
             document.shapes() if document.has_geometry else None,

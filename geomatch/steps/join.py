@@ -129,7 +129,7 @@ class JoinPlan:
     """
 
     table: str
-    matching: keys.Matching
+    matching: keys.RowMatching
     values: dict[str, Values]
     indicators: list[str]
     categorical: list[str]
@@ -251,7 +251,7 @@ def _title(table: Layer) -> str:
 
 
 def _plan(
-    document: Document, table: Layer, matching: keys.Matching, key_names: Sequence[str], zoning: Sequence[str] = ()
+    document: Document, table: Layer, matching: keys.RowMatching, key_names: Sequence[str], zoning: Sequence[str] = ()
 ) -> JoinPlan:
     """Those in `zoning` are ticked, or else those named like clusterings, or else those that may be clusterings."""
     rows = pa.array(matching.rows, mask=matching.rows < 0)
@@ -293,14 +293,14 @@ def _index_counts(document: Document, index: pd.Index, by_row_order: bool) -> bo
     return not is_default and index.is_unique and len(index) == len(ours) and bool(index.isin(ours).all())
 
 
-def _on_index(document: Document, index: pd.Index) -> keys.Matching:
+def _on_index(document: Document, index: pd.Index) -> keys.RowMatching:
     """An index that is named after one of the layer's columns holds that column's keys."""
     ours = frames.index_of(document.layer)
     if index.name in document.by_name and index.name != ours.name:
         theirs = frames.from_frame(pd.DataFrame(index=index)).table.columns
         return keys.match_rows([document.table()[index.name]], theirs, (document.layer.name, "the Series' index"))
     if index.equals(ours):
-        return keys.Matching(np.arange(len(ours)), len(ours), [], [])
+        return keys.RowMatching(np.arange(len(ours)), len(ours), [], [])
     if not index.is_unique:
         raise GeomatchError(f"The index of the Series repeats: {listed(index[index.duplicated()], 5)}.")
     rows = index.get_indexer(ours)
@@ -310,10 +310,10 @@ def _on_index(document: Document, index: pd.Index) -> keys.Matching:
             "Match them by position with `by_row_order=True`."
         )
     ours_left, theirs_left = (list(map(str, left[:6])) for left in (ours[rows < 0], index[~index.isin(ours)]))
-    return keys.Matching(rows, len(index), ours_left, theirs_left)
+    return keys.RowMatching(rows, len(index), ours_left, theirs_left)
 
 
-def _repeats(old: Values, new: Values, matching: keys.Matching) -> bool:
+def _repeats(old: Values, new: Values, matching: keys.RowMatching) -> bool:
     """Whether the table only repeats one of the layer's columns, as it does its names."""
     kinds = old.array.type, new.array.type
     if is_text(kinds[0]) != is_text(kinds[1]) or not all(map(keys.can_be_key, kinds)):
@@ -323,7 +323,7 @@ def _repeats(old: Values, new: Values, matching: keys.Matching) -> bool:
     )
 
 
-def _in_order(n: int, table: Layer, title: str) -> keys.Matching:
+def _in_order(n: int, table: Layer, title: str) -> keys.RowMatching:
     if len(table) != n:
         headless = len(table) == n - 1 and all(re.match(r"-?\d", name) for name in table.table.column_names)
         hint = (
@@ -332,7 +332,7 @@ def _in_order(n: int, table: Layer, title: str) -> keys.Matching:
         raise GeomatchError(
             f"Matching by row order needs equal counts: {title} has {len(table):,} rows, not {n:,}.{hint}"
         )
-    return keys.Matching(np.arange(n), n, [], [])
+    return keys.RowMatching(np.arange(n), n, [], [])
 
 
 def _key_pairs(ours: pa.Table, theirs: pa.Table, on: Sequence[str], titles: tuple[str, str]) -> list[tuple[str, str]]:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 ESTIMATE = "estimate"
 
 
-class Source(NamedTuple):
+class SideColumn(NamedTuple):
     """A column of one of the two layers. `side` is 0 for the document and 1 for the other."""
 
     side: int
@@ -78,8 +78,8 @@ class Overlay(ReadsFile):
             indicators.append([made[source] for source in labelled[side]])
             if not labelled[side]:
                 naming = naming_column(layer)
-                if naming and Source(side, naming) not in counts:
-                    indicators[-1].append(made[Source(side, naming)])
+                if naming and SideColumn(side, naming) not in counts:
+                    indicators[-1].append(made[SideColumn(side, naming)])
                 else:
                     indicators[-1].append(numbering[side])
                 notes.append(f"In {layer.layer.name}, each polygon is a zone: {columns[indicators[-1][0]].name}.")
@@ -99,7 +99,7 @@ class Overlay(ReadsFile):
         return reduce(apply, missing_steps(other, codes_of(other, self.missing)), other)
 
 
-def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[list[Source]]:
+def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[list[SideColumn]]:
     """For each layer, those that are `named` or else its own indicators. With none, each polygon is a zone."""
     numbering = row_names(layers)
     chosen = _find([name for name in named if name not in numbering], column_names(layers))
@@ -112,7 +112,7 @@ def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[lis
     for side, layer in enumerate(layers):
         found = [source for source in chosen if source.side == side]
         if not found and numbering[side] not in named:
-            found = [Source(side, column) for column in layer.state.indicators]
+            found = [SideColumn(side, column) for column in layer.state.indicators]
         if not found and len(layer) > limits.MAX_CLUSTERS:
             fact = f"{layer.layer.name} has no label column, and too many polygons for each to be a zone."
             raise NeedsChoice(fact, "indicators", map(layer.name, layer.categorical_columns()), "Name one")
@@ -122,13 +122,13 @@ def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[lis
     return labelled
 
 
-def _namesake(layers: Sequence[Document], source: Source) -> Source | None:
+def _namesake(layers: Sequence[Document], source: SideColumn) -> SideColumn | None:
     """The second layer's column with the name of one of the first's."""
     name = layers[0].name(source.column)
-    return Source(1, layers[1].find(name)) if is_taken(name, layers[1].names) else None
+    return SideColumn(1, layers[1].find(name)) if is_taken(name, layers[1].names) else None
 
 
-def _count(layers: Sequence[Document], source: Source, labelled: Sequence[Sequence[Source]]) -> np.ndarray:
+def _count(layers: Sequence[Document], source: SideColumn, labelled: Sequence[Sequence[SideColumn]]) -> np.ndarray:
     """The numbers of a column that is to be spread."""
     if source in labelled[source.side]:
         name = next(name for name, other in column_names(layers).items() if other == source)
@@ -160,15 +160,15 @@ def _losses(name: str, values: np.ndarray, side: "Side") -> Iterator[str]:
 
 
 def _columns(
-    layers: Sequence[Document], pieces: "Pieces", counts: dict[Source, np.ndarray], numbering: Sequence[ColumnId]
-) -> tuple[dict[ColumnId, Column], dict[Source, ColumnId]]:
+    layers: Sequence[Document], pieces: "Pieces", counts: dict[SideColumn, np.ndarray], numbering: Sequence[ColumnId]
+) -> tuple[dict[ColumnId, Column], dict[SideColumn, ColumnId]]:
     """The columns of the pieces, and which of them each of the layers' has become.
 
     The `counts` are spread. `numbering` are the identities of the columns that number each layer's polygons.
     """
     sources, sides = column_names(layers), (pieces.first, pieces.second)
     columns: dict[ColumnId, Column] = {}
-    made: dict[Source, ColumnId] = {}
+    made: dict[SideColumn, ColumnId] = {}
     cut = [_cut_polygons(side) for side in sides]
     for name, source in sources.items():
         side = sides[source.side]
@@ -193,14 +193,14 @@ def _stems(layers: Sequence[Document]) -> tuple[str, str]:
     return first, free_name(second, [first])
 
 
-def column_names(layers: Sequence[Document]) -> dict[str, Source]:
+def column_names(layers: Sequence[Document]) -> dict[str, SideColumn]:
     """The columns of both layers, by their names on the pieces. A name that the first has gets the second's added."""
-    found = {about.name: Source(0, column) for column, about in layers[0].columns.items()}
+    found = {about.name: SideColumn(0, column) for column, about in layers[0].columns.items()}
     for column, about in layers[1].columns.items():
         name = about.name
         if is_taken(name, found):
             name = free_name(f"{name}_{_stems(layers)[1]}", [*found, *layers[1].names])
-        found[name] = Source(1, column)
+        found[name] = SideColumn(1, column)
     return found
 
 
@@ -210,12 +210,12 @@ def row_names(layers: Sequence[Document]) -> list[str]:
     return [free_name(f"{stem}_row", taken) for stem in _stems(layers)]
 
 
-def _split(names: Sequence[str], sources: dict[str, Source]) -> list[str]:
+def _split(names: Sequence[str], sources: dict[str, SideColumn]) -> list[str]:
     parts = [part for text in names for part in ([text] if text in sources else map(str.strip, text.split(",")))]
     return list(filter(None, parts))
 
 
-def _find(names: Sequence[str], sources: dict[str, Source]) -> list[Source]:
+def _find(names: Sequence[str], sources: dict[str, SideColumn]) -> list[SideColumn]:
     return list(dict.fromkeys(sources[find_name(name, sources, "The overlay")] for name in names))
 
 

@@ -10,7 +10,7 @@ from geomatch.analysis.robustness import ClusterScore, Robustness, Score
 from geomatch.analysis.runs import Runs
 from geomatch.analysis.scoring import space_of
 from geomatch.clustering.method import DEFAULT_SEED
-from geomatch.clustering.run import Ground, run
+from geomatch.clustering.run import RegionInputs, run
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, NameOf
@@ -152,7 +152,7 @@ class Trial:
 
     step: MethodStep
     space: Space
-    ground: Ground | None
+    ground: RegionInputs | None
     rows: np.ndarray
     graph: Graph | None
 

@@ -25,7 +25,7 @@ from geomatch.stats.labels import is_number
 _Categories = list[tuple[str, str, str]]
 
 
-def qgis_styles(document: Document, saved: Layer, rows: np.ndarray | None, progress: Progress) -> list[qgis.Style]:
+def qgis_styles(document: Document, saved: Layer, rows: np.ndarray | None, progress: Progress) -> list[qgis.QgisStyle]:
     """One for each map that shows something. `saved` holds the `rows` of the layer."""
     if saved.geometry is None or not document.has_geometry or not len(saved):
         return []
@@ -47,7 +47,7 @@ def qgis_styles(document: Document, saved: Layer, rows: np.ndarray | None, progr
             expression, categories = _by_feature(saved, shown, rows)
         if expression:
             styles.append(
-                qgis.Style(
+                qgis.QgisStyle(
                     shown.title, expression, categories, wkb.dimension(saved.geometry), i == document.state.active
                 )
             )

@@ -4,7 +4,7 @@ import pytest
 
 import geomatch
 from geomatch.analysis.comparison import comparison
-from geomatch.gui.questions import Question
+from geomatch.gui.questions import ColumnQuestion
 from tests.api.test_boundaries import strips
 
 
@@ -18,7 +18,7 @@ def joined(ui):
 
 
 def questions(ui):
-    return [question for question in ui.window.findChildren(Question) if question.isVisible()]
+    return [question for question in ui.window.findChildren(ColumnQuestion) if question.isVisible()]
 
 
 def test_a_refused_weight_is_declared_in_its_dialog_and_undone(joined):

@@ -19,7 +19,7 @@ from geomatch.stats import redraw
 from geomatch.stats.agreement import ari
 from geomatch.stats.chance import NoChance, outcome_level, pair_levels
 from geomatch.stats.crosstab import crosstab
-from geomatch.stats.ground import Ground, lattice_ground, map_ground
+from geomatch.stats.ground import ChanceSample, lattice_ground, map_ground
 from geomatch.stats.labels import Labels
 from tests.support import CEARA, cells, labels_of, shapes_of, squares
 
@@ -136,7 +136,7 @@ def test_draws_keep_regions_whole_and_cover_islands():
     graph, drawn = ground.sample(laid).graph, ground.redrawn(laid, progress.SILENT).codes
     assert {graph.within(codes).component_count for codes in drawn} == {6}
     assert len({codes.tobytes() for codes in drawn}) == 20
-    apart = Ground(len(XY), in_space(SHAPES), GRAPH.within(np.arange(len(XY)) // 30), draws=19)
+    apart = ChanceSample(len(XY), in_space(SHAPES), GRAPH.within(np.arange(len(XY)) // 30), draws=19)
     drawn = apart.redrawn(apart.laid_out(np.arange(len(XY)) // 120, everywhere), progress.SILENT).codes
     assert set(np.unique(drawn)) == {0, 1}
 
@@ -152,7 +152,7 @@ def test_shapes_that_do_not_touch_still_make_patches():
 def test_a_table_is_shuffled(k):
     rng = np.random.default_rng(5)
     a, b = rng.integers(k, size=(2, 200))
-    found = levels(Ground(200, draws=999), labels_of(a), labels_of(b))
+    found = levels(ChanceSample(200, draws=999), labels_of(a), labels_of(b))
     shuffles = [rng.permutation(b) for _ in range(150)]
     aris = [adjusted_rand_score(a, one) for one in shuffles]
     nids = [1 - normalized_mutual_info_score(a, one, average_method="max") for one in shuffles]
@@ -164,7 +164,7 @@ def test_a_table_is_shuffled(k):
 def test_a_weighted_table_does_not_shuffle_to_zero():
     rng = np.random.default_rng(6)
     a, b, weights = labels_of(rng.integers(8, size=100)), labels_of(rng.integers(8, size=100)), rng.lognormal(size=100)
-    level = levels(Ground(100, weights=weights), a, b, weights)["ari"]
+    level = levels(ChanceSample(100, weights=weights), a, b, weights)["ari"]
     by_hand = np.mean([ari(crosstab(a, Labels(rng.permutation(b.codes), b.values), weights)) for _ in range(300)])
     assert level.mean == pytest.approx(by_hand, abs=0.015)
     assert level.mean > 0.1

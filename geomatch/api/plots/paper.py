@@ -14,7 +14,7 @@ from geomatch.api.options import Output, PaperOptions, names_in
 from geomatch.api.source import Data, Named, as_mask
 from geomatch.core.errors import GeomatchError
 from geomatch.core.records import no_column, record_from_plain
-from geomatch.core.tables import FileResult, Result, Table
+from geomatch.core.tables import FileResult, Result
 from geomatch.document.state import MapSpec
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.figures import Panel, chart_panel, figure_of, format_of, to_bytes
@@ -63,7 +63,7 @@ class Plot(Call):
 
     def charts(self, *charts: Chart, result: Result | None = None) -> Figure:
         """The figure of these charts."""
-        result = result or FileResult(lambda: [Table.of(chart.title, chart.table()) for chart in charts])
+        result = result or FileResult(lambda: [table for chart in charts for table in chart.tables()])
         return self.draw([chart_panel(chart, self.selected) for chart in charts], result)
 
     def maps(self, specs: Sequence[MapSpec]) -> Figure:

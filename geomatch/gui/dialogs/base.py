@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout,
 from shiboken6 import isValid
 
 from geomatch.core.errors import Cancelled, GeomatchError, for_window
-from geomatch.gui.jobs import Jobs, Result, Work
+from geomatch.gui.jobs import Jobs, Value, Work
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList, label
@@ -102,10 +102,10 @@ class Dialog(QDialog):
         else:
             super().accept()
 
-    def in_background(self, jobs: Jobs, work: Work[Result], done: Callable[[Result], object]) -> None:
+    def in_background(self, jobs: Jobs, work: Work[Value], done: Callable[[Value], object]) -> None:
         """From `apply`. The dialog steps aside meanwhile, and comes back with the message if the work is refused."""
 
-        def finish(result: Result) -> None:
+        def finish(result: Value) -> None:
             try:
                 done(result)
             except GeomatchError as error:

@@ -56,7 +56,7 @@ class Histogram(QWidget):
             painter.drawText(below, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, number(self.found.high))
 
 
-class Preview(NamedTuple):
+class ExpressionPreview(NamedTuple):
     text: str
     found: Glance | None = None
 
@@ -107,7 +107,7 @@ class _ExpressionDialog(StepDialog[Edited]):
         """Type it, with the names that its columns have now."""
         self.text.setText(str(expression.to_plain(self.session.document.name)))
 
-    def previewed(self, document: Document, expression: Expression) -> Preview:
+    def previewed(self, document: Document, expression: Expression) -> ExpressionPreview:
         """What the expression gives. It is called on a thread."""
         raise NotImplementedError
 
@@ -122,17 +122,17 @@ class _ExpressionDialog(StepDialog[Edited]):
             )
         else:
             self._latest.drop()
-            self._present(Preview(""))
+            self._present(ExpressionPreview(""))
 
     def go_on(self) -> None:
         self._try()
 
-    def _present(self, preview: Preview) -> None:
+    def _present(self, preview: ExpressionPreview) -> None:
         self.preview.setText(preview.text)
         self.histogram.present(preview.found)
 
     def _fail(self, error: BaseException) -> None:
-        self._present(Preview(message_of(error) or repr(error)))
+        self._present(ExpressionPreview(message_of(error) or repr(error)))
 
 
 class DeriveDialog(_ExpressionDialog[Derive]):
@@ -150,12 +150,12 @@ class DeriveDialog(_ExpressionDialog[Derive]):
         if not self.name.isModified():
             self.name.propose("_".join(re.findall(r"\w+", text))[:30].lstrip("0123456789_") or "DERIVED")
 
-    def previewed(self, document: Document, expression: Expression) -> Preview:
+    def previewed(self, document: Document, expression: Expression) -> ExpressionPreview:
         result = expression.evaluate(document.narrowed())
         found = glance(np.asarray(result.values, float), 40)
         first = ", ".join(number(value) for value in result.values[:_FIRST_ROWS])
         facts = f"First rows: {first}. Skewness {found.skew:.1f}; {counted(found.missing, 'null')}."
-        return Preview(" ".join([facts, *result.notes("It")]), found)
+        return ExpressionPreview(" ".join([facts, *result.notes("It")]), found)
 
     def step(self) -> Derive:
         expression = self.expression()
@@ -174,9 +174,9 @@ class SubsetDialog(_ExpressionDialog[Restrict]):
         super().__init__(parent, session, "Work on a Subset", "Work on Them", about, "SOUTH == 1")
         self.histogram.hide()
 
-    def previewed(self, document: Document, expression: Expression) -> Preview:
+    def previewed(self, document: Document, expression: Expression) -> ExpressionPreview:
         count = int(np.count_nonzero(expression.test(document.whole)))
-        return Preview(f"{count:,} of {counted(len(document), 'row')}.")
+        return ExpressionPreview(f"{count:,} of {counted(len(document), 'row')}.")
 
     def step(self) -> Restrict:
         return Restrict(self.expression())

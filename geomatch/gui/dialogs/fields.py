@@ -19,7 +19,7 @@ from geomatch.stats.fit import SCALINGS
 from geomatch.steps.cluster import MAX_RUNS
 
 
-class Field(QWidget):
+class ParameterField(QWidget):
     """One setting. `value` is what a record takes, or text that the record will check, or None for its default."""
 
     @property
@@ -36,7 +36,7 @@ class Field(QWidget):
         self.setFocusProxy(parts[0])
 
 
-class TextField(Field):
+class TextField(ParameterField):
     def __init__(self) -> None:
         super().__init__()
         self.text = QLineEdit(placeholderText="Automatic")
@@ -50,7 +50,7 @@ class TextField(Field):
         self.text.setText("" if value is None else str(value).removesuffix(".0"))
 
 
-class ChoiceField(Field):
+class ChoiceField(ParameterField):
     def __init__(self, options: Iterable[object]) -> None:
         super().__init__()
         self.choice = Choice(options)
@@ -100,7 +100,7 @@ class _BoundLine(QWidget):
         self.percent.value, self.column.value = bound.percent, bound.column
 
 
-class BoundsField(Field):
+class BoundsField(ParameterField):
     """Any number of bounds of one kind, a line each."""
 
     def __init__(self, session: Session, kind: type[Bound]) -> None:
@@ -138,7 +138,7 @@ class BoundsField(Field):
             (self._add() if i else self.lines[0]).show_bound(bound)
 
 
-class CompactnessField(Field):
+class CompactnessField(ParameterField):
     """A slider from fit to shape, and its number."""
 
     def __init__(self) -> None:
@@ -165,10 +165,10 @@ class CompactnessField(Field):
         self.number.setValue(value if isinstance(value, float) else 0)
 
 
-def field_for(parameter: Parameter, session: Session) -> Field:
+def field_for(parameter: Parameter, session: Session) -> ParameterField:
     """The field that suits a method's parameter, showing its default."""
     kinds = get_args(parameter.type) or (parameter.type,)
-    field: Field
+    field: ParameterField
     if parameter.choices:
         field = ChoiceField(parameter.choices)
     elif ColumnId in kinds:

@@ -52,7 +52,7 @@ class Proof(NamedTuple):
     titles: list[str]
 
 
-class Preview(QWidget):
+class FigurePreview(QWidget):
     def __init__(self, ink: Ink) -> None:
         super().__init__()
         self.setMinimumSize(420, 320)
@@ -83,7 +83,7 @@ class FigureDialog(Dialog):
         self._panels, self._save, self._mask = panels, save, session.selection.mask
         self._latest, self._drawing, self._stale = Latest(session.jobs, self), False, False
         self._own_titles: list[str] = []
-        self.preview, self.extent = Preview(session.ink), label(role="muted")
+        self.preview, self.extent = FigurePreview(session.ink), label(role="muted")
         self.preset: Choice[float | None] = Choice(
             {mm: f"{name}, {mm:g} mm" for name, mm in WIDTHS.items()} | {None: "Other"}
         )

@@ -11,7 +11,7 @@ from PySide6.QtNetwork import QNetworkAccessManager, QNetworkReply, QNetworkRequ
 
 from geomatch.gui import tile_source
 from geomatch.gui.jobs import Jobs
-from geomatch.gui.maps.sheets import Sheet
+from geomatch.gui.maps.sheets import MapSheet
 from geomatch.gui.tile_cache import TileCache
 from geomatch.gui.tile_manners import expiry, pause_of
 from geomatch.gui.tile_source import TileSource
@@ -39,7 +39,7 @@ class _Answer(NamedTuple):
 class _Drawn:
     plans: dict[Camera, Tiling]
     pictures: dict[Tile, Image]
-    sheets: dict[Camera, Sheet]
+    sheets: dict[Camera, MapSheet]
     missing: list[Tile]
 
 
@@ -73,7 +73,7 @@ class Basemap(QObject):
         jobs.run(self, lambda _: self._cache.make_private(), lambda _: None).unseen = True
 
     @property
-    def sheets(self) -> Mapping[Camera, Sheet]:
+    def sheets(self) -> Mapping[Camera, MapSheet]:
         return self._drawn.sheets
 
     @property
@@ -197,5 +197,5 @@ def _drawn(
     needed = arrived | (set(wanted) - before.pictures.keys())
     known = before.pictures | {tile: picture for tile in needed if (picture := load(tile))}
     pictures = {tile: known[tile] for tile in wanted if tile in known}
-    sheets = {camera: Sheet(camera, backdrop(plan, pictures, ink)) for camera, plan in plans.items()}
+    sheets = {camera: MapSheet(camera, backdrop(plan, pictures, ink)) for camera, plan in plans.items()}
     return _Drawn(plans, pictures, sheets, [tile for tile in wanted if tile not in pictures])

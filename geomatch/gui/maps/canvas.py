@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.gui.maps.rasters import QUICK, Rasters
-from geomatch.gui.maps.sheets import Sheet, Top, Wish, foot
+from geomatch.gui.maps.sheets import MapSheet, Top, Wish, foot
 from geomatch.gui.session import Session
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Colouring, Frame
@@ -33,7 +33,7 @@ class Canvas(QWidget):
         self._colouring: Colouring | None = None
         self.top: Top | None = None
         self.top_wish: Wish | None = None
-        self._under: list[Sheet] = []
+        self._under: list[MapSheet] = []
         self._foot: tuple[object, QImage] | None = None
         # Stretching the last picture is wasted, and slows the next, where that comes within a frame.
         self._late = QTimer(self, singleShot=True, interval=round(1000 * QUICK))
@@ -178,9 +178,13 @@ class Canvas(QWidget):
                 painter.strokePath(path, QPen(QColor(ink.paper), 3))
                 painter.strokePath(path, QPen(QColor(ink.text), 1))
 
-    def _sheets(self, frame: Frame) -> list[Sheet]:
+    def _sheets(self, frame: Frame) -> list[MapSheet]:
         camera = frame.raster.camera
-        sheets = [*self._under, Sheet(camera, frame.pixels, frame.colouring.opaque), Sheet(camera, frame.outlines)]
+        sheets = [
+            *self._under,
+            MapSheet(camera, frame.pixels, frame.colouring.opaque),
+            MapSheet(camera, frame.outlines),
+        ]
         return [*sheets, self.top.sheet] if self.top else sheets
 
     def _paint_foot(self, painter: QPainter, camera: Camera) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from geomatch.gui.maps.legend import Legend
+from geomatch.gui.maps.legend import LegendList
 
 _NARROWEST = 240
 _USUAL_LEGEND = 60
@@ -73,7 +73,7 @@ class LegendRoom(NamedTuple):
     height: int = 0
 
 
-def legend_room(legends: Sequence[Legend], width: int, height: int, aspect: float) -> LegendRoom:
+def legend_room(legends: Sequence[LegendList], width: int, height: int, aspect: float) -> LegendRoom:
     """The strip that shows the legends and leaves maps of this size largest. Long legends have no say: they scroll."""
     short = [legend for legend in legends if not legend.is_long]
     if not short:
@@ -93,7 +93,7 @@ def legend_room(legends: Sequence[Legend], width: int, height: int, aspect: floa
     return max(options, key=score)
 
 
-def _spare_room(legends: Sequence[Legend], width: int, height: int, aspect: float) -> LegendRoom:
+def _spare_room(legends: Sequence[LegendList], width: int, height: int, aspect: float) -> LegendRoom:
     """What the layer's shape leaves free, or else three lines."""
     entry, beside = max(legend.entry_width for legend in legends), int(width - height * aspect)
     if beside >= entry + 28:

@@ -33,7 +33,7 @@ _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
 
-class Legend(QAbstractScrollArea):
+class LegendList(QAbstractScrollArea):
     """Entries run across, in columns of equal width. The last, such as `unmatched`, may take several.
 
     Long names are wrapped where there is room for that, and shortened until `Show all` where there is not.

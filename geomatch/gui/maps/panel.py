@@ -13,7 +13,7 @@ from geomatch.gui.dialogs.styles import StylesDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.maps.gestures import MapView
 from geomatch.gui.maps.layout import LegendRoom
-from geomatch.gui.maps.legend import Legend
+from geomatch.gui.maps.legend import LegendList
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
@@ -37,7 +37,7 @@ class MapPanel(QWidget):
         self._header = QWidget()
         self.chooser: Choice[ColumnId | None] = Choice(hint="The indicator on this map", characters=9)
         self.title = Elided("title")
-        self.canvas, self.legend = MapView(session, rasters, index), Legend(session)
+        self.canvas, self.legend = MapView(session, rasters, index), LegendList(session)
         for widget in (self._header, self.title, self.canvas, self.legend):
             widget.setParent(self)
         ink = session.ink

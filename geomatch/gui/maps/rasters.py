@@ -26,7 +26,7 @@ T = TypeVar("T")
 QUICK = 0.02
 
 
-class Canvas(Protocol):
+class RasterUser(Protocol):
     """What is served. `geomatch.gui.maps.canvas` has the widget."""
 
     camera: Camera | None
@@ -50,7 +50,7 @@ class Rasters:
         self._owner, self._jobs = owner, jobs
         self.scene = Scene(shapes)
         self.basemap: Basemap | None = None
-        self._canvases: list[Canvas] = []
+        self._canvases: list[RasterUser] = []
         self._busy = self._warm = False
         self._failed: object = None
         self.is_quick = False
@@ -60,10 +60,10 @@ class Rasters:
     def shapes(self) -> Shapes:
         return self.scene.shapes
 
-    def add(self, canvas: Canvas) -> None:
+    def add(self, canvas: RasterUser) -> None:
         self._canvases.append(canvas)
 
-    def remove(self, canvas: Canvas) -> None:
+    def remove(self, canvas: RasterUser) -> None:
         self._canvases.remove(canvas)
 
     def show(self, scene: Scene) -> None:
@@ -92,7 +92,7 @@ class Rasters:
     def serve(self) -> None:
         """Start on the viewport that has waited longest. Borders, context and labels come after all shapes."""
         ready = {canvas.raster.camera: canvas.raster for canvas in self._canvases if canvas.raster}
-        waiting: dict[Camera, list[Canvas]] = {}
+        waiting: dict[Camera, list[RasterUser]] = {}
         for canvas in self._canvases:
             if canvas.top_wanted() is None:
                 canvas.cover(None, None)
@@ -139,7 +139,7 @@ class Rasters:
         self._busy, self._started = True, time.monotonic()
         self._jobs.run(self._owner, lambda _: work(), succeed, fail)
 
-    def _drawn(self, raster: Raster, canvases: list[Canvas]) -> None:
+    def _drawn(self, raster: Raster, canvases: list[RasterUser]) -> None:
         """A raster that the user has already moved on from is still nearer than the one before."""
         for canvas in canvases:
             if canvas in self._canvases and raster.shapes is self.shapes:

@@ -19,7 +19,7 @@ _TEXT, _MARGIN, _STRIP = 10, 8, 22
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class MapSheet:
     """Premultiplied ARGB, as `camera` saw it."""
 
     camera: Camera
@@ -50,7 +50,7 @@ class Wish(NamedTuple):
 class Top(NamedTuple):
     """Borders, context layers and labels in one picture, and those labels."""
 
-    sheet: Sheet
+    sheet: MapSheet
     labels: list[Label]
 
 
@@ -84,7 +84,7 @@ def top_sheet(scene: Scene, frame: Frame) -> Top:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for label in labels:
             _paint_label(painter, label, ink)
-    return Top(Sheet(camera, pixels), labels)
+    return Top(MapSheet(camera, pixels), labels)
 
 
 def _paint_label(painter: QPainter, label: Label, ink: Ink) -> None:

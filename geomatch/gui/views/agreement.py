@@ -18,7 +18,7 @@ from geomatch.gui.actions import clustering
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
-from geomatch.gui.views.base import Entry, Listing, Plan, Question, View, figure_entries, fit_box, table_entries
+from geomatch.gui.views.base import Listing, MenuEntry, Plan, Question, View, figure_entries, fit_box, table_entries
 from geomatch.gui.views.chance import ChanceView, mapped_pair
 from geomatch.gui.widgets import Choice, Elided, button, label, row, tip
 from geomatch.gui.window import Window
@@ -82,7 +82,7 @@ class AgreementView(View[_Found]):
         self.similar.setToolTip(tip("Put similar clusterings side by side"))
         self.matrices, self.typical = [_Matrix(session), _Matrix(session)], label(wrap=True)
         self.fit = fit_box(*(matrix.chart for matrix in self.matrices))
-        entries: list[Entry] = [
+        entries: list[MenuEntry] = [
             *table_entries(self, "agreement", lambda: self.found.pairs() if self.found else None),
             *figure_entries(self, lambda: [m.chart.chart for m in self.matrices if m.chart.chart and not m.isHidden()]),
             clustering.weight_by,

@@ -15,14 +15,14 @@ from geomatch.gui.action import Action, Section
 from geomatch.gui.actions import clustering, opening, publishing
 from geomatch.gui.appearance import icon
 from geomatch.gui.chart_view import ChartView
-from geomatch.gui.jobs import Latest, Result, Work
+from geomatch.gui.jobs import Latest, Value, Work
 from geomatch.gui.prompts import message_of
 from geomatch.gui.widgets import button, label, row, tip, tool
 from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Chart, Hit
 
 GET_INDICATORS = (clustering.indicators, opening.join, clustering.cluster)
-Entry = Action | tuple[str, Callable[[], object]]
+MenuEntry = Action | tuple[str, Callable[[], object]]
 Numbers = Mapping[str, Sequence[object]]
 
 
@@ -65,17 +65,17 @@ class Lacking(GeomatchError):
 
 
 @dataclass(frozen=True)
-class Plan(Generic[Result]):
+class Plan(Generic[Value]):
     """The `work` that makes a view's result on a thread. It is done again when what it `depends_on` is no longer equal.
 
     Build that from `document.inputs(columns)`, or `document.colour_inputs()`, and the view's own controls.
     """
 
     depends_on: object
-    work: Work[Result]
+    work: Work[Value]
 
 
-class View(QWidget, Generic[Result]):
+class View(QWidget, Generic[Value]):
     """A subclass declares its `listing`, and gives `plan`, which reads its controls, and `present`."""
 
     listing: ClassVar[Listing]
@@ -118,11 +118,11 @@ class View(QWidget, Generic[Result]):
         """A button that runs an action."""
         return button(text or action.title, action.tip, partial(action.run, self.main))
 
-    def plan(self) -> Plan[Result]:
+    def plan(self) -> Plan[Value]:
         """Read the document and the controls. Raise `Lacking` if there is nothing to show."""
         raise NotImplementedError
 
-    def present(self, result: Result) -> None:
+    def present(self, result: Value) -> None:
         """Show what the work made."""
         raise NotImplementedError
 
@@ -151,11 +151,11 @@ class View(QWidget, Generic[Result]):
             self.latest.run(self.session.after_maps(plan.work), self._succeed, self._fail)
             self._patience.start()
 
-    def refine(self, work: Work[Result]) -> None:
+    def refine(self, work: Work[Value]) -> None:
         """Replace an estimate when the exact result is ready. After Cancel, the estimate stays."""
         self.latest.run(work, self._succeed, lambda error: None if isinstance(error, Cancelled) else self._fail(error))
 
-    def _succeed(self, result: Result) -> None:
+    def _succeed(self, result: Value) -> None:
         self._patience.stop()
         self._empty.hide()
         self.body.show()
@@ -191,7 +191,7 @@ class View(QWidget, Generic[Result]):
             )
             raise Lacking(fact, GET_INDICATORS)
 
-    def more(self, entries: Sequence[Entry]) -> QToolButton:
+    def more(self, entries: Sequence[MenuEntry]) -> QToolButton:
         """The view's own menu, as `self.menu`."""
         widget, self.menu = tool(icon("more", self.session.ink), "Copy, save and more"), QMenu(self)
         for entry in entries:
@@ -204,7 +204,7 @@ class View(QWidget, Generic[Result]):
         return widget
 
 
-class SingleChart(View[Result]):
+class SingleChart(View[Value]):
     """A view of one chart, with its title above and its note below."""
 
     def __init__(self, window: Window) -> None:
@@ -222,7 +222,7 @@ class SingleChart(View[Result]):
     def picked(self, hit: Hit) -> None:
         """Hear of a click on the chart."""
 
-    def present(self, result: Result) -> None:
+    def present(self, result: Value) -> None:
         """A view whose work makes more than a chart overrides this, and calls `show_chart`."""
         assert isinstance(result, Chart)
         self.show_chart(result)
@@ -234,7 +234,7 @@ class SingleChart(View[Result]):
         self.note.setText(result.note)
         self.chart.present(result)
 
-    def chart_entries(self) -> list[Entry]:
+    def chart_entries(self) -> list[MenuEntry]:
         """Entries for `more` that copy and save the chart and its numbers."""
         return [
             *table_entries(
@@ -253,7 +253,7 @@ def fit_box(*charts: ChartView) -> QCheckBox:
     return box
 
 
-def figure_entries(view: View[Result], charts: Callable[[], list[Chart]]) -> list[Entry]:
+def figure_entries(view: View[Value], charts: Callable[[], list[Chart]]) -> list[MenuEntry]:
     """Entries for `View.more` that copy and save the charts on show."""
 
     def send(to: Callable[[Window, Sequence[Chart]], None]) -> None:
@@ -266,7 +266,7 @@ def figure_entries(view: View[Result], charts: Callable[[], list[Chart]]) -> lis
     ]
 
 
-def table_entries(view: View[Result], name: str, numbers: Callable[[], Numbers | None]) -> list[Entry]:
+def table_entries(view: View[Value], name: str, numbers: Callable[[], Numbers | None]) -> list[MenuEntry]:
     """Entries for `View.more` that copy and save the numbers on show. `name` goes into the file's name."""
 
     def send(to: Callable[[Window, str, Numbers], None]) -> None:

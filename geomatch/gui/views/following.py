@@ -10,7 +10,7 @@ from geomatch.document.packed import Rows
 from geomatch.document.recipe import Recipe
 from geomatch.gui.actions import clustering
 from geomatch.gui.chart_view import ChartView
-from geomatch.gui.jobs import Result
+from geomatch.gui.jobs import Value
 from geomatch.gui.views.base import Lacking, View
 from geomatch.gui.widgets import Choice, label
 from geomatch.render.charts.drawing import Hit
@@ -19,7 +19,7 @@ from geomatch.render.charts.drawing import Hit
 class Subject:
     """The indicator follows the active map, and can be changed here. A line says what it is judged on."""
 
-    def __init__(self, view: View[Result]) -> None:
+    def __init__(self, view: View[Value]) -> None:
         self._session, self._need_indicators = view.session, view.need_indicators
         self._followed: ColumnId | None = None
         self.choice: Choice[ColumnId] = Choice(hint="The clustering", characters=7)
@@ -52,7 +52,7 @@ class Subject:
 class SelectedFirst(QObject):
     """While one of a view's charts scrolls, `rows` are the selected ones, whose clusters it is to list first."""
 
-    def __init__(self, view: View[Result], *charts: ChartView) -> None:
+    def __init__(self, view: View[Value], *charts: ChartView) -> None:
         super().__init__(view)
         self.rows: Rows | None = None
         self._session, self._charts, self._refresh = view.session, charts, view.refresh

@@ -19,12 +19,12 @@ from geomatch.steps.name_clusters import NameClusters
 _TALLEST_DESCRIPTIONS = 176
 
 
-class Portrait(NamedTuple):
+class ShownProfile(NamedTuple):
     descriptions: Chart
     figures: Chart
 
 
-class ProfilesView(SingleChart[Portrait]):
+class ProfilesView(SingleChart[ShownProfile]):
     listing = Listing(
         "Profiles", "What sets each cluster apart: words, a heat map or box plots", Question.DESCRIBE, 1, "Ctrl+4"
     )
@@ -43,21 +43,23 @@ class ProfilesView(SingleChart[Portrait]):
         figures = figure_entries(self, lambda: [view.chart for view in (self.descriptions, self.chart) if view.chart])
         self.controls.addWidget(self.more([*numbers, *figures, clustering.weight_by, describing.means_map]))
 
-    def plan(self) -> Plan[Portrait]:
+    def plan(self) -> Plan[ShownProfile]:
         document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
         variables, weight_by = self.subject.recipe().variables, document.state.weight_by
         self.chart.by = self.descriptions.by = [indicator]
         first = self._first.rows
 
-        def work(progress: Progress) -> Portrait:
+        def work(progress: Progress) -> ShownProfile:
             found = profile(document, indicator, variables, weight_by, progress)
             if first:
                 found = found.led_by(first.mask)
-            return Portrait(description_chart(document, found), profile_chart_of(document, found, kind, named=False))
+            return ShownProfile(
+                description_chart(document, found), profile_chart_of(document, found, kind, named=False)
+            )
 
         return Plan((indicator, variables, kind, first, weight_by, document.colour_inputs()), work)
 
-    def present(self, result: Portrait) -> None:
+    def present(self, result: ShownProfile) -> None:
         needed = result.descriptions.draw(Room(self.width() - 16, 0, self.session.ink)).height
         self.descriptions.setFixedHeight(min(int(needed) + 2, _TALLEST_DESCRIPTIONS))
         self.descriptions.present(result.descriptions)

@@ -16,7 +16,7 @@ from geomatch.core.records import ColumnId
 from geomatch.gui.actions import publishing
 from geomatch.gui.appearance import icon
 from geomatch.gui.dialogs.figure import Panels
-from geomatch.gui.maps.legend import Legend
+from geomatch.gui.maps.legend import LegendList
 from geomatch.gui.maps.scatter import ScatterPlot
 from geomatch.gui.views.base import Lacking, Listing, Plan, Question, View
 from geomatch.gui.widgets import Choice, label, row, tool
@@ -51,7 +51,7 @@ class ScatterView(View[Coloured]):
         self._shown: Coloured | None = None
         self.indicator: Choice[ColumnId | None] = Choice(hint="The indicator that gives the colours", characters=7)
         self.axes: list[Choice[Axis]] = [Choice(hint="Across", characters=7), Choice(hint="Up", characters=7)]
-        self.plot, self.legend = ScatterPlot(self.session), Legend(self.session)
+        self.plot, self.legend = ScatterPlot(self.session), LegendList(self.session)
         self.legend.unfolded.connect(self._fit_legend)
         self.indicator.activated.connect(self.refresh)
         for choice in self.axes:

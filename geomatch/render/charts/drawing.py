@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from geomatch.core.tables import Table
 from geomatch.render.ink import Ink
 
 FONT_SIZE = 11
@@ -116,6 +117,10 @@ class Chart:
     draw: Callable[[Room], Drawing]
     size: tuple[float, float] = (640, 420)
     table: Callable[[], Mapping[str, Sequence[Any]]] = dict
+
+    def tables(self) -> list[Table]:
+        """The numbers that it shows."""
+        return [Table.of(self.title, self.table())] if self.table() else []
 
 
 @cache

@@ -13,7 +13,7 @@ MAX_ENTRIES = 120
 _SWATCH, _GUTTER = 15, 10
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     """Where there is no room for all, the entries of least `size` are left out."""
 
     text: str
@@ -29,12 +29,12 @@ class Legend(NamedTuple):
 NO_LEGEND = Legend([], 0)
 
 
-def column_width(entries: Sequence[Entry]) -> float:
+def column_width(entries: Sequence[LegendEntry]) -> float:
     """The width of a column in which none of the entries is wrapped."""
     return _SWATCH + _GUTTER + max((text_width(entry.text) for entry in _largest(entries, MAX_ENTRIES)), default=0)
 
 
-def legend(entries: Sequence[Entry], width: float, height: float, ink: Ink) -> Legend:
+def legend(entries: Sequence[LegendEntry], width: float, height: float, ink: Ink) -> Legend:
     """The entries in as many columns as fit `width`. Those that `height` has no room for are counted instead."""
     largest = _largest(entries, MAX_ENTRIES)
     for count in range(len(largest), 0, -1):
@@ -47,12 +47,12 @@ def legend(entries: Sequence[Entry], width: float, height: float, ink: Ink) -> L
     return NO_LEGEND
 
 
-def _largest(entries: Sequence[Entry], count: int) -> list[Entry]:
+def _largest(entries: Sequence[LegendEntry], count: int) -> list[LegendEntry]:
     sizes = np.array([entry.size for entry in entries], float)
     return [entries[i] for i in np.sort(np.argsort(-sizes, kind="stable")[:count])]
 
 
-def _columns(entries: Sequence[Entry], width: float, ink: Ink) -> Legend:
+def _columns(entries: Sequence[LegendEntry], width: float, ink: Ink) -> Legend:
     natural = column_width(entries)
     across = max(int((width + _GUTTER) // natural), 1)
     down, pitch = math.ceil(len(entries) / across), min((width + _GUTTER) / across, natural + 20)

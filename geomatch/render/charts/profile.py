@@ -27,7 +27,7 @@ from geomatch.render.charts.drawing import (
     wrapped,
 )
 from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
-from geomatch.render.charts.legend import NO_LEGEND, Entry, Legend, colour_bar, legend
+from geomatch.render.charts.legend import NO_LEGEND, Legend, LegendEntry, colour_bar, legend
 from geomatch.render.ink import SELECTED, Ink
 
 _RED, _BLUE = "#b8322e", "#1b4f9e"
@@ -83,7 +83,7 @@ class Shown:
         """On paper, the names that the headings leave out."""
         if not (room.paper and room.key) or self.headings == self.names:
             return NO_LEGEND
-        entries = [Entry(name, colour, 1) for name, colour in zip(self.names, self.swatches, strict=False)]
+        entries = [LegendEntry(name, colour, 1) for name, colour in zip(self.names, self.swatches, strict=False)]
         return legend(entries, room.width, 0.4 * room.height if room.fit else np.inf, room.ink)
 
     @cached_property

@@ -10,7 +10,7 @@ from geomatch.analysis.validation import MEASURES, OF_MEMBERSHIPS, shown
 from geomatch.core.errors import GeomatchError
 from geomatch.maps.colours import scheme
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Shape, Text, dot, line, text_width
-from geomatch.render.charts.legend import Entry, legend
+from geomatch.render.charts.legend import LegendEntry, legend
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import Ink
 from geomatch.stats.optima import Best
@@ -75,7 +75,7 @@ def sweep_chart(
 
     def draw(room: Room) -> Drawing:
         ink, across = room.ink, int(np.clip(room.width // (200 if room.paper else 270), 1, 4))
-        entries = [Entry(name, tints[s], 1) for s, name in enumerate(series)]
+        entries = [LegendEntry(name, tints[s], 1) for s, name in enumerate(series)]
         marks, top = legend(entries, room.width, room.height / 4, ink) if len(series) > 1 and room.key else ([], 0)
         while room.fit and (room.height - top) / -(-len(curves) // across) < 80 and room.width / (across + 1) >= 100:
             across += 1
