@@ -34,11 +34,11 @@ def boundary_scores(
         rows = scoring.judged_rows(document, recipe, labels.labelled)
         codes, graph = labels.codes[rows], document.graph(progress.part(0, 0.1)).subset(rows)
         border = scored = border_rows(graph, codes)
-        found, is_border = Scores({"border_share": len(border) / max(len(rows), 1)}), np.zeros(len(rows))
+        scores, is_border = Scores({"border_share": len(border) / max(len(rows), 1)}), np.zeros(len(rows))
         is_border[border] = 1
         if not len(border):
-            found.refuse("no two clusters are neighbours", "boundary_sil")
-            return found
+            scores.refuse("no two clusters are neighbours", "boundary_sil")
+            return scores
         if sample is not None and sample < len(border):
             scored = np.random.default_rng(0).choice(border, sample, replace=False)
         if distances is not None:
@@ -48,15 +48,15 @@ def boundary_scores(
             x = scoring.points_of(document, indicator, recipe, rows).x
         values = np.full(len(rows), np.nan)
         values[scored] = silhouettes(x, codes, scored, distances is not None, progress.part(0.1, 1), graph)
-        found.overall["boundary_sil"] = float(values[scored].mean())
+        scores.overall["boundary_sil"] = float(values[scored].mean())
         if len(scored) < len(border):
             share_left = 1 - len(scored) / len(border)
-            found.errors["boundary_sil"] = float(values[scored].std(ddof=1) * np.sqrt(share_left / len(scored)))
-        found.clusters["boundary_sil"] = cluster_means(values, codes, labels.k)
-        found.clusters["border_share"] = cluster_means(is_border, codes, labels.k)
-        found.rows["boundary_sil"] = spread(np.where(is_border, values, 0), rows, len(document))
-        found.rows["border"] = spread(is_border, rows, len(document))
-        return found
+            scores.errors["boundary_sil"] = float(values[scored].std(ddof=1) * np.sqrt(share_left / len(scored)))
+        scores.clusters["boundary_sil"] = cluster_means(values, codes, labels.k)
+        scores.clusters["border_share"] = cluster_means(is_border, codes, labels.k)
+        scores.rows["boundary_sil"] = spread(np.where(is_border, values, 0), rows, len(document))
+        scores.rows["border"] = spread(is_border, rows, len(document))
+        return scores
 
     if distances is not None:
         return compute()

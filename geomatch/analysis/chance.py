@@ -36,19 +36,19 @@ class Chances:
 
     def level(self, a: ColumnId, b: ColumnId, index: str) -> Level | None:
         """None where the pair or the index has none."""
-        found = self.pairs.get(frozenset((a, b)))
-        return found.get(index) if isinstance(found, dict) else None
+        levels = self.pairs.get(frozenset((a, b)))
+        return levels.get(index) if isinstance(levels, dict) else None
 
     def reason(self, a: ColumnId, b: ColumnId) -> str:
         """Why the pair has no chance level. Empty if it has one, or has not been drawn."""
-        found = self.pairs.get(frozenset((a, b)))
-        return found if isinstance(found, str) else ""
+        levels_or_reason = self.pairs.get(frozenset((a, b)))
+        return levels_or_reason if isinstance(levels_or_reason, str) else ""
 
     @property
     def notes(self) -> list[str]:
         """The basis, if any pair has a level, and each reason why one has not."""
-        reasons = dict.fromkeys(found for found in self.pairs.values() if isinstance(found, str))
-        has_levels = any(isinstance(found, dict) for found in self.pairs.values())
+        reasons = dict.fromkeys(result for result in self.pairs.values() if isinstance(result, str))
+        has_levels = any(isinstance(result, dict) for result in self.pairs.values())
         notes = [f"No chance level: {reason}" for reason in reasons]
         return [self.basis, *notes] if has_levels else notes
 
@@ -95,7 +95,7 @@ def chances(
     """
     if isinstance(draws, bool) or not isinstance(draws, int | np.integer) or not LEAST_DRAWS <= draws <= MOST_DRAWS:
         raise GeomatchError(f"The number of draws must be a whole number from {LEAST_DRAWS} to {MOST_DRAWS:,}.")
-    found, pairs = Chances(_basis(document), int(draws)), list(combinations(columns, 2))
+    result, pairs = Chances(_basis(document), int(draws)), list(combinations(columns, 2))
     if only is not None:
         inner = document.narrowed()
         pairs = [
@@ -106,11 +106,11 @@ def chances(
     for done, pair in enumerate(pairs):
         progress.update(done / len(pairs), "Drawing chance levels")
         try:
-            levels = _pair_levels(document, pair, weight_by, found.draws, progress.step(done, len(pairs)))
-            found.pairs[frozenset(pair)] = levels
+            levels = _pair_levels(document, pair, weight_by, result.draws, progress.step(done, len(pairs)))
+            result.pairs[frozenset(pair)] = levels
         except NoChance as error:
-            found.pairs[frozenset(pair)] = str(error)
-    return found
+            result.pairs[frozenset(pair)] = str(error)
+    return result
 
 
 def outcome_chance(

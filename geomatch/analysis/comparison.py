@@ -172,17 +172,17 @@ def indicators_or_default(
     document: Document, given: str | Sequence[object] | None, least: int, job: str
 ) -> list[ColumnId]:
     """The `given` columns or names, or else the document's indicators. Fewer than `least` are refused for the `job`."""
-    found = list(document.state.indicators) if given is None else document.find_all(given)
-    if len(found) < least:
-        others = [document.name(column) for column in document.categorical_columns() if column not in found]
-        have = f"only {listed(map(document.name, found))}" if found else "none"
+    columns = list(document.state.indicators) if given is None else document.find_all(given)
+    if len(columns) < least:
+        others = [document.name(column) for column in document.categorical_columns() if column not in columns]
+        have = f"only {listed(map(document.name, columns))}" if columns else "none"
         remedy = f" Columns that could serve: {listed(others)}." if others else ""
         wanted = "two cluster indicators" if least == 2 else "one cluster indicator"
         raise GeomatchError(
             f"{job} needs at least {wanted}, and has {have}. "
             f"Name them with `indicators=`, or add some with `join=`.{remedy}"
         )
-    return found
+    return columns
 
 
 def comparison(
@@ -207,8 +207,10 @@ def comparison(
     key = "comparison", labels, weights_key, tuple(indices)
     scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, shuffles, progress), progress)
     names, matrices = [document.name(column) for column in columns], {index: scores[index] for index in indices}
-    found = Comparison(columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED))
-    return replace(found, geographies=document.state.geographies, weighted=weighted_in(document, weight_by))
+    result = Comparison(
+        columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED)
+    )
+    return replace(result, geographies=document.state.geographies, weighted=weighted_in(document, weight_by))
 
 
 def _scores(

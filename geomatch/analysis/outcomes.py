@@ -71,22 +71,28 @@ def outcomes(
     progress: Progress = SILENT,
 ) -> Outcomes:
     """Describe these variables by the indicator's clusters, and hold each one's R² against chance."""
-    found = profile(document, indicator, variables, weight_by, progress.part(0, 0.2))
+    cluster_profile = profile(document, indicator, variables, weight_by, progress.part(0, 0.2))
     explained = {}
     for i, variable in enumerate(variables):
         part = progress.part(0.2, 1).step(i, len(variables))
         explained[document.name(variable)] = _explained(document, indicator, variable, weight_by, part)
-    notes = list(dict.fromkeys(f"No chance level: {one.reason}" for one in explained.values() if one.reason))
-    if not document.has_geometry and any(one.level for one in explained.values()):
+    notes = list(
+        dict.fromkeys(
+            f"No chance level: {explanation.reason}" for explanation in explained.values() if explanation.reason
+        )
+    )
+    if not document.has_geometry and any(explanation.level for explanation in explained.values()):
         notes.append(chances(document, []).basis)
-    return Outcomes(found, explained, notes)
+    return Outcomes(cluster_profile, explained, notes)
 
 
 def is_used(document: Document, indicator: ColumnId, variable: ColumnId) -> bool:
     """Whether a clustering was made from the variable or from a form of it, or the variable from the clustering."""
     recipe = document.column(indicator).recipe
-    own = recipe.variables if recipe else ()
-    return variable in document.sources(own) or any(one in document.sources([variable]) for one in (indicator, *own))
+    inputs = recipe.variables if recipe else ()
+    return variable in document.sources(inputs) or any(
+        column in document.sources([variable]) for column in (indicator, *inputs)
+    )
 
 
 def _explained(

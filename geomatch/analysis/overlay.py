@@ -71,18 +71,20 @@ def place(
     if not len(located.rows):
         raise _apart(document, other, "join_crs", unplaced)
     zonings = [*(other.all_labels(column).codes.astype(np.int64) for column in labelled), np.arange(len(other))]
-    found = [located.best(zone_of) for zone_of in zonings]
-    own = {other.name(column): i for i, column in enumerate(labelled)}
+    best_zones = [located.best(zone_of) for zone_of in zonings]
+    zoning_by_name = {other.name(column): i for i, column in enumerate(labelled)}
     fellows = [np.unique(zone_of, return_index=True, return_inverse=True)[1:] for zone_of in zonings[:-1]]
     columns = []
     for name, values in zip(table.column_names, table.columns, strict=True):
         fitting = (i for i, (first, zone) in enumerate(fellows) if values.take(first[zone]).equals(values))
-        polygons = found[own[name] if name in own else next(fitting, -1)][0]
+        polygons = best_zones[zoning_by_name[name] if name in zoning_by_name else next(fitting, -1)][0]
         columns.append(values.take(pa.array(polygons, mask=polygons < 0)))
-    polygons, shares = found[0]
+    polygons, shares = best_zones[0]
     rows = np.where(polygons < 0, -1, np.arange(len(document)))
     notes = (*_repairs((document, other), located.repaired), *unplaced, *located.notes)
-    placement = Placement(rows, len(document), [], [], shares, document.shapes().kind == POLYGON, notes, found[-1][0])
+    placement = Placement(
+        rows, len(document), [], [], shares, document.shapes().kind == POLYGON, notes, best_zones[-1][0]
+    )
     return placement, pa.table(columns, table.column_names)
 
 

@@ -51,7 +51,7 @@ class Profile:
 
     def figures(self, statistic: str) -> np.ndarray:
         """An array of the summaries, with a row for each cluster and for all, and a column for each variable."""
-        columns = [getattr(found, statistic) for found in self.variables.values()]
+        columns = [getattr(summary, statistic) for summary in self.variables.values()]
         return np.column_stack(columns) if columns else np.zeros((self.labels.k + 1, 0))
 
     @cached_property
@@ -72,8 +72,8 @@ def profile(
     if not labels.k:
         raise GeomatchError(f"{document.name(indicator)} has no clusters.")
     progress.update(0, "Describing the clusters")
-    found = in_parallel(lambda variable: summary_of(document, indicator, variable, weight_by), variables, progress)
-    summaries = dict(zip(map(document.name, variables), found, strict=True))
+    in_order = in_parallel(lambda variable: summary_of(document, indicator, variable, weight_by), variables, progress)
+    summaries = dict(zip(map(document.name, variables), in_order, strict=True))
     totals = None
     if weights is not None:
         totals = np.bincount(labels.codes, weights, labels.k + 1)

@@ -104,16 +104,16 @@ def latest_robustness(document: Document, indicator: ColumnId) -> Robustness | N
     """
     original = original_of(document, indicator)
     for entry in reversed(document.state.history):
-        found = None if entry.outdated else entry.outcome
-        if isinstance(found, Robustness) and found.indicator is indicator:
-            return found
-        if isinstance(found, Robustness) and found.indicator is original and document.has(original):
+        outcome = None if entry.outdated else entry.outcome
+        if isinstance(outcome, Robustness) and outcome.indicator is indicator:
+            return outcome
+        if isinstance(outcome, Robustness) and outcome.indicator is original and document.has(original):
             old, new = document.whole.all_labels(original), document.whole.all_labels(indicator)
             if (old.labelled != new.labelled).any():
                 continue
             codes = dict(zip(old.codes.tolist(), new.codes.tolist(), strict=True))
             places = {label: codes[code] for code, label in enumerate(old.values)}
-            scores = {places[cluster.label]: cluster for cluster in found.clusters if cluster.label in places}
+            scores = {places[cluster.label]: cluster for cluster in outcome.clusters if cluster.label in places}
             clusters = tuple(replace(scores[code], label=new.values[code]) for code in sorted(scores))
-            return replace(found, indicator=indicator, clusters=clusters)
+            return replace(outcome, indicator=indicator, clusters=clusters)
     return None

@@ -91,6 +91,8 @@ def _components(document: Document, recipe: Recipe) -> dict[int, tuple[str, np.n
     """The titles and the scores of the first two, by their number."""
     variables = space_of(document, recipe).variables
     rows = np.flatnonzero(complete_rows(variables))
-    found = principal_components(standardised(variables, rows, recipe.standardize), "2", recipe.whiten)
-    scores = spread(found.scores, rows, len(document))
-    return {i + 1: (f"PC{i + 1} ({share:.1%} of the variance)", scores[:, i]) for i, share in enumerate(found.shares)}
+    components = principal_components(standardised(variables, rows, recipe.standardize), "2", recipe.whiten)
+    scores = spread(components.scores, rows, len(document))
+    return {
+        i + 1: (f"PC{i + 1} ({share:.1%} of the variance)", scores[:, i]) for i, share in enumerate(components.shares)
+    }

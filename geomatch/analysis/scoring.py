@@ -27,10 +27,10 @@ def space_of(document: Document, recipe: Recipe) -> Space:
 
 def points_of(document: Document, indicator: ColumnId, recipe: Recipe, rows: np.ndarray) -> Points:
     """Where these rising `rows` of a clustering lie. On its own recipe, its noise is scaled too, as in its run."""
-    about, space = document.column(indicator), space_of(document, recipe)
-    if not (about.noise and about.noise.n == len(document) and about.recipe and about.recipe.space == recipe.space):
+    column, space = document.column(indicator), space_of(document, recipe)
+    if not (column.noise and column.noise.n == len(document) and column.recipe and column.recipe.space == recipe.space):
         return space.points(rows)
-    among = np.union1d(rows, np.flatnonzero(about.noise.mask & complete_rows(space.variables)))
+    among = np.union1d(rows, np.flatnonzero(column.noise.mask & complete_rows(space.variables)))
     return space.points(among).of(np.searchsorted(among, rows))
 
 
@@ -116,31 +116,31 @@ def scores(
             raise GeomatchError(
                 f"No row has both a label in {document.name(indicator)} and a value for every variable."
             )
-        clusters, found = len(cluster_labels(document, indicator)), Scores()
+        clusters, result = len(cluster_labels(document, indicator)), Scores()
         declared = document.column(indicator).memberships
         if u is None or declared is None:
             present, codes = np.unique(labels.codes[rows], return_inverse=True)
             partition = Partition(codes, len(present))
         else:
             present, partition = np.arange(clusters), Partition.fuzzy(u[rows], declared.fuzzifier)
-            found.overall["pc"] = partition.coefficient()
+            result.overall["pc"] = partition.coefficient()
         if recipe:
             points = points_of(document, indicator, recipe, rows)
-            found.overall |= fit(points.x, partition.codes, partition.c).figures() | {"pc": partition.coefficient()}
+            result.overall |= fit(points.x, partition.codes, partition.c).figures() | {"pc": partition.coefficient()}
             if points.components:
-                found.overall["bss_tss_original"] = fit(points.scaled, partition.codes, partition.c).figures()[
+                result.overall["bss_tss_original"] = fit(points.scaled, partition.codes, partition.c).figures()[
                     "bss_tss"
                 ]
-            score_centres(points.x, partition, found)
+            score_centres(points.x, partition, result)
         if distances is not None:
             matrix = distances if len(rows) == len(document) else distances[np.ix_(rows, rows)]
-            score_silhouettes(matrix, partition, found, sample, True, progress)
+            score_silhouettes(matrix, partition, result, sample, True, progress)
         elif recipe:
-            score_silhouettes(points.x, partition, found, sample, False, progress)
+            score_silhouettes(points.x, partition, result, sample, False, progress)
         return replace(
-            found,
-            rows={key: spread(values, rows, len(document)) for key, values in found.rows.items()},
-            clusters={key: spread(values, present, clusters) for key, values in found.clusters.items()},
+            result,
+            rows={key: spread(values, rows, len(document)) for key, values in result.rows.items()},
+            clusters={key: spread(values, present, clusters) for key, values in result.clusters.items()},
         )
 
     if distances is not None:
@@ -167,5 +167,7 @@ def sample_size(rows: int, clusterings: int) -> int | None:
 def first_sample(document: Document, indicators: Sequence[ColumnId]) -> int | None:
     """Like `sample_size`, for those of these clusterings that have a recipe and no exact scores yet."""
     recipes = {indicator: usable_recipe(document, indicator) for indicator in indicators}
-    waiting = [one for one, recipe in recipes.items() if recipe and not is_known(document, one, recipe)]
+    waiting = [
+        indicator for indicator, recipe in recipes.items() if recipe and not is_known(document, indicator, recipe)
+    ]
     return sample_size(len(document.narrowed()), len(waiting))

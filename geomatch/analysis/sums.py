@@ -159,15 +159,15 @@ def parts_of(document: Document, labels: Labels, edges_only: bool, progress: Pro
 
 def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tuple[list[str], list[str]]:
     """What a cluster map adds to each of its entries, and to its note, on a document without a subset."""
-    about, labels = document.column(indicator), document.labels(indicator)
+    column, labels = document.column(indicator), document.labels(indicator)
     details: dict[str, str] = {}
     notes = []
-    if about.original and document.has(about.original):
-        table = document.crosstab(about.original, indicator)
-        notes.append(f"ARI {decimals(ari(table) if table.n else math.nan)} with {document.name(about.original)}")
-    if about.summed and (about.summed.column is None or document.has(about.summed.column)):
-        constraints = about.constraints or Constraints()
-        sums = cluster_sums(document, indicator, about.summed.column)
+    if column.original and document.has(column.original):
+        table = document.crosstab(column.original, indicator)
+        notes.append(f"ARI {decimals(ari(table) if table.n else math.nan)} with {document.name(column.original)}")
+    if column.summed and (column.summed.column is None or document.has(column.summed.column)):
+        constraints = column.constraints or Constraints()
+        sums = cluster_sums(document, indicator, column.summed.column)
         parts = np.ones(labels.k, int)
         if document.has_geometry:
             parts = parts_of(document, labels, constraints.edges_only, progress)

@@ -186,9 +186,9 @@ def validation(
     scoring.check_sample(sample)
     if document.inside is not None:
         inner = None if distances is None else distances[np.ix_(document.inside, document.inside)]
-        found = validation(document.narrowed(), indicator, sample, inner, progress)
-        found.scores.rows = {key: document.spread(values) for key, values in found.scores.rows.items()}
-        return found
+        narrowed = validation(document.narrowed(), indicator, sample, inner, progress)
+        narrowed.scores.rows = {key: document.spread(values) for key, values in narrowed.scores.rows.items()}
+        return narrowed
     name, recipe = document.name(indicator), scoring.usable_recipe(document, indicator)
     labels, clusters = document.labels(indicator), scoring.cluster_labels(document, indicator)
     if not labels.k:
@@ -246,10 +246,10 @@ def _spatial(document: Document, indicator: ColumnId, progress: Progress) -> tup
     from geomatch.stats.fragmentation import fragmentation
 
     labels = document.labels(indicator)
-    found = fragmentation(labels, document.graph(progress.part(0, 0.5)), progress.part(0.5, 0.8))
+    fragments = fragmentation(labels, document.graph(progress.part(0, 0.5)), progress.part(0.5, 0.8))
     ipq = np.full(labels.k, np.nan)
     if document.has_geometry and document.shapes().kind == POLYGON:
         ipq = isoperimetric_quotients(
             labels, document.shapes(), document.contacts(progress.part(0.8, 0.9)), progress.part(0.9, 1)
         )
-    return float(found.join_count_ratio), found.clusters | {"ipq": ipq}
+    return float(fragments.join_count_ratio), fragments.clusters | {"ipq": ipq}

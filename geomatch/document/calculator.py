@@ -218,10 +218,10 @@ class Calculator:
             case ast.BoolOp():
                 return reduce(_both if isinstance(node.op, ast.And) else _either, map(self.numbers, node.values))
             case ast.Compare(ops=[ast.In() | ast.NotIn()]):
-                found = reduce(
-                    _either, (self._compared("equal", node.left, one) for one in _items(node.comparators[0]))
+                is_among = reduce(
+                    _either, (self._compared("equal", node.left, item) for item in _items(node.comparators[0]))
                 )
-                return found if isinstance(node.ops[0], ast.In) else _negated(found)
+                return is_among if isinstance(node.ops[0], ast.In) else _negated(is_among)
             case ast.Compare(ops=[ast.Is()]):
                 return self._nulls(node.left)
             case ast.Compare(ops=[ast.IsNot()]):
@@ -262,8 +262,8 @@ class Calculator:
     def _compared(self, test: str, left: ast.expr, right: ast.expr) -> np.ndarray:
         """Text with text is compared as text, but two columns of numbers stored as text as numbers."""
         if self._is_text(left) and self._is_text(right) and not self._are_numbers(test, left, right):
-            found = pc.call_function(test, [self._texts(left), self._texts(right)])
-            return np.asarray(found.cast(pa.float64()).to_numpy())
+            passes = pc.call_function(test, [self._texts(left), self._texts(right)])
+            return np.asarray(passes.cast(pa.float64()).to_numpy())
         a, b = self.numbers(left), self.numbers(right)
         return np.where(np.isnan(a) | np.isnan(b), np.nan, getattr(np, test)(a, b))
 

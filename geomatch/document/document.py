@@ -86,11 +86,11 @@ class Document:
     @property
     def variables(self) -> list[ColumnId]:
         """The columns that were added here."""
-        return [column for column, about in self.columns.items() if about.role is not None]
+        return [column_id for column_id, column in self.columns.items() if column.role is not None]
 
     @cached_property
     def by_name(self) -> dict[str, ColumnId]:
-        return {about.name: column for column, about in self.columns.items()}
+        return {column.name: column_id for column_id, column in self.columns.items()}
 
     @property
     def names(self) -> list[str]:
@@ -137,11 +137,11 @@ class Document:
 
     def sources(self, columns: Iterable[ColumnId]) -> list[ColumnId]:
         """These columns, and all that they were made from."""
-        found = dict.fromkeys(columns)
+        sources = dict.fromkeys(columns)
         for entry in reversed(self.state.history):
-            if any(column in found for column in entry.made):
-                found |= dict.fromkeys(columns_in(entry.step))
-        return list(found)
+            if any(column in sources for column in entry.made):
+                sources |= dict.fromkeys(columns_in(entry.step))
+        return list(sources)
 
     def recipe(self, column: ColumnId) -> Recipe | None:
         """What a clustering is judged on: the common variables where they were chosen, or else its own."""
@@ -162,9 +162,12 @@ class Document:
 
     def related(self, columns: Iterable[ColumnId | None]) -> list[ColumnId]:
         """These columns with their memberships and the variables that judge or bound them, less any that are gone."""
-        found = [column for column in columns if column in self.columns]
-        records = [(self.columns[one].memberships, self.columns[one].constraints, self.recipe(one)) for one in found]
-        return [column for column in dict.fromkeys([*found, *columns_in(records)]) if column in self.columns]
+        present = [column for column in columns if column in self.columns]
+        records = [
+            (self.columns[column].memberships, self.columns[column].constraints, self.recipe(column))
+            for column in present
+        ]
+        return [column for column in dict.fromkeys([*present, *columns_in(records)]) if column in self.columns]
 
     def inputs(self, columns: Iterable[ColumnId | None]) -> tuple[object, ...]:
         """Equal for two documents where these columns look the same, so that a view knows when it is stale."""
@@ -179,9 +182,10 @@ class Document:
 
     def data(self, columns: Iterable[ColumnId]) -> tuple[object, ...]:
         """Equal where these columns give the same numbers, whatever they are called: a key for `memos`."""
-        found = [self.column(column) for column in columns]
+        records = [self.column(column) for column in columns]
         return self.state.subset, *(
-            (about.values, about.style.ignored, about.missing, about.vouched, about.repetition) for about in found
+            (record.values, record.style.ignored, record.missing, record.vouched, record.repetition)
+            for record in records
         )
 
     def table(self) -> pa.Table:
@@ -224,7 +228,7 @@ class Document:
         if weights and (links := weights.links):
             kept = memos.results.get(links, lambda: Links.of(links.graph.subset(np.flatnonzero(rows.mask))))
             weights = Weights(weights.name, kept)
-        columns = {column: about.within(rows) for column, about in self.columns.items()}
+        columns = {column_id: column.within(rows) for column_id, column in self.columns.items()}
         return Document(layer, replace(self.state, columns=columns, weights=weights, subset=None), memos, self)
 
     def spread(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
@@ -239,11 +243,11 @@ class Document:
         """With the labels that are marked as not clustered."""
         return self._labels(column, frozenset())
 
-    def _labels(self, column: ColumnId, ignored: frozenset[str]) -> Labels:
-        about, subset = self.column(column), self.state.subset
+    def _labels(self, column_id: ColumnId, ignored: frozenset[str]) -> Labels:
+        column, subset = self.column(column_id), self.state.subset
         if subset is None:
-            return about.values.labels(about.name, ignored, about.order)
-        inner = about.values.within(subset.rows).labels(about.name, ignored, about.order)
+            return column.values.labels(column.name, ignored, column.order)
+        inner = column.values.within(subset.rows).labels(column.name, ignored, column.order)
         return self.memos.results.get(
             ("spread", inner), lambda: Labels(self.spread(inner.codes, inner.k), inner.values)
         )
@@ -255,41 +259,45 @@ class Document:
 
     def numbers(self, column: ColumnId) -> np.ndarray:
         """Floats, with NaN where a value is missing. What looks like a code for that raises `SuspectedCodes`."""
-        about = self.column(column)
+        record = self.column(column)
         if self.state.subset:
             return self.spread(self.narrowed().numbers(column))
         values = self.stored_numbers(column)
         counts = {code: int(holds(values, code).sum()) for code in self.suspected_codes(column)}
         if any(counts.values()):
-            raise SuspectedCodes(column, about.name, tuple(counts), sum(counts.values()))
-        return without_codes(values, about.missing or ())
+            raise SuspectedCodes(column, record.name, tuple(counts), sum(counts.values()))
+        return without_codes(values, record.missing or ())
 
     def stored_numbers(self, column: ColumnId) -> np.ndarray:
         """Floats on all rows, with any codes for a missing value as the file has them."""
-        about = self.column(column)
-        return about.values.numbers(about.name, self.layer.reading.decimal)
+        record = self.column(column)
+        return record.values.numbers(record.name, self.layer.reading.decimal)
 
     def suspected_codes(self, column: ColumnId) -> tuple[float, ...]:
         """The values of a column from a file that look like codes, judged on all its rows, and need an answer."""
-        about = self.whole.columns.get(column) or self.column(column)
-        if about.vouched or about.role not in (None, "joined"):
+        record = self.whole.columns.get(column) or self.column(column)
+        if record.vouched or record.role not in (None, "joined"):
             return ()
-        return about.values.suspected(about.name, about.missing or (), self.layer.reading.decimal)
+        return record.values.suspected(record.name, record.missing or (), self.layer.reading.decimal)
 
     def numeric_columns(self) -> list[ColumnId]:
         """The columns that can be used as numbers."""
-        return [column for column, about in self.columns.items() if about.values.is_numeric]
+        return [column_id for column_id, column in self.columns.items() if column.values.is_numeric]
 
     def categorical_columns(self) -> list[ColumnId]:
         """The columns that could be indicators."""
 
-        def fits(column: ColumnId, about: Column) -> bool:
-            if column in (*self.state.indicators, *self.state.geographies) or about.role == "clustering":
+        def fits(column_id: ColumnId, column: Column) -> bool:
+            if column_id in (*self.state.indicators, *self.state.geographies) or column.role == "clustering":
                 return True
-            key = "categorical", about.values, about.name
-            return self.memos.results.get(key, lambda: detect.is_categorical(about.name, about.values))
+            key = "categorical", column.values, column.name
+            return self.memos.results.get(key, lambda: detect.is_categorical(column.name, column.values))
 
-        return [c for c, about in self.columns.items() if about.role not in NO_CLUSTERINGS and fits(c, about)]
+        return [
+            column_id
+            for column_id, column in self.columns.items()
+            if column.role not in NO_CLUSTERINGS and fits(column_id, column)
+        ]
 
     @property
     def naming(self) -> str | None:
@@ -320,7 +328,7 @@ class Document:
     @cached_property
     def is_overlay(self) -> bool:
         """Whether the rows are the pieces that two layers cut each other into."""
-        return any(about.piece_of for about in self.columns.values())
+        return any(column.piece_of for column in self.columns.values())
 
     @property
     def ground(self) -> Weighting | None:
@@ -437,7 +445,7 @@ class Document:
             from geomatch.geometry.nearest import nearest_neighbours
 
             k = int(weights.name.partition(":")[2])
-            own = (about.values.array for about in self.columns.values() if about.role is None)
-            return nearest_neighbours(self.shapes(progress), k, progress, self.state.weights is None, own)
+            layer_arrays = (column.values.array for column in self.columns.values() if column.role is None)
+            return nearest_neighbours(self.shapes(progress), k, progress, self.state.weights is None, layer_arrays)
 
         return self.memos.results.get(("graph", self.state.weights, self.state.subset), build, progress)

@@ -25,13 +25,13 @@ def check_name(document: Document, name: str) -> None:
 
 def changed(document: Document, column: ColumnId, **changes: object) -> Document:
     """With these fields of one column replaced."""
-    about = replace(document.column(column), **changes)  # type: ignore[arg-type]
-    return document.having(columns=document.columns | {column: about})
+    record = replace(document.column(column), **changes)  # type: ignore[arg-type]
+    return document.having(columns=document.columns | {column: record})
 
 
 def without_column(document: Document, column: ColumnId) -> Document:
     """Without a variable. One that came with the layer is refused."""
-    about = document.column(column)
-    if about.role is None:
-        raise GeomatchError(f"{about.name} came with the layer. Only variables that were added here can be changed.")
+    record = document.column(column)
+    if record.role is None:
+        raise GeomatchError(f"{record.name} came with the layer. Only variables that were added here can be changed.")
     return document.having(columns={key: value for key, value in document.columns.items() if key != column})

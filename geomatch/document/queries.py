@@ -44,7 +44,7 @@ def rows_where(document: Document, column: ColumnId, test: str, text: str) -> np
     if is_bytes(values.type):
         raise GeomatchError(f"{name} holds bytes, which cannot be compared.")
     if test == "contains":
-        found = pc.match_substring(values.cast(pa.large_string()), text, ignore_case=True)
+        passes = pc.match_substring(values.cast(pa.large_string()), text, ignore_case=True)
     else:
         if is_number(values.type):
             values = values if pa.types.is_floating(values.type) else values.cast(pa.int64())
@@ -56,20 +56,20 @@ def rows_where(document: Document, column: ColumnId, test: str, text: str) -> np
             except (ValueError, pa.ArrowException):
                 kind = "a number, with a decimal point" if is_number(values.type) else f"a {values.type}"
                 raise GeomatchError(f"“{text}” cannot be compared with {name}. Give {kind}.") from None
-        found = COMPARISONS[test](values, wanted)
-    return np.asarray(found.fill_null(False).to_numpy())
+        passes = COMPARISONS[test](values, wanted)
+    return np.asarray(passes.fill_null(False).to_numpy())
 
 
 def rows_with(document: Document, text: str, progress: Progress = SILENT) -> np.ndarray:
     """Where some text holds it, or some number equals it."""
-    found = np.zeros(len(document), bool)
+    matches = np.zeros(len(document), bool)
     for i, column in enumerate(document.columns):
         progress.update(i / len(document.columns), "Finding")
         with suppress(GeomatchError):
-            found |= rows_where(
+            matches |= rows_where(
                 document, column, "=" if is_number(document.column(column).values.array.type) else "contains", text
             )
-    return found
+    return matches
 
 
 def row_order(document: Document, column: ColumnId, descending: bool) -> np.ndarray:

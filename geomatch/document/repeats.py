@@ -43,11 +43,11 @@ class Repeats:
         """How the `values` of an expression repeat. With `piece_of`, it uses whole polygons' values alone."""
         carried = self._carried(tree)
         if piece_of:  # even a test is then about polygons, and its sum would count their pieces
-            carried = [column for column in self._columns.values() if self._document.column(column).repetition]
+            carried = [column_id for column_id in self._columns.values() if self._document.column(column_id).repetition]
         if not carried or any(_is_shared_out(self._document.numbers(c), values) for c in self._carried(tree)):
             return "never" if piece_of else None
         sources = map(self._document.column, carried)
-        of_polygons = all(about.repetition == "pieces" and about.piece_of is piece_of for about in sources)
+        of_polygons = all(column.repetition == "pieces" and column.piece_of is piece_of for column in sources)
         return "pieces" if of_polygons else "rows"
 
     def _carried(self, node: ast.expr) -> list[ColumnId]:
@@ -76,24 +76,24 @@ class Repeats:
             names = (node for factor in factors for node in ast.walk(factor) if isinstance(node, ast.Name))
             is_rows_own = any(name.id in self._columns for name in names)
             return [] if is_rows_own else self._carried_by_any(divisors)
-        sources = [self._document.column(column) for column in carried]
-        if any(about.repetition != "pieces" for about in sources):
+        sources = [self._document.column(column_id) for column_id in carried]
+        if any(column.repetition != "pieces" for column in sources):
             return carried
-        layers = {about.piece_of for about in sources}
+        layers = {column.piece_of for column in sources}
         plain_factors = [self._columns[factor.id] for factor in factors if isinstance(factor, ast.Name)]
-        return [] if any(self._measures_pieces(column, layers) for column in plain_factors) else carried
+        return [] if any(self._measures_pieces(column_id, layers) for column_id in plain_factors) else carried
 
-    def _measures_pieces(self, column: ColumnId, layers: set[ColumnId | None]) -> bool:
+    def _measures_pieces(self, column_id: ColumnId, layers: set[ColumnId | None]) -> bool:
         """Whether it is an amount of each piece, as its area is, or its share of a polygon of one of these layers."""
         document = self._document
-        about = document.column(column)
-        if about.piece_of or about.repetition:
+        column = document.column(column_id)
+        if column.piece_of or column.repetition:
             return False
-        if layer := _layer_of_share(document, column):
+        if layer := _layer_of_share(document, column_id):
             return layer in layers
-        values = document.numbers(column)
+        values = document.numbers(column_id)
         is_flag = np.isin(values[~np.isnan(values)], (0, 1)).all()
-        return about.role is None or not is_flag
+        return column.role is None or not is_flag
 
 
 def _layer_of_share(document: Document, column: ColumnId) -> ColumnId | None:

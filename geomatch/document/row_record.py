@@ -104,10 +104,14 @@ def keys_of(document: Document, most: int) -> tuple[Key, ...]:
     keys = [SHAPE] if document.has_geometry else []
     if len(keys) == most:
         return tuple(keys)
-    arrays = {column: about.values.array for column, about in document.columns.items() if about.role is None}
-    counters = [column for column, values in arrays.items() if _counts_rows(values)]
-    cells = [c for c, values in arrays.items() if c not in counters and fingerprints.has_fingerprints(values)]
-    if unique := next((column for column in cells if _is_unique(arrays[column])), None):
+    arrays = {column_id: column.values.array for column_id, column in document.columns.items() if column.role is None}
+    counters = [column_id for column_id, values in arrays.items() if _counts_rows(values)]
+    cells = [
+        column_id
+        for column_id, values in arrays.items()
+        if column_id not in counters and fingerprints.has_fingerprints(values)
+    ]
+    if unique := next((column_id for column_id in cells if _is_unique(arrays[column_id])), None):
         keys.append((unique,))
     keys += filter(None, [tuple(cells), tuple(counters[:1])])
     return tuple(dict.fromkeys(keys))[:most] or (SHAPE,)

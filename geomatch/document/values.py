@@ -34,10 +34,10 @@ class Values:
         """As cluster labels in their natural or the given `order`, with those in `ignored` counting as none."""
         if (ignored, order) not in self._labels:
             if ignored:
-                found = self.labels(name, order=order).without(ignored)
+                labels = self.labels(name, order=order).without(ignored)
             else:
-                found = _in_order(self.labels(name), order) if order else encode(self.array, name)
-            self._labels.setdefault((ignored, order), found)
+                labels = _in_order(self.labels(name), order) if order else encode(self.array, name)
+            self._labels.setdefault((ignored, order), labels)
         return self._labels[ignored, order]
 
     @cached_property

@@ -31,24 +31,29 @@ def write_layer(layer: Layer, path: Path) -> None:
     table, held = layer.table, [name for name in _ARRAYS if getattr(layer, name) is not None]
     for name in held:
         table = table.append_column(name, pa.array(layer.fids) if name == "fids" else getattr(layer, name))
-    about = {
+    description = {
         "rows": len(layer),
         "held": held,
         "path": layer.path and str(layer.path),
         "rest": record_to_plain(layer, str, ("table", "path", "index", *_ARRAYS)),
     }
-    write_table(table.replace_schema_metadata({"layer": json.dumps(about)}), path)
+    write_table(table.replace_schema_metadata({"layer": json.dumps(description)}), path)
 
 
 def read_layer(path: Path) -> Layer:
     """Read what `write_layer` wrote."""
     table = read_table(path)
-    about = json.loads(table.schema.metadata[b"layer"])
-    count = table.num_columns - len(about["held"])
-    arrays = {name: table.column(count + i) for i, name in enumerate(about["held"])}
+    description = json.loads(table.schema.metadata[b"layer"])
+    count = table.num_columns - len(description["held"])
+    arrays = {name: table.column(count + i) for i, name in enumerate(description["held"])}
     if "fids" in arrays:
         arrays["fids"] = arrays["fids"].to_numpy()
-    own = table.select(range(count)).replace_schema_metadata() if count else no_columns(about["rows"])
+    attributes = table.select(range(count)).replace_schema_metadata() if count else no_columns(description["rows"])
     return record_from_plain(
-        Layer, about["rest"], no_column, table=own, path=about["path"] and Path(about["path"]), **arrays
+        Layer,
+        description["rest"],
+        no_column,
+        table=attributes,
+        path=description["path"] and Path(description["path"]),
+        **arrays,
     )

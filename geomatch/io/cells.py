@@ -185,8 +185,8 @@ def _unmarked(column: pa.Array) -> pa.Array:
     return _without(column, pc.match_substring_regex(column, PLAIN_MARKS) if pc.all(marked).as_py() else marked)
 
 
-def _without(column: pa.Array, found: pa.Array) -> pa.Array:
-    return pc.if_else(found, None, column) if pc.any(found).as_py() else column
+def _without(column: pa.Array, mask: pa.Array) -> pa.Array:
+    return pc.if_else(mask, None, column) if pc.any(mask).as_py() else column
 
 
 def _all_match(values: pa.Array, pattern: str) -> bool:

@@ -136,11 +136,11 @@ def _copy_index(db: sqlite3.Connection, rtree: str) -> None:
 
 
 def _drop_layer(db: sqlite3.Connection, name: str) -> None:
-    found = db.execute("SELECT type FROM main.sqlite_master WHERE name = ? COLLATE NOCASE", [name]).fetchone()
-    if found is None:
+    object_type = db.execute("SELECT type FROM main.sqlite_master WHERE name = ? COLLATE NOCASE", [name]).fetchone()
+    if object_type is None:
         return
     kind = db.execute("SELECT data_type FROM main.gpkg_contents WHERE table_name = ? COLLATE NOCASE", [name]).fetchone()
-    if found != ("table",) or kind not in (("features",), ("attributes",)):
+    if object_type != ("table",) or kind not in (("features",), ("attributes",)):
         raise GeomatchError(f"“{name}” in that file is not a plain vector layer, so it cannot be replaced.")
     this = "table_name = ? COLLATE NOCASE"
     if has_table(db, "gpkg_geometry_columns"):

@@ -72,12 +72,12 @@ def sources(path: Path, layer: str) -> set[str]:
     with connect(path) as db:
         queries = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'view'"))
         names = [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")]
-    found = [layer]
-    for view in found:
+    reached = [layer]
+    for view in reached:
         for name in names:
-            if name not in found and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", queries.get(view, "")):
-                found.append(name)
-    return set(found)
+            if name not in reached and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", queries.get(view, "")):
+                reached.append(name)
+    return set(reached)
 
 
 def columns(db: sqlite3.Connection, table: str, schema: str = "main") -> dict[str, str]:

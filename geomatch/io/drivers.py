@@ -79,8 +79,8 @@ def _read_database(path: Path, request: Request, in_wal_mode: bool) -> Layer:
             in_use = "SELECT * FROM gpkg_spatial_ref_sys WHERE srs_id IN (SELECT srs_id FROM gpkg_contents)"
             for system in db.execute(in_use):
                 check_no_file(" ".join(map(str, system)))  # GDAL would open a grid that it names
-    if found := _REACHES_OUT.search(schema):
-        raise _points_elsewhere(path, f"it uses {found[0]}")
+    if outside_reference := _REACHES_OUT.search(schema):
+        raise _points_elsewhere(path, f"it uses {outside_reference[0]}")
     source = path
     if gdal.is_misread(path) or path.suffix.lower() not in _DATABASES:
         source = link(path, request.scratch / ("layer.gpkg" if in_geopackage else "layer.sqlite"))

@@ -131,12 +131,14 @@ def _read_features(collection: Members, features: list[Raw], path: Path, request
 
 def _with_ids(layer: Layer, ids: list[Any]) -> Layer:
     table = layer.table
-    if all(one is None for one in ids):
+    if all(value is None for value in ids):
         return layer
-    texts = [one if one is None else str(one) for one in ids]
-    if "id" in table.column_names and texts == [one if one is None else str(one) for one in table["id"].to_pylist()]:
+    texts = [value if value is None else str(value) for value in ids]
+    if "id" in table.column_names and texts == [
+        value if value is None else str(value) for value in table["id"].to_pylist()
+    ]:
         return layer
-    are_whole = all(one is None or (type(one) is int and abs(one) < 2**63) for one in ids)
+    are_whole = all(value is None or (type(value) is int and abs(value) < 2**63) for value in ids)
     column = pa.array(ids, pa.int64()) if are_whole else pa.array(texts, pa.string())
     return replace(layer, table=table.add_column(0, free_name("id", table.column_names), column))
 

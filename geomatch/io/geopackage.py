@@ -165,14 +165,14 @@ def update(
             if content is None:
                 return None
             layer, styles = content
-            old, new, own = current.table, layer.table, (current.fid_name, current.geometry_name)
+            old, new, reserved = current.table, layer.table, (current.fid_name, current.geometry_name)
             changed = [c for c in new.column_names if c not in old.column_names or not old[c].equals(new[c])]
-            in_file = stored_names(old.column_names, own)
+            in_file = stored_names(old.column_names, reserved)
             dropped = [in_file[c] for c in old.column_names if c not in new.column_names]
             deletes = bool(dropped) or any(column in in_file for column in changed)
             progress.update(0.4, f"Saving {path.name}")
             changes = replace(layer, table=new.select(changed), geometry=None, fids=current.fids)
-            names = stored_names(new.column_names, own)
+            names = stored_names(new.column_names, reserved)
             stage(changes, staged, names, database.format_version(path), progress.part(0.4, 0.8))
             with _transaction(path, staged, progress) as db:
                 if database.stamp(path) != before:

@@ -174,8 +174,8 @@ def propose_key(layer: pa.Table, table: pa.Table) -> tuple[str, str] | None:
 def _share_in(keys: pa.Array, others: pa.Array) -> float:
     """About what share of the keys are among the others."""
     sample = keys[:: max(len(keys) // 500, 1)].drop_null()
-    found = others.filter(pc.is_in(others, sample))
-    return float(pc.sum(pc.is_in(sample, found), min_count=0).as_py() / max(len(sample), 1))
+    shared = others.filter(pc.is_in(others, sample))
+    return float(pc.sum(pc.is_in(sample, shared), min_count=0).as_py() / max(len(sample), 1))
 
 
 def _counts_rows(keys: pa.Array) -> bool:

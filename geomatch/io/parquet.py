@@ -32,9 +32,9 @@ def read(path: Path) -> Layer:
         if geo is None:
             return Layer(path.stem, table, orders=orders)
         name = geo["primary_column"]
-        about = geo["columns"][name]
+        geometry_metadata = geo["columns"][name]
         geometry = wkb.plain(table[name])
-        if about["encoding"] != "WKB":
+        if geometry_metadata["encoding"] != "WKB":
             import geopandas
 
             geometry = frames.to_wkb(geopandas.read_parquet(path, columns=[name]).geometry)
@@ -50,8 +50,8 @@ def read(path: Path) -> Layer:
     ) as error:
         raise GeomatchError(f"{path.name} cannot be read as GeoParquet: {error}") from error
     check_size(path.name, len(table), geometry.nbytes)
-    crs = about.get("crs", "EPSG:4326")
-    boxes = {where[0] for where in about.get("covering", {}).get("bbox", {}).values()}
+    crs = geometry_metadata.get("crs", "EPSG:4326")
+    boxes = {where[0] for where in geometry_metadata.get("covering", {}).get("bbox", {}).values()}
     attributes = table.drop_columns([name, *(boxes & set(table.column_names))])
     return Layer(path.stem, attributes, geometry, json.dumps(crs) if isinstance(crs, dict) else crs, orders=orders)
 
@@ -59,9 +59,9 @@ def read(path: Path) -> Layer:
 def _native_geometry(schema: "ParquetSchema", metadata: dict[bytes, bytes]) -> str:
     """The first column of Parquet's own GEOMETRY or GEOGRAPHY type, in the JSON of a `geo` key."""
     for column in schema:
-        about = json.loads(column.logical_type.to_json())
-        if about.get("Type") in ("Geometry", "Geography") and column.name == column.path:
-            crs = about.get("crs") or "EPSG:4326"
+        logical_type = json.loads(column.logical_type.to_json())
+        if logical_type.get("Type") in ("Geometry", "Geography") and column.name == column.path:
+            crs = logical_type.get("crs") or "EPSG:4326"
             if isinstance(crs, str) and crs.startswith("projjson:"):
                 crs = metadata[crs.removeprefix("projjson:").encode()].decode()
             elif isinstance(crs, str) and crs.startswith("srid:"):

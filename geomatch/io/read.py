@@ -41,14 +41,14 @@ def read_layer(
         progress.update(0, f"Reading {path.name}")
         with scratch_folder() as scratch:
             request = Request(reading, geometry, scratch, progress)
-            found = _UNPACKING.get(path.suffix.lower(), _read)(path, request)
+            layer = _UNPACKING.get(path.suffix.lower(), _read)(path, request)
     except OSError as error:
         raise GeomatchError(f"{path.name} cannot be read: {error.strerror or error}.") from error
-    check_size(path.name, len(found))
-    check_no_file(found.crs or "")
-    crs = None if _UNDEFINED_CRS.match(found.crs or "") else found.crs
-    found = with_remarks(replace(found, path=path, reading=reading, crs=crs, declared_crs=found.crs), reading.decimal)
-    return placed(found, reading) if geometry else found
+    check_size(path.name, len(layer))
+    check_no_file(layer.crs or "")
+    crs = None if _UNDEFINED_CRS.match(layer.crs or "") else layer.crs
+    layer = with_remarks(replace(layer, path=path, reading=reading, crs=crs, declared_crs=layer.crs), reading.decimal)
+    return placed(layer, reading) if geometry else layer
 
 
 def is_table_of_cells(path: Path) -> bool:
@@ -77,10 +77,12 @@ def _start(path: Path) -> str:
 
 
 def _read_zip(path: Path, request: Request) -> Layer:
-    inner, layer = unpack_layer(path, request.reading.layer, request.scratch / "zip", request.progress.part(0, 0.3))
-    reading = replace(request.reading, layer=layer)
-    found = _read(inner, replace(request, reading=reading, progress=request.progress.part(0.3, 1)))
-    return replace(found, in_geopackage=False)
+    inner, layer_name = unpack_layer(
+        path, request.reading.layer, request.scratch / "zip", request.progress.part(0, 0.3)
+    )
+    reading = replace(request.reading, layer=layer_name)
+    layer = _read(inner, replace(request, reading=reading, progress=request.progress.part(0.3, 1)))
+    return replace(layer, in_geopackage=False)
 
 
 def _read_gzip(path: Path, request: Request) -> Layer:

@@ -111,15 +111,15 @@ def _index(parts: dict[str, Path], rows: int | None) -> np.ndarray:
 
 def _records(shp: Path, end: int) -> np.ndarray:
     """The index that a missing .shx would hold."""
-    found: list[tuple[int, int]] = []
+    records: list[tuple[int, int]] = []
     at = _HEADER_BYTES
     with shp.open("rb") as file:
         while at + 8 <= end:
             file.seek(at + 4)
             words = int.from_bytes(file.read(4), "big")
             if words < 2:
-                raise GeomatchError(f"{shp.name} is damaged at shape {len(found) + 1:,}.")
-            found.append((at // 2, words))
-            check_size(shp.name, len(found))
+                raise GeomatchError(f"{shp.name} is damaged at shape {len(records) + 1:,}.")
+            records.append((at // 2, words))
+            check_size(shp.name, len(records))
             at += 8 + 2 * words
-    return np.array(found, ">u4").reshape(-1, 2)
+    return np.array(records, ">u4").reshape(-1, 2)

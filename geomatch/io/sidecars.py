@@ -10,9 +10,9 @@ from pathlib import Path
 def sidecars(path: Path, suffixes: Collection[str]) -> dict[str, Path]:
     """The files of this name that have these suffixes, by suffix in lower case. The exact name wins over a variant."""
     stem = _comparable(path.stem)
-    found = [p for p in path.parent.iterdir() if p.suffix.lower() in suffixes and _comparable(p.stem) == stem]
-    found.sort(key=lambda p: (p.stem == path.stem, p == path))
-    return {p.suffix.lower(): p for p in found if p.is_file()}
+    candidates = [p for p in path.parent.iterdir() if p.suffix.lower() in suffixes and _comparable(p.stem) == stem]
+    candidates.sort(key=lambda p: (p.stem == path.stem, p == path))
+    return {p.suffix.lower(): p for p in candidates if p.is_file()}
 
 
 def _comparable(name: str) -> str:

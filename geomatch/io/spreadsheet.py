@@ -43,20 +43,28 @@ def _read(path: Path, reading: Reading) -> Layer:
         with CalamineWorkbook.from_path(path) as book:
             names = [find_name(sheet, book.sheet_names, path.name, "sheet")] if sheet else book.sheet_names
             filled = {
-                name: found
+                name: worksheet
                 for name in names
-                if (found := book.get_sheet_by_name(name, load_merged_cells=not is_open_document)).height
+                if (worksheet := book.get_sheet_by_name(name, load_merged_cells=not is_open_document)).height
             }
-            longest = max((found.height for found in filled.values()), default=0)
+            longest = max((worksheet.height for worksheet in filled.values()), default=0)
             # A short sheet of one column beside a table is a note on it.
-            filled = {name: found for name, found in filled.items() if found.width > 1 or 4 * found.height > longest}
+            filled = {
+                name: worksheet
+                for name, worksheet in filled.items()
+                if worksheet.width > 1 or 4 * worksheet.height > longest
+            }
             if len(filled) > 1:
                 raise several_layers(path, list(filled))
-            rows = [row for found in filled.values() for row in found.to_python(skip_empty_area=not reading.header)]
+            rows = [
+                row for worksheet in filled.values() for row in worksheet.to_python(skip_empty_area=not reading.header)
+            ]
             merged = []
-            for found in filled.values():
-                corner = (reading.header - 1, 0) if reading.header else found.start or (0, 0)
-                merged = [] if is_open_document else [np.subtract(ends, corner) for ends in found.merged_cell_ranges]
+            for worksheet in filled.values():
+                corner = (reading.header - 1, 0) if reading.header else worksheet.start or (0, 0)
+                merged = (
+                    [] if is_open_document else [np.subtract(ends, corner) for ends in worksheet.merged_cell_ranges]
+                )
     except CalamineError as error:
         raise GeomatchError(f"{path.name} cannot be read as a spreadsheet: {error}") from error
     check_size(path.name, len(rows) - _HEAD_ROWS)

@@ -61,12 +61,12 @@ def _write(layer: Layer, path: Path, names: dict[str, str], version: str, progre
     columns.insert(0, pa.array(layer.stored_ids()))
     fields.insert(0, pa.field(fid, pa.int64()))
     options = {"FID": fid}
-    about = {}
+    geometry_options = {}
     if layer.geometry is not None:
         name = options["GEOMETRY_NAME"] = free_name(layer.geometry_name, [field.name for field in fields])
         columns.append(layer.geometry)
         fields.append(pa.field(name, layer.geometry.type))
-        about = {"geometry_name": name, "geometry_type": wkb.declared_type(layer.geometry), "crs": layer.crs}
+        geometry_options = {"geometry_name": name, "geometry_type": wkb.declared_type(layer.geometry), "crs": layer.crs}
     table = pa.table(columns, pa.schema(fields))
     renamed = {stored: name for name, stored in names.items() if name != stored}
 
@@ -84,7 +84,7 @@ def _write(layer: Layer, path: Path, names: dict[str, str], version: str, progre
                 layer_metadata=metadata or None,
                 dataset_options={"VERSION": version},
                 layer_options=options,
-                **about,
+                **geometry_options,
             )
     except (DataSourceError, DataLayerError, RuntimeError) as error:
         if stopped:

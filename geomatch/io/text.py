@@ -16,8 +16,8 @@ def detect_encoding(data: bytes) -> str:
     """The likeliest encoding of text that declares none."""
     import chardet
 
-    found = chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=True, include_encodings=_DETECTED)
-    return found["encoding"] or "utf-8"
+    guess = chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=True, include_encodings=_DETECTED)
+    return guess["encoding"] or "utf-8"
 
 
 def decode(data: bytes, encoding: str, name: str, final: bool = True) -> str:

@@ -102,7 +102,7 @@ def to_gal(graph: Graph, table: pa.Table, layer: str, key: str | None) -> bytes:
             raise GeomatchError(f"{key} cannot be a GAL file's key: it must be one word, different in every row.")
     neighbours, edges = np.array(ids, object)[graph.indices].tolist(), graph.indptr.tolist()
     records = (
-        f"{own} {stop - start}\n{' '.join(neighbours[start:stop])}"
-        for own, start, stop in zip(ids, edges, edges[1:], strict=False)
+        f"{focal} {stop - start}\n{' '.join(neighbours[start:stop])}"
+        for focal, start, stop in zip(ids, edges, edges[1:], strict=False)
     )
     return "\n".join([header, *records, ""]).encode()

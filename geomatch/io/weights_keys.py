@@ -100,13 +100,13 @@ def _rows(ids: pa.Array, column: keys.Column, names: tuple[str, str]) -> np.ndar
 
 def _fitting(links: FileLinks, table: pa.Table) -> dict[str, Graph]:
     """Each key that holds all the ids, but for those that give the same links as an earlier one."""
-    found: dict[str, Graph] = {}
+    graphs: dict[str, Graph] = {}
     for key in [*ROW_NUMBERS, *keys.key_columns(table)]:
         with suppress(GeomatchError):
             graph = _graph(links, table, key)
-            if not any(np.array_equal(_codes(graph), _codes(other)) for other in found.values()):
-                found[key] = graph
-    return found
+            if not any(np.array_equal(_codes(graph), _codes(other)) for other in graphs.values()):
+                graphs[key] = graph
+    return graphs
 
 
 def _codes(graph: Graph) -> np.ndarray:

@@ -62,7 +62,7 @@ def _ends(weights: object) -> tuple[list[object], list[object], list[object]]:
         pairs = adjacency.index[adjacency.to_numpy() != 0]
         return list(adjacency.index.unique(0)), pairs.get_level_values(0).tolist(), pairs.get_level_values(1).tolist()
     if isinstance(neighbours, Mapping):
-        focal = [one for one, others in neighbours.items() for _ in others]
+        focal = [row_id for row_id, others in neighbours.items() for _ in others]
         return list(neighbours), focal, [other for others in neighbours.values() for other in others]
     raise GeomatchError(
         f"A {type(weights).__name__} is no weights. Give queen, rook, knn:6, a file, libpysal's W or Graph, "

@@ -78,7 +78,7 @@ def _in_the_way(entry: Entry, lost: dict[ColumnId, str]) -> list[str]:
     if len(entry.made) < 2 or isinstance(entry.step, Join):
         return []
     made = [name.casefold() for name in catalogue.made_names(entry)]
-    return [name for name in lost.values() if any(one.startswith(f"{name.casefold()}_") for one in made)]
+    return [name for name in lost.values() if any(made_name.startswith(f"{name.casefold()}_") for made_name in made)]
 
 
 def _holding(names: list[str], call: str) -> list[str]:

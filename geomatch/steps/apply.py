@@ -61,7 +61,7 @@ def commit(document: Document, prepared: Prepared) -> Document:
     made, before = prepared.made, document
     step = made.settled or prepared.step
     new = _freely_named(made.columns, edits.taken_names(document))
-    notes, leads = list(made.notes), [about.name for about in new.values() if about.role != "membership"]
+    notes, leads = list(made.notes), [column.name for column in new.values() if column.role != "membership"]
     if len(leads) == 1 and hasattr(step, "name"):
         if step.name not in (None, leads[0]):
             notes.append(f"The name {step.name} was taken, so the variable is called {leads[0]}.")
@@ -71,8 +71,8 @@ def commit(document: Document, prepared: Prepared) -> Document:
         document = arranging.with_map(document, spec)
     if made.edit:
         document = made.edit(document)
-    names = {column: before.name(column) for column in columns_in((step, made.outcome))}
-    names |= {column: about.name for column, about in new.items()}
+    names = {column_id: before.name(column_id) for column_id in columns_in((step, made.outcome))}
+    names |= {column_id: column.name for column_id, column in new.items()}
     entry = Entry(step, VERSION, tuple(new), names, tuple(dict.fromkeys(notes)), made.outcome)
     return arranging.repaired(document.having(history=(*document.state.history, entry)))
 
@@ -99,13 +99,13 @@ def _named(step: StepRecord, name: str) -> Step:
 def _freely_named(columns: dict[ColumnId, Column], taken: list[str]) -> dict[ColumnId, Column]:
     """A name that is taken gets a number. An indicator's new memberships are named after it, and follow it."""
     named: dict[ColumnId, Column] = {}
-    for column, about in columns.items():
-        if column in named:
+    for column_id, column in columns.items():
+        if column_id in named:
             continue
-        group = [column, *(member for member in columns_in(about.memberships) if member in columns)]
+        group = [column_id, *(member for member in columns_in(column.memberships) if member in columns)]
         for number in count(1):
-            stem = about.name if number == 1 else f"{about.name}_{number}"
-            names = [stem + columns[member].name.removeprefix(about.name) for member in group]
+            stem = column.name if number == 1 else f"{column.name}_{number}"
+            names = [stem + columns[member].name.removeprefix(column.name) for member in group]
             if not any(is_taken(name, taken) for name in names):
                 break
         taken = [*taken, *names]

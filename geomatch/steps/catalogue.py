@@ -39,14 +39,14 @@ def made_names(entry: Entry) -> list[str]:
 def settings(entry: Entry) -> dict[str, Plain]:
     """An entry's keywords, less those that are empty. Packed rows are given by their count."""
     step = step_of(entry)
-    found = {key: value for key, value in step.keywords(entry.name).items() if _says_something(value)}
+    keywords = {key: value for key, value in step.keywords(entry.name).items() if _says_something(value)}
     for field in fields_of(step):
         value = getattr(step, field.name)
-        if field.name in found and isinstance(value, Rows):
-            found[field.name] = f"{value.count:,} of {value.n:,}"
-        if field.name in found and isinstance(value, Attachment):
-            found[field.name] = value.name
-    return found
+        if field.name in keywords and isinstance(value, Rows):
+            keywords[field.name] = f"{value.count:,} of {value.n:,}"
+        if field.name in keywords and isinstance(value, Attachment):
+            keywords[field.name] = value.name
+    return keywords
 
 
 def _says_something(value: Plain) -> bool:
@@ -71,14 +71,14 @@ def how_made(document: Document, column: ColumnId) -> str:
     entry = document.origin(column)
     if entry is None:
         return ""
-    entry = replace(entry, names={one: document.name(one) for one in entry.names})
+    entry = replace(entry, names={column_id: document.name(column_id) for column_id in entry.names})
     return f"{title(entry)} ({text})" if (text := settings_text(entry)) else title(entry)
 
 
 def replayable(history: Sequence[Entry]) -> list[bool]:
     """For each entry, whether a script can do it: it is fully recorded, and so is all that it needs."""
     lost: set[ColumnId] = set()
-    found, in_doubt = [], False
+    can_replay, in_doubt = [], False
     for entry in history:
         step = step_of(entry)
         can = step.replayable and lost.isdisjoint(columns_in(step)) and (step.sees_all_rows or not in_doubt)
@@ -86,8 +86,8 @@ def replayable(history: Sequence[Entry]) -> list[bool]:
             lost.update(entry.made)
         if step.kind == "subset":
             in_doubt = not can
-        found.append(can)
-    return found
+        can_replay.append(can)
+    return can_replay
 
 
 def first_on_these_rows(history: Sequence[Entry]) -> int:

@@ -75,18 +75,18 @@ class MethodStep(Step):
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
-        own = {key: value for key, value in keywords.items() if key not in PARAMETERS and value is not None}
+        settings = {key: value for key, value in keywords.items() if key not in PARAMETERS and value is not None}
         parameters = {key: value for key, value in keywords.items() if key in PARAMETERS}
-        method = method_of(document, own.pop("method", "kmeans"), parameters)
-        if isinstance(share := own.get("components"), float):  # as scikit-learn takes it
-            own["components"] = f"{100 * share:g}%" if share < 1 else f"{share:g}"
-        if unknown := own.keys() - {"kind", *(field.name for field in fields_of(cls))}:
+        method = method_of(document, settings.pop("method", "kmeans"), parameters)
+        if isinstance(share := settings.get("components"), float):  # as scikit-learn takes it
+            settings["components"] = f"{100 * share:g}%" if share < 1 else f"{share:g}"
+        if unknown := settings.keys() - {"kind", *(field.name for field in fields_of(cls))}:
             known = [*(field.name for field in fields_of(cls)), *method.parameters()]
             raise GeomatchError(f"There is no setting “{min(unknown)}”. Choose from {listed(known, 30)}.")
-        variables, k = own.pop("variables", ()), parse_ks(own.pop("k", None))
+        variables, k = settings.pop("variables", ()), parse_ks(settings.pop("k", None))
         columns = tuple(document.find_all(variables if isinstance(variables, Iterable) else [variables]))
         return record_from_plain(
-            cls, own, document.find, method=method, variables=columns, k=k if method.takes_k else ()
+            cls, settings, document.find, method=method, variables=columns, k=k if method.takes_k else ()
         )
 
     def clusterings(self, document: Document, progress: Progress) -> list[Clustering]:
@@ -143,29 +143,29 @@ class Cluster(MethodStep):
         if self.name is not None:
             edits.check_name(document if len(names) == 1 else document.having(columns={}), self.name)
         if len(self.k) < 2 and (key := self.run_key(document, max(self.k, default=0))) in document.memos.results:
-            found = [document.memos.results.get(key, lambda: self.clusterings(document, progress)[0])]
+            clusterings = [document.memos.results.get(key, lambda: self.clusterings(document, progress)[0])]
         else:
-            found = self.clusterings(document, progress)
-        if collapsed := [clustering for clustering in found if clustering.collapsed]:
+            clusterings = self.clusterings(document, progress)
+        if collapsed := [clustering for clustering in clusterings if clustering.collapsed]:
             lower = self.with_fuzzifier(None).clusterings(document, progress)[0].fuzzifier
             raise GeomatchError(f"{collapsed[0].notes[-1]} A fuzzifier of {lower:g} keeps them apart.")
         columns: dict[ColumnId, Column] = {}
         runs = []
-        for clustering, name, k in zip(found, names, self.k or [int(found[0].numbers.max())], strict=True):
+        for clustering, name, k in zip(clusterings, names, self.k or [int(clusterings[0].numbers.max())], strict=True):
             new = columns_of(self, clustering, name)
             columns |= new
             runs.append(summary(document, next(iter(new)), k, self.variables, self.constraints, clustering))
         indicators = tuple(run.indicator for run in runs)
         weights = document.weights().name if self.method.makes_regions else None
         maps = tuple(ClusterMap(indicator) for indicator in indicators[:_MOST_MAPPED])
-        notes = tuple(note for clustering in found for note in clustering.notes)
+        notes = tuple(note for clustering in clusterings for note in clustering.notes)
         return Made(
             columns,
             indicators,
             maps,
             notes,
             Runs(tuple(runs), weights),
-            settled=self.with_fuzzifier(found[0].fuzzifier),
+            settled=self.with_fuzzifier(clusterings[0].fuzzifier),
         )
 
     def result(self, document: Document, entry: Entry) -> RunsResult | None:
@@ -225,8 +225,8 @@ def parse_ks(k: object) -> tuple[int, ...]:
         return ()
     ks: set[int] = set()
     for part in map(str, k) if isinstance(k, Iterable) and not isinstance(k, str) else str(k).split(","):
-        found = re.fullmatch(r"\s*(-?[0-9]{1,12})(?:\s*(?:\.\.|[-–:])\s*([0-9]{1,12}))?\s*", part)
-        span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
+        ends = re.fullmatch(r"\s*(-?[0-9]{1,12})(?:\s*(?:\.\.|[-–:])\s*([0-9]{1,12}))?\s*", part)
+        span = range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else range(0)
         if not span:
             raise GeomatchError(f"k must be a whole number, or a rising range such as 2..9, not “{part}”.")
         if len(ks) + len(span) > MAX_RUNS:

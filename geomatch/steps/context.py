@@ -61,9 +61,11 @@ class AddContext(Step):
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
-        own = {key: value for key, value in keywords.items() if value is not None}
-        own["reading"] = {choice.name: own.pop(choice.name) for choice in fields_of(Reading) if choice.name in own}
-        return super().from_keywords(document, own)
+        settings = {key: value for key, value in keywords.items() if value is not None}
+        settings["reading"] = {
+            choice.name: settings.pop(choice.name) for choice in fields_of(Reading) if choice.name in settings
+        }
+        return super().from_keywords(document, settings)
 
     def run(self, document: Document, progress: Progress) -> Made:
         ours = document.shapes(progress)

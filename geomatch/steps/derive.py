@@ -40,11 +40,11 @@ class Derive(Step):
         result = self.expression.evaluate(document)
         values = flags(result.values) if result.is_test else measurements(result.values)
         # On an overlay, what is made of whole polygons' values alone describes those polygons too.
-        polygons = [document.column(column).piece_of for column in columns.values()]
+        polygons = [document.column(column_id).piece_of for column_id in columns.values()]
         piece_of = polygons[0] if polygons and all(polygons) else None
         repeated = Repeats(document, columns).of_result(tree, result.values, piece_of)
-        made = Column(self.name, values, "derived", missing=(), piece_of=piece_of, repeated=repeated)
-        return Made({ColumnId(): made}, notes=(*result.notes(self.name), *_passed_over(document, tree, columns)))
+        column = Column(self.name, values, "derived", missing=(), piece_of=piece_of, repeated=repeated)
+        return Made({ColumnId(): column}, notes=(*result.notes(self.name), *_passed_over(document, tree, columns)))
 
 
 def _passed_over(document: Document, tree: ast.expr, columns: Mapping[str, ColumnId]) -> Iterator[str]:

@@ -50,19 +50,19 @@ class Dissolve(Step):
         indicator = added(columns, _label_column(document, self.indicator, labels))
 
         def add(name: str, values: Values, note: str | None = None, repeated: Repetition | None = None) -> None:
-            taken = [about.name for about in columns.values()]
+            taken = [column.name for column in columns.values()]
             added(columns, Column(free_name(name, taken), values, vouched=True, note=note, repeated=repeated))
 
         names = document.style(self.indicator).names
         add("name", Values(pa.array([names.get(text, text) for text in labels.texts], pa.string())))
         sizes = np.bincount(labels.codes, document.row_weights(document.ground), labels.k + 1)[:-1]
         add("size", Values(pa.array(sizes)))
-        for column in self.sum:
-            add(f"{document.name(column)}_sum", _sums(document, column, labels), document.column(column).note)
+        for column_id in self.sum:
+            add(f"{document.name(column_id)}_sum", _sums(document, column_id, labels), document.column(column_id).note)
         weights = document.row_weights(document.state.weight_by) if self.mean else None
-        for column in self.mean:
-            means = measurements(_means(document.numbers(column), weights, labels))
-            add(f"{document.name(column)}_mean", means, repeated=_repetition_of_means(document, column, labels))
+        for column_id in self.mean:
+            means = measurements(_means(document.numbers(column_id), weights, labels))
+            add(f"{document.name(column_id)}_mean", means, repeated=_repetition_of_means(document, column_id, labels))
 
         geometry, notes = _regions(document, labels, progress)
         if unlabelled := int(labels.counts[-1]):
@@ -87,11 +87,11 @@ class Dissolve(Step):
 
 def _label_column(document: Document, indicator: ColumnId, labels: Labels) -> Column:
     """Each cluster's label, in its own type, with the name and the colour that the map gives it."""
-    about = document.column(indicator)
+    column = document.column(indicator)
     first_rows = np.unique(labels.codes, return_index=True)[1][: labels.k]
     shown = dict(zip(document.all_labels(indicator).texts, colours(document, indicator), strict=False))
-    style = Style(about.style.names, {text: shown[text] for text in labels.texts})
-    return Column(about.name, Values(about.values.array.take(first_rows)), style=style, order=about.order)
+    style = Style(column.style.names, {text: shown[text] for text in labels.texts})
+    return Column(column.name, Values(column.values.array.take(first_rows)), style=style, order=column.order)
 
 
 def _sums(document: Document, column: ColumnId, labels: Labels) -> Values:

@@ -89,7 +89,7 @@ class Join(ReadsFile):
         if self.indicators is not None:
             plan = replace(plan, indicators=[find_name(name, plan.values, plan.table) for name in self.indicators])
         ids = {name: ColumnId() for name in plan.values}
-        keys_used = [about for about in document.columns.values() if about.name in plan.key]
+        keys_used = [column for column in document.columns.values() if column.name in plan.key]
         piece_of = _polygons_of(keys_used)
         repeated = plan.repetitions(document, keys_used)
         columns = {
@@ -102,14 +102,14 @@ class Join(ReadsFile):
         for indicator in indicators:
             columns[indicator].labels()
         # What took a name, and the table's own name, may both differ when a script does this again.
-        settled = replace(self, names={own: name for name, own in plan.own_names.items() if name != own})
+        settled = replace(self, names={own_name: name for name, own_name in plan.own_names.items() if name != own_name})
         edit = partial(arranging.filling_maps, indicators=indicators)
         return Made(columns, indicators, notes=(plan.describe(),), edit=edit, settled=settled)
 
 
 def _polygons_of(key: Sequence[Column]) -> ColumnId | None:
     """Where a key tells the polygons of one of an overlay's layers apart, the column that numbers them."""
-    layers = {about.piece_of for about in key}
+    layers = {column.piece_of for column in key}
     return layers.pop() if len(layers) == 1 else None
 
 
@@ -142,7 +142,7 @@ class JoinPlan:
 
     def handing_on(self, table: Document) -> Self:
         """With what the table's own document knows to be repeated."""
-        return replace(self, repeated=frozenset(about.name for about in table.columns.values() if about.repetition))
+        return replace(self, repeated=frozenset(column.name for column in table.columns.values() if column.repetition))
 
     def repetitions(self, document: Document, key: Sequence[Column]) -> dict[str, Repetition | None]:
         """How each new column repeats, where these columns of the document are the `key`."""
@@ -150,7 +150,7 @@ class JoinPlan:
         shares_source = matched & (np.bincount(self.sources + 1)[self.sources + 1] > 1)
         piece_of = _polygons_of(key)
         plain: Repetition | None = "never" if piece_of else None
-        if piece_of and document.has(piece_of) and any(about.repetition == "pieces" for about in key):
+        if piece_of and document.has(piece_of) and any(column.repetition == "pieces" for column in key):
             polygons = document.stored_numbers(piece_of)
             if is_one_to_one(self.sources[matched], polygons[matched]):
                 plain = "pieces"
@@ -167,8 +167,8 @@ class JoinPlan:
     def naming(self, wanted: Mapping[str, str], taken: Sequence[str]) -> Self:
         """With the names that are `wanted` for the table's own, as far as they are not `taken`."""
         new = {name: name for name in self.values}
-        for name, own in self.own_names.items():
-            other = " ".join(wanted.get(own, "").split())
+        for name, own_name in self.own_names.items():
+            other = " ".join(wanted.get(own_name, "").split())
             if other and not is_taken(other, [*taken, *new.values()]):
                 new[name] = other
         return replace(
@@ -177,7 +177,7 @@ class JoinPlan:
             indicators=[new[name] for name in self.indicators],
             categorical=[new[name] for name in self.categorical],
             orders={new[name]: order for name, order in self.orders.items()},
-            own_names={new[name]: own for name, own in self.own_names.items()},
+            own_names={new[name]: own_name for name, own_name in self.own_names.items()},
         )
 
     def outcome(self) -> str:
@@ -221,13 +221,13 @@ def plan_by_location(
         table = table.append_column(zoning[0], pa.array(np.arange(1, len(other) + 1)))
     numbering = free_name("source", table.column_names)
     table = table.append_column(numbering, pa.array(np.arange(len(other))))
-    found, table = place(document, other, table, zone_columns(other, indicators), progress)
-    plan = _plan(document, replace(other.layer, table=table.drop_columns(numbering)), found, (), zoning)
+    placement, table = place(document, other, table, zone_columns(other, indicators), progress)
+    plan = _plan(document, replace(other.layer, table=table.drop_columns(numbering)), placement, (), zoning)
     plan = replace(plan, sources=table[numbering].fill_null(-1).to_numpy()).handing_on(other)
     if document.shapes().kind == POINT:
         return plan
     share = free_name(f"{stem}_share", [*edits.taken_names(document), *plan.values])
-    return replace(plan, values=plan.values | {share: measurements(found.shares)})
+    return replace(plan, values=plan.values | {share: measurements(placement.shares)})
 
 
 def zoning_names(other: Document) -> list[str]:
@@ -243,7 +243,7 @@ def zone_columns(other: Document, indicators: Sequence[str] | None) -> list[Colu
     if indicators is None:
         return list(other.state.indicators)
     added = {name.removesuffix(f"_{other.layer.name}").casefold() for name in indicators}
-    return [column for column, about in other.columns.items() if about.name.casefold() in added]
+    return [column_id for column_id, column in other.columns.items() if column.name.casefold() in added]
 
 
 def _title(table: Layer) -> str:

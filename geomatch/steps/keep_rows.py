@@ -38,9 +38,11 @@ class KeepRows(Step):
     def _losing_bounds(self, document: Document) -> list[ColumnId]:
         """The clusterings with bounds that lose rows."""
         bounded = [
-            column for column, about in document.columns.items() if about.constraints and about.constraints.columns
+            column_id
+            for column_id, column in document.columns.items()
+            if column.constraints and column.constraints.columns
         ]
-        return [column for column in bounded if document.whole.labels(column).labelled[~self.rows.mask].any()]
+        return [column_id for column_id in bounded if document.whole.labels(column_id).labelled[~self.rows.mask].any()]
 
     def _kept(self, document: Document) -> Document:
         for column in self._losing_bounds(document):

@@ -69,12 +69,15 @@ class Match(Step):
         edits.check_name(document, name)
         keep = self.ticked(document) & document.labels(self.target).labelled
         values = document.column(self.target).values.array.take(pa.array(np.arange(len(document)), mask=~keep))
-        new, matching = ColumnId(), Matching(self.origin, self.target, clusters)
+        column_id, matching = ColumnId(), Matching(self.origin, self.target, clusters)
         column = Column(
             name, Values(storable(values)), "match", matching=matching, order=document.column(self.target).order
         )
         return Made(
-            {new: column}, maps=(ClusterMap(new),), notes=tuple(notes), settled=replace(self, clusters=clusters)
+            {column_id: column},
+            maps=(ClusterMap(column_id),),
+            notes=tuple(notes),
+            settled=replace(self, clusters=clusters),
         )
 
     def result(self, document: Document, entry: Entry) -> MatchResult:

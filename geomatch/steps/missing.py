@@ -37,18 +37,20 @@ class Missing(Step):
 
     def run(self, document: Document, progress: Progress) -> Made:
         counts = {column: _count(document, column, self.codes) for column in self.columns}
-        found = (f"{counted(count, 'row')} of {document.name(column)}" for column, count in counts.items())
-        notes = (f"{listed(map(code_text, self.codes))} counts as missing in {listed(found)}.",) if self.codes else ()
+        row_counts = (f"{counted(count, 'row')} of {document.name(column)}" for column, count in counts.items())
+        notes = (
+            (f"{listed(map(code_text, self.codes))} counts as missing in {listed(row_counts)}.",) if self.codes else ()
+        )
         return Made(notes=notes, edit=self._edit)
 
     def _edit(self, document: Document) -> Document:
-        for column in self.columns:
-            about = document.column(column)
+        for column_id in self.columns:
+            column = document.column(column_id)
             # As a label, a code is no cluster.
-            ignored = about.style.ignored - _labels(about.missing or ()) | _labels(self.codes)
-            style = replace(about.style, ignored=ignored)
+            ignored = column.style.ignored - _labels(column.missing or ()) | _labels(self.codes)
+            style = replace(column.style, ignored=ignored)
             vouched = self.complete or not self.codes
-            document = edits.changed(document, column, missing=self.codes, vouched=vouched, style=style)
+            document = edits.changed(document, column_id, missing=self.codes, vouched=vouched, style=style)
         return document
 
 
@@ -74,13 +76,13 @@ def missing_steps(document: Document, missing: object) -> list[Missing]:
     for column in document.numeric_columns() if everywhere else ():
         with suppress(GeomatchError):  # text that only starts as numbers
             known = document.column(column).missing or ()
-            found: list[float | None] = [
+            occurring: list[float | None] = [
                 code for code in everywhere if code is not None and _count(document, column, [code])
             ]
             if None in everywhere and document.suspected_codes(column):
-                found.append(None)
-            if found:
-                by_column[column] = [*by_column.get(column, known), *found]
+                occurring.append(None)
+            if occurring:
+                by_column[column] = [*by_column.get(column, known), *occurring]
     alike: dict[tuple[tuple[float, ...], bool], list[ColumnId]] = {}
     for column, given in by_column.items():
         choice = tuple(sorted({code for code in given if code is not None})), None in given

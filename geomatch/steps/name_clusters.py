@@ -30,8 +30,8 @@ class NameClusters(Step):
 
     def run(self, document: Document, progress: Progress) -> Made:
         variables = needed_variables(document, self.indicator, self.variables)
-        found = profile(document, self.indicator, variables, self.weight_by, progress)
-        names = dict(zip(found.labels.texts, found.descriptions, strict=True))
+        cluster_profile = profile(document, self.indicator, variables, self.weight_by, progress)
+        names = dict(zip(cluster_profile.labels.texts, cluster_profile.descriptions, strict=True))
 
         def named(document: Document) -> Document:
             style = document.style(self.indicator)

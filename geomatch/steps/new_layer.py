@@ -21,7 +21,7 @@ def succeeded_by(name: str, geometry: pa.ChunkedArray, state: State) -> Callable
     """The edit that makes a new layer of these shapes and this state, which carries on the document's history."""
 
     def edit(document: Document) -> Document:
-        table = pa.table({about.name: about.values.array for about in state.columns.values()})
+        table = pa.table({column.name: column.values.array for column in state.columns.values()})
         layer = Layer(
             name, table, geometry, document.layer.crs, reading=Reading(decimal=document.layer.reading.decimal)
         )
@@ -49,6 +49,6 @@ def knowing_its_file(document: Document) -> tuple[Entry, ...]:
 
 def added(columns: dict[ColumnId, Column], about: Column) -> ColumnId:
     """Put a column among these, and return its identity."""
-    column = ColumnId()
-    columns[column] = about
-    return column
+    column_id = ColumnId()
+    columns[column_id] = about
+    return column_id

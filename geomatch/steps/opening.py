@@ -61,10 +61,12 @@ class Unrecorded(Step):
 def fresh_document(layer: Layer, reading: Reading) -> Document:
     """A layer on which nothing has been done, with its plain clusterings on two maps."""
     document = Document.of(layer)
-    found = tuple(column for column, about in document.columns.items() if is_clustering(about.name, about.values))
+    indicators = tuple(
+        column_id for column_id, column in document.columns.items() if is_clustering(column.name, column.values)
+    )
     opening = Entry(Open(Attachment(layer.path.name if layer.path else layer.name), reading), VERSION)
-    maps = tuple(ClusterMap(column) for column in found[:2])
-    return arranging.repaired(document.having(history=(opening,), indicators=found, maps=maps))
+    maps = tuple(ClusterMap(column_id) for column_id in indicators[:2])
+    return arranging.repaired(document.having(history=(opening,), indicators=indicators, maps=maps))
 
 
 def remembering(document: Document, given: Reading) -> Document:

@@ -88,7 +88,7 @@ class Overlay(ReadsFile):
             notes.append(f"Estimates, spread evenly over each polygon's area: {names}.")
         for source, values in counts.items():
             notes += _losses(columns[made[source]].name, values, (pieces.first, pieces.second)[source.side])
-        maps = tuple(ClusterMap(found[0]) for found in indicators)
+        maps = tuple(ClusterMap(layer_indicators[0]) for layer_indicators in indicators)
         state = State(columns, indicators=(*indicators[0], *indicators[1]), weight_by=TRUE_AREA, maps=maps)
         return Made(notes=tuple(notes), edit=succeeded_by("_".join(_stems(layers)), pieces.wkb, state))
 
@@ -110,15 +110,15 @@ def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[lis
         chosen += twins.values()
     labelled = []
     for side, layer in enumerate(layers):
-        found = [source for source in chosen if source.side == side]
-        if not found and numbering[side] not in named:
-            found = [SideColumn(side, column) for column in layer.state.indicators]
-        if not found and len(layer) > limits.MAX_CLUSTERS:
+        of_layer = [source for source in chosen if source.side == side]
+        if not of_layer and numbering[side] not in named:
+            of_layer = [SideColumn(side, column) for column in layer.state.indicators]
+        if not of_layer and len(layer) > limits.MAX_CLUSTERS:
             fact = f"{layer.layer.name} has no label column, and too many polygons for each to be a zone."
             raise NeedsChoice(fact, "indicators", map(layer.name, layer.categorical_columns()), "Name one")
-        for source in found:
+        for source in of_layer:
             layer.labels(source.column)
-        labelled.append(found)
+        labelled.append(of_layer)
     return labelled
 
 
@@ -173,12 +173,12 @@ def _columns(
     for name, source in sources.items():
         side = sides[source.side]
         if source in counts:
-            about = Column(name, measurements(counts[source][side.rows] * side.shares), vouched=True, note=ESTIMATE)
+            column = Column(name, measurements(counts[source][side.rows] * side.shares), vouched=True, note=ESTIMATE)
         else:
             whole = layers[source.side].column(source.column)
-            about = _on_pieces(whole, name, side, numbering[source.side])
-            about = replace(about, repeated=_repetition(whole, cut[source.side]))
-        made[source] = added(columns, about)
+            column = _on_pieces(whole, name, side, numbering[source.side])
+            column = replace(column, repeated=_repetition(whole, cut[source.side]))
+        made[source] = added(columns, column)
     for side, stem, name, numbers in zip(sides, _stems(layers), row_names(layers), numbering, strict=True):
         columns[numbers] = Column(name, Values(pa.array(side.rows + 1)), vouched=True, piece_of=numbers)
         # `workspace.repeats` knows whose share this is by its place.
@@ -195,13 +195,13 @@ def _stems(layers: Sequence[Document]) -> tuple[str, str]:
 
 def column_names(layers: Sequence[Document]) -> dict[str, SideColumn]:
     """The columns of both layers, by their names on the pieces. A name that the first has gets the second's added."""
-    found = {about.name: SideColumn(0, column) for column, about in layers[0].columns.items()}
-    for column, about in layers[1].columns.items():
-        name = about.name
-        if is_taken(name, found):
-            name = free_name(f"{name}_{_stems(layers)[1]}", [*found, *layers[1].names])
-        found[name] = SideColumn(1, column)
-    return found
+    sources = {column.name: SideColumn(0, column_id) for column_id, column in layers[0].columns.items()}
+    for column_id, column in layers[1].columns.items():
+        name = column.name
+        if is_taken(name, sources):
+            name = free_name(f"{name}_{_stems(layers)[1]}", [*sources, *layers[1].names])
+        sources[name] = SideColumn(1, column_id)
+    return sources
 
 
 def row_names(layers: Sequence[Document]) -> list[str]:
@@ -219,11 +219,17 @@ def _find(names: Sequence[str], sources: dict[str, SideColumn]) -> list[SideColu
     return list(dict.fromkeys(sources[find_name(name, sources, "The overlay")] for name in names))
 
 
-def _on_pieces(about: Column, name: str, side: "Side", shape: ColumnId) -> Column:
+def _on_pieces(column: Column, name: str, side: "Side", shape: ColumnId) -> Column:
     """Each piece with its polygon's value. What the column was made from stays behind, with the polygons."""
-    values = Values(about.values.array.take(side.rows))
+    values = Values(column.values.array.take(side.rows))
     return Column(
-        name, values, style=about.style, missing=about.missing, vouched=about.vouched, order=about.order, piece_of=shape
+        name,
+        values,
+        style=column.style,
+        missing=column.missing,
+        vouched=column.vouched,
+        order=column.order,
+        piece_of=shape,
     )
 
 
@@ -235,11 +241,11 @@ def _cut_polygons(side: "Side") -> np.ndarray:
     return np.unique(side.rows[has_several | (side.shares < WHOLLY)])
 
 
-def _repetition(about: Column, cut: np.ndarray) -> Repetition:
+def _repetition(column: Column, cut: np.ndarray) -> Repetition:
     """How a layer's column repeats, once these rows of it have been cut."""
-    if about.repetition:
+    if column.repetition:
         return "rows"
-    return "pieces" if about.values.array.take(cut).null_count < len(cut) else "never"
+    return "pieces" if column.values.array.take(cut).null_count < len(cut) else "never"
 
 
 def codes_of(layer: Document, missing: Sequence[str]) -> list[str]:

@@ -45,7 +45,7 @@ class PerRow(Step):
 
 
 def _added_up(document: Document) -> list[ColumnId]:
-    sums = [(about.constraints, about.summed) for about in document.columns.values()]
+    sums = [(column.constraints, column.summed) for column in document.columns.values()]
     return columns_in((document.state.weight_by, sums))
 
 

@@ -102,7 +102,7 @@ def _redrawn(document: Document, indicator: ColumnId, labels: Labels, name: str 
     name = free_name(f"{old.name}_edit", edits.taken_names(document)) if name is None else name
     edits.check_name(document, name)
     bounded = old.constraints.columns if old.constraints else []
-    new, summed = ColumnId(), old.summed or Summed(next(iter(bounded), None))
+    copy_id, summed = ColumnId(), old.summed or Summed(next(iter(bounded), None))
     copy = Column(name, values, "clustering", old.style, old.recipe, order=old.order, constraints=old.constraints)
     copy = replace(copy, original=old.original or indicator, summed=summed, noise=old.noise)
-    return Made({new: copy}, (new,), (ClusterMap(new),))
+    return Made({copy_id: copy}, (copy_id,), (ClusterMap(copy_id),))

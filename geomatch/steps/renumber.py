@@ -46,7 +46,7 @@ class Renumber(Step):
         """The new label of each old one, by its text. One that means not clustered stays, if it is free."""
         if self.indicator == self.reference:
             raise GeomatchError(f"Choose another clustering than {document.name(self.indicator)} as the reference.")
-        own, theirs = document.labels(self.indicator), document.labels(self.reference)
+        ours, theirs = document.labels(self.indicator), document.labels(self.reference)
         table = document.crosstab(self.indicator, self.reference)
         if not table.n:
             names = f"{document.name(self.indicator)} and {document.name(self.reference)}"
@@ -59,7 +59,9 @@ class Renumber(Step):
             [document.labels(column).texts for column in earlier],
             lambda i: document.crosstab(self.indicator, earlier[i]),
         )
-        found: dict[str, Label] = {own.texts[code]: int(text) if numeric else text for code, text in tokens.items()}
+        new_labels: dict[str, Label] = {
+            ours.texts[code]: int(text) if numeric else text for code, text in tokens.items()
+        }
         every, ignored = document.all_labels(self.indicator), document.style(self.indicator).ignored
         for text, value in zip(every.texts, every.values, strict=True):
             if (
@@ -68,11 +70,11 @@ class Renumber(Step):
                 and text not in tokens.values()
                 and (type(value) is int or not numeric)
             ):
-                found[text] = value if numeric else text
+                new_labels[text] = value if numeric else text
         series = filter(document.has, [self.reference, *copies, *(step.reference for step in copies.values())])
         used = [label for column in series for label in document.all_labels(column).values]
-        fresh = _fresh_labels([*used, *found.values()], numeric)
-        return {text: found[text] if text in found else next(fresh) for text in every.texts}
+        fresh = _fresh_labels([*used, *new_labels.values()], numeric)
+        return {text: new_labels[text] if text in new_labels else next(fresh) for text in every.texts}
 
     def run(self, document: Document, progress: Progress) -> Made:
         old, reference = document.column(self.indicator), document.name(self.reference)
@@ -85,7 +87,7 @@ class Renumber(Step):
             ignored=frozenset(texts[text] for text in old.style.ignored if text in texts),
         )
         values = pa.array([*labels.values(), None]).take(document.all_labels(self.indicator).codes)
-        new, theirs = ColumnId(), document.labels(self.reference)
+        column_id, theirs = ColumnId(), document.labels(self.reference)
         alone = [
             f"{text} is now {texts[text]}"
             for text in document.labels(self.indicator).texts
@@ -96,7 +98,12 @@ class Renumber(Step):
             notes.append(f"The memberships stay with {old.name}.")
         column = Column(name, Values(values), "clustering", style, old.recipe)
         column = replace(column, constraints=old.constraints, summed=old.summed, noise=old.noise)
-        return Made({new: column}, (new,), notes=tuple(notes), edit=lambda document: self._in_place(document, new))
+        return Made(
+            {column_id: column},
+            (column_id,),
+            notes=tuple(notes),
+            edit=lambda document: self._in_place(document, column_id),
+        )
 
     def result(self, document: Document, entry: Entry) -> RenumberingResult:
         old = document.all_labels(self.indicator)
@@ -113,7 +120,7 @@ class Renumber(Step):
             replace(spec, indicator=new) if isinstance(spec, ClusterMap) and spec.indicator == self.indicator else spec
             for spec in state.maps
         )
-        indicators = tuple(new if one == self.indicator else one for one in state.indicators)
+        indicators = tuple(new if indicator == self.indicator else indicator for indicator in state.indicators)
         reference = self.reference if state.reference == self.indicator else state.reference
         return document.having(indicators=indicators, maps=maps, reference=reference)
 

@@ -46,8 +46,8 @@ def _one_each(document: Document, names: list[str], keywords: Mapping[str, objec
             raise GeomatchError(f"{listed(kind.kind for kind in kinds)} takes no {key}.")
     steps = []
     for kind in kinds:
-        own = {key: value for key, value in keywords.items() if key not in PARAMETERS or key in kind.parameters()}
-        step = Cluster.from_keywords(document, own | {"method": kind.kind})
+        settings = {key: value for key, value in keywords.items() if key not in PARAMETERS or key in kind.parameters()}
+        step = Cluster.from_keywords(document, settings | {"method": kind.kind})
         if len(kinds) > 1:
             name = f"{step.name or DEFAULT_NAME}_{kind.kind}"
             step = replace(step, name=name if len(step.k) > 1 else free_name(name, edits.taken_names(document)))

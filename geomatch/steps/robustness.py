@@ -70,23 +70,23 @@ class Rerun(Step):
         if not labels.k:
             raise GeomatchError(f"{document.name(self.indicator)} has no clusters to score.")
         trial = Trial.of(step, inner, inner.all_labels(self.indicator).labelled, progress.part(0, 0.02))
-        found, ari, jaccards = trial.scores(labels, self.runs, self.seed, progress.part(0.02, 1))
+        survived, ari, jaccards = trial.scores(labels, self.runs, self.seed, progress.part(0.02, 1))
         rows = trial.rows if then.inside is None else np.flatnonzero(then.inside)[trial.rows]
         apart = None
         if trial.graph is not None and document.has_geometry:
             a, b = trial.graph.pairs()
-            apart = LinkShares.of(len(document), rows[a], rows[b], found.apart)
+            apart = LinkShares.of(len(document), rows[a], rows[b], survived.apart)
         clusters = tuple(map(ClusterScore, labels.values, labels.counts.tolist(), jaccards))
-        outcome = Robustness(self.indicator, trial.disturbance, self.runs, found.failed, ari, clusters, apart)
-        column, values = ColumnId(), measurements(spread(found.rows, rows, len(document)))
-        scores = Column(self.name or f"{document.name(self.indicator)}_ROBUST", values, "measure", missing=())
-        maps = (RobustnessMap(column), LastingBordersMap(column, self.indicator)) if apart else ()
+        outcome = Robustness(self.indicator, trial.disturbance, self.runs, survived.failed, ari, clusters, apart)
+        column_id, values = ColumnId(), measurements(spread(survived.rows, rows, len(document)))
+        column = Column(self.name or f"{document.name(self.indicator)}_ROBUST", values, "measure", missing=())
+        maps = (RobustnessMap(column_id), LastingBordersMap(column_id, self.indicator)) if apart else ()
         notes = []
         if then.state.subset:
             notes.append(
                 f"{document.name(self.indicator)} was made on a subset of {len(inner):,} rows, and rerun there."
             )
-        return Made({column: scores}, maps=maps, notes=tuple(notes), outcome=outcome)
+        return Made({column_id: column}, maps=maps, notes=tuple(notes), outcome=outcome)
 
     def result(self, document: Document, entry: Entry) -> RobustnessResult:
         assert isinstance(entry.outcome, Robustness)
@@ -104,14 +104,14 @@ def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Clust
     name, original = document.name(indicator), original_of(document, indicator)
     entry = document.origin(original)
     outcome = entry and entry.outcome
-    own = [run for run in outcome.runs if run.indicator is original] if isinstance(outcome, Runs) else []
+    runs = [run for run in outcome.runs if run.indicator is original] if isinstance(outcome, Runs) else []
     # A document of the first format kept the step, but not its runs.
-    if entry is None or not isinstance(entry.step, Cluster) or not (own or entry.made[0] is original):
+    if entry is None or not isinstance(entry.step, Cluster) or not (runs or entry.made[0] is original):
         raise GeomatchError(
             f"{name} was not clustered here, so there is no recipe to rerun. "
             "Make the clustering in geomatch and save the document, which keeps the recipe."
         )
-    if own and document.whole.all_labels(indicator).labelled.sum() < sum(own[0].sizes):
+    if runs and document.whole.all_labels(indicator).labelled.sum() < sum(runs[0].sizes):
         raise GeomatchError(f"{name} has only some of the rows that were clustered. Rerun {document.name(original)}.")
     if entry.outdated:
         raise GeomatchError(
@@ -122,22 +122,22 @@ def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Clust
     for variable in entry.step.variables:
         if not document.has(variable):
             raise GeomatchError(f"{name} was made from {document.name(variable)}, which has been deleted.")
-    return entry, replace(entry.step, k=(own[0].k,)) if len(entry.step.k) > 1 else entry.step
+    return entry, replace(entry.step, k=(runs[0].k,)) if len(entry.step.k) > 1 else entry.step
 
 
 def _as_it_was(document: Document, entry: Entry, indicator: ColumnId, step: Cluster) -> Document:
     """With the subset and the spatial weights that the step ran under."""
     history = document.state.history
-    steps, position = [one.step for one in history], history.index(entry)
+    steps, position = [other.step for other in history], history.index(entry)
     before, since = steps[:position], steps[position:]
     then = document
-    if step.method.makes_regions and any(isinstance(one, UseWeights) for one in since):
-        used = [one for one in before if isinstance(one, UseWeights)]
+    if step.method.makes_regions and any(isinstance(other, UseWeights) for other in since):
+        used = [other for other in before if isinstance(other, UseWeights)]
         try:
             then = apply(then, used[-1]) if used else then.having(weights=None)
         except GeomatchError as error:
             raise GeomatchError(f"{document.name(indicator)} was made with other spatial weights. {error}") from error
-    restrictions = [one for one in before if isinstance(one, Restrict)]
+    restrictions = [other for other in before if isinstance(other, Restrict)]
     if restrictions and (restrictions[-1].where or restrictions[-1].rows):
         inside = document.all_labels(indicator).labelled
         with suppress(GeomatchError):  # the expression may need a column that has been deleted since
@@ -180,15 +180,18 @@ class Trial:
 
     def scores(self, labels: Labels, runs: int, seed: int, progress: Progress) -> tuple[Survival, Score, list[Score]]:
         """How these labels of the document survive, and beside noise their ARI and each cluster's Jaccard index."""
-        own, (real, made_up) = Labels(labels.codes[self.rows], labels.values), np.random.default_rng(seed).spawn(2)
+        trial_labels, (data_rng, noise_rng) = (
+            Labels(labels.codes[self.rows], labels.values),
+            np.random.default_rng(seed).spawn(2),
+        )
         x = np.column_stack([values[self.rows] for values in self.space.variables.values()])
         parts = _titled(progress.part(0, 0.45), "Rerunning"), _titled(progress.part(0.45, 1), "Rerunning on noise")
-        found = survival(x, own, self._rerun, self.disturbance, self.graph, runs, real, parts[0])
+        survived = survival(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, data_rng, parts[0])
         links = self.graph if self.step.method.makes_regions else None
-        noise = on_noise(x, own, self._rerun, self.disturbance, links, runs, made_up, parts[1])
-        whole, each = beyond_noise(found, noise)
-        jaccards = list(map(Score, found.jaccard.tolist(), noise.jaccard.tolist(), each.tolist()))
-        return found, Score(found.ari, noise.ari, whole), jaccards
+        noise = on_noise(x, trial_labels, self._rerun, self.disturbance, links, runs, noise_rng, parts[1])
+        whole, each = beyond_noise(survived, noise)
+        jaccards = list(map(Score, survived.jaccard.tolist(), noise.jaccard.tolist(), each.tolist()))
+        return survived, Score(survived.ari, noise.ari, whole), jaccards
 
     def _rerun(self, x: np.ndarray, seed: int, progress: Progress) -> Labels:
         method, rows, variables = self.step.method, self.rows[: len(x)], self.space.variables

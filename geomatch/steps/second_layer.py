@@ -36,9 +36,9 @@ class ReadsFile(Step):
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
-        own = {key: value for key, value in keywords.items() if value is not None}
-        own["reading"] = {choice: own.pop(choice) for choice in _CHOICES if choice in own}
-        return super().from_keywords(document, own)
+        settings = {key: value for key, value in keywords.items() if value is not None}
+        settings["reading"] = {choice: settings.pop(choice) for choice in _CHOICES if choice in settings}
+        return super().from_keywords(document, settings)
 
 
 def with_prefix(message: str, prefix: str) -> str:

@@ -88,11 +88,11 @@ class Sweep(MethodStep):
         series, notes = [], []
         for i, method in enumerate(methods):
             step, part = replace(self, method=method), progress.step(i, len(methods))
-            found = step._remembered(document, part.part(0, 0.5))
-            step = step.with_fuzzifier(found[0].fuzzifier)
-            parts = [part.part(0.5, 1).step(j, len(found)) for j in range(len(found))]
-            series.append(Series(step.method, tuple(map(partial(step._point, document), self.k, found, parts))))
-            notes += [note for clustering in found for note in clustering.notes]
+            clusterings = step._remembered(document, part.part(0, 0.5))
+            step = step.with_fuzzifier(clusterings[0].fuzzifier)
+            parts = [part.part(0.5, 1).step(j, len(clusterings)) for j in range(len(clusterings))]
+            series.append(Series(step.method, tuple(map(partial(step._point, document), self.k, clusterings, parts))))
+            notes += [note for clustering in clusterings for note in clustering.notes]
         if self.method.makes_regions:
             notes.append(_CONTIGUITY)
         if any(point.errors for curve in series for point in curve.points):
@@ -106,9 +106,11 @@ class Sweep(MethodStep):
     def _remembered(self, document: Document, progress: Progress) -> list[Clustering]:
         """Exact silhouettes after estimates, and a click on a curve, need not cluster again."""
         memo = document.memos.results
-        found = memo.get((self.run_key(document, 0), self.k), lambda: self.clusterings(document, progress), progress)
-        settled = self.with_fuzzifier(found[0].fuzzifier)
-        by_k = dict(zip(self.k, found, strict=True))
+        clusterings = memo.get(
+            (self.run_key(document, 0), self.k), lambda: self.clusterings(document, progress), progress
+        )
+        settled = self.with_fuzzifier(clusterings[0].fuzzifier)
+        by_k = dict(zip(self.k, clusterings, strict=True))
         return [memo.get(settled.run_key(document, k), partial(by_k.__getitem__, k)) for k in self.k]
 
     def _point(self, document: Document, k: int, clustering: Clustering, progress: Progress) -> Point:

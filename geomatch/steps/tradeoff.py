@@ -33,8 +33,8 @@ def several_values(compactness: object) -> list[object] | None:
             raise GeomatchError(f"“{compactness:.40}” is no range of compactness. Write 0..1 or 0,0.5,1.") from None
         return [round(first + share * (last - first), 9) for share in WHOLE_RANGE]
     values = compactness.split(",") if isinstance(compactness, str) else compactness
-    found = list(values) if isinstance(values, Iterable) else []
-    return found if len(found) > 1 else None
+    several = list(values) if isinstance(values, Iterable) else []
+    return several if len(several) > 1 else None
 
 
 @dataclass(frozen=True)
@@ -84,12 +84,12 @@ class SweepCompactness(MethodStep):
         for i, (value, step) in enumerate(steps.items()):
             part = progress.step(i, len(steps))
             try:
-                found = _remembered(step, document, part)
+                clustering = _remembered(step, document, part)
             except NotFound as error:
                 failures[f"{value:g}"] = error
                 continue
-            points.append(_measured(value, found, document, part.part(1, 1)))
-            notes += found.notes
+            points.append(_measured(value, clustering, document, part.part(1, 1)))
+            notes += clustering.notes
         if not points:
             raise failures.popitem()[1]
         if failures:
@@ -107,14 +107,14 @@ def _remembered(step: Cluster, document: Document, progress: Progress) -> Cluste
     return document.memos.results.get(key, lambda: step.clusterings(document, progress)[0])
 
 
-def _measured(compactness: float, found: Clustering, document: Document, progress: Progress) -> SweepPoint:
+def _measured(compactness: float, clustering: Clustering, document: Document, progress: Progress) -> SweepPoint:
     from geomatch.stats.compactness import isoperimetric_quotients
 
-    k, ipq = int(found.numbers.max()), None
-    a, b = (found.numbers[end] for end in document.graph(progress).pairs())
+    k, ipq = int(clustering.numbers.max()), None
+    a, b = (clustering.numbers[end] for end in document.graph(progress).pairs())
     kept = np.count_nonzero((a == b) & (a > 0)) / (np.count_nonzero((a > 0) & (b > 0)) or 1)
     if document.has_geometry and document.shapes().kind == POLYGON:
-        labels = Labels(np.where(found.numbers, found.numbers - 1, k), list(range(1, k + 1)))
+        labels = Labels(np.where(clustering.numbers, clustering.numbers - 1, k), list(range(1, k + 1)))
         quotients = isoperimetric_quotients(labels, document.shapes(), document.contacts(progress), progress)
         ipq = float(np.nanmean(quotients)) if np.isfinite(quotients).any() else None
-    return SweepPoint(compactness, k, found.fit.figures()["bss_tss"], float(kept), ipq)
+    return SweepPoint(compactness, k, clustering.fit.figures()["bss_tss"], float(kept), ipq)

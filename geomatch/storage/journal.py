@@ -60,11 +60,11 @@ class Journal:
     def _write(self, document: Document) -> set[str]:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
         layer, variables = document.layer, [document.column(variable) for variable in document.variables]
-        files = {about.name: self._file(about.values, partial(_write_values, about.values)) for about in variables}
+        files = {column.name: self._file(column.values, partial(_write_values, column.values)) for column in variables}
         state = {
             "name": layer.path.name if layer.path else layer.name,
             "layer": self._file(layer, partial(arrow_files.write_layer, layer)),
-            "own": [about.name for about in document.columns.values() if about.role is None],
+            "own": [column.name for column in document.columns.values() if column.role is None],
             "variables": files,
             "workspace": stored.to_json(document.state, layer, for_other_programs=False),
         }

@@ -36,22 +36,22 @@ def merged(ours: Document, current: Layer) -> Merged:
     base, theirs = stored_in(ours.layer), stored_in(current)
     shared: dict[ColumnId, ColumnId] = {}  # their column, and the same one of ours
     foreign: dict[ColumnId, Column] = {}
-    for column, about in theirs.columns.items():
-        mine, old = _named(ours, about.name), _named(base, about.name)
-        if mine and (mine.role is None or _same_values(mine, old) or _same_values(mine, about)):
-            shared[column] = ours.by_name[about.name]
-        elif old is None or _was_edited(about, base):
-            foreign[column] = about
-    names = [about.name for about in foreign.values()]
+    for column_id, column in theirs.columns.items():
+        mine, old = _named(ours, column.name), _named(base, column.name)
+        if mine and (mine.role is None or _same_values(mine, old) or _same_values(mine, column)):
+            shared[column_id] = ours.by_name[column.name]
+        elif old is None or _was_edited(column, base):
+            foreign[column_id] = column
+    names = [column.name for column in foreign.values()]
     renames, notes = [], []
-    for column in ours.variables:
-        if is_taken(name := ours.name(column), names):
-            renames.append(Rename(column, free_name(name, [*edits.taken_names(ours), *names])))
+    for column_id in ours.variables:
+        if is_taken(name := ours.name(column_id), names):
+            renames.append(Rename(column_id, free_name(name, [*edits.taken_names(ours), *names])))
             ours = apply(ours, renames[-1])
             notes.append(f"Another program has saved a {name}, so this one is now called {renames[-1].to}.")
     if foreign:
         notes.append(f"The file also keeps what another program has saved in it: {listed(names)}.")
-    edited = tuple(shared[column] for column in shared if _was_edited(theirs.columns[column], base))
+    edited = tuple(shared[column_id] for column_id in shared if _was_edited(theirs.columns[column_id], base))
     if edited:
         changed = listed(map(ours.name, edited))
         notes.append(f"Another program has changed values of {changed}. They are kept, but were not used here.")
@@ -59,26 +59,26 @@ def merged(ours: Document, current: Layer) -> Merged:
 
     # What we left as it was, and they deleted, stays deleted.
     columns = {
-        column: about
-        for column, about in ours.columns.items()
-        if about.role is not None and not _same_values(about, _named(base, about.name))
+        column_id: column
+        for column_id, column in ours.columns.items()
+        if column.role is not None and not _same_values(column, _named(base, column.name))
     }
-    for their_column, column in shared.items():
-        mine, other = ours.columns[column], theirs.columns[their_column]
+    for their_id, column_id in shared.items():
+        mine, other = ours.columns[column_id], theirs.columns[their_id]
         old = _named(base, mine.name)
         style = other.style if old and old.style == mine.style else mine.style
-        columns[column] = replace(mine, values=other.values, style=style)
-    columns = {column: columns[column] for column in ours.columns if column in columns}
+        columns[column_id] = replace(mine, values=other.values, style=style)
+    columns = {column_id: columns[column_id] for column_id in ours.columns if column_id in columns}
 
-    def key(column: ColumnId) -> str:
-        return str(id(column))
+    def key(column_id: ColumnId) -> str:
+        return str(id(column_id))
 
-    find = defaultdict(ColumnId, {key(column): own for column, own in shared.items()}).__getitem__
-    for column, about in foreign.items():
-        plain = record_to_plain(about, key, ["values"])
-        columns[find(key(column))] = record_from_plain(Column, plain, find, values=about.values)
+    find = defaultdict(ColumnId, {key(column_id): our_id for column_id, our_id in shared.items()}).__getitem__
+    for column_id, column in foreign.items():
+        plain = record_to_plain(column, key, ["values"])
+        columns[find(key(column_id))] = record_from_plain(Column, plain, find, values=column.values)
     entries = [from_plain(Entry, to_plain(entry, key), find) for entry in _new_entries(theirs, base)]
-    indicators = [find(key(column)) for column in theirs.state.indicators if column in foreign]
+    indicators = [find(key(column_id)) for column_id in theirs.state.indicators if column_id in foreign]
     both = replace(ours, layer=current).having(
         columns=columns, history=(*ours.state.history, *entries), indicators=(*ours.state.indicators, *indicators)
     )
@@ -97,14 +97,16 @@ def _named(document: Document, name: str) -> Column | None:
     return document.columns[document.by_name[name]] if name in document.by_name else None
 
 
-def _same_values(one: Column, other: Column | None) -> bool:
-    return other is not None and (one.values.array is other.values.array or one.values.array == other.values.array)
+def _same_values(column: Column, other: Column | None) -> bool:
+    return other is not None and (
+        column.values.array is other.values.array or column.values.array == other.values.array
+    )
 
 
-def _was_edited(about: Column, base: Document) -> bool:
+def _was_edited(column: Column, base: Document) -> bool:
     """Another type alone is no edit, since a GeoPackage gives some values back in one."""
-    old = _named(base, about.name)
-    return old is not None and old.values.array.type == about.values.array.type and not _same_values(old, about)
+    old = _named(base, column.name)
+    return old is not None and old.values.array.type == column.values.array.type and not _same_values(old, column)
 
 
 def _new_entries(theirs: Document, base: Document) -> list[Entry]:
@@ -113,9 +115,9 @@ def _new_entries(theirs: Document, base: Document) -> list[Entry]:
     def text(entry: Entry) -> str:
         return json.dumps(to_plain(entry.step, entry.name))
 
-    known, found = Counter(map(text, base.state.history)), []
+    known, entries = Counter(map(text, base.state.history)), []
     for entry in theirs.state.history:
         known[text(entry)] -= 1
         if known[text(entry)] < 0 and not isinstance(entry.step, Open):
-            found.append(entry)
-    return found
+            entries.append(entry)
+    return entries

@@ -90,8 +90,8 @@ def _by_label(saved: Layer, name: str, shown: Theme, values: dict[str, int]) -> 
 
 def _holds_its_numbers(document: Document, spec: VariableMap) -> bool:
     """Whether QGIS finds in the column the numbers that the map shows, with no text, missing-value code or subset."""
-    about = document.column(spec.variable)
-    return is_number(about.values.array.type) and not about.missing and document.inside is None
+    column = document.column(spec.variable)
+    return is_number(column.values.array.type) and not column.missing and document.inside is None
 
 
 def _lettered(shown: Theme) -> _Categories:

@@ -45,8 +45,8 @@ def _as_stored(layer: Layer, reading: Reading, original: bool) -> tuple[Document
                     f"{layer.name} holds the pieces of an overlay, and not the layer that the work began on. "
                     "Give that layer as the source."
                 )
-            own = layer.table.drop_columns([document.name(variable) for variable in document.variables])
+            attributes = layer.table.drop_columns([document.name(variable) for variable in document.variables])
             # To a save in place, the variables that are left out are another program's, and so they stay.
             metadata = {key: text for key, text in layer.metadata.items() if key != WORKSPACE_KEY}
-            return fresh_document(replace(layer, table=own, metadata=metadata), reading), notes
+            return fresh_document(replace(layer, table=attributes, metadata=metadata), reading), notes
     return fresh_document(layer, reading), notes

@@ -64,7 +64,7 @@ def not_carried(ours: Document, current: Layer) -> list[str]:
 
 def _work_in(document: Document) -> list[str]:
     work = ["its history, maps and settings"] if len(document.state.history) > 1 else []
-    if named := [about.name for about in document.columns.values() if about.style.names]:
+    if named := [column.name for column in document.columns.values() if column.style.names]:
         work.append(f"the cluster names of {listed(named)}")
     return work
 
@@ -84,14 +84,14 @@ def _with_work(base: Document, ours: Document, untouched: Document) -> Document:
     before = _translated(untouched, find)
     after = _translated(ours, find)
     columns = dict(base.columns)
-    for column, about in after.columns.items():
-        if column in columns and column in before.columns:
-            about = _with_changes(columns[column], before.columns[column], about, "values")
-        columns[column] = about
+    for column_id, column in after.columns.items():
+        if column_id in columns and column_id in before.columns:
+            column = _with_changes(columns[column_id], before.columns[column_id], column, "values")
+        columns[column_id] = column
     state = _with_changes(base.state, before, after, "columns", "history", "indicators")
     unchosen = set(before.indicators) - set(after.indicators)
-    indicators = [column for column in base.state.indicators if column not in unchosen]
-    indicators += [column for column in after.indicators if column not in before.indicators]
+    indicators = [column_id for column_id in base.state.indicators if column_id not in unchosen]
+    indicators += [column_id for column_id in after.indicators if column_id not in before.indicators]
     history = (*base.state.history, *after.history[1:])
     state = replace(state, columns=columns, history=history, indicators=tuple(indicators))
     return arranging.repaired(replace(base, state=state))
@@ -100,12 +100,14 @@ def _with_work(base: Document, ours: Document, untouched: Document) -> Document:
 def _translated(document: Document, find: Callable[[str], ColumnId]) -> State:
     """The state, with each column known by the id that `find` gives for its name."""
 
-    def key(column: ColumnId) -> str:
-        return document.name(column) if document.has(column) else f"\0{id(column)}"
+    def key(column_id: ColumnId) -> str:
+        return document.name(column_id) if document.has(column_id) else f"\0{id(column_id)}"
 
     columns = {
-        find(about.name): record_from_plain(Column, record_to_plain(about, key, ["values"]), find, values=about.values)
-        for about in document.columns.values()
+        find(column.name): record_from_plain(
+            Column, record_to_plain(column, key, ["values"]), find, values=column.values
+        )
+        for column in document.columns.values()
     }
     return record_from_plain(State, record_to_plain(document.state, key, ["columns"]), find, columns=columns)
 

@@ -49,14 +49,16 @@ def to_json(state: State, layer: Layer, for_other_programs: bool = True) -> str:
 
     Where the file is `for_other_programs` to change too, it has a record of its rows.
     """
-    numbers = {column: str(i) for i, column in enumerate(state.columns, 1)}
+    numbers = {column_id: str(i) for i, column_id in enumerate(state.columns, 1)}
 
-    def number(column: ColumnId) -> str:
-        return numbers.setdefault(column, str(len(numbers) + 1))
+    def number(column_id: ColumnId) -> str:
+        return numbers.setdefault(column_id, str(len(numbers) + 1))
 
     columns: dict[str, Plain] = {
-        number(column): record_to_plain(about, number, ["values"] if about.style != Style() else ["values", "style"])
-        for column, about in state.columns.items()
+        number(column_id): record_to_plain(
+            column, number, ["values"] if column.style != Style() else ["values", "style"]
+        )
+        for column_id, column in state.columns.items()
     }
     rest = record_to_plain(replace(state, history=_without_deleted_labels(state)), number, ["columns"])
     rows = to_plain(RowRecord.of(Document(layer, state, Memos(0))), number) if for_other_programs else None
@@ -97,7 +99,7 @@ def _restore(plain: Document, stored: dict[str, object]) -> tuple[Document, list
     rows = stored.pop("rows", None)
     if not isinstance(columns, Mapping):
         raise TypeError("the columns are no dictionary")
-    known = {about["name"]: (find(number), about) for number, about in columns.items()}
+    known = {stored_column["name"]: (find(number), stored_column) for number, stored_column in columns.items()}
     state = record_from_plain(State, stored, find, columns=_columns(plain, known, find))
     for box in filter(None, state.viewports):
         if not (-1e160 < box[0] < box[2] < 1e160 and -1e160 < box[1] < box[3] < 1e160):
@@ -123,14 +125,16 @@ def _columns(
     plain: Document, known: Mapping[str, tuple[ColumnId, Mapping[str, object]]], find: Find
 ) -> dict[ColumnId, Column]:
     """The layer's own columns in the file's order, and then the variables in the order in which they were made."""
-    found = {}
-    for column, about in plain.columns.items():
-        if about.name in known:
-            column, stored = known[about.name]
-            about = record_from_plain(Column, stored, find, values=about.values)
-        found[column] = about
-    variables = [column for column, _ in known.values() if column in found and found[column].role]
-    return {column: about for column, about in found.items() if not about.role} | {c: found[c] for c in variables}
+    columns = {}
+    for column_id, column in plain.columns.items():
+        if column.name in known:
+            column_id, stored = known[column.name]
+            column = record_from_plain(Column, stored, find, values=column.values)
+        columns[column_id] = column
+    variables = [column_id for column_id, _ in known.values() if column_id in columns and columns[column_id].role]
+    return {column_id: column for column_id, column in columns.items() if not column.role} | {
+        column_id: columns[column_id] for column_id in variables
+    }
 
 
 def _changes_by_ids(document: Document, ids: object) -> Changes:

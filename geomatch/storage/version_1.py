@@ -22,8 +22,8 @@ def migrated(old: Json, layer: Layer) -> Json:
     """The same workspace in version 2. Its names serve as the columns' identities, which may be any text."""
     variables, weights = old["variables"], old["weights"]
     columns: Json = {_id(name): {"name": name} for name in layer.table.column_names if name not in variables}
-    for name, about in variables.items():
-        columns[_id(name)] = _variable(name, about["role"], about["made"], _gone(name, variables, layer))
+    for name, variable in variables.items():
+        columns[_id(name)] = _variable(name, variable["role"], variable["made"], _gone(name, variables, layer))
     for name, style in old["styles"].items():
         columns.setdefault(_id(name), {"name": name})["style"] = style
     for name, group in old["memberships"].items():
@@ -70,12 +70,16 @@ def _gone(name: str, variables: Json, layer: Layer) -> dict[str, str]:
     """Identities, by name, for a variable's inputs that were deleted. A later variable of that name is a stranger."""
     made, later = variables[name]["made"], list(variables)[list(variables).index(name) :]
     inputs = [*made.get("variables", []), *(made[key] for key in ("origin", "target") if key in made)]
-    return {one: f"gone{_id(one)}" for one in inputs if one in later or one not in layer.table.column_names}
+    return {
+        input_name: f"gone{_id(input_name)}"
+        for input_name in inputs
+        if input_name in later or input_name not in layer.table.column_names
+    }
 
 
 def _variable(name: str, role: str, made: Json, gone: dict[str, str]) -> Json:
-    def identity(one: str) -> str:
-        return gone.get(one, _id(one))
+    def identity(input_name: str) -> str:
+        return gone.get(input_name, _id(input_name))
 
     column: Json = {"name": name, "role": role}
     if role == "clustering" and "variables" in made:
@@ -122,14 +126,14 @@ def _history(old: Json, layer: Layer) -> list[Json]:
     record({"kind": "open", "source": {"name": layer.name}})
     known, weights = [name for name in layer.table.column_names if name not in old["variables"]], None
     lost_rows = has_lost_rows(old["variables"], layer)
-    for name, about in old["variables"].items():
-        made = about["made"]
-        if about["role"] == "membership" and made.get("indicator") in old["memberships"]:
+    for name, variable in old["variables"].items():
+        made = variable["made"]
+        if variable["role"] == "membership" and made.get("indicator") in old["memberships"]:
             known.append(name)
             continue
         members = [m for m, other in old["variables"].items() if other["role"] == "membership"]
         members = [m for m in members if old["variables"][m]["made"].get("indicator") == name in old["memberships"]]
-        step = _step(name, about["role"], made, members, known, old)
+        step = _step(name, variable["role"], made, members, known, old)
         if step["kind"] == "cluster" and lost_rows:
             step = _unrecorded(f"{name}, apparently on more rows than the file has", made)
         if step["kind"] == "cluster" and made.get("weights", weights) != weights:
@@ -176,7 +180,7 @@ def _step(name: str, role: str, made: Json, members: list[str], known: list[str]
     floor_column = str(made.get("floor", "")).rpartition("=")[0]
     inputs = [made[key] for key in ("origin", "target", "start") if key in made]
     inputs += [*made.get("variables", []), *made.get("memberships", []), *filter(None, [floor_column])]
-    sure = all(one in known and not old["styles"].get(one, {}).get("ignored") for one in inputs)
+    sure = all(input_name in known and not old["styles"].get(input_name, {}).get("ignored") for input_name in inputs)
     if sure and role == "clustering" and "method" in made and _has_its_memberships(name, made, members):
         method = {key: made[key] for key in _METHOD_PARAMETERS if key in made}
         method |= {"start": _id(made["start"])} if "start" in made else {}

@@ -19,7 +19,7 @@ _MISPLACED = 0.005  # more than a run leaves by stopping early
 
 def has_lost_rows(variables: Mapping[str, Mapping[str, Any]], layer: Layer) -> bool:
     """`variables` are those of the stored workspace."""
-    runs = {name: about["made"] for name, about in variables.items() if about["role"] == "clustering"}
+    runs = {name: variable["made"] for name, variable in variables.items() if variable["role"] == "clustering"}
     runs = {name: made for name, made in runs.items() if "method" in made and name in layer.table.column_names}
     if not runs:
         return False
