@@ -32,9 +32,11 @@ def boundary_scores(
         scoring.check_own_rows(document, indicator)
         labels = document.labels(indicator)
         rows = scoring.judged_rows(document, recipe, labels.labelled)
-        codes, graph = labels.codes[rows], document.graph(progress.part(0, 0.1)).subset(rows)
+        codes = labels.codes[rows]
+        graph = document.graph(progress.part(0, 0.1)).subset(rows)
         border = scored = border_rows(graph, codes)
-        scores, is_border = Scores({"border_share": len(border) / max(len(rows), 1)}), np.zeros(len(rows))
+        scores = Scores({"border_share": len(border) / max(len(rows), 1)})
+        is_border = np.zeros(len(rows))
         is_border[border] = 1
         if not len(border):
             scores.refuse("no two clusters are neighbours", "boundary_sil")

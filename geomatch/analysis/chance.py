@@ -18,7 +18,8 @@ from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES, Level, NoChance, outcome_level, pair_levels
 from geomatch.stats.ground import DRAWS, ChanceSample, lattice_ground, map_ground
 
-LEAST_DRAWS, MOST_DRAWS = 19, 9999
+LEAST_DRAWS = 19
+MOST_DRAWS = 9999
 FIGURES = ("mean", "low", "high", "p")
 Pair = tuple[ColumnId, ColumnId]
 
@@ -95,7 +96,8 @@ def chances(
     """
     if isinstance(draws, bool) or not isinstance(draws, int | np.integer) or not LEAST_DRAWS <= draws <= MOST_DRAWS:
         raise GeomatchError(f"The number of draws must be a whole number from {LEAST_DRAWS} to {MOST_DRAWS:,}.")
-    result, pairs = Chances(_basis(document), int(draws)), list(combinations(columns, 2))
+    result = Chances(_basis(document), int(draws))
+    pairs = list(combinations(columns, 2))
     if only is not None:
         inner = document.narrowed()
         pairs = [

@@ -132,7 +132,8 @@ class Comparison:
         order = leaves_list(linkage(condensed, "average", optimal_ordering=True))
         at = np.ix_(order, order)
         matrices = {index: matrix[at] for index, matrix in self.matrices.items()}
-        columns, names = [self.columns[i] for i in order], [self.names[i] for i in order]
+        columns = [self.columns[i] for i in order]
+        names = [self.names[i] for i in order]
         shuffled = None if self.shuffled is None else self.shuffled[at]
         return replace(self, columns=columns, names=names, matrices=matrices, n=self.n[at], shuffled=shuffled)
 
@@ -200,13 +201,15 @@ def comparison(
             raise GeomatchError(f"There is no index “{index}”. Choose from {listed(INDICES)}.")
         if weight_by and not INDICES[index].takes_weights:
             raise GeomatchError(f"{INDICES[index].title} has no weighted form. Leave out the index or the weights.")
-    weights, weights_key = document.row_weights(weight_by, progress), document.weights_key(weight_by)
+    weights = document.row_weights(weight_by, progress)
+    weights_key = document.weights_key(weight_by)
     labels = tuple(document.labels(column) for column in columns)
     # How an overlay happens to cut the ground says nothing of chance, so its pieces are never shuffled.
     shuffles = weights is not None and "ari" in indices and not document.is_overlay
     key = "comparison", labels, weights_key, tuple(indices)
     scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, shuffles, progress), progress)
-    names, matrices = [document.name(column) for column in columns], {index: scores[index] for index in indices}
+    names = [document.name(column) for column in columns]
+    matrices = {index: scores[index] for index in indices}
     result = Comparison(
         columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED)
     )
@@ -224,7 +227,8 @@ def _scores(
         progress.update(2 * done / (size * (size + 1)), "Comparing clusterings")
         scores["n"][i, j] = scores["n"][j, i] = table.n
         for name in indices:
-            index, matrix = INDICES[name], scores[name]
+            index = INDICES[name]
+            matrix = scores[name]
             matrix[i, j] = index.of(table)
             matrix[j, i] = matrix[i, j] if index.mirror == name else INDICES[index.mirror].of(table)
         if SHUFFLED in scores:

@@ -110,7 +110,8 @@ def cut_up(document: Document, other: Document, progress: Progress) -> tuple[ove
 
 
 def _ground(document: Document, area: float) -> str:
-    size, unit = document.in_area_unit(area), document.area_unit
+    size = document.in_area_unit(area)
+    unit = document.area_unit
     return f"{size:,.0f} {unit}" if size >= 100 else f"{size:.3g} {unit}"
 
 
@@ -135,7 +136,8 @@ def repair_note(document: Document, count: int) -> str:
 @contextmanager
 def _together(document: Document, other: Document, crs_option: str, progress: Progress) -> Iterator[None]:
     """Refuse layers that cannot be laid over each other, before the work and during it."""
-    ours, theirs = document.shapes(progress), other.shapes(progress)
+    ours = document.shapes(progress)
+    theirs = other.shapes(progress)
     if theirs.kind != POLYGON:
         raise GeomatchError(
             f"{title_of(other)} has no polygons, so it has no zones. Open it first, and add this layer to it."

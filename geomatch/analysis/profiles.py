@@ -68,7 +68,8 @@ def profile(
     progress: Progress = SILENT,
 ) -> Profile:
     """Summarise the variables in each cluster of the indicator, and over all the rows that have a cluster."""
-    labels, weights = document.labels(indicator), document.row_weights(weight_by, progress)
+    labels = document.labels(indicator)
+    weights = document.row_weights(weight_by, progress)
     if not labels.k:
         raise GeomatchError(f"{document.name(indicator)} has no clusters.")
     progress.update(0, "Describing the clusters")

@@ -108,7 +108,8 @@ def latest_robustness(document: Document, indicator: ColumnId) -> Robustness | N
         if isinstance(outcome, Robustness) and outcome.indicator is indicator:
             return outcome
         if isinstance(outcome, Robustness) and outcome.indicator is original and document.has(original):
-            old, new = document.whole.all_labels(original), document.whole.all_labels(indicator)
+            old = document.whole.all_labels(original)
+            new = document.whole.all_labels(indicator)
             if (old.labelled != new.labelled).any():
                 continue
             codes = dict(zip(old.codes.tolist(), new.codes.tolist(), strict=True))

@@ -71,7 +71,8 @@ def summary(
     found: Clustering,
 ) -> Run:
     """The summary of a clustering that was made for this `k` from these variables, and is to become `indicator`."""
-    counts, fit = np.bincount(found.numbers), found.fit.figures() if variables else {}
+    counts = np.bincount(found.numbers)
+    fit = found.fit.figures() if variables else {}
     means = [cluster_means(document.numbers(variable), found.numbers, len(counts))[1:] for variable in variables]
     components: list[Component] = []
     if found.components and found.original_fit:
@@ -81,5 +82,6 @@ def summary(
     centres = tuple(map(tuple, np.reshape(means, (len(means), len(counts) - 1)).T.tolist()))
     k_made = len(counts) - 1
     sums = bounded_sums(document, np.where(found.numbers, found.numbers - 1, k_made), k_made, constraints)
-    sizes, within = tuple(counts[1:].tolist()), tuple(found.fit.within.tolist())
+    sizes = tuple(counts[1:].tolist())
+    within = tuple(found.fit.within.tolist())
     return Run(indicator, k, fit, sizes, within, centres, int(counts[0]), found.notes, tuple(components), sums)

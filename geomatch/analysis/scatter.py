@@ -44,9 +44,11 @@ def _placed(xy: np.ndarray, titles: tuple[str, str], progress: Progress = SILENT
     if not known.any():
         raise GeomatchError(f"No row has a value of both {titles[0]} and {titles[1]}.")
     values = xy[known]
-    low, span = values.min(axis=0), np.ptp(values, axis=0)
+    low = values.min(axis=0)
+    span = np.ptp(values, axis=0)
     constant = span == 0
-    low, span = np.where(constant, low - 0.5, low), np.where(constant, 1, span)
+    low = np.where(constant, low - 0.5, low)
+    span = np.where(constant, 1, span)
     points = np.ones(len(values), _WKB_POINT)
     points["xy"] = (values - low) / span
     offsets = np.append(0, np.cumsum(known)) * _WKB_POINT.itemsize

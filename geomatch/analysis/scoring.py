@@ -27,7 +27,8 @@ def space_of(document: Document, recipe: Recipe) -> Space:
 
 def points_of(document: Document, indicator: ColumnId, recipe: Recipe, rows: np.ndarray) -> Points:
     """Where these rising `rows` of a clustering lie. On its own recipe, its noise is scaled too, as in its run."""
-    column, space = document.column(indicator), space_of(document, recipe)
+    column = document.column(indicator)
+    space = space_of(document, recipe)
     if not (column.noise and column.noise.n == len(document) and column.recipe and column.recipe.space == recipe.space):
         return space.points(rows)
     among = np.union1d(rows, np.flatnonzero(column.noise.mask & complete_rows(space.variables)))
@@ -42,7 +43,8 @@ def judged_rows(document: Document, recipe: Recipe | None, labelled: np.ndarray)
 def needed_recipe(document: Document, indicator: ColumnId) -> Recipe:
     """What a clustering is judged on. One that has no recipe, or has lost a variable of it, is refused."""
     check_own_rows(document, indicator)
-    recipe, name = document.recipe(indicator), document.name(indicator)
+    recipe = document.recipe(indicator)
+    name = document.name(indicator)
     if recipe is None or not recipe.variables:
         raise GeomatchError(f"{name} has no recorded variables, so it needs some to be judged on. Give `variables=`.")
     for variable in recipe.variables:
@@ -109,20 +111,23 @@ def scores(
         progress.update(0, "Judging the clustering")
         if recipe or distances is not None:
             check_own_rows(document, indicator)
-        labels, u = document.labels(indicator), memberships_of(document, indicator)
+        labels = document.labels(indicator)
+        u = memberships_of(document, indicator)
         keep = labels.labelled if u is None else labels.labelled & ~np.isnan(u[:, 0])
         rows = judged_rows(document, recipe, keep)
         if not len(rows):
             raise GeomatchError(
                 f"No row has both a label in {document.name(indicator)} and a value for every variable."
             )
-        clusters, result = len(cluster_labels(document, indicator)), Scores()
+        clusters = len(cluster_labels(document, indicator))
+        result = Scores()
         declared = document.column(indicator).memberships
         if u is None or declared is None:
             present, codes = np.unique(labels.codes[rows], return_inverse=True)
             partition = Partition(codes, len(present))
         else:
-            present, partition = np.arange(clusters), Partition.fuzzy(u[rows], declared.fuzzifier)
+            present = np.arange(clusters)
+            partition = Partition.fuzzy(u[rows], declared.fuzzifier)
             result.overall["pc"] = partition.coefficient()
         if recipe:
             points = points_of(document, indicator, recipe, rows)

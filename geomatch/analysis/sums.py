@@ -48,9 +48,11 @@ class Sums:
             name += f" (missing in {counted(self.missing, 'row')})"
         if self.low is None and self.high is None:
             return name
-        low, high = self.low or 0, math.inf if self.high is None else self.high
+        low = self.low or 0
+        high = math.inf if self.high is None else self.high
         if self.column is None:
-            low, high = np.ceil(low * (1 - ROUNDING)), np.floor(high * (1 + ROUNDING))
+            low = np.ceil(low * (1 - ROUNDING))
+            high = np.floor(high * (1 + ROUNDING))
         return f"{name}: {span_text(low, high)}"
 
     def verdicts(self) -> list[str]:
@@ -159,7 +161,8 @@ def parts_of(document: Document, labels: Labels, edges_only: bool, progress: Pro
 
 def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tuple[list[str], list[str]]:
     """What a cluster map adds to each of its entries, and to its note, on a document without a subset."""
-    column, labels = document.column(indicator), document.labels(indicator)
+    column = document.column(indicator)
+    labels = document.labels(indicator)
     details: dict[str, str] = {}
     notes = []
     if column.original and document.has(column.original):

@@ -189,8 +189,10 @@ def validation(
         narrowed = validation(document.narrowed(), indicator, sample, inner, progress)
         narrowed.scores.rows = {key: document.spread(values) for key, values in narrowed.scores.rows.items()}
         return narrowed
-    name, recipe = document.name(indicator), scoring.usable_recipe(document, indicator)
-    labels, clusters = document.labels(indicator), scoring.cluster_labels(document, indicator)
+    name = document.name(indicator)
+    recipe = scoring.usable_recipe(document, indicator)
+    labels = document.labels(indicator)
+    clusters = scoring.cluster_labels(document, indicator)
     if not labels.k:
         raise GeomatchError(f"{name} has no labels.")
     by_cluster: dict[str, np.ndarray] = {"size": document.cluster_sizes(indicator)[:-1]}

@@ -27,7 +27,8 @@ def _over_known(operation: Operation) -> Operation:
     """An operation on the whole column, which sees only the rows that have a value."""
 
     def apply(values: np.ndarray) -> np.ndarray:
-        known, result = ~np.isnan(values), np.full(len(values), np.nan)
+        known = ~np.isnan(values)
+        result = np.full(len(values), np.nan)
         if known.any():
             result[known] = operation(values[known])
         return result
@@ -190,7 +191,8 @@ class Calculator:
     """`columns` gives the column of each name in the tree. `undefined` marks rows in which values gave no number."""
 
     def __init__(self, document: Document, columns: Mapping[str, ColumnId]) -> None:
-        self._document, self._columns = document, columns
+        self._document = document
+        self._columns = columns
         self.undefined = np.zeros(len(document), bool)
 
     @staticmethod
@@ -213,7 +215,8 @@ class Calculator:
             case ast.UnaryOp():
                 return np.asarray(self.numbers(node.operand) * (-1 if isinstance(node.op, ast.USub) else 1))
             case ast.BinOp():
-                a, b = self.numbers(node.left), self.numbers(node.right)
+                a = self.numbers(node.left)
+                b = self.numbers(node.right)
                 return np.where(np.isnan(a) | np.isnan(b), np.nan, self._applied(_ARITHMETIC[type(node.op)], a, b))
             case ast.BoolOp():
                 return reduce(_both if isinstance(node.op, ast.And) else _either, map(self.numbers, node.values))
@@ -264,7 +267,8 @@ class Calculator:
         if self._is_text(left) and self._is_text(right) and not self._are_numbers(test, left, right):
             passes = pc.call_function(test, [self._texts(left), self._texts(right)])
             return np.asarray(passes.cast(pa.float64()).to_numpy())
-        a, b = self.numbers(left), self.numbers(right)
+        a = self.numbers(left)
+        b = self.numbers(right)
         return np.where(np.isnan(a) | np.isnan(b), np.nan, getattr(np, test)(a, b))
 
     def _are_numbers(self, test: str, *sides: ast.expr) -> bool:

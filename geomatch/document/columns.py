@@ -147,6 +147,7 @@ class SuspectedCodes(NeedsChoice):
         texts = list(map(code_text, codes))
         fact = f"{name} holds {listed(texts)} in {counted(rows, 'row')}, which looks like a code for a missing value."
         super().__init__(fact, "missing", texts)
-        self.column, self.codes = column, codes
+        self.column = column
+        self.codes = codes
         remedy = f'If it is one, give `missing="{name}={",".join(texts)}"`; if it is a true value, `missing="none"`.'
         self.args = (f"{fact} {remedy}",)

@@ -219,7 +219,8 @@ class Document:
         """The document that a file of only the subset's rows would give."""
         if self.state.subset is None:
             return self
-        rows, weights = self.state.subset.rows, self.state.weights
+        rows = self.state.subset.rows
+        weights = self.state.weights
 
         def cut() -> tuple[Layer, Memos]:
             return replace(self.layer, table=no_columns(len(self))).rows(rows.mask), Memos(rows.count)
@@ -244,7 +245,8 @@ class Document:
         return self._labels(column, frozenset())
 
     def _labels(self, column_id: ColumnId, ignored: frozenset[str]) -> Labels:
-        column, subset = self.column(column_id), self.state.subset
+        column = self.column(column_id)
+        subset = self.state.subset
         if subset is None:
             return column.values.labels(column.name, ignored, column.order)
         inner = column.values.within(subset.rows).labels(column.name, ignored, column.order)
@@ -314,7 +316,8 @@ class Document:
 
     def crosstab(self, a: ColumnId, b: ColumnId, weight_by: Weighting | None = None) -> Crosstab:
         """The cross-table of two indicators, in rows or in weights."""
-        first, second = self.labels(a), self.labels(b)
+        first = self.labels(a)
+        second = self.labels(b)
         key = "crosstab", first, second, self.weights_key(weight_by)
         return self.memos.results.get(key, lambda: crosstab(first, second, self.row_weights(weight_by)))
 

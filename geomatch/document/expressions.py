@@ -44,7 +44,8 @@ class Evaluation:
 
     def notes(self, name: str) -> tuple[str, ...]:
         """How many rows of the variable `name` are null, and why."""
-        notes, missing = [], int(np.isnan(self.values).sum()) - self.undefined
+        notes = []
+        missing = int(np.isnan(self.values).sum()) - self.undefined
         if self.undefined:
             why = "such as a division by zero or the log of zero"
             notes.append(f"{name} is null in {counted(self.undefined, 'row')} where it is undefined, {why}.")

@@ -52,7 +52,8 @@ def rows_where(document: Document, column: ColumnId, test: str, text: str) -> np
             wanted = pa.scalar(text if is_text(values.type) else text.strip()).cast(values.type)
         except pa.ArrowInvalid:
             try:
-                values, wanted = document.column(column).values.array.cast(pa.float64(), safe=False), float(text)
+                wanted = float(text)
+                values = document.column(column).values.array.cast(pa.float64(), safe=False)
             except (ValueError, pa.ArrowException):
                 kind = "a number, with a decimal point" if is_number(values.type) else f"a {values.type}"
                 raise GeomatchError(f"“{text}” cannot be compared with {name}. Give {kind}.") from None

@@ -22,7 +22,8 @@ def unzipping(path: Path) -> Iterator[zipfile.ZipFile]:
     """The open archive. One that is damaged, or would unpack past the limit, is refused."""
     try:
         with zipfile.ZipFile(path) as archive:
-            size, most = sum(member.file_size for member in archive.infolist()), limits.MAX_UNZIPPED_BYTES
+            size = sum(member.file_size for member in archive.infolist())
+            most = limits.MAX_UNZIPPED_BYTES
             if size > most:
                 raise GeomatchError(f"{path.name} unpacks to {size / 2**30:,.0f} GiB; the limit is {most >> 30} GiB.")
             yield archive

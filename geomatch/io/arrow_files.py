@@ -28,7 +28,8 @@ def read_table(path: Path) -> pa.Table:
 
 def write_layer(layer: Layer, path: Path) -> None:
     """Write a layer. Its geometry and ids follow its columns, and the index of a frame is left out."""
-    table, held = layer.table, [name for name in _ARRAYS if getattr(layer, name) is not None]
+    table = layer.table
+    held = [name for name in _ARRAYS if getattr(layer, name) is not None]
     for name in held:
         table = table.append_column(name, pa.array(layer.fids) if name == "fids" else getattr(layer, name))
     description = {

@@ -22,7 +22,8 @@ def _number(decimal: str, groups: str) -> str:
     return rf"^[-+−]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
 
 
-_POINT, _COMMA = _number(".", ","), _number(",", ".")
+_POINT = _number(".", ",")
+_COMMA = _number(",", ".")
 _PADDED = r"^([-+]?)0+([0-9]+)([.,][0-9]*)?$"
 _GAP = "[ \u00a0\u202f]?"
 _CURRENCY = r"(?:[A-Z]{0,2}\$|\p{Sc})"
@@ -75,7 +76,8 @@ def typed_table(
         if point and comma and (example := _first_with(values, ",") or _first_with(values, ".")):
             readings = evidence | {False} if points and "." in example else evidence
             if len(readings) != 1:
-                table[title], doubtful[title] = values, example
+                table[title] = values
+                doubtful[title] = example
                 continue
             point = False in readings
         table[title] = _numbers(values, not point) if point or comma else _not_numbers(text, values)

@@ -233,7 +233,8 @@ def _keep_other_domains(db: sqlite3.Connection, name: str) -> None:
     for (old,) in db.execute(
         f"SELECT metadata FROM main.gpkg_metadata WHERE {_GDAL_METADATA} AND {of_layer}", [name]
     ).fetchall():
-        others, end = re.findall(r"<Metadata domain=[^>]*[^/]>.*?</Metadata>", old, re.S), "</GDALMultiDomainMetadata>"
+        others = re.findall(r"<Metadata domain=[^>]*[^/]>.*?</Metadata>", old, re.S)
+        end = "</GDALMultiDomainMetadata>"
         db.execute("UPDATE staged.gpkg_metadata SET metadata = replace(metadata, ?, ?)", [end, "".join(others) + end])
 
 

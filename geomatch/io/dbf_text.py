@@ -93,7 +93,8 @@ def refuse_utf16(name: str, header: bytes, records: bytes, width: int) -> None:
     for at in range(32, len(header) - 31, 32):
         if header[at] == ord("\r"):
             return
-        kind, size = header[at + 11], header[at + 16]
+        kind = header[at + 11]
+        size = header[at + 16]
         cells = [records[i : i + size] for i in range(offset, len(records), max(width, 1))]
         filled = [cell for cell in cells if cell.strip(b"\0 ")]
         if kind == ord("C") and 2 * sum(bool(_UTF16.match(cell)) for cell in filled) > len(filled):

@@ -20,7 +20,8 @@ from geomatch.io.storable import is_bytes, storable
 from geomatch.io.text import decode, detect_encoding
 from geomatch.stats.labels import is_text
 
-_HEAD_ROWS, _HEAD_CHARACTERS = 100, 2_000_000
+_HEAD_ROWS = 100
+_HEAD_CHARACTERS = 2_000_000
 _FORMULA = r"^(\s*[-=+@]|[\t\r])"
 
 
@@ -53,9 +54,11 @@ def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, 
         first_line.is_header(rows[first:], name) if reading.header is None else (reading.header > 0, [])
     )
     if not has_header:
-        header, start = layout.numbered_header(max(map(len, rows[first:]))), ends[first - 1] if first else 0
+        header = layout.numbered_header(max(map(len, rows[first:])))
+        start = ends[first - 1] if first else 0
     else:
-        header, start = _fitted(layout.uncommented(rows[first]), rows[first + 1 :]), skipped + ends[first]
+        header = _fitted(layout.uncommented(rows[first]), rows[first + 1 :])
+        start = skipped + ends[first]
     if len(header) > cells.MAX_COLUMNS:
         raise GeomatchError(f"{name} has {len(header):,} columns; the limit is {cells.MAX_COLUMNS:,}.")
     body = text[sum(map(len, lines[:start])) :]

@@ -120,7 +120,8 @@ def read_geopackage(source: Path, path: Path, request: Request, at_rest: bool) -
 
 def _ids_as_column(layer: Layer) -> Layer:
     """Ids that are more than a count, such as a geodatabase's OBJECTID, are data."""
-    ids, table = layer.fids, layer.table
+    ids = layer.fids
+    table = layer.table
     if ids is not None and len(ids) and not (ids[0] in (0, 1) and (np.diff(ids) == 1).all()):
         name = "id" if layer.fid_name == "OGC_FID" else layer.fid_name
         if name not in table.column_names or table[name].to_pylist() != ids.tolist():
@@ -163,11 +164,14 @@ def read(
         ) as (meta, reader),
     ):
         has_geometry = request.geometry and meta["geometry_type"] is not None
-        batches, done, size = [], 0, 0
+        batches = []
+        done = 0
+        size = 0
         _ERROR_STACK.set([])
         for batch in reader:
             batches.append(batch)
-            done, size = done + len(batch), size + (batch.columns[-1].nbytes if has_geometry else 0)
+            done += len(batch)
+            size += batch.columns[-1].nbytes if has_geometry else 0
             check_size(path.name, done, size)
             request.progress.update(done / max(rows, done + 1))
         for failure in map(str, _ERROR_STACK.get()):

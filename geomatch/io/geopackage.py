@@ -165,7 +165,9 @@ def update(
             if content is None:
                 return None
             layer, styles = content
-            old, new, reserved = current.table, layer.table, (current.fid_name, current.geometry_name)
+            old = current.table
+            new = layer.table
+            reserved = (current.fid_name, current.geometry_name)
             changed = [c for c in new.column_names if c not in old.column_names or not old[c].equals(new[c])]
             in_file = stored_names(old.column_names, reserved)
             dropped = [in_file[c] for c in old.column_names if c not in new.column_names]

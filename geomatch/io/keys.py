@@ -95,7 +95,8 @@ def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[st
     """
     written = [[as_written(column) for column in side] for side in (layer, table)]
     loose = [list(map(_loosely, side, texts)) for side, texts in zip((layer, table), written, strict=True)]
-    shown, keys = [_joined(side) for side in written], [_joined(side) for side in loose]
+    shown = [_joined(side) for side in written]
+    keys = [_joined(side) for side in loose]
     distinct = list(map(_distinct, shown))
     if distinct[1] < len(shown[1]) - shown[1].null_count:
         raise GeomatchError(
@@ -163,7 +164,9 @@ def propose_key(layer: pa.Table, table: pa.Table) -> tuple[str, str] | None:
         for b, right in theirs.items():
             shares = _share_in(left, right), _share_in(right, left)
             if any(shares):
-                same, good, share = a.casefold() == b.casefold(), max(shares) > 0.5, shares[0] * shares[1]
+                same = a.casefold() == b.casefold()
+                good = max(shares) > 0.5
+                share = shares[0] * shares[1]
                 # Row numbers match any other row numbers, so they come last.
                 telling = b != "row_name" and not (_counts_rows(left) and _counts_rows(right))
                 plausible = good and (same or (telling and not _counts_rows(right)))

@@ -55,7 +55,8 @@ def _with_plain_points(layer: Layer, named_crs: bool) -> Layer:
 def _with_points(layer: Layer, x: str, y: str) -> Layer:
     """A row that lacks a coordinate has no point. They are degrees only where both names and values say so."""
     points = np.ones(len(layer), _POINT)
-    points["x"], points["y"] = _coordinates(layer, x), _coordinates(layer, y)
+    points["x"] = _coordinates(layer, x)
+    points["y"] = _coordinates(layer, y)
     known = np.isfinite(points["x"]) & np.isfinite(points["y"])
     coded = _is_code(points["x"]) & _is_code(points["y"])
     known &= ~coded

@@ -34,7 +34,8 @@ def qml(style: QgisStyle) -> str:
     """The style in the XML of QGIS."""
     root = Element("qgis", version="3.22.0", styleCategories="Symbology")
     renderer = SubElement(root, "renderer-v2", type="categorizedSymbol", attr=style.expression)
-    categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
+    categories = SubElement(renderer, "categories")
+    symbols = SubElement(renderer, "symbols")
     symbol_type, painter = _SYMBOLS[style.shape_kind]
     for i, (value, text, colour) in enumerate(style.categories):
         SubElement(categories, "category", value=value, label=text, symbol=str(i), render="true")
@@ -75,7 +76,8 @@ def write_styles(db: sqlite3.Connection, layer: str, styles: Sequence[QgisStyle]
         )
     query = "SELECT rowid, styleName, useAsDefault, styleQML, description FROM layer_styles WHERE f_table_name = ?"
     query += " COLLATE NOCASE"
-    names, has_default = [], False
+    names = []
+    has_default = False
     for rowid, name, default, text, description in db.execute(query, [layer]).fetchall():
         if description == _signature(text):
             db.execute("DELETE FROM layer_styles WHERE rowid = ?", [rowid])

@@ -87,7 +87,8 @@ def _promised_bytes(part: Path) -> int:
 
 def _index(parts: dict[str, Path], rows: int | None) -> np.ndarray:
     """Each record's offset and length, in words. Some programs overstate a file's length, so the records decide."""
-    shp, shx = parts[".shp"], parts.get(".shx")
+    shp = parts[".shp"]
+    shx = parts.get(".shx")
     _promised_bytes(shp)
     check_size(shp.name, 0, shp.stat().st_size)
     promised = _promised_bytes(shx or shp)

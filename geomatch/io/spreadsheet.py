@@ -24,7 +24,8 @@ _FAR = re.compile(rb'<c r="[A-Z]{3}[0-9]{6,}"[^>]*[^/]>')
 
 def read(path: Path, reading: Reading, progress: Progress) -> Layer:
     """calamine holds the GIL, and aborts when a stray cell far away makes it allocate too much."""
-    size, far = path.stat().st_size, False
+    size = path.stat().st_size
+    far = False
     if zipfile.is_zipfile(path):
         with unzipping(path) as archive:
             size = sum(member.file_size for member in archive.infolist())

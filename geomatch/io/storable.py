@@ -10,7 +10,8 @@ from geomatch.stats.labels import is_text
 
 def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The column in a type that a GeoPackage holds."""
-    kind, types = column.type, pa.types
+    kind = column.type
+    types = pa.types
     if types.is_uint64(kind) or types.is_decimal(kind):
         return _exactly(column, pa.int64())
     if types.is_timestamp(kind) and kind.tz:  # as text, since Arrow on Windows may know no zone, not even UTC

@@ -83,7 +83,8 @@ def _gal(lines: _Lines, name: str, declared: int) -> tuple[list[str], list[str],
 
 def _gwt(lines: _Lines, name: str) -> tuple[list[str], list[str], list[str]]:
     """The third value is a distance or a weight. Any pair that is listed is a link."""
-    a, b = [], []
+    a = []
+    b = []
     for number, words in lines:
         if len(words) != 3:
             raise GeomatchError(f"Line {number:,} of {name} should be two ids and a value.")
@@ -94,13 +95,16 @@ def _gwt(lines: _Lines, name: str) -> tuple[list[str], list[str], list[str]]:
 
 def to_gal(graph: Graph, table: pa.Table, layer: str, key: str | None) -> bytes:
     """Without a key, the ids are row numbers from 1."""
-    header, ids = f"{len(graph)}", [str(i + 1) for i in range(len(graph))]
+    header = f"{len(graph)}"
+    ids = [str(i + 1) for i in range(len(graph))]
     if key is not None:
         key = find_name(key, table.column_names, layer)
-        header, ids = f"0 {len(graph)} {'_'.join(layer.split())} {key}", keys.as_written(table[key]).to_pylist()
+        header = f"0 {len(graph)} {'_'.join(layer.split())} {key}"
+        ids = keys.as_written(table[key]).to_pylist()
         if len(set(ids)) < len(ids) or any(text is None or len(text.split()) != 1 for text in ids):
             raise GeomatchError(f"{key} cannot be a GAL file's key: it must be one word, different in every row.")
-    neighbours, edges = np.array(ids, object)[graph.indices].tolist(), graph.indptr.tolist()
+    neighbours = np.array(ids, object)[graph.indices].tolist()
+    edges = graph.indptr.tolist()
     records = (
         f"{focal} {stop - start}\n{' '.join(neighbours[start:stop])}"
         for focal, start, stop in zip(ids, edges, edges[1:], strict=False)

@@ -133,6 +133,8 @@ def _is_scattered(graph: Graph, places: np.ndarray) -> bool:
 
 def _is_nearer(graph: Graph, other: Graph, places: np.ndarray) -> bool:
     """By the links on which they differ: a grid that is shifted by one row keeps most of its links."""
-    ours, theirs = _codes(graph), _codes(other)
-    only_ours, only_theirs = np.setdiff1d(ours, theirs, True), np.setdiff1d(theirs, ours, True)
+    ours = _codes(graph)
+    theirs = _codes(other)
+    only_ours = np.setdiff1d(ours, theirs, True)
+    only_theirs = np.setdiff1d(theirs, ours, True)
     return 1.5 * _mean_length(only_ours, places) < _mean_length(only_theirs, places)

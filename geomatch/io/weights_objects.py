@@ -27,7 +27,8 @@ def graph_of(
         raise GeomatchError("The weights have a link with a missing end.")
     if len(listed_ids) and len(listed_ids) != len(table):
         raise GeomatchError(f"The weights are for {len(listed_ids):,} rows, and the layer has {len(table):,}.")
-    first, second = codes[: len(a)], codes[len(a) : 2 * len(a)]
+    first = codes[: len(a)]
+    second = codes[len(a) : 2 * len(a)]
     rows = index.get_indexer(ids) if index.is_unique else np.full(len(ids), -1)
     by_index = Graph.from_pairs(len(table), rows[first], rows[second]) if key is None and (rows >= 0).all() else None
     if by_index is not None and isinstance(weights, pd.DataFrame):
@@ -57,7 +58,8 @@ def _ends(weights: object) -> tuple[list[object], list[object], list[object]]:
             raise GeomatchError("A frame of weights needs the columns focal and neighbour.")
         linked = weights[weights["weight"] != 0] if "weight" in weights else weights
         return [], linked["focal"].tolist(), linked[second].tolist()
-    adjacency, neighbours = getattr(weights, "adjacency", None), getattr(weights, "neighbors", None)
+    adjacency = getattr(weights, "adjacency", None)
+    neighbours = getattr(weights, "neighbors", None)
     if isinstance(adjacency, pd.Series):
         pairs = adjacency.index[adjacency.to_numpy() != 0]
         return list(adjacency.index.unique(0)), pairs.get_level_values(0).tolist(), pairs.get_level_values(1).tolist()

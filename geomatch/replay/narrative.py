@@ -36,7 +36,8 @@ _SCALED = {
 
 def methods(document: Document, columns: Sequence[ColumnId]) -> list[str]:
     """A paragraph for each step that these columns rest on, in order, with the names that columns have now."""
-    needed, paragraphs = set(document.sources(columns)), []
+    needed = set(document.sources(columns))
+    paragraphs = []
     for old in document.state.history:
         entry = replace(old, names={column: document.name(column) for column in old.names})
         if entry.made and needed.isdisjoint(entry.made):
@@ -81,7 +82,8 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
 
 
 def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> str:
-    method, names = step.method, [entry.name(variable) for variable in step.variables]
+    method = step.method
+    names = [entry.name(variable) for variable in step.variables]
     groups = counted(len(run.sizes), "region" if method.makes_regions else "cluster")
     text = f"{entry.name(run.indicator)} has {groups}, made by {_method(method)} on {counted(sum(run.sizes), 'row')}"
     text += f" from {_in_words(names)}, {_SCALED[step.standardize]}." if names else "."
@@ -91,7 +93,8 @@ def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> s
         text += " variance, standardised again." if step.whiten else " variance."
     if weights:
         text += f" Neighbours were given by {weights_in_words(weights)}."
-    values, settings = record_to_plain(method, entry.name), []
+    values = record_to_plain(method, entry.name)
+    settings = []
     for name, parameter in method.parameters().items():
         if (value := values.get(name)) not in (None, []):
             words = ", ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -24,7 +24,8 @@ def script(history: Sequence[Entry]) -> str:
     """A script that takes the source, the output, and then each file that was joined."""
     files: list[str] = []
     lost: dict[ColumnId, str] = {}
-    lines, opening = [], ["document = geomatch.open(source, original=True)"]
+    lines = []
+    opening = ["document = geomatch.open(source, original=True)"]
     for entry, can in zip(history, catalogue.replayable(history), strict=True):
         if isinstance(entry.step, Open):
             keywords = [f"{key}={value!r}" for key, value in entry.step.keywords(entry.name).items()]

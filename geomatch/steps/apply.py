@@ -48,7 +48,8 @@ def apply(document: Document, step: Step, progress: Progress = SILENT) -> Docume
 def prepare(document: Document, step: Step, progress: Progress = SILENT) -> Prepared:
     """Do a step's work, and change nothing."""
     _check_order(document, step)
-    inputs, subset = _inputs(document, step), document.state.subset
+    inputs = _inputs(document, step)
+    subset = document.state.subset
     if subset is None or step.sees_all_rows:
         return Prepared(step, step.run(document.whole, progress), inputs)
     made = step.run(document.narrowed(), progress)
@@ -58,10 +59,12 @@ def prepare(document: Document, step: Step, progress: Progress = SILENT) -> Prep
 
 def commit(document: Document, prepared: Prepared) -> Document:
     """The document with a step's result, and with the step in its history."""
-    made, before = prepared.made, document
+    made = prepared.made
+    before = document
     step = made.settled or prepared.step
     new = _freely_named(made.columns, edits.taken_names(document))
-    notes, leads = list(made.notes), [column.name for column in new.values() if column.role != "membership"]
+    notes = list(made.notes)
+    leads = [column.name for column in new.values() if column.role != "membership"]
     if len(leads) == 1 and hasattr(step, "name"):
         if step.name not in (None, leads[0]):
             notes.append(f"The name {step.name} was taken, so the variable is called {leads[0]}.")
@@ -87,7 +90,8 @@ def _check_order(document: Document, step: Step) -> None:
 
 
 def _inputs(document: Document, step: Step) -> object:
-    state, columns = document.state, columns_in(step)
+    state = document.state
+    columns = columns_in(step)
     return document.data([*columns, *document.related(columns)]), state.weights, state.common, state.weight_by
 
 

@@ -78,7 +78,8 @@ def how_made(document: Document, column: ColumnId) -> str:
 def replayable(history: Sequence[Entry]) -> list[bool]:
     """For each entry, whether a script can do it: it is fully recorded, and so is all that it needs."""
     lost: set[ColumnId] = set()
-    can_replay, in_doubt = [], False
+    can_replay = []
+    in_doubt = False
     for entry in history:
         step = step_of(entry)
         can = step.replayable and lost.isdisjoint(columns_in(step)) and (step.sees_all_rows or not in_doubt)

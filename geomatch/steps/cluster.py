@@ -66,7 +66,8 @@ class MethodStep(Step):
         return not isinstance(self.method, Estimator)
 
     def keywords(self, name_of: NameOf) -> dict[str, Plain]:
-        keywords, parameters = super().keywords(name_of), record_to_plain(self.method, name_of)
+        keywords = super().keywords(name_of)
+        parameters = record_to_plain(self.method, name_of)
         keywords |= {"method": parameters.pop("kind"), "k": self.k[0] if len(self.k) == 1 else list(self.k)}
         for key, value in parameters.items():
             if value != []:
@@ -83,7 +84,8 @@ class MethodStep(Step):
         if unknown := settings.keys() - {"kind", *(field.name for field in fields_of(cls))}:
             known = [*(field.name for field in fields_of(cls)), *method.parameters()]
             raise GeomatchError(f"There is no setting “{min(unknown)}”. Choose from {listed(known, 30)}.")
-        variables, k = settings.pop("variables", ()), parse_ks(settings.pop("k", None))
+        variables = settings.pop("variables", ())
+        k = parse_ks(settings.pop("k", None))
         columns = tuple(document.find_all(variables if isinstance(variables, Iterable) else [variables]))
         return record_from_plain(
             cls, settings, document.find, method=method, variables=columns, k=k if method.takes_k else ()
@@ -92,7 +94,8 @@ class MethodStep(Step):
     def clusterings(self, document: Document, progress: Progress) -> list[Clustering]:
         """One for each k, on a document without a subset."""
         progress.update(0, "Preparing the variables")
-        space, ground = space_of(document, self.recipe), self.ground(document, progress.part(0, 0.2))
+        space = space_of(document, self.recipe)
+        ground = self.ground(document, progress.part(0, 0.2))
         return run(self.method, space, self.k, ground, progress.part(0.2, 1) if ground else progress)
 
     def ground(self, document: Document, progress: Progress) -> RegionInputs | None:

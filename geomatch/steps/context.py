@@ -31,7 +31,8 @@ from geomatch.stats import detect
 from geomatch.steps.base import Made, Step
 
 NO_LABELS = "none"
-_AROUND, _LONGEST_LABEL = 2, 80
+_AROUND = 2
+_LONGEST_LABEL = 80
 _EQUATOR_METRES = 4e7
 
 

@@ -43,7 +43,8 @@ class Dissolve(Step):
         return f"Dissolve {name_of(self.indicator)}"
 
     def run(self, document: Document, progress: Progress) -> Made:
-        labels, title = document.labels(self.indicator), document.name(self.indicator)
+        labels = document.labels(self.indicator)
+        title = document.name(self.indicator)
         if not labels.k:
             raise GeomatchError(f"{title} has no clusters.")
         columns: dict[ColumnId, Column] = {}
@@ -153,7 +154,8 @@ class SaveNames(Step):
     def run(self, document: Document, progress: Progress) -> Made:
         if self.name is not None:
             edits.check_name(document, self.name)
-        labels, names = document.all_labels(self.indicator), document.style(self.indicator).names
+        labels = document.all_labels(self.indicator)
+        names = document.style(self.indicator).names
         texts = pa.array([*(names.get(text, text) for text in labels.texts), None], pa.string())
         name = self.name or f"{document.name(self.indicator)}_name"
         return Made({ColumnId(): Column(name, Values(texts.take(labels.codes)), "derived")})

@@ -195,9 +195,11 @@ def plan_join(document: Document, table: Layer, on: Sequence[str], by_row_order:
     if by_row_order:
         if on:
             raise GeomatchError("Match rows either by a key or by their order, not both.")
-        pairs, matching = [], _in_order(len(document), table, title)
+        pairs = []
+        matching = _in_order(len(document), table, title)
     else:
-        ours, theirs = document.key_table(), table.with_ids(table.table)
+        ours = document.key_table()
+        theirs = table.with_ids(table.table)
         pairs = _key_pairs(ours, theirs, on, (document.layer.name, title))
         sides = [ours[a] for a, _ in pairs], [theirs[b] for _, b in pairs]
         matching = keys.match_rows(*sides, (document.layer.name, title))
@@ -215,7 +217,8 @@ def plan_by_location(
     """
     from geomatch.analysis.overlay import place
 
-    table, stem = other.table(), other.layer.name
+    table = other.table()
+    stem = other.layer.name
     zoning = zoning_names(other)
     if zoning[0] not in other.names:
         table = table.append_column(zoning[0], pa.array(np.arange(1, len(other) + 1)))
@@ -256,7 +259,11 @@ def _plan(
     """Those in `zoning` are ticked, or else those named like clusterings, or else those that may be clusterings."""
     rows = pa.array(matching.rows, mask=matching.rows < 0)
     variables: dict[str, Values] = {}
-    plain, possible, categorical, orders, own_names = [], [], [], {}, {}
+    plain = []
+    possible = []
+    categorical = []
+    orders = {}
+    own_names = {}
     for name in table.table.column_names:
         if name == ROW_NAMES or name in key_names:
             continue
@@ -268,7 +275,8 @@ def _plan(
         taken = [*edits.taken_names(document), *variables]
         new = " ".join(name.split()) or "column"
         new = free_name(f"{new}_{table.name}", taken) if is_taken(new, taken) else new
-        variables[new], own_names[new] = column, name
+        variables[new] = column
+        own_names[new] = name
         if name in table.orders:
             orders[new] = table.orders[name]
         if is_plain:

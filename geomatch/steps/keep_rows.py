@@ -49,7 +49,8 @@ class KeepRows(Step):
             constraints = document.column(column).constraints
             unbounded = constraints and replace(constraints, floor=(), ceiling=(), balance=())
             document = edits.changed(document, column, constraints=unbounded)
-        mask, subset = self.rows.mask, document.state.subset
+        mask = self.rows.mask
+        subset = document.state.subset
         state = document.having(subset=Subset(self.rows, "the kept rows")).narrowed().state
         if subset and 0 < np.count_nonzero(subset.rows.mask[mask]) < self.rows.count:
             state = replace(state, subset=replace(subset, rows=subset.rows.within(self.rows)))

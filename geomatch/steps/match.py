@@ -42,7 +42,8 @@ class Match(Step):
 
     def codes(self, document: Document) -> list[int]:
         """The clusters' codes among the origin's labels. Text may list several, with commas."""
-        origin, name = document.labels(self.origin), document.name(self.origin)
+        origin = document.labels(self.origin)
+        name = document.name(self.origin)
         wanted: list[Label] = []
         for label in self.clusters:
             wanted += label.split(",") if isinstance(label, str) and origin.find(label) is None else [label]
@@ -60,7 +61,8 @@ class Match(Step):
         return match_counts(self.ticked(document), document.labels(self.target), document.row_weights(weight_by))
 
     def run(self, document: Document, progress: Progress) -> Made:
-        name, notes = self.name, []
+        name = self.name
+        notes = []
         if name is None:
             name = free_name(DEFAULT_NAME, edits.taken_names(document))
             if name != DEFAULT_NAME:
@@ -69,7 +71,8 @@ class Match(Step):
         edits.check_name(document, name)
         keep = self.ticked(document) & document.labels(self.target).labelled
         values = document.column(self.target).values.array.take(pa.array(np.arange(len(document)), mask=~keep))
-        column_id, matching = ColumnId(), Matching(self.origin, self.target, clusters)
+        column_id = ColumnId()
+        matching = Matching(self.origin, self.target, clusters)
         column = Column(
             name, Values(storable(values)), "match", matching=matching, order=document.column(self.target).order
         )

@@ -34,7 +34,8 @@ class DeclareMemberships(Step):
         edits.check_name(document, self.name)
         u = checked_memberships({document.name(column): document.numbers(column) for column in self.columns})
         numbers = np.where(np.isnan(u[:, 0]), 0, Partition.fuzzy(u, self.fuzzifier).codes + 1)
-        memberships, new = Memberships(self.columns, self.fuzzifier), ColumnId()
+        memberships = Memberships(self.columns, self.fuzzifier)
+        new = ColumnId()
         column = Column(self.name, cluster_numbers(numbers), "clustering", memberships=memberships)
         return Made({new: column}, (new,), (ClusterMap(new),))
 

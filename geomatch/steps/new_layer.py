@@ -33,7 +33,8 @@ def succeeded_by(name: str, geometry: pa.ChunkedArray, state: State) -> Callable
 
 def knowing_its_file(document: Document) -> tuple[Entry, ...]:
     """The history, whose opening leads to the layer's file, so that it stays an input that is never written over."""
-    history, layer = document.state.history, document.layer
+    history = document.state.history
+    layer = document.layer
     if layer.path is None:
         return history
     if not any(isinstance(entry.step, Open) for entry in history):

@@ -71,7 +71,8 @@ def fresh_document(layer: Layer, reading: Reading) -> Document:
 
 def remembering(document: Document, given: Reading) -> Document:
     """Keep the choices that outlast the source, its CRS and its decimal mark, for the next opening and the script."""
-    layer, history = document.layer, list(document.state.history)
+    layer = document.layer
+    history = list(document.state.history)
     for i, entry in enumerate(history):
         if isinstance(entry.step, Open):
             was = entry.step.reading

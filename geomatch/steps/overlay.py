@@ -166,7 +166,8 @@ def _columns(
 
     The `counts` are spread. `numbering` are the identities of the columns that number each layer's polygons.
     """
-    sources, sides = column_names(layers), (pieces.first, pieces.second)
+    sources = column_names(layers)
+    sides = (pieces.first, pieces.second)
     columns: dict[ColumnId, Column] = {}
     made: dict[SideColumn, ColumnId] = {}
     cut = [_cut_polygons(side) for side in sides]

@@ -29,7 +29,8 @@ class Project(Step):
         return "Change the projection"
 
     def run(self, document: Document, progress: Progress) -> Made:
-        shapes, name = document.shapes(progress), document.layer.name
+        shapes = document.shapes(progress)
+        name = document.layer.name
         if shapes.crs is None and self.projection not in (None, AS_STORED):
             raise GeomatchError(f"{name} has no CRS, so it cannot be projected. Say what it is in with `crs=`.")
         progress.update(0, "Projecting")

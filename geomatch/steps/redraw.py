@@ -41,14 +41,18 @@ class Move(Step):
         return f"Move {counted(self.rows.count, 'row')} to {where} of {name_of(self.indicator)}"
 
     def run(self, document: Document, progress: Progress) -> Made:
-        labels, rows = _labels(document, self.indicator), self.rows.among(len(document))
+        labels = _labels(document, self.indicator)
+        rows = self.rows.among(len(document))
         if not rows.any():
             raise GeomatchError("Select the shapes to move.")
         if self.to is None:
             values = _with_new_label(labels, document.style(self.indicator).names)
-            to, codes = labels.k, labels.codes + ~labels.labelled
+            to = labels.k
+            codes = labels.codes + ~labels.labelled
         else:
-            values, to, codes = labels.values, labels.code_of(self.to, document.name(self.indicator)), labels.codes
+            values = labels.values
+            to = labels.code_of(self.to, document.name(self.indicator))
+            codes = labels.codes
             if (codes[rows] == to).all():
                 raise GeomatchError(f"Those rows are in cluster {self.to} already.")
         return _redrawn(document, self.indicator, Labels(np.where(rows, to, codes), values), self.name)
@@ -69,7 +73,8 @@ class Merge(Step):
         return f"Merge clusters {listed(self.clusters, 4)} of {name_of(self.indicator)}"
 
     def run(self, document: Document, progress: Progress) -> Made:
-        labels, name = _labels(document, self.indicator), document.name(self.indicator)
+        labels = _labels(document, self.indicator)
+        name = document.name(self.indicator)
         merged = [labels.code_of(label, name) for label in self.clusters]
         if len(set(merged)) < 2:
             raise GeomatchError(f"Choose at least two clusters of {name} to merge.")
@@ -102,7 +107,8 @@ def _redrawn(document: Document, indicator: ColumnId, labels: Labels, name: str 
     name = free_name(f"{old.name}_edit", edits.taken_names(document)) if name is None else name
     edits.check_name(document, name)
     bounded = old.constraints.columns if old.constraints else []
-    copy_id, summed = ColumnId(), old.summed or Summed(next(iter(bounded), None))
+    copy_id = ColumnId()
+    summed = old.summed or Summed(next(iter(bounded), None))
     copy = Column(name, values, "clustering", old.style, old.recipe, order=old.order, constraints=old.constraints)
     copy = replace(copy, original=old.original or indicator, summed=summed, noise=old.noise)
     return Made({copy_id: copy}, (copy_id,), (ClusterMap(copy_id),))

@@ -46,7 +46,8 @@ class Renumber(Step):
         """The new label of each old one, by its text. One that means not clustered stays, if it is free."""
         if self.indicator == self.reference:
             raise GeomatchError(f"Choose another clustering than {document.name(self.indicator)} as the reference.")
-        ours, theirs = document.labels(self.indicator), document.labels(self.reference)
+        ours = document.labels(self.indicator)
+        theirs = document.labels(self.reference)
         table = document.crosstab(self.indicator, self.reference)
         if not table.n:
             names = f"{document.name(self.indicator)} and {document.name(self.reference)}"
@@ -62,7 +63,8 @@ class Renumber(Step):
         new_labels: dict[str, Label] = {
             ours.texts[code]: int(text) if numeric else text for code, text in tokens.items()
         }
-        every, ignored = document.all_labels(self.indicator), document.style(self.indicator).ignored
+        every = document.all_labels(self.indicator)
+        ignored = document.style(self.indicator).ignored
         for text, value in zip(every.texts, every.values, strict=True):
             if (
                 text in ignored
@@ -77,7 +79,8 @@ class Renumber(Step):
         return {text: new_labels[text] if text in new_labels else next(fresh) for text in every.texts}
 
     def run(self, document: Document, progress: Progress) -> Made:
-        old, reference = document.column(self.indicator), document.name(self.reference)
+        old = document.column(self.indicator)
+        reference = document.name(self.reference)
         name = free_name(f"{old.name}_R", edits.taken_names(document)) if self.name is None else self.name
         edits.check_name(document, name)
         labels = self.new_labels(document)
@@ -87,7 +90,8 @@ class Renumber(Step):
             ignored=frozenset(texts[text] for text in old.style.ignored if text in texts),
         )
         values = pa.array([*labels.values(), None]).take(document.all_labels(self.indicator).codes)
-        column_id, theirs = ColumnId(), document.labels(self.reference)
+        column_id = ColumnId()
+        theirs = document.labels(self.reference)
         alone = [
             f"{text} is now {texts[text]}"
             for text in document.labels(self.indicator).texts

@@ -29,7 +29,8 @@ def cluster_steps(
         steps = [Cluster.from_keywords(document, {**keywords, "method": names[0]})]
     else:
         steps = _one_each(document, [str(name) for name in names], keywords)
-    given, notes = [key for key, value in keywords.items() if key in PARAMETERS and value is not None], []
+    given = [key for key, value in keywords.items() if key in PARAMETERS and value is not None]
+    notes = []
     for step in steps:
         method = step.method
         if unused := [key for key in given if key not in method.parameters()]:

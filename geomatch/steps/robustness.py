@@ -34,7 +34,9 @@ from geomatch.steps.cluster import Cluster, MethodStep
 from geomatch.steps.subset import Restrict
 from geomatch.steps.weights import UseWeights
 
-RUNS, LEAST_RUNS, MOST_RUNS = 50, 2, 1000
+RUNS = 50
+LEAST_RUNS = 2
+MOST_RUNS = 1000
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,8 @@ class Rerun(Step):
             apart = LinkShares.of(len(document), rows[a], rows[b], survived.apart)
         clusters = tuple(map(ClusterScore, labels.values, labels.counts.tolist(), jaccards))
         outcome = Robustness(self.indicator, trial.disturbance, self.runs, survived.failed, ari, clusters, apart)
-        column_id, values = ColumnId(), measurements(spread(survived.rows, rows, len(document)))
+        column_id = ColumnId()
+        values = measurements(spread(survived.rows, rows, len(document)))
         column = Column(self.name or f"{document.name(self.indicator)}_ROBUST", values, "measure", missing=())
         maps = (RobustnessMap(column_id), LastingBordersMap(column_id, self.indicator)) if apart else ()
         notes = []
@@ -101,7 +104,8 @@ def check_runs(runs: int) -> None:
 
 def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Cluster]:
     """The entry that made a clustering, and the step that makes it alone. One that cannot be rerun is refused."""
-    name, original = document.name(indicator), original_of(document, indicator)
+    name = document.name(indicator)
+    original = original_of(document, indicator)
     entry = document.origin(original)
     outcome = entry and entry.outcome
     runs = [run for run in outcome.runs if run.indicator is original] if isinstance(outcome, Runs) else []
@@ -128,8 +132,10 @@ def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Clust
 def _as_it_was(document: Document, entry: Entry, indicator: ColumnId, step: Cluster) -> Document:
     """With the subset and the spatial weights that the step ran under."""
     history = document.state.history
-    steps, position = [other.step for other in history], history.index(entry)
-    before, since = steps[:position], steps[position:]
+    steps = [other.step for other in history]
+    position = history.index(entry)
+    before = steps[:position]
+    since = steps[position:]
     then = document
     if step.method.makes_regions and any(isinstance(other, UseWeights) for other in since):
         used = [other for other in before if isinstance(other, UseWeights)]
@@ -159,7 +165,8 @@ class Trial:
     @classmethod
     def of(cls, step: MethodStep, document: Document, labelled: np.ndarray, progress: Progress) -> "Trial":
         """The trial of a step that gave labels to these rows of a document without a subset."""
-        space, ground = space_of(document, step.recipe), step.ground(document, progress)
+        space = space_of(document, step.recipe)
+        ground = step.ground(document, progress)
         keep = complete_rows(space.variables)
         rows = np.flatnonzero(keep if step.method.leaves_noise else keep & labelled)
         keys = [
@@ -180,10 +187,8 @@ class Trial:
 
     def scores(self, labels: Labels, runs: int, seed: int, progress: Progress) -> tuple[Survival, Score, list[Score]]:
         """How these labels of the document survive, and beside noise their ARI and each cluster's Jaccard index."""
-        trial_labels, (data_rng, noise_rng) = (
-            Labels(labels.codes[self.rows], labels.values),
-            np.random.default_rng(seed).spawn(2),
-        )
+        trial_labels = Labels(labels.codes[self.rows], labels.values)
+        data_rng, noise_rng = np.random.default_rng(seed).spawn(2)
         x = np.column_stack([values[self.rows] for values in self.space.variables.values()])
         parts = _titled(progress.part(0, 0.45), "Rerunning"), _titled(progress.part(0.45, 1), "Rerunning on noise")
         survived = survival(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, data_rng, parts[0])
@@ -194,7 +199,9 @@ class Trial:
         return survived, Score(survived.ari, noise.ari, whole), jaccards
 
     def _rerun(self, x: np.ndarray, seed: int, progress: Progress) -> Labels:
-        method, rows, variables = self.step.method, self.rows[: len(x)], self.space.variables
+        method = self.step.method
+        rows = self.rows[: len(x)]
+        variables = self.space.variables
         if "seed" in method.parameters():
             method = replace(method, seed=seed)  # type: ignore[type-var]
         disturbed = {name: spread(x[:, i], rows, len(values)) for i, (name, values) in enumerate(variables.items())}

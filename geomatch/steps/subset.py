@@ -43,9 +43,11 @@ class Restrict(Step):
         if self.where and self.rows:
             raise GeomatchError("Choose a subset either by an expression or by its rows, not both.")
         if self.where:
-            rows, description = Rows.of(self.where.test(document)), str(self.where.to_plain(document.name))
+            rows = Rows.of(self.where.test(document))
+            description = str(self.where.to_plain(document.name))
         elif self.rows:
-            rows, description = Rows.of(self.rows.among(len(document))), "the selected rows"
+            rows = Rows.of(self.rows.among(len(document)))
+            description = "the selected rows"
         else:
             return Made(edit=lambda document: document.having(subset=None))
         if not rows.count:

@@ -85,9 +85,11 @@ class Sweep(MethodStep):
         methods = self.methods()
         if len(methods) > _MOST_FUZZIFIERS:
             raise GeomatchError(f"A sweep takes at most {_MOST_FUZZIFIERS} fuzzifiers.")
-        series, notes = [], []
+        series = []
+        notes = []
         for i, method in enumerate(methods):
-            step, part = replace(self, method=method), progress.step(i, len(methods))
+            step = replace(self, method=method)
+            part = progress.step(i, len(methods))
             clusterings = step._remembered(document, part.part(0, 0.5))
             step = step.with_fuzzifier(clusterings[0].fuzzifier)
             parts = [part.part(0.5, 1).step(j, len(clusterings)) for j in range(len(clusterings))]

@@ -80,7 +80,8 @@ class SweepCompactness(MethodStep):
     def run(self, document: Document, progress: Progress) -> Made:
         steps = {value: self.cluster_step(value) for value in sorted(set(self.values))}
         notes: list[str] = []
-        points, failures = [], {}
+        points = []
+        failures = {}
         for i, (value, step) in enumerate(steps.items()):
             part = progress.step(i, len(steps))
             try:
@@ -110,7 +111,8 @@ def _remembered(step: Cluster, document: Document, progress: Progress) -> Cluste
 def _measured(compactness: float, clustering: Clustering, document: Document, progress: Progress) -> SweepPoint:
     from geomatch.stats.compactness import isoperimetric_quotients
 
-    k, ipq = int(clustering.numbers.max()), None
+    k = int(clustering.numbers.max())
+    ipq = None
     a, b = (clustering.numbers[end] for end in document.graph(progress).pairs())
     kept = np.count_nonzero((a == b) & (a > 0)) / (np.count_nonzero((a > 0) & (b > 0)) or 1)
     if document.has_geometry and document.shapes().kind == POLYGON:

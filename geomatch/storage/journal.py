@@ -59,7 +59,8 @@ class Journal:
 
     def _write(self, document: Document) -> set[str]:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
-        layer, variables = document.layer, [document.column(variable) for variable in document.variables]
+        layer = document.layer
+        variables = [document.column(variable) for variable in document.variables]
         files = {column.name: self._file(column.values, partial(_write_values, column.values)) for column in variables}
         state = {
             "name": layer.path.name if layer.path else layer.name,

@@ -33,17 +33,20 @@ class Merged(NamedTuple):
 
 def merged(ours: Document, current: Layer) -> Merged:
     """Our document on the `current` layer, which has the same rows. Only what we changed replaces what is there."""
-    base, theirs = stored_in(ours.layer), stored_in(current)
+    base = stored_in(ours.layer)
+    theirs = stored_in(current)
     shared: dict[ColumnId, ColumnId] = {}  # their column, and the same one of ours
     foreign: dict[ColumnId, Column] = {}
     for column_id, column in theirs.columns.items():
-        mine, old = _named(ours, column.name), _named(base, column.name)
+        mine = _named(ours, column.name)
+        old = _named(base, column.name)
         if mine and (mine.role is None or _same_values(mine, old) or _same_values(mine, column)):
             shared[column_id] = ours.by_name[column.name]
         elif old is None or _was_edited(column, base):
             foreign[column_id] = column
     names = [column.name for column in foreign.values()]
-    renames, notes = [], []
+    renames = []
+    notes = []
     for column_id in ours.variables:
         if is_taken(name := ours.name(column_id), names):
             renames.append(Rename(column_id, free_name(name, [*edits.taken_names(ours), *names])))
@@ -64,7 +67,8 @@ def merged(ours: Document, current: Layer) -> Merged:
         if column.role is not None and not _same_values(column, _named(base, column.name))
     }
     for their_id, column_id in shared.items():
-        mine, other = ours.columns[column_id], theirs.columns[their_id]
+        mine = ours.columns[column_id]
+        other = theirs.columns[their_id]
         old = _named(base, mine.name)
         style = other.style if old and old.style == mine.style else mine.style
         columns[column_id] = replace(mine, values=other.values, style=style)
@@ -115,7 +119,8 @@ def _new_entries(theirs: Document, base: Document) -> list[Entry]:
     def text(entry: Entry) -> str:
         return json.dumps(to_plain(entry.step, entry.name))
 
-    known, entries = Counter(map(text, base.state.history)), []
+    known = Counter(map(text, base.state.history))
+    entries = []
     for entry in theirs.state.history:
         known[text(entry)] -= 1
         if known[text(entry)] < 0 and not isinstance(entry.step, Open):

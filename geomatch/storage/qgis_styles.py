@@ -99,7 +99,8 @@ def _lettered(shown: Theme) -> _Categories:
 
 
 def _by_range(saved: Layer, name: str, shown: Theme) -> tuple[str, _Categories]:
-    column, last = quoted(stored_names(saved.table.column_names)[name]), ascii_letters[len(shown.breaks) - 2]
+    column = quoted(stored_names(saved.table.column_names)[name])
+    last = ascii_letters[len(shown.breaks) - 2]
     limits = zip(shown.breaks[1:-1], ascii_letters, strict=False)
     cases = [f"WHEN {column} <= {limit!r} THEN '{letter}'" for limit, letter in limits]
     return f"CASE {' '.join(cases)} WHEN {column} IS NOT NULL THEN '{last}' END", _lettered(shown)

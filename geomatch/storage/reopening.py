@@ -16,7 +16,8 @@ def opened(layer: Layer, reading: Reading, original: bool = False) -> tuple[Docu
     """A layer in the state that its file stores, and notes on it. With `original`, as it was before any work."""
     document, notes = _as_stored(layer, reading, original)
     document = remembering(document, reading)
-    layer, stored = document.layer, document.state.crs
+    layer = document.layer
+    stored = document.state.crs
     if layer.geometry is None:
         return document, notes
     if reading.crs and layer.crs:

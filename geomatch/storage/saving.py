@@ -116,7 +116,8 @@ def write(
     progress: Progress = SILENT,
 ) -> Saved:
     """Save a document, or the `rows` under a mask. `name` stands in for the layer's own."""
-    path, document = files.destination(output), arranging.repaired(document)
+    path = files.destination(output)
+    document = arranging.repaired(document)
     if _is_csv(path):
         table = document.table() if rows is None else document.table().filter(rows)
         files.publish(delimited.to_file_bytes(table), path, overwrite, document.input_paths)
@@ -204,9 +205,11 @@ def _content(document: Document, rows: np.ndarray | None, progress: Progress) ->
 
 def as_saved(document: Document, rows: np.ndarray | None = None) -> Layer:
     """The document, or the `rows` under a mask, as a layer with its variables and its workspace."""
-    layer, state = replace(document.layer, table=document.table()), document.state
+    layer = replace(document.layer, table=document.table())
+    state = document.state
     if rows is not None:
-        layer, state = layer.rows(rows), apply(document, KeepRows(Rows.of(rows))).state
+        layer = layer.rows(rows)
+        state = apply(document, KeepRows(Rows.of(rows))).state
     return replace(layer, metadata=_other_metadata(document) | {WORKSPACE_KEY: stored.to_json(state, layer)})
 
 

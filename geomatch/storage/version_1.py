@@ -20,7 +20,8 @@ _METHOD_PARAMETERS = ("linkage", "fuzzifier", "floor", "start", "islands", "seed
 
 def migrated(old: Json, layer: Layer) -> Json:
     """The same workspace in version 2. Its names serve as the columns' identities, which may be any text."""
-    variables, weights = old["variables"], old["weights"]
+    variables = old["variables"]
+    weights = old["weights"]
     columns: Json = {_id(name): {"name": name} for name in layer.table.column_names if name not in variables}
     for name, variable in variables.items():
         columns[_id(name)] = _variable(name, variable["role"], variable["made"], _gone(name, variables, layer))
@@ -68,7 +69,8 @@ def _weighting(name: str | None, layer: Layer) -> str | None:
 
 def _gone(name: str, variables: Json, layer: Layer) -> dict[str, str]:
     """Identities, by name, for a variable's inputs that were deleted. A later variable of that name is a stranger."""
-    made, later = variables[name]["made"], list(variables)[list(variables).index(name) :]
+    made = variables[name]["made"]
+    later = list(variables)[list(variables).index(name) :]
     inputs = [*made.get("variables", []), *(made[key] for key in ("origin", "target") if key in made)]
     return {
         input_name: f"gone{_id(input_name)}"
@@ -97,7 +99,9 @@ def _variable(name: str, role: str, made: Json, gone: dict[str, str]) -> Json:
 
 
 def _map(old: Json) -> Json:
-    kind, column, others = old["kind"], _optional(old["column"]), _ids(old["others"])
+    kind = old["kind"]
+    column = _optional(old["column"])
+    others = _ids(old["others"])
     spec: Json = {"kind": kind, "borders": _optional(old["borders"])}
     if kind == "stability":
         return spec | {"indicators": others}
@@ -124,7 +128,8 @@ def _history(old: Json, layer: Layer) -> list[Json]:
         history.append({"step": step, "version": _RELEASE, "made": _ids(list(made)), "names": used})
 
     record({"kind": "open", "source": {"name": layer.name}})
-    known, weights = [name for name in layer.table.column_names if name not in old["variables"]], None
+    known = [name for name in layer.table.column_names if name not in old["variables"]]
+    weights = None
     lost_rows = has_lost_rows(old["variables"], layer)
     for name, variable in old["variables"].items():
         made = variable["made"]
