@@ -119,7 +119,9 @@ def step_methods() -> str:
     for kind, step in sorted(step_kinds().items()):
         if kind in _BY_HAND:
             continue
-        parameters, passed, reading = ["self"], [], []
+        parameters = ["self"]
+        passed = []
+        reading = []
         for field, hint in _settings(step):
             if hint is Reading:
                 reading = ["**reading: Unpack[StepReading]"]
@@ -147,7 +149,8 @@ def step_verbs() -> str:
     for kind, step in sorted(step_kinds().items()):
         if not step.is_verb:
             continue
-        parameters, passed = ["data: Data | None = None"], []
+        parameters = ["data: Data | None = None"]
+        passed = []
         for field, hint in _settings(step):
             plain_type, about = get_args(hint)
             assert isinstance(about, About), f"{kind} is a verb, so {field.name} needs an About"

@@ -16,7 +16,8 @@ def as_frame(a: object, b: object) -> pd.DataFrame:
     """Two arrays of labels as columns, under their own names or as `a` and `b`. Two Series are aligned on the index."""
     if not is_array(b):
         raise GeomatchError("Compare an array of labels with a second one, as in compare(a, b).")
-    first, second = _as_series(a, "a"), _as_series(b, "b")
+    first = _as_series(a, "a")
+    second = _as_series(b, "b")
     second = second.rename(free_name(str(second.name), [str(first.name)]))
     if isinstance(a, pd.Series) and isinstance(b, pd.Series) and not a.index.equals(b.index):
         if not (a.index.is_unique and b.index.is_unique and a.index.isin(b.index).any()):

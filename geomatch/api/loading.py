@@ -36,7 +36,7 @@ def load(
     takes as indicators, so that `ignore` reaches them too. With `original`, what a document added is left out.
     With `tell_subset`, a subset that was saved with the file gets a note.
     """
-    weights, key = options.get("weights"), options.get("weights_key")
+    weights = options.get("weights")
     source = open_source(data, geometry or weights is not None or bool(options.get("by_location")), original, options)
     source.document.memos.notify = source.notify
     tables = options.get("join")
@@ -51,7 +51,7 @@ def load(
         for step in missing_steps(source.document.whole, missing):
             source.do(step)
     if weights is not None:
-        source.do(UseWeights.of(weights, key))
+        source.do(UseWeights.of(weights, options.get("weights_key")))
     if (ignore := options.get("ignore")) is not None:
         _ignore(source, ignore, named)
     _display(source, options)
@@ -112,7 +112,8 @@ def _restrict(source: Source, where: str | None, formulas: list[tuple[str, str]]
         source.declare_per_row(per_row, coming=[name for name, _ in formulas[position:]])
         if waiting and (formula is None or _can_restrict(source.document, where)):
             source.do(Restrict.from_keywords(source.document, {"where": where}))
-            source.afterwards, waiting = source.afterwards or Restrict(), False
+            source.afterwards = source.afterwards or Restrict()
+            waiting = False
         if formula:
             from geomatch.steps.derive import Derive
 
@@ -127,7 +128,8 @@ def _can_restrict(document: Document, where: str | None) -> bool:
 
 
 def _ignore(source: Source, ignore: object, named: Named) -> None:
-    document, labels = source.document.whole, as_list(ignore)
+    document = source.document.whole
+    labels = as_list(ignore)
     given = []
     for names in named:
         given += document.find_all(
@@ -135,8 +137,8 @@ def _ignore(source: Source, ignore: object, named: Named) -> None:
         )
     unused = dict.fromkeys(map(str, labels))
     for column in dict.fromkeys([*document.state.indicators, *given]):
-        found = document.all_labels(column)
-        hits = {str(label): found.texts[code] for label in labels if (code := found.find(label)) is not None}
+        known = document.all_labels(column)
+        hits = {str(label): known.texts[code] for label in labels if (code := known.find(label)) is not None}
         if not set(hits.values()) <= document.style(column).ignored:
             source.do(Restyle(column, ignored=document.style(column).ignored | set(hits.values())))
         unused = {label: None for label in unused if label not in hits}

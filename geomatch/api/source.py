@@ -50,9 +50,11 @@ class Source:
 
     def do(self, step: Step, progress: Progress | None = None) -> Entry:
         """Apply a step, pass on its notes, and return its entry in the history."""
-        layer, self.document = self.document.layer, apply(self.document, step, progress or self.progress)
+        layer = self.document.layer
+        self.document = apply(self.document, step, progress or self.progress)
         if self.document.layer is not layer:  # other rows, such as an overlay's pieces
-            self.index, self.afterwards = pd.RangeIndex(len(self.document)), None
+            self.index = pd.RangeIndex(len(self.document))
+            self.afterwards = None
         entry = self.document.state.history[-1]
         for note in entry.notes:
             self.notify(note)
@@ -71,8 +73,8 @@ class Source:
 
     def series(self, column: ColumnId) -> pd.Series:
         """A column on the caller's index."""
-        about = self.document.column(column)
-        return frames.to_series(about.values.array, self.index, about.name)
+        record = self.document.column(column)
+        return frames.to_series(record.values.array, self.index, record.name)
 
     def frame(self) -> pd.DataFrame:
         """All rows and columns on the caller's index. It knows the name of a GeoPackage's layer, to be saved under."""
@@ -119,8 +121,8 @@ class Source:
             self.do(JudgeOn.from_keywords(document, {"variables": columns, "standardize": standardize or "z"}))
         elif standardize is not None:
             scaling = JudgeOn.from_keywords(document, {"standardize": standardize}).standardize
-            for column, about in document.columns.items():
-                if recipe := about.recipe:
+            for column, record in document.columns.items():
+                if recipe := record.recipe:
                     self.document = edits.changed(self.document, column, recipe=replace(recipe, standardize=scaling))
             common = document.state.common
             self.document = self.document.having(common=common and replace(common, standardize=scaling))

@@ -22,7 +22,10 @@ class NeedsChoice(GeomatchError):
 
     def __init__(self, fact: str, option: str, candidates: Iterable[str] = (), remedy: str = "Choose one") -> None:
         super().__init__(f"{fact} {remedy} with `{option}=`.")
-        self.fact, self.option, self.candidates, self.remedy = fact, option, tuple(candidates), remedy
+        self.fact = fact
+        self.option = option
+        self.candidates = tuple(candidates)
+        self.remedy = remedy
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return NeedsChoice, (self.fact, self.option, self.candidates, self.remedy)

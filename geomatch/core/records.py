@@ -208,7 +208,7 @@ def _built(kind: object, value: object, find: Find, what: str) -> object:
         kinds = arguments if origin is tuple and ... not in arguments else arguments[:1] * len(many)
         if len(kinds) != len(many):
             raise GeomatchError(f"{what} must hold {len(kinds)} values, not {len(many)}.")
-        return origin(_built(one, item, find, what) for one, item in zip(kinds, many, strict=True))
+        return origin(_built(item_kind, item, find, what) for item_kind, item in zip(kinds, many, strict=True))
     assert isinstance(kind, type), kind
     if kind in _SCALARS:
         return _scalar(kind, value, what)

@@ -27,9 +27,9 @@ class ClusterProfiles(ShowsTables):
     of_outcomes: judging.Outcomes
     tables: Tables
 
-    def _frame(self, found: Profile, statistic: str) -> pd.DataFrame:
-        index = pd.Index(found.labels.values, name=found.name)
-        return pd.DataFrame(found.figures(statistic)[:-1], index, list(found.variables))
+    def _frame(self, described: Profile, statistic: str) -> pd.DataFrame:
+        index = pd.Index(described.labels.values, name=described.name)
+        return pd.DataFrame(described.figures(statistic)[:-1], index, list(described.variables))
 
     @property
     def means(self) -> pd.DataFrame:
@@ -50,11 +50,11 @@ class ClusterProfiles(ShowsTables):
     @property
     def clusters(self) -> pd.DataFrame:
         """Each cluster's `size` in rows, its `weight` where rows are weighted, and its `description`."""
-        found = self.of_variables
-        result = pd.DataFrame({"size": found.sizes[:-1]}, self.means.index)
-        if found.totals is not None:
-            result["weight"] = found.totals[:-1]
-        return result.assign(description=found.descriptions) if found.variables else result
+        described = self.of_variables
+        result = pd.DataFrame({"size": described.sizes[:-1]}, self.means.index)
+        if described.totals is not None:
+            result["weight"] = described.totals[:-1]
+        return result.assign(description=described.descriptions) if described.variables else result
 
     @property
     def overall(self) -> pd.DataFrame:
@@ -65,7 +65,7 @@ class ClusterProfiles(ShowsTables):
     @property
     def outcomes(self) -> pd.DataFrame:
         """Each outcome's `r2`, the mean (`chance`) and the 5% and 95% points (`low`, `high`) of chance, and `p`."""
-        rows = {name: one.figures() for name, one in self.of_outcomes.explained.items()}
+        rows = {name: explained.figures() for name, explained in self.of_outcomes.explained.items()}
         return pd.DataFrame.from_dict(rows, "index", columns=["r2", "chance", "low", "high", "p"])
 
     @property
