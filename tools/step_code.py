@@ -20,7 +20,7 @@ HEAD = "# Written by `python -m tools.generate`. Do not edit.\n# ruff: noqa\n# f
 _BY_HAND = ("cluster", "sweep", "sweep_compactness", "dissolve", "overlay", "open", "unrecorded")
 _AS_USERS_GIVE = {
     ColumnId: "str",
-    Rows: "ArrayLike",
+    Rows: "Iterable[Any]",
     Attachment: "object",
     MapSpec: "Mapping[str, object]",
     tuple[ColumnId, ...]: "Names",
@@ -35,8 +35,6 @@ _AS_USERS_GIVE = {
 _IMPORTS = """
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
-
-from numpy.typing import ArrayLike
 
 from geomatch.api.options import Names, Option
 from geomatch.stats.labels import Label

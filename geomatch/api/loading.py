@@ -9,7 +9,7 @@ import pandas as pd
 
 from geomatch.api.declaring import is_given
 from geomatch.api.opening import open_source, reading_choices
-from geomatch.api.options import Names, Options
+from geomatch.api.options import MAPS, Names, Options
 from geomatch.api.source import Data, Held, Named, Source, as_list, unwrapped
 from geomatch.core.attachments import Attachment
 from geomatch.core.errors import GeomatchError, counted
@@ -37,7 +37,8 @@ def load(
     With `tell_subset`, a subset that was saved with the file gets a note.
     """
     weights = options.get("weights")
-    source = open_source(data, geometry or weights is not None or bool(options.get("by_location")), original, options)
+    geometry = geometry or any(is_given(options.get(name)) for name in ("weights", "by_location", *MAPS))
+    source = open_source(data, geometry, original, options)
     source.document.memos.notify = source.notify
     tables = options.get("join")
     keywords = {key: options.get(key) for key in ("on", "by_row_order", "by_location")}

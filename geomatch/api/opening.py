@@ -52,6 +52,8 @@ def open_source(data: Data | None, geometry: bool, original: bool, options: Opti
     if original and reading.points and _is_saved_with_shapes(data, reading, progress):
         reading = replace(reading, points=None)
     layer = as_layer(data, reading, geometry, progress)
+    if layer.in_geopackage and not original:  # a script gives its source's choices to the saved document too
+        _check_no_text_choices(reading, layer)
     document, notes = opened(layer, reading, original)
     needs_shapes = document.state.weight_by == TRUE_AREA or document.is_overlay or len(notes) > len(layer.notes)
     if needs_shapes and not geometry:  # rows that another program has changed are known best by their shapes
@@ -59,6 +61,12 @@ def open_source(data: Data | None, geometry: bool, original: bool, options: Opti
     for note in notes:
         notify(note)
     return Source(document, frames.index_of(layer), notify, progress)
+
+
+def _check_no_text_choices(reading: Reading, layer: Layer) -> None:
+    for name in ("header", "separator", "encoding"):
+        if getattr(reading, name) is not None:
+            raise GeomatchError(f"{layer.name} is a layer of a GeoPackage, so `{name}=` has no effect.")
 
 
 def _is_saved_with_shapes(data: object, reading: Reading, progress: Progress) -> bool:

@@ -7,7 +7,7 @@ from geomatch.api.generated.method_options import MethodOptions
 from geomatch.api.options import Ks, Names, Option, SampleRows, names_in
 from geomatch.clustering.registry import METHODS
 
-Method = Annotated[object, Option("M", f"{', '.join(METHODS)}.", required=True)]
+Method = Annotated[object, Option("M", f"{', '.join(METHODS)}.")]
 Variables = Annotated[Names, Option("X,Y", "The numeric variables to cluster on.")]
 K = Annotated[Ks, Option("K", "The number of clusters, or a range such as 2..9.")]
 

@@ -257,10 +257,13 @@ class Calculator:
         return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
     def _texts(self, node: ast.expr) -> pa.ChunkedArray:
+        """In one Unicode form, since an accent may be stored with its letter or after it."""
         if isinstance(node, ast.Name):
-            return self._document.column(self._columns[node.id]).values.array.cast(pa.large_string())
+            texts = self._document.column(self._columns[node.id]).values.array.cast(pa.large_string())
+            return pc.utf8_normalize(texts, "NFD")
         assert isinstance(node, ast.Constant)
-        return pa.chunked_array([pa.repeat(pa.scalar(node.value, pa.large_string()), len(self._document))])
+        text = pc.utf8_normalize(pa.scalar(node.value, pa.large_string()), "NFD")
+        return pa.chunked_array([pa.repeat(text, len(self._document))])
 
     def _compared(self, test: str, left: ast.expr, right: ast.expr) -> np.ndarray:
         """Text with text is compared as text, but two columns of numbers stored as text as numbers."""

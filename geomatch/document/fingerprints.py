@@ -61,21 +61,25 @@ def in_any_order(rows: np.ndarray, values: np.ndarray) -> int:
     return int(_mixed(_paired(rows, values)).sum(dtype=np.uint32))
 
 
-def new_positions(old: Sequence[np.ndarray], new: Sequence[np.ndarray]) -> np.ndarray:
+def new_positions(old: Sequence[np.ndarray], new: Sequence[np.ndarray], twins_are_alike: bool = False) -> np.ndarray:
     """Where each old row now is, or -1. Each side has one or two kinds of fingerprint, the more trusted first.
 
-    Rows that are alike in both kinds pair off in their order. The rest pair where one kind leaves no doubt.
+    Rows that are alike in both kinds pair off in their order. The rest pair where one kind leaves no doubt. If
+    `twins_are_alike`, rows with the same first fingerprint cannot be told apart by anything, and so pair off too.
     """
     if all(map(np.array_equal, old, new)):
         return np.arange(len(old[0]))
     positions = _pair_off(_paired(old[0], old[-1]), _paired(new[0], new[-1]))
-    for old_prints, new_prints in zip(old, new, strict=True):
+    for kind, (old_prints, new_prints) in enumerate(zip(old, new, strict=True)):
         is_taken = np.zeros(len(new_prints), bool)
         is_taken[positions[positions >= 0]] = True
-        old_rows = _without_twins(np.flatnonzero(positions < 0), old_prints)
-        new_rows = _without_twins(np.flatnonzero(~is_taken), new_prints)
-        _, in_old, in_new = np.intersect1d(old_prints[old_rows], new_prints[new_rows], True, True)
-        positions[old_rows[in_old]] = new_rows[in_new]
+        old_rows = np.flatnonzero(positions < 0)
+        new_rows = np.flatnonzero(~is_taken)
+        if kind or not twins_are_alike:
+            old_rows = _without_twins(old_rows, old_prints)
+            new_rows = _without_twins(new_rows, new_prints)
+        partners = _pair_off(old_prints[old_rows], new_prints[new_rows])
+        positions[old_rows[partners >= 0]] = new_rows[partners[partners >= 0]]
     return positions
 
 

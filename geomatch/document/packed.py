@@ -1,8 +1,9 @@
 """Sets of rows and of links, packed small enough to stand in JSON."""
 
 import base64
+import re
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -75,16 +76,25 @@ def positions_within(inside: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
+class RowOrder:
+    """Checksums of a layer's rows: the `total` in any order, and the `sequence` as they stand."""
+
+    total: int
+    sequence: int
+
+    def is_shuffled(self, other: "RowOrder") -> bool:
+        """Whether these are the same rows in another order."""
+        return self.total == other.total and self.sequence != other.sequence
+
+
+@dataclass(frozen=True)
 class Rows(ByPosition):
-    """Some of a layer's rows, such as a selection.
+    """Some of a layer's rows, such as a selection. Those of a step know the `order` that the layer was in."""
 
-    Once they have followed their rows to other positions, `order` is a checksum of the only order that they fit.
-    """
-
-    order: int | None = None
+    order: RowOrder | None = field(default=None, compare=False)
 
     def to_plain(self, name_of: NameOf) -> Plain:
-        return f"{self.n}:{self.text}" + ("" if self.order is None else f"@{self.order}")
+        return f"{self.n}:{self.text}" + (f"@{self.order.total}.{self.order.sequence}" if self.order else "")
 
     @classmethod
     def of(cls, mask: np.ndarray) -> Self:
@@ -95,7 +105,8 @@ class Rows(ByPosition):
     def from_plain(cls, value: object, find: Find) -> Self:
         if isinstance(value, str):
             packed, _, order = value.partition("@")
-            return replace(super().from_plain(packed, find), order=int(order) if order.isdecimal() else None)
+            sums = re.fullmatch(r"([0-9]{1,10})\.([0-9]{1,10})", order)
+            return replace(super().from_plain(packed, find), order=sums and RowOrder(int(sums[1]), int(sums[2])))
         mask = np.asarray(value)
         if mask.dtype != bool or mask.ndim != 1:
             raise GeomatchError("Give rows as booleans, one for each row.")

@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 from geomatch.core.records import ColumnId, columns_in, parts_of
 from geomatch.document import fingerprints
 from geomatch.document.document import Document
-from geomatch.document.packed import ByPosition, Fingerprints
+from geomatch.document.packed import ByPosition, Fingerprints, RowOrder
 from geomatch.stats.labels import is_text
 
 Key = tuple[ColumnId, ...]
 SHAPE: Key = ()
+_MOST_CELLS = 32
 
 
 class Changes(NamedTuple):
@@ -32,68 +33,72 @@ class Changes(NamedTuple):
 @dataclass(frozen=True)
 class RowRecord:
     """Rows are known by one or two `keys`, the more trusted first: the shape, or some of the layer's own columns.
+    The last is `counted` if it only counts the rows.
 
-    `total` is a checksum of the rows in any order. Each column that a step took or made has two `checksums`: of its
-    values in order, and of which row has which. `fingerprints` are kept only while something is stored by position.
+    `orders` has a checksum of the rows as they stood, by each key. Each column that a step took or made has two
+    `checksums`: of its values in order, and of which row has which. `fingerprints` are kept only while something is
+    stored by position.
     """
 
     count: int
     keys: tuple[Key, ...]
-    total: int
+    orders: tuple[RowOrder, ...]
     checksums: dict[ColumnId, tuple[int, int]]
     fingerprints: tuple[Fingerprints, ...] = ()
+    counted: bool = False
 
     @classmethod
     def of(cls, document: Document) -> Self | None:
         """None where the document stores nothing about its rows or their values."""
-        history = document.state.history
-        used = [
-            column for column in columns_in([(entry.step, entry.made) for entry in history]) if document.has(column)
-        ]
+        in_history = columns_in([(entry.step, entry.made) for entry in document.state.history])
+        used = list(filter(document.has, in_history))
         stores_positions = bool(parts_of(document.state, ByPosition))
         if not used and not stores_positions:
             return None
-        keys = keys_of(document, 2 if stores_positions else 1)
+        keys = keys_of(document, 2)
         by_key = [fingerprints_by(document, key) for key in keys]
-        rows = by_key[0]
         checksums = {}
         for column in used:
             values = fingerprints.of_values(document.column(column).values.array)
-            checksums[column] = fingerprints.in_order(values), fingerprints.in_any_order(rows, values)
+            checksums[column] = fingerprints.in_order(values), fingerprints.in_any_order(by_key[0], values)
         packed = tuple(map(Fingerprints.of, by_key)) if stores_positions else ()
-        return cls(len(document), keys, fingerprints.in_any_order(rows, rows), checksums, packed)
+        counted = len(keys[-1]) == 1 and _counts_rows(document.column(keys[-1][0]).values.array)
+        return cls(len(document), keys, tuple(map(_order, by_key)), checksums, packed, counted)
 
     def changes(self, document: Document) -> Changes:
         """How the document's layer differs from the one that was saved."""
-        differing = {}
-        for column, (in_order, _) in self.checksums.items():
+        now = [fingerprints_by(document, key) if _is_usable(document, key) else None for key in self.keys]
+        in_place = self._are_in_place(now)
+        rows = now[0]
+        edited = []
+        for column, (in_order, by_row) in self.checksums.items():
             if document.has(column) and fingerprints.has_fingerprints(document.column(column).values.array):
                 values = fingerprints.of_values(document.column(column).values.array)
-                if fingerprints.in_order(values) != in_order:
-                    differing[column] = values
-        positions = self._positions(document)
-        if not differing:
-            return Changes(positions)
-        if not _is_usable(document, self.keys[0]):
-            return Changes(positions, tuple(differing), len(document) != self.count)
-        rows = fingerprints_by(document, self.keys[0])
-        edited = [
-            c for c, values in differing.items() if fingerprints.in_any_order(rows, values) != self.checksums[c][1]
-        ]
-        return Changes(positions, tuple(edited), fingerprints.in_any_order(rows, rows) != self.total)
+                if in_place and fingerprints.in_order(values) == in_order:
+                    continue
+                if rows is None or fingerprints.in_any_order(rows, values) != by_row:
+                    edited.append(column)
+        same_rows = len(document) == self.count if rows is None else _order(rows).total == self.orders[0].total
+        return Changes(self._positions(now), tuple(edited), other_rows=not (same_rows or in_place))
 
-    def _positions(self, document: Document) -> np.ndarray | None:
+    def _are_in_place(self, now: list[np.ndarray | None]) -> bool:
+        """The first key that still finds the same rows says whether they have moved."""
+        for rows, saved in zip(now, self.orders, strict=True):
+            if rows is not None and (order := _order(rows)).total == saved.total:
+                return order == saved
+        return False
+
+    def _positions(self, now: list[np.ndarray | None]) -> np.ndarray | None:
         if not self.fingerprints:
             return None
         if any(packed.n != self.count for packed in self.fingerprints):
             raise ValueError("the fingerprints do not fit the rows")
-        usable = [pair for pair in zip(self.keys, self.fingerprints, strict=True) if _is_usable(document, pair[0])]
-        if not usable:
+        old = [packed.values for packed, rows in zip(self.fingerprints, now, strict=True) if rows is not None]
+        new = [rows for rows in now if rows is not None]
+        if not new:
             return np.full(self.count, -1)
-        old = [packed.values for _, packed in usable]
-        new = [fingerprints_by(document, key) for key, _ in usable]
-        positions = fingerprints.new_positions(old, new)
-        return None if np.array_equal(positions, np.arange(len(document))) else positions
+        positions = fingerprints.new_positions(old, new, twins_are_alike=self.counted and self.keys[0] != SHAPE)
+        return None if np.array_equal(positions, np.arange(len(new[0]))) else positions
 
 
 def keys_of(document: Document, most: int) -> tuple[Key, ...]:
@@ -113,7 +118,7 @@ def keys_of(document: Document, most: int) -> tuple[Key, ...]:
     ]
     if unique := next((column_id for column_id in cells if _is_unique(arrays[column_id])), None):
         keys.append((unique,))
-    keys += filter(None, [tuple(cells), tuple(counters[:1])])
+    keys += filter(None, [tuple(cells[:_MOST_CELLS]), tuple(counters[:1])])
     return tuple(dict.fromkeys(keys))[:most] or (SHAPE,)
 
 
@@ -124,9 +129,13 @@ def fingerprints_by(document: Document, key: Key) -> np.ndarray:
     return fingerprints.of_columns((document.column(column).values.array for column in key), len(document))
 
 
-def order_of(document: Document) -> int:
-    """A checksum of the rows as they stand."""
-    return fingerprints.in_order(fingerprints_by(document, keys_of(document, 1)[0]))
+def order_of(document: Document) -> RowOrder:
+    """Of the rows as they stand."""
+    return document.memos.fixed.get("order", lambda: _order(fingerprints_by(document, keys_of(document, 1)[0])))
+
+
+def _order(rows: np.ndarray) -> RowOrder:
+    return RowOrder(fingerprints.in_any_order(rows, rows), fingerprints.in_order(rows))
 
 
 def _is_usable(document: Document, key: Key) -> bool:

@@ -10,7 +10,7 @@ from itertools import count
 from geomatch.core.errors import GeomatchError
 from geomatch.core.names import free_name, is_taken
 from geomatch.core.progress import SILENT, Progress
-from geomatch.core.records import ColumnId, columns_in, parts_of
+from geomatch.core.records import ColumnId, columns_in, parts_of, with_parts
 from geomatch.document import edits
 from geomatch.document.columns import Column
 from geomatch.document.document import Document
@@ -61,7 +61,7 @@ def commit(document: Document, prepared: Prepared) -> Document:
     """The document with a step's result, and with the step in its history."""
     made = prepared.made
     before = document
-    step = made.settled or prepared.step
+    step = with_parts(made.settled or prepared.step, Rows, lambda rows: replace(rows, order=order_of(before)))
     new = _freely_named(made.columns, edits.taken_names(document))
     notes = list(made.notes)
     leads = [column.name for column in new.values() if column.role != "membership"]
@@ -82,10 +82,10 @@ def commit(document: Document, prepared: Prepared) -> Document:
 
 def _check_order(document: Document, step: Step) -> None:
     for rows in parts_of(step, Rows):
-        if rows.order is not None and rows.order != order_of(document):
+        if rows.order and rows.order.is_shuffled(order_of(document)):
             raise GeomatchError(
                 f"{step.title(document.name)}: these rows were picked by hand in a layer whose rows stand in another "
-                "order. Give the saved document as the source."
+                "order. Give the source that the script was written for, or write it again from the saved document."
             )
 
 

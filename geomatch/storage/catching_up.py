@@ -12,6 +12,7 @@ from geomatch.document.packed import ByPosition, Rows
 from geomatch.document.row_record import Changes, order_of
 from geomatch.steps import catalogue
 from geomatch.steps.opening import Unrecorded
+from geomatch.steps.subset import Restrict
 
 
 def caught_up(document: Document, changes: Changes) -> tuple[Document, list[str]]:
@@ -31,10 +32,17 @@ def caught_up(document: Document, changes: Changes) -> tuple[Document, list[str]
 def with_outdated(document: Document, changes: Changes) -> Document:
     """With a mark on each result that rests on an edited column, or on another such result."""
     causes: dict[ColumnId, tuple[ColumnId, ...]] = {column: (column,) for column in changes.edited}
+    of_subset: list[ColumnId] = []
     history = []
     for entry in document.state.history:
-        taken = catalogue.step_of(entry).computed_from(bool(entry.made))
+        step = catalogue.step_of(entry)
+        taken = step.computed_from(bool(entry.made))
         edited_inputs = [cause for column in taken for cause in causes.get(column, ())]
+        if taken and not step.sees_all_rows:
+            edited_inputs += of_subset
+        if isinstance(step, Restrict):
+            of_subset = edited_inputs
+        edited_inputs = list(dict.fromkeys(edited_inputs))
         edited_outputs = [] if changes.other_rows else [column for column in entry.made if column in changes.edited]
         if edited_inputs:
             causes |= {column: (*causes.get(column, ()), *edited_inputs) for column in entry.made}

@@ -24,7 +24,6 @@ from geomatch.core.records import (
 )
 from geomatch.document.columns import Column, Style
 from geomatch.document.document import Document, Memos
-from geomatch.document.history import Entry
 from geomatch.document.packed import ByPosition
 from geomatch.document.row_record import Changes, RowRecord
 from geomatch.document.state import State
@@ -32,9 +31,8 @@ from geomatch.io.layer import Layer
 from geomatch.maps import arranging
 from geomatch.maps.base import PlainMap
 from geomatch.steps.catalogue import first_on_these_rows, step_kinds
-from geomatch.steps.dissolve import Dissolve, SaveNames
-from geomatch.steps.style import Restyle
 from geomatch.storage.catching_up import caught_up
+from geomatch.storage.forgetting import without_deleted_labels
 from geomatch.storage.version_1 import migrated
 
 VERSION = 3
@@ -60,21 +58,9 @@ def to_json(state: State, layer: Layer, for_other_programs: bool = True) -> str:
         )
         for column_id, column in state.columns.items()
     }
-    rest = record_to_plain(replace(state, history=_without_deleted_labels(state)), number, ["columns"])
+    rest = record_to_plain(replace(state, history=without_deleted_labels(state)), number, ["columns"])
     rows = to_plain(RowRecord.of(Document(layer, state, Memos(0))), number) if for_other_programs else None
     return json.dumps({"version": VERSION, "columns": columns, **rest, "rows": rows}, allow_nan=False)
-
-
-def _without_deleted_labels(state: State) -> tuple[Entry, ...]:
-    """Names and colours go by label, so they would give away the values of a column that has been deleted."""
-    still_used = {entry.step.indicator for entry in state.history if isinstance(entry.step, SaveNames | Dissolve)}
-    history = []
-    for entry in state.history:
-        step = entry.step
-        if isinstance(step, Restyle) and step.indicator not in state.columns and step.indicator not in still_used:
-            entry = replace(entry, step=replace(step, names=None, colours=None))
-        history.append(entry)
-    return tuple(history)
 
 
 def restored(layer: Layer, text: str) -> tuple[Document, list[str]]:

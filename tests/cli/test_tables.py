@@ -155,6 +155,7 @@ def test_only_the_layer_that_is_named_is_written(run, line):
         (LINES["match"] + " -o m.csv --output-layer x", "--output-layer has no effect"),
         (LINES["match"] + " -o m.csv --table m.csv", "two names"),
         (LINES["compare"] + " --join-layer x", "--join-layer has no effect without --join"),
+        (LINES["compare"] + " --header 3", "--header has no effect"),
         (LINES["compare"] + " --table t.txt", ".csv or .xlsx"),
         (LINES["compare"] + " --table - --json", "either --json or --table"),
         (LINES["weights"] + " --key code", "--key has no effect without --output"),

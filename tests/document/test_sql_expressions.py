@@ -85,3 +85,8 @@ def test_in_a_released_document_double_quotes_still_hold_text():
 def test_labels_with_marks_are_compared_as_text():
     frame = pd.DataFrame({"before": ["1+", "2+", "1-", "3"], "after": ["1-", "2+", "1-", "3+"]})
     assert geomatch.read(frame, derive="same=before == after")["same"].tolist() == [0, 1, 1, 0]
+
+
+def test_both_unicode_forms_of_a_label_are_equal():
+    frame = pd.DataFrame({"state": ["Cear\u00e1", "Ceara\u0301", "Ceara"]})
+    assert geomatch.read(frame, derive="is_it=state == 'Cear\u00e1'")["is_it"].tolist() == [1, 1, 0]

@@ -220,6 +220,36 @@ def test_an_edit_that_is_found_while_saving_outdates_results_too(tmp_path):
 def test_the_history_keeps_no_label_of_a_deleted_column(tmp_path):
     owners = pd.DataFrame({"code": np.arange(36) + 1001, "owner": ["Zebulon", "Quintus"] * 18})
     document = geomatch.open(grid_frame()).join(owners, on="code").style("owner", colours={"Zebulon": "#123456"})
-    document.save(path := tmp_path / "a.gpkg")
-    geomatch.open(path).delete("owner").save(path)
+    document.renumber("owner", "CLb", name="R").match("owner", "CLa", "Zebulon").save(path := tmp_path / "a.gpkg")
+    geomatch.open(path).delete("owner").delete("R").delete("CL_COM").save(path)
     assert b"Zebulon" not in path.read_bytes()
+
+
+def test_a_column_that_stays_put_while_the_rows_are_sorted_is_edited(original, tmp_path):
+    def paste(frame):
+        return frame.sort_values("v").assign(Regions=frame["Regions"].to_numpy())
+
+    assert outdated(rewritten(original, paste, tmp_path / "pasted.gpkg")) == ["Regions", "Regions_ROBUST"]
+
+
+def test_a_table_that_is_sorted_and_numbered_afresh_keeps_its_subset(tmp_path):
+    table = pd.DataFrame({"id": np.arange(1, 61), "v": np.random.default_rng(0).normal(size=60).round(1)})
+    geomatch.open(table).subset("v > 0").derive("w", "2 * v").save(path := tmp_path / "a.gpkg")
+    changed = rewritten(path, lambda rows: rows.sort_values("v").assign(id=np.arange(1, 61)), tmp_path / "b.gpkg")
+    document = snapshot(changed)
+    assert document.inside.tolist() == (np.sort(table["v"]) > 0).tolist()
+    assert outdated(changed) == []
+
+
+def test_what_was_made_on_an_outdated_subset_is_outdated(tmp_path):
+    geomatch.open(grid_frame()).subset("pop > 100").derive("w", "u").subset().derive("x", "u").save(tmp_path / "a.gpkg")
+    sql(tmp_path / "a.gpkg", "UPDATE layer SET pop = 500 - pop")
+    assert outdated(tmp_path / "a.gpkg") == ["w"]
+
+
+def test_a_script_from_before_the_sorting_refuses_the_sorted_rows(tmp_path, monkeypatch):
+    document = geomatch.open(grid_frame()).mark(grid_frame()["code"].isin(PICKED))
+    grid_frame().sort_values("u").to_file(tmp_path / "sorted.gpkg")
+    monkeypatch.setattr(sys, "argv", ["work.py", str(tmp_path / "sorted.gpkg"), str(tmp_path / "new.gpkg")])
+    with pytest.raises(geomatch.GeomatchError, match="another order"):
+        exec(document.script(), {})

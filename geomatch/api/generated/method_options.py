@@ -6,8 +6,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
-from numpy.typing import ArrayLike
-
 from geomatch.api.options import Names, Option
 
 

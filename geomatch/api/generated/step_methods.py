@@ -6,8 +6,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
-from numpy.typing import ArrayLike
-
 from geomatch.api.options import Names, Option
 from geomatch.stats.labels import Label
 from geomatch.api.declaring import spelled_out
@@ -77,11 +75,11 @@ class StepMethods:
         """Judge every clustering on these `variables`, scaled by `standardize`. With none, each is judged on its own."""
         return self._add('judge_on', {'variables': variables, 'standardize': standardize})
 
-    def keep_rows(self, rows: ArrayLike) -> Self:
+    def keep_rows(self, rows: Iterable[Any]) -> Self:
         """Become a document of only these `rows`, given as booleans. Unlike a subset, it is saved without the others."""
         return self._add('keep_rows', {'rows': rows})
 
-    def mark(self, rows: ArrayLike, name: str = 'SELECTED', chosen_from: Names = ()) -> Self:
+    def mark(self, rows: Iterable[Any], name: str = 'SELECTED', chosen_from: Names = ()) -> Self:
         """Make a variable that is 1 in these `rows`, given as booleans, and 0 in the others.
 
         `chosen_from` are the columns by whose values they were selected.
@@ -103,7 +101,7 @@ class StepMethods:
         """
         return self._add('missing', {'columns': columns, 'codes': codes, 'complete': complete})
 
-    def move(self, indicator: str, rows: ArrayLike, to: int | str | bool | None = None, name: str | None = None) -> Self:
+    def move(self, indicator: str, rows: Iterable[Any], to: int | str | bool | None = None, name: str | None = None) -> Self:
         """Move `rows`, given as booleans, `to` a cluster of an `indicator`, or without that to a new one.
 
         The first change makes a copy of the indicator, called `name`. A copy is itself changed, unless `name` is given.
@@ -174,7 +172,7 @@ class StepMethods:
         """
         return self._add('style', {'indicator': indicator, 'names': names, 'colours': colours, 'ignored': ignored})
 
-    def subset(self, where: str | None = None, rows: ArrayLike | None = None, chosen_from: Names = ()) -> Self:
+    def subset(self, where: str | None = None, rows: Iterable[Any] | None = None, chosen_from: Names = ()) -> Self:
         """Work only on the rows `where` an expression is true, or on these `rows`, given as booleans. With neither, on all.
 
         `chosen_from` are the columns by whose values the rows were selected.

@@ -6,8 +6,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
-from numpy.typing import ArrayLike
-
 from geomatch.api.options import MAPS, WEIGHTS, Names, Option, SavingOptions
 from geomatch.stats.labels import Label
 from geomatch.api.declaring import verb
