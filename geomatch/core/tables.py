@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Self
 
@@ -43,6 +43,11 @@ class Field:
         """The heading as a key in JSON."""
         return re.sub(r"\W+", "_", self.heading.lower()).strip("_")
 
+    def take(self, rows: Sequence[int]) -> Self:
+        """These rows, in this order."""
+        shown = self.shown if callable(self.shown) else [self.shown[row] for row in rows]
+        return replace(self, values=[self.values[row] for row in rows], shown=shown)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -60,6 +65,14 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.fields[0].values) if self.fields else 0
+
+    def take(self, rows: Sequence[int]) -> Self:
+        """These rows, in this order."""
+        return replace(self, fields=[field.take(rows) for field in self.fields])
+
+    def under(self, subject: str) -> Self:
+        """Named after its subject too, for a result that has such a table of several."""
+        return replace(self, name=f"{self.name} {subject}")
 
     def records(self) -> list[dict[str, object]]:
         """A dictionary for each row."""

@@ -3,22 +3,17 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import jinja2
 
-from geomatch.analysis.chance import chances
-from geomatch.analysis.comparison import Comparison, comparison, weighted_in
-from geomatch.analysis.outcomes import outcomes
-from geomatch.analysis.profiles import STATISTICS, describing, profile
-from geomatch.analysis.robustness import latest_robustness
-from geomatch.analysis.scoring import check_sample
-from geomatch.analysis.validation import MEASURES, validation
+from geomatch.analysis.comparison import weighted_in
+from geomatch.analysis.profiles import describing
+from geomatch.analysis.validation import MEASURES
 from geomatch.core.folders import bundled
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
-from geomatch.document.state import MapSpec, Weighting, weights_in_words
+from geomatch.document.state import MapSpec, weights_in_words
 from geomatch.io.layer import Layer
 from geomatch.maps.clusters import ClusterMap
 from geomatch.maps.colours import cluster_colours, side_by_side
@@ -26,11 +21,11 @@ from geomatch.maps.disagreement import DisagreementMap
 from geomatch.maps.stability import StabilityMap
 from geomatch.render import report_tables as tables
 from geomatch.render.charts.boxes import box_chart
-from geomatch.render.charts.drawing import Chart
 from geomatch.render.charts.profile import Shown
 from geomatch.render.figures import Panel, chart_panel, figure_of, to_bytes
 from geomatch.render.layout import MM_PER_INCH, Layout
 from geomatch.render.map_figure import document_panels
+from geomatch.render.report_results import ClusteringResults, Contents, ReportResult, report_result
 from geomatch.render.report_tables import MOST_CLUSTERS, ReportTable
 from geomatch.stats.ground import DRAWS
 from geomatch.version import VERSION
@@ -39,22 +34,6 @@ from geomatch.version import VERSION
 _PAGE = Layout(width=238, dpi=144, text_size=9.5)
 _TALLEST_MAP = 200
 _MOST_BOXES = 400
-
-
-@dataclass(frozen=True)
-class Contents:
-    """What a report is about. `sample` rows estimate the silhouettes, and `methods` has a paragraph for each step.
-
-    `sweeps` are the charts of those that were run on the clusterings' variables.
-    """
-
-    indicators: Sequence[ColumnId]
-    outcomes: Sequence[ColumnId] = ()
-    weight_by: Weighting | None = None
-    sample: int | None = None
-    title: str | None = None
-    methods: Sequence[str] = ()
-    sweeps: Sequence[Chart] = ()
 
 
 @dataclass(frozen=True)
@@ -78,22 +57,23 @@ class ClusteringSection:
 
 def report_html(document: Document, contents: Contents, progress: Progress = SILENT) -> str:
     """The page."""
-    check_sample(contents.sample)
-    columns, weight_by = contents.indicators, contents.weight_by
+    result = report_result(document, contents, progress.part(0, 0.7))
+    return page_of(document, contents, result, progress.part(0.7, 1))
+
+
+def page_of(document: Document, contents: Contents, result: ReportResult, progress: Progress) -> str:
+    """The page of results that are computed already."""
+    columns = contents.indicators
     if document.state.reference not in columns:
         document = side_by_side(document, columns).having(maps=document.state.maps)
-    found = _compared(document, contents, progress.part(0, 0.25)) if len(columns) > 1 else None
-    results = [
-        validation(document, column, contents.sample, progress=progress.part(0.25, 0.5).step(i, len(columns)))
-        for i, column in enumerate(columns)
+    validations = result.validity.validations
+    sections = [
+        _section(document, clustering, progress.part(0, 0.7).step(i, len(columns)))
+        for i, clustering in enumerate(result.clusterings)
     ]
-    portraits = [
-        _portrait(document, column, contents, progress.part(0.5, 0.9).step(i, len(columns)))
-        for i, column in enumerate(columns)
-    ]
-    keys = tables.validity_keys(document, results)
-    explained = {*keys, *(key for result in results for key in tables.cluster_keys(document, result))}
-    pairs = _main_pairs(document, found) if found else {}
+    keys = tables.validity_keys(document, validations)
+    explained = {*keys, *(key for validation in validations for key in tables.cluster_keys(document, validation))}
+    is_spatial = "join_count_ratio" in validations[0].scores.overall
     default_title, source = _named(document.layer)
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
@@ -104,29 +84,29 @@ def report_html(document: Document, contents: Contents, progress: Progress = SIL
         source=source,
         rows=len(document),
         subset=document.state.subset,
-        portraits=portraits,
+        sections=sections,
         described=any(describing(document, column) for column in columns),
         outcomes=bool(contents.outcomes),
-        found=found,
-        agreement=_agreement(found) if found else [],
-        crosstabs=[tables.crosstab_table(document, pair, why, weight_by) for pair, why in pairs.items()],
-        differences=_differences(document, columns, progress.part(0.9, 1)),
+        comparison=result.agreement.comparison if result.agreement else None,
+        agreement=tables.agreement_tables(result.agreement) if result.agreement else [],
+        crosstabs=[tables.crosstab_table(pair.crosstab, pair.reason) for pair in result.pairs],
+        differences=_differences(document, columns, progress.part(0.7, 1)),
         has_rivals=len(set(columns) - set(document.state.geographies)) > 1,
-        weighted=weighted_in(document, weight_by),
-        validity=tables.validity_table(document, results),
+        weighted=weighted_in(document, contents.weight_by),
+        validity=tables.validity_table(document, result.validity),
         remarks=[
-            f"{result.name}, {MEASURES[key].title}. {result.remark(key)}"
-            for result in results
+            f"{validation.name}, {MEASURES[key].title}. {validation.remark(key)}"
+            for validation in validations
             for key in keys
-            if result.remark(key) and tables.is_telling(document, result, key)
+            if validation.remark(key) and tables.is_telling(document, validation, key)
         ],
-        by_cluster=[tables.cluster_validity_table(document, result) for result in results],
+        by_cluster=[tables.cluster_validity_table(document, validation) for validation in validations],
         measures=[measure for key, measure in MEASURES.items() if key in explained],
         sweeps=[_picture(chart_panel(chart)) for chart in contents.sweeps],
-        results=results,
+        validations=validations,
         has_map=document.has_geometry,
         draws=DRAWS,
-        weights=weights_in_words(document.weights().name) if "join_count_ratio" in results[0].scores.overall else None,
+        weights=weights_in_words(document.weights().name) if is_spatial else None,
         ignored={document.name(c): sorted(document.style(c).ignored) for c in columns if document.style(c).ignored},
         methods=contents.methods,
         imported=[document.name(column) for column in columns if document.origin(column) is None],
@@ -138,16 +118,6 @@ def _named(layer: Layer) -> tuple[str, str]:
     if layer.name != "layer":
         return f"Clusterings of {layer.name}", f"the layer {layer.name}"
     return "Clusterings", f"the file {layer.path.name}" if layer.path else "a data frame"
-
-
-def _compared(document: Document, contents: Contents, progress: Progress) -> Comparison:
-    columns, weight_by = contents.indicators, contents.weight_by
-    found = comparison(document, columns, weight_by=weight_by, progress=progress.part(0, 0.2))
-    return replace(found, chances=chances(document, columns, weight_by, progress=progress.part(0.2, 1)))
-
-
-def _agreement(found: Comparison) -> list[ReportTable]:
-    return [*(tables.matrix_table(found, index) for index in found.matrices), tables.chance_table(found)]
 
 
 def _picture(panel: Panel, layout: Layout = _PAGE, tallest: float | None = None) -> Picture:
@@ -162,26 +132,27 @@ def _map(document: Document, spec: MapSpec, layout: Layout, progress: Progress) 
     return _picture(document_panels(document, [spec], progress=progress)[0], layout, _TALLEST_MAP)
 
 
-def _portrait(document: Document, indicator: ColumnId, contents: Contents, progress: Progress) -> ClusteringSection:
-    name, tints = document.name(indicator), cluster_colours(document, indicator)
-    found = profile(document, indicator, describing(document, indicator), contents.weight_by, progress.part(0, 0.2))
-    shown = Shown(found, tints, MOST_CLUSTERS)
-    main, more, boxes = [tables.cluster_table(shown)], [], None
-    if found.variables:
-        means, *more = (tables.profile_table(shown, key, title) for key, title in STATISTICS.items())
+def _section(document: Document, results: ClusteringResults, progress: Progress) -> ClusteringSection:
+    profile = results.description.profile
+    outcomes = results.description.outcomes
+    colours = cluster_colours(document, profile.indicator)
+    shown = Shown(profile, colours, MOST_CLUSTERS)
+    main = [tables.cluster_table(shown)]
+    more: list[ReportTable] = []
+    boxes = None
+    if profile.variables:
+        means, *more = tables.statistic_tables(shown)
         main.append(replace(means, note="Red lies above the overall mean, and blue below."))
-        if len(found.variables) * found.labels.k <= _MOST_BOXES:
-            boxes = _picture(chart_panel(box_chart(document, found)))
-    if contents.outcomes:
-        others = outcomes(document, indicator, contents.outcomes, contents.weight_by, progress.part(0.2, 0.6))
-        of_outcomes = Shown(others.profile, tints, MOST_CLUSTERS)
-        main += [tables.outcome_table(others), tables.profile_table(of_outcomes, "means", "Means of the outcomes")]
-    if robustness := latest_robustness(document, indicator):
-        main.append(tables.robustness_table(robustness, name))
+        if len(profile.variables) * profile.labels.k <= _MOST_BOXES:
+            boxes = _picture(chart_panel(box_chart(document, profile)))
+    if outcomes:
+        main += tables.explained_tables(outcomes, Shown(outcomes.profile, colours, MOST_CLUSTERS))
+    if results.robustness:
+        main.append(tables.robustness_table(results.robustness))
     picture = None
     if document.has_geometry:
-        picture = _map(document, ClusterMap(indicator), replace(_PAGE, title=""), progress.part(0.6, 1))
-    return ClusteringSection(name, picture, main, more, boxes)
+        picture = _map(document, ClusterMap(profile.indicator), replace(_PAGE, title=""), progress)
+    return ClusteringSection(profile.name, picture, main, more, boxes)
 
 
 def _differences(document: Document, columns: Sequence[ColumnId], progress: Progress) -> list[Picture]:
@@ -196,16 +167,3 @@ def _differences(document: Document, columns: Sequence[ColumnId], progress: Prog
         if pair and set(pair) <= set(columns):
             specs.append(spec)
     return [_map(document, spec, _PAGE, progress.step(i, len(specs))) for i, spec in enumerate(specs)]
-
-
-def _main_pairs(document: Document, found: Comparison) -> dict[tuple[ColumnId, ...], str]:
-    """The pairs whose cross-tables are shown, each with the reason where one is called for."""
-    pairs: dict[tuple[ColumnId, ...], str] = {}
-    if len(found.columns) > 2:
-        for key, (a, b, _) in found.extremes("ari").items():
-            pairs.setdefault((document.find(a), document.find(b)), f"The {key} pair by ARI.")
-    mapped = [spec.column for spec in document.state.maps if spec.column and spec.column in found.columns]
-    for pair in combinations(found.columns if len(found.columns) < 4 else list(dict.fromkeys(mapped))[:2], 2):
-        if pair[::-1] not in pairs:
-            pairs.setdefault(pair, "")
-    return pairs

@@ -1,14 +1,10 @@
 """What goes into the report."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from geomatch.analysis.chance import chances
-from geomatch.analysis.comparison import comparison, indicators_or_default
+from geomatch.analysis.comparison import indicators_or_default
 from geomatch.analysis.curves import Curves
 from geomatch.analysis.outcomes import chosen_outcomes
-from geomatch.analysis.profiles import describing, profile
-from geomatch.analysis.validation import validation
 from geomatch.core.errors import for_window
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, columns_in
@@ -17,31 +13,14 @@ from geomatch.document.document import Document
 from geomatch.document.state import Weighting
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.charts.sweep import curves_chart
-from geomatch.render.report import Contents
+from geomatch.render.report_results import Contents, report_result
 from geomatch.replay.narrative import methods
-from geomatch.results.agreement import AgreementResult
-from geomatch.results.profiles import ProfileResult
-from geomatch.results.validity import ValidityResult
 from geomatch.steps.sweep import Sweep
 
 
 def report_tables(document: Document, contents: Contents, progress: Progress) -> list[Table]:
-    """The agreement, and then each clustering's profiles and validity."""
-    columns = contents.indicators
-    tables = []
-    if len(columns) > 1:
-        pairs = comparison(document, columns, weight_by=contents.weight_by, progress=progress)
-        levels = chances(document, columns, contents.weight_by, progress=progress)
-        tables += AgreementResult(replace(pairs, chances=levels)).tables()
-    for column in columns:
-        described = profile(document, column, describing(document, column), contents.weight_by, progress)
-        results = (
-            ProfileResult(described),
-            ValidityResult(validation(document, column, contents.sample, progress=progress)),
-        )
-        name = document.name(column)
-        tables += [replace(table, name=f"{name} {table.name}") for result in results for table in result.tables()]
-    return tables
+    """The tables that the page shows."""
+    return report_result(document, contents, progress).tables()
 
 
 def report_contents(

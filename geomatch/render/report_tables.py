@@ -1,177 +1,132 @@
-"""The report's tables, as text and colours."""
+"""The results' tables as the report's page shows them: with tints and swatches, and cut at 60 clusters."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from geomatch.analysis.chance import verdict
-from geomatch.analysis.comparison import Comparison, weighted_in
 from geomatch.analysis.outcomes import Outcomes
-from geomatch.analysis.profiles import OVERALL
-from geomatch.analysis.robustness import KEY, Robustness
+from geomatch.analysis.profiles import STATISTICS
 from geomatch.analysis.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
-from geomatch.core.formatting import decimals, number
-from geomatch.core.records import ColumnId
+from geomatch.core.formatting import number
+from geomatch.core.tables import Field, Table, label_field
 from geomatch.document.document import Document
-from geomatch.document.state import Weighting
 from geomatch.render.charts.grid import heat
 from geomatch.render.charts.profile import Shown, departures, figure_texts, tint
 from geomatch.render.ink import LIGHT, readable_on
+from geomatch.results.agreement import AgreementResult
+from geomatch.results.crosstab import CrosstabResult
+from geomatch.results.profiles import outcome_tables, share_table, statistic_table
+from geomatch.results.robustness import RobustnessResult
+from geomatch.results.validity import JointValidityResult, ValidityResult
 from geomatch.stats.arranged import arranged
-from geomatch.stats.chance import Level
 
 MOST_CLUSTERS = 60
 _FUZZY_ONLY = ("pc", "esil", "gsil")
 
 
-class Cell(NamedTuple):
-    """`words` are set to the left, and numbers to the right."""
-
-    text: str
-    fill: str | None = None
-    words: bool = False
-
-    @property
-    def style(self) -> str:
-        return f"background:{self.fill};color:{readable_on(self.fill)}" if self.fill else ""
-
-
-class Row(NamedTuple):
-    heading: str
-    cells: Sequence[Cell]
-    swatch: str | None = None
-
-
 @dataclass(frozen=True)
 class ReportTable:
-    """The first of the `columns` stands over the rows' headings."""
+    """The first of the `fields` heads the rows. `fill` gives the colour at a row and a place among the others."""
 
     title: str
     note: str
-    columns: Sequence[str]
-    rows: Sequence[Row]
+    fields: Sequence[Field]
+    fill: Callable[[int, int], str | None] = lambda row, column: None
+    swatches: Sequence[str] = ()
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(field.texts for field in self.fields), strict=True))
+
+    def style(self, row: int, column: int) -> str:
+        fill = self.fill(row, column)
+        return f"background:{fill};color:{readable_on(fill)}" if fill else ""
 
 
-def _heated(text: str, strength: float) -> Cell:
-    return Cell(text, heat(strength, LIGHT) if strength > 0 else None)
+def _heat(strength: float) -> str | None:
+    return heat(strength, LIGHT) if strength > 0 else None
+
+
+def _first_clusters(table: Table, title: str) -> ReportTable:
+    """Of a table with a row for each cluster."""
+    cut = f" Shown: the first {MOST_CLUSTERS} of {len(table):,} clusters." if len(table) > MOST_CLUSTERS else ""
+    note = f"{table.title} {table.note}{cut}".strip()
+    return ReportTable(title, note, table.take(range(len(table))[:MOST_CLUSTERS]).fields)
 
 
 def cluster_table(shown: Shown) -> ReportTable:
     """Each cluster's size and description."""
-    profile, rows = shown.profile, []
-    masses = profile.sizes if profile.totals is None else profile.totals
-    for name, code, swatch in zip(shown.names, shown.with_overall, [*shown.swatches, None], strict=True):
-        cells = [Cell(f"{profile.sizes[code]:,}"), Cell(f"{masses[code] / (masses[-1] or 1):.1%}")]
-        if profile.variables:
-            words = profile.descriptions[code] if swatch else ""
-            cells.append(Cell(words, words=True))
-            name = name.removesuffix(f" {words}")
-        rows.append(Row(name, cells, swatch))
-    columns = ["Cluster", "Rows", f"Share of {profile.weighting}" if profile.weighting else "Share"]
-    return ReportTable("", shown.cut.strip(), [*columns, "What sets it apart"] if profile.variables else columns, rows)
+    table = share_table(shown.profile).take(shown.with_overall.tolist())
+    return ReportTable("", shown.cut.strip(), table.fields, swatches=shown.swatches)
 
 
-def profile_table(shown: Shown, statistic: str, title: str) -> ReportTable:
-    """One statistic, with a row for each variable and a column for each cluster."""
-    profile = shown.profile
-    texts, strengths = (
-        a[shown.with_overall].T for a in (figure_texts(profile, statistic), departures(profile, statistic))
-    )
-    rows = [
-        Row(name, [Cell(text, tint(strength, LIGHT)) for text, strength in zip(*pair, strict=True)])
-        for name, *pair in zip(profile.variables, texts, strengths, strict=True)
+def statistic_tables(shown: Shown) -> list[ReportTable]:
+    """A table for each statistic of a profile."""
+    return [
+        _tinted(statistic_table(shown.profile, statistic, title), shown, statistic)
+        for statistic, title in STATISTICS.items()
     ]
-    return ReportTable(
-        title + profile.weighted, "", ["", *(profile.labels.texts[code] for code in shown.codes), OVERALL], rows
-    )
 
 
-def _chance_cells(level: Level | None, reason: str) -> list[Cell]:
-    if level is None:
-        return [Cell("–"), Cell("–"), Cell(f"No chance level: {reason}", words=True)]
-    band = f"{decimals(level.low)} to {decimals(level.high)}"
-    return [Cell(decimals(level.mean)), Cell(band), Cell(verdict(level), words=True)]
+def _tinted(table: Table, shown: Shown, statistic: str) -> ReportTable:
+    """A `statistic_table` with the digits and colours of the profile's chart."""
+    variables, *by_cluster = table.fields
+    texts = figure_texts(shown.profile, statistic)
+    strengths = departures(shown.profile, statistic)[shown.with_overall]
+    fields = [replace(variables, heading="")]
+    fields += [replace(by_cluster[code], shown=texts[code].tolist()) for code in shown.with_overall]
+    return ReportTable(variables.heading, "", fields, lambda row, column: tint(strengths[column, row], LIGHT))
 
 
-def outcome_table(found: Outcomes) -> ReportTable:
-    """Each outcome's R² beside its chance level."""
-    rows = [
-        Row(name, [Cell(decimals(one.r2)), *_chance_cells(one.level, one.reason)])
-        for name, one in found.explained.items()
-    ]
-    note = "R² is the share of an outcome's variance that lies between the clusters."
-    return ReportTable(f"Outcomes{found.profile.weighted}", note, ["", "R²", "By chance", "5% to 95%", ""], rows)
+def explained_tables(outcomes: Outcomes, shown: Shown) -> list[ReportTable]:
+    """The outcomes against chance, and their means in the clusters that are `shown`."""
+    explained, means = outcome_tables(outcomes)
+    return [ReportTable(explained.title, explained.note, explained.fields), _tinted(means, shown, "means")]
 
 
-def robustness_table(found: Robustness, name: str) -> ReportTable:
+def robustness_table(result: RobustnessResult) -> ReportTable:
     """How each cluster survived the reruns."""
-    rows = [
-        Row(
-            str(one.label),
-            [
-                Cell(f"{one.size:,}"),
-                Cell(decimals(one.jaccard.value)),
-                Cell(decimals(one.jaccard.noise)),
-                Cell(one.reading, words=True),
-            ],
-        )
-        for one in found.clusters[:MOST_CLUSTERS]
+    table = result.cluster_table()
+    *figures, reading = table.fields
+    return _first_clusters(replace(table, fields=[*figures, replace(reading, words=True)]), "Robustness")
+
+
+def agreement_tables(result: AgreementResult) -> list[ReportTable]:
+    """The matrix of each index, and then each pair's ARI beside its chance level, the closest first."""
+    matrices = [_matrix_table(result, index) for index in result.comparison.matrices]
+    table = result.chance_table("ari")
+    closest_first = np.argsort(-np.nan_to_num(table.fields[1].values), kind="stable")
+    note = f"{table.note} Two methods run on the same variables usually lie beyond chance, so look at how far."
+    return [*matrices, ReportTable(table.title, note, table.take(closest_first.tolist()).fields)]
+
+
+def _matrix_table(result: AgreementResult, index: str) -> ReportTable:
+    comparison = result.comparison
+    table = result.matrix_table(index)
+    closeness = comparison.closeness(index)
+    extremes = comparison.summary(index) if len(table) > 2 else [f"Here it is {comparison.line(index, 0, 1)}"]
+    note = " ".join([table.note, *(line + "." for line in extremes)])
+    return ReportTable(table.title, note, table.fields, lambda row, column: _heat(closeness[row, column]))
+
+
+def crosstab_table(result: CrosstabResult, reason: str) -> ReportTable:
+    """The cross-table of a pair, with each row's best partner. `reason` says why this pair is shown."""
+    part = arranged(result.crosstab, most=MOST_CLUSTERS)
+    table = result.matrix_table(part)
+    names, *columns = table.fields
+    labels = result.document.labels(result.target).texts
+    counts = [
+        replace(field, heading=labels[code], shown=lambda size: number(size) if size else "")
+        for field, code in zip(columns, part.columns, strict=True)
     ]
-    note = f"{found.summary(name)} {KEY}{_first(len(found.clusters))}"
-    return ReportTable("Robustness", note, ["Cluster", "Rows", "Score", "On noise", ""], rows)
+    _, *partners = result.partners_table(part.rows.tolist()).fields
+    strengths = (part.sizes / (part.sizes.max(initial=0) or 1)) ** 0.6
 
+    def fill(row: int, column: int) -> str | None:
+        return _heat(strengths[row, column]) if column < len(counts) else None
 
-def _first(clusters: int) -> str:
-    return f" Shown: the first {MOST_CLUSTERS} of {clusters:,} clusters." if clusters > MOST_CLUSTERS else ""
-
-
-def matrix_table(found: Comparison, index: str) -> ReportTable:
-    """One index of every pair."""
-    closeness, size = found.closeness(index), len(found.names)
-    rows = [
-        Row(name, [_heated(found.text(index, i, j), closeness[i, j]) for j in range(size)])
-        for i, name in enumerate(found.names)
-    ]
-    extremes = found.summary(index) if size > 2 else [f"Here it is {found.line(index, 0, 1)}"]
-    note = " ".join([found.reading(index), *(line + "." for line in extremes)])
-    return ReportTable(found.title(index), note, ["", *found.names], rows)
-
-
-def chance_table(found: Comparison) -> ReportTable:
-    """Each pair's ARI beside its chance level, the closest first."""
-    assert found.chances
-    pairs = sorted(combinations(range(len(found.names)), 2), key=lambda at: -np.nan_to_num(found.matrices["ari"][at]))
-    rows = []
-    for i, j in pairs:
-        chance = _chance_cells(found.level("ari", i, j), found.chances.reason(found.columns[i], found.columns[j]))
-        rows.append(
-            Row(f"{found.names[i]} and {found.names[j]}", [Cell(decimals(found.matrices["ari"][i, j])), *chance])
-        )
-    note = f"{found.chances.basis} Two methods run on the same variables usually lie beyond it, so look at how far."
-    return ReportTable("Against chance", note, ["", found.title("ari"), "By chance", "5% to 95%", ""], rows)
-
-
-def crosstab_table(document: Document, pair: Sequence[ColumnId], why: str, weight_by: Weighting | None) -> ReportTable:
-    """The cross-table of a pair, with each row's best partner. `why` says why this pair is shown."""
-    (origin, target), (a, b) = pair, map(document.name, pair)
-    found = arranged(document.crosstab(origin, target, weight_by), most=MOST_CLUSTERS)
-    down, across, most = document.cluster_names(origin), document.labels(target).texts, found.sizes.max(initial=0) or 1
-    rows = []
-    for sizes, code in zip(found.sizes, found.rows.tolist(), strict=True):
-        partner, jaccard = found.partners.get(code, (None, np.nan))
-        cells = [_heated(number(size) if size else "", (size / most) ** 0.6) for size in sizes]
-        rows.append(
-            Row(down[code], [*cells, Cell("" if partner is None else across[partner]), Cell(decimals(jaccard))])
-        )
-    return ReportTable(
-        f"{a} by {b}{weighted_in(document, weight_by)}",
-        f"{why} On {found.table.n:,} rows.{found.cut}".strip(),
-        [f"{a} \\ {b}", *(across[code] for code in found.columns), "Best partner", "Jaccard"],
-        rows,
-    )
+    return ReportTable(table.title, f"{reason} {table.note}{part.cut}".strip(), [names, *counts, *partners], fill)
 
 
 def is_telling(document: Document, result: Validation, key: str) -> bool:
@@ -184,17 +139,20 @@ def validity_keys(document: Document, results: Sequence[Validation]) -> list[str
     return [key for key in overall_keys(results) if any(is_telling(document, result, key) for result in results)]
 
 
-def validity_table(document: Document, results: Sequence[Validation]) -> ReportTable:
-    """The overall measures of every clustering. Those of memberships have a line for each fuzzifier."""
+def validity_table(document: Document, joint: JointValidityResult) -> ReportTable:
+    """The overall measures of every clustering, a line each. Those of memberships have a line for each fuzzifier."""
+    results = joint.validations
     alike = by_fuzzifier(results)
-    rows = []
+    lines: dict[str, list[str]] = {}
     for key in validity_keys(document, results):
+        texts = joint.measure_field(key).texts
         is_divided = key in OF_MEMBERSHIPS and len(alike) > 1
         for group in alike if is_divided else [list(results)]:
             told = [result for result in group if is_telling(document, result, key)]
             heading = MEASURES[key].heading + (f", {group[0].fuzziness}" if is_divided else "")
             if any(key in result.scores.overall for result in told):
-                rows.append(Row(heading, [Cell(result.text(key) if result in told else "") for result in results]))
+                lines[heading] = [text if result in told else "" for result, text in zip(results, texts, strict=True)]
+    columns = [Field(result.name, [line[i] for line in lines.values()]) for i, result in enumerate(results)]
     note = "↑ higher is better; ↓ lower is better."
     if len(alike) > 1:
         note += " An index of memberships changes with the fuzzifier, m, by construction, so compare along a line only."
@@ -202,7 +160,7 @@ def validity_table(document: Document, results: Sequence[Validation]) -> ReportT
         note += " The clusterings are judged on different variables, so their fit and indices cannot be ranked."
     if results and results[0].note:
         note += f" {results[0].note}"
-    return ReportTable("", note, ["", *(result.name for result in results)], rows)
+    return ReportTable("", note, [label_field("", lines), *columns])
 
 
 def cluster_keys(document: Document, result: Validation) -> list[str]:
@@ -220,9 +178,7 @@ def cluster_keys(document: Document, result: Validation) -> list[str]:
 
 def cluster_validity_table(document: Document, result: Validation) -> ReportTable:
     """The measures of each cluster of one clustering."""
-    texts, keys = result.cluster_columns(), cluster_keys(document, result)
-    rows = [
-        Row(str(label), [Cell(texts[key][i]) for key in keys]) for i, label in enumerate(result.labels[:MOST_CLUSTERS])
-    ]
-    columns = ["Cluster", *(MEASURES[key].heading for key in keys)]
-    return ReportTable(f"{result.name} by cluster", _first(len(result.labels)).strip(), columns, rows)
+    keys = cluster_keys(document, result)
+    labels, *measures = ValidityResult(result).cluster_fields(keys)
+    with_arrows = [replace(field, heading=MEASURES[key].heading) for field, key in zip(measures, keys, strict=True)]
+    return _first_clusters(Table("clusters", [labels, *with_arrows]), f"{result.name} by cluster")

@@ -1,12 +1,14 @@
 """How far every pair of clusterings agrees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from geomatch.analysis.comparison import Comparison
 from geomatch.core.formatting import decimals
 from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.results.chance import BAND, level_fields
 from geomatch.stats.agreement import INDICES
+from geomatch.stats.chance import CHANCE_INDICES
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,13 @@ class AgreementResult(Result):
 
     def tables(self) -> list[Table]:
         matrices = [self.matrix_table(index) for index in self.comparison.matrices]
-        return [Table.of("pairs", self.comparison.pairs()), *matrices]
+        levels = [self.chance_table(index) for index in self.comparison.matrices if self._has_chance(index)]
+        return [Table.of("pairs", self.comparison.pairs()), *matrices, *levels]
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The positions of each pair, in the order of the tables' rows."""
+        return list(combinations(range(len(self.comparison.names)), 2))
 
     def matrix_table(self, index: str) -> Table:
         """One index of every pair."""
@@ -25,6 +33,20 @@ class AgreementResult(Result):
             texts = [comparison.text(index, i, j) for i in range(len(comparison.names))]
             fields.append(Field(name, comparison.matrices[index][:, j].tolist(), texts))
         return Table(index, fields, comparison.title(index), comparison.reading(index))
+
+    def chance_table(self, index: str) -> Table:
+        """Each pair's index beside its chance level."""
+        comparison = self.comparison
+        chances = comparison.chances
+        assert chances
+        levels = [comparison.level(index, i, j) for i, j in self.pairs]
+        reasons = [chances.reason(comparison.columns[i], comparison.columns[j]) for i, j in self.pairs]
+        fields = [
+            label_field("Pair", [f"{comparison.names[i]} and {comparison.names[j]}" for i, j in self.pairs]),
+            Field(comparison.title(index), [float(comparison.matrices[index][pair]) for pair in self.pairs], decimals),
+            *level_fields(levels, reasons),
+        ]
+        return Table(f"{index} chance", fields, "Against chance", f"{chances.basis} {BAND} of {chances.draws:,} draws.")
 
     def text(self) -> list[str | Table]:
         comparison = self.comparison
@@ -41,29 +63,17 @@ class AgreementResult(Result):
         rows = Table("rows", [label_field("", comparison.names), *counts])
         return [*blocks, "Rows on which each pair is compared:", rows]
 
+    def _has_chance(self, index: str) -> bool:
+        return self.comparison.chances is not None and index in CHANCE_INDICES
+
     def _against_chance(self, index: str) -> list[str | Table]:
-        comparison = self.comparison
-        pairs = []
-        levels = []
-        for i, j in combinations(range(len(comparison.names)), 2):
-            if level := comparison.level(index, i, j):
-                pairs.append(f"{comparison.names[i]} and {comparison.names[j]}")
-                levels.append(level)
-        if not comparison.chances or not levels:
+        drawn = [row for row, pair in enumerate(self.pairs) if self.comparison.level(index, *pair)]
+        if not drawn:
             return []
-        fields = [
-            label_field("Pair", pairs),
-            Field(INDICES[index].title, [level.observed for level in levels], decimals),
-            Field("Chance", [level.mean for level in levels], decimals),
-            Field("From", [level.low for level in levels], decimals),
-            Field("To", [level.high for level in levels], decimals),
-            Field("p", [level.p for level in levels], decimals),
-            Field("", ["within chance" if level.is_within else "beyond chance" for level in levels]),
-        ]
-        basis = (
-            f"{comparison.chances.basis} From and To are the 5% and 95% points of {comparison.chances.draws:,} draws."
-        )
-        return [basis, Table("chance", fields), ""]
+        table = self.chance_table(index).take(drawn)
+        pair, observed, *figures, reading = table.fields
+        fields = [pair, replace(observed, heading=INDICES[index].title), *figures, Field("", reading.values)]
+        return [table.note, replace(table, fields=fields), ""]
 
     def facts(self) -> dict[str, object]:
         comparison = self.comparison

@@ -1,5 +1,7 @@
 """The cross-table of two indicators."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,9 +13,11 @@ from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.document.document import Document
 from geomatch.document.state import Weighting
 from geomatch.stats.arranged import VALUES, Arranged, arranged, best_partners
+from geomatch.stats.crosstab import Crosstab
 from geomatch.stats.labels import Label
 
 MAX_CELLS = 100_000_000
+_LONGEST_SIDE = 150
 
 
 @dataclass(frozen=True)
@@ -27,12 +31,16 @@ class CrosstabResult(Result):
     weight_by: Weighting | None = None
 
     @cached_property
+    def crosstab(self) -> Crosstab:
+        return self.document.crosstab(self.origin, self.target, self.weight_by)
+
+    @cached_property
     def arranged(self) -> Arranged:
         """With the best matches on the diagonal."""
         cells = self.document.labels(self.origin).k * self.document.labels(self.target).k
         if cells > MAX_CELLS:
             raise GeomatchError(f"That table would have {cells:,} cells; the limit is {MAX_CELLS:,}. Use partners().")
-        return arranged(self.document.crosstab(self.origin, self.target, self.weight_by), self.values)
+        return arranged(self.crosstab, self.values)
 
     @property
     def row_labels(self) -> list[Label]:
@@ -45,32 +53,60 @@ class CrosstabResult(Result):
         return [labels[code] for code in self.arranged.columns]
 
     def tables(self) -> list[Table]:
-        return [self.cells_table(), self.partners_table()]
+        """A very large cross-table is listed by its filled cells, so that it takes no more memory than the rows do."""
+        if max(self.crosstab.shape) > _LONGEST_SIDE:
+            return [self._filled_cells_table(), self.partners_table()]
+        return [self.matrix_table(self.arranged), self.partners_table()]
 
-    def cells_table(self) -> Table:
-        """A row for each cluster of the origin, and a field for each of the target."""
+    def matrix_table(self, part: Arranged) -> Table:
+        """A row for each cluster of the origin and a field for each of the target, as far as they are in the `part`."""
         document = self.document
-        origin = document.name(self.origin)
-        target = document.name(self.target)
         row_names = document.cluster_names(self.origin)
         column_names = document.cluster_names(self.target)
-        shown = number if self.values == "counts" else decimals
-        fields = [label_field(f"{origin} \\ {target}", [row_names[code] for code in self.arranged.rows])]
-        for code, values in zip(self.arranged.columns, self.arranged.values.T.tolist(), strict=True):
-            fields.append(Field(column_names[code], values, shown))
-        title = f"{VALUES[self.values]} of {origin} by {target}{weighted_in(document, self.weight_by)}"
-        return Table("crosstab", fields, title, f"On {self.arranged.table.n:,} rows.")
+        corner = f"{document.name(self.origin)} \\ {document.name(self.target)}"
+        fields = [label_field(corner, [row_names[code] for code in part.rows])]
+        for code, values in zip(part.columns, part.values.T.tolist(), strict=True):
+            fields.append(self._cell_field(column_names[code], values))
+        return self._titled(fields)
 
-    def partners_table(self) -> Table:
-        """For each cluster of the origin, that of the target which holds most of it."""
+    def _filled_cells_table(self) -> Table:
         document = self.document
-        partners = best_partners(document.crosstab(self.origin, self.target, self.weight_by))
+        crosstab = self.crosstab
+        row_names = document.cluster_names(self.origin)
+        column_names = document.cluster_names(self.target)
+        values = crosstab.size
+        if self.values == "rows":
+            values = values / crosstab.row_sums[crosstab.row]
+        elif self.values == "columns":
+            values = values / crosstab.column_sums[crosstab.column]
+        fields = [
+            label_field(f"{document.name(self.origin)} (row)", [row_names[code] for code in crosstab.row]),
+            label_field(f"{document.name(self.target)} (column)", [column_names[code] for code in crosstab.column]),
+            self._cell_field(VALUES[self.values], values.tolist()),
+        ]
+        return self._titled(fields)
+
+    def _cell_field(self, heading: str, values: Sequence[float]) -> Field:
+        return Field(heading, values, number if self.values == "counts" else decimals)
+
+    def _titled(self, fields: Sequence[Field]) -> Table:
+        document = self.document
+        pair = f"{document.name(self.origin)} by {document.name(self.target)}"
+        title = f"{VALUES[self.values]} of {pair}{weighted_in(document, self.weight_by)}"
+        return Table("crosstab", fields, title, f"On {self.crosstab.n:,} rows.")
+
+    def partners_table(self, codes: Sequence[int] | None = None) -> Table:
+        """For these clusters of the origin, that of the target which holds most of each. Default: all that have one."""
+        document = self.document
+        partners = best_partners(self.crosstab)
+        codes = list(partners) if codes is None else codes
         origin_labels = document.labels(self.origin).values
         target_labels = document.labels(self.target).values
+        best = [target_labels[partners[code][0]] if code in partners else None for code in codes]
         fields = [
-            label_field(document.name(self.origin), [origin_labels[code] for code in partners]),
-            Field("Best partner", [target_labels[partner] for partner, _ in partners.values()], str),
-            Field("Jaccard", [jaccard for _, jaccard in partners.values()], decimals),
+            label_field(document.name(self.origin), [origin_labels[code] for code in codes]),
+            Field("Best partner", best, ["" if label is None else str(label) for label in best]),
+            Field("Jaccard", [partners[code][1] if code in partners else math.nan for code in codes], decimals),
         ]
         return Table("partners", fields)
 

@@ -7,8 +7,9 @@ from geomatch.analysis.outcomes import Outcomes
 from geomatch.analysis.profiles import OVERALL, STATISTICS, Profile
 from geomatch.core.formatting import decimals
 from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.results.chance import BAND, level_fields
 
-_CHANCE = {"r2": "R²", "chance": "Chance", "low": "From", "high": "To", "p": "p"}
+BOX_FIGURES = "lows", "first_quartiles", "medians", "third_quartiles", "highs"
 
 
 @dataclass(frozen=True)
@@ -18,16 +19,17 @@ class ProfileResult(Result):
 
     def tables(self) -> list[Table]:
         profile = self.profile
-        tables = [Table("profiles", [*cluster_fields(profile), *figure_fields(profile)])]
+        tables = [_figure_table("profiles", profile, tuple(STATISTICS))]
         if profile.variables:
             tables += [statistic_table(profile, statistic, title) for statistic, title in STATISTICS.items()]
+        tables.append(share_table(profile))
         if self.outcomes and self.outcomes.explained:
-            tables += [outcome_table(self.outcomes), _outcome_means(self.outcomes)]
+            tables += outcome_tables(self.outcomes)
         return tables
 
     def text(self) -> list[str | Table]:
         profile = self.profile
-        blocks: list[str | Table] = [Table("clusters", cluster_fields(profile))]
+        blocks: list[str | Table] = [Table("clusters", _cluster_fields(profile))]
         for statistic, title in STATISTICS.items() if profile.variables else ():
             blocks += ["", statistic_table(profile, statistic, title)]
         if self.outcomes and self.outcomes.explained:
@@ -62,7 +64,7 @@ class ProfileResult(Result):
         return f"Saved {output}."
 
 
-def cluster_fields(profile: Profile) -> list[Field]:
+def _cluster_fields(profile: Profile) -> list[Field]:
     """The name, size and description of each cluster, and then of all."""
     fields = [label_field(profile.name, [*profile.cluster_names, OVERALL]), Field("Rows", profile.sizes.tolist())]
     if profile.totals is not None:
@@ -72,13 +74,34 @@ def cluster_fields(profile: Profile) -> list[Field]:
     return fields
 
 
-def figure_fields(profile: Profile, statistics: Sequence[str] = tuple(STATISTICS)) -> list[Field]:
-    """These statistics of each variable, to go beside `cluster_fields`."""
-    return [
+def _figure_table(name: str, profile: Profile, statistics: Sequence[str]) -> Table:
+    """A row for each cluster and for all, with these statistics of each variable."""
+    figures = [
         Field(f"{variable} {statistic.removesuffix('s').replace('_', ' ')}", values)
         for statistic in statistics
         for variable, values in zip(profile.variables, profile.figures(statistic).T.tolist(), strict=True)
     ]
+    return Table(name, [*_cluster_fields(profile), *figures])
+
+
+def box_table(profile: Profile) -> Table:
+    """The whiskers, quartiles and median of each variable in each cluster."""
+    return _figure_table("boxes", profile, BOX_FIGURES)
+
+
+def share_table(profile: Profile) -> Table:
+    """Each cluster's share and what sets it apart, which its name then need not repeat."""
+    masses = profile.sizes if profile.totals is None else profile.totals
+    share = f"Share of {profile.weighting}" if profile.weighting else "Share"
+    names = profile.cluster_names
+    fields = [
+        Field("Rows", profile.sizes.tolist()),
+        Field(share, (masses / (masses[-1] or 1)).tolist(), "{:.1%}".format),
+    ]
+    if profile.variables:
+        names = [name.removesuffix(f" {words}") for name, words in zip(names, profile.descriptions, strict=False)]
+        fields.append(Field("What sets it apart", [*profile.descriptions, None], words=True))
+    return Table("shares", [label_field("Cluster", [*names, OVERALL]), *fields])
 
 
 def statistic_table(profile: Profile, statistic: str, title: str) -> Table:
@@ -87,14 +110,16 @@ def statistic_table(profile: Profile, statistic: str, title: str) -> Table:
     return Table(title.lower(), [label_field(title + profile.weighted, profile.variables), *by_cluster])
 
 
-def outcome_table(outcomes: Outcomes) -> Table:
-    """Each outcome's R² beside its chance level."""
+def outcome_tables(outcomes: Outcomes) -> list[Table]:
+    """Each outcome's R² beside its chance level, and then its means."""
     explained = outcomes.explained.values()
-    fields = [label_field("Outcome", outcomes.explained)]
-    fields += [Field(title, [each.figures()[key] for each in explained], decimals) for key, title in _CHANCE.items()]
-    fields.append(Field("Reading", [each.text for each in explained], words=True))
-    note = "R² is the share of an outcome's variance that lies between the clusters."
-    return Table("outcomes", fields, f"Outcomes{outcomes.profile.weighted}", note)
+    fields = [
+        label_field("Outcome", outcomes.explained),
+        Field("R²", [outcome.r2 for outcome in explained], decimals),
+        *level_fields([outcome.level for outcome in explained], [outcome.reason for outcome in explained]),
+    ]
+    note = f"R² is the share of an outcome's variance that lies between the clusters. {BAND} of what chance gives."
+    return [Table("outcomes", fields, f"Outcomes{outcomes.profile.weighted}", note), _outcome_means(outcomes)]
 
 
 def _outcome_means(outcomes: Outcomes) -> Table:

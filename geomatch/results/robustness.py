@@ -1,6 +1,6 @@
 """How a clustering and each of its clusters survived the reruns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from geomatch.analysis.robustness import KEY, Robustness
 from geomatch.core.formatting import decimals
@@ -14,16 +14,22 @@ class RobustnessResult(Result):
     name: str
     robustness: Robustness
 
-    def tables(self) -> list[Table]:
-        robustness = self.robustness
-        clusters = robustness.clusters
-        by_cluster = [
+    def cluster_table(self) -> Table:
+        """Each cluster's score beside that of noise."""
+        clusters = self.robustness.clusters
+        fields = [
             label_field("Cluster", [cluster.label for cluster in clusters]),
             Field("Size", [cluster.size for cluster in clusters]),
             Field("Jaccard", [cluster.jaccard.value for cluster in clusters], decimals),
             Field("Noise", [cluster.jaccard.noise for cluster in clusters], decimals),
             Field("Reading", [cluster.reading for cluster in clusters]),
         ]
+        return Table("clusters", fields, self.robustness.summary(self.name), KEY)
+
+    def tables(self) -> list[Table]:
+        robustness = self.robustness
+        clusters = self.cluster_table()
+        beyond_noise = Field("Beyond noise", [cluster.jaccard.beyond_noise for cluster in robustness.clusters])
         overall = [
             label_field("Clustering", [self.name]),
             Field("Reruns", [robustness.runs]),
@@ -32,10 +38,10 @@ class RobustnessResult(Result):
             Field("Noise", [robustness.ari.noise], decimals),
             Field("Beyond noise", [robustness.ari.beyond_noise]),
         ]
-        return [Table("clusters", by_cluster, robustness.summary(self.name), KEY), Table("overall", overall)]
+        return [replace(clusters, fields=[*clusters.fields, beyond_noise]), Table("overall", overall)]
 
     def text(self) -> list[str | Table]:
-        table = self.tables()[0]
+        table = self.cluster_table()
         return [table.title, "", table, "", table.note]
 
     def facts(self) -> dict[str, object]:

@@ -83,15 +83,20 @@ class CompactnessResult(Result):
     notes: Sequence[str] = ()
 
     def tables(self) -> list[Table]:
-        points = self.tradeoff.points
-        fields = [
-            Field("Compactness", [point.compactness for point in points], "{:g}".format),
-            Field("Regions", [point.k for point in points]),
-            Field("BSS/TSS", [point.bss_tss for point in points], decimals),
-            Field("Join count ratio", [point.join_count_ratio for point in points], decimals),
-            Field("Mean IPQ", [math.nan if point.ipq is None else point.ipq for point in points], decimals),
-        ]
-        return [Table("runs", fields, f"{self.tradeoff.title} (higher is better)")]
+        return [tradeoff_table(self.tradeoff)]
 
     def facts(self) -> dict[str, object]:
         return {"method": self.method, "runs": list(map(asdict, self.tradeoff.points)), "notes": list(self.notes)}
+
+
+def tradeoff_table(tradeoff: Tradeoff) -> Table:
+    """The fit and the shape at each compactness."""
+    points = tradeoff.points
+    fields = [
+        Field("Compactness", [point.compactness for point in points], "{:g}".format),
+        Field("Regions", [point.k for point in points]),
+        Field("BSS/TSS", [point.bss_tss for point in points], decimals),
+        Field("Join count ratio", [point.join_count_ratio for point in points], decimals),
+        Field("Mean IPQ", [math.nan if point.ipq is None else point.ipq for point in points], decimals),
+    ]
+    return Table("runs", fields, f"{tradeoff.title} (higher is better)")

@@ -1,5 +1,7 @@
-"""The measures of one clustering, overall and by cluster."""
+"""The measures of one clustering, overall and by cluster, and of several side by side."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from geomatch.analysis.validation import MEASURES, Validation, overall_keys
@@ -17,8 +19,11 @@ class ValidityResult(Result):
         if validation.scores.errors:
             fields.append(Field("Standard error", [validation.scores.errors.get(key) for key in keys]))
         fields.append(Field("Reading", [validation.remark(key) or MEASURES[key].direction for key in keys], words=True))
-        by_cluster = [*self._cluster_fields(list(validation.cluster_columns())), *self._sum_fields()]
-        return [Table("overall", fields, self._title()), Table("clusters", by_cluster)]
+        return [Table("overall", fields, self._title()), self.cluster_table()]
+
+    def cluster_table(self) -> Table:
+        """Every measure of each cluster, and the sums that its constraints bound."""
+        return Table("clusters", [*self.cluster_fields(list(self.validation.cluster_columns())), *self._sum_fields()])
 
     def text(self) -> list[str | Table]:
         validation = self.validation
@@ -27,9 +32,9 @@ class ValidityResult(Result):
         blocks: list[str | Table] = [self._title(), Table("overall", [*self._overall_fields(keys), directions])]
         blocks += [f"{MEASURES[key].title}: {validation.remark(key)}" for key in keys if validation.remark(key)]
         brief = [key for key in validation.cluster_columns() if not key.endswith("_std")]
-        blocks += ["", Table("clusters", self._cluster_fields(brief))]
+        blocks += ["", Table("clusters", self.cluster_fields(brief))]
         if validation.sums:
-            blocks += ["", Table("sums", [*self._cluster_fields([]), *self._sum_fields()])]
+            blocks += ["", Table("sums", [*self.cluster_fields([]), *self._sum_fields()])]
         return blocks
 
     def facts(self) -> dict[str, object]:
@@ -54,7 +59,8 @@ class ValidityResult(Result):
             Field(validation.name, values, [validation.text(key) for key in keys]),
         ]
 
-    def _cluster_fields(self, keys: list[str]) -> list[Field]:
+    def cluster_fields(self, keys: list[str]) -> list[Field]:
+        """The clusters' labels, and then these measures of each."""
         validation = self.validation
         texts = validation.cluster_columns()
         measures = [Field(MEASURES[key].title, validation.scores.clusters[key].tolist(), texts[key]) for key in keys]
@@ -64,3 +70,32 @@ class ValidityResult(Result):
         return [
             Field(sums.heading(self.validation.name_of), sums.values, sums.cells()) for sums in self.validation.sums
         ]
+
+
+@dataclass(frozen=True)
+class JointValidityResult(Result):
+    """Several clusterings side by side."""
+
+    validations: Sequence[Validation]
+
+    def tables(self) -> list[Table]:
+        """A row for each clustering, and then the table of each one's clusters."""
+        validations = self.validations
+        fields = [label_field("Clustering", [validation.name for validation in validations])]
+        for key in overall_keys(validations):
+            fields.append(self.measure_field(key))
+            if any(key in validation.scores.errors for validation in validations):
+                errors = [validation.scores.errors.get(key) for validation in validations]
+                fields.append(Field(f"{MEASURES[key].title}, standard error", errors))
+        if any(validation.fuzzifier for validation in validations):
+            fields.append(Field("Fuzzifier", [validation.fuzzifier for validation in validations]))
+        fields.append(Field("Judged on", [validation.basis for validation in validations], words=True))
+        tables = [Table("validity", fields)]
+        for validation in validations:
+            tables.append(ValidityResult(validation).cluster_table().under(validation.name))
+        return tables
+
+    def measure_field(self, key: str) -> Field:
+        """One overall measure of each clustering."""
+        values = [validation.scores.overall.get(key, math.nan) for validation in self.validations]
+        return Field(MEASURES[key].title, values, [validation.text(key) for validation in self.validations])

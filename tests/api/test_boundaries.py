@@ -116,7 +116,7 @@ def test_a_best_partner_on_an_overlay_is_that_of_most_ground_not_of_most_pieces(
     assert geomatch.disagreement(pieces, "CL", "CLb").tolist() == [1, 1, 0]
     document = snapshot(pieces)
     assert "20.0% of area" in theme(document, DisagreementMap(*document.state.indicators)).title
-    assert flow_chart(document, document.state.indicators).table()["Size"] == [20, 80]
+    assert flow_chart(document, document.state.indicators).tables()[0].fields[-1].values == [20, 80]
 
 
 def test_a_count_that_was_not_spread_is_never_added_up(pair):

@@ -113,8 +113,8 @@ def test_the_report_shows_users_text_as_typed(tmp_path):
 @pytest.mark.parametrize(("values", "total"), [("counts", 900), ("rows", 300)])
 def test_the_numbers_of_a_cross_table_too_large_to_show_are_whole(values, total):
     document = snapshot(pd.DataFrame({"a": np.arange(900) % 300, "b": np.arange(900) % 200}))
-    rows, columns, cells = crosstab_chart(document, *document.find_all("a,b"), values).table().values()
-    assert (len(set(rows)), len(set(columns)), sum(cells)) == (300, 200, pytest.approx(total))
+    rows, columns, cells = crosstab_chart(document, *document.find_all("a,b"), values).tables()[0].fields
+    assert (len(set(rows.values)), len(set(columns.values)), sum(cells.values)) == (300, 200, pytest.approx(total))
 
 
 def test_the_report_tells_how_a_typology_was_made_and_judged(grid, tmp_path):

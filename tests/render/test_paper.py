@@ -12,6 +12,7 @@ import geomatch
 from geomatch import GeomatchError, plot
 from geomatch.analysis.scatter import scatter_of
 from geomatch.document.recipe import Recipe
+from geomatch.io.table_files import as_arrow
 from geomatch.render.charts.crosstab import crosstab_chart
 from geomatch.render.charts.drawing import Room, Text
 from geomatch.render.charts.flow import flow_chart
@@ -137,7 +138,7 @@ def test_the_selection_stays_clear_of_a_cross_tables_digits(grid, height):
 
 def test_a_flows_numbers_are_its_cross_tables(grid):
     document = snapshot(grid)
-    table = pd.DataFrame(flow_chart(document, document.find_all("CLa,CLb,CLc")).table())
+    table = as_arrow(flow_chart(document, document.find_all("CLa,CLb,CLc")).tables()[0]).to_pandas()
     assert table.Rows[table.From == "CLb"].tolist() == grid.groupby(["CLb", "CLc"]).size().tolist()
 
 

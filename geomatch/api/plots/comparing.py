@@ -48,9 +48,9 @@ def agreement(
     chance = chance or draws is not None
     figure = Plot(data, options, named=[indicators], geometry=chance, weight_by=weight_by)
     indices = indices or (("ari", "nid") if figure.axes is None else "ari")
-    result = agreement_of(figure, indicators, indices, by_similarity, chance, draws)
-    charts = [agreement_chart(result.comparison, index) for index in result.comparison.matrices]
-    return figure.charts(*charts, result=result)
+    pairs = agreement_of(figure, indicators, indices, by_similarity, chance, draws).comparison
+    charts = [agreement_chart(pairs, index) for index in pairs.matrices]
+    return figure.charts(*charts)
 
 
 @plot(without=MAPS)

@@ -14,7 +14,6 @@ from geomatch.api.plots.paper import Plot
 from geomatch.api.source import Data
 from geomatch.core.errors import GeomatchError
 from geomatch.core.names import find_name
-from geomatch.core.tables import FileResult
 from geomatch.document.recipe import Recipe
 from geomatch.maps.base import PlainMap, theme
 from geomatch.maps.clusters import ClusterMap
@@ -22,7 +21,6 @@ from geomatch.render.charts.outcomes import outcome_chart
 from geomatch.render.charts.profile_kinds import KINDS, profile_chart_of
 from geomatch.render.scatter_figure import scatter_panel
 from geomatch.results.legends import scatter_tables
-from geomatch.results.profiles import ProfileResult
 
 
 @plot(without=MAPS)
@@ -45,7 +43,7 @@ def profiles(
     chosen = needed_variables(document, column, figure.columns(variables))
     described = profile(document, column, chosen, figure.weighting, figure.progress)
     charts = [profile_chart_of(document, described, kind, named="descriptions" not in kinds) for kind in kinds]
-    return figure.charts(*charts, result=ProfileResult(described))
+    return figure.charts(*charts)
 
 
 @plot(without=MAPS)
@@ -94,4 +92,4 @@ def scatter(
         points = scatter_of(document, (1, 2), recipe, figure.progress)
     colouring = theme(document, ClusterMap(column) if column else PlainMap(), figure.progress)
     panel = scatter_panel(points, colouring, figure.selected)
-    return figure.draw([panel], FileResult(lambda: scatter_tables(points, colouring)))
+    return figure.draw([panel], lambda: scatter_tables(points, colouring))

@@ -1,6 +1,6 @@
 """What all functions of `geomatch.plot` share: the way from a document to a figure, and to its file and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -14,7 +14,7 @@ from geomatch.api.options import Output, PaperOptions, names_in
 from geomatch.api.source import Data, Named, as_mask
 from geomatch.core.errors import GeomatchError
 from geomatch.core.records import no_column, record_from_plain
-from geomatch.core.tables import FileResult, Result
+from geomatch.core.tables import FileResult, Table
 from geomatch.document.state import MapSpec
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.figures import Panel, chart_panel, figure_of, format_of, to_bytes
@@ -53,25 +53,29 @@ class Plot(Call):
         """The mask of the selected rows, where any were given."""
         return None if self._selected is None else as_mask(self._selected, self.source.index)
 
-    def draw(self, panels: Sequence[Panel], result: Result) -> Figure:
-        """The figure of these panels, which show that result."""
+    def draw(self, panels: Sequence[Panel], tables: Callable[[], list[Table]]) -> Figure:
+        """The figure of these panels, which show those `tables`."""
         figure = figure_of(panels, self._layout, self.axes)
         if self._file is not None:
             self.write(to_bytes(figure, Path(self._file).suffix), self._file)
-        self.finish(FileResult(result.tables))
+        self.finish(FileResult(tables))
         return figure
 
-    def charts(self, *charts: Chart, result: Result | None = None) -> Figure:
+    def charts(self, *charts: Chart) -> Figure:
         """The figure of these charts."""
-        result = result or FileResult(lambda: [table for chart in charts for table in chart.tables()])
-        return self.draw([chart_panel(chart, self.selected) for chart in charts], result)
+        return self.draw([chart_panel(chart, self.selected) for chart in charts], partial(_tables_of, charts))
 
     def maps(self, specs: Sequence[MapSpec]) -> Figure:
         """The figure of these maps. Under a subset, they show its rows alone."""
         if not specs:
             raise GeomatchError("Name at least one column to map.")
         panels = document_panels(self.document, specs, (), self.selected, self.progress)
-        return self.draw(panels, FileResult(partial(legend_tables, self.document, specs, self.progress)))
+        return self.draw(panels, partial(legend_tables, self.document, specs, self.progress))
+
+
+def _tables_of(charts: Sequence[Chart]) -> list[Table]:
+    """The charts of a figure show one result, so a table that several have is given once."""
+    return list({table.name: table for chart in charts for table in chart.tables()}.values())
 
 
 def _layout(paper: dict[str, object]) -> Layout:

@@ -6,7 +6,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from geomatch.analysis import scoring
-from geomatch.analysis.validation import validation
 from geomatch.api.declaring import is_given, plot
 from geomatch.api.options import MAPS, Indicator, Memberships, Option, OwnVariables, PlotOptions, Standardize
 from geomatch.api.plots.paper import Plot
@@ -14,7 +13,6 @@ from geomatch.api.settings import SweepSettings, Variables, needs_shapes, settin
 from geomatch.api.source import Data
 from geomatch.api.verbs.sweep import SweptK, result_in, swept
 from geomatch.core.errors import GeomatchError, listed
-from geomatch.core.tables import FileResult
 from geomatch.document.document import Document
 from geomatch.maps.robustness import LastingBordersMap, RobustnessMap
 from geomatch.maps.silhouettes import SilhouetteMap
@@ -23,7 +21,6 @@ from geomatch.render.charts.silhouette import silhouette_chart
 from geomatch.render.charts.sweep import curves_chart
 from geomatch.render.charts.tradeoff import tradeoff_chart
 from geomatch.results.sweep import CompactnessResult, SweepResult
-from geomatch.results.validity import ValidityResult
 from geomatch.steps.robustness import Rerun
 from geomatch.steps.sweep import Sweep
 from geomatch.steps.tradeoff import SweepCompactness
@@ -56,8 +53,7 @@ def silhouettes(
     if as_map:
         return figure.maps([spec])
     scores = scoring.scores(document, column, scoring.needed_recipe(document, column), progress=figure.progress)
-    result = FileResult(lambda: ValidityResult(validation(document, column)).tables()[::-1])
-    return figure.charts(silhouette_chart(document, column, scores, spec.measure), result=result)
+    return figure.charts(silhouette_chart(document, column, scores, spec.measure))
 
 
 @plot(without=MAPS | {"start"})
@@ -85,8 +81,8 @@ def sweep(
         figure = Plot(data, options, geometry=needs_shapes(method))
         result = swept(figure, {**settings, "method": method})
     if isinstance(result, SweepResult):
-        return figure.charts(curves_chart(result.curves, result.notes), result=result)
-    return figure.charts(tradeoff_chart(result.tradeoff, result.notes), result=result)
+        return figure.charts(curves_chart(result.curves, result.notes))
+    return figure.charts(tradeoff_chart(result.tradeoff, result.notes))
 
 
 def _last_sweep(document: Document) -> SweepResult | CompactnessResult:
@@ -125,4 +121,4 @@ def robustness(
     if kind == "borders":
         return figure.maps([LastingBordersMap(entry.made[0], column)])
     result = Rerun(column).result(figure.document, entry)
-    return figure.charts(robustness_chart(figure.document, result.robustness), result=result)
+    return figure.charts(robustness_chart(figure.document, result.robustness))

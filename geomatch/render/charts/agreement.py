@@ -12,6 +12,7 @@ from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Rect, Room
 from geomatch.render.charts.grid import Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
 from geomatch.render.ink import SELECTED, mixed
+from geomatch.results.agreement import AgreementResult
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
@@ -61,7 +62,7 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
         return drawing
 
     size = 100 + (22 + 6 * len(widest)) * len(names), 60 + 26 * len(names)
-    return Chart(found.title(index), _note(found, index, len(within) // 2), draw, size)
+    return Chart(found.title(index), _note(found, index, len(within) // 2), draw, size, AgreementResult(found).tables)
 
 
 def _axes(names: Sequence[str], room: Room, widest: str) -> tuple[Axis, Axis]:

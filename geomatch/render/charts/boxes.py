@@ -29,13 +29,13 @@ from geomatch.render.charts.drawing import (
     wrapped,
 )
 from geomatch.render.charts.legend import NO_LEGEND
-from geomatch.render.charts.profile import Shown, profile_table
+from geomatch.render.charts.profile import Shown
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import SELECTED, Ink, readable_on
+from geomatch.results.profiles import BOX_FIGURES, ProfileResult, box_table
 from geomatch.stats.profiles import Summary
 
 _MOST, _GAP, _NARROWEST = 40, 14, 110
-_FIGURES = "lows", "first_quartiles", "medians", "third_quartiles", "highs"
 
 
 def box_chart(document: Document, profile: Profile, subject: str = "", named: bool = True) -> Chart:
@@ -108,12 +108,12 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
     note = "A box spans the quartiles around the median, and whiskers the values within 1.5 times its length."
     size = 640, math.ceil(len(variables) / 4) * (44 + 15 * count)
     title = f"Distributions{subject} by cluster of {profile.name}{profile.weighted}"
-    return Chart(title, note + shown.cut, draw, size, lambda: profile_table(profile, _FIGURES))
+    return Chart(title, note + shown.cut, draw, size, lambda: [box_table(profile), *ProfileResult(profile).tables()])
 
 
 def _boxes(found: Summary, shown: Shown, x: float, top: float, width: float, step: float, ink: Ink) -> list[Mark]:
     """One variable's axis and boxes."""
-    figures = np.column_stack([getattr(found, name)[shown.with_overall] for name in _FIGURES])
+    figures = np.column_stack([getattr(found, name)[shown.with_overall] for name in BOX_FIGURES])
     if np.isnan(figures).all():
         return [Text(x, top, width, LINE, "no values", ink.muted, "left")]
     scale = Scale(np.nanmin(figures), np.nanmax(figures), x, x + width)

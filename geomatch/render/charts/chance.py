@@ -14,6 +14,7 @@ from geomatch.document.state import Weighting
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Rect, Room, Shape, Text, text_width
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import mixed
+from geomatch.results.chance import ChanceResult
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES, Level
 
@@ -65,4 +66,4 @@ def chance_chart(title: str, level: Level, index: str) -> Chart:
         return Drawing(room.width, bottom + LINE, marks, hit)
 
     note = f"{reading(level, index)}: {verdict(level)}. The band holds at least nine draws in ten."
-    return Chart(title, note, draw, (420, 170), lambda: {"Draw": level.draws.tolist()})
+    return Chart(title, note, draw, (420, 170), ChanceResult(title, level).tables)

@@ -15,6 +15,7 @@ from geomatch.maps.colours import cluster_colours
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Text, moved, shortened, text_width
 from geomatch.render.charts.grid import CLOSE, MAX_SIDE, Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
+from geomatch.results.crosstab import CrosstabResult
 from geomatch.stats.arranged import VALUES, arranged, best_partners
 
 _PAGE_HEIGHT = 940  # 240 mm, with text of 8 pt
@@ -60,7 +61,8 @@ def crosstab_chart(
     origin, target, weighted = document.name(first), document.name(second), weighted_in(document, weighting)
     a, b = document.labels(first), document.labels(second)
     leading = None if selected is None else (a.codes[selected], b.codes[selected])
-    found = arranged(document.crosstab(first, second, weighting), values, MAX_SIDE, leading)
+    result = CrosstabResult(document, first, second, values, weighting)
+    found = arranged(result.crosstab, values, MAX_SIDE, leading)
     down, across = axis_of(document, first, found.rows), axis_of(document, second, found.columns)
     names = document.cluster_names(first), document.cluster_names(second)
     theirs = best_partners(found.table.transposed())
@@ -146,18 +148,4 @@ def crosstab_chart(
     unit = f"Areas are in {document.area_unit}. " if weighting == TRUE_AREA and values == "counts" else ""
     note = f"On {found.table.n:,} rows. {unit}Beside each row: its best partner and their Jaccard index, J.{found.cut}"
     size = 200 + 38 * min(len(found.columns), 24), 70 + 24 * min(len(found.rows), 28)
-
-    def numbers() -> dict[str, Sequence[object]]:
-        """A table too large to show whole is listed by its filled cells, so that none is left out."""
-        if not found.cut:
-            headings = [f"{target} {text}" for text in across.labels]
-            return {origin: down.labels, **dict(zip(headings, found.values.T.tolist(), strict=True))}
-        table = found.table
-        totals = {"rows": table.row_sums[table.row], "columns": table.column_sums[table.column]}
-        return {
-            f"{origin} (row)": [names[0][code] for code in table.row.tolist()],
-            f"{target} (column)": [names[1][code] for code in table.column.tolist()],
-            VALUES[values]: (table.size / totals[values] if values in totals else table.size).tolist(),
-        }
-
-    return Chart(title, note, draw, size, numbers)
+    return Chart(title, note, draw, size, result.tables)

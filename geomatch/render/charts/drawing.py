@@ -1,7 +1,7 @@
 """A chart as plain marks in pixels. It is laid out once, and painted by Qt on screen and by matplotlib in figures."""
 
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -110,17 +110,13 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Chart:
-    """The costly part is done. `draw` lays it out, `size` suits a figure, and `table` gives its numbers."""
+    """The costly part is done. `draw` lays it out, `size` suits a figure, and `tables` gives its numbers."""
 
     title: str
     note: str
     draw: Callable[[Room], Drawing]
     size: tuple[float, float] = (640, 420)
-    table: Callable[[], Mapping[str, Sequence[Any]]] = dict
-
-    def tables(self) -> list[Table]:
-        """The numbers that it shows."""
-        return [Table.of(self.title, self.table())] if self.table() else []
+    tables: Callable[[], list[Table]] = list
 
 
 @cache

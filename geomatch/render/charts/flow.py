@@ -26,6 +26,7 @@ from geomatch.render.charts.drawing import (
     wrapped_or,
 )
 from geomatch.render.ink import readable_on
+from geomatch.results.flow import FlowResult
 from geomatch.stats.crosstab import Crosstab
 
 MAX_RIBBONS = 300
@@ -181,17 +182,8 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
         width = 2 * margin + bar + step * len(tables)
         return Drawing(width, height + top + 6, marks, hit, (0, 0), groups, highlight, sizes=ground)
 
-    def numbers() -> dict[str, Sequence[object]]:
-        """A row for every pair of clusters that share a shape, drawn or not."""
-        cells = [
-            (names[g], axes[g].labels[source], names[g + 1], axes[g + 1].labels[goal], size)
-            for g, table in enumerate(tables)
-            for source, goal, size in zip(table.row, table.column, table.size.tolist(), strict=True)
-        ]
-        headings = "From", "From cluster", "To", "To cluster", "Size" if document.ground else "Rows"
-        return {heading: [cell[i] for cell in cells] for i, heading in enumerate(headings)}
-
     shared = document.weighting_name(document.ground) if document.ground else "number of shapes"
     note = f"A ribbon's width is the {shared} that two clusters share."
     note += f" Shown: the {MAX_RIBBONS} largest of each step." if any(len(t.size) > MAX_RIBBONS for t in tables) else ""
-    return Chart("Flow between clusterings", note, draw, (max(140 * len(names), 520), 480), numbers)
+    chart_size = max(140 * len(names), 520), 480
+    return Chart("Flow between clusterings", note, draw, chart_size, FlowResult(document, indicators).tables)

@@ -1,7 +1,5 @@
 """Each outcome's R² as a dot, beside the band that chance gives."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from geomatch.analysis.outcomes import Outcomes
@@ -22,8 +20,7 @@ from geomatch.render.charts.drawing import (
     wrapped,
 )
 from geomatch.render.charts.scale import Scale
-
-_HEADINGS = {"r2": "R²", "chance": "Chance", "low": "Chance, 5%", "high": "Chance, 95%", "p": "p"}
+from geomatch.results.profiles import outcome_tables
 
 
 def outcome_chart(found: Outcomes) -> Chart:
@@ -72,9 +69,6 @@ def outcome_chart(found: Outcomes) -> Chart:
 
         return Drawing(room.width, step * len(names) + LINE, marks, hit)
 
-    def numbers() -> dict[str, Sequence[object]]:
-        return {"Outcome": names, **{heading: [row[key] for row in figures] for key, heading in _HEADINGS.items()}}
-
     note = " ".join(["The band spans 5% to 95% of what chance gives. A full dot lies beyond it.", *found.notes])
     title = f"Share of the variance that {found.profile.name} explains, R²{found.profile.weighted}"
-    return Chart(title, note, draw, (520, LINE + 24 * len(names)), numbers)
+    return Chart(title, note, draw, (520, LINE + 24 * len(names)), lambda: outcome_tables(found))

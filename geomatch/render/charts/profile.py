@@ -29,6 +29,7 @@ from geomatch.render.charts.drawing import (
 from geomatch.render.charts.grid import MAX_SIDE, Axis, Grid, heat
 from geomatch.render.charts.legend import NO_LEGEND, Legend, LegendEntry, colour_bar, legend
 from geomatch.render.ink import SELECTED, Ink
+from geomatch.results.profiles import ProfileResult
 
 _RED, _BLUE = "#b8322e", "#1b4f9e"
 _LONGEST_HEADING = 120
@@ -106,21 +107,6 @@ class Shown:
         """The i-th of them, or all clusters after the last."""
         tip = f"{self.profile.name} {self.names[i]} ({self.profile.sizes[self.with_overall[i]]:,}){more}"
         return Hit(tip, lambda: self.places == i if i < len(self.codes) else self.profile.labels.labelled)
-
-
-def profile_table(profile: Profile, statistics: Sequence[str] = tuple(STATISTICS)) -> dict[str, Sequence[object]]:
-    """A row for each cluster and for all: the size, the description and these statistics of each variable."""
-    table: dict[str, Sequence[object]] = {
-        f"{profile.name} cluster": [*profile.cluster_names, OVERALL],
-        "Rows": profile.sizes.tolist(),
-    }
-    if profile.totals is not None:
-        table[f"Sum of {profile.weighting}"] = profile.totals.tolist()
-    table["Description"] = [*profile.descriptions, None]
-    for statistic in statistics:
-        for variable, values in zip(profile.variables, profile.figures(statistic).T.tolist(), strict=True):
-            table[f"{variable} {statistic.removesuffix('s').replace('_', ' ')}"] = values
-    return table
 
 
 def departures(profile: Profile, statistic: str) -> np.ndarray:
@@ -217,7 +203,7 @@ def profile_chart(
 
     title = f"{STATISTICS[statistic]}{subject} by cluster of {profile.name}{profile.weighted}"
     size = min(170 + 56 * len(variables), 680), 80 + 21 * min(max(len(shown.names), len(variables)), 28)
-    return Chart(title, _READINGS[statistic] + shown.cut, draw, size, lambda: profile_table(profile))
+    return Chart(title, _READINGS[statistic] + shown.cut, draw, size, ProfileResult(profile).tables)
 
 
 def description_chart(document: Document, profile: Profile) -> Chart:
@@ -262,4 +248,4 @@ def description_chart(document: Document, profile: Profile) -> Chart:
 
     note = "High and low lie half a standard deviation or more from the overall mean; very, one and a half."
     title = f"The clusters of {profile.name}{profile.weighted}"
-    return Chart(title, note + shown.cut, draw, (520, LINE * len(lines)), lambda: profile_table(profile))
+    return Chart(title, note + shown.cut, draw, (520, LINE * len(lines)), ProfileResult(profile).tables)

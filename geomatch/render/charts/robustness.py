@@ -20,6 +20,7 @@ from geomatch.render.charts.drawing import (
     text_width,
 )
 from geomatch.render.charts.scale import Scale
+from geomatch.results.robustness import RobustnessResult
 from geomatch.stats.robustness import DISSOLVED, STABLE
 
 _MOST = 150
@@ -79,17 +80,13 @@ def robustness_chart(document: Document, found: Robustness) -> Chart:
 
         return Drawing(room.width, bottom + LINE, marks, hit)
 
-    def table() -> dict[str, list[object]]:
-        records = found.records()
-        return {key.replace("_", " ").capitalize(): [record[key] for record in records] for key in records[0]}
-
     cut = f" Shown: the first {_MOST} of {len(found.clusters):,} clusters." if len(found.clusters) > _MOST else ""
     size = 520, 45 + 22 * min(len(clusters), 40)
     caveats = [
         text for entry in document.state.history if entry.outcome is found for text in entry.caveats(document.name)
     ]
     summary = caveats[0] if caveats else found.summary(name)
-    return Chart(f"Robustness of {name}", f"{summary} {KEY}{cut}", draw, size, table)
+    return Chart(f"Robustness of {name}", f"{summary} {KEY}{cut}", draw, size, RobustnessResult(name, found).tables)
 
 
 def _diamond(x: float, y: float, fill: str, stroke: str) -> Shape:

@@ -26,6 +26,7 @@ from geomatch.render.charts.drawing import (
 )
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import SELECTED
+from geomatch.results.silhouettes import SilhouetteResult
 from geomatch.stats.validity import Scores
 
 _BINS = 1000
@@ -106,4 +107,4 @@ def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, ki
     if kind in scores.errors:
         title += f" ± {scores.errors[kind]:.3f} (estimate)"
         note = f"An estimate from a sample of {len(rows):,} rows, with its standard error."
-    return Chart(title, note, draw, (520, 520))
+    return Chart(title, note, draw, (520, 520), SilhouetteResult(document, indicator, scores, kind).tables)

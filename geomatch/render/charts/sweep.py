@@ -1,6 +1,6 @@
 """Each validity index against the number of clusters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,10 @@ from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room
 from geomatch.render.charts.legend import LegendEntry, legend
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import Ink
-from geomatch.stats.optima import Best
+from geomatch.results.sweep import SweepResult
 
 _GAP = 14
+_NOISE = "The thin grey line is the robustness of noise; only a k clearly above it can be best."
 _UNRANKED = (
     "An index of memberships changes with m by construction, so each of its curves runs from its own low to its own "
     "high: compare k along a curve, and not the curves."
@@ -44,29 +45,15 @@ def _ends(left: float, right: float, scale: Scale, ink: Ink) -> list[Mark]:
     return marks
 
 
-def curves_chart(found: Curves, notes: Sequence[str]) -> Chart:
-    """The curves of a sweep, with its notes."""
-    title = f"{found.method.title}, {found.ks[0]} to {found.ks[-1]} clusters"
-    curves, bests = {key: found.curve(key) for key in found.keys}, {key: found.bests(key) for key in found.keys}
-    noise = {"robustness": found.curve("noise")} if "robustness" in curves else {}
-    if noise:
-        notes = ["The thin grey line is the robustness of noise; only a k clearly above it can be best.", *notes]
-    return sweep_chart(title, " ".join(notes), found.ks, [one.title for one in found.series], curves, bests, noise)
-
-
-def sweep_chart(
-    title: str,
-    note: str,
-    ks: Sequence[int],
-    series: Sequence[str],
-    curves: Mapping[str, np.ndarray],
-    bests: Mapping[str, Sequence[Best | None]],
-    noise: Mapping[str, np.ndarray],
-) -> Chart:
-    """Each curve has a row for each series and a column for each k. A hit's value is (series, position of k).
-
-    `noise` has a second curve for some, which is drawn in grey.
-    """
+def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
+    """The curves of a sweep, with its notes. A hit's value is (series, position of k)."""
+    ks = sweep.ks
+    title = f"{sweep.method.title}, {ks[0]} to {ks[-1]} clusters"
+    series = [settings.title for settings in sweep.series]
+    curves = {key: sweep.curve(key) for key in sweep.keys}  # a row for each series and a column for each k
+    bests = {key: sweep.bests(key) for key in sweep.keys}
+    noise = {"robustness": sweep.curve("noise")} if "robustness" in curves else {}
+    note = " ".join([_NOISE, *notes] if noise else notes)
     tints = scheme("standard")
     unranked = [key for key in curves if key in OF_MEMBERSHIPS and len(series) > 1]
     drawn = {key: _stretched(values) if key in unranked else values for key, values in curves.items()}
@@ -139,4 +126,5 @@ def sweep_chart(
         return Drawing(room.width, top + down * h, marks, hit)
 
     key = "A large dot marks the best value. A ring marks one at the end of the range, which is no optimum."
-    return Chart(title, f"{key} {note}".strip(), draw, (840, 170 * -(-len(curves) // 3)))
+    size = 840, 170 * -(-len(curves) // 3)
+    return Chart(title, f"{key} {note}".strip(), draw, size, SweepResult(sweep, notes).tables)

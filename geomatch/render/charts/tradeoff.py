@@ -1,7 +1,6 @@
 """Fit against shape, over a range of compactness."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from geomatch.core.formatting import decimals
 from geomatch.maps.colours import scheme
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Shape, Text, dot, text_width
 from geomatch.render.charts.scale import Scale
+from geomatch.results.sweep import tradeoff_table
 
 
 def _padded(values: np.ndarray, start: float, end: float) -> Scale:
@@ -62,8 +62,7 @@ def tradeoff_chart(found: Tradeoff, notes: Sequence[str] = ()) -> Chart:
 
         return Drawing(room.width, height, [*marks, *labels], hit)
 
-    def table() -> dict[str, list[object]]:
-        return {key: [getattr(point, key) for point in points] for key in asdict(points[0])}
-
     key = "Each point is one compactness. The join count ratio is the share of links that no border cuts."
-    return Chart(f"{found.title}: what shape costs", " ".join([key, *notes]), draw, (560, 360), table)
+    return Chart(
+        f"{found.title}: what shape costs", " ".join([key, *notes]), draw, (560, 360), lambda: [tradeoff_table(found)]
+    )

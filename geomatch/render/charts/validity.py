@@ -21,6 +21,7 @@ from geomatch.render.charts.drawing import (
     text_width,
 )
 from geomatch.render.ink import mixed
+from geomatch.results.validity import JointValidityResult
 
 _ON_MAP = ("k", "n", "parts", "join_count_ratio")
 _OF_SIZES = ("entropy", "entropy_std", "simpson", "simpson_std")
@@ -165,16 +166,6 @@ def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
             sheet.add(block)
         return Drawing(sheet.width, sheet.y, sheet.marks, sheet.hit)
 
-    def table() -> dict[str, Sequence[object]]:
-        columns: dict[str, Sequence[object]] = {"indicator": [result.name for result in results]}
-        for key in overall_keys(results):
-            columns[key] = [float(result.scores.overall.get(key, np.nan)) for result in results]
-            if any(key in result.scores.errors for result in results):
-                columns[f"{key}_se"] = [result.scores.errors.get(key) for result in results]
-        if any(result.fuzzifier for result in results):
-            columns["fuzzifier"] = [result.fuzzifier for result in results]
-        return columns | {"judged_on": [result.basis for result in results]}
-
     notes = ["↑ higher is better; ↓ lower is better. The best in a table is bold."]
     if any(result.scores.errors for result in results):
         notes.append("≈ marks an estimate from a sample, with its standard error.")
@@ -183,4 +174,4 @@ def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
     elif not all(result.recipe for result in results):
         notes.append("A clustering without recorded variables has no BSS/TSS or silhouette until you choose some.")
     height = sum(LINE * (len(block.results) + 3) for block in found)
-    return Chart("Validity", " ".join(notes), draw, (640, height), table)
+    return Chart("Validity", " ".join(notes), draw, (640, height), JointValidityResult(results).tables)
