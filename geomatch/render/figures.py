@@ -19,9 +19,12 @@ from geomatch.render.ink import LIGHT
 from geomatch.render.layout import AUTOMATIC, MM_PER_INCH, Layout, letter
 from geomatch.render.sheet import Sheet
 
-_MARGIN, _GAP = 4, 16
-_TITLE_SIZE, _TITLE_LEADING = 13, 17
-_LEAST_WIDTH, _LEAST_HEIGHT = 70, 45
+_MARGIN = 4
+_GAP = 16
+_TITLE_SIZE = 13
+_TITLE_LEADING = 17
+_LEAST_WIDTH = 70
+_LEAST_HEIGHT = 45
 FORMATS = ("png", "svg", "pdf")
 MAX_PIXELS = 200_000_000
 _NOTEBOOK_DPI = 120
@@ -153,14 +156,16 @@ def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | 
 
 def _titled(panels: Sequence[Panel], layout: Layout) -> tuple[str, list[Panel]]:
     """The figure's own title, and the panels with the titles, letters and notes that the layout asks for."""
-    title, titles = layout.title or "", [panel.title for panel in panels]
+    title = layout.title or ""
+    titles = [panel.title for panel in panels]
     if layout.titles is not None:
         if len(layout.titles) != len(panels):
             given = counted(len(layout.titles), "title")
             raise GeomatchError(f"The figure has {counted(len(panels), 'panel')}, and was given {given}.")
         titles = list(layout.titles)
     elif len(panels) == 1 and layout.title is not None:
-        title, titles = "", [title]
+        titles = [title]
+        title = ""
     if layout.letters:
         titles = [f"{letter(i)} {text}".strip() for i, text in enumerate(titles)]
     return title, [
@@ -190,7 +195,8 @@ def _placed(
     """Each panel's heading and content with its top left, and the height of them all."""
     rows = [panels[start : start + across] for start in range(0, len(panels), across)]
     cell = (width + _GAP) / across - _GAP
-    placed, y = [], 0.0
+    placed = []
+    y = 0.0
     for row in rows:
         headings = [_heading(panel, cell) for panel in row]
         head = max(heading.height for heading in headings)

@@ -17,7 +17,8 @@ def lettered(text: str, size: float, bold: bool) -> tuple[str, font_manager.Font
 
     A control character becomes a space, since SVG cannot hold it, and one that no installed font has becomes �.
     """
-    characters, families = [], [FAMILY]
+    characters = []
+    families = [FAMILY]
     for character in text:
         if unicodedata.category(character) in ("Cc", "Zl", "Zp"):
             characters.append(" ")

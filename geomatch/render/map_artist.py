@@ -20,7 +20,8 @@ from geomatch.render.maps.frame import Colouring, Frame, layer_image
 from geomatch.render.maps.raster import Raster, point_radius
 
 Aim = Callable[[int, int, float], Camera]
-MAX_VECTOR_VERTICES, MAX_VECTOR_SHAPES = 3_000_000, 50_000
+MAX_VECTOR_VERTICES = 3_000_000
+MAX_VECTOR_SHAPES = 50_000
 _PRINT_SCALE = 4
 
 
@@ -48,8 +49,12 @@ class MapArtist(Artist):
         super().__init__()
         self.set_zorder(3)
         self.set_in_layout(False)
-        self._shapes, self._aim, self._selected = shapes, aim, selected
-        self._place, self._page, self._rasters = place, page, rasters
+        self._shapes = shapes
+        self._aim = aim
+        self._selected = selected
+        self._place = place
+        self._page = page
+        self._rasters = rasters
         self._colouring = Colouring(theme, LIGHT, background_of(theme))
         self._colouring.select(selected)
 
@@ -72,7 +77,8 @@ class MapArtist(Artist):
             image = Frame(self._raster(box.width, box.height), self._colouring).image()
             renderer.draw_image(gc, round(box.x0), round(box.y0), image[::-1])
         else:
-            image, theme = None, self._colouring.theme
+            image = None
+            theme = self._colouring.theme
             if len(self._shapes.xy) > MAX_VECTOR_VERTICES or len(self._shapes) > MAX_VECTOR_SHAPES:
                 image = self._printed().image()
             else:
@@ -90,18 +96,18 @@ class MapArtist(Artist):
         return np.array(layer_image(np.maximum.reduce([layer for layer in layers if layer is not None])))
 
     def _draw_paths(self, renderer: RendererBase, box: Bbox) -> None:
-        shapes, (_, _, width, height) = self._shapes, self._place
+        shapes = self._shapes
+        _, _, width, height = self._place
         camera = self._aim(width, height, 1)
         x0, y0, x1, y1 = camera.box
         left, bottom, right, top = shapes.bounds.T
         rows = np.flatnonzero((right >= x0) & (left <= x1) & (top >= y0) & (bottom <= y1))
         rows = rows[np.argsort(self._selected[rows], kind="stable")]
         xy = np.column_stack(camera.to_pixels(*shapes.xy.T))
-        radius, point = point_radius(shapes, camera) or 2, box.width / width
-        paths, kinds = (
-            [_path(shapes, xy, row, radius) for row in rows.tolist()],
-            shapes.part_kind[shapes.row_start[rows], None],
-        )
+        radius = point_radius(shapes, camera) or 2
+        point = box.width / width
+        paths = [_path(shapes, xy, row, radius) for row in rows.tolist()]
+        kinds = shapes.part_kind[shapes.row_start[rows], None]
         colours = self._colouring.table[rows, None] >> np.array([16, 8, 0, 24]) & 255
         sizes = np.maximum((right - left)[rows] * camera.scale_x, (top - bottom)[rows] * camera.scale_y)
         widths = np.select(

@@ -104,7 +104,8 @@ def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | Non
     """The theme's entries, with their counts. Given the rows `in_view`, only their clusters, and only they count."""
     rows = np.ones(len(selected), bool) if in_view is None else in_view
     counts = np.bincount(theme.codes[rows], minlength=len(theme.texts))
-    totals, chosen = theme.totals_of(rows), theme.totals_of(rows & selected) if selected.any() else None
+    totals = theme.totals_of(rows)
+    chosen = theme.totals_of(rows & selected) if selected.any() else None
     classes = len(theme.breaks) - 1
     entries = []
     for i, count in enumerate(counts.tolist()):

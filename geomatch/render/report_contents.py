@@ -43,7 +43,8 @@ def _sweeps(document: Document, columns: Sequence[ColumnId]) -> list[Chart]:
     spaces = {recipe.space for column in columns if (recipe := document.column(column).recipe)}
     charts = {}
     for entry in document.state.history:
-        step, curves = entry.step, entry.outcome
+        step = entry.step
+        curves = entry.outcome
         if isinstance(step, Sweep) and isinstance(curves, Curves) and step.recipe.space in spaces:
             notes = [f"On {step.recipe.describe(document.name)}.", *map(for_window, entry.notes)]
             notes += entry.caveats(document.name)

@@ -15,7 +15,8 @@ _TICK = 4
 def stretched(box: Box, width: int, height: int, ratio: float = 1.0) -> Camera:
     """A camera that fills the picture with the box, whatever their proportions."""
     left, bottom, right, top = box
-    width, height = max(width, 1), max(height, 1)
+    width = max(width, 1)
+    height = max(height, 1)
     return Camera(width, height, left, top, width / (right - left), height / (top - bottom), ratio)
 
 
@@ -38,5 +39,6 @@ def axes(scatter: Scatter, box: Box, left: float, width: float, height: float, i
 
 
 def _scales(scatter: Scatter, box: Box, left: float, width: float, height: float) -> tuple[Scale, Scale]:
-    (x0, y0), (x1, y1) = scatter.values(*box[:2]), scatter.values(*box[2:])
+    x0, y0 = scatter.values(*box[:2])
+    x1, y1 = scatter.values(*box[2:])
     return Scale(x0, x1, left, left + width), Scale(y0, y1, height, 0)

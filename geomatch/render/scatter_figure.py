@@ -26,7 +26,8 @@ def scatter_panel(scatter: Scatter, theme: Theme, selected: np.ndarray | None = 
         width = outer - left - 3
 
         def picture(sheet: Sheet, x: float, y: float) -> None:
-            place, aim = (x + left, y, width, height), partial(stretched, box)
+            place = x + left, y, width, height
+            aim = partial(stretched, box)
             sheet.axes.add_artist(MapArtist(scatter.points, theme, aim, mask, place, sheet.axes.transData, {}))
 
         return Body(key.height, [*axes(scatter, box, left, width, height, room.ink), *key.marks], picture)

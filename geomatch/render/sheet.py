@@ -20,7 +20,8 @@ class Sheet:
     """
 
     def __init__(self, axes: Axes, width: float, height: float, text_size: float) -> None:
-        self.axes, self.points = axes, text_size / FONT_SIZE
+        self.axes = axes
+        self.points = text_size / FONT_SIZE
         axes.set(xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
         self.size = width, height

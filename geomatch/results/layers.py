@@ -37,7 +37,9 @@ class PiecesResult(Result):
         document = self.document
         indicators = document.state.indicators
         labels = [document.all_labels(indicator) for indicator in indicators]
-        combinations, of_piece = np.unique(np.column_stack([one.codes for one in labels]), axis=0, return_inverse=True)
+        combinations, of_piece = np.unique(
+            np.column_stack([clustering.codes for clustering in labels]), axis=0, return_inverse=True
+        )
         fields = []
         for indicator, known, codes in zip(indicators, labels, combinations.T, strict=True):
             values = [*known.values, None]

@@ -78,7 +78,9 @@ class RunsResult(Result):
             label_field("Cluster", [i + 1 for _, _, i in clusters]),
             Field("Size", [run.sizes[i] for _, run, i in clusters]),
         ]
-        sums = [{one.name(method.name_of): one.values[i] for one in run.sums} for method, run, i in clusters]
+        sums = [
+            {bounded.name(method.name_of): bounded.values[i] for bounded in run.sums} for method, run, i in clusters
+        ]
         for name in dict.fromkeys(name for by_name in sums for name in by_name):
             fields.append(Field(f"Sum of {name}", [by_name.get(name) for by_name in sums]))
         if variables := self.methods[0].variables:

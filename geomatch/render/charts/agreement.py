@@ -19,15 +19,17 @@ from geomatch.stats.chance import CHANCE_INDICES
 _SHORT_NAME = 56
 
 
-def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = ()) -> Chart:
+def agreement_chart(comparison: Comparison, index: str, pair: Sequence[str | None] = ()) -> Chart:
     """Darker is closer, and a pair within chance is hatched. A hit's value is its pair, and `pair` is outlined."""
-    names, matrix, closeness = found.names, found.matrices[index], found.closeness(index)
+    names = comparison.names
+    matrix = comparison.matrices[index]
+    closeness = comparison.closeness(index)
     hue = "#1b4f9e" if INDICES[index].higher_is_closer else "#0e6b62"
-    texts = {(i, j): found.text(index, i, j) for i, j in np.ndindex(matrix.shape)}
+    texts = {(i, j): comparison.text(index, i, j) for i, j in np.ndindex(matrix.shape)}
     widest = max("0.000", *texts.values(), key=len)
     if " " in widest:  # wider than the space inside a cell's text, or neighbours would read as one
         widest += "00"
-    within = {cell for cell in texts if (level := found.level(index, *cell)) and level.is_within}
+    within = {cell for cell in texts if (level := comparison.level(index, *cell)) and level.is_within}
     lowest = "0 or less" if (matrix < 0).any() else "0"
     ends = (lowest, "1") if INDICES[index].higher_is_closer else ("1", "0")
 
@@ -50,8 +52,9 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
                 return None
             if min(i, j) < 0:
                 return Hit(names[max(i, j)])
-            title, rows = f"{names[i]} and {names[j]}", f"on {found.n[i, j]:,} rows"
-            lines = [title, *found.lines(i, j), rows, "Click to map this pair"]
+            title = f"{names[i]} and {names[j]}"
+            rows = f"on {comparison.n[i, j]:,} rows"
+            lines = [title, *comparison.lines(i, j), rows, "Click to map this pair"]
             return Hit("\n".join(lines), value=(names[i], names[j]))
 
         drawing = grid.drawing()
@@ -62,12 +65,19 @@ def agreement_chart(found: Comparison, index: str, pair: Sequence[str | None] = 
         return drawing
 
     size = 100 + (22 + 6 * len(widest)) * len(names), 60 + 26 * len(names)
-    return Chart(found.title(index), _note(found, index, len(within) // 2), draw, size, AgreementResult(found).tables)
+    return Chart(
+        comparison.title(index),
+        _note(comparison, index, len(within) // 2),
+        draw,
+        size,
+        AgreementResult(comparison).tables,
+    )
 
 
 def _axes(names: Sequence[str], room: Room, widest: str) -> tuple[Axis, Axis]:
     """On screen, long names over narrow columns become numbers, as upright ones would take the cells' room."""
-    longest, cells = max(map(text_width, names)), len(names) * (text_width(widest) + 2)
+    longest = max(map(text_width, names))
+    cells = len(names) * (text_width(widest) + 2)
     if room.paper or longest <= max(min((room.width - longest - 5) / len(names), 76) - 2, _SHORT_NAME):
         return Axis(names), Axis(names)
     if longest + cells + 28 > room.width and all(name.startswith("CL_") for name in names):
@@ -78,12 +88,13 @@ def _axes(names: Sequence[str], room: Room, widest: str) -> tuple[Axis, Axis]:
     )
 
 
-def _note(found: Comparison, index: str, within: int) -> str:
+def _note(comparison: Comparison, index: str, within: int) -> str:
     """How to read the chart. The map's own chance levels take the place of what is said of chance in general."""
-    reading, pairs = found.reading(index), list(combinations(range(len(found.names)), 2))
-    if found.chances and index in CHANCE_INDICES and (index != "ari" or found.shuffled is None):
+    reading = comparison.reading(index)
+    pairs = list(combinations(range(len(comparison.names)), 2))
+    if comparison.chances and index in CHANCE_INDICES and (index != "ari" or comparison.shuffled is None):
         reading = f"{reading.partition('. ')[0].rstrip('.')}."
-    drawn = sum(found.level(index, *pair) is not None for pair in pairs)
+    drawn = sum(comparison.level(index, *pair) is not None for pair in pairs)
     if within:
         return f"{reading} Hatched: within chance, {within:,} of {counted(drawn, 'pair')}."
     return f"{reading} No pair is within chance." if drawn == len(pairs) > 1 else reading
@@ -91,12 +102,15 @@ def _note(found: Comparison, index: str, within: int) -> str:
 
 def _hatched(grid: Grid, i: int, j: int, text: str) -> None:
     """A cell without colour, under diagonal lines that stay clear of its digits."""
-    (x, y, w, h), ink = grid.box(i, j), grid.ink
+    x, y, w, h = grid.box(i, j)
+    ink = grid.ink
     grid.cell(i, j, ink.paper, "")
     for reach in np.arange(min(w, h, 6) / 2, w + h, 6).tolist():
-        low, high = min(reach, h), min(reach, w)
+        low = min(reach, h)
+        high = min(reach, w)
         grid.marks.append(line(x + reach - low, y + low, x + high, y + reach - high, mixed(ink.paper, ink.muted, 0.55)))
     if grid.has_numbers:
-        width, height = min(text_width(text), w), min(h, 11)
+        width = min(text_width(text), w)
+        height = min(h, 11)
         grid.marks.append(Rect(x + (w - width) / 2, y + (h - height) / 2, width, height, ink.paper))
         grid.marks.append(Text(x - 4, y, w + 8, h, text, ink.text))

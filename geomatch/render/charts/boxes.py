@@ -35,18 +35,22 @@ from geomatch.render.ink import SELECTED, Ink, readable_on
 from geomatch.results.profiles import BOX_FIGURES, ProfileResult, box_table
 from geomatch.stats.profiles import Summary
 
-_MOST, _GAP, _NARROWEST = 40, 14, 110
+_MOST = 40
+_GAP = 14
+_NARROWEST = 110
 
 
 def box_chart(document: Document, profile: Profile, subject: str = "", named: bool = True) -> Chart:
     """The box plots of a profile. It takes what `profile_chart` does."""
-    shown, variables = Shown(profile, cluster_colours(document, profile.indicator), _MOST), list(profile.variables)
+    shown = Shown(profile, cluster_colours(document, profile.indicator), _MOST)
+    variables = list(profile.variables)
     count = len(shown.headings)
 
     def draw(room: Room) -> Drawing:
         names = shown.key(room) if named else NO_LEGEND
         room = replace(room, height=room.height - names.height)
-        ink, label_width = room.ink, min(max(map(text_width, shown.headings)), room.longest_label)
+        ink = room.ink
+        label_width = min(max(map(text_width, shown.headings)), room.longest_label)
         left = label_width + 8
         across = int(np.clip((room.width - left + _GAP) // (_NARROWEST + _GAP), 1, len(variables)))
         needed = count * 13 + 2 * LEADING + LINE + 8
@@ -68,10 +72,11 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
             raise GeomatchError(f"The figure is too low for {count * len(variables)} boxes. Make it taller or wider.")
         depth = head + count * step + LINE + 6
         marks = moved(names.marks, 0, down * depth)
-        for panel, (name, found) in enumerate(profile.variables.items()):
-            x, top = left + panel % across * pitch, panel // across * depth + head
+        for panel, (name, summary) in enumerate(profile.variables.items()):
+            x = left + panel % across * pitch
+            top = panel // across * depth + head
             marks += paragraph(x, top - head, pitch - _GAP, name, ink.text, bold=True)
-            marks += _boxes(found, shown, x, top, pitch - _GAP, step, ink)
+            marks += _boxes(summary, shown, x, top, pitch - _GAP, step, ink)
         for row in range(down):
             for i, name in enumerate(shown.headings):
                 texts = wrapped(name, label_width, int(step // 13))
@@ -79,7 +84,8 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
                 marks += [Text(0, y + 13 * n, label_width, 13, text, ink.text, "right") for n, text in enumerate(texts)]
 
         def hit(x: float, y: float) -> Hit | None:
-            panel, i = int(y // depth) * across + int((x - left) // pitch), int((y % depth - head) // step)
+            panel = int(y // depth) * across + int((x - left) // pitch)
+            i = int((y % depth - head) // step)
             if not (0 <= y < down * depth and i < count):
                 return None
             if x < left:
@@ -88,12 +94,13 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
                 return None
             if i < 0:
                 return Hit(f"{variables[panel]}\nClick to map it", value=variables[panel])
-            found, code = profile.variables[variables[panel]], shown.with_overall[i]
+            summary = profile.variables[variables[panel]]
+            code = shown.with_overall[i]
             return shown.hit(
                 i,
-                f"\n{variables[panel]}: median {number(found.medians[code])}"
-                f"\nquartiles {number(found.first_quartiles[code])} and {number(found.third_quartiles[code])}"
-                f"\nfrom {number(found.minima[code])} to {number(found.maxima[code])}",
+                f"\n{variables[panel]}: median {number(summary.medians[code])}"
+                f"\nquartiles {number(summary.first_quartiles[code])} and {number(summary.third_quartiles[code])}"
+                f"\nfrom {number(summary.minima[code])} to {number(summary.maxima[code])}",
             )
 
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
@@ -111,9 +118,9 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
     return Chart(title, note + shown.cut, draw, size, lambda: [box_table(profile), *ProfileResult(profile).tables()])
 
 
-def _boxes(found: Summary, shown: Shown, x: float, top: float, width: float, step: float, ink: Ink) -> list[Mark]:
+def _boxes(summary: Summary, shown: Shown, x: float, top: float, width: float, step: float, ink: Ink) -> list[Mark]:
     """One variable's axis and boxes."""
-    figures = np.column_stack([getattr(found, name)[shown.with_overall] for name in BOX_FIGURES])
+    figures = np.column_stack([getattr(summary, name)[shown.with_overall] for name in BOX_FIGURES])
     if np.isnan(figures).all():
         return [Text(x, top, width, LINE, "no values", ink.muted, "left")]
     scale = Scale(np.nanmin(figures), np.nanmax(figures), x, x + width)
@@ -121,7 +128,8 @@ def _boxes(found: Summary, shown: Shown, x: float, top: float, width: float, ste
     half = min(0.36 * step, 7)
     for i, colour in enumerate([*shown.swatches, ink.haze]):
         if not np.isnan(figures[i]).any():
-            (low, first, median, third, high), y = scale.at(figures[i]), top + (i + 0.5) * step
+            low, first, median, third, high = scale.at(figures[i])
+            y = top + (i + 0.5) * step
             stroke = readable_on(colour) if first + 1.5 < median < third - 1.5 else ink.text
             marks += [
                 line(low, y, high, y, ink.muted),

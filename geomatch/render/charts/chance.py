@@ -27,24 +27,28 @@ def pair_chart(
     """The `chance_chart` of an index for two indicators. A pair without a chance level is refused, with the reason."""
     if index not in CHANCE_INDICES:
         raise GeomatchError(f"“{index}” has no chance level. Choose from {listed(CHANCE_INDICES)}.")
-    found = chances(document, pair, weight_by, progress=progress)
-    if (level := found.level(*pair, index)) is None:
-        raise GeomatchError(found.notes[0])
+    drawn = chances(document, pair, weight_by, progress=progress)
+    if (level := drawn.level(*pair, index)) is None:
+        raise GeomatchError(drawn.notes[0])
     title = f"{INDICES[index].title} of {' and '.join(map(document.name, pair))}"
     chart = chance_chart(title + weighted_in(document, weight_by), level, index)
-    return replace(chart, note=f"{chart.note} {found.basis}")
+    return replace(chart, note=f"{chart.note} {drawn.basis}")
 
 
 def chance_chart(title: str, level: Level, index: str) -> Chart:
     """The draws' histogram over their band, with the observed value of an `index` marked."""
-    low, high = min(level.draws.min(), level.observed), max(level.draws.max(), level.observed)
+    low = min(level.draws.min(), level.observed)
+    high = max(level.draws.max(), level.observed)
     margin = max(0.05 * (high - low), 0.001)
     counts, edges = np.histogram(level.draws, _BARS, (low - margin, high + margin))
 
     def draw(room: Room) -> Drawing:
-        ink, top, bottom = room.ink, LINE + 2, max(room.height - LINE, 3 * LINE)
+        ink = room.ink
+        top = LINE + 2
+        bottom = max(room.height - LINE, 3 * LINE)
         scale = Scale(edges[0], edges[-1], 4, room.width - 4)
-        xs, heights = scale.at(edges), counts / counts.max() * (bottom - top - LINE)
+        xs = scale.at(edges)
+        heights = counts / counts.max() * (bottom - top - LINE)
         start, end, observed = scale.at(np.array([level.low, level.high, level.observed])).tolist()
         marks: list[Mark] = [Rect(start, top, max(end - start, 1), bottom - top, mixed(ink.paper, ink.muted, 0.16))]
         marks += scale.level(bottom - 3, bottom + 1, ink)

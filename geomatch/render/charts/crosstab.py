@@ -23,9 +23,15 @@ _PAGE_HEIGHT = 940  # 240 mm, with text of 8 pt
 
 def axis_of(document: Document, column: ColumnId, codes: np.ndarray) -> Axis:
     """The names and colours of these clusters of a column."""
-    names, tints = document.cluster_names(column), cluster_colours(document, column)
-    labels, swatches, brief = ([each[code] for code in codes] for each in (names, tints, document.labels(column).texts))
-    return Axis(labels, document.name(column), swatches, brief)
+    names = document.cluster_names(column)
+    tints = cluster_colours(document, column)
+    brief = document.labels(column).texts
+    return Axis(
+        [names[code] for code in codes],
+        document.name(column),
+        [tints[code] for code in codes],
+        [brief[code] for code in codes],
+    )
 
 
 def positions(codes: np.ndarray, shown: np.ndarray, k: int) -> np.ndarray:
@@ -41,12 +47,13 @@ def _blocks(room: Room, down: Axis, across: Axis, widest: str, extra: float) -> 
     if not room.paper or room.fit or whole.w >= CLOSE:
         return [whole]
     count = math.ceil(whole.columns / max((whole.right - whole.left) // CLOSE, 1))
-    each = math.ceil(whole.columns / count)
-    room, width = replace(room, height=room.height / count), (whole.right - whole.left) / each
-    parts = [across.part(start, start + each) for start in range(0, whole.columns, each)]
+    per_block = math.ceil(whole.columns / count)
+    room = replace(room, height=room.height / count)
+    width = (whole.right - whole.left) / per_block
+    parts = [across.part(start, start + per_block) for start in range(0, whole.columns, per_block)]
     if count * Grid(room, down, parts[0], widest, extra).bottom > _PAGE_HEIGHT:
         return [whole]
-    return [Grid(room, down, part, widest, extra + (each - len(part.labels)) * width) for part in parts]
+    return [Grid(room, down, part, widest, extra + (per_block - len(part.labels)) * width) for part in parts]
 
 
 def crosstab_chart(
@@ -58,29 +65,32 @@ def crosstab_chart(
     selected: np.ndarray | None = None,
 ) -> Chart:
     """A hit's value is the origin's label in that row. Clusters that hold a `selected` row come first."""
-    origin, target, weighted = document.name(first), document.name(second), weighted_in(document, weighting)
-    a, b = document.labels(first), document.labels(second)
+    origin = document.name(first)
+    target = document.name(second)
+    weighted = weighted_in(document, weighting)
+    a = document.labels(first)
+    b = document.labels(second)
     leading = None if selected is None else (a.codes[selected], b.codes[selected])
     result = CrosstabResult(document, first, second, values, weighting)
-    found = arranged(result.crosstab, values, MAX_SIDE, leading)
-    down, across = axis_of(document, first, found.rows), axis_of(document, second, found.columns)
+    shown = arranged(result.crosstab, values, MAX_SIDE, leading)
+    down = axis_of(document, first, shown.rows)
+    across = axis_of(document, second, shown.columns)
     names = document.cluster_names(first), document.cluster_names(second)
-    theirs = best_partners(found.table.transposed())
-    row, column = positions(a.codes, found.rows, a.k), positions(b.codes, found.columns, b.k)
-    stride = len(found.columns) + 1
+    column_partners = best_partners(shown.table.transposed())
+    row = positions(a.codes, shown.rows, a.k)
+    column = positions(b.codes, shown.columns, b.k)
+    stride = len(shown.columns) + 1
     cells = row * stride + column
-    ground, sizes = (
-        document.row_weights(document.ground),
-        (document.cluster_sizes(first), document.cluster_sizes(second)),
-    )
-    totals = np.bincount(cells, ground, (len(found.rows) + 1) * stride)
-    filled = np.argwhere(found.sizes > 0).tolist()
-    texts = [short(found.values[i, j]) if values == "counts" else f"{found.values[i, j]:.0%}" for i, j in filled]
-    most = found.values.max(initial=0)
-    partners = {i: found.partners[code] for i, code in enumerate(found.rows.tolist()) if code in found.partners}
+    ground = document.row_weights(document.ground)
+    sizes = document.cluster_sizes(first), document.cluster_sizes(second)
+    totals = np.bincount(cells, ground, (len(shown.rows) + 1) * stride)
+    filled = np.argwhere(shown.sizes > 0).tolist()
+    texts = [short(shown.values[i, j]) if values == "counts" else f"{shown.values[i, j]:.0%}" for i, j in filled]
+    most = shown.values.max(initial=0)
+    partners = {i: shown.partners[code] for i, code in enumerate(shown.rows.tolist()) if code in shown.partners}
 
-    def about(side: int, code: int) -> str:
-        partner = (found.partners, theirs)[side].get(code)
+    def cluster_tip(side: int, code: int) -> str:
+        partner = (shown.partners, column_partners)[side].get(code)
         text = f"{(origin, target)[side]} {names[side][code]} ({number(sizes[side][code])})"
         return text + (
             f"\nBest partner: {names[1 - side][partner[0]]}, Jaccard {decimals(partner[1])}" if partner else ""
@@ -91,16 +101,18 @@ def crosstab_chart(
             i: f"{shortened(b.texts[code], max(0.8 * room.longest_label - 32, 52))}  {decimals(jaccard, 2)}"
             for i, (code, jaccard) in partners.items()
         }
-        extra, widest = max(map(text_width, [*best.values(), "Best, J"])) + 8, max(texts, key=text_width, default="")
+        extra = max(map(text_width, [*best.values(), "Best, J"])) + 8
+        widest = max(texts, key=text_width, default="")
         grids = _blocks(room, down, across, widest, extra)
         keyed = room.paper and room.key and not grids[0].has_numbers
         if keyed and room.fit:
             grids = _blocks(replace(room, height=room.height - LINE), down, across, widest, extra)
-        grid, last = grids[0], grids[-1]
-        tops = np.cumsum([0, *(one.bottom + 8 for one in grids)]).tolist()
+        grid = grids[0]
+        last = grids[-1]
+        tops = np.cumsum([0, *(block_grid.bottom + 8 for block_grid in grids)]).tolist()
         for (i, j), text in zip(filled, texts, strict=True):
             block, place = divmod(j, grid.columns)
-            grids[block].cell(i, place, heat((found.values[i, j] / most) ** 0.6, room.ink), text)
+            grids[block].cell(i, place, heat((shown.values[i, j] / most) ** 0.6, room.ink), text)
         if last.h >= CLOSE:
             last.marks.append(Text(last.right, last.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
             for i, text in best.items():
@@ -113,14 +125,15 @@ def crosstab_chart(
                 return None
             i, j = at
             if i < 0:
-                return Hit(about(1, found.columns[j]), lambda: column == j)
-            label = a.values[found.rows[i]]
+                return Hit(cluster_tip(1, shown.columns[j]), lambda: column == j)
+            label = a.values[shown.rows[i]]
             if not 0 <= j < grid.columns:
-                return Hit(about(0, found.rows[i]), lambda: row == i, label)
-            size, table = found.sizes[i, j], found.table
+                return Hit(cluster_tip(0, shown.rows[i]), lambda: row == i, label)
+            size = shown.sizes[i, j]
+            table = shown.table
             tip = f"{origin} {down.labels[i]} and {target} {across.labels[j]}: {number(size)}{weighted}"
             if size:
-                shares = size / table.row_sums[found.rows[i]], size / table.column_sums[found.columns[j]]
+                shares = size / table.row_sums[shown.rows[i]], size / table.column_sums[shown.columns[j]]
                 tip += f"\n{shares[0]:.0%} of the row, {shares[1]:.0%} of the column"
             return Hit(tip, lambda: cells == i * stride + j, label)
 
@@ -133,19 +146,21 @@ def crosstab_chart(
             return marks
 
         drawing = grid.drawing()
-        for one, top in zip(grids[1:], tops[1:], strict=False):
-            drawing.marks += moved(one.marks, 0, top)
-            drawing.height = top + one.bottom + 1
+        for block_grid, top in zip(grids[1:], tops[1:], strict=False):
+            drawing.marks += moved(block_grid.marks, 0, top)
+            drawing.height = top + block_grid.bottom + 1
         if keyed:
             ends = "0", number(most) if values == "counts" else f"{most:.0%}"
             drawing.marks += colour_bar(drawing.height, room.width, lambda at: heat(at**0.6, room.ink), ends, room.ink)
             drawing.height += LINE
-        drawing.hit, drawing.groups, drawing.highlight = hit, [(cells, len(totals))], highlight
+        drawing.hit = hit
+        drawing.groups = [(cells, len(totals))]
+        drawing.highlight = highlight
         drawing.sizes = ground
         return drawing
 
     title = f"{origin} by {target}: {VALUES[values].lower()}{weighted}"
     unit = f"Areas are in {document.area_unit}. " if weighting == TRUE_AREA and values == "counts" else ""
-    note = f"On {found.table.n:,} rows. {unit}Beside each row: its best partner and their Jaccard index, J.{found.cut}"
-    size = 200 + 38 * min(len(found.columns), 24), 70 + 24 * min(len(found.rows), 28)
+    note = f"On {shown.table.n:,} rows. {unit}Beside each row: its best partner and their Jaccard index, J.{shown.cut}"
+    size = 200 + 38 * min(len(shown.columns), 24), 70 + 24 * min(len(shown.rows), 28)
     return Chart(title, note, draw, size, result.tables)

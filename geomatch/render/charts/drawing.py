@@ -162,7 +162,8 @@ def wrapped(text: str, width: float, most: int = 12, bold: bool = False) -> list
     lines: list[str] = []
     rest = " ".join(text.split())
     while (end := _fitting(rest, width, bold)) < len(rest) and len(lines) < most - 1:
-        space, joint = rest.rfind(" ", 0, end + 1), max(rest.rfind(sign, 0, end) + 1 for sign in "_-/")
+        space = rest.rfind(" ", 0, end + 1)
+        joint = max(rest.rfind(sign, 0, end) + 1 for sign in "_-/")
         end = space if space > 0 else joint or max(end, 1)
         lines.append(rest[:end].rstrip())
         rest = rest[end:].lstrip()

@@ -37,22 +37,27 @@ _EASED = _STEPS * _STEPS * (3 - 2 * _STEPS)
 def crossings(table: Crosstab, left: np.ndarray, right: np.ndarray) -> float:
     """Between the largest ribbons, weighted by their sizes. `left` and `right` are the clusters' ranks."""
     cells = np.argsort(-table.size, kind="stable")[:MAX_RIBBONS]
-    a, b, size = left[table.row[cells]], right[table.column[cells]], table.size[cells].astype(float)
+    a = left[table.row[cells]]
+    b = right[table.column[cells]]
+    size = table.size[cells].astype(float)
     return float(size @ ((a[:, None] < a) & (b[:, None] > b)) @ size)
 
 
 def untangled(tables: Sequence[Crosstab]) -> list[np.ndarray]:
     """Each cluster's rank in its column: the best of some barycentre sweeps, to and fro."""
     ranks = [np.arange(tables[0].shape[0]), *(np.arange(table.shape[1]) for table in tables)]
-    best, fewest = list(ranks), np.inf
+    best = list(ranks)
+    fewest = np.inf
     for sweep in range(9):
         count = sum(crossings(table, *ranks[i : i + 2]) for i, table in enumerate(tables))
         if count < fewest:
-            best, fewest = list(ranks), count
+            best = list(ranks)
+            fewest = count
         back = sweep % 2
         for i, table in list(enumerate(tables))[:: -1 if back else 1]:
             fixed, moving = (table.column, table.row) if back else (table.row, table.column)
-            k, pull = len(ranks[i + 1 - back]), table.size.astype(float) ** 2
+            k = len(ranks[i + 1 - back])
+            pull = table.size.astype(float) ** 2
             centre = np.bincount(moving, pull * ranks[i + back][fixed], k) / np.maximum(
                 np.bincount(moving, pull, k), 1e-300
             )
@@ -71,10 +76,10 @@ class _Gap:
     codes: np.ndarray
 
 
-def _offsets(own: np.ndarray, other_rank: np.ndarray, size: np.ndarray) -> np.ndarray:
-    order = np.lexsort((other_rank, own))
+def _offsets(cluster: np.ndarray, other_rank: np.ndarray, size: np.ndarray) -> np.ndarray:
+    order = np.lexsort((other_rank, cluster))
     before = np.cumsum(size[order]) - size[order]
-    return np.asarray((before - before[np.searchsorted(own[order], own[order])])[np.argsort(order)])
+    return np.asarray((before - before[np.searchsorted(cluster[order], cluster[order])])[np.argsort(order)])
 
 
 def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
@@ -83,19 +88,20 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
     if len(names) < 2:
         raise GeomatchError("A flow diagram needs at least two indicators.")
     labels = [document.labels(indicator) for indicator in indicators]
-    axes = [axis_of(document, one, np.arange(found.k)) for one, found in zip(indicators, labels, strict=True)]
+    axes = [axis_of(document, column, np.arange(document.labels(column).k)) for column in indicators]
+    most_clusters = max(clustering.k for clustering in labels)
     tables = [document.overlap(*pair) for pair in pairwise(indicators)]
-    sizes, ground = list(map(document.cluster_sizes, indicators)), document.row_weights(document.ground)
+    sizes = list(map(document.cluster_sizes, indicators))
+    ground = document.row_weights(document.ground)
     total = len(document.narrowed()) if ground is None else float(ground.sum())
-    ranks, gaps = untangled(tables), []
+    ranks = untangled(tables)
+    gaps = []
     for i, table in enumerate(tables):
         cells = np.argsort(-table.size, kind="stable")[:MAX_RIBBONS]
         ribbons = np.full(len(table.size), len(cells))
         ribbons[cells] = np.arange(len(cells))
-        out, into = (
-            _offsets(table.row, ranks[i + 1][table.column], table.size),
-            _offsets(table.column, ranks[i][table.row], table.size),
-        )
+        out = _offsets(table.row, ranks[i + 1][table.column], table.size)
+        into = _offsets(table.column, ranks[i][table.row], table.size)
         codes = table.per_row(labels[i], labels[i + 1], ribbons, len(cells)).astype(np.int32)
         gaps.append(_Gap(table.row[cells], table.column[cells], table.size[cells], (out[cells], into[cells]), codes))
 
@@ -108,28 +114,30 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
         heading = min(max(text_width(name, bold=True) for name in names), room.longest_label)
         least: float = max(bar + 36, heading / 2 + 4)
         if room.fit or room.paper:
-            bar, least = min(bar, 0.5 * room.width / len(names)), 1
+            bar = min(bar, 0.5 * room.width / len(names))
+            least = 1
         # Headings that would run into each other take turns on two lines.
         lines = 2 if len(names) * (heading + 4) > room.width else 1
         if lines == 2 and least == 1:
             heading = min(heading, 2 * room.width / (len(names) + 1) - 4)
-        top, margin = lines * LEADING + 4, max(heading - bar, 0) / 2 + 1
+        top = lines * LEADING + 4
+        margin = max(heading - bar, 0) / 2 + 1
         step = max((room.width - 2 * margin - bar) / len(tables), least)
         height = max(room.height - top - 6, 20)
-        space = min(5, 0.2 * height / max(found.k for found in labels) if any(found.k for found in labels) else 0)
-        scale = (height - space * (max(found.k for found in labels) - 1)) / (total or 1)
-        tops, marks = [], list[Mark]()
+        space = min(5, 0.2 * height / most_clusters if most_clusters else 0)
+        scale = (height - space * (most_clusters - 1)) / (total or 1)
+        tops = []
+        marks = list[Mark]()
         for size, rank in zip(sizes, ranks, strict=True):
             spans = size[np.argsort(rank)] * scale + space
             tops.append((top + 3 + (height + space - spans.sum()) / 2 + np.cumsum(spans) - spans)[rank])
 
         def ribbon(g: int, r: int, rows: float, colour: str) -> Shape:
             gap = gaps[g]
-            start, end = (
-                tops[g][gap.source[r]] + gap.offsets[0][r] * scale,
-                tops[g + 1][gap.goal[r]] + gap.offsets[1][r] * scale,
-            )
-            x, y = margin + g * step + bar + (step - bar) * _STEPS, start + (end - start) * _EASED
+            start = tops[g][gap.source[r]] + gap.offsets[0][r] * scale
+            end = tops[g + 1][gap.goal[r]] + gap.offsets[1][r] * scale
+            x = margin + g * step + bar + (step - bar) * _STEPS
+            y = start + (end - start) * _EASED
             return Shape(
                 np.column_stack([np.append(x, x[::-1]), np.append(y, y[::-1] + max(rows * scale, 0.6))]), colour
             )
@@ -142,7 +150,8 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
                 Text(x + (bar - heading) / 2, g % lines * LEADING, heading, LEADING, axis.title, ink.text, bold=True)
             )
             for code in np.argsort(-sizes[g][:-1])[:1000].tolist():
-                y, h = tops[g][code], max(sizes[g][code] * scale, 0.6)
+                y = tops[g][code]
+                h = max(sizes[g][code] * scale, 0.6)
                 marks.append(Rect(x, y, bar, h, axis.swatches[code]))
                 words = wrapped_or(
                     axis.labels[code], axis.brief[code], bar - 2, 1 if bar < 40 else max(int(h // 12.5), 1)
@@ -152,13 +161,15 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
                     marks.append(Text(x, middle, bar, 12.5, text, readable_on(axis.swatches[code])))
 
         def hit(x: float, y: float) -> Hit | None:
-            g, along = int((x - margin) // step), (x - margin) % step
+            g = int((x - margin) // step)
+            along = (x - margin) % step
             if 0 <= g < len(names) and along <= bar:
                 for code in np.flatnonzero((tops[g] - 1 <= y) & (y <= tops[g] + sizes[g][:-1] * scale + 1))[:1]:
                     tip = f"{names[g]} {axes[g].labels[code]} ({number(sizes[g][code])})"
                     return Hit(tip, partial(np.equal, labels[g].codes, code))
             elif 0 <= g < len(gaps):
-                gap, eased = gaps[g], np.interp((along - bar) / (step - bar), _STEPS, _EASED)
+                gap = gaps[g]
+                eased = np.interp((along - bar) / (step - bar), _STEPS, _EASED)
                 upper = (tops[g][gap.source] + gap.offsets[0] * scale) * (1 - eased)
                 upper += (tops[g + 1][gap.goal] + gap.offsets[1] * scale) * eased
                 for r in np.flatnonzero((upper - 0.5 <= y) & (y <= upper + gap.size * scale + 0.5))[-1:]:

@@ -8,7 +8,8 @@ from geomatch.render.charts.drawing import LEADING, LINE, Drawing, Mark, Rect, R
 from geomatch.render.ink import DARK, SELECTED, Ink, mixed, readable_on
 
 MAX_SIDE = 150
-CLOSE, _SWATCH = 12.5, 9
+CLOSE = 12.5
+_SWATCH = 9
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Grid:
     """
 
     def __init__(self, room: Room, rows: Axis, columns: Axis, widest: str, extra: float = 0) -> None:
-        self.ink, self.rows, self.columns = room.ink, len(rows.labels), len(columns.labels)
+        self.ink = room.ink
+        self.rows = len(rows.labels)
+        self.columns = len(columns.labels)
         self._needs = text_width(widest) + 2
         down = min(max(map(text_width, rows.labels), default=0), room.longest_label)
         spare = room.width - rows.margin - 5 - extra - self._needs * self.columns
@@ -50,7 +53,8 @@ class Grid:
         lines = max((len(wrapped(label, down, _most_lines(room))) for label in rows.labels), default=1)
         least = max(15, lines * CLOSE + 2)
         self.h = min(max((room.height - self.top - 1) / max(self.rows, 1), 0.2 if room.fit else least), max(30, least))
-        self.right, self.bottom = self.left + self.w * self.columns, self.top + self.h * self.rows
+        self.right = self.left + self.w * self.columns
+        self.bottom = self.top + self.h * self.rows
         self.width = self.right + extra + 1
         self.marks: list[Mark] = [
             Rect(self.left, self.top, self.right - self.left, self.bottom - self.top, self.ink.canvas),
@@ -80,7 +84,8 @@ class Grid:
 
     def _column_headings(self, axis: Axis, room: Room) -> tuple[float, list[Mark]]:
         """Their height and their marks. They are turned unless each word fits its column."""
-        start, marks = LINE if axis.title else 0, list[Mark]()
+        start = LINE if axis.title else 0
+        marks = list[Mark]()
         if axis.title:
             end = min(self.left + self.w * self.columns, room.width)
             width = min(max(end - self.left, text_width(axis.title, bold=True)), room.width)
@@ -118,7 +123,8 @@ class Grid:
     def selected(self, i: int, j: int, share: float, across: int = 1) -> list[Mark]:
         """A bar along the lower edge of `across` cells, clear of their digits, for the `share` that is selected."""
         x, y, w, h = self.box(i, j)
-        width, depth = w + (across - 1) * self.w, min(h, 3) if h >= 18 or not self.has_numbers else 2
+        width = w + (across - 1) * self.w
+        depth = min(h, 3) if h >= 18 or not self.has_numbers else 2
         track = mixed(SELECTED, self.ink.paper, 0.6)
         return [
             Rect(x, y + h - depth + 1, width, depth, track),
@@ -127,7 +133,8 @@ class Grid:
 
     def at(self, x: float, y: float) -> tuple[int, int] | None:
         """-1 stands for a heading, and the column after the last for the room beside it."""
-        i, j = max(int((y - self.top) // self.h), -1), min(max(int((x - self.left) // self.w), -1), self.columns)
+        i = max(int((y - self.top) // self.h), -1)
+        j = min(max(int((x - self.left) // self.w), -1), self.columns)
         return None if i >= self.rows or x > self.width or (i < 0 and j in (-1, self.columns)) else (i, j)
 
     def drawing(self) -> Drawing:

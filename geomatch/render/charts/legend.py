@@ -10,7 +10,8 @@ from geomatch.render.charts.drawing import LEADING, LINE, Mark, Rect, Text, para
 from geomatch.render.ink import Ink
 
 MAX_ENTRIES = 120
-_SWATCH, _GUTTER = 15, 10
+_SWATCH = 15
+_GUTTER = 10
 
 
 class LegendEntry(NamedTuple):
@@ -55,11 +56,13 @@ def _largest(entries: Sequence[LegendEntry], count: int) -> list[LegendEntry]:
 def _columns(entries: Sequence[LegendEntry], width: float, ink: Ink) -> Legend:
     natural = column_width(entries)
     across = max(int((width + _GUTTER) // natural), 1)
-    down, pitch = math.ceil(len(entries) / across), min((width + _GUTTER) / across, natural + 20)
+    down = math.ceil(len(entries) / across)
+    pitch = min((width + _GUTTER) / across, natural + 20)
     marks: list[Mark] = []
     depth = 0.0
     for column, start in enumerate(range(0, len(entries), down)):
-        x, y = column * pitch, 0.0
+        x = column * pitch
+        y = 0.0
         for entry in entries[start : start + down]:
             lines = paragraph(x + _SWATCH, y, pitch - _SWATCH - _GUTTER, entry.text, ink.text)
             marks += [Rect(x, y + 1.5, 11, 11, entry.colour, ink.muted + "80"), *lines]

@@ -23,15 +23,19 @@ from geomatch.render.charts.scale import Scale
 from geomatch.results.profiles import outcome_tables
 
 
-def outcome_chart(found: Outcomes) -> Chart:
+def outcome_chart(outcomes: Outcomes) -> Chart:
     """A hit's value is the outcome's name."""
-    names, explained = list(found.explained), list(found.explained.values())
-    figures = [one.figures() for one in explained]
-    texts = [decimals(one.r2, 2) + (f", p = {one.level.p:.2g}" if one.level else "") for one in explained]
+    names = list(outcomes.explained)
+    explained = list(outcomes.explained.values())
+    figures = [outcome.figures() for outcome in explained]
+    texts = [
+        decimals(outcome.r2, 2) + (f", p = {outcome.level.p:.2g}" if outcome.level else "") for outcome in explained
+    ]
     most = np.nanmax([0.1, *(row[key] for row in figures for key in ("r2", "high"))])
 
     def draw(room: Room) -> Drawing:
-        ink, label_width = room.ink, min(max(map(text_width, names)), room.longest_label)
+        ink = room.ink
+        label_width = min(max(map(text_width, names)), room.longest_label)
         text_room = max(map(text_width, texts))
         if room.width - label_width - text_room < 90:
             text_room = 0
@@ -43,19 +47,20 @@ def outcome_chart(found: Outcomes) -> Chart:
                 raise GeomatchError(f"The figure is too low for {len(names)} outcomes. Make it taller.")
         scale = Scale(0, min(1.08 * most, 1), label_width + 10, room.width - text_room - 10)
         marks: list[Mark] = scale.level(0, step * len(names), ink)
-        for i, one in enumerate(explained):
-            y, words = (i + 0.5) * step, wrapped(names[i], label_width, step // 13)
+        for i, outcome in enumerate(explained):
+            y = (i + 0.5) * step
+            words = wrapped(names[i], label_width, step // 13)
             for n, text in enumerate(words):
                 marks.append(Text(0, y + (n - len(words) / 2) * 13, label_width, 13, text, ink.text, "right"))
-            if level := one.level:
+            if level := outcome.level:
                 low, mean, high = scale.at(np.clip([level.low, level.mean, level.high], 0, 1))
                 marks += [
                     Rect(low, y - 5, max(high - low, 1), 10, ink.muted + "55"),
                     line(mean, y - 5, mean, y + 5, ink.muted),
                 ]
-            if not np.isnan(one.r2):
+            if not np.isnan(outcome.r2):
                 inside = ink.accent if level and not level.is_within else ink.paper
-                marks.append(dot(float(scale.at(one.r2)), y, 4, inside, ink.accent))
+                marks.append(dot(float(scale.at(outcome.r2)), y, 4, inside, ink.accent))
             if text_room:
                 marks.append(Text(room.width - text_room, y - 6.5, text_room, 13, texts[i], ink.text, "left"))
 
@@ -69,6 +74,6 @@ def outcome_chart(found: Outcomes) -> Chart:
 
         return Drawing(room.width, step * len(names) + LINE, marks, hit)
 
-    note = " ".join(["The band spans 5% to 95% of what chance gives. A full dot lies beyond it.", *found.notes])
-    title = f"Share of the variance that {found.profile.name} explains, R²{found.profile.weighted}"
-    return Chart(title, note, draw, (520, LINE + 24 * len(names)), lambda: outcome_tables(found))
+    note = " ".join(["The band spans 5% to 95% of what chance gives. A full dot lies beyond it.", *outcomes.notes])
+    title = f"Share of the variance that {outcomes.profile.name} explains, R²{outcomes.profile.weighted}"
+    return Chart(title, note, draw, (520, LINE + 24 * len(names)), lambda: outcome_tables(outcomes))

@@ -31,7 +31,8 @@ from geomatch.render.charts.legend import NO_LEGEND, Legend, LegendEntry, colour
 from geomatch.render.ink import SELECTED, Ink
 from geomatch.results.profiles import ProfileResult
 
-_RED, _BLUE = "#b8322e", "#1b4f9e"
+_RED = "#b8322e"
+_BLUE = "#1b4f9e"
 _LONGEST_HEADING = 120
 _READINGS = {
     "means": "Red lies above the overall mean, and blue below.",
@@ -111,7 +112,8 @@ class Shown:
 
 def departures(profile: Profile, statistic: str) -> np.ndarray:
     """How far each figure lies from the overall one, as the strength of its colour from -1 to 1."""
-    figures, spread = profile.figures(statistic), profile.figures("sds")[-1]
+    figures = profile.figures(statistic)
+    spread = profile.figures("sds")[-1]
     with np.errstate(all="ignore"):
         if statistic == "sds":
             return np.asarray(np.clip(np.nan_to_num(figures / spread - 1, posinf=0), -1, 1))
@@ -146,10 +148,12 @@ def profile_chart(
 
     Unless it is to be `named`, long names of clusters are left to a chart beside it.
     """
-    shown, variables = Shown(profile, cluster_colours(document, profile.indicator)), list(profile.variables)
+    shown = Shown(profile, cluster_colours(document, profile.indicator))
+    variables = list(profile.variables)
     sizes = [f"{size:,}" for size in profile.sizes]
     strengths = departures(profile, statistic)[shown.with_overall]
-    clusters, measures = Axis(shown.headings, swatches=shown.swatches), Axis(["Rows", *variables])
+    clusters = Axis(shown.headings, swatches=shown.swatches)
+    measures = Axis(["Rows", *variables])
     wordings = [
         np.c_[sizes, figure_texts(profile, statistic, True, coarse)][shown.with_overall] for coarse in (False, True)
     ]
@@ -166,7 +170,8 @@ def profile_chart(
         return grid, can_flip, wordings[-1]
 
     def draw(room: Room) -> Drawing:
-        bar, names = LINE + 2 if room.paper and room.key else 0, shown.key(room) if named else NO_LEGEND
+        bar = LINE + 2 if room.paper and room.key else 0
+        names = shown.key(room) if named else NO_LEGEND
         grid, flipped, texts = arranged(replace(room, height=room.height - bar - names.height))
         for (i, j), text in np.ndenumerate(texts):
             fill = tint(strengths[i, j - 1], room.ink) if j else room.ink.paper
@@ -179,11 +184,13 @@ def profile_chart(
                 return Hit(f"{variables[j - 1]}\nClick to map it", value=variables[j - 1]) if on_variable else None
             if not on_variable:
                 return shown.hit(i)
-            found, code = profile.variables[variables[j - 1]], shown.with_overall[i]
+            summary = profile.variables[variables[j - 1]]
+            code = shown.with_overall[i]
             return shown.hit(
                 i,
-                f"\n{variables[j - 1]}: mean {number(found.means[code])} (z = {found.z_scores[code]:+.2f}), "
-                f"median {number(found.medians[code])}, SD {number(found.sds[code])}\non {found.counts[code]:,} rows",
+                f"\n{variables[j - 1]}: mean {number(summary.means[code])} (z = {summary.z_scores[code]:+.2f}), "
+                f"median {number(summary.medians[code])}, SD {number(summary.sds[code])}"
+                f"\non {summary.counts[code]:,} rows",
             )
 
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
@@ -193,7 +200,9 @@ def profile_chart(
             return [mark for i, share in shares for mark in grid.selected(i, 0, share, grid.columns)]
 
         drawing = grid.drawing()
-        drawing.hit, drawing.groups, drawing.highlight = hit, shown.groups, highlight
+        drawing.hit = hit
+        drawing.groups = shown.groups
+        drawing.highlight = highlight
         if bar:
             ends = ("no spread", "twice the overall") if statistic == "sds" else ("−2 SD", "+2 SD")
             marks = colour_bar(0, room.width, lambda at: tint(2 * at - 1, room.ink), ends, room.ink)
@@ -208,10 +217,8 @@ def profile_chart(
 
 def description_chart(document: Document, profile: Profile) -> Chart:
     """Each cluster's size, and the variables that set it apart."""
-    shown, masses = (
-        Shown(profile, cluster_colours(document, profile.indicator)),
-        profile.sizes if profile.totals is None else profile.totals,
-    )
+    shown = Shown(profile, cluster_colours(document, profile.indicator))
+    masses = profile.sizes if profile.totals is None else profile.totals
     shares = [f"{share:.0%}" if share >= 0.005 else "<1%" for share in masses[shown.codes] / (masses[-1] or 1)]
     lines = []
     for name, code in zip(shown.names, shown.codes, strict=False):
@@ -220,9 +227,11 @@ def description_chart(document: Document, profile: Profile) -> Chart:
 
     def draw(room: Room) -> Drawing:
         marks: list[Mark] = []
-        left, tops = 20 + max(map(text_width, shares)) + 8, [0.0]
+        left = 20 + max(map(text_width, shares)) + 8
+        tops = [0.0]
         for i, text in enumerate(lines):
-            y, depth = tops[-1], len(wrapped(text, room.width - left)) * LEADING + 4
+            y = tops[-1]
+            depth = len(wrapped(text, room.width - left)) * LEADING + 4
             if room.fit and y + depth + (LEADING if i < len(lines) - 1 else 0) > room.height:
                 marks.append(
                     Text(left, y, room.width - left, LEADING, f"and {len(lines) - i} more", room.ink.muted, "left")

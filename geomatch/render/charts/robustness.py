@@ -26,24 +26,31 @@ from geomatch.stats.robustness import DISSOLVED, STABLE
 _MOST = 150
 
 
-def robustness_chart(document: Document, found: Robustness) -> Chart:
+def robustness_chart(document: Document, robustness: Robustness) -> Chart:
     """A bar for each cluster's score, with a diamond where noise gets. A hit selects the cluster."""
-    name, clusters = document.name(found.indicator), found.clusters[:_MOST]
-    labels = document.all_labels(found.indicator)
-    codes = [labels.k if (code := labels.find(one.label)) is None else code for one in clusters]
-    names, tints = document.cluster_names(found.indicator, labels), [*colours(document, found.indicator), NO_LABEL]
-    texts = [names[code] if code < labels.k else str(one.label) for code, one in zip(codes, clusters, strict=True)]
-    readings = [f"{decimals(one.jaccard.value, 2)} {one.reading}" for one in clusters]
+    name = document.name(robustness.indicator)
+    clusters = robustness.clusters[:_MOST]
+    labels = document.all_labels(robustness.indicator)
+    codes = [labels.k if (code := labels.find(cluster.label)) is None else code for cluster in clusters]
+    names = document.cluster_names(robustness.indicator, labels)
+    tints = [*colours(document, robustness.indicator), NO_LABEL]
+    texts = [
+        names[code] if code < labels.k else str(cluster.label) for code, cluster in zip(codes, clusters, strict=True)
+    ]
+    readings = [f"{decimals(cluster.jaccard.value, 2)} {cluster.reading}" for cluster in clusters]
 
     def draw(room: Room) -> Drawing:
-        ink, top = room.ink, LINE + 2
-        longest, beside = max(map(text_width, texts)), min(room.longest_label, room.width / 4)
+        ink = room.ink
+        top = LINE + 2
+        longest = max(map(text_width, texts))
+        beside = min(room.longest_label, room.width / 4)
         has_height = not room.fit or room.height >= top + LINE + (LINE + 16) * len(clusters)
         above = LINE if longest > beside and has_height else 0  # long names get a line of their own
         left = 6 if above else min(longest, beside) + 6
         right = max(room.width - max(map(text_width, readings)) - 10, left + 40)
         step = float(np.clip((room.height - top - LINE) / len(clusters) - above, 1 if room.fit else 16, 26))
-        scale, bottom = Scale(0, 1, left, right), top + (above + step) * len(clusters)
+        scale = Scale(0, 1, left, right)
+        bottom = top + (above + step) * len(clusters)
         marks: list[Mark] = [
             _diamond(left + 5, LINE / 2, ink.paper, ink.text),
             Text(left + 14, 0, 40, LINE, "noise", ink.muted, "left"),
@@ -53,12 +60,12 @@ def robustness_chart(document: Document, found: Robustness) -> Chart:
             marks.append(Shape(np.array([[x, top], [x, bottom]]), None, ink.rule))
             if value in (DISSOLVED, STABLE) or right - left > 110:
                 marks.append(Text(x - 15, bottom, 30, LINE, f"{value:g}", ink.muted))
-        for i, one in enumerate(clusters):
+        for i, cluster in enumerate(clusters):
             y = top + i * (above + step) + above
             marks.append(
-                Rect(left, y + 0.15 * step, float(scale.at(one.jaccard.value)) - left, 0.7 * step, tints[codes[i]])
+                Rect(left, y + 0.15 * step, float(scale.at(cluster.jaccard.value)) - left, 0.7 * step, tints[codes[i]])
             )
-            marks.append(_diamond(float(scale.at(one.jaccard.noise)), y + step / 2, ink.paper, ink.text))
+            marks.append(_diamond(float(scale.at(cluster.jaccard.noise)), y + step / 2, ink.paper, ink.text))
             if above:
                 wide = room.width - left
                 marks.append(Rect(0, y - above + 2, room.width, above - 2, ink.paper))
@@ -66,27 +73,34 @@ def robustness_chart(document: Document, found: Robustness) -> Chart:
             elif step >= 12:
                 marks.append(Text(0, y, left - 6, step, shortened(texts[i], left - 6), ink.text, "right"))
             if step >= 12:
-                colour = ink.text if one.is_finding else ink.muted
+                colour = ink.text if cluster.is_finding else ink.muted
                 marks.append(Text(right + 10, y, room.width - right - 10, step, readings[i], colour, "left"))
 
         def hit(x: float, y: float) -> Hit | None:
             i = int((y - top) // (above + step))
             if not 0 <= i < len(clusters):
                 return None
-            one, score = clusters[i], clusters[i].jaccard
-            tip = f"Cluster {texts[i]}, {one.size:,} rows: {one.reading}\n"
+            cluster = clusters[i]
+            score = clusters[i].jaccard
+            tip = f"Cluster {texts[i]}, {cluster.size:,} rows: {cluster.reading}\n"
             tip += f"{decimals(score.value)}; noise gets {decimals(score.noise)}"
             return Hit(tip, (lambda: labels.codes == codes[i]) if codes[i] < labels.k else None)
 
         return Drawing(room.width, bottom + LINE, marks, hit)
 
-    cut = f" Shown: the first {_MOST} of {len(found.clusters):,} clusters." if len(found.clusters) > _MOST else ""
+    cut = (
+        f" Shown: the first {_MOST} of {len(robustness.clusters):,} clusters."
+        if len(robustness.clusters) > _MOST
+        else ""
+    )
     size = 520, 45 + 22 * min(len(clusters), 40)
     caveats = [
-        text for entry in document.state.history if entry.outcome is found for text in entry.caveats(document.name)
+        text for entry in document.state.history if entry.outcome is robustness for text in entry.caveats(document.name)
     ]
-    summary = caveats[0] if caveats else found.summary(name)
-    return Chart(f"Robustness of {name}", f"{summary} {KEY}{cut}", draw, size, RobustnessResult(name, found).tables)
+    summary = caveats[0] if caveats else robustness.summary(name)
+    return Chart(
+        f"Robustness of {name}", f"{summary} {KEY}{cut}", draw, size, RobustnessResult(name, robustness).tables
+    )
 
 
 def _diamond(x: float, y: float, fill: str, stroke: str) -> Shape:

@@ -35,7 +35,8 @@ class Scale:
         least = span * apart / max(abs(self.end - self.start), 1)
         power = 10.0 ** math.floor(math.log10(least))
         step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
-        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+        first = math.ceil(self.low / step - 1e-9)
+        last = math.floor(self.high / step + 1e-9)
         largest = max(abs(self.low), abs(self.high))
         if last > first:
             return {i * step: _label(i * step, step, largest) for i in range(first, last + 1)}
@@ -56,7 +57,8 @@ class Scale:
         """The ticks' labels before `left`, and their rules from there to `right`."""
         marks: list[Mark] = []
         for value, text in self._upright_ticks.items():
-            y, width = float(self.at(value)), self.label_width
+            y = float(self.at(value))
+            width = self.label_width
             marks.append(line(left, y, right, y, ink.rule))
             marks.append(Text(left - width, y - LINE / 2, width - 4, LINE, text, ink.muted, "right"))
         return marks
@@ -67,7 +69,8 @@ class Scale:
         marks: list[Mark] = []
         free_from = -math.inf
         for value, text in self.ticks(max(1.5 * widest + 6, 30)).items():
-            x, width = float(self.at(value)), text_width(text)
+            x = float(self.at(value))
+            width = text_width(text)
             left = min(max(x - width / 2, self.start - 3), self.end + 3 - width)
             marks.append(line(x, top, x, bottom, ink.rule))
             if left >= free_from:

@@ -37,7 +37,8 @@ def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, ki
     name = document.name(indicator)
     if kind not in scores.rows:
         raise GeomatchError(f"{name} has no silhouettes: {scores.undefined[kind]}.")
-    labels, values = document.labels(indicator), scores.rows[kind]
+    labels = document.labels(indicator)
+    values = scores.rows[kind]
     axis = axis_of(document, indicator, np.arange(labels.k))
     rows = np.flatnonzero(~np.isnan(values))
     rows = rows[np.lexsort((-values[rows], labels.codes[rows]))]
@@ -46,12 +47,15 @@ def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, ki
     groups = np.full(len(document), bins, np.int32)
     groups[rows] = np.arange(len(rows)) * bins // len(rows)
     sizes = np.bincount(groups, minlength=bins + 1)[:-1]
-    low, mean = min(np.floor(values[rows].min() * 4) / 4, 0), scores.overall[kind]
+    low = min(np.floor(values[rows].min() * 4) / 4, 0)
+    mean = scores.overall[kind]
 
     def draw(room: Room) -> Drawing:
-        ink, height = room.ink, max(room.height - LINE - 8, 16)
+        ink = room.ink
+        height = max(room.height - LINE - 8, 16)
         left = min(max(map(text_width, axis.labels[:200])), room.longest_label) + 20
-        width, pitch = max(room.width - left - 12, 40), height / len(rows)
+        width = max(room.width - left - 12, 40)
+        pitch = height / len(rows)
 
         def x_of(value: np.ndarray | float) -> np.ndarray:
             return np.asarray(left + (np.asarray(value) - low) / (1 - low) * width)
@@ -93,7 +97,8 @@ def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, ki
 
         def highlight(counts: Sequence[np.ndarray]) -> list[Mark]:
             """A strip beside the bars shows the selected share, and bars with none are veiled."""
-            at, share = np.append(0, np.cumsum(sizes)), counts[0][:-1] / sizes
+            at = np.append(0, np.cumsum(sizes))
+            share = counts[0][:-1] / sizes
             ends = y_of(at[np.flatnonzero(np.diff(np.r_[0, share == 0, 0]))]).reshape(-1, 2).tolist()
             veils: list[Mark] = [Rect(left, top, width, bottom - top, ink.paper + "b8") for top, bottom in ends]
             return [*veils, stairs(left - 12, left - 12 + 10 * share, at, SELECTED)]

@@ -61,13 +61,15 @@ def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
         note = f"{_UNRANKED} {note}"
 
     def draw(room: Room) -> Drawing:
-        ink, across = room.ink, int(np.clip(room.width // (200 if room.paper else 270), 1, 4))
+        ink = room.ink
+        across = int(np.clip(room.width // (200 if room.paper else 270), 1, 4))
         entries = [LegendEntry(name, tints[s], 1) for s, name in enumerate(series)]
         marks, top = legend(entries, room.width, room.height / 4, ink) if len(series) > 1 and room.key else ([], 0)
         while room.fit and (room.height - top) / -(-len(curves) // across) < 80 and room.width / (across + 1) >= 100:
             across += 1
         down = -(-len(curves) // across)
-        w, h = (room.width + _GAP) / across, max((room.height - top) / down, 0 if room.fit else 88)
+        w = (room.width + _GAP) / across
+        h = max((room.height - top) / down, 0 if room.fit else 88)
         height = h - 2 * LINE - 16
         if room.paper and height < 16:
             raise GeomatchError(f"The figure is too low for {len(curves)} curves. Make it taller.")
@@ -75,16 +77,21 @@ def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
         margin = max(text_width("high") + 6 if key in unranked else scale.label_width for key, scale in scales.items())
         points = []
         for panel, (key, values) in enumerate(drawn.items()):
-            left, y0 = panel % across * w, top + panel // across * h + LINE + 8
-            x0, width, scale = left + margin, w - _GAP - margin, replace(scales[key], start=y0 + height, end=y0)
+            left = panel % across * w
+            y0 = top + panel // across * h + LINE + 8
+            x0 = left + margin
+            width = w - _GAP - margin
+            scale = replace(scales[key], start=y0 + height, end=y0)
             xs = Scale(ks[0], ks[-1], x0 + 8, x0 + width - 8).at(np.array(ks))
-            ys, found = scale.at(values), bests[key]
+            ys = scale.at(values)
+            optima = bests[key]
             verdict = "" if np.isfinite(values).any() else "undefined"
-            if len(series) == 1 and found[0]:
-                verdict = f"{found[0].verdict}: {ks[found[0].position]}"
-            elif key in noise and not any(found):
+            if len(series) == 1 and optima[0]:
+                verdict = f"{optima[0].verdict}: {ks[optima[0].position]}"
+            elif key in noise and not any(optima):
                 verdict = "like noise"
-            heading, y = MEASURES[key].heading, y0 - LINE - 7
+            heading = MEASURES[key].heading
+            y = y0 - LINE - 7
             used = min(text_width(heading, bold=True), w - _GAP)
             marks.append(Text(left, y, used, LINE, heading, ink.text, "left", bold=True))
             if used + text_width(verdict) + 6 <= w - _GAP:
@@ -104,7 +111,7 @@ def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
                     xs = ticks + (s - (len(series) - 1) / 2) * min(5, 15 / len(series))
                 at = np.flatnonzero(np.isfinite(row)).tolist()
                 marks.append(Shape(np.column_stack([xs[at], row[at]]), None, tints[s], 1.6))
-                if mark := found[s]:
+                if mark := optima[s]:
                     inside = ink.paper if mark.verdict == "end of range" else tints[s]
                     marks.append(dot(xs[mark.position], row[mark.position], 6, inside, tints[s]))
                 marks += [dot(xs[i], row[i], 2.8, tints[s]) for i in at]

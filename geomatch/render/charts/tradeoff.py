@@ -27,16 +27,20 @@ def _tip(point: SweepPoint) -> str:
     )
 
 
-def tradeoff_chart(found: Tradeoff, notes: Sequence[str] = ()) -> Chart:
+def tradeoff_chart(tradeoff: Tradeoff, notes: Sequence[str] = ()) -> Chart:
     """A point for each compactness, which is also a hit's value."""
-    points, tint = found.points, scheme("standard")[0]
+    points = tradeoff.points
+    tint = scheme("standard")[0]
     fits, shapes = np.array([(point.bss_tss, point.join_count_ratio) for point in points]).T
 
     def draw(room: Room) -> Drawing:
-        ink, height = room.ink, room.height if room.fit else max(room.height, 160)
-        top, bottom = LINE + 4, height - 2 * LINE - 2
+        ink = room.ink
+        height = room.height if room.fit else max(room.height, 160)
+        top = LINE + 4
+        bottom = height - 2 * LINE - 2
         upright = _padded(fits, bottom, top)
-        left, right = upright.label_width, room.width - 6
+        left = upright.label_width
+        right = room.width - 6
         level = _padded(shapes, left, right)
         marks: list[Mark] = [
             Text(0, 0, room.width, LINE, "Fit: BSS/TSS ↑", ink.text, "left", bold=True),
@@ -44,7 +48,8 @@ def tradeoff_chart(found: Tradeoff, notes: Sequence[str] = ()) -> Chart:
             *upright.upright(left, right, ink),
             *level.level(top, bottom, ink),
         ]
-        xs, ys = level.at(shapes), upright.at(fits)
+        xs = level.at(shapes)
+        ys = upright.at(fits)
         marks.append(Shape(np.column_stack([xs, ys]), None, tint, 1.6))
         marks += [dot(x, y, 4, tint) for x, y in zip(xs, ys, strict=True)]
         labels: list[Text] = []
@@ -63,6 +68,5 @@ def tradeoff_chart(found: Tradeoff, notes: Sequence[str] = ()) -> Chart:
         return Drawing(room.width, height, [*marks, *labels], hit)
 
     key = "Each point is one compactness. The join count ratio is the share of links that no border cuts."
-    return Chart(
-        f"{found.title}: what shape costs", " ".join([key, *notes]), draw, (560, 360), lambda: [tradeoff_table(found)]
-    )
+    title = f"{tradeoff.title}: what shape costs"
+    return Chart(title, " ".join([key, *notes]), draw, (560, 360), lambda: [tradeoff_table(tradeoff)])

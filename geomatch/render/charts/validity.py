@@ -60,28 +60,28 @@ def blocks(results: Sequence[Validation], weights: str = "") -> list[Block]:
     """
 
     def block(heading: str, keys: Sequence[str], members: Sequence[Validation]) -> Block:
-        return Block(heading, [key for key in keys if any(_says_something(one, key) for one in members)], members)
+        return Block(heading, [key for key in keys if any(_says_something(result, key) for result in members)], members)
 
     indices = [key for key in overall_keys(results) if key not in (*_ON_MAP, *_OF_SIZES, *_FOR_FUZZY)]
     groups: dict[tuple[object, float], list[Validation]] = {}
     for result in results:
         groups.setdefault((result.space, result.scores.overall["n"]), []).append(result)
-    found = []
+    all_blocks = []
     for (space, rows), group in groups.items():
         heading = f"On {group[0].basis.replace('its own variables: ', '', 1)}"
         if len({n for _, n in groups}) > 1:
             heading += f"; {rows:,.0f} rows"
         if len(alike := by_fuzzifier(group)) > 1:
-            found.append(block(heading, [key for key in indices if space and key not in OF_MEMBERSHIPS], group))
-            found += [block(_fuzziness(members[0]), OF_MEMBERSHIPS, members) for members in alike]
+            all_blocks.append(block(heading, [key for key in indices if space and key not in OF_MEMBERSHIPS], group))
+            all_blocks += [block(_fuzziness(members[0]), OF_MEMBERSHIPS, members) for members in alike]
             continue
         if space:
-            found.append(block(heading, indices, group))
+            all_blocks.append(block(heading, indices, group))
         if fuzzy := [result for result in group if _says_something(result, "pc")]:
-            found.append(block("Their memberships" if space else "Memberships", _FOR_FUZZY, fuzzy))
-    found.append(block(f"On the map, by {weights}" if weights else "Clusters", _ON_MAP, results))
-    found.append(block("How even the sizes are", _OF_SIZES, results))
-    return [table for table in found if table.keys]
+            all_blocks.append(block("Their memberships" if space else "Memberships", _FOR_FUZZY, fuzzy))
+    all_blocks.append(block(f"On the map, by {weights}" if weights else "Clusters", _ON_MAP, results))
+    all_blocks.append(block("How even the sizes are", _OF_SIZES, results))
+    return [table for table in all_blocks if table.keys]
 
 
 def _fuzziness(result: Validation) -> str:
@@ -94,7 +94,8 @@ def _text(result: Validation, key: str) -> str:
 
 def _widths(block: Block) -> dict[str, float]:
     return {
-        key: max(text_width(MEASURES[key].heading), *(text_width(_text(one, key), True) for one in block.results)) + 10
+        key: max(text_width(MEASURES[key].heading), *(text_width(_text(result, key), True) for result in block.results))
+        + 10
         for key in block.keys
     }
 
@@ -113,7 +114,9 @@ class _Sheet:
     """Tables one under another."""
 
     def __init__(self, room: Room, names: Sequence[str]) -> None:
-        self.ink, self.width, self.y = room.ink, min(room.width - 1, 720), 0.0
+        self.ink = room.ink
+        self.width = min(room.width - 1, 720)
+        self.y = 0.0
         self.left = min(max(map(text_width, names)) + 8, self.width * 0.45)
         self.marks: list[Mark] = []
         self.hits: list[tuple[Rect, Hit]] = []
@@ -122,22 +125,27 @@ class _Sheet:
         heading = paragraph(0, self.y, self.width, block.heading, self.ink.text, bold=True)
         self.marks += heading
         self.y += LEADING * len(heading) + 2
-        widths, room = _widths(block), self.width - self.left
+        widths = _widths(block)
+        room = self.width - self.left
         for keys in _fitting(widths, room):
             spare = min(max(room - sum(widths[key] for key in keys), 0) / len(keys), 40)
             self._table(block, {key: widths[key] + spare for key in keys})
         self.y += 6
 
     def _table(self, block: Block, widths: dict[str, float]) -> None:
-        ink, x = self.ink, self.left
+        ink = self.ink
+        x = self.left
         self.marks.append(Rect(0, self.y + LINE - 1, x + sum(widths.values()), 1, ink.rule))
         for i, result in enumerate(block.results, 1):
             y = self.y + i * LINE
             self.marks.append(Text(0, y, x, LINE, shortened(result.name, x - 6), ink.text, "left"))
-            about = Hit(f"{result.name}, judged on {result.basis}\nClick to see its clusters", value=result.indicator)
-            self.hits.append((Rect(0, y, x, LINE, None), about))
+            name_hit = Hit(
+                f"{result.name}, judged on {result.basis}\nClick to see its clusters", value=result.indicator
+            )
+            self.hits.append((Rect(0, y, x, LINE, None), name_hit))
         for key, width in widths.items():
-            measure, best = MEASURES[key], block.best(key)
+            measure = MEASURES[key]
+            best = block.best(key)
             explained = f"{measure.help} {measure.direction.capitalize()}".strip()
             self.marks.append(Text(x, self.y, width - 4, LINE, measure.heading, ink.muted, "right"))
             self.hits.append((Rect(x, self.y, width, LINE, None), Hit(explained)))
@@ -158,11 +166,11 @@ class _Sheet:
 
 def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
     """A hit's value is its indicator. `weights` says in words which neighbours the spatial measures count."""
-    found = blocks(results, weights)
+    all_blocks = blocks(results, weights)
 
     def draw(room: Room) -> Drawing:
         sheet = _Sheet(room, [result.name for result in results])
-        for block in found:
+        for block in all_blocks:
             sheet.add(block)
         return Drawing(sheet.width, sheet.y, sheet.marks, sheet.hit)
 
@@ -173,5 +181,5 @@ def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
         notes.append(results[0].note)
     elif not all(result.recipe for result in results):
         notes.append("A clustering without recorded variables has no BSS/TSS or silhouette until you choose some.")
-    height = sum(LINE * (len(block.results) + 3) for block in found)
+    height = sum(LINE * (len(block.results) + 3) for block in all_blocks)
     return Chart("Validity", " ".join(notes), draw, (640, height), JointValidityResult(results).tables)
