@@ -62,9 +62,7 @@ class MainPair:
     reason: str
 
     def tables(self) -> list[Table]:
-        name_of = self.crosstab.document.name
-        subject = f"{name_of(self.crosstab.origin)} by {name_of(self.crosstab.target)}"
-        return [table.under(subject) for table in self.crosstab.tables()]
+        return [table.under(self.crosstab.subject) for table in self.crosstab.tables()]
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def crosstab_table(result: CrosstabResult, reason: str) -> ReportTable:
     def fill(row: int, column: int) -> str | None:
         return _heat(strengths[row, column]) if column < len(counts) else None
 
-    return ReportTable(table.title, f"{reason} {table.note}{part.cut}".strip(), [names, *counts, *partners], fill)
+    return ReportTable(result.subject, f"{reason} {table.note}{part.cut}".strip(), [names, *counts, *partners], fill)
 
 
 def is_telling(document: Document, result: Validation, key: str) -> bool:

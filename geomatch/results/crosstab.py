@@ -43,6 +43,12 @@ class CrosstabResult(Result):
         return arranged(self.crosstab, self.values)
 
     @property
+    def subject(self) -> str:
+        """Such as `A by B, weighted by area`."""
+        document = self.document
+        return f"{document.name(self.origin)} by {document.name(self.target)}{weighted_in(document, self.weight_by)}"
+
+    @property
     def row_labels(self) -> list[Label]:
         labels = self.document.labels(self.origin).values
         return [labels[code] for code in self.arranged.rows]
@@ -90,10 +96,7 @@ class CrosstabResult(Result):
         return Field(heading, values, number if self.values == "counts" else decimals)
 
     def _titled(self, fields: Sequence[Field]) -> Table:
-        document = self.document
-        pair = f"{document.name(self.origin)} by {document.name(self.target)}"
-        title = f"{VALUES[self.values]} of {pair}{weighted_in(document, self.weight_by)}"
-        return Table("crosstab", fields, title, f"On {self.crosstab.n:,} rows.")
+        return Table("crosstab", fields, f"{VALUES[self.values]} of {self.subject}", f"On {self.crosstab.n:,} rows.")
 
     def partners_table(self, codes: Sequence[int] | None = None) -> Table:
         """For these clusters of the origin, that of the target which holds most of each. Default: all that have one."""
