@@ -1,7 +1,7 @@
 """A chart as plain marks in pixels. It is laid out once, and painted by Qt on screen and by matplotlib in figures."""
 
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -110,17 +110,13 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Chart:
-    """The costly part is done. `draw` lays it out, `size` suits a figure, and `table` gives its numbers."""
+    """The costly part is done. `draw` lays it out, `size` suits a figure, and `tables` gives its numbers."""
 
     title: str
     note: str
     draw: Callable[[Room], Drawing]
     size: tuple[float, float] = (640, 420)
-    table: Callable[[], Mapping[str, Sequence[Any]]] = dict
-
-    def tables(self) -> list[Table]:
-        """The numbers that it shows."""
-        return [Table.of(self.title, self.table())] if self.table() else []
+    tables: Callable[[], list[Table]] = list
 
 
 @cache
@@ -166,7 +162,8 @@ def wrapped(text: str, width: float, most: int = 12, bold: bool = False) -> list
     lines: list[str] = []
     rest = " ".join(text.split())
     while (end := _fitting(rest, width, bold)) < len(rest) and len(lines) < most - 1:
-        space, joint = rest.rfind(" ", 0, end + 1), max(rest.rfind(sign, 0, end) + 1 for sign in "_-/")
+        space = rest.rfind(" ", 0, end + 1)
+        joint = max(rest.rfind(sign, 0, end) + 1 for sign in "_-/")
         end = space if space > 0 else joint or max(end, 1)
         lines.append(rest[:end].rstrip())
         rest = rest[end:].lstrip()

@@ -1,6 +1,6 @@
 """Each validity index against the number of clusters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +13,10 @@ from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room
 from geomatch.render.charts.legend import LegendEntry, legend
 from geomatch.render.charts.scale import Scale
 from geomatch.render.ink import Ink
-from geomatch.stats.optima import Best
+from geomatch.results.sweep import SweepResult
 
 _GAP = 14
+_NOISE = "The thin grey line is the robustness of noise; only a k clearly above it can be best."
 _UNRANKED = (
     "An index of memberships changes with m by construction, so each of its curves runs from its own low to its own "
     "high: compare k along a curve, and not the curves."
@@ -44,29 +45,15 @@ def _ends(left: float, right: float, scale: Scale, ink: Ink) -> list[Mark]:
     return marks
 
 
-def curves_chart(found: Curves, notes: Sequence[str]) -> Chart:
-    """The curves of a sweep, with its notes."""
-    title = f"{found.method.title}, {found.ks[0]} to {found.ks[-1]} clusters"
-    curves, bests = {key: found.curve(key) for key in found.keys}, {key: found.bests(key) for key in found.keys}
-    noise = {"robustness": found.curve("noise")} if "robustness" in curves else {}
-    if noise:
-        notes = ["The thin grey line is the robustness of noise; only a k clearly above it can be best.", *notes]
-    return sweep_chart(title, " ".join(notes), found.ks, [one.title for one in found.series], curves, bests, noise)
-
-
-def sweep_chart(
-    title: str,
-    note: str,
-    ks: Sequence[int],
-    series: Sequence[str],
-    curves: Mapping[str, np.ndarray],
-    bests: Mapping[str, Sequence[Best | None]],
-    noise: Mapping[str, np.ndarray],
-) -> Chart:
-    """Each curve has a row for each series and a column for each k. A hit's value is (series, position of k).
-
-    `noise` has a second curve for some, which is drawn in grey.
-    """
+def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
+    """The curves of a sweep, with its notes. A hit's value is (series, position of k)."""
+    ks = sweep.ks
+    title = f"{sweep.method.title}, {ks[0]} to {ks[-1]} clusters"
+    series = [settings.title for settings in sweep.series]
+    curves = {key: sweep.curve(key) for key in sweep.keys}  # a row for each series and a column for each k
+    bests = {key: sweep.bests(key) for key in sweep.keys}
+    noise = {"robustness": sweep.curve("noise")} if "robustness" in curves else {}
+    note = " ".join([_NOISE, *notes] if noise else notes)
     tints = scheme("standard")
     unranked = [key for key in curves if key in OF_MEMBERSHIPS and len(series) > 1]
     drawn = {key: _stretched(values) if key in unranked else values for key, values in curves.items()}
@@ -74,13 +61,15 @@ def sweep_chart(
         note = f"{_UNRANKED} {note}"
 
     def draw(room: Room) -> Drawing:
-        ink, across = room.ink, int(np.clip(room.width // (200 if room.paper else 270), 1, 4))
+        ink = room.ink
+        across = int(np.clip(room.width // (200 if room.paper else 270), 1, 4))
         entries = [LegendEntry(name, tints[s], 1) for s, name in enumerate(series)]
         marks, top = legend(entries, room.width, room.height / 4, ink) if len(series) > 1 and room.key else ([], 0)
         while room.fit and (room.height - top) / -(-len(curves) // across) < 80 and room.width / (across + 1) >= 100:
             across += 1
         down = -(-len(curves) // across)
-        w, h = (room.width + _GAP) / across, max((room.height - top) / down, 0 if room.fit else 88)
+        w = (room.width + _GAP) / across
+        h = max((room.height - top) / down, 0 if room.fit else 88)
         height = h - 2 * LINE - 16
         if room.paper and height < 16:
             raise GeomatchError(f"The figure is too low for {len(curves)} curves. Make it taller.")
@@ -88,16 +77,21 @@ def sweep_chart(
         margin = max(text_width("high") + 6 if key in unranked else scale.label_width for key, scale in scales.items())
         points = []
         for panel, (key, values) in enumerate(drawn.items()):
-            left, y0 = panel % across * w, top + panel // across * h + LINE + 8
-            x0, width, scale = left + margin, w - _GAP - margin, replace(scales[key], start=y0 + height, end=y0)
+            left = panel % across * w
+            y0 = top + panel // across * h + LINE + 8
+            x0 = left + margin
+            width = w - _GAP - margin
+            scale = replace(scales[key], start=y0 + height, end=y0)
             xs = Scale(ks[0], ks[-1], x0 + 8, x0 + width - 8).at(np.array(ks))
-            ys, found = scale.at(values), bests[key]
+            ys = scale.at(values)
+            optima = bests[key]
             verdict = "" if np.isfinite(values).any() else "undefined"
-            if len(series) == 1 and found[0]:
-                verdict = f"{found[0].verdict}: {ks[found[0].position]}"
-            elif key in noise and not any(found):
+            if len(series) == 1 and optima[0]:
+                verdict = f"{optima[0].verdict}: {ks[optima[0].position]}"
+            elif key in noise and not any(optima):
                 verdict = "like noise"
-            heading, y = MEASURES[key].heading, y0 - LINE - 7
+            heading = MEASURES[key].heading
+            y = y0 - LINE - 7
             used = min(text_width(heading, bold=True), w - _GAP)
             marks.append(Text(left, y, used, LINE, heading, ink.text, "left", bold=True))
             if used + text_width(verdict) + 6 <= w - _GAP:
@@ -117,7 +111,7 @@ def sweep_chart(
                     xs = ticks + (s - (len(series) - 1) / 2) * min(5, 15 / len(series))
                 at = np.flatnonzero(np.isfinite(row)).tolist()
                 marks.append(Shape(np.column_stack([xs[at], row[at]]), None, tints[s], 1.6))
-                if mark := found[s]:
+                if mark := optima[s]:
                     inside = ink.paper if mark.verdict == "end of range" else tints[s]
                     marks.append(dot(xs[mark.position], row[mark.position], 6, inside, tints[s]))
                 marks += [dot(xs[i], row[i], 2.8, tints[s]) for i in at]
@@ -139,4 +133,5 @@ def sweep_chart(
         return Drawing(room.width, top + down * h, marks, hit)
 
     key = "A large dot marks the best value. A ring marks one at the end of the range, which is no optimum."
-    return Chart(title, f"{key} {note}".strip(), draw, (840, 170 * -(-len(curves) // 3)))
+    size = 840, 170 * -(-len(curves) // 3)
+    return Chart(title, f"{key} {note}".strip(), draw, size, SweepResult(sweep, notes).tables)
