@@ -44,6 +44,21 @@ def jit_vectorised(loop: Function) -> Function:
     return cast(Function, Loop(cast(FunctionType, loop), vectorised=True))
 
 
+def compiled(loop: Function) -> Function:
+    """A loop under `@jit`, with no trial in the interpreter."""
+    assert isinstance(loop, Loop)
+    return cast(Function, loop.compiled)
+
+
+def plain_if_small(loop: Function, small: bool) -> Function:
+    """A loop under `@jit` whose caller knows the size of the work, because the window's own thread must never compile.
+
+    Small work runs as plain Python, with no budget of time, until the loop has been loaded. It draws no random numbers.
+    """
+    assert isinstance(loop, Loop)
+    return cast(Function, loop.plain if small and not loop.is_loaded else loop.compiled)
+
+
 class Loop:
     """A function in the part of Python that numba compiles. Other loops may call it."""
 
@@ -91,8 +106,14 @@ class Loop:
         return Path(folder) if folder else None
 
     @cached_property
-    def interpreted(self) -> FunctionType:
+    def plain(self) -> FunctionType:
         """The plain function, which calls plain functions."""
+        callees = {name: used.plain for name, used in self._uses.items() if isinstance(used, Loop)}
+        return self._bound_to(self.function.__globals__ | callees)
+
+    @cached_property
+    def interpreted(self) -> FunctionType:
+        """Like `plain`, for a trial: it can be stopped, and draws the random numbers that numba would."""
         scope = self.function.__globals__ | {"range": _watched_range, "np": _NUMPY}
         scope |= {name: used.interpreted for name, used in self._uses.items() if isinstance(used, Loop)}
         return self._bound_to(scope)

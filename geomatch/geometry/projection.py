@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from geomatch.core.errors import GeomatchError
-from geomatch.core.kernels import Kernels
+from geomatch.core.jit import plain_if_small
 from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry import projection_kernels
 from geomatch.geometry.bending import TOLERANCE, Bend, bent, moved
@@ -22,7 +22,6 @@ from geomatch.geometry.shapes import Shapes
 if TYPE_CHECKING:
     from pyproj import CRS
 
-KERNELS = Kernels(projection_kernels)
 _CHUNK_ROWS = 20_000
 _STRAY_SHARE = 1e-5  # of the layer's width
 _MERCATOR_LIMIT = 85.06
@@ -125,7 +124,7 @@ def project(shapes: Shapes, crs: CRS, progress: Progress = SILENT, middle: float
     bend = Bend(move, metres_per_unit(source), metres_per_unit(crs), tolerance=tolerance)
     xy, ring_start, part_start, _, row_start = outlines = bent(ready.arrays, bend, progress.part(0, 0.8))
     bounds = np.full((len(shapes), 4), np.nan)
-    enclose = KERNELS.get("enclose", shapes.small)
+    enclose = plain_if_small(projection_kernels.enclose, shapes.small)
     in_parallel(
         lambda rows: enclose(xy, ring_start, part_start, row_start[rows.start : rows.stop + 1], bounds[rows]),
         chunks(len(shapes), _CHUNK_ROWS),

@@ -4,7 +4,10 @@ import math
 
 import numpy as np
 
+from geomatch.core.jit import jit
 
+
+@jit
 def mend(xy: np.ndarray, start: int, stop: int, spare: int) -> None:
     """Move the vertices of a ring that a projection cannot show onto the last that it can, or else onto `spare`."""
     last = spare
@@ -18,6 +21,7 @@ def mend(xy: np.ndarray, start: int, stop: int, spare: int) -> None:
             xy[i, 0], xy[i, 1] = xy[last, 0], xy[last, 1]
 
 
+@jit
 def enclose(
     xy: np.ndarray, ring_start: np.ndarray, part_start: np.ndarray, row_start: np.ndarray, bounds: np.ndarray
 ) -> None:

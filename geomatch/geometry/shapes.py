@@ -11,16 +11,15 @@ import pyarrow as pa
 
 from geomatch.core import limits
 from geomatch.core.errors import GeomatchError
-from geomatch.core.kernels import Kernels
 from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
-from geomatch.geometry import date_line, wkb_kernels
+from geomatch.geometry import date_line
 from geomatch.geometry.crs import parsed_crs
 from geomatch.geometry.date_line import Outlines
+from geomatch.geometry.wkb_kernels import POINT, measure, unpack
 
 if TYPE_CHECKING:
     from pyproj import CRS
 
-KERNELS = Kernels(wkb_kernels)
 _CHUNK_ROWS = 16_384
 
 
@@ -64,7 +63,7 @@ class Shapes:
     @cached_property
     def kind(self) -> int:
         """POLYGON if any part is one, else LINE, else POINT."""
-        return int(self.part_kind.max(initial=wkb_kernels.POINT))
+        return int(self.part_kind.max(initial=POINT))
 
     @cached_property
     def geographic(self) -> bool:
@@ -153,7 +152,6 @@ def _centred_across_the_edge(shapes: Shapes, turn: float, progress: Progress) ->
 
 def outlines_of(wkb: pa.ChunkedArray, progress: Progress = SILENT) -> Outlines:
     """The arrays of little-endian WKB without curves, as it stands."""
-    unpack = KERNELS.loop("unpack")
     pieces = [_buffers(chunk[rows]) for chunk in wkb.chunks for rows in chunks(len(chunk), _CHUNK_ROWS)]
     first_row = np.cumsum([0] + [len(offsets) - 1 for _, offsets in pieces])
     counts = np.zeros((len(pieces) + 1, 3), np.int64)
@@ -179,7 +177,6 @@ def outlines_of(wkb: pa.ChunkedArray, progress: Progress = SILENT) -> Outlines:
 
 
 def _measured(outlines: Outlines, wkb: pa.ChunkedArray, progress: Progress) -> Shapes:
-    measure = KERNELS.loop("measure")
     *arrays, row_start = outlines
     bounds, centres, centroids = (np.full((len(wkb), width), np.nan) for width in (4, 2, 2))
     in_parallel(

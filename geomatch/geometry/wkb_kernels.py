@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from geomatch.core.jit import jit
+
 POINT, LINE, POLYGON = 0, 1, 2
 
 
+@jit
 def word(data: np.ndarray, at: int) -> Any:
     """The little-endian 32-bit integer at a position in the bytes."""
     low, high = np.int64(data[at]) | np.int64(data[at + 1]) << 8, np.int64(data[at + 2]) | np.int64(data[at + 3]) << 8
     return low | high << 16
 
 
+@jit
 def unpack(
     data: np.ndarray,
     offsets: np.ndarray,
@@ -84,6 +88,7 @@ def unpack(
     return -1
 
 
+@jit
 def crossing(xy: np.ndarray, i: int, j: int, y: float) -> float:
     """Where the edge between two vertices crosses height y, or NaN."""
     if (xy[i, 1] > y) == (xy[j, 1] > y):
@@ -91,6 +96,7 @@ def crossing(xy: np.ndarray, i: int, j: int, y: float) -> float:
     return float(xy[i, 0] + (y - xy[i, 1]) / (xy[j, 1] - xy[i, 1]) * (xy[j, 0] - xy[i, 0]))
 
 
+@jit
 def next_crossing(
     xy: np.ndarray, ring_start: np.ndarray, first: int, last: int, x: float, y: float
 ) -> tuple[int, float]:
@@ -106,6 +112,7 @@ def next_crossing(
     return count, nearest
 
 
+@jit
 def covers(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -126,6 +133,7 @@ def covers(
     return False
 
 
+@jit
 def rows_cover(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -143,6 +151,7 @@ def rows_cover(
     return found
 
 
+@jit
 def widest_middle(xy: np.ndarray, ring_start: np.ndarray, first: int, last: int, x: float, y: float) -> float:
     """The middle of the widest of the polygon's first few stretches at height y."""
     widest, left = 0.0, -math.inf
@@ -156,6 +165,7 @@ def widest_middle(xy: np.ndarray, ring_start: np.ndarray, first: int, last: int,
     return x
 
 
+@jit
 def measure(
     xy: np.ndarray,
     ring_start: np.ndarray,

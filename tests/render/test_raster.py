@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
+from geomatch.core.jit import Loop
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import Region, row_at
 from geomatch.render.maps.raster import Raster
@@ -26,7 +27,7 @@ def mask_of(n, rows):
 @pytest.mark.parametrize("polygons", [cells(40), [COMB, HOLED, TWO_PARTS]], ids=["cells", "overlapping"])
 @pytest.mark.parametrize("compiled", [False, True])
 def test_each_pixel_holds_the_top_shape_under_its_centre(polygons, box, compiled, monkeypatch):
-    monkeypatch.setattr("geomatch.render.maps.raster.KERNELS._compiled", None)
+    monkeypatch.setattr(Loop, "is_loaded", False)
     shapes = shapes_of(polygons)
     camera = Camera.showing(shapes, box, 151, 121)
     expected = np.full((121, 151), -1)
@@ -105,7 +106,7 @@ def test_a_click_is_tested_on_coordinates():
 
 @pytest.mark.parametrize("compiled", [False, True])
 def test_shapes_of_a_few_pixels_are_filled_as_exactly_as_large_ones(compiled, monkeypatch):
-    monkeypatch.setattr("geomatch.render.maps.raster.KERNELS._compiled", None)
+    monkeypatch.setattr(Loop, "is_loaded", False)
     polygons = [*cells(300), HOLED.buffer(0) & shapely.box(170, 170, 430, 430)]
     shapes = shapes_of(polygons)
     camera = Camera.showing(shapes, (30, 30, 970, 970), 83, 83, 4)

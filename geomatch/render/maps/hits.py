@@ -5,10 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from geomatch.geometry import shapes as geometry
+from geomatch.core.jit import compiled, plain_if_small
 from geomatch.geometry.shapes import Shapes
+from geomatch.geometry.wkb_kernels import rows_cover
 from geomatch.render.maps.camera import Camera
-from geomatch.render.maps.raster import KERNELS, Raster
+from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.raster_kernels import draw_specks, in_box, in_ring, last_in_slots, near_box, nearest_thin
 
 Tool = Literal["rectangle", "circle", "lasso"]
 _REACH = 6
@@ -26,16 +28,16 @@ class Region:
 
     def holds(self, points: np.ndarray, small: bool) -> np.ndarray:
         low, high = self.points.min(axis=0), self.points.max(axis=0)
-        found = KERNELS.get("in_box", small)(points, *low, *high)
+        inside = plain_if_small(in_box, small)(points, *low, *high)
         if self.tool != "rectangle":
-            rows = np.flatnonzero(found)
+            rows = np.flatnonzero(inside)
             x, y = points[:, 0].take(rows), points[:, 1].take(rows)
             if self.tool == "lasso":
-                found[rows] = KERNELS.get("in_ring", small)(x, y, self.points)
+                inside[rows] = plain_if_small(in_ring, small)(x, y, self.points)
             else:
                 (cx, cy), (rx, ry) = (low + high) / 2, (high - low) / 2
-                found[rows] = ((x - cx) * ry) ** 2 + ((y - cy) * rx) ** 2 <= (rx * ry) ** 2
-        return np.asarray(found)
+                inside[rows] = ((x - cx) * ry) ** 2 + ((y - cy) * rx) ** 2 <= (rx * ry) ** 2
+        return np.asarray(inside)
 
     def rows(self, shapes: Shapes) -> np.ndarray:
         """A mask of the shapes whose centre lies inside."""
@@ -46,14 +48,14 @@ def row_at(shapes: Shapes, camera: Camera, px: float, py: float, selected: np.nd
     """The polygon on top at a pixel, or the nearest point or line within a few pixels."""
     x, y = camera.to_world(px, py)
     dx, dy = _REACH * camera.ratio / camera.scale_x, _REACH * camera.ratio / camera.scale_y
-    rows = np.flatnonzero(KERNELS.get("near_box", shapes.small)(shapes.bounds, x - dx, y - dy, x + dx, y + dy))
+    rows = np.flatnonzero(plain_if_small(near_box, shapes.small)(shapes.bounds, x - dx, y - dy, x + dx, y + dy))
     if selected is not None:
         rows = rows[np.argsort(selected[rows], kind="stable")]  # as they are drawn
-    thin = KERNELS.get("nearest_thin", shapes.small)(*shapes.arrays, rows, (float(x), float(y), dx, dy))
+    thin = plain_if_small(nearest_thin, shapes.small)(*shapes.arrays, rows, (float(x), float(y), dx, dy))
     if thin >= 0:
         return int(thin)
     points = np.tile([x, y], (len(rows), 1))
-    under = rows[geometry.KERNELS.get("rows_cover", shapes.small)(*shapes.arrays, rows, points)]
+    under = rows[plain_if_small(rows_cover, shapes.small)(*shapes.arrays, rows, points)]
     return int(under[-1]) if len(under) else None
 
 
@@ -61,13 +63,13 @@ def warm_up(shapes: Shapes) -> None:
     """Have numba load or compile, on the calling thread, every loop that the window's own thread will run."""
     nothing = np.zeros((0, 2))
     Region("lasso", np.eye(2)).holds(nothing, False)
-    geometry.KERNELS.get("rows_cover", False)(*shapes.arrays, np.zeros(0, np.int64), nothing)
-    KERNELS.get("near_box", False)(np.zeros((0, 4)), 0.0, 0.0, 1.0, 1.0)
-    KERNELS.get("nearest_thin", False)(*shapes.arrays, np.zeros(0, np.int64), (0.0, 0.0, 1.0, 1.0))
+    compiled(rows_cover)(*shapes.arrays, np.zeros(0, np.int64), nothing)
+    compiled(near_box)(np.zeros((0, 4)), 0.0, 0.0, 1.0, 1.0)
+    compiled(nearest_thin)(*shapes.arrays, np.zeros(0, np.int64), (0.0, 0.0, 1.0, 1.0))
     mask = np.zeros(0, bool)
     mask.flags.writeable = False  # as the selection's is
-    KERNELS.get("last_in_slots", False)(mask, np.zeros(0, np.int32), np.zeros(0, np.int32))
+    compiled(last_in_slots)(mask, np.zeros(0, np.int32), np.zeros(0, np.int32))
     image = np.zeros((0, 0), np.int32)
-    KERNELS.get("draw_specks", False)(image, (1.0,) * 8, (0, 0, 0, 0), image, np.zeros((0, 0), np.uint8))
+    compiled(draw_specks)(image, (1.0,) * 8, (0, 0, 0, 0), image, np.zeros((0, 0), np.uint8))
     if shapes.small:
         Raster(shapes, Camera.showing(shapes, None, 8, 8), compiled=True)

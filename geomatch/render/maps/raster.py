@@ -4,15 +4,13 @@ import math
 
 import numpy as np
 
-from geomatch.core.kernels import Kernels
+from geomatch.core import jit
 from geomatch.core.progress import chunks, in_parallel, thread_count
 from geomatch.geometry.shapes import Shapes, bounds_around
 from geomatch.geometry.wkb_kernels import POINT
-from geomatch.render.maps import raster_kernels
 from geomatch.render.maps.camera import Camera
-from geomatch.render.maps.raster_kernels import Clip, View
+from geomatch.render.maps.raster_kernels import Clip, View, draw, draw_specks, in_box, last_in_slots, slots
 
-KERNELS = Kernels(raster_kernels)
 _FEW, _DOT = 1000, 4.0
 
 
@@ -56,8 +54,7 @@ class Raster:
         if len(shapes) > _FEW:
             self._slots, logical = np.zeros(len(shapes), np.int32), camera.coarser(camera.ratio)
             self._grid = logical.width, logical.height
-            assign = KERNELS.get("slots", False)
-            self._slot_count = assign(shapes.bounds, self._buried, self._view(0), *self._grid, self._slots)
+            self._slot_count = jit.compiled(slots)(shapes.bounds, self._buried, self._view(0), *self._grid, self._slots)
         self._mask, self._few, self._dirty = np.zeros(len(shapes), bool), True, self.whole
 
     def _view(self, smallest: float) -> View:
@@ -67,8 +64,8 @@ class Raster:
 
     def _draw(self, rows: np.ndarray, clip: Clip, smallest: float, painted: np.ndarray, slivers: bool = False) -> None:
         shapes, view = self.shapes, self._view(smallest)
-        draw = KERNELS.get("draw", self._small)
-        draw(*shapes.arrays, shapes.bounds, rows, view, clip, self.rows, self._ink, painted, slivers)
+        draw_rows = jit.plain_if_small(draw, self._small)
+        draw_rows(*shapes.arrays, shapes.bounds, rows, view, clip, self.rows, self._ink, painted, slivers)
 
     def lift(self, mask: np.ndarray, changed: np.ndarray | None = None) -> Clip:
         """Draw selected shapes over those that hide them. Returns the pixels in which the selection changed.
@@ -102,9 +99,9 @@ class Raster:
     def _lift_specks(self, mask: np.ndarray, clip: Clip) -> np.ndarray:
         """Draw the selected specks, and return the larger shapes that are still to be drawn."""
         last, (across, down) = np.full(self._slot_count, -1, np.int32), self._grid
-        KERNELS.get("last_in_slots", False)(mask, self._slots, last)
+        jit.compiled(last_in_slots)(mask, self._slots, last)
         specks, larger = np.split(last[1:], [across * down])
-        KERNELS.get("draw_specks", False)(specks.reshape(down, across), self._view(0), clip, self.rows, self._ink)
+        jit.compiled(draw_specks)(specks.reshape(down, across), self._view(0), clip, self.rows, self._ink)
         return larger[larger >= 0].astype(np.int64)
 
     def _around(self, rows: np.ndarray) -> Clip:
@@ -138,6 +135,6 @@ def point_radius(shapes: Shapes, camera: Camera) -> float:
     """In pixels: smaller, the more points are in view. 0 for a layer without points."""
     if not (shapes.part_kind == POINT).any():
         return 0.0
-    visible = np.count_nonzero(KERNELS.get("in_box", shapes.small)(shapes.centres, *camera.box))
+    visible = np.count_nonzero(jit.plain_if_small(in_box, shapes.small)(shapes.centres, *camera.box))
     spacing = math.sqrt(camera.width * camera.height / max(int(visible), 1))
     return min(max(0.4 * spacing, camera.ratio), 4.5 * camera.ratio)

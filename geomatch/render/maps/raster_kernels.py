@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from geomatch.core.jit import jit
 from geomatch.geometry.wkb_kernels import LINE, POLYGON
 
 View = tuple[float, float, float, float, float, float, float, float]
@@ -16,11 +17,13 @@ _SMALL = 7.0
 _MOST_BITS, _MOST_EDGES = 30, 512
 
 
+@jit
 def first_pixel(at: float, low: int, high: int) -> int:
     """The first pixel whose centre lies at or after a position."""
     return math.ceil(min(max(at - 0.5, low), high))
 
 
+@jit
 def fill(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -70,6 +73,7 @@ def fill(
     return -1 if overflow else painted
 
 
+@jit
 def fill_small(
     xy: np.ndarray, start: int, stop: int, view: View, box: Clip, edges: np.ndarray, inside: np.ndarray
 ) -> None:
@@ -97,6 +101,7 @@ def fill_small(
             y += 1
 
 
+@jit
 def stamp(
     inside: np.ndarray, box: Clip, clip: Clip, row: int, strength: int, image: np.ndarray, ink: np.ndarray
 ) -> int:
@@ -117,6 +122,7 @@ def stamp(
     return painted
 
 
+@jit
 def sort_crossings(crossings: np.ndarray, y: int, count: int) -> None:
     """Shell sort: there are nearly always few, and it compiles far faster than numpy's sort."""
     gap = int(count)
@@ -130,6 +136,7 @@ def sort_crossings(crossings: np.ndarray, y: int, count: int) -> None:
             crossings[y, j] = value
 
 
+@jit
 def hairline(px: float, py: float, qx: float, qy: float, clip: Clip, strength: float, ink: np.ndarray) -> None:
     """Antialiased. Ink takes the maximum, so a border that two shapes draw is no darker."""
     steep = abs(qy - py) > abs(qx - px)
@@ -152,6 +159,7 @@ def hairline(px: float, py: float, qx: float, qy: float, clip: Clip, strength: f
                         ink[y, x] = value
 
 
+@jit
 def speck(x: float, y: float, half: float, clip: Clip, row: int, image: np.ndarray) -> int:
     """A square, for what is too small to look round."""
     left, right = first_pixel(x - half, clip[0], clip[2]), first_pixel(x + half, clip[0], clip[2])
@@ -161,6 +169,7 @@ def speck(x: float, y: float, half: float, clip: Clip, row: int, image: np.ndarr
     return (right - left) * (bottom - top)
 
 
+@jit
 def disc(
     x: float, y: float, radius: float, rim: float, clip: Clip, row: int, image: np.ndarray, ink: np.ndarray
 ) -> int:
@@ -178,6 +187,7 @@ def disc(
     return painted
 
 
+@jit
 def stroke(
     px: float, py: float, qx: float, qy: float, half: float, clip: Clip, row: int, image: np.ndarray, ink: np.ndarray
 ) -> int:
@@ -196,6 +206,7 @@ def stroke(
     return painted
 
 
+@jit
 def draw(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -275,6 +286,7 @@ def draw(
             painted[row] += pixels
 
 
+@jit
 def trace(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -302,6 +314,7 @@ def trace(
                     px, py = qx, qy
 
 
+@jit
 def slots(bounds: np.ndarray, buried: np.ndarray, view: View, across: int, down: int, found: np.ndarray) -> int:
     """Give each buried row in view a slot from 1 up, and return how many there are, with 0.
 
@@ -322,12 +335,14 @@ def slots(bounds: np.ndarray, buried: np.ndarray, view: View, across: int, down:
     return count
 
 
+@jit
 def last_in_slots(mask: np.ndarray, slot: np.ndarray, last: np.ndarray) -> None:
     """The last selected row of each slot. A crowd of specks then costs no more to draw than the pixels it covers."""
     for row in range(len(mask)):
         last[np.uint32(slot[row] * mask[row])] = row
 
 
+@jit
 def draw_specks(grid: np.ndarray, view: View, clip: Clip, image: np.ndarray, ink: np.ndarray) -> None:
     """Draw the row in each slot of the grid, where it is not -1."""
     radius, ratio = view[4], view[6]
@@ -341,6 +356,7 @@ def draw_specks(grid: np.ndarray, view: View, clip: Clip, image: np.ndarray, ink
                 speck(x, y, half, clip, row, image)
 
 
+@jit
 def near_box(bounds: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
     """Which of these boxes meet that one."""
     found = np.empty(len(bounds), np.bool_)
@@ -350,6 +366,7 @@ def near_box(bounds: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> 
     return found
 
 
+@jit
 def nearest_thin(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -379,6 +396,7 @@ def nearest_thin(
     return best
 
 
+@jit
 def in_box(points: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
     """Which points lie in a box."""
     found = np.empty(len(points), np.bool_)
@@ -388,6 +406,7 @@ def in_box(points: np.ndarray, x0: float, y0: float, x1: float, y1: float) -> np
     return found
 
 
+@jit
 def in_ring(x: np.ndarray, y: np.ndarray, ring: np.ndarray) -> np.ndarray:
     """Even-odd. Edges are the outer loop, so that the inner one runs on vector instructions."""
     found = np.zeros(len(x), np.bool_)

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geomatch.core.jit import plain_if_small
 from geomatch.core.progress import SILENT, Progress
 from geomatch.document.document import Document
 from geomatch.document.projecting import context_shapes, map_shapes
 from geomatch.geometry.shapes import Shapes
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
-from geomatch.render.maps.raster import KERNELS, premultiplied
+from geomatch.render.maps.raster import premultiplied
+from geomatch.render.maps.raster_kernels import near_box, trace
 
 DOT_RADIUS = 3.0
 
@@ -29,7 +31,7 @@ class Context:
 
     def in_view(self, camera: Camera) -> np.ndarray:
         """The rows whose bounds meet the view."""
-        return np.flatnonzero(KERNELS.get("near_box", self.shapes.small)(self.shapes.bounds, *camera.box))
+        return np.flatnonzero(plain_if_small(near_box, self.shapes.small)(self.shapes.bounds, *camera.box))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ def context_images(context: Context, camera: Camera, ink: Ink) -> list[np.ndarra
     view = *place, DOT_RADIUS * ratio, 0.0, float(ratio), 0.0
     line = np.zeros((camera.height, camera.width), np.uint8)
     arrays = shapes.xy, shapes.ring_start, shapes.part_start, shapes.row_start
-    KERNELS.get("trace", shapes.small)(*arrays, context.in_view(camera), view, line)
+    plain_if_small(trace, shapes.small)(*arrays, context.in_view(camera), view, line)
     line = _widened(line, 0.5 * (1.2 * ratio - 1))
     halo = _widened(line, 0.8 * ratio) // 3
     return [_tinted(halo, ink.paper), _tinted(line, context.colour or ink.text)]
