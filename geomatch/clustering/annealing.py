@@ -33,18 +33,18 @@ def search(
     chains, tries = (_MANY_CHAINS, 200 * n) if n <= SMALL else (2, moves)
     if not problem.compactness and all(quota.high == math.inf for quota in problem.quotas):
         tries = min(tries, max(200 * n, 60_000))  # under floors alone, more moves gain little
-    found: list[np.ndarray] = []
+    results: list[np.ndarray] = []
     for seed in problem.seeds(rounds):
         attempt = replace(problem, seed=seed)
         if problem.start is not None:
             starts = [problem.start] * chains
         else:
-            starts = [] if start is None or found else [start]
+            starts = [] if start is None or results else [start]
             starts += [halved(problem, k, seed) for seed in attempt.seeds(chains - len(starts))]
-        found.append(improve(attempt, starts, tries, progress))
-        if not shortfall(problem.quotas, found[-1]):
+        results.append(improve(attempt, starts, tries, progress))
+        if not shortfall(problem.quotas, results[-1]):
             break
-    return min(found, key=lambda codes: shortfall(problem.quotas, codes))
+    return min(results, key=lambda codes: shortfall(problem.quotas, codes))
 
 
 def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Progress) -> np.ndarray:
@@ -65,20 +65,22 @@ def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Pr
     firm = bool(firm and not any(shortfall(problem.quotas, start) for start in starts))
     first = min(starts, key=score)
     if n > max(_LARGE_IF_PLAIN if firm else _LARGE, 4 * _PIECES_A_REGION * k):
-        found, safe = _coarse_to_fine(rows, starts, moves, seeds, firm, progress), first
+        candidates, safe = _coarse_to_fine(rows, starts, moves, seeds, firm, progress), first
     else:
         calls = [_chain(rows, start, seed, moves, 1.0, firm) for start, seed in zip(starts, seeds, strict=True)]
-        *found, safe = watched(anneal, [*calls, _chain(rows, first, 0, moves, 0.0, True)], progress)
-    found.sort(key=score)
-    if shortfall(problem.quotas, found[0]) or (problem.quotas and len(starts) == _MANY_CHAINS):
+        *candidates, safe = watched(anneal, [*calls, _chain(rows, first, 0, moves, 0.0, True)], progress)
+    candidates.sort(key=score)
+    if shortfall(problem.quotas, candidates[0]) or (problem.quotas and len(starts) == _MANY_CHAINS):
         price = _MENDING_PRICE * _heats(rows, first, False)[0]
         effort = int(np.clip(10 * moves, 0 if n <= SMALL else 1_000_000, 20_000_000))
         progress.update(0, "Meeting the constraints")
-        mendings = [(rows, codes, k, price, effort, seed) for codes, seed in zip(found, seeds, strict=True)]
-        found = watched(mend, mendings, progress.part(0, 0.8))
-        calls = [_chain(rows, codes, seed, moves // 3, _WARM, True) for codes, seed in zip(found, seeds, strict=True)]
-        found += watched(anneal, calls, progress.part(0.8, 1))
-    return min([*found, safe], key=score).astype(np.int32)
+        mendings = [(rows, codes, k, price, effort, seed) for codes, seed in zip(candidates, seeds, strict=True)]
+        candidates = watched(mend, mendings, progress.part(0, 0.8))
+        calls = [
+            _chain(rows, codes, seed, moves // 3, _WARM, True) for codes, seed in zip(candidates, seeds, strict=True)
+        ]
+        candidates += watched(anneal, calls, progress.part(0.8, 1))
+    return min([*candidates, safe], key=score).astype(np.int32)
 
 
 def _heats(pieces: RegionParts, start: np.ndarray, firm: bool) -> tuple[float, float]:

@@ -33,8 +33,8 @@ class Bound(Custom):
     def from_plain(cls, value: object, find: Find) -> Self:
         """A number of rows, or `COLUMN=N`. Either may be a percentage."""
         name, _, amount = str(value).rpartition("=")
-        found = _AMOUNT.fullmatch(amount)
-        if not found:
+        match = _AMOUNT.fullmatch(amount)
+        if not match:
             raise GeomatchError(f"“{value}” is not understood. {cls.examples}")
         try:
             column = find(name) if name else None
@@ -42,7 +42,7 @@ class Bound(Custom):
             if name.lower() not in ("size", "rows"):
                 raise
             column = None
-        return cls(float(found[1]), column, found[2] == "%")
+        return cls(float(match[1]), column, match[2] == "%")
 
 
 @dataclass(frozen=True)

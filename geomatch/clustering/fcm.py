@@ -83,18 +83,18 @@ class _Search:
         """Beside a far outlier, even crisp clusters lie close. It is then enough that the rows tell them apart."""
         for works in (self._lie_apart, self._are_distinct):
             for m in _FUZZIFIERS:
-                if all(works(found.centres, m) for found in self._descents(ks, m)):
+                if all(works(descent.centres, m) for descent in self._descents(ks, m)):
                     return m
         return None
 
     def solution(self, c: int, m: float) -> Solution:
-        found, notes = self._final(c, m), []
-        collapsed = not self._are_distinct(found.centres, m)
+        descent, notes = self._final(c, m), []
+        collapsed = not self._are_distinct(descent.centres, m)
         if collapsed:
             notes.append(f"With a fuzzifier of {m:g} and k = {c}, centres of fuzzy c-means collapse into one.")
-        elif not found.converged:
+        elif not descent.converged:
             notes.append(f"Fuzzy c-means with c = {c} had not converged after {MAX_ITERATIONS:,} steps.")
-        u = memberships(self._problem.x, found.centres, m, self._quiet)
+        u = memberships(self._problem.x, descent.centres, m, self._quiet)
         return Solution(u.argmax(axis=1), u, tuple(notes), m, collapsed)
 
     @property
@@ -112,15 +112,17 @@ class _Search:
 
         if (c, m) not in self._on_sample:
             starts = in_parallel(start, self._problem.seeds(_STARTS), self._next_part())
-            self._on_sample[c, m] = min(starts, key=lambda found: found.objective)
+            self._on_sample[c, m] = min(starts, key=lambda descent: descent.objective)
         return self._on_sample[c, m]
 
     def _final(self, c: int, m: float) -> Descent:
-        found, x = self._started(c, m), self._problem.x
+        descent, x = self._started(c, m), self._problem.x
         if (c, m) not in self._on_all:
             if len(x) > 10 * _SAMPLE:
-                found = descend(self._problem.sample(len(x) // 8), found.centres, m, progress=self._quiet, after=found)
-            self._on_all[c, m] = descend(x, found.centres, m, progress=self._next_part(), after=found)
+                descent = descend(
+                    self._problem.sample(len(x) // 8), descent.centres, m, progress=self._quiet, after=descent
+                )
+            self._on_all[c, m] = descend(x, descent.centres, m, progress=self._next_part(), after=descent)
         return self._on_all[c, m]
 
     def _next_part(self) -> Progress:

@@ -52,17 +52,17 @@ def halved(problem: Problem, k: int, seed: int) -> np.ndarray:
         """From one of the rows to each, through them alone, or -1."""
         depth[rows] = -1
         breadth_first(graph.indptr, graph.indices, int(start), depth, queue)
-        found = depth[rows]
+        distances = depth[rows]
         depth[rows] = 0
-        return np.asarray(found)
+        return np.asarray(distances)
 
     def split(rows: np.ndarray, k: int) -> tuple[float, np.ndarray, np.ndarray, int]:
         """How uneven it is, two connected sides, and how many of the k regions the first one gets."""
-        from_one = steps(rows, rows[rng.integers(len(rows))])
-        from_one = steps(rows, rows[np.argmax(from_one * rng.uniform(0.5, 1, len(rows)))])
-        far = rows[np.argmax(from_one * rng.uniform(0.8, 1, len(rows)))]
+        from_end = steps(rows, rows[rng.integers(len(rows))])
+        from_end = steps(rows, rows[np.argmax(from_end * rng.uniform(0.5, 1, len(rows)))])
+        far = rows[np.argmax(from_end * rng.uniform(0.8, 1, len(rows)))]
         # In this order every row comes after its neighbour towards the one end, so the first rows hold together.
-        rows = rows[np.lexsort((from_one, from_one - steps(rows, far)))]
+        rows = rows[np.lexsort((from_end, from_end - steps(rows, far)))]
         filled = np.cumsum(loads[rows])
         cut = 1 + int(np.abs(filled[:-1] - filled[-1] * (k // 2) / k).argmin())
         second = np.zeros(len(rows), bool)
@@ -87,6 +87,6 @@ def halved(problem: Problem, k: int, seed: int) -> np.ndarray:
             tries.append(split(rows, k))
             if tries[-1][0] <= max(_NEAR_ENOUGH, k / len(rows) / 2):
                 break
-        _, first, rest, given = min(tries, key=lambda found: found[0])
+        _, first, rest, given = min(tries, key=lambda attempt: attempt[0])
         pending += [(first, given), (rest, k - given)]
     return codes

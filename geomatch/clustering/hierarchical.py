@@ -89,13 +89,13 @@ def _single(
         rows[at], partners[at], gaps[at] = rows[count], partners[count], gaps[count]
         least = np.inf
         for start in range(0, count, _BLOCK):
-            squares, own_gaps, own_partners = buffer[: min(_BLOCK, count - start)], gaps[start:], partners[start:]
+            squares, block_gaps, block_partners = buffer[: min(_BLOCK, count - start)], gaps[start:], partners[start:]
             _squares(columns, count, start, squares)
             for j in range(len(squares)):
-                if squares[j] < own_gaps[j]:
-                    own_gaps[j], own_partners[j] = squares[j], newest
-                if own_gaps[j] < least:
-                    at, least = start + j, own_gaps[j]
+                if squares[j] < block_gaps[j]:
+                    block_gaps[j], block_partners[j] = squares[j], newest
+                if block_gaps[j] < least:
+                    at, least = start + j, block_gaps[j]
         merges[n - 1 - count, 0], merges[n - 1 - count, 1], heights[n - 1 - count] = partners[at], rows[at], least
         control[0] = 1 - (count / n) ** 2
 

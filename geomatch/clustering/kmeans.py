@@ -36,33 +36,33 @@ def _best(problem: Problem, k: int, progress: Progress) -> Solution:
             return in_process(_alone, (_started, sample, k, seed), quiet)
         return _started(sample, k, seed)
 
-    def settle(found: KMeans) -> KMeans:
+    def settle(model: KMeans) -> KMeans:
         if work(problem.x) > _LONG_BURST:
-            return in_process(_alone, (_settled, problem.x, found), quiet)
-        return _settled(problem.x, found, quiet)
+            return in_process(_alone, (_settled, problem.x, model), quiet)
+        return _settled(problem.x, model, quiet)
 
     sample = problem.sample(max(_SAMPLE, 20 * k))
     seeds = problem.seeds(int(np.clip(2e7 / (len(sample) * k), _FINALISTS, _STARTS)))
     middle = 0.9 if sample is problem.x else 0.5
     starts = in_parallel(start, seeds, progress.part(0, middle))
-    finalists = sorted(starts, key=lambda found: found.inertia_)[: _FINALISTS if sample is problem.x else 2]
+    finalists = sorted(starts, key=lambda model: model.inertia_)[: _FINALISTS if sample is problem.x else 2]
     finals = in_parallel(settle, finalists, progress.part(middle, 1))
-    return Solution(min(finals, key=lambda found: found.inertia_).labels_)
+    return Solution(min(finals, key=lambda model: model.inertia_).labels_)
 
 
 def _started(x: np.ndarray, k: int, seed: int) -> KMeans:
     return _fitted(KMeans(k, n_init=1, random_state=seed), x)
 
 
-def _settled(x: np.ndarray, found: KMeans, progress: Progress = SILENT) -> KMeans:
+def _settled(x: np.ndarray, model: KMeans, progress: Progress = SILENT) -> KMeans:
     """In short bursts, so that Cancel is felt."""
-    burst = int(np.clip(4e8 / (x.size * found.n_clusters), 2, 300))
+    burst = int(np.clip(4e8 / (x.size * model.n_clusters), 2, 300))
     for _ in range(600 // burst):
         progress.check()
-        found = _fitted(KMeans(found.n_clusters, n_init=1, init=found.cluster_centers_, max_iter=burst, tol=1e-5), x)
-        if found.n_iter_ < burst:
+        model = _fitted(KMeans(model.n_clusters, n_init=1, init=model.cluster_centers_, max_iter=burst, tol=1e-5), x)
+        if model.n_iter_ < burst:
             break
-    return found
+    return model
 
 
 def _fitted(model: KMeans, x: np.ndarray) -> KMeans:

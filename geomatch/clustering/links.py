@@ -50,17 +50,17 @@ def join_islands(
     count = graph.component_count
     if count < 2:
         return rows, graph
-    found = f"{subject} have {count:,} components"
+    finding = f"{subject} have {count:,} components"
     if islands == "separate":
-        notes.append(f"{found}. They were kept apart, which adds {counted(count - 1, 'region')}.")
+        notes.append(f"{finding}. They were kept apart, which adds {counted(count - 1, 'region')}.")
         return rows, graph
     if islands == "drop":
         largest = graph.components == np.bincount(graph.components).argmax()
-        notes.append(f"{found}. {counted(np.count_nonzero(~largest), 'row')} outside the largest got no label.")
+        notes.append(f"{finding}. {counted(np.count_nonzero(~largest), 'row')} outside the largest got no label.")
         return rows[largest], whole.subset(rows[largest])
     if shapes is not None:
         graph = bridged(graph, rows, shapes, progress)
     if graph.component_count > 1:
-        raise GeomatchError(f"{found}, and no geometry to link them by. Set islands to separate or drop.")
-    notes.append(f"{found}. They were linked by their nearest shapes.")
+        raise GeomatchError(f"{finding}, and no geometry to link them by. Set islands to separate or drop.")
+    notes.append(f"{finding}. They were linked by their nearest shapes.")
     return rows, graph

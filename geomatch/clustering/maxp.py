@@ -45,21 +45,21 @@ def _grown(problem: Problem, progress: Progress) -> list[np.ndarray]:
 
 def _searched(problem: Problem, moves: int) -> np.ndarray:
     """Beside the packings, other numbers of regions that the totals allow: ceilings make packing strand many rows."""
-    progress, found = problem.progress, []
+    progress, candidates = problem.progress, []
     fewest, most = (int(counts.sum()) for counts in region_counts(problem.quotas, problem.graph.components))
     starts = _grown(problem, progress.part(0, 0.1))
     if starts and fewest <= starts[0].max() + 1:
-        found.append(improve(problem, starts, moves, progress.part(0.1, 0.5)))
+        candidates.append(improve(problem, starts, moves, progress.part(0.1, 0.5)))
     tries = int(np.clip(30_000 // len(problem.x), 2, 8))
-    if found and not shortfall(problem.quotas, found[0]):
-        packed = int(found[0].max()) + 1
+    if candidates and not shortfall(problem.quotas, candidates[0]):
+        packed = int(candidates[0].max()) + 1
         fewest, tries = packed if len(problem.x) <= SMALL else packed + 1, tries - 2
     for i in range(tries):
         if fewest > most:
             break
         k = (fewest + most + 1) // 2
-        found.append(search(problem, k, None, moves, progress.part(0.5, 1).step(i, tries), rounds=1))
-        if shortfall(problem.quotas, found[-1]):
+        candidates.append(search(problem, k, None, moves, progress.part(0.5, 1).step(i, tries), rounds=1))
+        if shortfall(problem.quotas, candidates[-1]):
             most = k - 1
         else:
             fewest = k + 1
@@ -68,7 +68,7 @@ def _searched(problem: Problem, moves: int) -> np.ndarray:
         k = int(codes.max()) + 1
         return shortfall(problem.quotas, codes), -k, cost(pieces_of(problem, k), codes)
 
-    best = min(found, key=score)
+    best = min(candidates, key=score)
     if shortfall(problem.quotas, best):
         raise not_found(problem.quotas, best)
     return best

@@ -89,14 +89,16 @@ class Method(Tagged):
     @cache
     def parameters(cls) -> dict[str, Parameter]:
         """The fields that a user can set."""
-        hints, found = get_type_hints(cls, include_extras=True), {}
+        hints, parameters = get_type_hints(cls, include_extras=True), {}
         for field in fields_of(cls):
             if get_origin(hints[field.name]) is Annotated:
-                kind, about = get_args(hints[field.name])
+                kind, wording = get_args(hints[field.name])
                 values = get_args(kind) if get_origin(kind) is Literal else ()
-                choices = dict(zip(values, about.words or values, strict=True))
-                found[field.name] = Parameter(field.name, kind, field.default, about.title, about.help, choices)
-        return found
+                choices = dict(zip(values, wording.words or values, strict=True))
+                parameters[field.name] = Parameter(
+                    field.name, kind, field.default, wording.title, wording.help, choices
+                )
+        return parameters
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -55,9 +55,9 @@ def _stays_connected(
     runs dry, usually within a few steps. A search that grows too long counts as a no, which is safe.
     """
     queue, group, open_ends = work[0], work[1], work[2]
-    own, count = codes[row], 0
+    home, count = codes[row], 0
     for link in range(indptr[row], indptr[row + 1]):
-        if codes[indices[link]] == own:
+        if codes[indices[link]] == home:
             queue[count], group[count], open_ends[count], mark[indices[link]] = indices[link], count, 1, base + count
             count += 1
     groups, limit = count, count + _SEARCH
@@ -72,7 +72,7 @@ def _stays_connected(
             mine = group[mine]
         for link in range(indptr[at], indptr[at + 1]):
             other = indices[link]
-            if codes[other] != own or other == row:
+            if codes[other] != home or other == row:
                 continue
             if mark[other] < base:
                 mark[other], queue[count] = base + mine, other
@@ -144,35 +144,35 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
                 continue
             if control[1]:
                 break
-            own, needed, toll = codes[row], False, 0.0
+            home, needed, toll = codes[row], False, 0.0
             for b in range(bounds):
-                left = held[own, b] - amounts[row, b]
+                left = held[home, b] - amounts[row, b]
                 needed |= left < low[b]
-                toll += prices[own, b] * (outside(left, low[b], high[b]) - outside(held[own, b], low[b], high[b]))
+                toll += prices[home, b] * (outside(left, low[b], high[b]) - outside(held[home, b], low[b], high[b]))
             if firm and needed:
                 continue
             tried += 1
             saving = 0.0
             for v in range(d):
-                saving += (x[row, v] - means[own, v]) ** 2
-            saving *= mass[row] * sizes[own] / (sizes[own] - mass[row])
+                saving += (x[row, v] - means[home, v]) ** 2
+            saving *= mass[row] * sizes[home] / (sizes[home] - mass[row])
             # While hot, one link across the border is drawn. When cold, the best is taken.
             skip = int(np.random.random() * foreign[row]) if heat else 0
-            to, change = own, np.inf
+            to, change = home, np.inf
             for link in range(indptr[row], indptr[row + 1]):
                 other = codes[indices[link]]
-                skip -= other != own
-                if other == own or skip >= 0:
+                skip -= other != home
+                if other == home or skip >= 0:
                     continue
                 cost = 0.0
                 for v in range(d):
                     cost += (x[row, v] - means[other, v]) ** 2
                 cost = cost * mass[row] * sizes[other] / (sizes[other] + mass[row]) - saving
                 if len(link_end):
-                    cost += 2 * evenness * mass[row] * (sizes[other] - sizes[own] + mass[row])
+                    cost += 2 * evenness * mass[row] * (sizes[other] - sizes[home] + mass[row])
                     for tie in range(link_start[row], link_start[row + 1]):
                         beyond = codes[link_end[tie]]
-                        cost += link_cost[tie] * (np.int64(beyond == own) - np.int64(beyond == other))
+                        cost += link_cost[tie] * (np.int64(beyond == home) - np.int64(beyond == other))
                 for b in range(bounds):
                     filled = held[other, b] + amounts[row, b]
                     if not firm:
@@ -191,7 +191,7 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
             base += degree + 1
             if not _stays_connected(indptr, indices, codes, row, mark, base, work):
                 continue
-            for region, sign in ((own, -1.0), (to, 1.0)):
+            for region, sign in ((home, -1.0), (to, 1.0)):
                 sizes[region] += sign * mass[row]
                 for b in range(bounds):
                     held[region, b] += sign * amounts[row, b]
@@ -199,7 +199,7 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
                     means[region, v] += sign * mass[row] * (x[row, v] - means[region, v]) / sizes[region]
             codes[row], moved = to, True
             for link in range(indptr[row], indptr[row + 1]):
-                step = np.int64(codes[indices[link]] == own) - np.int64(codes[indices[link]] == to)
+                step = np.int64(codes[indices[link]] == home) - np.int64(codes[indices[link]] == to)
                 foreign[indices[link]] += step
                 foreign[row] += step
         if not heat and (not moved or tried > moves + descent):

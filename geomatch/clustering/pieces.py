@@ -123,15 +123,15 @@ def _contracted(
     starts, place = np.zeros(groups + 1, np.int64), np.full(groups, -1)
     ends, sums, count = np.zeros(len(indices), np.uint32), np.zeros(len(costs)), 0
     for row in members:
-        own = group[row]
+        piece = group[row]
         for link in range(indptr[row], indptr[row + 1]):
             other = group[indices[link]]
-            if other == own:
+            if other == piece:
                 continue
-            if place[other] < starts[own]:
+            if place[other] < starts[piece]:
                 place[other], ends[count] = count, other
                 count += 1
             if len(costs):
                 sums[place[other]] += costs[link]
-        starts[own + 1] = count
+        starts[piece + 1] = count
     return starts, ends[:count], sums[:count]

@@ -22,7 +22,7 @@ PARAMETERS = {name: parameter for method in _OFFERED for name, parameter in meth
 
 def method_named(name: str) -> type[Method]:
     """The method of that name, in any letter case and with or without its hyphen."""
-    found = METHODS.get(name.lower().replace("-", "").strip())
-    if found is None:
+    method = METHODS.get(name.lower().replace("-", "").strip())
+    if method is None:
         raise GeomatchError(f"There is no method “{name}”. Choose from {listed(METHODS)}.")
-    return found
+    return method

@@ -62,48 +62,52 @@ def run(
     method: Method,
     space: Space,
     ks: Sequence[int] = (),
-    ground: RegionInputs | None = None,
+    inputs: RegionInputs | None = None,
     progress: Progress = SILENT,
 ) -> list[Clustering]:
-    """One clustering for each of `ks`, or a single one where the method finds its own k. Regions need the `ground`."""
+    """One clustering for each of `ks`, or a single one where the method finds its own k. Regions need the `inputs`."""
     variables = space.variables
-    if variables or method.needs_variables or ground is None:
+    if variables or method.needs_variables or inputs is None:
         keep = complete_rows(variables)
     else:
-        keep = np.ones(len(ground.graph), bool)
+        keep = np.ones(len(inputs.graph), bool)
     # In an order that depends on the rows alone, so that ties and rounding never depend on the file's order.
     keys, notes = [*variables.values()], []
-    if ground:
-        for _, amounts in ground.sums.values():
+    if inputs:
+        for _, amounts in inputs.sums.values():
             keep &= ~np.isnan(amounts)
             keys.insert(0, amounts)
-        if ground.start:
-            keep &= ground.start.labelled
-        if ground.shapes is not None:
-            keys = _with_places(keys, ground.shapes)
+        if inputs.start:
+            keep &= inputs.start.labelled
+        if inputs.shapes is not None:
+            keys = _with_places(keys, inputs.shapes)
     if not keep.all():
         notes.append(f"{counted(np.count_nonzero(~keep), 'row')} with a missing value got no label.")
     rows = np.flatnonzero(keep)
     if keys and not method.keeps_order:
         rows = _sorted(rows, keys)
     problem = Problem(np.zeros((0, 0)), list(ks), progress=progress)
-    if ground and isinstance(method, RegionMethod):
-        subject = "The weights" if ground.graph.links == ground.weights.links else "Without corners, the weights"
+    if inputs and isinstance(method, RegionMethod):
+        subject = "The weights" if inputs.graph.links == inputs.weights.links else "Without corners, the weights"
         rows, graph = join_islands(
-            ground.graph, rows, ground.shapes, method.islands, subject, notes, progress.part(0, 0)
+            inputs.graph, rows, inputs.shapes, method.islands, subject, notes, progress.part(0, 0)
         )
-        problem = replace(problem, graph=graph, weights=ground.weights.subset(rows) if method.weight_of_shape else None)
+        problem = replace(problem, graph=graph, weights=inputs.weights.subset(rows) if method.weight_of_shape else None)
     if not variables and len(rows) < 2:
         raise GeomatchError("Fewer than two rows have a place and a value for all that is bounded.")
     points = space.points(rows) if variables else Points(np.zeros((len(rows), 0)))
     problem = replace(problem, x=points.x)
-    if ground and ground.start:
-        problem = _with_start(problem, ground.start.codes[rows])
+    if inputs and inputs.start:
+        problem = _with_start(problem, inputs.start.codes[rows])
     else:
         _check_ks(problem, method)
-    problems = _with_quotas(problem, ground, rows, method) if ground else [problem]
+    problems = _with_quotas(problem, inputs, rows, method) if inputs else [problem]
     progress.update(0, f"Running {method.title}")
-    return [_numbered(found, points, rows, len(keep), notes) for one in problems for found in method.solve(one)]
+    return [
+        _numbered(solution, points, rows, len(keep), notes)
+        for bounded in problems
+        for solution in method.solve(bounded)
+    ]
 
 
 def _with_places(keys: list[np.ndarray], shapes: Shapes) -> list[np.ndarray]:
@@ -122,9 +126,9 @@ def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
     return rows
 
 
-def _with_quotas(problem: Problem, ground: RegionInputs, rows: np.ndarray, method: Method) -> list[Problem]:
+def _with_quotas(problem: Problem, inputs: RegionInputs, rows: np.ndarray, method: Method) -> list[Problem]:
     """The problem with its bounds. A balance gives each k other bounds, and so a problem of its own."""
-    sums = {column: (name, amounts[rows].astype(float)) for column, (name, amounts) in ground.sums.items()}
+    sums = {column: (name, amounts[rows].astype(float)) for column, (name, amounts) in inputs.sums.items()}
     for name, amounts in sums.values():
         if wrong := np.count_nonzero((amounts < 0) | (amounts > 1e150)):
             raise GeomatchError(f"{name} cannot be bounded: it is negative or infinite in {counted(wrong, 'row')}.")
@@ -137,14 +141,14 @@ def _with_quotas(problem: Problem, ground: RegionInputs, rows: np.ndarray, metho
     problems = []
     for i, count in enumerate(counts):
         quotas = tuple(
-            Quota(name, amounts, *ground.constraints.limits(column, amounts.sum(), count or 1))
+            Quota(name, amounts, *inputs.constraints.limits(column, amounts.sum(), count or 1))
             for column, (name, amounts) in sums.items()
         )
         check_possible(quotas, problem.graph.components, count)
         problems.append(
             replace(problem, ks=problem.ks[i : i + 1], quotas=quotas, progress=problem.progress.step(i, len(counts)))
         )
-    return problems if ground.constraints.balance else [replace(problem, quotas=quotas)]
+    return problems if inputs.constraints.balance else [replace(problem, quotas=quotas)]
 
 
 def _with_start(problem: Problem, codes: np.ndarray) -> Problem:
@@ -195,7 +199,15 @@ def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, note
         u[rows] = solution.u[:, np.argsort(rank, kind="stable")]
     codes, k = numbers[rows[clustered]] - 1, int(numbers.max())
     original = fit(points.scaled[clustered], codes, k) if points.components else None
-    found = fit(points.x[clustered], codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
+    sums_of_squares = fit(points.x[clustered], codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
     return Clustering(
-        numbers, u, found, tuple(notes), points.components, original, solution.fuzzifier, solution.collapsed, noise
+        numbers,
+        u,
+        sums_of_squares,
+        tuple(notes),
+        points.components,
+        original,
+        solution.fuzzifier,
+        solution.collapsed,
+        noise,
     )

@@ -72,71 +72,78 @@ def _merge(
     while (unscanned < n or heap) and not control[1]:
         last, cost = -1, 0.0
         if unscanned < n:
-            own = unscanned
+            cluster = unscanned
             unscanned += 1
         else:
-            cost, own, when = heapq.heappop(heap)
+            cost, cluster, when = heapq.heappop(heap)
             if when < 0:
                 link, due = -1 - when, True
-                own, other = root(parent, own), root(parent, indices[link])
-                if own == other:
+                cluster, other = root(parent, cluster), root(parent, indices[link])
+                if cluster == other:
                     continue
-                if _ward(means, sizes, own, other) > 1.0001 * cost:
-                    heapq.heappush(heap, (_ward(means, sizes, own, other), own, when))
+                if _ward(means, sizes, cluster, other) > 1.0001 * cost:
+                    heapq.heappush(heap, (_ward(means, sizes, cluster, other), cluster, when))
                     continue
             else:
-                if parent[own] != own or scanned[own] != when:
+                if parent[cluster] != cluster or scanned[cluster] != when:
                     continue
-                link = best_link[own]
+                link = best_link[cluster]
                 other = root(parent, indices[link])
-                due = changed[other] < when and not listed[own]
+                due = changed[other] < when and not listed[cluster]
             if due:
                 merges[count] = shortest[link]
-                if sizes[own] < sizes[other]:
-                    own, other = other, own
+                if sizes[cluster] < sizes[other]:
+                    cluster, other = other, cluster
                 link = head[other] if when < 0 else -1
                 while link >= 0:
-                    if root(parent, indices[link]) == own and lengths[shortest[link]] < lengths[merges[count]]:
+                    if root(parent, indices[link]) == cluster and lengths[shortest[link]] < lengths[merges[count]]:
                         merges[count] = shortest[link]
                     link = following[link]
                 count += 1
                 control[0], gap = count / n, 0.0
                 for v in range(x.shape[1]):
-                    gap += (means[other, v] - means[own, v]) ** 2
-                    means[own, v] += (means[other, v] - means[own, v]) * sizes[other] / (sizes[own] + sizes[other])
-                sizes[own] += sizes[other]
-                if listed[own]:
-                    drift[own] += math.sqrt(gap) * sizes[other] / sizes[own]
-                    if drift[own] <= _DRIFT * math.sqrt(gap):
-                        last = tail[own]  # so that only the new links are scanned
-                parent[other], following[tail[own]], tail[own], changed[own] = own, head[other], tail[other], clock
+                    gap += (means[other, v] - means[cluster, v]) ** 2
+                    means[cluster, v] += (
+                        (means[other, v] - means[cluster, v]) * sizes[other] / (sizes[cluster] + sizes[other])
+                    )
+                sizes[cluster] += sizes[other]
+                if listed[cluster]:
+                    drift[cluster] += math.sqrt(gap) * sizes[other] / sizes[cluster]
+                    if drift[cluster] <= _DRIFT * math.sqrt(gap):
+                        last = tail[cluster]  # so that only the new links are scanned
+                parent[other], following[tail[cluster]], tail[cluster], changed[cluster] = (
+                    cluster,
+                    head[other],
+                    tail[other],
+                    clock,
+                )
         clock += 1
         whole, least, cheap = last < 0, np.inf, np.inf
-        link = head[own] if whole else following[last]
+        link = head[cluster] if whole else following[last]
         if whole:
-            scanned[own], cheap = clock, 1.1 * cost
-            if reach[own] > _HUB:
-                allowance -= reach[own]
-            listed[own], reach[own], drift[own] = reach[own] > _HUB and allowance < 0, 0, 0.0
+            scanned[cluster], cheap = clock, 1.1 * cost
+            if reach[cluster] > _HUB:
+                allowance -= reach[cluster]
+            listed[cluster], reach[cluster], drift[cluster] = reach[cluster] > _HUB and allowance < 0, 0, 0.0
         while link >= 0:
             other = root(parent, indices[link])
-            if other != own and seen[other] != clock:
+            if other != cluster and seen[other] != clock:
                 seen[other], kept[other], last = clock, link, link
-                reach[own] += 1
-                cost = _ward(means, sizes, own, other)
-                if listed[own] and cost <= cheap:
-                    heapq.heappush(heap, (cost, own, -1 - link))
+                reach[cluster] += 1
+                cost = _ward(means, sizes, cluster, other)
+                if listed[cluster] and cost <= cheap:
+                    heapq.heappush(heap, (cost, cluster, -1 - link))
                 elif cost < least:
-                    least, best_link[own] = cost, link
+                    least, best_link[cluster] = cost, link
             else:
-                if other != own and lengths[shortest[link]] < lengths[shortest[kept[other]]]:
+                if other != cluster and lengths[shortest[link]] < lengths[shortest[kept[other]]]:
                     shortest[kept[other]] = shortest[link]
                 if last < 0:
-                    head[own] = following[link]
+                    head[cluster] = following[link]
                 else:
                     following[last] = following[link]
             link = following[link]
-        tail[own] = last
+        tail[cluster] = last
         if least < np.inf:
-            heapq.heappush(heap, (least, own, clock))
+            heapq.heappush(heap, (least, cluster, clock))
     return merges[:count]

@@ -108,7 +108,7 @@ def _nearest(
 ) -> tuple[int, float]:
     """The cluster that is cheapest to merge with that `at`, and the cost. A tie goes to `nearest`, unless it is -1."""
     means, inverse, _, low, high, lightest = blocks
-    home, own, square = at // _BLOCK, inverse[at // _BLOCK, at % _BLOCK], 0.0
+    home, home_inverse, square = at // _BLOCK, inverse[at // _BLOCK, at % _BLOCK], 0.0
     for block in range(len(gaps)):
         gaps[block] = 0.0
     for v in range(len(point)):
@@ -118,10 +118,10 @@ def _nearest(
         for block in range(len(gaps)):
             gap = max(low[v, block] - x, x - high[v, block], 0.0)
             gaps[block] += gap * gap
-    least = square / (own + inverse[nearest // _BLOCK, nearest % _BLOCK]) if nearest >= 0 else np.inf
+    least = square / (home_inverse + inverse[nearest // _BLOCK, nearest % _BLOCK]) if nearest >= 0 else np.inf
     for turn in range(len(gaps)):
         block = home + turn if home + turn < len(gaps) else home + turn - len(gaps)
-        bound = least * (own + lightest[block]) * (1 + 1e-14)
+        bound = least * (home_inverse + lightest[block]) * (1 + 1e-14)
         if gaps[block] >= bound:
             continue
         # Loops without a branch or a division, which use vector instructions, show that most blocks hold no better.
@@ -133,9 +133,9 @@ def _nearest(
                 squares[j] += (means[block, v, j] - x) * (means[block, v, j] - x)
         cheaper, bound = 0, least * (1 + 1e-14)
         for j in range(_BLOCK):
-            cheaper += 1 if squares[j] < bound * (own + inverse[block, j]) else 0
+            cheaper += 1 if squares[j] < bound * (home_inverse + inverse[block, j]) else 0
         for j in range(_BLOCK if cheaper else 0):
-            cost = squares[j] / (own + inverse[block, j])
+            cost = squares[j] / (home_inverse + inverse[block, j])
             if cost < least and block * _BLOCK + j != at:
                 nearest, least = block * _BLOCK + j, cost
     return nearest, least

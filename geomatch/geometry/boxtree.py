@@ -50,9 +50,9 @@ def _batches(
     queries, done = np.require(queries, float, ["C", "W"]), 0
     owners = np.zeros(0, np.int32) if owners is None else owners
     while done < len(queries):
-        found = np.empty((min(_BATCH, 64 * len(queries)) + levels[1], 2), np.int64)
-        count, done = _search(boxes, levels, owners, queries, float(reach), first, done, found)
-        yield found[:count]
+        pairs = np.empty((min(_BATCH, 64 * len(queries)) + levels[1], 2), np.int64)
+        count, done = _search(boxes, levels, owners, queries, float(reach), first, done, pairs)
+        yield pairs[:count]
 
 
 def pack(boxes: np.ndarray) -> BoxTree:
@@ -103,13 +103,13 @@ def _search(
     reach: float,
     first: int,
     done: int,
-    found: np.ndarray,
+    pairs: np.ndarray,
 ) -> tuple[int, int]:
-    """Go on through the queries while `found` is sure to hold the next one's pairs. Returns how many of each."""
+    """Go on through the queries while `pairs` is sure to hold the next one's pairs. Returns how many of each."""
     stack = np.empty((FANOUT * len(levels), 2), np.int64)
     count = 0
     for q in range(done, len(queries)):
-        if count + levels[1] > len(found):
+        if count + levels[1] > len(pairs):
             return count, q
         x0, y0, x1, y1 = queries[q, 0] - reach, queries[q, 1] - reach, queries[q, 2] + reach, queries[q, 3] + reach
         lowest = first + q + 1 if first >= 0 else 0
@@ -127,6 +127,6 @@ def _search(
                         stack[depth, 0], stack[depth, 1] = level - 1, node * FANOUT
                         depth += 1
                     else:
-                        found[count, 0], found[count, 1] = q, node
+                        pairs[count, 0], pairs[count, 1] = q, node
                         count += 1
     return count, len(queries)

@@ -30,7 +30,7 @@ def bridges(
     keep[rows] = True
     runs, tree = runs_of(shapes, keep)
     space = earth_of(shapes).radians, shapes.turn, tolerance(shapes)
-    found = [np.zeros((0, 2), np.int64)]
+    links = [np.zeros((0, 2), np.int64)]
     while (count := components.max() + 1) > 1:
         progress.update(0, "Linking islands")
         owners = tree.owners(components[runs[:, ROW]])
@@ -43,9 +43,9 @@ def bridges(
         if not len(pairs):
             break
         ends = np.sort(components[pairs], axis=1)
-        found.append(pairs[np.unique(ends, axis=0, return_index=True)[1]])
+        links.append(pairs[np.unique(ends, axis=0, return_index=True)[1]])
         components = np.append(Graph.from_pairs(count, *ends.T).components, -1)[components]
-    return np.concatenate(found)
+    return np.concatenate(links)
 
 
 @jit
@@ -78,7 +78,7 @@ def _nearest(
     """For the component of each `outlying` run, keep its nearest pair of an own and an outside row, and their gap."""
     stack = np.empty((FANOUT * len(levels), 2), np.int64)
     for a in outlying:
-        own = owners[a]
+        component = owners[a]
         squeeze = math.cos(boxes[a, 1] * radians)
         stack[0, 0], stack[0, 1] = len(levels) - 2, 0
         depth = 1
@@ -90,13 +90,20 @@ def _nearest(
             shift = math.floor(apart / turn + 0.5) * turn if turn else 0.0
             dx = max(boxes[at, 0] - boxes[a, 2] - shift, boxes[a, 0] + shift - boxes[at, 2], 0.0) * squeeze
             dy = max(boxes[at, 1] - boxes[a, 3], boxes[a, 1] - boxes[at, 3], 0.0)
-            if owners[at] == own or dx * dx + dy * dy > (gaps[own] + reach) ** 2:
+            if owners[at] == component or dx * dx + dy * dy > (gaps[component] + reach) ** 2:
                 continue
             if level == 0:
                 gap = math.sqrt(min(_gap(xy, runs, a, node, shift, squeeze), _gap(xy, runs, node, a, -shift, squeeze)))
-                earlier = (rank[runs[a, ROW]], rank[runs[node, ROW]]) < (rank[pairs[own, 0]], rank[pairs[own, 1]])
-                if gap < gaps[own] - reach or (gap <= gaps[own] + reach and earlier):
-                    gaps[own], pairs[own, 0], pairs[own, 1] = min(gap, gaps[own]), runs[a, ROW], runs[node, ROW]
+                earlier = (rank[runs[a, ROW]], rank[runs[node, ROW]]) < (
+                    rank[pairs[component, 0]],
+                    rank[pairs[component, 1]],
+                )
+                if gap < gaps[component] - reach or (gap <= gaps[component] + reach and earlier):
+                    gaps[component], pairs[component, 0], pairs[component, 1] = (
+                        min(gap, gaps[component]),
+                        runs[a, ROW],
+                        runs[node, ROW],
+                    )
                 continue
             # The child nearest in tree order goes on top, since it is likely to tighten the bound.
             low, high = node * FANOUT, min((node + 1) * FANOUT, levels[level] - levels[level - 1]) - 1

@@ -30,7 +30,7 @@ from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.stacks import Stacks, shape_keys, stacks_of
 from geomatch.geometry.wkb_kernels import POINT
 
-_Found = tuple[np.ndarray, np.ndarray, np.ndarray]
+_Touches = tuple[np.ndarray, np.ndarray, np.ndarray]
 _HELD = 1_000_000
 
 
@@ -75,28 +75,28 @@ def _contacts(shapes: Shapes, keep: np.ndarray, progress: Progress) -> Contacts:
     (runs, tree), (sizes, nested) = both(lambda: runs_of(shapes, keep), measure)
     parts = tree.owners(runs[:, PART])
 
-    def touch(queries: np.ndarray, shift: float) -> _Found:
+    def touch(queries: np.ndarray, shift: float) -> _Touches:
         boxes = tree.boxes[queries] + np.array([shift, 0, shift, 0])
-        found = []
+        batches = []
         for pairs in tree.batches(boxes, reach) if shift else tree.batches(boxes, reach, int(queries[0]), parts):
             progress.check()
             pairs[:, 0] = queries[pairs[:, 0]]
             each = np.full(len(pairs), -1), np.zeros(len(pairs)), np.zeros(len(pairs), bool)
             _touch(shapes.xy, runs, tree.boxes, sizes.side, pairs, shift, reach, earth, n, *each)
             touching = each[0] >= 0
-            found.append((each[0][touching], each[1][touching], each[2][touching]))
+            batches.append((each[0][touching], each[1][touching], each[2][touching]))
             # Shapes that are nearly the same touch in every run, so memory would grow with their vertices too.
-            if sum(len(keys) for keys, _, _ in found[1:]) > max(_HELD, len(found[0][0])):
-                found = [_summed(found)]
-        return _summed(found)
+            if sum(len(keys) for keys, _, _ in batches[1:]) > max(_HELD, len(batches[0][0])):
+                batches = [_summed(batches)]
+        return _summed(batches)
 
     blocks = [(np.arange(block.start, block.stop), 0.0) for block in chunks(len(runs), 8192)]
     if shapes.wraps:
         western = np.flatnonzero(tree.boxes[: len(runs), 0] + shapes.turn <= shapes.extent[2] + reach)
         blocks += [(western[block], shapes.turn) for block in chunks(len(western), 8192)]
-    found = in_parallel(lambda block: touch(*block), blocks, progress.part(0.3, 0.9))
-    found.append((nested.min(axis=1) * n + nested.max(axis=1), np.zeros(len(nested)), np.ones(len(nested), bool)))
-    keys, border, overlap = _summed(found)
+    batches = in_parallel(lambda block: touch(*block), blocks, progress.part(0.3, 0.9))
+    batches.append((nested.min(axis=1) * n + nested.max(axis=1), np.zeros(len(nested)), np.ones(len(nested), bool)))
+    keys, border, overlap = _summed(batches)
     return Contacts(keys // max(n, 1), keys % max(n, 1), border, overlap, sizes)
 
 
@@ -105,7 +105,7 @@ def _with_stacked(top: Contacts, stacks: Stacks, shapes: Shapes) -> Contacts:
     stack = np.zeros(len(shapes), np.int64)
     stack[stacks.rows] = np.repeat(np.arange(len(stacks.size)), stacks.size)
     is_self, tall = top.a == top.b, np.flatnonzero(stacks.size > 1)
-    first, second, own = stack[top.a[~is_self]], stack[top.b[~is_self]], stack[top.a[is_self]]
+    first, second, self_stacks = stack[top.a[~is_self]], stack[top.b[~is_self]], stack[top.a[is_self]]
     times = stacks.size[first] * stacks.size[second]
     if (links := 2 * times.sum() + np.square(stacks.size[tall]).sum()) > limits.MAX_LINKS:
         raise GeomatchError(
@@ -113,12 +113,12 @@ def _with_stacked(top: Contacts, stacks: Stacks, shapes: Shapes) -> Contacts:
             f"{limits.MAX_LINKS:,}. Use nearest neighbours, such as knn:6."
         )
     a, b = stacks.pairs(first, second)
-    selves = stacks.members(own, stacks.size[own])
+    selves = stacks.members(self_stacks, stacks.size[self_stacks])
     upper, lower = stacks.pairs(tall, tall)
     upper, lower = upper[upper < lower], lower[upper < lower]
 
     def spread(values: np.ndarray, within: np.ndarray) -> np.ndarray:
-        between, with_itself = np.repeat(values[~is_self], times), np.repeat(values[is_self], stacks.size[own])
+        between, with_itself = np.repeat(values[~is_self], times), np.repeat(values[is_self], stacks.size[self_stacks])
         return np.concatenate([between, with_itself, within])
 
     return Contacts(
@@ -130,8 +130,8 @@ def _with_stacked(top: Contacts, stacks: Stacks, shapes: Shapes) -> Contacts:
     )
 
 
-def _summed(found: list[_Found]) -> _Found:
-    keys, border, overlap = (np.concatenate(column) for column in zip(*found, strict=True))
+def _summed(batches: list[_Touches]) -> _Touches:
+    keys, border, overlap = (np.concatenate(column) for column in zip(*batches, strict=True))
     keys, inverse = np.unique(keys, return_inverse=True)
     return keys, np.bincount(inverse, border, len(keys)), np.bincount(inverse, overlap, len(keys)) > 0
 

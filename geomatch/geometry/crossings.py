@@ -57,27 +57,27 @@ def traced(
         near[:, 0] += block.start
         return _crossings(ours, theirs, near, reach)
 
-    found = np.concatenate(in_parallel(search, chunks(len(ours.runs), 16_384), progress.part(0.3, 0.6)))
-    keys, crossing_keys = a * len(second) + b, (found[:, :, _ROW].astype(np.int64) * [len(second), 1]).sum(axis=1)
+    crossings = np.concatenate(in_parallel(search, chunks(len(ours.runs), 16_384), progress.part(0.3, 0.6)))
+    keys, crossing_keys = a * len(second) + b, (crossings[:, :, _ROW].astype(np.int64) * [len(second), 1]).sum(axis=1)
     listed = np.isin(crossing_keys, keys)  # outlines can touch where their boxes just miss
-    found, pairs = found[listed], np.searchsorted(keys, crossing_keys[listed])
-    settled = np.bincount(pairs, np.isnan(found[:, 0, _ALONG]), len(keys)) == 0
+    crossings, pairs = crossings[listed], np.searchsorted(keys, crossing_keys[listed])
+    settled = np.bincount(pairs, np.isnan(crossings[:, 0, _ALONG]), len(keys)) == 0
     crossed = np.bincount(pairs, minlength=len(keys)) > 0
     (ours_in, all_ours), (theirs_in, all_theirs) = both(
-        lambda: _rings_inside(ours, theirs, a, b, found[:, 0, _RING], pairs),
-        lambda: _rings_inside(theirs, ours, b, a, found[:, 1, _RING], pairs),
+        lambda: _rings_inside(ours, theirs, a, b, crossings[:, 0, _RING], pairs),
+        lambda: _rings_inside(theirs, ours, b, a, crossings[:, 1, _RING], pairs),
     )
     first_inside, second_inside = all_ours & ~theirs_in, all_theirs & ~ours_in
     settled &= first_inside | second_inside | ~(ours_in | theirs_in)
 
     order = np.flatnonzero(settled[pairs])
     order = order[np.argsort(pairs[order], kind="stable")]
-    found, pairs = found[order], pairs[order]
+    crossings, pairs = crossings[order], pairs[order]
     starts = np.unique(np.searchsorted(pairs, pairs[::4096]))
     blocks = [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(pairs)], strict=False)]
     polygons, settled = np.empty(len(keys), object), settled & ~crossed
     for done, shapes in in_parallel(
-        lambda at: _polygons(ours, theirs, found[at], pairs[at]), blocks, progress.part(0.6, 1)
+        lambda at: _polygons(ours, theirs, crossings[at], pairs[at]), blocks, progress.part(0.6, 1)
     ):
         polygons[done], settled[done] = shapes, True
     return Traced(settled, settled & first_inside, settled & second_inside, polygons)
@@ -132,14 +132,14 @@ def _ring_boxes(xy: np.ndarray, ring_start: np.ndarray) -> np.ndarray:
 @jit
 def _boxed(boxes: np.ndarray, first_ring: np.ndarray, rows: np.ndarray, around: np.ndarray) -> np.ndarray:
     """Each ring of the i-th row that lies in the i-th box `around`, with i."""
-    found = []
+    boxed = []
     for i in range(len(rows)):
         x0, y0, x1, y1 = around[i]
         for ring in range(first_ring[rows[i]], first_ring[rows[i] + 1]):
             if boxes[ring, 0] >= x0 and boxes[ring, 1] >= y0 and boxes[ring, 2] <= x1 and boxes[ring, 3] <= y1:
-                found.append(ring)
-                found.append(i)
-    return np.array(found).reshape(-1, 2)
+                boxed.append(ring)
+                boxed.append(i)
+    return np.array(boxed).reshape(-1, 2)
 
 
 @jit
@@ -160,7 +160,7 @@ def _holds(outlines: RingEdges, rows: np.ndarray, points: np.ndarray, near: np.n
 @jit
 def _crossings(ours: RingEdges, theirs: RingEdges, near: np.ndarray, reach: float) -> np.ndarray:
     """Where pairs of runs meet. How far along each segment that is, is NaN where they touch."""
-    found = []
+    meetings = []
     for pair in range(len(near)):
         a, b = ours.runs[near[pair, 0]], theirs.runs[near[pair, 1]]
         touching = False
@@ -178,13 +178,13 @@ def _crossings(ours: RingEdges, theirs: RingEdges, near: np.ndarray, reach: floa
                 along_s = ((t.x0 - s.x0) * (t.y1 - t.y0) - (t.y0 - s.y0) * (t.x1 - t.x0)) / turn
                 along_t = ((t.x0 - s.x0) * (s.y1 - s.y0) - (t.y0 - s.y0) * (s.x1 - s.x0)) / turn
                 if touching or (0 < along_s < 1 and 0 < along_t < 1):
-                    found.append((pair, i, j, np.nan if touching else along_s, along_t))
+                    meetings.append((pair, i, j, np.nan if touching else along_s, along_t))
                 if touching:
                     break
             if touching:
                 break
-    crossings = np.empty((len(found), 2, 4))
-    for k, (pair, i, j, along_s, along_t) in enumerate(found):
+    crossings = np.empty((len(meetings), 2, 4))
+    for k, (pair, i, j, along_s, along_t) in enumerate(meetings):
         a, b = ours.runs[near[pair, 0]], theirs.runs[near[pair, 1]]
         for which, (run, vertex, along) in enumerate(((a, i, along_s), (b, j, along_t))):
             crossings[k, which, _ROW], crossings[k, which, _RING] = run[ROW], run[RING]
@@ -192,11 +192,11 @@ def _crossings(ours: RingEdges, theirs: RingEdges, near: np.ndarray, reach: floa
     return crossings
 
 
-def _following(outlines: RingEdges, found: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+def _following(outlines: RingEdges, crossings: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """Each crossing's next one of the same pair, along its ring with the polygon on the left."""
-    ring = found[:, _RING].astype(np.int64)
+    ring = crossings[:, _RING].astype(np.int64)
     side = outlines.side[ring]
-    order = np.lexsort([found[:, _ALONG] * side, found[:, _VERTEX] * side, ring, pairs])
+    order = np.lexsort([crossings[:, _ALONG] * side, crossings[:, _VERTEX] * side, ring, pairs])
     first = np.flatnonzero((np.diff(pairs[order], prepend=-1) != 0) | (np.diff(ring[order], prepend=-1) != 0))
     following = np.empty(len(order), np.int64)
     following[order] = np.roll(order, -1)
@@ -205,17 +205,17 @@ def _following(outlines: RingEdges, found: np.ndarray, pairs: np.ndarray) -> np.
 
 
 def _polygons(
-    ours: RingEdges, theirs: RingEdges, found: np.ndarray, pairs: np.ndarray
+    ours: RingEdges, theirs: RingEdges, crossings: np.ndarray, pairs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pairs whose crossings give a valid intersection without holes, and that."""
-    ring, vertex = found[:, :, _RING].astype(np.int64), found[:, :, _VERTEX].astype(np.int64)
-    s, t = (one.xy[vertex[:, i] + 1] - one.xy[vertex[:, i]] for i, one in enumerate((ours, theirs)))
-    points = ours.xy[vertex[:, 0]] + s * found[:, 0, _ALONG, None]
+    ring, vertex = crossings[:, :, _RING].astype(np.int64), crossings[:, :, _VERTEX].astype(np.int64)
+    s, t = (layer.xy[vertex[:, i] + 1] - layer.xy[vertex[:, i]] for i, layer in enumerate((ours, theirs)))
+    points = ours.xy[vertex[:, 0]] + s * crossings[:, 0, _ALONG, None]
     enters = (s[:, 0] * t[:, 1] - s[:, 1] * t[:, 0]) * ours.side[ring[:, 0]] * theirs.side[ring[:, 1]] < 0
-    following = np.column_stack([_following(ours, found[:, 0], pairs), _following(theirs, found[:, 1], pairs)])
+    following = np.column_stack([_following(ours, crossings[:, 0], pairs), _following(theirs, crossings[:, 1], pairs)])
     # Along a ring, entering and leaving take turns, unless rounding has put two crossings out of order.
     in_turn = ~np.isin(pairs, pairs[(enters[following] == enters[:, None]).any(axis=1)])
-    along = found[:, :, _ALONG].copy()
+    along = crossings[:, :, _ALONG].copy()
     entries = np.flatnonzero(in_turn & enters)
     xy, loop_start, turning, starts = _trace(ours, theirs, entries, ring, vertex, along, following, points)
     if not len(starts):
@@ -246,7 +246,7 @@ def _trace(
 
     Returns the vertices, and for each loop its first vertex, twice its signed area and its first crossing.
     """
-    found = []
+    vertices = []
     starts: list[int] = []
     visited = np.zeros(len(points), np.bool_)
     for start in entries:
@@ -255,7 +255,7 @@ def _trace(
         at, which = start, 0
         while not visited[at]:
             visited[at] = True
-            found.append((points[at, 0], points[at, 1], len(starts)))
+            vertices.append((points[at, 0], points[at, 1], len(starts)))
             outlines, to = theirs if which else ours, following[at, which]
             first, side = outlines.ring_start[ring[at, which]], outlines.side[ring[at, which]]
             size = outlines.ring_start[ring[at, which] + 1] - first - 1
@@ -264,13 +264,13 @@ def _trace(
                 steps = size
             for step in range(steps):
                 i = first + (vertex[at, which] - first + (side > 0) + side * step) % size
-                found.append((outlines.xy[i, 0], outlines.xy[i, 1], len(starts)))
+                vertices.append((outlines.xy[i, 0], outlines.xy[i, 1], len(starts)))
             at, which = to, 1 - which
-        found.append((points[start, 0], points[start, 1], len(starts)))
+        vertices.append((points[start, 0], points[start, 1], len(starts)))
         starts.append(start)
-    xy, loop_start, turning = np.empty((len(found), 2)), np.full(len(starts), -1), np.zeros(len(starts))
-    for i in range(len(found)):
-        xy[i, 0], xy[i, 1], loop = found[i]
+    xy, loop_start, turning = np.empty((len(vertices), 2)), np.full(len(starts), -1), np.zeros(len(starts))
+    for i in range(len(vertices)):
+        xy[i, 0], xy[i, 1], loop = vertices[i]
         if loop_start[loop] < 0:
             loop_start[loop] = i
         else:

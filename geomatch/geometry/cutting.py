@@ -40,10 +40,10 @@ def cut(first: Valid | np.ndarray, second: Valid, turn: float, reach: float, pro
     b, a = shapely.STRtree(ours).query(second.geometries)
     order = np.lexsort([b, a])
     a, b = a[order], b[order]
-    found, whole, settled = np.empty(len(a), object), np.zeros(len(a), bool), np.zeros(len(a), bool)
+    pieces, whole, settled = np.empty(len(a), object), np.zeros(len(a), bool), np.zeros(len(a), bool)
     if isinstance(first, Valid) and len(a) > _MANY_PAIRS:
-        settled, whole, filling, found = traced(first.wkb, second.wkb, a, b, reach, progress.part(0, 0.7))
-        found[whole], found[filling] = ours[a[whole]], second.geometries[b[filling]]
+        settled, whole, filling, pieces = traced(first.wkb, second.wkb, a, b, reach, progress.part(0, 0.7))
+        pieces[whole], pieces[filling] = ours[a[whole]], second.geometries[b[filling]]
     shapes = np.concatenate([ours, second.geometries])
     x0, y0, x1, y1 = shapely.bounds(shapes).T
     size = np.where(shapely.get_dimensions(shapes) == 2, (x1 - x0) * (y1 - y0), 0)
@@ -57,12 +57,12 @@ def cut(first: Valid | np.ndarray, second: Valid, turn: float, reach: float, pro
     tasks = np.split(order, starts[starts > 0])
 
     def intersect(pairs: np.ndarray) -> None:
-        found[pairs], inside = _intersections(shapes, large[pairs], small[pairs], progress)
+        pieces[pairs], inside = _intersections(shapes, large[pairs], small[pairs], progress)
         whole[pairs] = inside & first_is_smaller[pairs]
 
     in_parallel(intersect, tasks, progress.part(0.7, 1))
-    cuts = Cuts(a, source[b], found, whole)
-    cuts = cuts.only(shapely.is_geometry(found) & ~shapely.is_empty(found))
+    cuts = Cuts(a, source[b], pieces, whole)
+    cuts = cuts.only(shapely.is_geometry(pieces) & ~shapely.is_empty(pieces))
     cuts = cuts.only(np.lexsort([cuts.b, cuts.a]))
     again = np.flatnonzero((np.diff(cuts.a) == 0) & (np.diff(cuts.b) == 0))  # on both sides of 180°
     for i in again[::-1]:
@@ -72,15 +72,15 @@ def cut(first: Valid | np.ndarray, second: Valid, turn: float, reach: float, pro
 
 def _repeated(polygons: Valid, extent: np.ndarray, turn: float) -> tuple[Valid, np.ndarray]:
     """The polygons with their copies a turn to the east or west that reach the extent, and the source of each."""
-    found, sources = [polygons], [np.arange(len(polygons.geometries))]
+    repeats, sources = [polygons], [np.arange(len(polygons.geometries))]
     if np.isfinite(turn):
         west, _, east, _ = shapely.bounds(polygons.geometries).T
         for shift in (-turn, turn):
             sources.append(np.flatnonzero((west + shift < extent[2]) & (east + shift > extent[0])))
             copies = polygons.geometries[sources[-1]]
             shapely.set_coordinates(copies, shapely.get_coordinates(copies) + np.array([shift, 0]))
-            found.append(Valid(copies, to_wkb(copies), 0))
-    return joined(found), np.concatenate(sources)
+            repeats.append(Valid(copies, to_wkb(copies), 0))
+    return joined(repeats), np.concatenate(sources)
 
 
 def _intersections(
@@ -97,14 +97,14 @@ def _intersections(
         inside[meeting] = shapely.contains_properly(outer[meeting], inner[meeting])
     shapely.destroy_prepared(outer)
     crossing &= ~inside
-    found = np.where(inside, inner, np.array(None))
+    pieces = np.where(inside, inner, np.array(None))
     detailed = crossing & (shapely.get_num_coordinates(outer) > _MANY_VERTICES)
     plain = crossing & ~detailed
-    found[plain] = shapely.intersection(outer[plain], inner[plain])
+    pieces[plain] = shapely.intersection(outer[plain], inner[plain])
     pairs = np.flatnonzero(detailed)
     for partners in np.split(pairs, np.flatnonzero(np.diff(large[pairs])) + 1) if len(pairs) else ():
-        found[partners] = _trimmed_and_cut(outer[partners[0]], inner[partners], progress)
-    return found, inside
+        pieces[partners] = _trimmed_and_cut(outer[partners[0]], inner[partners], progress)
+    return pieces, inside
 
 
 def _trimmed_and_cut(polygon: shapely.Geometry, partners: np.ndarray, progress: Progress) -> np.ndarray:
@@ -113,11 +113,11 @@ def _trimmed_and_cut(polygon: shapely.Geometry, partners: np.ndarray, progress: 
         return np.asarray(shapely.intersection(polygon, partners))
     bounds = shapely.bounds(partners)
     centres = bounds[:, :2] + bounds[:, 2:]
-    found = np.empty(len(partners), object)
+    pieces = np.empty(len(partners), object)
     for half in np.array_split(np.argsort(centres[:, np.ptp(centres, axis=0).argmax()]), 2):
         low, high = bounds[half, :2].min(axis=0), bounds[half, 2:].max(axis=0)
         margin = 0.01 * np.ptp(bounds.reshape(-1, 2), axis=0).max()
         trimmed = shapely.intersection(polygon, shapely.box(*low - margin, *high + margin))
         is_polygon = shapely.get_type_id(trimmed) != shapely.GeometryType.GEOMETRYCOLLECTION
-        found[half] = _trimmed_and_cut(trimmed if is_polygon and margin else polygon, partners[half], progress)
-    return found
+        pieces[half] = _trimmed_and_cut(trimmed if is_polygon and margin else polygon, partners[half], progress)
+    return pieces

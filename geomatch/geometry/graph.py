@@ -67,6 +67,6 @@ class Graph:
         return int(self.components.max(initial=-1)) + 1
 
     def neighbours_of(self, mask: np.ndarray) -> np.ndarray:
-        found = np.zeros(len(self), bool)
-        found[self.indices[np.repeat(mask, np.diff(self.indptr))]] = True
-        return found
+        is_neighbour = np.zeros(len(self), bool)
+        is_neighbour[self.indices[np.repeat(mask, np.diff(self.indptr))]] = True
+        return is_neighbour

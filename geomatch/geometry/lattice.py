@@ -27,7 +27,7 @@ def lattice(shapes: Shapes, count: int, progress: Progress) -> Lattice:
     # Off the round numbers, on which borders often lie.
     origin = np.array(shapes.extent[:2]) + step * np.array([0.382, 0.618])
     candidates = np.flatnonzero((areas > 0) & _cells(shapes.bounds, origin, step)[1].all(axis=1))
-    found = []
+    batches = []
     for block in chunks(len(candidates), 2000):
         progress.check()
         parts, owners = shapely.get_parts(shapes.geometries(candidates[block]), return_index=True)
@@ -38,8 +38,8 @@ def lattice(shapes: Shapes, count: int, progress: Progress) -> Lattice:
         cells = first[part] + np.column_stack(np.divmod(within, spans[part, 1]))
         shapely.prepare(parts)
         inside = shapely.contains_xy(parts[part], origin + step * cells)
-        found.append(np.column_stack([cells, candidates[block][owners[part]]])[inside])
-    cells_and_rows = np.concatenate(found)
+        batches.append(np.column_stack([cells, candidates[block][owners[part]]])[inside])
+    cells_and_rows = np.concatenate(batches)
     xy, rows = origin + step * cells_and_rows[:, :2], cells_and_rows[:, 2]
     return Lattice(in_space(replace(shapes, centroids=xy)), rows, areas[rows])
 

@@ -64,14 +64,14 @@ def in_space(shapes: Shapes) -> np.ndarray:
 
 def measures(shapes: Shapes) -> Measures:
     """The area and perimeter of each row: in metres for longitude and latitude, else in the layer's units."""
-    found = Measures(np.zeros(len(shapes)), np.zeros(len(shapes)), np.zeros(len(shapes.ring_start) - 1, np.int8))
+    sizes = Measures(np.zeros(len(shapes)), np.zeros(len(shapes)), np.zeros(len(shapes.ring_start) - 1, np.int8))
     earth = earth_of(shapes)
-    in_parallel(lambda rows: _measure(*shapes.arrays, earth, rows.start, rows.stop, *found), chunks(len(shapes), 4096))
-    return found
+    in_parallel(lambda rows: _measure(*shapes.arrays, earth, rows.start, rows.stop, *sizes), chunks(len(shapes), 4096))
+    return sizes
 
 
 def true_area(shapes: Shapes, progress: Progress = SILENT) -> np.ndarray:
-    """Square metres on the ground, also where the projection distorts them, as Web Mercator does.
+    """True square metres, also where the projection distorts them, as Web Mercator does.
 
     What lies off the map has none.
     """

@@ -55,15 +55,15 @@ def _nearest_places(shapes: Shapes, rows: np.ndarray, k: int, progress: Progress
 
     def search(places: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The nearest others, and which of them lie farther than the one before."""
-        distances, found = tree.query(points[places], min(count + 1, len(rows)))
-        others = found != places[:, None]
+        distances, neighbours = tree.query(points[places], min(count + 1, len(rows)))
+        others = neighbours != places[:, None]
         others[others.all(axis=1), -1] = False  # at a pole, many longitudes are one point
-        distances, found = (each[others].reshape(len(places), -1) for each in (distances, found))
-        return found, np.diff(distances, prepend=-np.inf) > reach
+        distances, neighbours = (each[others].reshape(len(places), -1) for each in (distances, neighbours))
+        return neighbours, np.diff(distances, prepend=-np.inf) > reach
 
     def nearest(block: slice) -> np.ndarray:
         places = np.arange(block.start, block.stop)
-        found, farther = search(places, k + 1)
+        neighbours, farther = search(places, k + 1)
         tied = ~farther.all(axis=1)
         if tied.any():
             more, farther = search(places[tied], k + _TIES)
@@ -72,8 +72,8 @@ def _nearest_places(shapes: Shapes, rows: np.ndarray, k: int, progress: Progress
                 dx -= np.round(dx / shapes.turn) * shapes.turn
             direction = (np.arctan2(dy, dx) + 1) % (2 * np.pi)  # from a bearing on which no grid lies
             order = np.argsort(8 * farther.cumsum(axis=1) + direction, axis=1)
-            found[tied, :k] = np.take_along_axis(more, order[:, :k], axis=1)
-        return found[:, :k]
+            neighbours[tied, :k] = np.take_along_axis(more, order[:, :k], axis=1)
+        return neighbours[:, :k]
 
     return np.concatenate(in_parallel(nearest, chunks(len(rows), 1 + 120_000 // k), progress))
 

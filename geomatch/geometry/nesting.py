@@ -11,9 +11,9 @@ from geomatch.geometry.wkb_kernels import POLYGON
 
 def nested_pairs(shapes: Shapes, rows: np.ndarray, side: np.ndarray, progress: Progress) -> np.ndarray:
     """Pairs of these rows where the first lies in the second's box, with its centre on it. `side` is by ring."""
-    found = [np.zeros((0, 2), np.int64)]
+    nested = [np.zeros((0, 2), np.int64)]
     if not len(rows) or shapes.kind != POLYGON:
-        return found[0]
+        return nested[0]
     tree = pack(shapes.bounds[rows])
     rows = rows[tree.order]
     for shift in (0.0, -shapes.turn, shapes.turn) if shapes.wraps else (0.0,):
@@ -29,8 +29,8 @@ def nested_pairs(shapes: Shapes, rows: np.ndarray, side: np.ndarray, progress: P
                 depth = np.zeros(block.stop - block.start, np.int64)
                 holders, points = pairs[block, 1].copy(), shapes.centres[pairs[block, 0]] + moved
                 _wind(shapes.xy, shapes.ring_start, shapes.part_start, shapes.row_start, side, holders, points, depth)
-                found.append(pairs[block][depth != 0])
-    return np.concatenate(found)
+                nested.append(pairs[block][depth != 0])
+    return np.concatenate(nested)
 
 
 @jit

@@ -1,4 +1,4 @@
-"""Two layers on one ground: the pieces that they cut each other into, and the zone that holds each row."""
+"""Two layers in one plane: the pieces that they cut each other into, and the zone that holds each row."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from geomatch.geometry.cutting import Cuts, cut
 from geomatch.geometry.folding import without_long_steps
 from geomatch.geometry.globe import Globe
 from geomatch.geometry.measures import true_area
-from geomatch.geometry.reproject import CommonPlane, common_ground, raised
+from geomatch.geometry.reproject import CommonPlane, common_plane, raised
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
 from geomatch.geometry.wkb_kernels import POINT, POLYGON
 
@@ -93,9 +93,9 @@ class Located:
         # Rounded, so that an even split goes the same way on every machine.
         order = np.lexsort([zones, -held.round(9), self.rows])
         best = order[np.diff(self.rows[order], prepend=-1) != 0]
-        found, share = np.full(self.count, -1), np.zeros(self.count)
-        found[self.rows[best]], share[self.rows[best]] = self.polygons[best], held[best]
-        return found, share
+        best_polygon, share = np.full(self.count, -1), np.zeros(self.count)
+        best_polygon[self.rows[best]], share[self.rows[best]] = self.polygons[best], held[best]
+        return best_polygon, share
 
 
 def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Pieces:
@@ -104,35 +104,35 @@ def overlay(first: Shapes, second: Shapes, progress: Progress = SILENT) -> Piece
         touching = [meanwhile.submit(contacts, shapes, Progress(stop=progress.stop)) for shapes in (first, second)]
         ours = repair.valid_polygons(first, progress.part(0, 0.25))
         theirs = repair.valid_polygons(second, progress.part(0.25, 0.3))
-        ground = common_ground(first, second, theirs, progress.part(0.3, 0.4))
-        placed = repair.valid_polygons(ground.shapes) if ground.globe else ours
-        cuts = _wide_cuts(ground.shapes, placed, ground.zones, progress.part(0.4, 0.8))
+        plane = common_plane(first, second, theirs, progress.part(0.3, 0.4))
+        placed = repair.valid_polygons(plane.shapes) if plane.globe else ours
+        cuts = _wide_cuts(plane.shapes, placed, plane.zones, progress.part(0.4, 0.8))
         wkb = repair.with_new(placed.wkb, cuts.a, cuts.geometries, ~cuts.whole)
-        area = _true_areas(wkb, ground.shapes, progress.part(0.8, 0.9))
+        area = _true_areas(wkb, plane.shapes, progress.part(0.8, 0.9))
     if not area.all():
         cuts = cuts.only(area > 0)
         wkb = wkb.filter(area > 0)
         area = area[area > 0]
     _check_apart(0, touching[0].result(), ours.geometries, cuts.a, progress.part(0.9, 0.95))
     _check_apart(1, touching[1].result(), theirs.geometries, cuts.b, progress.part(0.95, 1))
-    if ground.globe and len(area):
-        wkb = _on_the_map(cuts, area, ours, ground.globe)
+    if plane.globe and len(area):
+        wkb = _on_the_map(cuts, area, ours, plane.globe)
     flat = shapely.area(cuts.geometries)
 
-    def side(shapes: Shapes, valid: repair.Valid, rows: np.ndarray, plane: np.ndarray, lost: np.ndarray) -> Side:
+    def side(shapes: Shapes, valid: repair.Valid, rows: np.ndarray, plane_areas: np.ndarray, lost: np.ndarray) -> Side:
         common = np.bincount(rows, area, len(shapes))
         geometries = valid.geometries.copy()
         geometries[lost] = None
-        whole = _whole_areas(shapes, geometries, plane, common, np.bincount(rows, flat, len(shapes)))
+        whole = _whole_areas(shapes, geometries, plane_areas, common, np.bincount(rows, flat, len(shapes)))
         return Side(rows, area / whole[rows], float((whole - common).sum()), valid.repaired, lost)
 
-    zone_areas = np.where(ground.trimmed, np.inf, shapely.area(ground.zones.geometries))
+    zone_areas = np.where(plane.trimmed, np.inf, shapely.area(plane.zones.geometries))
     return Pieces(
         repair.as_multipolygons(wkb),
         area,
-        side(first, ours, cuts.a, shapely.area(placed.geometries), ground.lost[0]),
-        side(second, theirs, cuts.b, zone_areas, ground.lost[1]),
-        ground.notes,
+        side(first, ours, cuts.a, shapely.area(placed.geometries), plane.lost[0]),
+        side(second, theirs, cuts.b, zone_areas, plane.lost[1]),
+        plane.notes,
     )
 
 
@@ -141,35 +141,33 @@ def locate(shapes: Shapes, polygons: Shapes, progress: Progress = SILENT) -> Loc
     with ThreadPoolExecutor(1, "geomatch") as meanwhile:
         touching = meanwhile.submit(contacts, polygons, Progress(stop=progress.stop))
         theirs = repair.valid_polygons(polygons, progress.part(0, 0.07))
-        ground = common_ground(shapes, polygons, theirs, progress.part(0.07, 0.15))
+        plane = common_plane(shapes, polygons, theirs, progress.part(0.07, 0.15))
         if shapes.kind == POLYGON:
             ours = repair.valid_polygons(shapes, progress.part(0.15, 0.4))
-            placed = repair.valid_polygons(ground.shapes) if ground.globe else ours
-            cuts = _wide_cuts(ground.shapes, placed, ground.zones, progress.part(0.4, 0.95))
-            shares = _area_shares(ground.shapes, placed, cuts)
+            placed = repair.valid_polygons(plane.shapes) if plane.globe else ours
+            cuts = _wide_cuts(plane.shapes, placed, plane.zones, progress.part(0.4, 0.95))
+            shares = _area_shares(plane.shapes, placed, cuts)
             repaired = ours.repaired
         else:
-            cuts, shares = _held(ground, progress.part(0.15, 0.95))
+            cuts, shares = _held(plane, progress.part(0.15, 0.95))
             repaired = 0
     cuts = cuts.only(shares > 0)
     _check_apart(1, touching.result(), theirs.geometries, cuts.b, progress.part(0.95, 1))
     repairs = (repaired, theirs.repaired)
-    return Located(len(shapes), cuts.a, cuts.b, shares[shares > 0], repairs, ground.lost, ground.notes)
+    return Located(len(shapes), cuts.a, cuts.b, shares[shares > 0], repairs, plane.lost, plane.notes)
 
 
-def _held(ground: CommonPlane, progress: Progress) -> tuple[Cuts, np.ndarray]:
+def _held(plane: CommonPlane, progress: Progress) -> tuple[Cuts, np.ndarray]:
     """What the zones hold of each row's points or lines, and its share of the row."""
-    shapes = ground.shapes
+    shapes = plane.shapes
 
     def size(geometries: np.ndarray) -> np.ndarray:
         if shapes.kind == POINT:
             return np.asarray(shapely.get_num_coordinates(geometries))
-        return np.asarray(
-            shapely.length(shapely.transform(geometries, ground.globe.up) if ground.globe else geometries)
-        )
+        return np.asarray(shapely.length(shapely.transform(geometries, plane.globe.up) if plane.globe else geometries))
 
     geometries = shapely.force_2d(shapes.geometries(np.arange(len(shapes))))
-    cuts = cut(geometries, ground.zones, repair.full_turn(shapes), tolerance(shapes), progress)
+    cuts = cut(geometries, plane.zones, repair.full_turn(shapes), tolerance(shapes), progress)
     totals = size(geometries)[cuts.a]
     return cuts, np.divide(size(cuts.geometries), totals, out=np.ones(len(totals)), where=totals > 0)
 

@@ -92,25 +92,25 @@ def mended(
     `wkb` is what they were read from. It is used again where nothing changes, and read again where a ring is open.
     `proven` marks those that are known to be valid.
     """
-    found = geometries.copy()
-    changed = (shapely.get_coordinate_dimension(found) > 2) | ~np.isin(shapely.get_type_id(found), POLYGONS)
+    repaired = geometries.copy()
+    changed = (shapely.get_coordinate_dimension(repaired) > 2) | ~np.isin(shapely.get_type_id(repaired), POLYGONS)
     if wkb is not None:
-        unread = shapely.is_missing(found)
-        found[unread] = shapely.from_wkb(wkb.filter(unread).to_numpy(), on_invalid="fix")
-    found[changed] = shapely.force_2d(found[changed])
-    west, _, east, _ = shapely.bounds(found).T
+        unread = shapely.is_missing(repaired)
+        repaired[unread] = shapely.from_wkb(wkb.filter(unread).to_numpy(), on_invalid="fix")
+    repaired[changed] = shapely.force_2d(repaired[changed])
+    west, _, east, _ = shapely.bounds(repaired).T
     for i in np.flatnonzero(east - west > 0.75 * turn):
-        found[i], changed[i] = _unwrapped(found[i], turn), True
-    invalid = shapely.is_geometry(found)
+        repaired[i], changed[i] = _unwrapped(repaired[i], turn), True
+    invalid = shapely.is_geometry(repaired)
     if proven is not None:
         invalid &= changed | ~proven | (east - west > turn / 2)  # the proof saw these joined across 180°
-    invalid[invalid] = ~shapely.is_valid(found[invalid])
+    invalid[invalid] = ~shapely.is_valid(repaired[invalid])
     for i in np.flatnonzero(invalid):
-        found[i] = _made_valid(found[i])
-    found = only_polygons(found)
-    changed |= invalid | shapely.is_missing(found)
-    wkb = to_wkb(found) if wkb is None else with_new(wkb, np.arange(len(found)), found, changed)
-    return Valid(found, wkb, int(invalid.sum()))
+        repaired[i] = _made_valid(repaired[i])
+    repaired = only_polygons(repaired)
+    changed |= invalid | shapely.is_missing(repaired)
+    wkb = to_wkb(repaired) if wkb is None else with_new(wkb, np.arange(len(repaired)), repaired, changed)
+    return Valid(repaired, wkb, int(invalid.sum()))
 
 
 def _made_valid(geometry: shapely.Geometry) -> shapely.Geometry:
@@ -153,13 +153,13 @@ def _unwrapped(geometry: shapely.Geometry, turn: float) -> shapely.Geometry:
 def only_polygons(geometries: np.ndarray) -> np.ndarray:
     """The geometries without their lines and points, and None where nothing else is left."""
     kinds = shapely.get_type_id(geometries)
-    found = np.where(np.isin(kinds, POLYGONS), geometries, np.array(None))
+    polygonal = np.where(np.isin(kinds, POLYGONS), geometries, np.array(None))
     for i in np.flatnonzero(kinds == GeometryType.GEOMETRYCOLLECTION):
         polygons = only_polygons(shapely.get_parts(geometries[i]))
         polygons = polygons[shapely.is_geometry(polygons)]
-        found[i] = polygons[0] if len(polygons) == 1 else shapely.union_all(polygons)
-    found[shapely.is_empty(found)] = None
-    return found
+        polygonal[i] = polygons[0] if len(polygons) == 1 else shapely.union_all(polygons)
+    polygonal[shapely.is_empty(polygonal)] = None
+    return polygonal
 
 
 def to_wkb(geometries: np.ndarray) -> pa.ChunkedArray:

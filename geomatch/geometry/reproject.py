@@ -1,4 +1,4 @@
-"""Laying two layers on one ground, so that they can be cut.
+"""Laying two layers in one plane, so that they can be cut.
 
 That is the plane of the first, where the second maps smoothly onto it. Around a pole, at the edge of a map and across
 much of the world it does not, and both layers go down to the first one's longitudes and latitudes.
@@ -48,31 +48,31 @@ class CommonPlane:
     notes: tuple[str, ...] = ()
 
 
-def common_ground(first: Shapes, second: Shapes, zones: repair.Valid, progress: Progress) -> CommonPlane:
+def common_plane(first: Shapes, second: Shapes, zones: repair.Valid, progress: Progress) -> CommonPlane:
     """`zones` are the valid polygons of `second`."""
-    ground = CommonPlane(first, zones, np.zeros(len(second), bool), (off_the_map(first), off_the_map(second)))
+    plane = CommonPlane(first, zones, np.zeros(len(second), bool), (off_the_map(first), off_the_map(second)))
     if first.crs is None or second.crs is None or first.crs.equals(second.crs, ignore_axis_order=True):
-        return ground
+        return plane
     way = route(second.crs, first.crs)
     our_globe = globe_of(first.crs)
     their_globe = globe_of(second.crs)
     if window := _smooth_window(first.extent, way, first.crs):
-        near, trimmed = _within(zones, window, second.turn, ground.lost[1])
+        near, trimmed = _within(zones, window, second.turn, plane.lost[1])
         bend = Bend(way.forward, metres_per_unit(second.crs), metres_per_unit(first.crs))
         placed = _valid(polygons_of(bent(outlines_of(near.wkb), bend, progress.part(0, 0.6))), progress.part(0.6, 1))
-        ground = replace(ground, zones=placed, trimmed=trimmed)
+        plane = replace(plane, zones=placed, trimmed=trimmed)
     else:
         our_base = our_globe.base if our_globe else first.crs
         their_base = their_globe.base if their_globe else second.crs
         way = route(their_base, our_base)
-        outlines = outlines_of(_without(zones, ground.lost[1]).wkb)
+        outlines = outlines_of(_without(zones, plane.lost[1]).wkb)
         if their_globe:
             outlines = their_globe.lowered(outlines, progress.part(0, 0.3))
         outlines = _shifted(outlines, their_base, our_base, progress.part(0.3, 0.4))
-        ground = replace(ground, zones=_valid(folded(outlines, turn_of(our_base)), progress.part(0.4, 0.6)))
+        plane = replace(plane, zones=_valid(folded(outlines, turn_of(our_base)), progress.part(0.4, 0.6)))
         if our_globe:
-            ground = replace(ground, shapes=lowered(first, our_globe, progress.part(0.6, 1)), globe=our_globe)
-    return replace(ground, notes=datum_notes(first.crs, second.crs, way))
+            plane = replace(plane, shapes=lowered(first, our_globe, progress.part(0.6, 1)), globe=our_globe)
+    return replace(plane, notes=datum_notes(first.crs, second.crs, way))
 
 
 def raised(polygons: np.ndarray, globe: Globe) -> np.ndarray:

@@ -83,15 +83,15 @@ class Shapes:
         import shapely
 
         values = [self.wkb[row].as_py() for row in rows] if len(rows) < 1000 else self.wkb.take(rows).to_numpy()
-        found = np.asarray(shapely.from_wkb(np.array(values, dtype=object), on_invalid="fix"))
+        geometries = np.asarray(shapely.from_wkb(np.array(values, dtype=object), on_invalid="fix"))
         if self.turn:
             west, east = self.bounds[rows, 0], self.bounds[rows, 2]
-            moved = (np.abs(shapely.bounds(found)[:, ::2] - self.bounds[rows, ::2]) > self.turn / 4).any(axis=1)
+            moved = (np.abs(shapely.bounds(geometries)[:, ::2] - self.bounds[rows, ::2]) > self.turn / 4).any(axis=1)
             moved &= east - west < self.turn
-            xy, owners = shapely.get_coordinates(found[moved], return_index=True)
+            xy, owners = shapely.get_coordinates(geometries[moved], return_index=True)
             xy[:, 0] += np.round((((west + east) / 2)[moved][owners] - xy[:, 0]) / self.turn) * self.turn
-            found[moved] = shapely.set_coordinates(found[moved], xy)
-        return found
+            geometries[moved] = shapely.set_coordinates(geometries[moved], xy)
+        return geometries
 
 
 def bounds_around(bounds: np.ndarray) -> tuple[float, float, float, float] | None:
@@ -177,15 +177,14 @@ def outlines_of(wkb: pa.ChunkedArray, progress: Progress = SILENT) -> Outlines:
 
 
 def _measured(outlines: Outlines, wkb: pa.ChunkedArray, progress: Progress) -> Shapes:
-    *arrays, row_start = outlines
+    xy, ring_start, part_start, part_kind, row_start = outlines
     bounds, centres, centroids = (np.full((len(wkb), width), np.nan) for width in (4, 2, 2))
-    in_parallel(
-        lambda rows: measure(
-            *arrays, row_start[rows.start : rows.stop + 1], bounds[rows], centres[rows], centroids[rows]
-        ),
-        chunks(len(wkb), _CHUNK_ROWS),
-        progress,
-    )
+
+    def measure_rows(rows: slice) -> None:
+        starts = row_start[rows.start : rows.stop + 1]
+        measure(xy, ring_start, part_start, part_kind, starts, bounds[rows], centres[rows], centroids[rows])
+
+    in_parallel(measure_rows, chunks(len(wkb), _CHUNK_ROWS), progress)
     np.copyto(centroids, centres, where=np.isnan(centroids))
     return Shapes(*outlines, bounds, centres, centroids, wkb, None)
 

@@ -144,11 +144,11 @@ def rows_cover(
     points: np.ndarray,
 ) -> np.ndarray:
     """Whether each of these rows holds its point."""
-    found = np.zeros(len(rows), np.bool_)
+    covered = np.zeros(len(rows), np.bool_)
     for i, row in enumerate(rows):
         first, last = row_start[row], row_start[row + 1]
-        found[i] = covers(xy, ring_start, part_start, part_kind, first, last, points[i, 0], points[i, 1])
-    return found
+        covered[i] = covers(xy, ring_start, part_start, part_kind, first, last, points[i, 0], points[i, 1])
+    return covered
 
 
 @jit

@@ -73,26 +73,32 @@ def level_of(observed: float, draws: np.ndarray, higher_is_closer: bool = True) 
 
 
 def pair_levels(
-    ground: ChanceSample, a: Labels, b: Labels, table: Crosstab, progress: Progress = SILENT
+    chance_sample: ChanceSample, a: Labels, b: Labels, table: Crosstab, progress: Progress = SILENT
 ) -> dict[str, Level]:
-    """The chance level of each of `CHANCE_INDICES` for two clusterings of the ground, whose cross-table is given."""
+    """The chance level of each of `CHANCE_INDICES` for two clusterings of the sample, whose cross-table is given."""
     used = a.labelled & b.labelled
-    first, second = ground.laid_out(a.codes, used), ground.laid_out(b.codes, used)
-    _check(ground, first, second)
+    first, second = chance_sample.laid_out(a.codes, used), chance_sample.laid_out(b.codes, used)
+    _check(chance_sample, first, second)
     entropies = entropy(table.row_sums), entropy(table.column_sums)
     if min(entropies) < 1e-12:
         raise NoChance("One of the two has only one cluster on the rows that they share.")
-    if not ground.is_weighted and table.n in (np.count_nonzero(table.row_sums), np.count_nonzero(table.column_sums)):
+    if not chance_sample.is_weighted and table.n in (
+        np.count_nonzero(table.row_sums),
+        np.count_nonzero(table.column_sums),
+    ):
         raise NoChance("One of the two has a cluster for every row.")
-    if ground.is_map:
-        sample, drawn = ground.sample(first), [(laid, ground.redrawn(laid, progress)) for laid in (first, second)]
-        ways = in_parallel(
-            lambda way: _redrawn_scores(ground, sample, way[0], way[1], max(entropies)), [drawn, drawn[::-1]]
+    if chance_sample.is_map:
+        sample, drawn = (
+            chance_sample.sample(first),
+            [(laid, chance_sample.redrawn(laid, progress)) for laid in (first, second)],
         )
-    elif ground.is_weighted or table.shape[0] * table.shape[1] > table.n:
-        ways = [_shuffled_scores(ground, *pair, progress) for pair in ((first, second), (second, first))]
+        ways = in_parallel(
+            lambda way: _redrawn_scores(chance_sample, sample, way[0], way[1], max(entropies)), [drawn, drawn[::-1]]
+        )
+    elif chance_sample.is_weighted or table.shape[0] * table.shape[1] > table.n:
+        ways = [_shuffled_scores(chance_sample, *pair, progress) for pair in ((first, second), (second, first))]
     else:
-        ways = [_random_table_scores(ground, table, progress)]
+        ways = [_random_table_scores(chance_sample, table, progress)]
     ari, information = np.array(ways).swapaxes(0, 1)
     information = np.clip(information, 0, min(entropies))
     draws = {"ari": np.clip(ari, -1, 1), "nid": 1 - information / max(entropies), "v": 2 * information / sum(entropies)}
@@ -102,38 +108,38 @@ def pair_levels(
 
 
 def outcome_level(
-    ground: ChanceSample, labels: Labels, outcome: np.ndarray, r2: float, progress: Progress = SILENT
+    chance_sample: ChanceSample, labels: Labels, outcome: np.ndarray, r2: float, progress: Progress = SILENT
 ) -> Level:
     """The chance level of the share `r2` of an outcome's variance that lies between clusters. NaN is no value."""
     used = labels.labelled & np.isfinite(outcome)
-    clusters, values = ground.laid_out(labels.codes, used), ground.laid_out(outcome, used)
-    _check(ground, clusters)
+    clusters, values = chance_sample.laid_out(labels.codes, used), chance_sample.laid_out(outcome, used)
+    _check(chance_sample, clusters)
     if not np.ptp(values.values[values.weights > 0]):
         raise NoChance("The outcome is constant.")
     z = _standard(values.values, values.weights)
-    if not ground.is_map:
-        shuffles = (row for drawn in _shuffles(ground, clusters.values, progress) for row in drawn)
+    if not chance_sample.is_map:
+        shuffles = (row for drawn in _shuffles(chance_sample, clusters.values, progress) for row in drawn)
         return level_of(r2, np.array([[_explained(row, z, values.weights) for row in shuffles]]))
-    sample, redrawn = ground.sample(clusters), ground.redrawn(clusters, progress)
+    sample, redrawn = chance_sample.sample(clusters), chance_sample.redrawn(clusters, progress)
     probes, in_sample = sample.probes, _standard(z[sample.chosen], sample.weights)
     at_probes = _standard(in_sample[probes.chosen], probes.weights)
     products = by_distance(probes.classes, len(probes.pairs), probes.weights * at_probes)
     near = redrawn.scaled @ ratio(products, probes.pairs * (1 - probes.weights @ probes.weights))
 
-    def by_nearness(near: np.ndarray, own: np.ndarray | float, weights: np.ndarray, z: np.ndarray) -> np.ndarray:
-        return np.asarray(near * (1 - own) + own * np.average(z * z, weights=weights * weights))
+    def by_nearness(near: np.ndarray, alone: np.ndarray | float, weights: np.ndarray, z: np.ndarray) -> np.ndarray:
+        return np.asarray(near * (1 - alone) + alone * np.average(z * z, weights=weights * weights))
 
     expected = float(by_nearness(near[0], _alone(clusters), values.weights, z))
     nearness = by_nearness(near[1:], redrawn.alone[1:], sample.weights, in_sample)
     scores = np.array([_explained(row, in_sample, sample.weights) for row in redrawn.codes[1:]])
-    draws = _allowed(scores, nearness, expected, _FOR_OUTCOMES, ground.seed)
+    draws = _allowed(scores, nearness, expected, _FOR_OUTCOMES, chance_sample.seed)
     return level_of(r2, np.clip(draws, 0, 1)[None])
 
 
-def _check(ground: ChanceSample, *clusterings: Laid) -> None:
+def _check(chance_sample: ChanceSample, *clusterings: Laid) -> None:
     if np.count_nonzero(clusterings[0].weights) < 3:
         raise NoChance("Fewer than three rows can be compared.")
-    if ground.is_map and len(clusterings[0].values) > PLACES:
+    if chance_sample.is_map and len(clusterings[0].values) > PLACES:
         most = max(np.count_nonzero(np.bincount(laid.values)) for laid in clusterings)
         if most > MOST_CLUSTERS:
             raise NoChance(
@@ -142,24 +148,28 @@ def _check(ground: ChanceSample, *clusterings: Laid) -> None:
 
 
 def _redrawn_scores(
-    ground: ChanceSample, sample: Sample, one: tuple[Laid, Redrawn], other: tuple[Laid, Redrawn], most_entropy: float
+    chance_sample: ChanceSample,
+    sample: Sample,
+    kept_side: tuple[Laid, Redrawn],
+    moved_side: tuple[Laid, Redrawn],
+    most_entropy: float,
 ) -> np.ndarray:
-    """The ARI and the mutual information that each draw of the other clustering stands for, against the one."""
-    (kept, a), (moved, b) = one, other
+    """The ARI and the mutual information that each draw of the moved clustering stands for, against the kept."""
+    (kept, a), (moved, b) = kept_side, moved_side
     squares, joint_entropy = overlaps(a.codes[0], b.codes, sample.weights)[:, 1:]
-    own, own_in_sample = _squares(kept.weights), _squares(sample.weights)
+    self_pairs, sample_self_pairs = _squares(kept.weights), _squares(sample.weights)
 
     shares = squares, a.squares[0], b.squares[1:]
-    scores = _ari(*(_of_pairs(share, own_in_sample, ground) for share in shares))
-    nearness = _ari_by_nearness(sample, a, b, own_in_sample if ground.is_weighted else 0)[1:]
-    expected = _ari_by_nearness(sample, a, b, own if ground.is_weighted else 0)[0]
-    ari = _allowed(scores, nearness, expected, _FOR_ARI, ground.seed)
+    scores = _ari(*(_of_pairs(share, sample_self_pairs, chance_sample) for share in shares))
+    nearness = _ari_by_nearness(sample, a, b, sample_self_pairs if chance_sample.is_weighted else 0)[1:]
+    expected = _ari_by_nearness(sample, a, b, self_pairs if chance_sample.is_weighted else 0)[0]
+    ari = _allowed(scores, nearness, expected, _FOR_ARI, chance_sample.seed)
 
     near = b.scaled @ ratio(a.scaled[0], sample.probes.pairs)
-    nearness = _information(near[1:], a.alone[0], b.alone[1:], own_in_sample, most_entropy)
-    expected = float(_information(near[0], _alone(kept), _alone(moved), own, most_entropy))
+    nearness = _information(near[1:], a.alone[0], b.alone[1:], sample_self_pairs, most_entropy)
+    expected = float(_information(near[0], _alone(kept), _alone(moved), self_pairs, most_entropy))
     scores = a.entropy[0] + b.entropy[1:] - joint_entropy
-    return np.array([ari, _allowed(scores, nearness, expected, _FOR_INFORMATION, ground.seed)])
+    return np.array([ari, _allowed(scores, nearness, expected, _FOR_INFORMATION, chance_sample.seed)])
 
 
 def _squares(shares: np.ndarray) -> float:
@@ -189,62 +199,68 @@ def _ari(both: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.where(below > 1e-12, ratio(2 * (both - a * b), below), 1.0)
 
 
-def _of_pairs(squares: np.ndarray, own: float, ground: ChanceSample) -> np.ndarray:
+def _of_pairs(squares: np.ndarray, self_pairs: float, chance_sample: ChanceSample) -> np.ndarray:
     """A row is paired with itself only where it stands for ground or people."""
-    return squares if ground.is_weighted else (squares - own) / (1 - own)
+    return squares if chance_sample.is_weighted else (squares - self_pairs) / (1 - self_pairs)
 
 
-def _ari_by_nearness(sample: Sample, a: Redrawn, b: Redrawn, own: float) -> np.ndarray:
-    """If being together in `a` and in `b` were independent at each distance. `own` of the pairs are of one row."""
+def _ari_by_nearness(sample: Sample, a: Redrawn, b: Redrawn, self_pairs: float) -> np.ndarray:
+    """If being together in `a` and in `b` were independent at each distance. `self_pairs` of them are of one row."""
     shares = b.together @ ratio(a.together[0], sample.probes.pairs), a.together[0].sum(), b.together.sum(axis=1)
-    return _ari(*(own + (1 - own) * share for share in shares))
+    return _ari(*(self_pairs + (1 - self_pairs) * share for share in shares))
 
 
-def _information(near: np.ndarray, a_alone: float, b_alone: np.ndarray | float, own: float, most: float) -> np.ndarray:
+def _information(
+    near: np.ndarray, a_alone: float, b_alone: np.ndarray | float, self_pairs: float, most: float
+) -> np.ndarray:
     """The mutual information that nearness gives.
 
     Pairs give r = ln(1 + χ²/n). The information is half of that where it is weak and all of it where it is complete.
     """
-    r = np.log(near * (1 - a_alone) * (1 - b_alone) / (1 - own) + a_alone * b_alone / own)
+    r = np.log(near * (1 - a_alone) * (1 - b_alone) / (1 - self_pairs) + a_alone * b_alone / self_pairs)
     return np.asarray(r * (1 + r / most) / 2)
 
 
-def _shuffles(ground: ChanceSample, codes: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
-    rng = np.random.default_rng(ground.seed)
-    for batch in chunks(ground.draws, max(_BATCH_CELLS // len(codes), 1)):
+def _shuffles(chance_sample: ChanceSample, codes: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
+    rng = np.random.default_rng(chance_sample.seed)
+    for batch in chunks(chance_sample.draws, max(_BATCH_CELLS // len(codes), 1)):
         progress.check()
         yield rng.permuted(np.tile(codes, (batch.stop - batch.start, 1)), axis=1)
 
 
-def _shuffled_scores(ground: ChanceSample, kept: Laid, moved: Laid, progress: Progress) -> np.ndarray:
+def _shuffled_scores(chance_sample: ChanceSample, kept: Laid, moved: Laid, progress: Progress) -> np.ndarray:
     weights = kept.weights
     sums = [
         [overlaps(kept.values, drawn, weights), margins(drawn, weights)[:2]]
-        for drawn in _shuffles(ground, moved.values, progress)
+        for drawn in _shuffles(chance_sample, moved.values, progress)
     ]
     cells, shuffled = np.concatenate(sums, axis=2)
-    return _scores(ground, cells, np.bincount(kept.values, weights), shuffled, _squares(weights))
+    return _scores(chance_sample, cells, np.bincount(kept.values, weights), shuffled, _squares(weights))
 
 
-def _random_table_scores(ground: ChanceSample, table: Crosstab, progress: Progress) -> np.ndarray:
+def _random_table_scores(chance_sample: ChanceSample, table: Crosstab, progress: Progress) -> np.ndarray:
     """Shuffling rows that all weigh the same gives a random table with the same margins, which is quicker to draw."""
     from scipy.special import entr
     from scipy.stats import random_table
 
     rows, columns = sorted(sorted(int(size) for size in sums if size) for sums in (table.row_sums, table.column_sums))
-    tables, sums = random_table(rows, columns, seed=np.random.default_rng(ground.seed)), []
-    for batch in chunks(ground.draws, max(_BATCH_CELLS // (len(rows) * len(columns)), 1)):
+    tables, sums = random_table(rows, columns, seed=np.random.default_rng(chance_sample.seed)), []
+    for batch in chunks(chance_sample.draws, max(_BATCH_CELLS // (len(rows) * len(columns)), 1)):
         progress.check()
         cells = tables.rvs(batch.stop - batch.start) / table.n
         sums.append([np.square(cells).sum(axis=(1, 2)), entr(cells).sum(axis=(1, 2))])
     shares = np.array(columns) / table.n
     shuffled = np.array([_squares(shares), entropy(shares)])
-    return _scores(ground, np.concatenate(sums, axis=1), np.array(rows) / table.n, shuffled, 1 / table.n)
+    return _scores(chance_sample, np.concatenate(sums, axis=1), np.array(rows) / table.n, shuffled, 1 / table.n)
 
 
-def _scores(ground: ChanceSample, cells: np.ndarray, kept: np.ndarray, shuffled: np.ndarray, own: float) -> np.ndarray:
+def _scores(
+    chance_sample: ChanceSample, cells: np.ndarray, kept: np.ndarray, shuffled: np.ndarray, self_pairs: float
+) -> np.ndarray:
     """ARI and mutual information, from the squares and entropies of the cells and of the shuffled margin."""
-    ari = _ari(*(_of_pairs(squares, own, ground) for squares in (cells[0], np.square(kept).sum(), shuffled[0])))
+    ari = _ari(
+        *(_of_pairs(squares, self_pairs, chance_sample) for squares in (cells[0], np.square(kept).sum(), shuffled[0]))
+    )
     return np.array([ari, entropy(kept) + shuffled[1] - cells[1]])
 
 

@@ -110,18 +110,18 @@ def together_by_distance(
     `sizes` gives for each place. A place is not paired with itself, and each pair counts from both ends.
     """
     n, columns = codes.shape
-    sums, own = np.zeros((2, count, columns)), np.zeros((count, columns), np.float32)
+    sums, row_sums = np.zeros((2, count, columns)), np.zeros((count, columns), np.float32)
     for i in range(n):
         for j in range(i):
             at, weight = classes[i, j], np.float32(weights[j])
             for column in range(columns):
-                own[at, column] += weight if codes[i, column] == codes[j, column] else np.float32(0)
+                row_sums[at, column] += weight if codes[i, column] == codes[j, column] else np.float32(0)
         for at in range(count):
             for column in range(columns):
-                both = 2 * weights[i] * own[at, column]
+                both = 2 * weights[i] * row_sums[at, column]
                 sums[0, at, column] += both
                 sums[1, at, column] += both / sizes[i, column] if both else 0.0
-                own[at, column] = 0
+                row_sums[at, column] = 0
     return sums
 
 

@@ -38,12 +38,12 @@ def fragmentation(labels: Labels, graph: Graph, progress: Progress = SILENT) -> 
     whole = first[parts[codes[first]] == 1]
     diameter = np.full(k, np.nan)
     halves = [whole[0::2].copy(), whole[1::2].copy()]
-    for starts, found in zip(
+    for starts, diameters in zip(
         halves,
         watched(_diameters, [(inside.indptr, inside.indices, starts) for starts in halves], progress),
         strict=True,
     ):
-        diameter[codes[starts]] = found
+        diameter[codes[starts]] = diameters
     clusters = {
         "parts": parts,
         **{f"part_{name}": values for name, values in balance(sizes, codes[first], k).items()},

@@ -22,7 +22,7 @@ Kept = TypeVar("Kept")
 class ChanceSample:
     """Where the rows lie, which are neighbours and what they weigh. It keeps its latest draws for the next pair.
 
-    `points` has a row of coordinates for each row, NaN where it has none. Without points the ground is a table, whose
+    `points` has a row of coordinates for each row, NaN where it has none. Without points it is a table, whose
     labels can only be shuffled. With `rows`, the points are not the layer's own, and each takes the values of that row.
     """
 
@@ -62,7 +62,7 @@ class ChanceSample:
         return Graph.from_pairs(len(self._order), np.append(a[keep], repeats - 1), np.append(b[keep], repeats))
 
     def laid_out(self, values: np.ndarray, used: np.ndarray) -> "Laid":
-        """The values of the rows that are used, in the ground's own order."""
+        """The values of the rows that are used, in the sample's order."""
         values, used = values[self._rows], used[self._rows]
         order, stacked = self._order.copy(), self._stacked
         rows = order[stacked]
@@ -92,7 +92,7 @@ class ChanceSample:
 def map_ground(
     shapes: Shapes, graph: Graph, weights: np.ndarray | None = None, draws: int = DRAWS, progress: Progress = SILENT
 ) -> ChanceSample:
-    """The ground of a layer. Its islands are linked by their nearest shapes, as the methods link them."""
+    """The sample of a layer. Its islands are linked by their nearest shapes, as the methods link them."""
     from geomatch.geometry.bridges import bridges
 
     points = in_space(shapes)
@@ -108,16 +108,16 @@ def map_ground(
 def lattice_ground(
     pieces: Shapes, weights: np.ndarray, draws: int = DRAWS, progress: Progress = SILENT
 ) -> ChanceSample:
-    """The ground of an overlay. Its pieces follow both layers' borders, so a lattice that follows neither stands in."""
+    """The sample of an overlay. Its pieces follow both layers' borders, so a lattice that follows neither stands in."""
     from geomatch.geometry.lattice import lattice
 
-    found = lattice(pieces, 4 * PLACES, progress)
-    return ChanceSample(len(found.rows), found.points, None, weights[found.rows] / found.areas, draws, found.rows)
+    cells = lattice(pieces, 4 * PLACES, progress)
+    return ChanceSample(len(cells.rows), cells.points, None, weights[cells.rows] / cells.areas, draws, cells.rows)
 
 
 @dataclass(frozen=True, eq=False)
 class Laid:
-    """Values on the ground. The `weights` add up to 1, and `key` is equal where the same rows are used."""
+    """Values in a `ChanceSample`'s order. The `weights` add up to 1, and `key` is equal where the same rows are used."""
 
     values: np.ndarray
     weights: np.ndarray
@@ -126,8 +126,8 @@ class Laid:
 
 
 def _kept(kept: dict[bytes, Kept], key: bytes, make: Callable[[], Kept], room: int) -> Kept:
-    found = kept.pop(key, None) or make()
-    kept[key] = found
+    value = kept.pop(key, None) or make()
+    kept[key] = value
     for old in list(kept)[:-room]:
         kept.pop(old, None)
-    return found
+    return value

@@ -103,18 +103,18 @@ def encode(column: pa.Array | pa.ChunkedArray, name: str = "The column") -> Labe
     if (numbered := _small_numbers(column)) is not None:
         return numbered
     coded = pc.dictionary_encode(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
-    found = [_label(value, name) for value in coded.dictionary[: limits.MAX_CLUSTERS + 1].to_pylist()]
-    if len(found) > limits.MAX_CLUSTERS:
+    labels = [_label(value, name) for value in coded.dictionary[: limits.MAX_CLUSTERS + 1].to_pylist()]
+    if len(labels) > limits.MAX_CLUSTERS:
         raise GeomatchError(
             f"{name} has {len(coded.dictionary):,} different values; the limit is {limits.MAX_CLUSTERS:,} clusters."
         )
     if is_text(column.type):
-        found = _in_one_form(_without_marks(found))
-    distinct: list[Any] = list({label for label in found if label is not None})
+        labels = _in_one_form(_without_marks(labels))
+    distinct: list[Any] = list({label for label in labels if label is not None})
     distinct.sort(key=natural_key if is_text(column.type) else None)
     position = {label: code for code, label in enumerate(distinct)}
-    recode = np.array([position.get(label, len(distinct)) for label in [*found, None]], np.int32)
-    indices = coded.indices.fill_null(len(found)) if coded.null_count else coded.indices
+    recode = np.array([position.get(label, len(distinct)) for label in [*labels, None]], np.int32)
+    indices = coded.indices.fill_null(len(labels)) if coded.null_count else coded.indices
     return Labels(recode.take(indices.to_numpy()), distinct)
 
 
@@ -128,30 +128,30 @@ def _small_numbers(column: pa.Array | pa.ChunkedArray) -> Labels | None:
         return None
     offsets = values.astype(np.uint8) - np.uint8(least % 256)
     text = offsets.tobytes()
-    found = bytes(offset for offset in range(most - least + 1) if offset in text)
-    if len(found) <= most - least:
-        offsets = np.frombuffer(text.translate(bytes.maketrans(found, bytes(range(len(found))))), np.uint8)
-    return Labels(offsets.astype(np.int32), [least + offset for offset in found])
+    present = bytes(offset for offset in range(most - least + 1) if offset in text)
+    if len(present) <= most - least:
+        offsets = np.frombuffer(text.translate(bytes.maketrans(present, bytes(range(len(present))))), np.uint8)
+    return Labels(offsets.astype(np.int32), [least + offset for offset in present])
 
 
 def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _in_one_form(found: list[Label | None]) -> list[Label | None]:
+def _in_one_form(labels: list[Label | None]) -> list[Label | None]:
     """An accent may be stored with its letter or after it. A label that is written in only one way stays as it is."""
-    spellings = Counter(_composed(label) for label in found if isinstance(label, str))
+    spellings = Counter(_composed(label) for label in labels if isinstance(label, str))
     return [
-        _composed(label) if isinstance(label, str) and spellings[_composed(label)] > 1 else label for label in found
+        _composed(label) if isinstance(label, str) and spellings[_composed(label)] > 1 else label for label in labels
     ]
 
 
-def _without_marks(found: list[Label | None]) -> list[Label | None]:
+def _without_marks(labels: list[Label | None]) -> list[Label | None]:
     """`<Null>` or `#N/A` is no cluster. Nor is `NA` among numbers, but among words it may be North America."""
-    kept = [None if re.match(PLAIN_MARKS, str(label).strip()) else label for label in found]
+    kept = [None if re.match(PLAIN_MARKS, str(label).strip()) else label for label in labels]
     if all(re.fullmatch(r" *-?[0-9.]+ *", str(label)) for label in kept if label):
         return kept
-    return [label if label == "NA" else other for label, other in zip(found, kept, strict=True)]
+    return [label if label == "NA" else other for label, other in zip(labels, kept, strict=True)]
 
 
 def _label(value: Any, name: str) -> Label | None:

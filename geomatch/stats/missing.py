@@ -46,16 +46,18 @@ def suspected_codes(values: np.ndarray) -> tuple[float, ...]:
     in_range = [code for code in _CODES if low - 1e-6 * abs(low) <= code <= high + 1e-6 * abs(high)]
     present = []
     for code in sorted(in_range, key=lambda code: (code % 1 != 0, code)):
-        found = holds(values, code)
+        is_code = holds(values, code)
         # A rounded code that is a round number, such as 100,000,000, is more likely a true value.
-        if found.any() and (abs(code) < 2**24 or abs(code) in _CENSUS + _NO_DATA or (found := values == code).any()):
+        if is_code.any() and (
+            abs(code) < 2**24 or abs(code) in _CENSUS + _NO_DATA or (is_code := values == code).any()
+        ):
             present.append(code)
-            values = values[~found]
+            values = values[~is_code]
     companions = [other for code in present for other in _companions(code)]
     for code in companions:
-        if (found := values == code).any() and not found.all():
+        if (is_code := values == code).any() and not is_code.all():
             present.append(code)
-            values = values[~found]
+            values = values[~is_code]
     if not len(values):
         return tuple(sorted(code for code in present if code < 0))
     low, high = values.min(), values.max()

@@ -31,19 +31,19 @@ def inherited(tokens: Sequence[Sequence[str]], table_with: Callable[[int], Cross
     whose token is not the reference's and is had only by clusters that it overlaps.
     """
     first = table_with(0)
-    found = {row: tokens[0][column] for row, column in counterparts(first).items()}
+    token_by_row = {row: tokens[0][column] for row, column in counterparts(first).items()}
     others = range(len(tokens) - 1, 0, -1)
     places = {i: {token: column for column, token in enumerate(tokens[i])} for i in others}
     for i in others:
-        if len(found) == first.shape[0]:
+        if len(token_by_row) == first.shape[0]:
             break
-        table, taken = table_with(i), {*tokens[0], *found.values()}
+        table, taken = table_with(i), {*tokens[0], *token_by_row.values()}
         free = np.array([token not in taken for token in tokens[i]], bool)
-        for row, column in counterparts(table, ~np.isin(table.row, list(found)) & free[table.column]).items():
+        for row, column in counterparts(table, ~np.isin(table.row, list(token_by_row)) & free[table.column]).items():
             token = tokens[i][column]
             if all(_overlap(table_with(j), row, places[j][token]) for j in others if token in places[j]):
-                found[row] = token
-    return found
+                token_by_row[row] = token
+    return token_by_row
 
 
 def _overlap(table: Crosstab, row: int, column: int) -> bool:

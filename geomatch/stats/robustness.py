@@ -131,17 +131,24 @@ def on_noise(
     shapes = [partial(rng.normal, 0, 1), partial(rng.uniform, -(3**0.5), 3**0.5)]
     aris, jaccards, best = [0.0], [np.zeros(labels.k)], 0.0
     for kind, white in enumerate(shapes):
-        found: list[tuple[Labels, Survival]] = []
+        trials: list[tuple[Labels, Survival]] = []
         for repeat in range(_NOISE_SETS):
             part, noise = progress.step(kind, 2).step(repeat, _NOISE_SETS), _like(x, np.asarray(white(x.shape)))
             with suppress(GeomatchError):  # a method may find no clusters in noise
-                own = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
+                noise_labels = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
                 few = max(runs // (2 * _NOISE_SETS), 3)
-                found.append((own, survival(noise, own, rerun, disturbance, graph, few, rng, part.part(0.1, 1))))
-        if found:
-            aris.append(float(np.mean([one.ari for _, one in found])))
-            jaccards.append(np.mean([_at_sizes(labels, own, one.jaccard) for own, one in found], axis=0))
-            best = max(best, *(one.ari for _, one in found))
+                trials.append(
+                    (
+                        noise_labels,
+                        survival(noise, noise_labels, rerun, disturbance, graph, few, rng, part.part(0.1, 1)),
+                    )
+                )
+        if trials:
+            aris.append(float(np.mean([trial.ari for _, trial in trials])))
+            jaccards.append(
+                np.mean([_at_sizes(labels, noise_labels, trial.jaccard) for noise_labels, trial in trials], axis=0)
+            )
+            best = max(best, *(trial.ari for _, trial in trials))
     return Noise(max(aris), np.max(jaccards, axis=0), best)
 
 
@@ -151,16 +158,16 @@ def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
     return np.asarray(np.interp(wanted.counts[:-1], known.counts[by_size], scores[by_size]))
 
 
-def beyond_noise(found: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
+def beyond_noise(observed: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
     """Whether the clustering as a whole, and each of its clusters, lasts clearly better than noise does.
 
     Clearly is better than every set of noise, and either by a wide margin or with under a third of the usual loss.
     A cluster needs less than half the loss, or a quarter where the whole fails, since the best of several looks good
     by luck.
     """
-    lead = found.ari - noise.best_ari
-    whole = lead > _WIDE_MARGIN or (lead > 0 and 1 - found.ari < (1 - noise.ari) / 3)
-    return whole, 1 - found.jaccard < (1 - noise.jaccard) / (2 if whole else 4)
+    lead = observed.ari - noise.best_ari
+    whole = lead > _WIDE_MARGIN or (lead > 0 and 1 - observed.ari < (1 - noise.ari) / 3)
+    return whole, 1 - observed.jaccard < (1 - noise.jaccard) / (2 if whole else 4)
 
 
 def _like(x: np.ndarray, white: np.ndarray) -> np.ndarray:

@@ -33,10 +33,10 @@ def silhouettes(
 
     def score(block: slice) -> np.ndarray:
         sums = _cluster_sums(*space, order, sorted_codes, edges, positions[rows[block]])
-        each, own = np.arange(len(sums)), codes[rows[block]]
-        a = _ratio(sums[each, own], sizes[own] - 1)
+        each, home = np.arange(len(sums)), codes[rows[block]]
+        a = _ratio(sums[each, home], sizes[home] - 1)
         means = _ratio(sums, np.broadcast_to(sizes, sums.shape))
-        means[each, own] = np.inf
+        means[each, home] = np.inf
         if graph is not None:
             means[~_bordering(graph, codes, rows[block], len(sizes))] = np.inf
         return _score(a, means.min(axis=1))
@@ -55,9 +55,9 @@ def _bordering(graph: Graph, codes: np.ndarray, rows: np.ndarray, k: int) -> np.
     degrees = graph.indptr[rows + 1] - graph.indptr[rows]
     each = np.repeat(np.arange(len(rows)), degrees)
     links = np.arange(len(each)) + (graph.indptr[rows] - np.cumsum(degrees) + degrees)[each]
-    found = np.zeros((len(rows), k), bool)
-    found[each, codes[graph.indices[links]]] = True
-    return found
+    borders_on = np.zeros((len(rows), k), bool)
+    borders_on[each, codes[graph.indices[links]]] = True
+    return borders_on
 
 
 def generalised_silhouettes(
@@ -110,9 +110,9 @@ def _distances(columns: np.ndarray, matrix: np.ndarray, order: np.ndarray, j: in
         return
     out[:] = 0.0
     for variable in range(len(columns)):
-        own, others = columns[variable, j], columns[variable, start:]
+        value, others = columns[variable, j], columns[variable, start:]
         for k in range(len(out)):
-            out[k] += (others[k] - own) * (others[k] - own)
+            out[k] += (others[k] - value) * (others[k] - value)
     for k in range(len(out)):
         out[k] = math.sqrt(out[k])
 
@@ -159,11 +159,11 @@ def _weighted_sums(
             pair = 0
             for r in range(c):
                 for s in range(r, c):
-                    own_r, own_s, weighted, weights = u[r, j], u[s, j], 0.0, 0.0
+                    row_in_r, row_in_s, weighted, weights = u[r, j], u[s, j], 0.0, 0.0
                     for k in range(_BLOCK):
-                        one = own_r if own_r < block[s, k] else block[s, k]
-                        other = own_s if own_s < block[r, k] else block[r, k]
-                        w = one if one > other else other
+                        r_with_s = row_in_r if row_in_r < block[s, k] else block[s, k]
+                        s_with_r = row_in_s if row_in_s < block[r, k] else block[r, k]
+                        w = r_with_s if r_with_s > s_with_r else s_with_r
                         weighted += w * d[k]
                         weights += w
                     sums[i, pair, 0] += weighted
