@@ -14,15 +14,23 @@ from geomatch.clustering.recombination import mend
 from geomatch.core.progress import Progress, watched
 
 # Heats are multiples of the start's within sum of squares a piece, and of the cost of a sixth of a piece's links.
-_HOT, _COLD = 1.5, 0.03
-_HOT_LINK, _COLD_LINK = 1.2, 0.25
+_HOT = 1.5
+_COLD = 0.03
+_HOT_LINK = 1.2
+_COLD_LINK = 0.25
 # As multiples of the first heat: what it costs to miss a bound by a mean piece, and the heat of a second pass.
-_PRICE, _MENDING_PRICE, _WARM = 0.3, 10.0, 0.3
+_PRICE = 0.3
+_MENDING_PRICE = 10.0
+_WARM = 0.3
 # On a large layer there are too few moves for each row, so groups of rows are moved first. Plain searches begin that
 # late, so that a seed keeps its regions on all but the largest layers.
-_LARGE, _LARGE_IF_PLAIN, _FEW_PIECES, _PIECES_A_REGION = 10_000, 200_000, 3000, 30
+_LARGE = 10_000
+_LARGE_IF_PLAIN = 200_000
+_FEW_PIECES = 3000
+_PIECES_A_REGION = 30
 # A small map has few states and deep traps, so it gets many short chains, and all of them are mended.
-SMALL, _MANY_CHAINS = 60, 48
+SMALL = 60
+_MANY_CHAINS = 48
 
 
 def search(
@@ -53,8 +61,10 @@ def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Pr
     The best is the nearest to the bounds, and then the cheapest.
     """
     starts = [np.unique(start, return_inverse=True)[1].astype(np.uint32) for start in starts]
-    n, k = len(problem.x), int(starts[0].max()) + 1
-    rows, seeds = pieces_of(problem, k), problem.seeds(len(starts))
+    n = len(problem.x)
+    k = int(starts[0].max()) + 1
+    rows = pieces_of(problem, k)
+    seeds = problem.seeds(len(starts))
 
     def score(codes: np.ndarray) -> tuple[float, float]:
         progress.check()
@@ -65,7 +75,8 @@ def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Pr
     firm = bool(firm and not any(shortfall(problem.quotas, start) for start in starts))
     first = min(starts, key=score)
     if n > max(_LARGE_IF_PLAIN if firm else _LARGE, 4 * _PIECES_A_REGION * k):
-        candidates, safe = _coarse_to_fine(rows, starts, moves, seeds, firm, progress), first
+        candidates = _coarse_to_fine(rows, starts, moves, seeds, firm, progress)
+        safe = first
     else:
         calls = [_chain(rows, start, seed, moves, 1.0, firm) for start, seed in zip(starts, seeds, strict=True)]
         *candidates, safe = watched(anneal, [*calls, _chain(rows, first, 0, moves, 0.0, True)], progress)
@@ -85,7 +96,8 @@ def improve(problem: Problem, starts: list[np.ndarray], moves: int, progress: Pr
 
 def _heats(pieces: RegionParts, start: np.ndarray, firm: bool) -> tuple[float, float]:
     """The first and the last of a chain from this start."""
-    n, spread = len(start), within(pieces, start)
+    n = len(start)
+    spread = within(pieces, start)
     link = float(pieces.link_cost.sum()) / n / 6
     if not firm:  # prices follow the heat, so a start that fits perfectly must have some too
         spread = max(spread, 0.01 * within(pieces, np.zeros(n, np.int32)))
@@ -107,7 +119,8 @@ def _coarse_to_fine(
     rows: RegionParts, starts: list[np.ndarray], moves: int, seeds: list[int], firm: bool, progress: Progress
 ) -> list[np.ndarray]:
     """Anneal large groups of rows from two starts, and then, briefly, the smaller groups that they are made of."""
-    levels, groups = [rows], []
+    levels = [rows]
+    groups = []
     while len(levels[-1].x) > max(_FEW_PIECES, _PIECES_A_REGION * (int(starts[0].max()) + 1)):
         progress.update(0)
         pieces, group = coarser(levels[-1], starts[0].astype(np.int64) << 32 | starts[1], seeds[0])
@@ -120,7 +133,8 @@ def _coarse_to_fine(
         groups.append(group)
     brief = moves // 30
     for i, pieces in enumerate(reversed(levels)):
-        calls, full = [], min(moves, 500 * len(pieces.x))
+        calls = []
+        full = min(moves, 500 * len(pieces.x))
         for start, seed in zip(starts, seeds, strict=True):
             if i == 0:
                 calls.append(_chain(pieces, start, seed, full, 1.0, firm, brief))

@@ -15,10 +15,14 @@ from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.partition import MAX_FUZZY_CLUSTERS
 
 MAX_ITERATIONS = 1000
-_STARTS, _SAMPLE = 10, 10_000
-_TOLERANCE, _START_TOLERANCE = 1e-7, 1e-5  # standard deviations
-_PLAIN_STEPS, _MEMORY = 30, 64
-_BLOCK, _SHARE = 5000, 50_000  # rows that stay in the processor's cache, and rows for one thread at a time
+_STARTS = 10
+_SAMPLE = 10_000
+_TOLERANCE = 1e-7  # standard deviations
+_START_TOLERANCE = 1e-5  # standard deviations
+_PLAIN_STEPS = 30
+_MEMORY = 64
+_BLOCK = 5000  # rows that stay in the processor's cache
+_SHARE = 50_000  # rows for one thread at a time
 _FUZZIFIERS = 2.0, 1.9, 1.8, 1.7, 1.6, 1.5, 1.4, 1.3, 1.2, 1.1, 1.05
 _APART = 0.1  # standard deviations
 
@@ -74,7 +78,8 @@ class _Search:
     """The best descent for each number of clusters and fuzzifier. Each is made once, and from the same starts."""
 
     def __init__(self, problem: Problem) -> None:
-        self._problem, self._sample = problem, problem.sample(_SAMPLE)
+        self._problem = problem
+        self._sample = problem.sample(_SAMPLE)
         self._least_gap = _APART * float(np.sqrt(problem.x.var(axis=0, ddof=1).mean()))
         self._on_sample: dict[tuple[int, float], Descent] = {}
         self._on_all: dict[tuple[int, float], Descent] = {}
@@ -88,7 +93,8 @@ class _Search:
         return None
 
     def solution(self, c: int, m: float) -> Solution:
-        descent, notes = self._final(c, m), []
+        descent = self._final(c, m)
+        notes = []
         collapsed = not self._are_distinct(descent.centres, m)
         if collapsed:
             notes.append(f"With a fuzzifier of {m:g} and k = {c}, centres of fuzzy c-means collapse into one.")
@@ -116,7 +122,8 @@ class _Search:
         return self._on_sample[c, m]
 
     def _final(self, c: int, m: float) -> Descent:
-        descent, x = self._started(c, m), self._problem.x
+        descent = self._started(c, m)
+        x = self._problem.x
         if (c, m) not in self._on_all:
             if len(x) > 10 * _SAMPLE:
                 descent = descend(
@@ -127,7 +134,8 @@ class _Search:
 
     def _next_part(self) -> Progress:
         """How many descents it will take is not known, so each fills a share of what is left."""
-        done, left = len(self._on_sample) + len(self._on_all), 1 - 1 / (len(self._problem.ks) + 2)
+        done = len(self._on_sample) + len(self._on_all)
+        left = 1 - 1 / (len(self._problem.ks) + 2)
         return self._problem.progress.part(1 - left**done, 1 - left ** (done + 1))
 
     def _close_pairs(self, centres: np.ndarray) -> np.ndarray:
@@ -144,7 +152,8 @@ class _Search:
 def _spread_out(x: np.ndarray, c: int, seed: int) -> np.ndarray:
     """k-means++ rows, moved a little towards the mean: a centre that lies on a row is slow to leave it."""
     rng = np.random.default_rng(seed)
-    chosen, nearest = [int(rng.integers(len(x)))], np.full(len(x), np.inf)
+    chosen = [int(rng.integers(len(x)))]
+    nearest = np.full(len(x), np.inf)
     for _ in range(c - 1):
         nearest = np.minimum(nearest, np.square(x - x[chosen[-1]]).sum(axis=1))
         chosen.append(rng.choice(len(x), p=nearest / nearest.sum() if nearest.any() else None))
@@ -164,7 +173,8 @@ def descend(
     That step crawls near the end. So L-BFGS stretches it wherever that lowers the objective: from some steps on, or at
     once `after` a first, rougher descent, which may have been on a sample.
     """
-    columns, quiet = np.ascontiguousarray(x.T), Progress(stop=progress.stop)
+    columns = np.ascontiguousarray(x.T)
+    quiet = Progress(stop=progress.stop)
     enough = (_TOLERANCE if after else _START_TOLERANCE) * columns.std(axis=1)
     here = _step(columns, centres, m, quiet)
     history: History = deque(after.history if after else (), _MEMORY)
@@ -176,10 +186,12 @@ def descend(
         there = _step(columns, centres + move, m, quiet)
         if history and not there.objective <= here.objective * (1 + 1e-13):
             history.clear()
-            move, there = here.move, _step(columns, centres + here.move, m, quiet)
+            move = here.move
+            there = _step(columns, centres + here.move, m, quiet)
         if np.vdot(move, change := there.slope - here.slope) > 1e-250:
             history.append((move, change))
-        centres, here = centres + move, there
+        centres = centres + move
+        here = there
     return Descent(here.objective, False, centres, history)
 
 
@@ -188,8 +200,10 @@ def _stretched(here: Iteration, history: History) -> np.ndarray:
     if not history:
         return here.move
     past: np.ndarray = np.array(history).reshape(len(history), 2, -1)
-    moves, changes = past[:, 0], past[:, 1]
-    curvature, downhill = np.triu(moves @ changes.T), -here.slope.ravel()
+    moves = past[:, 0]
+    changes = past[:, 1]
+    curvature = np.triu(moves @ changes.T)
+    downhill = -here.slope.ravel()
     shares = solve_triangular(curvature, moves @ downhill, check_finite=False)
     pull = (downhill - shares @ changes).reshape(here.move.shape)
     move = np.divide(pull, here.mass, out=np.zeros_like(pull), where=here.mass > 0).ravel()
@@ -210,7 +224,8 @@ def _step(
     """The powers are numpy's, since numba's are not vectorised."""
 
     def add_up(share: slice) -> tuple[np.ndarray, float]:
-        sums, objective = np.zeros((len(centres), len(columns) + 1)), 0.0
+        sums = np.zeros((len(centres), len(columns) + 1))
+        objective = 0.0
         for start in range(share.start, share.stop, _BLOCK):
             stop = min(start + _BLOCK, share.stop)
             ratios, nearest = _ratios(columns, start, stop, centres)
@@ -246,11 +261,13 @@ def _ratios(columns: np.ndarray, start: int, stop: int, centres: np.ndarray) -> 
 
     A row that lies on centres gets 1 for each of them, and so is shared equally.
     """
-    ratios, nearest = np.zeros((len(centres), stop - start)), np.full(stop - start, 1e308)
+    ratios = np.zeros((len(centres), stop - start))
+    nearest = np.full(stop - start, 1e308)
     for i in range(len(centres)):
         squares = ratios[i]
         for v in range(len(columns)):
-            values, centre = columns[v, start:], centres[i, v]
+            values = columns[v, start:]
+            centre = centres[i, v]
             for j in range(len(squares)):
                 squares[j] += (values[j] - centre) * (values[j] - centre)
         for j in range(len(squares)):
@@ -274,7 +291,8 @@ def _pull(
             total += weights[j]
         sums[i, -1] += total
         for v in range(len(columns)):
-            values, total = columns[v, start:], 0.0
+            values = columns[v, start:]
+            total = 0.0
             for j in range(len(scale)):
                 total += weights[j] * values[j]
             sums[i, v] += total

@@ -8,7 +8,8 @@ from geomatch.clustering.problem import Problem
 from geomatch.clustering.quotas import Quota, region_counts
 from geomatch.geometry.search import breadth_first
 
-_TRIES, _NEAR_ENOUGH = 6, 0.03
+_TRIES = 6
+_NEAR_ENOUGH = 0.03
 
 
 def _loads(problem: Problem, k: int) -> np.ndarray:
@@ -44,9 +45,12 @@ def _shared_out(problem: Problem, loads: np.ndarray, k: int) -> list[int]:
 
 def halved(problem: Problem, k: int, seed: int) -> np.ndarray:
     """k connected regions in all, which must be a number that the totals allow. They need not meet the bounds."""
-    graph, loads = problem.graph, _loads(problem, k)
-    rng, codes = np.random.default_rng(seed), np.zeros(len(graph), np.int32)
-    depth, queue = np.zeros(len(graph), np.int32), np.zeros(len(graph), np.int32)
+    graph = problem.graph
+    loads = _loads(problem, k)
+    rng = np.random.default_rng(seed)
+    codes = np.zeros(len(graph), np.int32)
+    depth = np.zeros(len(graph), np.int32)
+    queue = np.zeros(len(graph), np.int32)
 
     def steps(rows: np.ndarray, start: int) -> np.ndarray:
         """From one of the rows to each, through them alone, or -1."""
@@ -67,14 +71,16 @@ def halved(problem: Problem, k: int, seed: int) -> np.ndarray:
         cut = 1 + int(np.abs(filled[:-1] - filled[-1] * (k // 2) / k).argmin())
         second = np.zeros(len(rows), bool)
         second[cut:] = steps(rows[cut:], rows[-1]) >= 0
-        first, rest = rows[~second], rows[second]
+        first = rows[~second]
+        rest = rows[second]
         due = k * loads[first].sum() / filled[-1]
         given = min(max(round(due), 1, k - len(rest)), k - 1, len(first))
         return abs(due - given), first, rest, given
 
     by_component = np.argsort(graph.components, kind="stable")
     parts = np.split(by_component, np.cumsum(np.bincount(graph.components))[:-1])
-    pending, made = list(zip(parts, _shared_out(problem, loads, k), strict=True)), 0
+    pending = list(zip(parts, _shared_out(problem, loads, k), strict=True))
+    made = 0
     while pending:
         rows, k = pending.pop()
         if k == 1:

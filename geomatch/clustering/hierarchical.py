@@ -21,7 +21,8 @@ _BLOCK = 512
 
 def solve(problem: Problem) -> list[Solution]:
     """Cut one tree of `problem.linkage` at each k."""
-    x, linkage = problem.x, problem.linkage
+    x = problem.x
+    linkage = problem.linkage
     if linkage in ("complete", "average") and len(x) > MAX_MATRIX_ROWS:
         raise GeomatchError(
             f"{linkage.capitalize()} linkage needs {4 * len(x) ** 2 / 1e9:,.1f} GB for {len(x):,} rows; the limit is "
@@ -37,8 +38,10 @@ def solve(problem: Problem) -> list[Solution]:
 
 def tree(x: np.ndarray, linkage: str, progress: Progress) -> np.ndarray:
     """For each merge of the rows of `x`, lowest first, a row of either cluster."""
-    n, columns = len(x), np.array(x.T, float, order="C")
-    merges, heights = np.zeros((n - 1, 2), np.int64), np.zeros(n - 1)
+    n = len(x)
+    columns = np.array(x.T, float, order="C")
+    merges = np.zeros((n - 1, 2), np.int64)
+    heights = np.zeros(n - 1)
     if linkage == "ward":
         ward(x, merges, heights, progress)
     elif linkage == "single":
@@ -46,7 +49,8 @@ def tree(x: np.ndarray, linkage: str, progress: Progress) -> np.ndarray:
             _single, [(columns, np.arange(n), np.zeros(n, np.int64), np.full(n, np.inf), merges, heights)], progress
         )
     else:
-        distances, starts = np.empty(n * (n - 1) // 2), np.arange(n) * (2 * n - np.arange(n) - 3) // 2 - 1
+        distances = np.empty(n * (n - 1) // 2)
+        starts = np.arange(n) * (2 * n - np.arange(n) - 3) // 2 - 1
         watched(_fill, [(columns, distances, starts, half) for half in (0, 1)], progress.part(0, 0.2))
         call = distances, starts, linkage == "average", np.ones(n), np.arange(n), merges, heights
         watched(_by_matrix, [call], progress.part(0.2, 1))
@@ -59,11 +63,15 @@ def _squares(columns: np.ndarray, at: int, start: int, out: np.ndarray) -> None:
     for j in range(len(out)):
         out[j] = 0.0
     for v in range(0, len(columns) - 1, 2):
-        xs, ys, x, y = columns[v, start:], columns[v + 1, start:], columns[v, at], columns[v + 1, at]
+        xs = columns[v, start:]
+        ys = columns[v + 1, start:]
+        x = columns[v, at]
+        y = columns[v + 1, at]
         for j in range(len(out)):
             out[j] += (xs[j] - x) * (xs[j] - x) + (ys[j] - y) * (ys[j] - y)
     if len(columns) % 2:
-        xs, x = columns[-1, start:], columns[-1, at]
+        xs = columns[-1, start:]
+        x = columns[-1, at]
         for j in range(len(out)):
             out[j] += (xs[j] - x) * (xs[j] - x)
 
@@ -79,24 +87,34 @@ def _single(
     control: np.ndarray,
 ) -> None:
     """The rows outside the tree come first, each with its nearest partner inside and the squared gap to it."""
-    n, at, buffer = len(rows), 0, np.empty(_BLOCK)
+    n = len(rows)
+    at = 0
+    buffer = np.empty(_BLOCK)
     for count in range(n - 1, 0, -1):
         if control[1]:
             return
         for v in range(len(columns)):
             columns[v, at], columns[v, count] = columns[v, count], columns[v, at]
         newest = rows[at]
-        rows[at], partners[at], gaps[at] = rows[count], partners[count], gaps[count]
+        rows[at] = rows[count]
+        partners[at] = partners[count]
+        gaps[at] = gaps[count]
         least = np.inf
         for start in range(0, count, _BLOCK):
-            squares, block_gaps, block_partners = buffer[: min(_BLOCK, count - start)], gaps[start:], partners[start:]
+            squares = buffer[: min(_BLOCK, count - start)]
+            block_gaps = gaps[start:]
+            block_partners = partners[start:]
             _squares(columns, count, start, squares)
             for j in range(len(squares)):
                 if squares[j] < block_gaps[j]:
-                    block_gaps[j], block_partners[j] = squares[j], newest
+                    block_gaps[j] = squares[j]
+                    block_partners[j] = newest
                 if block_gaps[j] < least:
-                    at, least = start + j, block_gaps[j]
-        merges[n - 1 - count, 0], merges[n - 1 - count, 1], heights[n - 1 - count] = partners[at], rows[at], least
+                    at = start + j
+                    least = block_gaps[j]
+        merges[n - 1 - count, 0] = partners[at]
+        merges[n - 1 - count, 1] = rows[at]
+        heights[n - 1 - count] = least
         control[0] = 1 - (count / n) ** 2
 
 
@@ -127,27 +145,35 @@ def _by_matrix(
 ) -> None:
     """Complete or average linkage. A cluster goes by its last row, and `living` lists the clusters in order."""
     n = len(sizes)
-    chain, length, count = np.empty(n, np.int64), 0, n
+    chain = np.empty(n, np.int64)
+    length = 0
+    count = n
     while count > 1 and not control[1]:
         if length == 0:
-            chain[0], length = living[0], 1
+            chain[0] = living[0]
+            length = 1
         a = chain[length - 1]
         b = chain[length - 2] if length > 1 else living[1 if a == living[0] else 0]
         least = distances[starts[min(a, b)] + max(a, b)]
         for i in range(count):
             other = living[i]
             if other != a and distances[starts[min(a, other)] + max(a, other)] < least:
-                b, least = other, distances[starts[min(a, other)] + max(a, other)]
+                b = other
+                least = distances[starts[min(a, other)] + max(a, other)]
         length, merge = followed(chain, length, b)
         if not merge:
             continue
-        merges[n - count, 0], merges[n - count, 1], heights[n - count] = a, b, least
-        a, b, count = min(a, b), max(a, b), count - 1
+        merges[n - count, 0] = a
+        merges[n - count, 1] = b
+        heights[n - count] = least
+        a, b = min(a, b), max(a, b)
+        count -= 1
         of_a, of_b = sizes[a] / (sizes[a] + sizes[b]), sizes[b] / (sizes[a] + sizes[b])
         sizes[b] += sizes[a]
         for i in range(count):
             other = living[i] = living[i] if living[i] < a else living[i + 1]
             if other != b:
-                to_a, at = distances[starts[min(a, other)] + max(a, other)], starts[min(b, other)] + max(b, other)
+                to_a = distances[starts[min(a, other)] + max(a, other)]
+                at = starts[min(b, other)] + max(b, other)
                 distances[at] = of_a * to_a + of_b * distances[at] if average else max(to_a, distances[at])
         control[0] = 1 - (count / n) ** 2

@@ -14,9 +14,12 @@ from geomatch.core.progress import SILENT, Progress, in_parallel
 from geomatch.core.quiet import Muted
 from geomatch.core.worker import in_process
 
-_STARTS, _SAMPLE, _FINALISTS = 150, 10_000, 4
+_STARTS = 150
+_SAMPLE = 10_000
+_FINALISTS = 4
 # scikit-learn cannot be interrupted. Work past these, about a second's, goes to a process that can be ended.
-_LONG_START, _LONG_BURST = 2e8, 8e9
+_LONG_START = 2e8
+_LONG_BURST = 8e9
 
 
 def solve(problem: Problem) -> list[Solution]:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 def without_corners(graph: Graph, contacts: "Contacts") -> Graph:
     """The graph less its links between polygons that touch at points only."""
-    polygon, n = contacts.measures.area > 0, len(graph)
+    polygon = contacts.measures.area > 0
+    n = len(graph)
     corner = (contacts.border == 0) & ~contacts.overlap & polygon[contacts.a] & polygon[contacts.b]
     corners = np.append(np.sort(contacts.a[corner].astype(np.int64) * n + contacts.b[corner]), n * n)
     a, b = graph.pairs()
@@ -27,8 +28,10 @@ def bridged(graph: Graph, rows: np.ndarray, shapes: Shapes, progress: Progress) 
     """The graph of these rows of the shapes, with its components linked across the shortest gaps."""
     from geomatch.geometry.bridges import bridges
 
-    components, position = np.full(len(shapes), -1), np.full(len(shapes), -1)
-    components[rows], position[rows] = graph.components, np.arange(len(rows))
+    components = np.full(len(shapes), -1)
+    position = np.full(len(shapes), -1)
+    components[rows] = graph.components
+    position[rows] = np.arange(len(rows))
     links = np.concatenate([np.column_stack(graph.pairs()), position[bridges(shapes, components, progress, rows)]])
     return Graph.from_pairs(len(rows), *links.T)
 

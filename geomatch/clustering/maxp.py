@@ -15,7 +15,8 @@ from geomatch.core.jit import jit
 from geomatch.core.progress import Progress, watched
 from geomatch.geometry.search import breadth_first
 
-_FREE, _LEFT_OVER = -1, -2
+_FREE = -1
+_LEFT_OVER = -2
 
 
 def solve(problem: Problem) -> list[Solution]:
@@ -45,7 +46,8 @@ def _grown(problem: Problem, progress: Progress) -> list[np.ndarray]:
 
 def _searched(problem: Problem, moves: int) -> np.ndarray:
     """Beside the packings, other numbers of regions that the totals allow: ceilings make packing strand many rows."""
-    progress, candidates = problem.progress, []
+    progress = problem.progress
+    candidates = []
     fewest, most = (int(counts.sum()) for counts in region_counts(problem.quotas, problem.graph.components))
     starts = _grown(problem, progress.part(0, 0.1))
     if starts and fewest <= starts[0].max() + 1:
@@ -53,7 +55,8 @@ def _searched(problem: Problem, moves: int) -> np.ndarray:
     tries = int(np.clip(30_000 // len(problem.x), 2, 8))
     if candidates and not shortfall(problem.quotas, candidates[0]):
         packed = int(candidates[0].max()) + 1
-        fewest, tries = packed if len(problem.x) <= SMALL else packed + 1, tries - 2
+        fewest = packed if len(problem.x) <= SMALL else packed + 1
+        tries = tries - 2
     for i in range(tries):
         if fewest > most:
             break
@@ -78,7 +81,10 @@ def _searched(problem: Problem, moves: int) -> np.ndarray:
 def _sweep(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows by their steps from one far end of their component, and those steps."""
     n = len(indptr) - 1
-    depth, order, count, first = np.full(n, -1, np.int32), np.empty(n, np.int32), 0, np.random.randint(n)
+    depth = np.full(n, -1, np.int32)
+    order = np.empty(n, np.int32)
+    count = 0
+    first = np.random.randint(n)
     for i in range(n):
         if depth[(first + i) % n] < 0:
             size = breadth_first(indptr, indices, (first + i) % n, depth, order[count:])
@@ -94,7 +100,8 @@ def _with_row(
     held: np.ndarray, amounts: np.ndarray, row: np.int64, low: np.ndarray, high: np.ndarray
 ) -> tuple[bool, bool]:
     """Whether a region would then reach all its floors, and whether it would pass a ceiling."""
-    full, over = True, False
+    full = True
+    over = False
     for b in range(len(held)):
         full = full and held[b] + amounts[row, b] >= low[b]
         over = over or held[b] + amounts[row, b] > high[b]
@@ -104,18 +111,29 @@ def _with_row(
 @jit
 def _grow(pieces: RegionParts, indices: np.ndarray, seed: int, control: np.ndarray) -> np.ndarray:
     """Regions are packed along a sweep of the map, which strands few rows, and each stops just past its floors."""
-    x, amounts, low, high, indptr = pieces.x, pieces.amounts, pieces.low, pieces.high, pieces.indptr
+    x = pieces.x
+    amounts = pieces.amounts
+    low = pieces.low
+    high = pieces.high
+    indptr = pieces.indptr
     np.random.seed(seed)
     n = len(x)
-    codes, offered, members = np.full(n, _FREE), np.full(n, -1), np.zeros(n, np.int64)
+    codes = np.full(n, _FREE)
+    offered = np.full(n, -1)
+    members = np.zeros(n, np.int64)
     if control[1]:
         return codes
     order, depth = _sweep(indptr, indices)
-    means, p, hugging = np.zeros(x.shape), 0, 0.5 + 2 * np.random.random()
+    means = np.zeros(x.shape)
+    p = 0
+    hugging = 0.5 + 2 * np.random.random()
     for start in order:
         if codes[start] != _FREE:
             continue
-        heap, held, size, full = [(0.0, np.int64(start), 0)], np.zeros(len(low)), 0, False
+        heap = [(0.0, np.int64(start), 0)]
+        held = np.zeros(len(low))
+        size = 0
+        full = False
         while heap and not full:
             if control[1]:
                 return codes
@@ -133,7 +151,8 @@ def _grow(pieces: RegionParts, indices: np.ndarray, seed: int, control: np.ndarr
                         False,
                     ):
                         row = other
-            codes[row], members[size] = p, row
+            codes[row] = p
+            members[size] = row
             size += 1
             for b in range(len(held)):
                 held[b] += amounts[row, b]
@@ -159,7 +178,8 @@ def _hand_out(x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, means: np.
     """Left-over rows join the neighbouring region that they are most like."""
     waiting = list(np.flatnonzero(codes < 0))
     while waiting:
-        row, least = waiting.pop(), np.inf
+        row = waiting.pop()
+        least = np.inf
         if codes[row] >= 0:
             continue
         for other in indices[indptr[row] : indptr[row + 1]]:
@@ -167,7 +187,8 @@ def _hand_out(x: np.ndarray, indptr: np.ndarray, indices: np.ndarray, means: np.
             for v in range(x.shape[1] if codes[other] >= 0 else 0):
                 cost += (x[row, v] - means[codes[other], v]) ** 2
             if codes[other] >= 0 and cost < least:
-                least, codes[row] = cost, codes[other]
+                least = cost
+                codes[row] = codes[other]
         for other in indices[indptr[row] : indptr[row + 1]]:
             if codes[row] >= 0 and codes[other] < 0:
                 waiting.append(other)

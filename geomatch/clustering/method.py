@@ -89,7 +89,8 @@ class Method(Tagged):
     @cache
     def parameters(cls) -> dict[str, Parameter]:
         """The fields that a user can set."""
-        hints, parameters = get_type_hints(cls, include_extras=True), {}
+        hints = get_type_hints(cls, include_extras=True)
+        parameters = {}
         for field in fields_of(cls):
             if get_origin(hints[field.name]) is Annotated:
                 kind, wording = get_args(hints[field.name])

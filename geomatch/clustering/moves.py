@@ -7,9 +7,12 @@ import numpy as np
 
 from geomatch.core.jit import jit
 
-_SEARCH, _HUB = 200, 1000
+_SEARCH = 200
+_HUB = 1000
 # After each sweep, a bound's price rises in the regions that miss it and, for this share of a run, falls in the others.
-_RISE, _FALL, _LENIENT = 0.1, 0.1, 0.85
+_RISE = 0.1
+_FALL = 0.1
+_LENIENT = 0.85
 
 
 class RegionParts(NamedTuple):
@@ -54,13 +57,20 @@ def _stays_connected(
     One search starts from each of its neighbours there, and searches that meet are joined. They all join, or one
     runs dry, usually within a few steps. A search that grows too long counts as a no, which is safe.
     """
-    queue, group, open_ends = work[0], work[1], work[2]
-    home, count = codes[row], 0
+    queue = work[0]
+    group = work[1]
+    open_ends = work[2]
+    home = codes[row]
+    count = 0
     for link in range(indptr[row], indptr[row + 1]):
         if codes[indices[link]] == home:
-            queue[count], group[count], open_ends[count], mark[indices[link]] = indices[link], count, 1, base + count
+            queue[count] = indices[link]
+            group[count] = count
+            open_ends[count] = 1
+            mark[indices[link]] = base + count
             count += 1
-    groups, limit = count, count + _SEARCH
+    groups = count
+    limit = count + _SEARCH
     for head in range(limit):
         if groups <= 1 or not head < count < limit:
             break
@@ -75,7 +85,8 @@ def _stays_connected(
             if codes[other] != home or other == row:
                 continue
             if mark[other] < base:
-                mark[other], queue[count] = base + mine, other
+                mark[other] = base + mine
+                queue[count] = other
                 count += 1
                 open_ends[mine] += 1
                 continue
@@ -104,11 +115,17 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
     x, mass, amounts, low, high, indptr, indices, link_start, link_end, link_cost, evenness = pieces
     hot, cooling, moves, descent, price = schedule
     np.random.seed(seed)
-    (n, d), bounds, k = x.shape, len(low), 0
+    n, d = x.shape
+    bounds = len(low)
+    k = 0
     for row in range(n):
         k = max(k, codes[row] + 1)
-    sizes, held, means = np.zeros(k), np.zeros((k, bounds)), np.zeros((k, d))
-    foreign, degree, least = np.zeros(n, np.int64), 0, np.zeros(bounds)
+    sizes = np.zeros(k)
+    held = np.zeros((k, bounds))
+    means = np.zeros((k, d))
+    foreign = np.zeros(n, np.int64)
+    degree = 0
+    least = np.zeros(bounds)
     for row in range(n):
         sizes[codes[row]] += mass[row]
         for b in range(bounds):
@@ -124,8 +141,11 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
         least[b] = price / least[b] if least[b] else price
         for region in range(k):
             prices[region, b] = least[b]
-    mark, base, work = np.zeros(n, np.int64), 0, np.zeros((3, _SEARCH + 2 * degree + 1), np.int64)
-    tried, firm = 0 if hot else moves, not price
+    mark = np.zeros(n, np.int64)
+    base = 0
+    work = np.zeros((3, _SEARCH + 2 * degree + 1), np.int64)
+    tried = 0 if hot else moves
+    firm = not price
     while not control[1]:
         control[0] = min(tried / moves, 1.0)
         heat = hot * cooling ** (tried / moves) if tried < moves else 0.0
@@ -144,7 +164,9 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
                 continue
             if control[1]:
                 break
-            home, needed, toll = codes[row], False, 0.0
+            home = codes[row]
+            needed = False
+            toll = 0.0
             for b in range(bounds):
                 left = held[home, b] - amounts[row, b]
                 needed |= left < low[b]
@@ -158,7 +180,8 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
             saving *= mass[row] * sizes[home] / (sizes[home] - mass[row])
             # While hot, one link across the border is drawn. When cold, the best is taken.
             skip = int(np.random.random() * foreign[row]) if heat else 0
-            to, change = home, np.inf
+            to = home
+            change = np.inf
             for link in range(indptr[row], indptr[row + 1]):
                 other = codes[indices[link]]
                 skip -= other != home
@@ -183,7 +206,8 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
                 if not firm:
                     cost += toll
                 if cost < change:
-                    to, change = other, cost
+                    to = other
+                    change = cost
                 if heat:
                     break
             if change >= -1e-10 * saving and (change >= 12 * heat or np.random.random() >= math.exp(-change / heat)):
@@ -197,7 +221,8 @@ def anneal(pieces: RegionParts, codes: np.ndarray, schedule: Schedule, seed: int
                     held[region, b] += sign * amounts[row, b]
                 for v in range(d):
                     means[region, v] += sign * mass[row] * (x[row, v] - means[region, v]) / sizes[region]
-            codes[row], moved = to, True
+            codes[row] = to
+            moved = True
             for link in range(indptr[row], indptr[row + 1]):
                 step = np.int64(codes[indices[link]] == home) - np.int64(codes[indices[link]] == to)
                 foreign[indices[link]] += step

@@ -11,7 +11,9 @@ from geomatch.core.jit import jit
 
 def pieces_of(problem: Problem, k: int) -> RegionParts:
     """One piece a row. Costs are in the unit of the sums of squares, or with shape alone in links."""
-    n, share, graph = len(problem.x), problem.compactness, problem.graph
+    n = len(problem.x)
+    share = problem.compactness
+    graph = problem.graph
     x = problem.x - problem.x.mean(axis=0) if share < 1 else np.zeros((n, 0))
     weights = problem.weights or graph
     links = max(weights.links / 2, 1)
@@ -21,9 +23,11 @@ def pieces_of(problem: Problem, k: int) -> RegionParts:
     # links, and half of that on the standardised Simpson index outweighs it, unless a balance already does.
     balanced = any(quota.low and quota.high < math.inf for quota in problem.quotas)
     evenness = 0.0 if balanced else link_cost * links * math.sqrt(k / n) / 2 * k / n**2
-    amounts, limits = np.zeros((n, len(problem.quotas))), np.zeros((2, len(problem.quotas)))
+    amounts = np.zeros((n, len(problem.quotas)))
+    limits = np.zeros((2, len(problem.quotas)))
     for i, quota in enumerate(problem.quotas):
-        amounts[:, i], limits[:, i] = quota.amounts, quota.limits
+        amounts[:, i] = quota.amounts
+        limits[:, i] = quota.limits
     return RegionParts(
         np.ascontiguousarray(x),
         np.ones(n),
@@ -41,7 +45,8 @@ def pieces_of(problem: Problem, k: int) -> RegionParts:
 
 def within(pieces: RegionParts, codes: np.ndarray) -> float:
     """The within sum of squares of these regions, apart from what lies inside the pieces."""
-    sizes, total = np.bincount(codes, pieces.mass), 0.0
+    sizes = np.bincount(codes, pieces.mass)
+    total = 0.0
     for column in pieces.x.T:
         means = np.bincount(codes, pieces.mass * column) / sizes
         total += float((pieces.mass * (column - means[codes]) ** 2).sum())
@@ -70,7 +75,8 @@ def coarser(pieces: RegionParts, zones: np.ndarray, seed: int) -> tuple[RegionPa
     """Each piece joined to the neighbour in its zone that is most like it, and the new piece of each old one."""
     shape = float(pieces.link_cost.mean()) if len(pieces.link_cost) else 0.0
     group = _grouped(pieces.x, pieces.mass, pieces.indptr, pieces.indices, zones.astype(np.int64), shape, seed)
-    mass, members = np.bincount(group, pieces.mass), np.argsort(group, kind="stable")
+    mass = np.bincount(group, pieces.mass)
+    members = np.argsort(group, kind="stable")
 
     def summed(columns: np.ndarray, weight: np.ndarray | float) -> np.ndarray:
         sums = np.zeros((len(mass), columns.shape[1]))
@@ -79,10 +85,13 @@ def coarser(pieces: RegionParts, zones: np.ndarray, seed: int) -> tuple[RegionPa
         return sums
 
     indptr, indices, _ = _contracted(pieces.indptr, pieces.indices, np.zeros(0), group, members)
-    link_start, link_end, link_cost = indptr, pieces.link_end, pieces.link_cost
+    link_start = indptr
+    link_end = pieces.link_end
+    link_cost = pieces.link_cost
     if len(link_end):
         link_start, link_end, link_cost = _contracted(pieces.link_start, link_end, link_cost, group, members)
-    x, amounts = summed(pieces.x, pieces.mass) / mass[:, None], summed(pieces.amounts, 1.0)
+    x = summed(pieces.x, pieces.mass) / mass[:, None]
+    amounts = summed(pieces.amounts, 1.0)
     joined = RegionParts(
         x, mass, amounts, pieces.low, pieces.high, indptr, indices, link_start, link_end, link_cost, pieces.evenness
     )
@@ -95,18 +104,22 @@ def _grouped(
 ) -> np.ndarray:
     """By Ward's criterion, with a little chance to break ties. A piece that has been chosen need not choose."""
     np.random.seed(seed)
-    group, count = np.full(len(x), -1), 0
+    group = np.full(len(x), -1)
+    count = 0
     for row in range(len(x)):
         if group[row] >= 0:
             continue
-        least, best = np.inf, np.int64(row)
+        least = np.inf
+        best = np.int64(row)
         for link in range(indptr[row], indptr[row + 1]):
-            other, distance = np.int64(indices[link]), shape + 1e-100
+            other = np.int64(indices[link])
+            distance = shape + 1e-100
             for v in range(x.shape[1]):
                 distance += (x[row, v] - x[other, v]) ** 2
             distance *= (1 + 0.1 * np.random.random()) * mass[other] / (mass[row] + mass[other])
             if zones[other] == zones[row] and distance < least:
-                least, best = distance, other
+                least = distance
+                best = other
         if group[best] < 0:
             group[best] = count
             count += 1
@@ -120,8 +133,11 @@ def _contracted(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The links between groups, with the sums of their costs if there are any. `members` are the rows by group."""
     groups = group[members[-1]] + 1
-    starts, place = np.zeros(groups + 1, np.int64), np.full(groups, -1)
-    ends, sums, count = np.zeros(len(indices), np.uint32), np.zeros(len(costs)), 0
+    starts = np.zeros(groups + 1, np.int64)
+    place = np.full(groups, -1)
+    ends = np.zeros(len(indices), np.uint32)
+    sums = np.zeros(len(costs))
+    count = 0
     for row in members:
         piece = group[row]
         for link in range(indptr[row], indptr[row + 1]):
@@ -129,7 +145,8 @@ def _contracted(
             if other == piece:
                 continue
             if place[other] < starts[piece]:
-                place[other], ends[count] = count, other
+                place[other] = count
+                ends[count] = other
                 count += 1
             if len(costs):
                 sums[place[other]] += costs[link]

@@ -40,7 +40,8 @@ class Quota:
 
     def excess(self, codes: np.ndarray) -> np.ndarray:
         """How far each region's sum lies outside the bound. Regions are numbered from 0 without gaps."""
-        sums, (low, high) = np.bincount(codes, self.amounts), self.limits
+        sums = np.bincount(codes, self.amounts)
+        low, high = self.limits
         return np.asarray(np.maximum(low - sums, 0) + np.maximum(sums - high, 0))
 
 
@@ -73,7 +74,8 @@ def region_counts(quotas: Sequence[Quota], components: np.ndarray) -> tuple[np.n
     most = np.bincount(components).astype(float)
     fewest = np.ones(len(most))
     for quota in quotas:
-        totals, (low, high) = np.bincount(components, quota.amounts), quota.limits
+        totals = np.bincount(components, quota.amounts)
+        low, high = quota.limits
         if low:
             most = np.minimum(most, np.bincount(components, _usable(quota)) * (1 + ROUNDING) // low)
         if high:
@@ -104,7 +106,9 @@ def check_possible(quotas: Sequence[Quota], components: np.ndarray, k: int | Non
 
 
 def _check_alone(quota: Quota, k: int | None) -> None:
-    name, total, (low, high) = quota.name, quota.amounts.sum(), quota.limits
+    name = quota.name
+    total = quota.amounts.sum()
+    low, high = quota.limits
     totals = f"{name} totals {amount_text(total)}"
     if quota.low > quota.high:
         raise GeomatchError(
@@ -143,7 +147,8 @@ def not_found(quotas: Sequence[Quota], nearest: np.ndarray) -> NotFound:
     for quota in quotas:
         if not (missing := np.count_nonzero(quota.excess(nearest))):
             continue
-        sums, (low, high) = np.bincount(nearest, quota.amounts), quota.limits
+        sums = np.bincount(nearest, quota.amounts)
+        low, high = quota.limits
         looser = []
         if sums.min() < low:
             looser.append(f"the floor to {amount_text(sums.min())}")

@@ -20,10 +20,18 @@ def _random_tree(
 
     One link across their border may enter it, and each other one with the chance `crossing`.
     """
-    first, second, size, count = codes[rows[0]], codes[rows[-1]], len(rows), 0
+    first = codes[rows[0]]
+    second = codes[rows[-1]]
+    size = len(rows)
+    count = 0
     for row in rows:
         count += indptr[row + 1] - indptr[row]
-    a, b, count, across, sure_a, sure_b = np.zeros(count, np.int64), np.zeros(count, np.int64), 1, 0, 0, 0
+    a = np.zeros(count, np.int64)
+    b = np.zeros(count, np.int64)
+    count = 1
+    across = 0
+    sure_a = 0
+    sure_b = 0
     for row in rows:
         for link in range(indptr[row], indptr[row + 1]):
             other = indices[link]
@@ -39,7 +47,9 @@ def _random_tree(
             count += 1
     a[0], b[0] = sure_a, sure_b
     # Kruskal's on shuffled links. A row keeps the XOR of its neighbours, which is its parent once it is a leaf.
-    sets, degree, parent = np.zeros(size, np.int32), np.zeros(size, np.int64), np.zeros(size, np.int64)
+    sets = np.zeros(size, np.int32)
+    degree = np.zeros(size, np.int64)
+    parent = np.zeros(size, np.int64)
     for i in range(size):
         sets[i] = i
     for left in range(count, 0, -1):
@@ -48,12 +58,17 @@ def _random_tree(
         a[drawn], b[drawn] = a[left - 1], b[left - 1]
         if root(sets, i) != root(sets, j):
             sets[root(sets, i)] = root(sets, j)
-            degree[i], degree[j], parent[i], parent[j] = degree[i] + 1, degree[j] + 1, parent[i] ^ j, parent[j] ^ i
-    order, count = np.zeros(size - 1, np.int64), 0
+            degree[i] += 1
+            degree[j] += 1
+            parent[i] ^= j
+            parent[j] ^= i
+    order = np.zeros(size - 1, np.int64)
+    count = 0
     for i in range(size):
         leaf = i
         while degree[leaf] == 1:
-            order[count], degree[leaf] = leaf, 0
+            order[count] = leaf
+            degree[leaf] = 0
             count += 1
             degree[parent[leaf]] -= 1
             parent[parent[leaf]] ^= leaf
@@ -64,8 +79,13 @@ def _random_tree(
 @jit
 def _cost(pieces: RegionParts, codes: np.ndarray, rows: np.ndarray, first: np.int64, second: np.int64) -> float:
     """The part of the cost that depends on how these rows are shared between two regions."""
-    x, mass, link_start, link_end = pieces.x, pieces.mass, pieces.link_start, pieces.link_end
-    sums, sizes, cost = np.zeros((2, x.shape[1])), np.zeros(2), 0.0
+    x = pieces.x
+    mass = pieces.mass
+    link_start = pieces.link_start
+    link_end = pieces.link_end
+    sums = np.zeros((2, x.shape[1]))
+    sizes = np.zeros(2)
+    cost = 0.0
     for row in rows:
         side = 0 if codes[row] == first else 1
         sizes[side] += mass[row]
@@ -93,10 +113,15 @@ def _recut(
     prices: np.ndarray,
 ) -> bool:
     """Cut the tree where the bounds are missed least, and then where fewest rows move, if that pays."""
-    amounts, low, high = pieces.amounts, pieces.low, pieces.high
-    first, second, bounds = np.int64(codes[rows[0]]), np.int64(codes[rows[-1]]), len(low)
+    amounts = pieces.amounts
+    low = pieces.low
+    high = pieces.high
+    first = np.int64(codes[rows[0]])
+    second = np.int64(codes[rows[-1]])
+    bounds = len(low)
     # Of each subtree: its amounts, and how many more of its rows are in the first region than in the second.
-    sums, firsts = np.zeros((len(rows), bounds + 1)), 0
+    sums = np.zeros((len(rows), bounds + 1))
+    firsts = 0
     for i in range(len(rows)):
         for b in range(bounds):
             sums[i, b] = amounts[rows[i], b]
@@ -106,19 +131,31 @@ def _recut(
     for b in range(bounds):
         for region in (first, second):
             before += prices[region, b] * outside(held[region, b], low[b], high[b])
-    least, fewest, best, inner, outer = before, np.inf, -1, first, second
+    least = before
+    fewest = np.inf
+    best = -1
+    inner = first
+    outer = second
     for i in order:
         for b in range(bounds + 1):
             sums[parent[i], b] += sums[i, b]
-        moved, mine, theirs = firsts - sums[i, bounds], first, second
+        moved = firsts - sums[i, bounds]
+        mine = first
+        theirs = second
         if 2 * moved > len(rows):
-            moved, mine, theirs = len(rows) - moved, second, first
+            moved = len(rows) - moved
+            mine = second
+            theirs = first
         miss = 0.0
         for b in range(bounds):
             miss += prices[mine, b] * outside(sums[i, b], low[b], high[b])
             miss += prices[theirs, b] * outside(held[first, b] + held[second, b] - sums[i, b], low[b], high[b])
         if moved and (miss < least or (miss == least and moved < fewest)):
-            least, fewest, best, inner, outer = miss, moved, i, mine, theirs
+            least = miss
+            fewest = moved
+            best = i
+            inner = mine
+            outer = theirs
     if best < 0:
         return False
     before += _cost(pieces, codes, rows, first, second)
@@ -144,21 +181,35 @@ def mend(
     Missing a bound by a mean piece costs `price`, and more for a region that goes on missing it, until it passes the
     trouble to a neighbour. Once all are met, some effort goes into cuts that keep them and lower the cost.
     """
-    amounts, low, high, indptr, indices = pieces.amounts, pieces.low, pieces.high, pieces.indptr, pieces.indices
+    amounts = pieces.amounts
+    low = pieces.low
+    high = pieces.high
+    indptr = pieces.indptr
+    indices = pieces.indices
     np.random.seed(seed)
-    n, bounds = len(codes), len(low)
-    held, prices, totals = np.zeros((k, bounds)), np.zeros((k, bounds)), np.zeros(bounds)
+    n = len(codes)
+    bounds = len(low)
+    held = np.zeros((k, bounds))
+    prices = np.zeros((k, bounds))
+    totals = np.zeros(bounds)
     # A region's rows form a chain, from 1 so that 0 can end it.
-    head, following, failures = np.zeros(k, np.int64), np.zeros(n, np.int64), np.zeros(k)
-    rows, place, nearest = np.zeros(n, np.int64), np.zeros(n, np.int64), np.zeros(n, np.uint32)
+    head = np.zeros(k, np.int64)
+    following = np.zeros(n, np.int64)
+    failures = np.zeros(k)
+    rows = np.zeros(n, np.int64)
+    place = np.zeros(n, np.int64)
+    nearest = np.zeros(n, np.uint32)
     for row in range(n):
-        following[row], head[codes[row]] = head[codes[row]], row + 1
+        following[row] = head[codes[row]]
+        head[codes[row]] = row + 1
         for b in range(bounds):
             held[codes[row], b] += amounts[row, b]
             totals[b] += amounts[row, b]
-    spent, least = 0, np.inf
+    spent = 0
+    least = np.inf
     while not control[1]:
-        control[0], shortfall = min(spent / effort, 1.0), 0.0
+        control[0] = min(spent / effort, 1.0)
+        shortfall = 0.0
         for region in range(k):
             for b in range(bounds):
                 shortfall += outside(held[region, b], low[b], high[b]) / (totals[b] or 1.0)
@@ -167,7 +218,8 @@ def mend(
         if least and not shortfall:
             effort = spent + effort // 8
         if shortfall < least or not shortfall:
-            least, spent = shortfall, spent + n // 64
+            least = shortfall
+            spent = spent + n // 64
             for row in range(n):
                 nearest[row] = codes[row]
         if spent >= effort:
@@ -176,25 +228,33 @@ def mend(
             due = not least
             for b in range(bounds):
                 if outside(held[region, b], low[b], high[b]):
-                    due, prices[region, b] = True, min(prices[region, b] * _RISE, 1e200)
+                    due = True
+                    prices[region, b] = min(prices[region, b] * _RISE, 1e200)
             if not due or control[1]:
                 continue
-            size, partner, borders, entry = 0, np.int64(region), 0, head[region]
+            size = 0
+            partner = np.int64(region)
+            borders = 0
+            entry = head[region]
             while entry:
-                rows[size], place[entry - 1] = entry - 1, size
+                rows[size] = entry - 1
+                place[entry - 1] = size
                 for link in range(indptr[entry - 1], indptr[entry]):
                     if codes[indices[link]] != region:
                         borders += 1
                         if np.random.random() * borders < 1:
                             partner = np.int64(codes[indices[link]])
-                size, entry = size + 1, following[entry - 1]
+                size = size + 1
+                entry = following[entry - 1]
             spent += size
             if partner == region:
                 continue
             entry = head[partner]
             while entry:
-                rows[size], place[entry - 1] = entry - 1, size
-                size, entry = size + 1, following[entry - 1]
+                rows[size] = entry - 1
+                place[entry - 1] = size
+                size = size + 1
+                entry = following[entry - 1]
             spent += size
             failures[region] += 1
             crossing = np.random.random() ** 3 * min(failures[region] / 100, 1.0)
@@ -202,6 +262,7 @@ def mend(
             if _recut(pieces, codes, rows[:size], order, parent, held, prices):
                 head[region] = head[partner] = 0
                 for row in rows[:size]:
-                    following[row], head[codes[row]] = head[codes[row]], row + 1
+                    following[row] = head[codes[row]]
+                    head[codes[row]] = row + 1
     control[0] = 1
     return nearest

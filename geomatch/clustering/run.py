@@ -72,7 +72,8 @@ def run(
     else:
         keep = np.ones(len(inputs.graph), bool)
     # In an order that depends on the rows alone, so that ties and rounding never depend on the file's order.
-    keys, notes = [*variables.values()], []
+    keys = [*variables.values()]
+    notes = []
     if inputs:
         for _, amounts in inputs.sums.values():
             keep &= ~np.isnan(amounts)
@@ -152,7 +153,8 @@ def _with_quotas(problem: Problem, inputs: RegionInputs, rows: np.ndarray, metho
 
 
 def _with_start(problem: Problem, codes: np.ndarray) -> Problem:
-    regions, parts = len(np.unique(codes)), problem.graph.within(codes).component_count
+    regions = len(np.unique(codes))
+    parts = problem.graph.within(codes).component_count
     if parts > regions:
         corners = " With compactness, a corner does not hold a region together." if problem.weights else ""
         raise GeomatchError(
@@ -166,11 +168,14 @@ def _with_start(problem: Problem, codes: np.ndarray) -> Problem:
 def _check_ks(problem: Problem, method: Method) -> None:
     if not method.takes_k:
         return
-    k, most, what = max(problem.ks), len(problem.x), "rows"
+    k = max(problem.ks)
+    most = len(problem.x)
+    what = "rows"
     if method.makes_regions:
         most -= problem.graph.component_count - 1
     elif len(np.unique(problem.x[:, -1])) < k:
-        most, what = len(np.unique(problem.x, axis=0)), "different rows"
+        most = len(np.unique(problem.x, axis=0))
+        what = "different rows"
     if min(problem.ks) < 2 or k > most:
         wrong = k if k > most else min(problem.ks)
         raise GeomatchError(f"k = {wrong:,} is impossible: it must be from 2 to {most:,}, the number of {what}.")
@@ -180,7 +185,8 @@ def _check_ks(problem: Problem, method: Method) -> None:
 
 def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, notes: list[str]) -> Clustering:
     """A negative code is noise, which gets no label and is left out of the fit."""
-    clustered, notes = solution.codes >= 0, [*notes, *solution.notes]
+    clustered = solution.codes >= 0
+    notes = [*notes, *solution.notes]
     if np.count_nonzero(clustered) < 2:
         raise GeomatchError("No cluster was found: all rows are noise. Allow smaller or sparser clusters.")
     noise = None
@@ -188,7 +194,8 @@ def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, note
         noise = np.zeros(n, bool)
         noise[rows[~clustered]] = True
         notes.append(f"{counted(np.count_nonzero(~clustered), 'row')} of noise got no label.")
-    numbers, u = np.zeros(n, np.int32), None
+    numbers = np.zeros(n, np.int32)
+    u = None
     numbers[rows[clustered]] = by_falling_size(solution.codes[clustered])
     if numbers.max() > limits.MAX_CLUSTERS:
         raise GeomatchError(f"That makes {numbers.max():,} clusters; the limit is {limits.MAX_CLUSTERS:,}.")
@@ -197,7 +204,8 @@ def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, note
         rank[solution.codes] = numbers[rows]
         u = np.full((n, len(rank)), np.nan)
         u[rows] = solution.u[:, np.argsort(rank, kind="stable")]
-    codes, k = numbers[rows[clustered]] - 1, int(numbers.max())
+    codes = numbers[rows[clustered]] - 1
+    k = int(numbers.max())
     original = fit(points.scaled[clustered], codes, k) if points.components else None
     sums_of_squares = fit(points.x[clustered], codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
     return Clustering(

@@ -14,7 +14,9 @@ from geomatch.geometry.search import root
 
 # A hub, such as a patch of equal rows, takes its many neighbours one by one, and to scan them all each time is
 # quadratic. Once such scans have passed the allowance, a hub is scanned only when its mean has drifted by this share.
-_HUB, _ALLOWANCE, _DRIFT = 256, 10_000_000, 0.01
+_HUB = 256
+_ALLOWANCE = 10_000_000
+_DRIFT = 0.01
 
 
 def solve(problem: Problem) -> list[Solution]:
@@ -54,31 +56,45 @@ def _merge(
     field is negative, and one that calls for a scan when the others fall due.
     """
     n = len(x)
-    means, sizes, parent = x.copy(), np.ones(n), np.arange(n).astype(np.int32)
+    means = x.copy()
+    sizes = np.ones(n)
+    parent = np.arange(n).astype(np.int32)
     # A cluster's links form a chain, which a merge joins in one step and a scan prunes.
     following = np.arange(1, len(indices) + 1).astype(np.int32)
-    head, tail = indptr[:-1].astype(np.int32), (indptr[1:] - 1).astype(np.int32)
+    head = indptr[:-1].astype(np.int32)
+    tail = (indptr[1:] - 1).astype(np.int32)
     for row in range(n):
         if head[row] > tail[row]:
             head[row] = -1
         else:
             following[tail[row]] = -1
     shortest = np.arange(len(indices)).astype(np.int32)
-    changed, scanned = np.zeros(n, np.int64), np.zeros(n, np.int64)
-    seen, kept, best_link = np.zeros(n, np.int64), np.zeros(n, np.int32), np.zeros(n, np.int32)
-    reach, listed, drift = np.zeros(n, np.int32), np.zeros(n, np.bool_), np.zeros(n)
+    changed = np.zeros(n, np.int64)
+    scanned = np.zeros(n, np.int64)
+    seen = np.zeros(n, np.int64)
+    kept = np.zeros(n, np.int32)
+    best_link = np.zeros(n, np.int32)
+    reach = np.zeros(n, np.int32)
+    listed = np.zeros(n, np.bool_)
+    drift = np.zeros(n)
     heap = [(0.0, 0, 0)][:0]
-    merges, count, clock, unscanned = np.empty(n, np.int64), 0, 0, 0
+    merges = np.empty(n, np.int64)
+    count = 0
+    clock = 0
+    unscanned = 0
     while (unscanned < n or heap) and not control[1]:
-        last, cost = -1, 0.0
+        last = -1
+        cost = 0.0
         if unscanned < n:
             cluster = unscanned
             unscanned += 1
         else:
             cost, cluster, when = heapq.heappop(heap)
             if when < 0:
-                link, due = -1 - when, True
-                cluster, other = root(parent, cluster), root(parent, indices[link])
+                link = -1 - when
+                due = True
+                cluster = root(parent, cluster)
+                other = root(parent, indices[link])
                 if cluster == other:
                     continue
                 if _ward(means, sizes, cluster, other) > 1.0001 * cost:
@@ -100,7 +116,8 @@ def _merge(
                         merges[count] = shortest[link]
                     link = following[link]
                 count += 1
-                control[0], gap = count / n, 0.0
+                control[0] = count / n
+                gap = 0.0
                 for v in range(x.shape[1]):
                     gap += (means[other, v] - means[cluster, v]) ** 2
                     means[cluster, v] += (
@@ -111,30 +128,36 @@ def _merge(
                     drift[cluster] += math.sqrt(gap) * sizes[other] / sizes[cluster]
                     if drift[cluster] <= _DRIFT * math.sqrt(gap):
                         last = tail[cluster]  # so that only the new links are scanned
-                parent[other], following[tail[cluster]], tail[cluster], changed[cluster] = (
-                    cluster,
-                    head[other],
-                    tail[other],
-                    clock,
-                )
+                parent[other] = cluster
+                following[tail[cluster]] = head[other]
+                tail[cluster] = tail[other]
+                changed[cluster] = clock
         clock += 1
-        whole, least, cheap = last < 0, np.inf, np.inf
+        whole = last < 0
+        least = np.inf
+        cheap = np.inf
         link = head[cluster] if whole else following[last]
         if whole:
-            scanned[cluster], cheap = clock, 1.1 * cost
+            scanned[cluster] = clock
+            cheap = 1.1 * cost
             if reach[cluster] > _HUB:
                 allowance -= reach[cluster]
-            listed[cluster], reach[cluster], drift[cluster] = reach[cluster] > _HUB and allowance < 0, 0, 0.0
+            listed[cluster] = reach[cluster] > _HUB and allowance < 0
+            reach[cluster] = 0
+            drift[cluster] = 0.0
         while link >= 0:
             other = root(parent, indices[link])
             if other != cluster and seen[other] != clock:
-                seen[other], kept[other], last = clock, link, link
+                seen[other] = clock
+                kept[other] = link
+                last = link
                 reach[cluster] += 1
                 cost = _ward(means, sizes, cluster, other)
                 if listed[cluster] and cost <= cheap:
                     heapq.heappush(heap, (cost, cluster, -1 - link))
                 elif cost < least:
-                    least, best_link[cluster] = cost, link
+                    least = cost
+                    best_link[cluster] = link
             else:
                 if other != cluster and lengths[shortest[link]] < lengths[shortest[kept[other]]]:
                     shortest[kept[other]] = shortest[link]

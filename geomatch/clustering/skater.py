@@ -21,8 +21,10 @@ def solve(problem: Problem) -> list[Solution]:
 @jit
 def _kruskal(links: np.ndarray, n: int) -> np.ndarray:
     """scipy's tree holds the GIL, and takes a length of 0 for no link."""
-    parent, keep = np.arange(n).astype(np.int32), np.zeros(len(links), np.bool_)
+    parent = np.arange(n).astype(np.int32)
+    keep = np.zeros(len(links), np.bool_)
     for i in range(len(links)):
         a, b = root(parent, links[i, 0]), root(parent, links[i, 1])
-        parent[max(a, b)], keep[i] = min(a, b), a != b
+        parent[max(a, b)] = min(a, b)
+        keep[i] = a != b
     return keep

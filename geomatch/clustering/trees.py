@@ -26,20 +26,25 @@ def cut_tree(problem: Problem, tree: np.ndarray, progress: Progress) -> list[Sol
 
     The problem's one bound, if it has one, is a floor.
     """
-    n, components = len(problem.x), problem.graph.component_count
+    n = len(problem.x)
+    components = problem.graph.component_count
     forest = Graph.from_pairs(n, *tree.T)
     order, parent = _depth_first(forest.indptr, forest.indices)
-    centred, amounts, floor = problem.x - problem.x.mean(axis=0), np.zeros(n), 0.0
+    centred = problem.x - problem.x.mean(axis=0)
+    amounts = np.zeros(n)
+    floor = 0.0
     if len(problem.quotas) > 1:
         raise GeomatchError("A tree is cut under a floor on one sum only. Use azp or maxp for several.")
     if problem.quotas:
-        amounts, floor = problem.quotas[0].amounts, problem.quotas[0].limits[0]
+        amounts = problem.quotas[0].amounts
+        floor = problem.quotas[0].limits[0]
 
     def cuts_for(k: int, spare: int) -> np.ndarray:
         return watched(_cut, [(centred, order.copy(), parent, amounts, floor, k - 1, spare)], progress)[0]
 
     # Cuts that reach k without looking ahead left room all along, and serve every smaller k too.
-    greedy, solutions = cuts_for(max(problem.ks), n), []
+    greedy = cuts_for(max(problem.ks), n)
+    solutions = []
     for k in problem.ks:
         cuts = greedy[: k - 1]
         if len(cuts) < k - 1:
@@ -60,18 +65,24 @@ def cut_tree(problem: Problem, tree: np.ndarray, progress: Progress) -> list[Sol
 def _depth_first(indptr: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows with every subtree in one stretch, and each row's parent or -1."""
     n = len(indptr) - 1
-    order, parent, stack, count = np.empty(n, np.int64), np.full(n, -2), np.empty(n, np.int64), 0
+    order = np.empty(n, np.int64)
+    parent = np.full(n, -2)
+    stack = np.empty(n, np.int64)
+    count = 0
     for start in range(n):
         if parent[start] != -2:
             continue
-        parent[start], stack[0], depth = -1, start, 1
+        parent[start] = -1
+        stack[0] = start
+        depth = 1
         while depth:
             depth -= 1
             row = order[count] = stack[depth]
             count += 1
             for other in indices[indptr[row] : indptr[row + 1]]:
                 if parent[other] == -2:
-                    parent[other], stack[depth] = row, other
+                    parent[other] = row
+                    stack[depth] = other
                     depth += 1
     return order, parent
 
@@ -130,17 +141,22 @@ def _best_cut(
     for row in rows[:0:-1]:
         for v in range(d + 2):
             sums[parent[row], v] += sums[row, v]
-    top, most, at = rows[0], -1.0, 0
+    top = rows[0]
+    most = -1.0
+    at = 0
     for i in range(1, len(rows)):
         row = rows[i]
         if wastes[row] or (floor > 0 and min(sums[row, d + 1], sums[top, d + 1] - sums[row, d + 1]) < floor):
             continue
-        size, rest, gain = sums[row, d], sums[top, d] - sums[row, d], 0.0
+        size = sums[row, d]
+        rest = sums[top, d] - sums[row, d]
+        gain = 0.0
         for v in range(d):
             gain += (sums[row, v] / size - (sums[top, v] - sums[row, v]) / rest) ** 2
         gain *= size * rest / (size + rest)
         if gain > most:
-            most, at = gain, i
+            most = gain
+            at = i
     return most, at, int(sums[rows[at], d])
 
 
@@ -156,10 +172,17 @@ def _cut(
     control: np.ndarray,
 ) -> np.ndarray:
     """The rows that are cut from their parents, in turn. At most `spare` cuts cost the forest room for a region."""
-    n, looking = len(x), spare < len(x)
-    sums, cuts, count = np.zeros((n, x.shape[1] + 2)), np.zeros(wanted, np.int64), 0
-    packed, wastes, free = np.zeros((n if looking else 0, 4)), np.zeros(n, np.bool_), np.zeros(n, np.bool_)
-    pending, stop, moved = [(0, 0)][:0], n, np.zeros(n, np.int64)
+    n = len(x)
+    looking = spare < len(x)
+    sums = np.zeros((n, x.shape[1] + 2))
+    cuts = np.zeros(wanted, np.int64)
+    count = 0
+    packed = np.zeros((n if looking else 0, 4))
+    wastes = np.zeros(n, np.bool_)
+    free = np.zeros(n, np.bool_)
+    pending = [(0, 0)][:0]
+    stop = n
+    moved = np.zeros(n, np.int64)
     for start in range(n - 1, -1, -1):
         if parent[order[start]] < 0:
             pending.append((start, stop))

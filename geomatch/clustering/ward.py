@@ -31,18 +31,26 @@ class Blocks(NamedTuple):
 
 def ward(x: np.ndarray, merges: np.ndarray, heights: np.ndarray, progress: Progress) -> None:
     """Fill `merges` with a row of either cluster, and `heights` with what each adds to the within sum of squares."""
-    n, inverse, rows = len(x), np.ones(len(x)), np.arange(len(x))
+    n = len(x)
+    inverse = np.ones(len(x))
+    rows = np.arange(len(x))
     while len(rows) > 1:
-        blocks, left = _packed(x, inverse, rows), int(_LEFT * len(rows)) if len(rows) > _BLOCK else 1
-        these, share = slice(n - len(rows), n - left), progress.part(1 - len(rows) / n, 1 - left / n)
+        blocks = _packed(x, inverse, rows)
+        left = int(_LEFT * len(rows)) if len(rows) > _BLOCK else 1
+        these = slice(n - len(rows), n - left)
+        share = progress.part(1 - len(rows) / n, 1 - left / n)
         watched(_merge, [(blocks, merges[these], heights[these])], share)
         living = blocks.rows >= 0
-        x, inverse, rows = blocks.means.transpose(0, 2, 1)[living], blocks.inverse[living], blocks.rows[living]
+        x = blocks.means.transpose(0, 2, 1)[living]
+        inverse = blocks.inverse[living]
+        rows = blocks.rows[living]
 
 
 def _packed(x: np.ndarray, inverse: np.ndarray, rows: np.ndarray) -> Blocks:
-    order, starts = _near_together(x, np.arange(len(x))), np.arange(0, len(x), _BLOCK)
-    x, spare = x[order], -len(x) % _BLOCK
+    order = _near_together(x, np.arange(len(x)))
+    starts = np.arange(0, len(x), _BLOCK)
+    spare = -len(x) % _BLOCK
+    x = x[order]
     means = np.pad(x, ((0, spare), (0, 0)), constant_values=np.inf).reshape(len(starts), _BLOCK, -1)
     inverse = np.pad(inverse[order], (0, spare)).reshape(-1, _BLOCK)
     rows = np.pad(rows[order], (0, spare), constant_values=-1).reshape(-1, _BLOCK)
@@ -74,15 +82,21 @@ def followed(chain: np.ndarray, length: int, nearest: int) -> tuple[int, bool]:
 def _merge(blocks: Blocks, merges: np.ndarray, heights: np.ndarray, control: np.ndarray) -> None:
     """Make as many merges as there is room for. A cluster goes by its block times the block's size, plus its slot."""
     means, inverse, rows, low, high, _ = blocks
-    chain, length, done, start = np.empty(rows.size, np.int64), 0, 0, 0
-    point, gaps, squares = np.empty(len(low)), np.empty(len(rows)), np.empty(_BLOCK)
+    chain = np.empty(rows.size, np.int64)
+    length = 0
+    done = 0
+    start = 0
+    point = np.empty(len(low))
+    gaps = np.empty(len(rows))
+    squares = np.empty(_BLOCK)
     while done < len(merges) and not control[1]:
         if length == 0:
             # Going round, so that all clusters grow at one pace and the boxes stay tight.
             start = (start + 1) % rows.size
             while rows[start // _BLOCK, start % _BLOCK] < 0:
                 start = (start + 1) % rows.size
-            chain[0], length = start, 1
+            chain[0] = start
+            length = 1
         a = chain[length - 1]
         b, cost = _nearest(blocks, a, chain[length - 2] if length > 1 else -1, point, gaps, squares)
         length, merge = followed(chain, length, b)
@@ -90,14 +104,20 @@ def _merge(blocks: Blocks, merges: np.ndarray, heights: np.ndarray, control: np.
             continue
         if inverse[a // _BLOCK, a % _BLOCK] > inverse[b // _BLOCK, b % _BLOCK]:
             a, b = b, a
-        block, slot, other, gone = a // _BLOCK, a % _BLOCK, b // _BLOCK, b % _BLOCK
-        merges[done, 0], merges[done, 1], heights[done] = rows[block, slot], rows[other, gone], cost
+        block = a // _BLOCK
+        slot = a % _BLOCK
+        other = b // _BLOCK
+        gone = b % _BLOCK
+        merges[done, 0] = rows[block, slot]
+        merges[done, 1] = rows[other, gone]
+        heights[done] = cost
         share = inverse[block, slot] / (inverse[block, slot] + inverse[other, gone])
         for v in range(len(point)):
             mean = means[block, v, slot] + (means[other, v, gone] - means[block, v, slot]) * share
             means[block, v, slot], means[other, v, gone] = mean, np.inf
             low[v, block], high[v, block] = min(low[v, block], mean), max(high[v, block], mean)
-        inverse[block, slot], rows[other, gone] = inverse[other, gone] * share, -1
+        inverse[block, slot] = inverse[other, gone] * share
+        rows[other, gone] = -1
         done += 1
         control[0] = done / len(merges)
 
@@ -108,7 +128,9 @@ def _nearest(
 ) -> tuple[int, float]:
     """The cluster that is cheapest to merge with that `at`, and the cost. A tie goes to `nearest`, unless it is -1."""
     means, inverse, _, low, high, lightest = blocks
-    home, home_inverse, square = at // _BLOCK, inverse[at // _BLOCK, at % _BLOCK], 0.0
+    home = at // _BLOCK
+    home_inverse = inverse[at // _BLOCK, at % _BLOCK]
+    square = 0.0
     for block in range(len(gaps)):
         gaps[block] = 0.0
     for v in range(len(point)):
@@ -131,11 +153,13 @@ def _nearest(
             x = point[v]
             for j in range(_BLOCK):
                 squares[j] += (means[block, v, j] - x) * (means[block, v, j] - x)
-        cheaper, bound = 0, least * (1 + 1e-14)
+        cheaper = 0
+        bound = least * (1 + 1e-14)
         for j in range(_BLOCK):
             cheaper += 1 if squares[j] < bound * (home_inverse + inverse[block, j]) else 0
         for j in range(_BLOCK if cheaper else 0):
             cost = squares[j] / (home_inverse + inverse[block, j])
             if cost < least and block * _BLOCK + j != at:
-                nearest, least = block * _BLOCK + j, cost
+                nearest = block * _BLOCK + j
+                least = cost
     return nearest, least

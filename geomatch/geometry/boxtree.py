@@ -47,7 +47,8 @@ def overlapping(boxes: np.ndarray, levels: np.ndarray, queries: np.ndarray, reac
 def _batches(
     boxes: np.ndarray, levels: np.ndarray, queries: np.ndarray, reach: float, first: int, owners: np.ndarray | None
 ) -> Iterator[np.ndarray]:
-    queries, done = np.require(queries, float, ["C", "W"]), 0
+    queries = np.require(queries, float, ["C", "W"])
+    done = 0
     owners = np.zeros(0, np.int32) if owners is None else owners
     while done < len(queries):
         pairs = np.empty((min(_BATCH, 64 * len(queries)) + levels[1], 2), np.int64)
@@ -88,7 +89,8 @@ def _hilbert(boxes: np.ndarray) -> np.ndarray:
         for bit in range(23, -1, -1):
             right, up = x >> bit & 1, y >> bit & 1
             key = key << 2 | (3 * right ^ up)
-            mirror, swap = -(right & (1 - up)), (x ^ y) & (up - 1)
+            mirror = -(right & (1 - up))
+            swap = (x ^ y) & (up - 1)
             x, y = x ^ mirror ^ swap, y ^ mirror ^ swap
         keys[i] = key
     return keys
@@ -117,7 +119,8 @@ def _search(
         depth = 1
         while depth:
             depth -= 1
-            level, start = stack[depth, 0], stack[depth, 1]
+            level = stack[depth, 0]
+            start = stack[depth, 1]
             for node in range(max(start, lowest >> 3 * level), min(start + FANOUT, levels[level + 1] - levels[level])):
                 at = levels[level] + node
                 if (boxes[at, 0] <= x1) & (boxes[at, 2] >= x0) & (boxes[at, 1] <= y1) & (boxes[at, 3] >= y0):

@@ -22,7 +22,8 @@ def bridges(
     Of equally short links, that of the earliest `rows` is taken. They are all the others, by default in order.
     """
     rows = np.flatnonzero(components >= 0) if rows is None else rows
-    rank, keep = np.zeros(len(shapes), np.int64), np.zeros(len(shapes), bool)
+    rank = np.zeros(len(shapes), np.int64)
+    keep = np.zeros(len(shapes), bool)
     rank[rows] = np.arange(len(rows))
     if (keys := shape_keys(shapes)) is not None:
         stacks = stacks_of(rows, np.column_stack([keys[rows].view(np.int64), components[rows]]))
@@ -35,7 +36,8 @@ def bridges(
         progress.update(0, "Linking islands")
         owners = tree.owners(components[runs[:, ROW]])
         outlying = np.flatnonzero(owners[: len(runs)] != np.bincount(components[components >= 0]).argmax())
-        pairs, gaps = np.full((count, 2), -1), np.full(count, np.inf)
+        pairs = np.full((count, 2), -1)
+        gaps = np.full(count, np.inf)
         for block in chunks(len(outlying), 4096):
             progress.check()
             _nearest(shapes.xy, runs, tree.boxes, tree.levels, owners, rank, outlying[block], *space, pairs, gaps)
@@ -84,7 +86,8 @@ def _nearest(
         depth = 1
         while depth:
             depth -= 1
-            level, node = stack[depth, 0], stack[depth, 1]
+            level = stack[depth, 0]
+            node = stack[depth, 1]
             at = levels[level] + node
             apart = (boxes[at, 0] + boxes[at, 2] - boxes[a, 0] - boxes[a, 2]) / 2
             shift = math.floor(apart / turn + 0.5) * turn if turn else 0.0
@@ -99,11 +102,9 @@ def _nearest(
                     rank[pairs[component, 1]],
                 )
                 if gap < gaps[component] - reach or (gap <= gaps[component] + reach and earlier):
-                    gaps[component], pairs[component, 0], pairs[component, 1] = (
-                        min(gap, gaps[component]),
-                        runs[a, ROW],
-                        runs[node, ROW],
-                    )
+                    gaps[component] = min(gap, gaps[component])
+                    pairs[component, 0] = runs[a, ROW]
+                    pairs[component, 1] = runs[node, ROW]
                 continue
             # The child nearest in tree order goes on top, since it is likely to tighten the bound.
             low, high = node * FANOUT, min((node + 1) * FANOUT, levels[level] - levels[level - 1]) - 1
@@ -111,4 +112,6 @@ def _nearest(
             while low <= high:
                 far_low = home - low > high - home
                 stack[depth, 0], stack[depth, 1] = level - 1, low if far_low else high
-                low, high, depth = low + far_low, high - (not far_low), depth + 1
+                low = low + far_low
+                high = high - (not far_low)
+                depth = depth + 1

@@ -56,7 +56,8 @@ class Contacts:
 def contacts(shapes: Shapes, progress: Progress = SILENT) -> Contacts:
     """Find the rows that come within the tolerance of each other, also across 180°."""
     progress.update(0, "Finding neighbours")
-    placed, keys = np.isfinite(shapes.bounds[:, 0]), shape_keys(shapes)
+    placed = np.isfinite(shapes.bounds[:, 0])
+    keys = shape_keys(shapes)
     if keys is None:
         return _contacts(shapes, placed, progress)
     stacks = stacks_of(np.flatnonzero(placed), keys[placed, None])
@@ -66,7 +67,9 @@ def contacts(shapes: Shapes, progress: Progress = SILENT) -> Contacts:
 
 
 def _contacts(shapes: Shapes, keep: np.ndarray, progress: Progress) -> Contacts:
-    n, reach, earth = len(shapes), tolerance(shapes), earth_of(shapes)
+    n = len(shapes)
+    reach = tolerance(shapes)
+    earth = earth_of(shapes)
 
     def measure() -> tuple[Measures, np.ndarray]:
         sizes = measures(shapes)
@@ -104,8 +107,11 @@ def _with_stacked(top: Contacts, stacks: Stacks, shapes: Shapes) -> Contacts:
     """Give each row the contacts of the top row of its stack, and one with each other row there."""
     stack = np.zeros(len(shapes), np.int64)
     stack[stacks.rows] = np.repeat(np.arange(len(stacks.size)), stacks.size)
-    is_self, tall = top.a == top.b, np.flatnonzero(stacks.size > 1)
-    first, second, self_stacks = stack[top.a[~is_self]], stack[top.b[~is_self]], stack[top.a[is_self]]
+    is_self = top.a == top.b
+    tall = np.flatnonzero(stacks.size > 1)
+    first = stack[top.a[~is_self]]
+    second = stack[top.b[~is_self]]
+    self_stacks = stack[top.a[is_self]]
     times = stacks.size[first] * stacks.size[second]
     if (links := 2 * times.sum() + np.square(stacks.size[tall]).sum()) > limits.MAX_LINKS:
         raise GeomatchError(
@@ -118,7 +124,8 @@ def _with_stacked(top: Contacts, stacks: Stacks, shapes: Shapes) -> Contacts:
     upper, lower = upper[upper < lower], lower[upper < lower]
 
     def spread(values: np.ndarray, within: np.ndarray) -> np.ndarray:
-        between, with_itself = np.repeat(values[~is_self], times), np.repeat(values[is_self], stacks.size[self_stacks])
+        between = np.repeat(values[~is_self], times)
+        with_itself = np.repeat(values[is_self], stacks.size[self_stacks])
         return np.concatenate([between, with_itself, within])
 
     return Contacts(

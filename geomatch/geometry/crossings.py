@@ -58,28 +58,34 @@ def traced(
         return _crossings(ours, theirs, near, reach)
 
     crossings = np.concatenate(in_parallel(search, chunks(len(ours.runs), 16_384), progress.part(0.3, 0.6)))
-    keys, crossing_keys = a * len(second) + b, (crossings[:, :, _ROW].astype(np.int64) * [len(second), 1]).sum(axis=1)
+    keys = a * len(second) + b
+    crossing_keys = (crossings[:, :, _ROW].astype(np.int64) * [len(second), 1]).sum(axis=1)
     listed = np.isin(crossing_keys, keys)  # outlines can touch where their boxes just miss
-    crossings, pairs = crossings[listed], np.searchsorted(keys, crossing_keys[listed])
+    crossings = crossings[listed]
+    pairs = np.searchsorted(keys, crossing_keys[listed])
     settled = np.bincount(pairs, np.isnan(crossings[:, 0, _ALONG]), len(keys)) == 0
     crossed = np.bincount(pairs, minlength=len(keys)) > 0
     (ours_in, all_ours), (theirs_in, all_theirs) = both(
         lambda: _rings_inside(ours, theirs, a, b, crossings[:, 0, _RING], pairs),
         lambda: _rings_inside(theirs, ours, b, a, crossings[:, 1, _RING], pairs),
     )
-    first_inside, second_inside = all_ours & ~theirs_in, all_theirs & ~ours_in
+    first_inside = all_ours & ~theirs_in
+    second_inside = all_theirs & ~ours_in
     settled &= first_inside | second_inside | ~(ours_in | theirs_in)
 
     order = np.flatnonzero(settled[pairs])
     order = order[np.argsort(pairs[order], kind="stable")]
-    crossings, pairs = crossings[order], pairs[order]
+    crossings = crossings[order]
+    pairs = pairs[order]
     starts = np.unique(np.searchsorted(pairs, pairs[::4096]))
     blocks = [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(pairs)], strict=False)]
-    polygons, settled = np.empty(len(keys), object), settled & ~crossed
+    polygons = np.empty(len(keys), object)
+    settled = settled & ~crossed
     for done, shapes in in_parallel(
         lambda at: _polygons(ours, theirs, crossings[at], pairs[at]), blocks, progress.part(0.6, 1)
     ):
-        polygons[done], settled[done] = shapes, True
+        polygons[done] = shapes
+        settled[done] = True
     return Traced(settled, settled & first_inside, settled & second_inside, polygons)
 
 
@@ -107,10 +113,12 @@ def _rings_inside(
     boxes = _ring_boxes(outlines.xy, outlines.ring_start)
     ring, pair = _boxed(boxes, outlines.first_ring, rows, other.bounds[partners]).T
     apart = ~np.isin(pair * total + ring, pairs * total + crossed.astype(np.int64))
-    ring, pair = ring[apart], pair[apart]
+    ring = ring[apart]
+    pair = pair[apart]
     inside = np.zeros(len(rows), np.int64)
     for some in chunks(len(ring), 8192):
-        points, partner = outlines.xy[outlines.ring_start[ring[some]]], partners[pair[some]]
+        points = outlines.xy[outlines.ring_start[ring[some]]]
+        partner = partners[pair[some]]
         rays = np.column_stack([points, other.bounds[partner, 2], points[:, 1]])
         near = overlapping(other.run_boxes, other.levels, rays, 0.0, -1)
         np.add.at(inside, pair[some], _holds(other, partner, points, near))
@@ -147,7 +155,8 @@ def _holds(outlines: RingEdges, rows: np.ndarray, points: np.ndarray, near: np.n
     """1 where the i-th row holds the i-th point, from the runs that are `near` a ray to the point's right."""
     inside = np.zeros(len(points), np.int64)
     for k in range(len(near)):
-        i, run = near[k, 0], outlines.runs[near[k, 1]]
+        i = near[k, 0]
+        run = outlines.runs[near[k, 1]]
         if run[ROW] == rows[i]:
             x, y = points[i, 0], points[i, 1]
             for vertex in range(run[FIRST], run[LAST] + 1):
@@ -208,7 +217,8 @@ def _polygons(
     ours: RingEdges, theirs: RingEdges, crossings: np.ndarray, pairs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pairs whose crossings give a valid intersection without holes, and that."""
-    ring, vertex = crossings[:, :, _RING].astype(np.int64), crossings[:, :, _VERTEX].astype(np.int64)
+    ring = crossings[:, :, _RING].astype(np.int64)
+    vertex = crossings[:, :, _VERTEX].astype(np.int64)
     s, t = (layer.xy[vertex[:, i] + 1] - layer.xy[vertex[:, i]] for i, layer in enumerate((ours, theirs)))
     points = ours.xy[vertex[:, 0]] + s * crossings[:, 0, _ALONG, None]
     enters = (s[:, 0] * t[:, 1] - s[:, 1] * t[:, 0]) * ours.side[ring[:, 0]] * theirs.side[ring[:, 1]] < 0
@@ -252,12 +262,15 @@ def _trace(
     for start in entries:
         if visited[start]:
             continue
-        at, which = start, 0
+        at = start
+        which = 0
         while not visited[at]:
             visited[at] = True
             vertices.append((points[at, 0], points[at, 1], len(starts)))
-            outlines, to = theirs if which else ours, following[at, which]
-            first, side = outlines.ring_start[ring[at, which]], outlines.side[ring[at, which]]
+            outlines = theirs if which else ours
+            to = following[at, which]
+            first = outlines.ring_start[ring[at, which]]
+            side = outlines.side[ring[at, which]]
             size = outlines.ring_start[ring[at, which] + 1] - first - 1
             steps = (vertex[to, which] - vertex[at, which]) * side % size
             if steps == 0 and (along[to, which] - along[at, which]) * side < 0:
@@ -265,10 +278,13 @@ def _trace(
             for step in range(steps):
                 i = first + (vertex[at, which] - first + (side > 0) + side * step) % size
                 vertices.append((outlines.xy[i, 0], outlines.xy[i, 1], len(starts)))
-            at, which = to, 1 - which
+            at = to
+            which = 1 - which
         vertices.append((points[start, 0], points[start, 1], len(starts)))
         starts.append(start)
-    xy, loop_start, turning = np.empty((len(vertices), 2)), np.full(len(starts), -1), np.zeros(len(starts))
+    xy = np.empty((len(vertices), 2))
+    loop_start = np.full(len(starts), -1)
+    turning = np.zeros(len(starts))
     for i in range(len(vertices)):
         xy[i, 0], xy[i, 1], loop = vertices[i]
         if loop_start[loop] < 0:

@@ -40,7 +40,9 @@ def cut(first: Valid | np.ndarray, second: Valid, turn: float, reach: float, pro
     b, a = shapely.STRtree(ours).query(second.geometries)
     order = np.lexsort([b, a])
     a, b = a[order], b[order]
-    pieces, whole, settled = np.empty(len(a), object), np.zeros(len(a), bool), np.zeros(len(a), bool)
+    pieces = np.empty(len(a), object)
+    whole = np.zeros(len(a), bool)
+    settled = np.zeros(len(a), bool)
     if isinstance(first, Valid) and len(a) > _MANY_PAIRS:
         settled, whole, filling, pieces = traced(first.wkb, second.wkb, a, b, reach, progress.part(0, 0.7))
         pieces[whole], pieces[filling] = ours[a[whole]], second.geometries[b[filling]]
@@ -72,7 +74,8 @@ def cut(first: Valid | np.ndarray, second: Valid, turn: float, reach: float, pro
 
 def _repeated(polygons: Valid, extent: np.ndarray, turn: float) -> tuple[Valid, np.ndarray]:
     """The polygons with their copies a turn to the east or west that reach the extent, and the source of each."""
-    repeats, sources = [polygons], [np.arange(len(polygons.geometries))]
+    repeats = [polygons]
+    sources = [np.arange(len(polygons.geometries))]
     if np.isfinite(turn):
         west, _, east, _ = shapely.bounds(polygons.geometries).T
         for shift in (-turn, turn):
@@ -88,7 +91,8 @@ def _intersections(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For pairs in the order of `large`: their intersection or None, and whether the small one lies inside."""
     outer, inner = shapes[large], shapes[small]
-    inside, crossing = np.zeros(len(large), bool), np.zeros(len(large), bool)
+    inside = np.zeros(len(large), bool)
+    crossing = np.zeros(len(large), bool)
     shapely.prepare(outer)
     for some in chunks(len(large), 8192):
         progress.check()

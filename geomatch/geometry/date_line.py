@@ -58,13 +58,15 @@ def joined(outlines: Outlines, turn: float, has_poles: bool) -> Outlines:
 
     With `has_poles`, y is latitude, and a ring that goes round a pole is closed through it.
     """
-    xy, ring_start = outlines.xy, outlines.ring_start
+    xy = outlines.xy
+    ring_start = outlines.ring_start
     first, last = ring_start[:-1], ring_start[1:] - 1
     steps = _steps(outlines)
     at = np.flatnonzero(np.abs(steps) > _JUMP * turn)
     if not len(at):
         return outlines
-    ring, jumps = np.searchsorted(ring_start, at, "right") - 1, -np.round(steps[at] / turn)
+    ring = np.searchsorted(ring_start, at, "right") - 1
+    jumps = -np.round(steps[at] / turn)
     is_polygon = np.repeat(outlines.part_kind == POLYGON, np.diff(outlines.part_start))
 
     # A step of exactly one turn is a true edge, as of a box around the world, unless the ring needs it to close.
@@ -125,8 +127,10 @@ def _without_jumps(outlines: Outlines, at: np.ndarray, jumps: np.ndarray, turn: 
 
 
 def _closed_through_poles(outlines: Outlines, winding: np.ndarray, turn: float, northern: list[bool]) -> Outlines:
-    xy, ring_start = outlines.xy, outlines.ring_start
-    rings, added = np.flatnonzero(winding), []
+    xy = outlines.xy
+    ring_start = outlines.ring_start
+    rings = np.flatnonzero(winding)
+    added = []
     for ring, north in zip(rings, northern, strict=True):
         x, y = xy[ring_start[ring]]
         end = x + winding[ring] * turn
@@ -153,7 +157,8 @@ def rows_in_one_piece(outlines: Outlines, turn: float) -> Outlines:
 
 
 def _spans(outlines: Outlines) -> tuple[np.ndarray, np.ndarray]:
-    x, first = outlines.xy[:, 0], outlines.ring_start[:-1]
+    x = outlines.xy[:, 0]
+    first = outlines.ring_start[:-1]
     return np.minimum.reduceat(x, first), np.maximum.reduceat(x, first)
 
 
@@ -163,7 +168,8 @@ def _best_middle(west: np.ndarray, east: np.ndarray, turn: float) -> float:
     starts = west[order] % turn
     ends = starts + (east - west)[order]
     gaps = starts - np.maximum.accumulate(np.append(ends.max() - turn, ends[:-1]))
-    widest, width = gaps.argmax(), min(east.max() - west.min(), turn)
+    widest = gaps.argmax()
+    width = min(east.max() - west.min(), turn)
     if gaps[widest] < turn - width + _WORTH_MOVING * turn:
         return float(west.min() + east.max()) / 2
     return float(starts[widest] - gaps[widest] / 2) % turn - turn / 2
@@ -172,7 +178,8 @@ def _best_middle(west: np.ndarray, east: np.ndarray, turn: float) -> float:
 def _gathered(outlines: Outlines, middles: np.ndarray, turn: float) -> Outlines:
     """Each part within half a turn of its middle, with its holes inside it."""
     west, east = _spans(outlines)
-    centres, rings = (west + east) / 2, np.diff(outlines.part_start)
+    centres = (west + east) / 2
+    rings = np.diff(outlines.part_start)
     shells = centres[outlines.part_start[:-1]]
     shells += np.round((middles - shells) / turn) * turn
     turns = np.round((np.repeat(shells, rings) - centres) / turn)

@@ -118,8 +118,10 @@ def _split_at_vertices(xy: np.ndarray, edges: np.ndarray, tolerance: float) -> n
     """Cut each edge where another's vertex lies on it, so that neighbours need not share their vertices."""
     used = np.unique(edges)
     point, edge = _meeting(pack(_boxes(xy, edges)), np.tile(xy[used], 2), tolerance)
-    vertex, (start, end) = used[point], edges[edge].T
-    along, to = xy[end] - xy[start], xy[vertex] - xy[start]
+    vertex = used[point]
+    start, end = edges[edge].T
+    along = xy[end] - xy[start]
+    to = xy[vertex] - xy[start]
     length = np.hypot(*along.T)
     position = (along * to).sum(axis=1) / length**2
     on = np.abs(_cross(along, to)) <= tolerance * length
@@ -129,7 +131,8 @@ def _split_at_vertices(xy: np.ndarray, edges: np.ndarray, tolerance: float) -> n
     every = np.arange(len(edges))
     edge = np.concatenate([every, edge[on], every])
     order = np.lexsort([np.concatenate([np.zeros(len(edges)), position[on], np.ones(len(edges))]), edge])
-    edge, vertex = edge[order], np.concatenate([edges[:, 0], vertex[on], edges[:, 1]])[order]
+    edge = edge[order]
+    vertex = np.concatenate([edges[:, 0], vertex[on], edges[:, 1]])[order]
     return np.asarray(np.column_stack([vertex[:-1], vertex[1:]])[edge[:-1] == edge[1:]])
 
 
@@ -143,7 +146,8 @@ def _faces(xy: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     vertex, loop = _loops(np.searchsorted(edges[:, 0], np.arange(len(xy) + 1)), edges[:, 1].copy())
     outline = shapely.node(shapely.multilinestrings(shapely.linestrings(xy[vertex], indices=loop)))
     faces = shapely.get_parts(shapely.polygonize([outline]))
-    points, tree = shapely.get_coordinates(shapely.point_on_surface(faces)), pack(_boxes(xy, edges))
+    points = shapely.get_coordinates(shapely.point_on_surface(faces))
+    tree = pack(_boxes(xy, edges))
     covered = np.zeros(len(faces), bool)
     for some in chunks(len(faces), 1024):
         covered[some] = _winding_numbers(xy, edges, tree, points[some]) > 0
@@ -154,14 +158,16 @@ def _faces(xy: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _loops(first_edge: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Closed walks that take each edge once, as their vertices and the walk of each."""
     unused = first_edge[:-1].copy()
-    vertex, loop = np.empty(2 * len(ends), np.int64), np.empty(2 * len(ends), np.int64)
+    vertex = np.empty(2 * len(ends), np.int64)
+    loop = np.empty(2 * len(ends), np.int64)
     size = loops = 0
     for start in range(len(unused)):
         if unused[start] == first_edge[start + 1]:
             continue
         at = start
         while True:
-            vertex[size], loop[size] = at, loops
+            vertex[size] = at
+            loop[size] = loops
             size += 1
             if unused[at] == first_edge[at + 1]:
                 break

@@ -40,7 +40,8 @@ def lattice(shapes: Shapes, count: int, progress: Progress) -> Lattice:
         inside = shapely.contains_xy(parts[part], origin + step * cells)
         batches.append(np.column_stack([cells, candidates[block][owners[part]]])[inside])
     cells_and_rows = np.concatenate(batches)
-    xy, rows = origin + step * cells_and_rows[:, :2], cells_and_rows[:, 2]
+    xy = origin + step * cells_and_rows[:, :2]
+    rows = cells_and_rows[:, 2]
     return Lattice(in_space(replace(shapes, centroids=xy)), rows, areas[rows])
 
 

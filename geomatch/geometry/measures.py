@@ -103,7 +103,8 @@ def _height(y: float, earth: Earth) -> float:
     """The ordinate of the cylindrical equal-area projection (Snyder 1987, eq. 3-12), in square metres a unit of x."""
     if not earth.radians:
         return y
-    sine, e = math.sin(y * earth.radians), math.sqrt(earth.e2)
+    sine = math.sin(y * earth.radians)
+    e = math.sqrt(earth.e2)
     q = (1 - earth.e2) * (sine / (1 - earth.e2 * sine * sine) + math.atanh(e * sine) / e) if e else 2 * sine
     return earth.radians * earth.radius**2 * q / 2
 
@@ -139,16 +140,21 @@ def _measure(
                 continue
             for ring in range(part_start[part], part_start[part + 1]):
                 j = ring_start[ring + 1] - 1
-                base, before, signed = _height(xy[j, 1], earth), 0.0, 0.0
+                base = _height(xy[j, 1], earth)
+                before = 0.0
+                signed = 0.0
                 for i in range(ring_start[ring], ring_start[ring + 1]):
-                    dx, height = xy[i, 0] - xy[j, 0], _height(xy[i, 1], earth) - base
-                    dy, middle = xy[i, 1] - xy[j, 1], (xy[i, 1] + xy[j, 1]) / 2
+                    dx = xy[i, 0] - xy[j, 0]
+                    height = _height(xy[i, 1], earth) - base
+                    dy = xy[i, 1] - xy[j, 1]
+                    middle = (xy[i, 1] + xy[j, 1]) / 2
                     mean = (height + before) / 2
                     if abs(dy) * earth.radians > 1e-4:  # so that cutting a long edge changes nothing
                         mean = _mean_height(xy[j, 1], xy[i, 1], earth) - base
                     signed -= dx * mean
                     perimeter[row] += length(dx, dy, middle, earth)
-                    j, before = i, height
+                    j = i
+                    before = height
                 shell = ring == part_start[part]
                 area[row] += abs(signed) if shell else -abs(signed)
                 side[ring] = 1 if (signed > 0) == shell else -1

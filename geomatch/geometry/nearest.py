@@ -49,7 +49,8 @@ def _nearest_places(shapes: Shapes, rows: np.ndarray, k: int, progress: Progress
 
     if not k:
         return np.zeros((len(rows), 0), np.int64)
-    points, centroids = in_space(shapes)[rows], shapes.centroids[rows]
+    points = in_space(shapes)[rows]
+    centroids = shapes.centroids[rows]
     tree = KDTree(points, balanced_tree=False)
     reach = 1e-3 if earth_of(shapes).radians else tolerance(shapes)
 
@@ -83,7 +84,8 @@ def _ordered_by_values(stacks: Stacks, columns: Iterable[pa.ChunkedArray]) -> St
     columns = [column for column in columns if _can_sort(column.type)]
     columns.sort(key=lambda column: not pa.types.is_floating(column.type))
     shared = np.repeat(stacks.size > 1, stacks.size)
-    rows, stack = stacks.rows.copy(), np.repeat(np.arange(len(stacks.size)), stacks.size)
+    rows = stacks.rows.copy()
+    stack = np.repeat(np.arange(len(stacks.size)), stacks.size)
     keys = [pa.array(stack[shared]), *(column.take(rows[shared]) for column in columns)]
     names = [f"key{i}" for i in range(len(keys))]
     order = pc.sort_indices(pa.table(keys, names), [(name, "ascending") for name in names])
@@ -99,7 +101,8 @@ def _can_sort(kind: pa.DataType) -> bool:
 
 def _links_within(stacks: Stacks, k: int) -> np.ndarray:
     """Each row takes those just before and after it in its stack, so that no row becomes a hub."""
-    start, size = np.repeat(stacks.start, stacks.size), np.repeat(stacks.size, stacks.size)
+    start = np.repeat(stacks.start, stacks.size)
+    size = np.repeat(stacks.size, stacks.size)
     counts = np.minimum(size, k + 1)  # with the row itself
     first = np.clip(np.arange(len(start)) - k // 2, start, start + size - counts)
     return np.array([np.repeat(stacks.rows, counts), stacks.rows[ranges(first, counts)]])
@@ -107,8 +110,10 @@ def _links_within(stacks: Stacks, k: int) -> np.ndarray:
 
 def _links_between(stacks: Stacks, near: np.ndarray, k: int) -> np.ndarray:
     """A stack too small to give its rows k neighbours takes the rest from the `near` ones, in turn."""
-    lacking, sizes = np.maximum(k + 1 - stacks.size, 0), stacks.size[near]
+    lacking = np.maximum(k + 1 - stacks.size, 0)
+    sizes = stacks.size[near]
     taken = np.clip(lacking[:, None] - (sizes.cumsum(axis=1) - sizes), 0, sizes)
     outside = stacks.members(near.ravel(), taken.ravel())
-    first, counts = np.repeat(np.cumsum(lacking) - lacking, stacks.size), np.repeat(lacking, stacks.size)
+    first = np.repeat(np.cumsum(lacking) - lacking, stacks.size)
+    counts = np.repeat(lacking, stacks.size)
     return np.array([np.repeat(stacks.rows, counts), outside[ranges(first, counts)]])

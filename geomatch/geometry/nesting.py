@@ -27,7 +27,8 @@ def nested_pairs(shapes: Shapes, rows: np.ndarray, side: np.ndarray, progress: P
             for block in chunks(len(pairs), 8192):
                 progress.check()
                 depth = np.zeros(block.stop - block.start, np.int64)
-                holders, points = pairs[block, 1].copy(), shapes.centres[pairs[block, 0]] + moved
+                holders = pairs[block, 1].copy()
+                points = shapes.centres[pairs[block, 0]] + moved
                 _wind(shapes.xy, shapes.ring_start, shapes.part_start, shapes.row_start, side, holders, points, depth)
                 nested.append(pairs[block][depth != 0])
     return np.concatenate(nested)
@@ -50,12 +51,14 @@ def _wind(
     """
     first = 0
     while first < len(rows):
-        row, end = rows[first], first
+        row = rows[first]
+        end = first
         while end < len(rows) and rows[end] == row:
             end += 1
         for ring in range(part_start[row_start[row]], part_start[row_start[row + 1]]):
             j = ring_start[ring + 1] - 1
-            at, high = first, end
+            at = first
+            high = end
             while at < high:
                 if points[(at + high) // 2, 1] < xy[j, 1]:
                     at = (at + high) // 2 + 1

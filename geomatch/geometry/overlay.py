@@ -30,7 +30,9 @@ class Overlapping(GeomatchError):
 
     def __init__(self, side: int, rows: tuple[int, int], share: float) -> None:
         super().__init__(f"Rows {rows[0] + 1:,} and {rows[1] + 1:,} overlap by {share:.0%} of the smaller one.")
-        self.side, self.rows, self.share = side, rows, share
+        self.side = side
+        self.rows = rows
+        self.share = share
 
 
 class Torn(GeomatchError):
@@ -93,8 +95,10 @@ class Located:
         # Rounded, so that an even split goes the same way on every machine.
         order = np.lexsort([zones, -held.round(9), self.rows])
         best = order[np.diff(self.rows[order], prepend=-1) != 0]
-        best_polygon, share = np.full(self.count, -1), np.zeros(self.count)
-        best_polygon[self.rows[best]], share[self.rows[best]] = self.polygons[best], held[best]
+        best_polygon = np.full(self.count, -1)
+        share = np.zeros(self.count)
+        best_polygon[self.rows[best]] = self.polygons[best]
+        share[self.rows[best]] = held[best]
         return best_polygon, share
 
 

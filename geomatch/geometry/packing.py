@@ -32,7 +32,8 @@ def pack(geometries: np.ndarray, detail: float) -> str:
     if (count := int(shapely.get_num_coordinates(geometries).sum())) > MAX_VERTICES:
         raise GeomatchError(f"It has {count:,} vertices, and the limit for a context layer is {MAX_VERTICES:,}.")
     xy = shapely.get_coordinates(geometries)
-    origin, step = xy.min(axis=0), max(detail / _STEPS, float(np.ptp(xy, axis=0).max()) / 2**30) or 1.0
+    origin = xy.min(axis=0)
+    step = max(detail / _STEPS, float(np.ptp(xy, axis=0).max()) / 2**30) or 1.0
     moves = np.diff(np.rint((xy - origin) / step).astype(np.int64), axis=0, prepend=0)
     # Signs go to the lowest bit and bytes are grouped by rank, which leaves long runs of zeros.
     planes = ((moves << 1) ^ (moves >> 63)).astype("<u4").view(np.uint8).reshape(-1, 8).T

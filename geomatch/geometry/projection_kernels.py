@@ -28,11 +28,20 @@ def enclose(
     """Each row's bounds, after mending it. Those of a row with no vertex to show are left alone."""
     for row in range(len(row_start) - 1):
         first, last = part_start[row_start[row]], part_start[row_start[row + 1]]
-        x0, y0, x1, y1, shown, lost = math.inf, math.inf, -math.inf, -math.inf, -1, False
+        x0 = math.inf
+        y0 = math.inf
+        x1 = -math.inf
+        y1 = -math.inf
+        shown = -1
+        lost = False
         for i in range(ring_start[first], ring_start[last]):
             x, y = xy[i, 0], xy[i, 1]
             if math.isfinite(x + y):
-                x0, y0, x1, y1, shown = min(x0, x), min(y0, y), max(x1, x), max(y1, y), i
+                x0 = min(x0, x)
+                y0 = min(y0, y)
+                x1 = max(x1, x)
+                y1 = max(y1, y)
+                shown = i
             else:
                 lost = True
         if shown >= 0:

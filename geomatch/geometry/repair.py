@@ -100,7 +100,8 @@ def mended(
     repaired[changed] = shapely.force_2d(repaired[changed])
     west, _, east, _ = shapely.bounds(repaired).T
     for i in np.flatnonzero(east - west > 0.75 * turn):
-        repaired[i], changed[i] = _unwrapped(repaired[i], turn), True
+        repaired[i] = _unwrapped(repaired[i], turn)
+        changed[i] = True
     invalid = shapely.is_geometry(repaired)
     if proven is not None:
         invalid &= changed | ~proven | (east - west > turn / 2)  # the proof saw these joined across 180°
@@ -146,7 +147,8 @@ def _unwrapped(geometry: shapely.Geometry, turn: float) -> shapely.Geometry:
             middle = (part.bounds[0] + part.bounds[2]) / 2
             xy = shapely.get_coordinates(part)
             xy[xy[:, 0] < middle, 0] += turn
-            parts[i], stepping = shapely.set_coordinates(part, xy), True
+            parts[i] = shapely.set_coordinates(part, xy)
+            stepping = True
     return shapely.geometrycollections(parts) if stepping else geometry
 
 

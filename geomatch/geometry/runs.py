@@ -59,7 +59,8 @@ def _cut(
     xy: np.ndarray, ring_start: np.ndarray, part_start: np.ndarray, part_kind: np.ndarray, row_start: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     most = len(xy) // _SEGMENTS + len(ring_start)
-    runs, boxes = np.empty((most, 6), np.int32), np.empty((most, 4))
+    runs = np.empty((most, 6), np.int32)
+    boxes = np.empty((most, 4))
     count = 0
     for row in range(len(row_start) - 1):
         for part in range(row_start[row], row_start[row + 1]):

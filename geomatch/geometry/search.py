@@ -17,7 +17,8 @@ def root(parent: np.ndarray, row: int) -> int:
 @jit
 def components(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
     """Numbered by their first rows. scipy's holds the GIL, for a quarter of a second at a million rows."""
-    parent, count = np.arange(len(indptr) - 1).astype(np.int32), 0
+    parent = np.arange(len(indptr) - 1).astype(np.int32)
+    count = 0
     for row in range(len(parent)):
         for link in range(indptr[row], indptr[row + 1]):
             if indices[link] < row:
@@ -33,13 +34,16 @@ def components(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
 @jit
 def breadth_first(indptr: np.ndarray, indices: np.ndarray, start: int, depth: np.ndarray, queue: np.ndarray) -> int:
     """Fill `depth`, which is -1 until reached, and `queue` with the rows in the order found. Returns how many."""
-    queue[0], depth[start] = start, 0
-    head, count = 0, 1
+    queue[0] = start
+    depth[start] = 0
+    head = 0
+    count = 1
     while head < count:
         row = queue[head]
         head += 1
         for link in range(indptr[row], indptr[row + 1]):
             if depth[indices[link]] < 0:
-                depth[indices[link]], queue[count] = depth[row] + 1, indices[link]
+                depth[indices[link]] = depth[row] + 1
+                queue[count] = indices[link]
                 count += 1
     return count

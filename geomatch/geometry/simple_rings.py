@@ -26,7 +26,8 @@ def _plain_rows(
     margin: float,
 ) -> np.ndarray:
     plain = np.zeros(len(row_start) - 1, np.bool_)
-    boxes, around = np.empty((_MOST_SEGMENTS, 4)), np.empty((_MOST_SEGMENTS // _RUN, 4))
+    boxes = np.empty((_MOST_SEGMENTS, 4))
+    around = np.empty((_MOST_SEGMENTS // _RUN, 4))
     for row in range(len(plain)):
         part = row_start[row]
         if row_start[row + 1] == part + 1 and part_kind[part] == POLYGON:

@@ -34,9 +34,12 @@ def unpack(
     Returns the first row that cannot be read, or -1. A collection's members simply follow its header, so nesting
     needs no recursion.
     """
-    vertex, ring, part = counts[0], counts[1], counts[2]
+    vertex = counts[0]
+    ring = counts[1]
+    part = counts[2]
     for row in range(len(offsets) - 1):
-        at, end = offsets[row], offsets[row + 1]
+        at = offsets[row]
+        end = offsets[row + 1]
         if write:
             row_start[row] = part
         while at < end:
@@ -101,13 +104,15 @@ def next_crossing(
     xy: np.ndarray, ring_start: np.ndarray, first: int, last: int, x: float, y: float
 ) -> tuple[int, float]:
     """How often these rings cross height y to the right of x, and where they first do."""
-    count, nearest = 0, math.inf
+    count = 0
+    nearest = math.inf
     for ring in range(first, last):
         j = ring_start[ring + 1] - 1
         for i in range(ring_start[ring], ring_start[ring + 1]):
             at = crossing(xy, i, j, y)
             if at > x:
-                count, nearest = count + 1, min(nearest, at)
+                count = count + 1
+                nearest = min(nearest, at)
             j = i
     return count, nearest
 
@@ -154,13 +159,15 @@ def rows_cover(
 @jit
 def widest_middle(xy: np.ndarray, ring_start: np.ndarray, first: int, last: int, x: float, y: float) -> float:
     """The middle of the widest of the polygon's first few stretches at height y."""
-    widest, left = 0.0, -math.inf
+    widest = 0.0
+    left = -math.inf
     for _ in range(32):
         count, right = next_crossing(xy, ring_start, first, last, left, y)
         if count == 0:
             break
         if count % 2 and right - left > widest:
-            widest, x = right - left, (left + right) / 2
+            widest = right - left
+            x = (left + right) / 2
         left = right
     return x
 
@@ -198,12 +205,18 @@ def measure(
                 for i in range(ring_start[ring], ring_start[ring + 1]):
                     qx, qy = xy[i, 0] - ox, xy[i, 1] - oy
                     cross = px * qy - qx * py
-                    a, sx, sy = a + cross, sx + (px + qx) * cross, sy + (py + qy) * cross
+                    a = a + cross
+                    sx = sx + (px + qx) * cross
+                    sy = sy + (py + qy) * cross
                     px, py = qx, qy
                 sign = math.copysign(1.0, a) * (1.0 if ring == part_start[part] else -1.0)
-                area, sum_x, sum_y = area + sign * a, sum_x + sign * sx, sum_y + sign * sy
+                area = area + sign * a
+                sum_x = sum_x + sign * sx
+                sum_y = sum_y + sign * sy
                 if sign * a > largest_area:
-                    largest, largest_area, largest_y = part, sign * a, oy + sy / (3 * a)
+                    largest = part
+                    largest_area = sign * a
+                    largest_y = oy + sy / (3 * a)
         if area <= 0:
             ring = part_start[row_start[row]]
             i, j = (ring_start[ring] + ring_start[ring + 1] - 1) // 2, (ring_start[ring] + ring_start[ring + 1]) // 2

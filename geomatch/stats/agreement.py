@@ -63,7 +63,8 @@ def shuffled_ari(table: Crosstab) -> float:
     levels = []
     for kept, counts in ((table.row_sums, table.lumps.column_counts), (table.column_sums, table.lumps.row_counts)):
         parted = chance_apart(counts) * table.n / (table.n - 1)
-        apart, shuffled = chance_apart(kept), parted * table.lumps.apart
+        apart = chance_apart(kept)
+        shuffled = parted * table.lumps.apart
         levels.append(_adjusted(apart, shuffled, apart + shuffled - parted * apart))
     return sum(levels) / 2
 

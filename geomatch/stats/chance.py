@@ -88,10 +88,8 @@ def pair_levels(
     ):
         raise NoChance("One of the two has a cluster for every row.")
     if chance_sample.is_map:
-        sample, drawn = (
-            chance_sample.sample(first),
-            [(laid, chance_sample.redrawn(laid, progress)) for laid in (first, second)],
-        )
+        sample = chance_sample.sample(first)
+        drawn = [(laid, chance_sample.redrawn(laid, progress)) for laid in (first, second)]
         ways = in_parallel(
             lambda way: _redrawn_scores(chance_sample, sample, way[0], way[1], max(entropies)), [drawn, drawn[::-1]]
         )
@@ -112,7 +110,8 @@ def outcome_level(
 ) -> Level:
     """The chance level of the share `r2` of an outcome's variance that lies between clusters. NaN is no value."""
     used = labels.labelled & np.isfinite(outcome)
-    clusters, values = chance_sample.laid_out(labels.codes, used), chance_sample.laid_out(outcome, used)
+    clusters = chance_sample.laid_out(labels.codes, used)
+    values = chance_sample.laid_out(outcome, used)
     _check(chance_sample, clusters)
     if not np.ptp(values.values[values.weights > 0]):
         raise NoChance("The outcome is constant.")
@@ -120,8 +119,10 @@ def outcome_level(
     if not chance_sample.is_map:
         shuffles = (row for drawn in _shuffles(chance_sample, clusters.values, progress) for row in drawn)
         return level_of(r2, np.array([[_explained(row, z, values.weights) for row in shuffles]]))
-    sample, redrawn = chance_sample.sample(clusters), chance_sample.redrawn(clusters, progress)
-    probes, in_sample = sample.probes, _standard(z[sample.chosen], sample.weights)
+    sample = chance_sample.sample(clusters)
+    redrawn = chance_sample.redrawn(clusters, progress)
+    probes = sample.probes
+    in_sample = _standard(z[sample.chosen], sample.weights)
     at_probes = _standard(in_sample[probes.chosen], probes.weights)
     products = by_distance(probes.classes, len(probes.pairs), probes.weights * at_probes)
     near = redrawn.scaled @ ratio(products, probes.pairs * (1 - probes.weights @ probes.weights))
@@ -155,9 +156,11 @@ def _redrawn_scores(
     most_entropy: float,
 ) -> np.ndarray:
     """The ARI and the mutual information that each draw of the moved clustering stands for, against the kept."""
-    (kept, a), (moved, b) = kept_side, moved_side
+    kept, a = kept_side
+    moved, b = moved_side
     squares, joint_entropy = overlaps(a.codes[0], b.codes, sample.weights)[:, 1:]
-    self_pairs, sample_self_pairs = _squares(kept.weights), _squares(sample.weights)
+    self_pairs = _squares(kept.weights)
+    sample_self_pairs = _squares(sample.weights)
 
     shares = squares, a.squares[0], b.squares[1:]
     scores = _ari(*(_of_pairs(share, sample_self_pairs, chance_sample) for share in shares))
@@ -187,7 +190,8 @@ def _allowed(scores: np.ndarray, nearness: np.ndarray, expected: float, how: _Al
     That allowance is agreement which the draws do not have, so they lack its spread too. Each gets a random part of it
     more or less, which leaves the mean as it is.
     """
-    rest, allowance = scores - nearness, expected - nearness.mean()
+    rest = scores - nearness
+    allowance = expected - nearness.mean()
     parts = np.random.default_rng(seed).gamma(how.shape, size=len(scores))
     doubt = max(abs(allowance), how.least_doubt * expected) * (parts / parts.mean() - 1)
     return np.asarray(scores.mean() + how.gain * allowance + how.widening * (rest - rest.mean() + doubt))
@@ -244,7 +248,8 @@ def _random_table_scores(chance_sample: ChanceSample, table: Crosstab, progress:
     from scipy.stats import random_table
 
     rows, columns = sorted(sorted(int(size) for size in sums if size) for sums in (table.row_sums, table.column_sums))
-    tables, sums = random_table(rows, columns, seed=np.random.default_rng(chance_sample.seed)), []
+    tables = random_table(rows, columns, seed=np.random.default_rng(chance_sample.seed))
+    sums = []
     for batch in chunks(chance_sample.draws, max(_BATCH_CELLS // (len(rows) * len(columns)), 1)):
         progress.check()
         cells = tables.rvs(batch.stop - batch.start) / table.n

@@ -29,31 +29,50 @@ def regrow(
     A place's neighbours fill whole `blocks`, which it pads with itself: a loop of fixed length is much quicker.
     """
     n = len(turns)
-    grown, state = np.full((len(seeds), n), -1, np.int16), np.empty(1, np.int64)
-    unseeded, waiting, owed = np.zeros(n, np.int64), np.empty(n, np.int64), np.empty(patches, np.int64)
+    grown = np.full((len(seeds), n), -1, np.int16)
+    state = np.empty(1, np.int64)
+    unseeded = np.zeros(n, np.int64)
+    waiting = np.empty(n, np.int64)
+    owed = np.empty(patches, np.int64)
+    options = np.empty(n + 1, np.uint16)
     # Each patch lists its members that may have a free neighbour. A full list moves to the end, with twice the room.
-    rims, options = np.empty(5 * n, np.int16), np.empty(n + 1, np.uint16)
-    start, length, room = np.empty(patches, np.int64), np.empty(patches, np.int64), np.empty(patches, np.int64)
+    rims = np.empty(5 * n, np.int16)
+    start = np.empty(patches, np.int64)
+    length = np.empty(patches, np.int64)
+    room = np.empty(patches, np.int64)
     for draw in range(len(seeds)):
-        state[0], patch_of = seeds[draw], grown[draw]
+        state[0] = seeds[draw]
+        patch_of = grown[draw]
         for patch in range(patches):
-            start[patch], length[patch], room[patch], owed[patch] = patch, 1, 1, -1
+            start[patch] = patch
+            length[patch] = 1
+            room[patch] = 1
+            owed[patch] = -1
         for i in range(n):
             j = _below(state, i + 1)
             unseeded[i] = unseeded[j]
-            unseeded[j], waiting[i] = i, turns[i]
+            unseeded[j] = i
+            waiting[i] = turns[i]
             owed[turns[i]] += 1
         for patch in range(patches):
-            patch_of[unseeded[patch]], rims[patch] = patch, unseeded[patch]
-        free, used, next_seed, first, last = n - patches, patches, patches, patches, n
+            patch_of[unseeded[patch]] = patch
+            rims[patch] = unseeded[patch]
+        free = n - patches
+        used = patches
+        next_seed = patches
+        first = patches
+        last = n
         while free:
             kept = 0
             for turn in range(first, last):
-                patch, place = waiting[turn], -1
-                rim, left = start[patch], length[patch]
+                patch = waiting[turn]
+                place = -1
+                rim = start[patch]
+                left = length[patch]
                 while left and place < 0:
                     at = np.uint32(rim + _below(state, left))
-                    member, count = np.uint16(rims[at]), 0
+                    member = np.uint16(rims[at])
+                    count = 0
                     for block in range(first_block[member], first_block[member + 1]):
                         for i in range(BLOCK):
                             neighbour = blocks[np.uint32(block), i]
@@ -70,23 +89,32 @@ def regrow(
                 if length[patch] == room[patch]:
                     for i in range(length[patch]):
                         rims[used + i] = rims[start[patch] + i]
-                    start[patch], room[patch] = used, 2 * room[patch]
+                    start[patch] = used
+                    room[patch] = 2 * room[patch]
                     used += room[patch]
-                patch_of[place], rims[start[patch] + length[patch]], waiting[kept] = patch, place, patch
+                patch_of[place] = patch
+                rims[start[patch] + length[patch]] = place
+                waiting[kept] = patch
                 length[patch] += 1
                 owed[patch] -= 1
-                free, kept = free - 1, kept + 1
+                free = free - 1
+                kept = kept + 1
             first, last = 0, kept
             if free and not kept:
                 while patch_of[unseeded[next_seed]] >= 0:
                     next_seed += 1
-                patch, place = 0, unseeded[next_seed]
+                patch = 0
+                place = unseeded[next_seed]
                 for other in range(patches):
                     if owed[other] > owed[patch]:
                         patch = other
-                patch_of[place], rims[start[patch]], length[patch], waiting[0] = patch, place, 1, patch
+                patch_of[place] = patch
+                rims[start[patch]] = place
+                length[patch] = 1
+                waiting[0] = patch
                 owed[patch] -= 1
-                free, last = free - 1, 1
+                free = free - 1
+                last = 1
     return grown
 
 
@@ -110,10 +138,12 @@ def together_by_distance(
     `sizes` gives for each place. A place is not paired with itself, and each pair counts from both ends.
     """
     n, columns = codes.shape
-    sums, row_sums = np.zeros((2, count, columns)), np.zeros((count, columns), np.float32)
+    sums = np.zeros((2, count, columns))
+    row_sums = np.zeros((count, columns), np.float32)
     for i in range(n):
         for j in range(i):
-            at, weight = classes[i, j], np.float32(weights[j])
+            at = classes[i, j]
+            weight = np.float32(weights[j])
             for column in range(columns):
                 row_sums[at, column] += weight if codes[i, column] == codes[j, column] else np.float32(0)
         for at in range(count):
@@ -132,20 +162,23 @@ def cell_sums(order: np.ndarray, starts: np.ndarray, weights: np.ndarray, drawn:
     The one clustering's members lie in `order`, cluster after cluster, between `starts`.
     """
     draws = drawn.shape[1]
-    sums, cells = np.zeros((2, draws)), np.zeros((min(draws, _DRAWS_AT_ONCE), k))
+    sums = np.zeros((2, draws))
+    cells = np.zeros((min(draws, _DRAWS_AT_ONCE), k))
     for first in range(0, draws, _DRAWS_AT_ONCE):
         count = min(draws - first, _DRAWS_AT_ONCE)
         for cluster in range(len(starts) - 1):
             members = order[starts[cluster] : starts[cluster + 1]]
             for member in members:
-                codes, weight = drawn[member, first : first + count], weights[member]
+                codes = drawn[member, first : first + count]
+                weight = weights[member]
                 for draw in range(count):
                     cells[draw, np.uint32(codes[draw])] += weight
             # A cluster with fewer members than there are codes leaves most of its cells empty.
             for draw in range(count):
                 for i in range(min(k, len(members))):
                     code = i if k <= len(members) else drawn[members[i], first + draw]
-                    cell, cells[draw, code] = cells[draw, code], 0.0
+                    cell = cells[draw, code]
+                    cells[draw, code] = 0.0
                     if cell > 0:
                         sums[0, first + draw] += cell * cell
                         sums[1, first + draw] -= cell * math.log(cell)
@@ -155,7 +188,9 @@ def cell_sums(order: np.ndarray, starts: np.ndarray, weights: np.ndarray, drawn:
 @jit
 def margin_sums(weights: np.ndarray, drawn: np.ndarray, k: int) -> np.ndarray:
     """Σ c², -Σ c ln c and Σ w² / c over the clusters of each row of `drawn`, where c is the sum of the weights w."""
-    sums, sizes, squares = np.zeros((3, len(drawn))), np.zeros(k), np.zeros(k)
+    sums = np.zeros((3, len(drawn)))
+    sizes = np.zeros(k)
+    squares = np.zeros(k)
     for draw in range(len(drawn)):
         for i in range(len(weights)):
             sizes[drawn[draw, i]] += weights[i]
@@ -165,22 +200,27 @@ def margin_sums(weights: np.ndarray, drawn: np.ndarray, k: int) -> np.ndarray:
                 sums[0, draw] += sizes[code] * sizes[code]
                 sums[1, draw] -= sizes[code] * math.log(sizes[code])
                 sums[2, draw] += squares[code] / sizes[code]
-            sizes[code], squares[code] = 0.0, 0.0
+            sizes[code] = 0.0
+            squares[code] = 0.0
     return sums
 
 
 @jit
 def nearest_place(indptr: np.ndarray, indices: np.ndarray, places: np.ndarray) -> np.ndarray:
     """For each row, the first of the places that are the fewest links away, or -1 where none can be reached."""
-    owner, queue = np.full(len(indptr) - 1, -1, np.int16), np.empty(len(indptr) - 1, np.int64)
+    owner = np.full(len(indptr) - 1, -1, np.int16)
+    queue = np.empty(len(indptr) - 1, np.int64)
     for i in range(len(places)):
-        owner[places[i]], queue[i] = i, places[i]
-    head, count = 0, len(places)
+        owner[places[i]] = i
+        queue[i] = places[i]
+    head = 0
+    count = len(places)
     while head < count:
         row = queue[head]
         head += 1
         for link in range(indptr[row], indptr[row + 1]):
             if owner[indices[link]] < 0:
-                owner[indices[link]], queue[count] = owner[row], indices[link]
+                owner[indices[link]] = owner[row]
+                queue[count] = indices[link]
                 count += 1
     return owner

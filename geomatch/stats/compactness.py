@@ -15,8 +15,11 @@ def isoperimetric_quotients(
     labels: Labels, shapes: Shapes, contacts: Contacts, progress: Progress = SILENT
 ) -> np.ndarray:
     """4π area / perimeter². Dissolving takes each inner border off twice, so no union, and no sliver, is needed."""
-    area, perimeter = contacts.measures.area.copy(), contacts.measures.perimeter.copy()
-    codes, a, b = labels.codes, contacts.a, contacts.b
+    area = contacts.measures.area.copy()
+    perimeter = contacts.measures.perimeter.copy()
+    codes = labels.codes
+    a = contacts.a
+    b = contacts.b
     inner = (codes[a] == codes[b]) & (codes[a] < labels.k) & (area[a] > 0) & (area[b] > 0)
 
     # Only members that overlap need a true union. It takes in their neighbours, so that no border counts twice.
@@ -32,7 +35,8 @@ def isoperimetric_quotients(
         sizes = measures(shapes_from_wkb(pa.array(unions, pa.binary()), shapes.crs))
         first = [members[0] for members in groups]
         area[rows] = perimeter[rows] = 0
-        area[first], perimeter[first] = sizes.area, sizes.perimeter
+        area[first] = sizes.area
+        perimeter[first] = sizes.perimeter
         inner &= ~((group[a] == group[b]) & np.isin(a, rows))
 
     def total(of: np.ndarray, values: np.ndarray) -> np.ndarray:

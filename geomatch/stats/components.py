@@ -24,7 +24,8 @@ def principal_components(x: np.ndarray, wanted: str, whiten: bool = False) -> Co
     """
     centred = x - x.mean(axis=0)
     variances, axes = np.linalg.eigh(centred.T @ centred / (len(x) - 1))
-    variances, axes = np.maximum(variances[::-1], 0), axes[:, ::-1]
+    variances = np.maximum(variances[::-1], 0)
+    axes = axes[:, ::-1]
     shares = variances / variances.sum()
     count = _count(wanted, shares)
     loadings = axes[:, :count]

@@ -56,7 +56,8 @@ class Crosstab:
 
     def dense(self, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> np.ndarray:
         """The table, or these rows and columns of it."""
-        (i, height), (j, width) = _positions(rows, self.shape[0]), _positions(columns, self.shape[1])
+        i, height = _positions(rows, self.shape[0])
+        j, width = _positions(columns, self.shape[1])
         table = np.zeros((height + 1, width + 1), self.size.dtype)
         table[i[self.row], j[self.column]] = self.size
         return table[:-1, :-1]
@@ -102,7 +103,8 @@ class Crosstab:
 
     def per_row(self, a: Labels, b: Labels, values: np.ndarray, missing: float) -> np.ndarray:
         """For each row of the layer, the value of its cell."""
-        keys, cells = _keys(a, b), self.row * (b.k + 1) + self.column
+        keys = _keys(a, b)
+        cells = self.row * (b.k + 1) + self.column
         if _fits_densely(a, b):
             table = np.full((a.k + 1) * (b.k + 1), missing, float)
             table[cells] = values
@@ -127,7 +129,10 @@ def crosstab(a: Labels, b: Labels, weights: np.ndarray | None = None) -> Crossta
         size = np.bincount(inverse, weights)
     row, column = np.divmod(cells.astype(np.int64), b.k + 1)
     both = (row < a.k) & (column < b.k)
-    row, column, size, counts = row[both], column[both], size[both], counts[both]
+    row = row[both]
+    column = column[both]
+    size = size[both]
+    counts = counts[both]
     if weights is None:
         return Crosstab((a.k, b.k), row, column, size, int(counts.sum()))
     if size.max(initial=0) > 1e307 / max(len(size), 1):

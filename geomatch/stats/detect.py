@@ -117,7 +117,8 @@ def code_column(table: pa.Table) -> str | None:
     """The column of whole numbers that best identifies a shape: an official code if there is one, or else an id."""
     ranks = {}
     for name in table.column_names:
-        head, is_code = table[name][:500], bool(_CODES.search(_words(name)))
+        head = table[name][:500]
+        is_code = bool(_CODES.search(_words(name)))
         is_number = pa.types.is_integer(head.type) or pa.types.is_floating(head.type)
         if is_number and (is_code or _IDS.search(_words(name))):
             values = set(head.drop_null().to_pylist())

@@ -46,7 +46,8 @@ def correlations(columns: np.ndarray) -> np.ndarray:
         unit = _unit_range(columns[known[:, j], j])
         x[known[:, j], j] = unit - unit.mean()
     present = known.astype(float)
-    n, sums = present.T @ present, x.T @ present
+    n = present.T @ present
+    sums = x.T @ present
     with np.errstate(invalid="ignore", divide="ignore"):
         scatter = (x * x).T @ present - sums**2 / n
         r = (x.T @ x - sums * sums.T / n) / np.sqrt(scatter * scatter.T)

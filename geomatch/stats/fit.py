@@ -55,7 +55,8 @@ def near_one(values: np.ndarray) -> np.ndarray:
 def cluster_means(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:
     """Of one variable, over the rows that have a value. Codes from k on are left out."""
     present = ~np.isnan(values)
-    counts, sums = np.bincount(codes, present, k)[:k], np.bincount(codes, np.where(present, values, 0), k)[:k]
+    counts = np.bincount(codes, present, k)[:k]
+    sums = np.bincount(codes, np.where(present, values, 0), k)[:k]
     return np.asarray(np.divide(sums, counts, out=np.full(k, np.nan), where=counts > 0))
 
 

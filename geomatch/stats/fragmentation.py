@@ -15,7 +15,8 @@ def balance(sizes: np.ndarray, groups: np.ndarray, count: int) -> dict[str, np.n
     """Entropy and Simpson's index, raw and standardised, of the sizes within each of `count` groups."""
     shares = sizes / np.bincount(groups, sizes, count)[groups]
     k = np.bincount(groups, minlength=count)
-    entropy, simpson = np.bincount(groups, -shares * np.log(shares), count), np.bincount(groups, shares**2, count)
+    entropy = np.bincount(groups, -shares * np.log(shares), count)
+    simpson = np.bincount(groups, shares**2, count)
     standardised = np.divide(entropy, np.log(np.maximum(k, 1)), out=np.full(count, np.nan), where=k > 1)
     return {"entropy": entropy, "entropy_std": standardised, "simpson": simpson, "simpson_std": k * simpson}
 
@@ -28,7 +29,8 @@ class Fragmentation:
 
 def fragmentation(labels: Labels, graph: Graph, progress: Progress = SILENT) -> Fragmentation:
     """Rows without a label, and the links to them, are left out."""
-    k, codes = labels.k, labels.codes
+    k = labels.k
+    codes = labels.codes
     a, b = (codes[end] for end in graph.pairs())
     links, joins = (np.bincount(a[keep], minlength=k + 1)[:k] for keep in (b < k, a == b))
     inside = graph.where(a == b)
@@ -58,16 +60,20 @@ def fragmentation(labels: Labels, graph: Graph, progress: Progress = SILENT) -> 
 def _diameters(indptr: np.ndarray, indices: np.ndarray, starts: np.ndarray, control: np.ndarray) -> np.ndarray:
     """Exact, by bounding each row's eccentricity (Takes and Kosters 2011), which takes few searches on maps."""
     n = len(indptr) - 1
-    depth, queue = np.full(n, -1, np.int32), np.empty(n, np.int32)
+    depth = np.full(n, -1, np.int32)
+    queue = np.empty(n, np.int32)
     low, high = np.zeros(n, np.int32), np.full(n, 2 * n, np.int32)
     diameters = np.zeros(len(starts))
     for i in range(len(starts)):
-        row, longest, outward = np.int64(starts[i]), 0, True
+        row = np.int64(starts[i])
+        longest = 0
+        outward = True
         while row >= 0 and not control[1]:
             count = breadth_first(indptr, indices, int(row), depth, queue)
             reach = depth[queue[count - 1]]
             longest = max(longest, reach)
-            far, central = -1, -1
+            far = -1
+            central = -1
             for other in queue[:count]:
                 low[other] = max(low[other], depth[other], reach - depth[other])
                 high[other] = min(high[other], reach + depth[other])
@@ -78,5 +84,6 @@ def _diameters(indptr: np.ndarray, indices: np.ndarray, starts: np.ndarray, cont
                     central = other
             row = np.int64(far if outward or far < 0 or central < 0 else central)
             outward = not outward
-        diameters[i], control[0] = longest, (i + 1) / len(starts)
+        diameters[i] = longest
+        control[0] = (i + 1) / len(starts)
     return diameters

@@ -36,7 +36,10 @@ class ChanceSample:
         rows: np.ndarray | None = None,
     ) -> None:
         self._rows = slice(None) if rows is None else rows
-        self.draws, self.seed, self.is_weighted, self.is_map = draws, SEED, weights is not None, points is not None
+        self.draws = draws
+        self.seed = SEED
+        self.is_weighted = weights is not None
+        self.is_map = points is not None
         self._weights = np.ones(n) if weights is None else weights / weights.max()
         points = np.zeros((n, 1)) if points is None else points
         located = np.flatnonzero(np.isfinite(points).all(axis=1))
@@ -63,8 +66,10 @@ class ChanceSample:
 
     def laid_out(self, values: np.ndarray, used: np.ndarray) -> "Laid":
         """The values of the rows that are used, in the sample's order."""
-        values, used = values[self._rows], used[self._rows]
-        order, stacked = self._order.copy(), self._stacked
+        values = values[self._rows]
+        used = used[self._rows]
+        order = self._order.copy()
+        stacked = self._stacked
         rows = order[stacked]
         order[stacked] = rows[np.lexsort((values[rows], self._weights[rows], ~used[rows], self._site[stacked]))]
         positions = np.flatnonzero(used[order])
@@ -117,7 +122,7 @@ def lattice_ground(
 
 @dataclass(frozen=True, eq=False)
 class Laid:
-    """Values in a `ChanceSample`'s order. The `weights` add up to 1, and `key` is equal where the same rows are used."""
+    """Values in the sample's order. The `weights` add up to 1, and `key` is equal where the same rows are used."""
 
     values: np.ndarray
     weights: np.ndarray

@@ -37,7 +37,8 @@ def inherited(tokens: Sequence[Sequence[str]], table_with: Callable[[int], Cross
     for i in others:
         if len(token_by_row) == first.shape[0]:
             break
-        table, taken = table_with(i), {*tokens[0], *token_by_row.values()}
+        table = table_with(i)
+        taken = {*tokens[0], *token_by_row.values()}
         free = np.array([token not in taken for token in tokens[i]], bool)
         for row, column in counterparts(table, ~np.isin(table.row, list(token_by_row)) & free[table.column]).items():
             token = tokens[i][column]

@@ -44,7 +44,8 @@ def checked_memberships(columns: Mapping[str, np.ndarray]) -> np.ndarray:
     if not 2 <= len(columns) <= MAX_FUZZY_CLUSTERS:
         raise GeomatchError(f"Memberships take one column a cluster, from 2 to {MAX_FUZZY_CLUSTERS} columns.")
     u = np.column_stack(list(columns.values()))
-    sums, missing = u.sum(axis=1), np.isnan(u)
+    sums = u.sum(axis=1)
+    missing = np.isnan(u)
     faults = {
         "has a negative membership": (u < 0).any(axis=1),
         "lacks some of its memberships": missing.any(axis=1) & ~missing.all(axis=1),

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-NOTABLE, STRIKING = 0.5, 1.5
+NOTABLE = 0.5
+STRIKING = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +53,15 @@ def summary(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray |
     if weights is not None:
         used &= weights > 0
     if not used.all():
-        values, codes, weights = values[used], codes[used], None if weights is None else weights[used]
+        values = values[used]
+        codes = codes[used]
+        weights = None if weights is None else weights[used]
     counts = np.append(np.bincount(codes, minlength=k), len(values))
     figures = np.full((9, k + 1), np.nan)
     if len(values):
         # A stable sort of small integers is a radix sort.
-        order, filled = np.argsort(codes.astype(np.min_scalar_type(k)), kind="stable"), np.flatnonzero(counts[:-1])
+        order = np.argsort(codes.astype(np.min_scalar_type(k)), kind="stable")
+        filled = np.flatnonzero(counts[:-1])
         figures[:, filled] = _of_runs(values[order], None if weights is None else weights[order], counts[filled])
         figures[:, -1:] = _of_runs(values.copy(), None if weights is None else weights.copy(), counts[-1:])
     return Summary(counts, *figures)
@@ -66,13 +70,15 @@ def summary(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray |
 def _of_runs(values: np.ndarray, weights: np.ndarray | None, counts: np.ndarray) -> list[np.ndarray]:
     """The figures of a `Summary` for runs of values that follow each other. Each run is sorted in place."""
     ends = np.cumsum(counts)
-    starts, lasts = ends - counts, ends - 1
+    starts = ends - counts
+    lasts = ends - 1
     for run in map(slice, starts.tolist(), ends.tolist()):
         if weights is None:
             values[run].sort()
         else:
             order = values[run].argsort()
-            values[run], weights[run] = values[run][order], weights[run][order]
+            values[run] = values[run][order]
+            weights[run] = weights[run][order]
     if weights is not None:
         weights = weights / np.repeat(np.maximum.reduceat(weights, starts), counts)
 
@@ -84,7 +90,8 @@ def _of_runs(values: np.ndarray, weights: np.ndarray | None, counts: np.ndarray)
     unit = values[lasts].max() - values[starts].min() or 1  # so that the squares of tiny or huge values are in range
     deviations = values - np.repeat(means, counts)
     deviations /= unit
-    squares, freedom = sums(np.square(deviations, out=deviations)), totals - 1 if weights is None else totals
+    squares = sums(np.square(deviations, out=deviations))
+    freedom = totals - 1 if weights is None else totals
     sds = unit * np.sqrt(np.divide(squares, freedom, out=np.full(len(counts), np.nan), where=freedom > 0))
     first, median, third = _quartiles(values, weights, starts, lasts, totals)
     reach = 1.5 * (third - first)
@@ -120,11 +127,14 @@ def r_squared(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray
     """The share of the variance of `values` that lies between the clusters. NaN where they do not vary."""
     mass = np.ones(len(values)) if weights is None else weights / weights.max()
     used = (codes < k) & np.isfinite(values) & (mass > 0)
-    values, codes, mass = values[used], codes[used], mass[used]
+    values = values[used]
+    codes = codes[used]
+    mass = mass[used]
     if not len(values) or not np.ptp(values):
         return np.nan
     centred = (values - np.average(values, weights=mass)) / np.ptp(values)
-    sums, totals = np.bincount(codes, mass * centred), np.bincount(codes, mass)
+    sums = np.bincount(codes, mass * centred)
+    totals = np.bincount(codes, mass)
     return min(float((sums[totals > 0] ** 2 / totals[totals > 0]).sum() / (mass @ centred**2)), 1.0)
 
 

@@ -73,7 +73,8 @@ def sample_of(points: np.ndarray, links: Graph, rows: np.ndarray, weights: np.nd
     rng = np.random.default_rng(seed)
     # Clusters are made of rows, so rows are sampled about evenly, but one of great weight must not be missed.
     chosen, shares = _picked(weights, 4 + weights / weights.mean(), PLACES, rng)
-    n, places = len(chosen), points[rows[chosen]]
+    n = len(chosen)
+    places = points[rows[chosen]]
     owner = nearest_place(links.indptr, links.indices, rows[chosen])
     a, b = (owner[end] for end in links.pairs())
     graph = Graph.from_pairs(n, a[a < b], b[a < b])
@@ -101,7 +102,8 @@ def _probes(places: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -
     from scipy.spatial.distance import cdist
 
     chosen, shares = _picked(weights, weights, _PROBES, rng)
-    n, probes = len(chosen), places[chosen]
+    n = len(chosen)
+    probes = places[chosen]
     distances = cdist(probes, probes, "sqeuclidean")
     count = int(np.clip(n // 6, 1, _CLASSES))
     some = distances[:400, :400]
@@ -127,7 +129,8 @@ def _class_of(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
 
 def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: Progress) -> Redrawn:
     """Regrow the connected patches of a clustering of the sample `draws` times. Each patch keeps its code."""
-    graph, weights = sample.graph, sample.weights
+    graph = sample.graph
+    weights = sample.weights
     patches = graph.within(codes).components
     sizes = np.bincount(patches)
     code_of = np.zeros(len(sizes), np.int16)

@@ -15,7 +15,8 @@ from geomatch.stats.agreement import INDICES
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.labels import Labels
 
-STABLE, DISSOLVED = 0.75, 0.5
+STABLE = 0.75
+DISSOLVED = 0.5
 _SWAPPED = 0.2
 _NOISE_SETS = 4
 _WIDE_MARGIN = 0.2
@@ -62,8 +63,13 @@ def survival(
     """Rerun `runs` times. `x` has a row for each label, and `graph`, whose links are scored, is needed for regions."""
     n = len(x)
     ends = np.zeros((2, 0), int) if graph is None else np.array(graph.pairs())
-    aris, jaccards, error = [], [], None
-    stayed, scored, apart, seen = np.zeros(n), np.zeros(n), np.zeros(ends.shape[1]), np.zeros(ends.shape[1])
+    aris = []
+    jaccards = []
+    error = None
+    stayed = np.zeros(n)
+    scored = np.zeros(n)
+    apart = np.zeros(ends.shape[1])
+    seen = np.zeros(ends.shape[1])
     for run in range(runs):
         progress.update(run / runs)
         rows, values = _disturbed(x, disturbance, graph, rng)
@@ -74,7 +80,8 @@ def survival(
             continue
         old = Labels(labels.codes[rows], labels.values)
         table = crosstab(old, new)
-        jaccard, partner = np.zeros(old.k), np.full(old.k + 1, -1)
+        jaccard = np.zeros(old.k)
+        partner = np.full(old.k + 1, -1)
         # Rows that either run calls noise are in no cell, but still count in their other cluster's size.
         of_cells = table.size / (old.counts[table.row] + new.counts[table.column] - table.size)
         np.maximum.at(jaccard, table.row, of_cells)
@@ -103,7 +110,8 @@ def _disturbed(
     """The rows of a run, and their values."""
     n = len(x)
     if disturbance == "neighbours" and graph is not None:
-        degrees, sources = np.diff(graph.indptr), np.arange(n)
+        degrees = np.diff(graph.indptr)
+        sources = np.arange(n)
         swapped = rng.choice(n, round(_SWAPPED * n), replace=False)
         swapped = swapped[degrees[swapped] > 0]
         sources[swapped] = graph.indices[graph.indptr[swapped] + rng.integers(degrees[swapped])]
@@ -129,11 +137,14 @@ def on_noise(
     Normal noise is round, so its clusters turn freely, where the corners of uniform noise hold them in place.
     """
     shapes = [partial(rng.normal, 0, 1), partial(rng.uniform, -(3**0.5), 3**0.5)]
-    aris, jaccards, best = [0.0], [np.zeros(labels.k)], 0.0
+    aris = [0.0]
+    jaccards = [np.zeros(labels.k)]
+    best = 0.0
     for kind, white in enumerate(shapes):
         trials: list[tuple[Labels, Survival]] = []
         for repeat in range(_NOISE_SETS):
-            part, noise = progress.step(kind, 2).step(repeat, _NOISE_SETS), _like(x, np.asarray(white(x.shape)))
+            part = progress.step(kind, 2).step(repeat, _NOISE_SETS)
+            noise = _like(x, np.asarray(white(x.shape)))
             with suppress(GeomatchError):  # a method may find no clusters in noise
                 noise_labels = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
                 few = max(runs // (2 * _NOISE_SETS), 3)
@@ -172,7 +183,8 @@ def beyond_noise(observed: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
 
 def _like(x: np.ndarray, white: np.ndarray) -> np.ndarray:
     """Uncorrelated noise of variance 1, given the means and covariance of `x`."""
-    centre, reach = x.mean(axis=0), np.ptp(x, axis=0)
+    centre = x.mean(axis=0)
+    reach = np.ptp(x, axis=0)
     scaled = (x - centre) / reach
     spread = scaled.std(axis=0)
     variances, axes = np.linalg.eigh((scaled / spread).T @ (scaled / spread) / len(x))

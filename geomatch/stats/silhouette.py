@@ -26,14 +26,16 @@ def silhouettes(
     """
     order = np.argsort(codes, kind="stable")
     sizes = np.bincount(codes)
-    edges, sorted_codes = np.append(0, np.cumsum(sizes)), codes[order].astype(np.int64)
+    edges = np.append(0, np.cumsum(sizes))
+    sorted_codes = codes[order].astype(np.int64)
     space = _space(x, order, precomputed)
     rows = np.arange(len(codes)) if rows is None else rows
     positions = np.argsort(order)
 
     def score(block: slice) -> np.ndarray:
         sums = _cluster_sums(*space, order, sorted_codes, edges, positions[rows[block]])
-        each, home = np.arange(len(sums)), codes[rows[block]]
+        each = np.arange(len(sums))
+        home = codes[rows[block]]
         a = _ratio(sums[each, home], sizes[home] - 1)
         means = _ratio(sums, np.broadcast_to(sizes, sums.shape))
         means[each, home] = np.inf
@@ -66,7 +68,8 @@ def generalised_silhouettes(
     """Rawashdeh and Ralescu's (2012). `u` has one column a cluster."""
     n, c = u.shape
     order = np.arange(n)
-    space, by_cluster = _space(x, order, precomputed), np.ascontiguousarray(u.T, float)
+    space = _space(x, order, precomputed)
+    by_cluster = np.ascontiguousarray(u.T, float)
     rows = order if rows is None else rows
     intra = np.equal(*np.triu_indices(c))
 
@@ -110,7 +113,8 @@ def _distances(columns: np.ndarray, matrix: np.ndarray, order: np.ndarray, j: in
         return
     out[:] = 0.0
     for variable in range(len(columns)):
-        value, others = columns[variable, j], columns[variable, start:]
+        value = columns[variable, j]
+        others = columns[variable, start:]
         for k in range(len(out)):
             out[k] += (others[k] - value) * (others[k] - value)
     for k in range(len(out)):
@@ -122,7 +126,8 @@ def _cluster_sums(
     columns: np.ndarray, matrix: np.ndarray, order: np.ndarray, codes: np.ndarray, edges: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
     """The sum of each row's distances to each cluster. Clusters lie one after another, between `edges`."""
-    sums, buffer = np.zeros((len(rows), len(edges) - 1)), np.empty(_BLOCK)
+    sums = np.zeros((len(rows), len(edges) - 1))
+    buffer = np.empty(_BLOCK)
     for start in range(0, len(order), _BLOCK):
         stop = min(start + _BLOCK, len(order))
         d = buffer[: stop - start]
@@ -144,7 +149,8 @@ def _weighted_sums(
     """Σ w d and Σ w for each row and each r <= s. With r = s, the inter weight is the intra weight."""
     c, n = u.shape
     sums = np.zeros((len(rows), c * (c + 1) // 2, 2))
-    d, block = np.zeros(_BLOCK), np.zeros((c, _BLOCK))
+    d = np.zeros(_BLOCK)
+    block = np.zeros((c, _BLOCK))
     for start in range(0, n, _BLOCK):
         size = min(_BLOCK, n - start)
         for r in range(c):
@@ -159,7 +165,10 @@ def _weighted_sums(
             pair = 0
             for r in range(c):
                 for s in range(r, c):
-                    row_in_r, row_in_s, weighted, weights = u[r, j], u[s, j], 0.0, 0.0
+                    row_in_r = u[r, j]
+                    row_in_s = u[s, j]
+                    weighted = 0.0
+                    weights = 0.0
                     for k in range(_BLOCK):
                         r_with_s = row_in_r if row_in_r < block[s, k] else block[s, k]
                         s_with_r = row_in_s if row_in_s < block[r, k] else block[r, k]

@@ -22,15 +22,21 @@ class Scores:
 
     def refuse(self, reason: str, *names: str) -> None:
         for name in names:
-            self.overall[name], self.undefined[name] = np.nan, reason
+            self.overall[name] = np.nan
+            self.undefined[name] = reason
 
 
 def score_centres(x: np.ndarray, partition: Partition, scores: Scores) -> None:
     """XB, FHV and PBM."""
     from scipy.spatial.distance import cdist
 
-    n, c, m = len(x), partition.c, partition.fuzzifier
-    centres, scatter, volume, spread = [], 0.0, 0.0, 0.0
+    n = len(x)
+    c = partition.c
+    m = partition.fuzzifier
+    centres = []
+    scatter = 0.0
+    volume = 0.0
+    spread = 0.0
     for rows, u in partition.members():
         powered = u**m
         if not powered.sum():
@@ -46,7 +52,9 @@ def score_centres(x: np.ndarray, partition: Partition, scores: Scores) -> None:
     if c < 2:
         scores.refuse(_ONE_CLUSTER, "xb", "pbm")
         return
-    nearest, farthest, points = np.inf, 0.0, np.array(centres)
+    nearest = np.inf
+    farthest = 0.0
+    points = np.array(centres)
     for block in chunks(c, 256):
         apart = cdist(points[block], points)
         farthest = max(farthest, apart.max())
@@ -74,7 +82,8 @@ def score_silhouettes(
     """Sil, eSil and gSil. A sample of rows is scored against all rows, which keeps the mean unbiased."""
     from geomatch.stats.silhouette import generalised_silhouettes, silhouettes
 
-    n, u = len(x), partition.u
+    n = len(x)
+    u = partition.u
     rows = np.arange(n) if sample is None or sample >= n else np.random.default_rng(0).choice(n, sample, replace=False)
     progress.update(0, "Computing silhouettes")
 

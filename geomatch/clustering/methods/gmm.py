@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution
     from geomatch.core.progress import Progress
 
-_STARTS, _SAMPLE, _MOST_STEPS = 5, 10_000, 500
+_STARTS = 5
+_SAMPLE = 10_000
+_MOST_STEPS = 500
 Covariance = Annotated[
     Literal["full", "tied", "diag", "spherical"],
     About(
@@ -60,7 +62,8 @@ class GaussianMixture(Method):
 
         # The floor that keeps a covariance invertible must not depend on the variables' unit.
         floor = 1e-6 * float(np.var(problem.x, axis=0).min())
-        sample, starts = problem.sample(max(_SAMPLE, 20 * k)), []
+        sample = problem.sample(max(_SAMPLE, 20 * k))
+        starts = []
         for i, seed in enumerate(problem.seeds(_STARTS)):
             model = mixture.GaussianMixture(
                 k, covariance_type=self.covariance, reg_covar=floor, random_state=seed, warm_start=True

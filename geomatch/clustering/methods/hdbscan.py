@@ -32,7 +32,8 @@ class Hdbscan(Method):
         from geomatch.clustering.hdbscan import hdbscan
         from geomatch.clustering.problem import Solution
 
-        n, neighbours = len(problem.x), self.min_cluster_size if self.min_samples is None else self.min_samples
+        n = len(problem.x)
+        neighbours = self.min_cluster_size if self.min_samples is None else self.min_samples
         if n > MAX_ROWS:
             raise GeomatchError(f"HDBSCAN takes at most {MAX_ROWS:,} rows, and this has {n:,}.")
         if not (2 <= self.min_cluster_size <= n and 1 <= neighbours <= n):
