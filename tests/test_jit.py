@@ -4,9 +4,13 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal
 
 import geomatch
+from geomatch.clustering import annealing
+from geomatch.clustering.registry import METHODS
 from geomatch.core import jit
 from geomatch.core.jit import Loop
 from tests.support import ROOT
@@ -61,18 +65,109 @@ def test_random_numbers_are_numbas_and_leave_the_users_alone():
     assert np.array_equal(plain, compiled)
 
 
-def test_every_method_gives_the_same_interpreted_and_compiled(grid, monkeypatch):
-    def results():
-        found = [geomatch.cluster(grid, method, "u,v", 4) for method in ("schc", "skater", "redcap", "hierarchical")]
-        found += [geomatch.cluster(grid, "hierarchical", "u,v", 4, linkage=how) for how in ("single", "average")]
-        return [*found, geomatch.validate(grid, "CLc").clusters, geomatch.compare(grid, chance=True, draws=19)]
-
-    for loop in (each for each in gc.get_objects() if type(each) is Loop):
-        monkeypatch.setattr(loop, "_on_trial", True)
-        monkeypatch.setitem(vars(loop), "_is_cached", False)
-    interpreted = results()
+def both_ways(work, monkeypatch):
+    """The result compiled, the result with every loop interpreted, and the names of those loops."""
     monkeypatch.setattr(Loop, "trials", False)
-    assert all(ours.equals(theirs) for ours, theirs in zip(interpreted, results(), strict=True))
+    compiled = work()
+
+    loops = [each for each in gc.get_objects() if type(each) is Loop]
+    for loop in loops:
+        monkeypatch.setattr(loop, "_on_trial", True)
+        monkeypatch.setattr(loop, "_spent", 0.0)
+    monkeypatch.setattr(Loop, "trials", True)
+    monkeypatch.setattr(Loop, "_has_time", lambda loop, running: True)
+    monkeypatch.setattr(Loop, "_is_exact", property(lambda loop: True))
+    tried = set()
+    trial = Loop._tried
+    monkeypatch.setattr(Loop, "_tried", lambda loop, *given: tried.add(loop.__name__) or trial(loop, *given))
+    interpreted = work()
+    assert [loop.__name__ for loop in loops if not loop._on_trial] == [], "these left the interpreter"
+    return compiled, interpreted, tried
+
+
+# The settings of each case, and a loop that it must reach. k-means and mixtures are scikit-learn's.
+CASES = [
+    ("kmeans", {"k": 4}, None),
+    ("gmm", {"k": 2}, None),
+    ("fcm", {"k": 2}, "_pull"),
+    ("hdbscan", {}, "_condensed"),
+    ("hierarchical", {"k": 4}, "_merge"),
+    ("hierarchical", {"k": 4, "linkage": "single"}, "_single"),
+    ("hierarchical", {"k": 4, "linkage": "average"}, "_by_matrix"),
+    ("schc", {"k": 4}, "_merge"),
+    ("skater", {"k": 4}, "_cut"),
+    ("redcap", {"k": 4}, "_merge"),
+    ("azp", {"k": 4}, "anneal"),
+    ("azp", {"k": 3, "balance": "pop=10%", "compactness": 0.5}, "mend"),
+    ("maxp", {"floor": "pop=1500"}, "anneal"),
+]
+
+
+def test_every_method_has_a_case():
+    assert {method for method, _, _ in CASES} == set(METHODS)
+
+
+@pytest.mark.parametrize(("method", "settings", "loop"), CASES)
+def test_every_method_gives_the_same_interpreted_and_compiled(method, settings, loop, grid, monkeypatch):
+    chain = annealing._chain
+
+    def short_chain(rows, codes, seed, moves, *rest):
+        return chain(rows, codes, seed, moves // 100, *rest)
+
+    monkeypatch.setattr(annealing, "_chain", short_chain)
+    monkeypatch.setattr(annealing, "_MANY_CHAINS", 4)
+    compiled, interpreted, tried = both_ways(lambda: geomatch.cluster(grid, method, "u,v", **settings), monkeypatch)
+    assert loop is None or loop in tried, tried
+    # Vectorised sums round differently.
+    assert_frame_equal(pd.DataFrame(interpreted), pd.DataFrame(compiled), check_exact=method != "fcm")
+
+
+def test_measures_and_chance_are_the_same_interpreted_and_compiled(grid, monkeypatch):
+    def work():
+        return geomatch.validate(grid, "CLc").clusters, geomatch.compare(grid, chance=True, draws=19)
+
+    compiled, interpreted, tried = both_ways(work, monkeypatch)
+    assert {"_diameters", "_measure", "together_by_distance"} <= tried
+    assert all(ours.equals(theirs) for ours, theirs in zip(interpreted, compiled, strict=True))
+
+
+def test_small_work_stays_plain_with_its_callees_until_the_loop_is_loaded():
+    loop = Loop(total_of_two)
+    assert jit.plain_if_small(loop, True)(2.0) == 8
+    assert "compiled" not in vars(loop) and "compiled" not in vars(doubled)
+    assert jit.plain_if_small(loop, False)(2.0) == 8
+    assert jit.plain_if_small(loop, True) is loop.compiled
+
+
+@jit.jit
+def doubled(x):
+    return 2 * x
+
+
+def total_of_two(x):
+    return doubled(x) + doubled(x)
+
+
+def test_the_first_small_map_never_compiles(tmp_path):
+    script = """
+import numpy as np
+from geomatch.render.ink import LIGHT
+from geomatch.render.maps.camera import Camera
+from geomatch.render.maps.hits import Region, row_at
+from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.scene import Context, context_images
+from tests.support import cells, shapes_of
+
+shapes = shapes_of(cells(20))
+camera = Camera.showing(shapes, None, 300, 300)
+assert Raster(shapes, camera).rows[150, 150] == row_at(shapes, camera, 150.5, 150.5)
+assert Region("lasso", np.array([[0.0, 0], [2000, 0], [0, 2000]])).rows(shapes).all()
+context_images(Context(shapes), camera, LIGHT)
+"""
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, check=True
+    )
+    assert list(tmp_path.rglob("*.nbc")) == []
 
 
 def test_the_cache_follows_a_callee_in_another_file_and_may_be_unwritable(tmp_path):
