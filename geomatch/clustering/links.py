@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 def without_corners(graph: Graph, contacts: "Contacts") -> Graph:
     """The graph less its links between polygons that touch at points only."""
-    polygon, n = contacts.measures.area > 0, len(graph)
+    polygon = contacts.measures.area > 0
+    n = len(graph)
     corner = (contacts.border == 0) & ~contacts.overlap & polygon[contacts.a] & polygon[contacts.b]
     corners = np.append(np.sort(contacts.a[corner].astype(np.int64) * n + contacts.b[corner]), n * n)
     a, b = graph.pairs()
@@ -27,8 +28,10 @@ def bridged(graph: Graph, rows: np.ndarray, shapes: Shapes, progress: Progress) 
     """The graph of these rows of the shapes, with its components linked across the shortest gaps."""
     from geomatch.geometry.bridges import bridges
 
-    components, position = np.full(len(shapes), -1), np.full(len(shapes), -1)
-    components[rows], position[rows] = graph.components, np.arange(len(rows))
+    components = np.full(len(shapes), -1)
+    position = np.full(len(shapes), -1)
+    components[rows] = graph.components
+    position[rows] = np.arange(len(rows))
     links = np.concatenate([np.column_stack(graph.pairs()), position[bridges(shapes, components, progress, rows)]])
     return Graph.from_pairs(len(rows), *links.T)
 
@@ -50,17 +53,17 @@ def join_islands(
     count = graph.component_count
     if count < 2:
         return rows, graph
-    found = f"{subject} have {count:,} components"
+    finding = f"{subject} have {count:,} components"
     if islands == "separate":
-        notes.append(f"{found}. They were kept apart, which adds {counted(count - 1, 'region')}.")
+        notes.append(f"{finding}. They were kept apart, which adds {counted(count - 1, 'region')}.")
         return rows, graph
     if islands == "drop":
         largest = graph.components == np.bincount(graph.components).argmax()
-        notes.append(f"{found}. {counted(np.count_nonzero(~largest), 'row')} outside the largest got no label.")
+        notes.append(f"{finding}. {counted(np.count_nonzero(~largest), 'row')} outside the largest got no label.")
         return rows[largest], whole.subset(rows[largest])
     if shapes is not None:
         graph = bridged(graph, rows, shapes, progress)
     if graph.component_count > 1:
-        raise GeomatchError(f"{found}, and no geometry to link them by. Set islands to separate or drop.")
-    notes.append(f"{found}. They were linked by their nearest shapes.")
+        raise GeomatchError(f"{finding}, and no geometry to link them by. Set islands to separate or drop.")
+    notes.append(f"{finding}. They were linked by their nearest shapes.")
     return rows, graph

@@ -47,12 +47,13 @@ def overlapping(boxes: np.ndarray, levels: np.ndarray, queries: np.ndarray, reac
 def _batches(
     boxes: np.ndarray, levels: np.ndarray, queries: np.ndarray, reach: float, first: int, owners: np.ndarray | None
 ) -> Iterator[np.ndarray]:
-    queries, done = np.require(queries, float, ["C", "W"]), 0
+    queries = np.require(queries, float, ["C", "W"])
+    done = 0
     owners = np.zeros(0, np.int32) if owners is None else owners
     while done < len(queries):
-        found = np.empty((min(_BATCH, 64 * len(queries)) + levels[1], 2), np.int64)
-        count, done = _search(boxes, levels, owners, queries, float(reach), first, done, found)
-        yield found[:count]
+        pairs = np.empty((min(_BATCH, 64 * len(queries)) + levels[1], 2), np.int64)
+        count, done = _search(boxes, levels, owners, queries, float(reach), first, done, pairs)
+        yield pairs[:count]
 
 
 def pack(boxes: np.ndarray) -> BoxTree:
@@ -88,7 +89,8 @@ def _hilbert(boxes: np.ndarray) -> np.ndarray:
         for bit in range(23, -1, -1):
             right, up = x >> bit & 1, y >> bit & 1
             key = key << 2 | (3 * right ^ up)
-            mirror, swap = -(right & (1 - up)), (x ^ y) & (up - 1)
+            mirror = -(right & (1 - up))
+            swap = (x ^ y) & (up - 1)
             x, y = x ^ mirror ^ swap, y ^ mirror ^ swap
         keys[i] = key
     return keys
@@ -103,13 +105,13 @@ def _search(
     reach: float,
     first: int,
     done: int,
-    found: np.ndarray,
+    pairs: np.ndarray,
 ) -> tuple[int, int]:
-    """Go on through the queries while `found` is sure to hold the next one's pairs. Returns how many of each."""
+    """Go on through the queries while `pairs` is sure to hold the next one's pairs. Returns how many of each."""
     stack = np.empty((FANOUT * len(levels), 2), np.int64)
     count = 0
     for q in range(done, len(queries)):
-        if count + levels[1] > len(found):
+        if count + levels[1] > len(pairs):
             return count, q
         x0, y0, x1, y1 = queries[q, 0] - reach, queries[q, 1] - reach, queries[q, 2] + reach, queries[q, 3] + reach
         lowest = first + q + 1 if first >= 0 else 0
@@ -117,7 +119,8 @@ def _search(
         depth = 1
         while depth:
             depth -= 1
-            level, start = stack[depth, 0], stack[depth, 1]
+            level = stack[depth, 0]
+            start = stack[depth, 1]
             for node in range(max(start, lowest >> 3 * level), min(start + FANOUT, levels[level + 1] - levels[level])):
                 at = levels[level] + node
                 if (boxes[at, 0] <= x1) & (boxes[at, 2] >= x0) & (boxes[at, 1] <= y1) & (boxes[at, 3] >= y0):
@@ -127,6 +130,6 @@ def _search(
                         stack[depth, 0], stack[depth, 1] = level - 1, node * FANOUT
                         depth += 1
                     else:
-                        found[count, 0], found[count, 1] = q, node
+                        pairs[count, 0], pairs[count, 1] = q, node
                         count += 1
     return count, len(queries)

@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from geomatch.core.jit import jit
+
 POINT, LINE, POLYGON = 0, 1, 2
 
 
+@jit
 def word(data: np.ndarray, at: int) -> Any:
     """The little-endian 32-bit integer at a position in the bytes."""
     low, high = np.int64(data[at]) | np.int64(data[at + 1]) << 8, np.int64(data[at + 2]) | np.int64(data[at + 3]) << 8
     return low | high << 16
 
 
+@jit
 def unpack(
     data: np.ndarray,
     offsets: np.ndarray,
@@ -30,9 +34,12 @@ def unpack(
     Returns the first row that cannot be read, or -1. A collection's members simply follow its header, so nesting
     needs no recursion.
     """
-    vertex, ring, part = counts[0], counts[1], counts[2]
+    vertex = counts[0]
+    ring = counts[1]
+    part = counts[2]
     for row in range(len(offsets) - 1):
-        at, end = offsets[row], offsets[row + 1]
+        at = offsets[row]
+        end = offsets[row + 1]
         if write:
             row_start[row] = part
         while at < end:
@@ -84,6 +91,7 @@ def unpack(
     return -1
 
 
+@jit
 def crossing(xy: np.ndarray, i: int, j: int, y: float) -> float:
     """Where the edge between two vertices crosses height y, or NaN."""
     if (xy[i, 1] > y) == (xy[j, 1] > y):
@@ -91,21 +99,25 @@ def crossing(xy: np.ndarray, i: int, j: int, y: float) -> float:
     return float(xy[i, 0] + (y - xy[i, 1]) / (xy[j, 1] - xy[i, 1]) * (xy[j, 0] - xy[i, 0]))
 
 
+@jit
 def next_crossing(
     xy: np.ndarray, ring_start: np.ndarray, first: int, last: int, x: float, y: float
 ) -> tuple[int, float]:
     """How often these rings cross height y to the right of x, and where they first do."""
-    count, nearest = 0, math.inf
+    count = 0
+    nearest = math.inf
     for ring in range(first, last):
         j = ring_start[ring + 1] - 1
         for i in range(ring_start[ring], ring_start[ring + 1]):
             at = crossing(xy, i, j, y)
             if at > x:
-                count, nearest = count + 1, min(nearest, at)
+                count = count + 1
+                nearest = min(nearest, at)
             j = i
     return count, nearest
 
 
+@jit
 def covers(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -126,6 +138,7 @@ def covers(
     return False
 
 
+@jit
 def rows_cover(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -136,26 +149,30 @@ def rows_cover(
     points: np.ndarray,
 ) -> np.ndarray:
     """Whether each of these rows holds its point."""
-    found = np.zeros(len(rows), np.bool_)
+    covered = np.zeros(len(rows), np.bool_)
     for i, row in enumerate(rows):
         first, last = row_start[row], row_start[row + 1]
-        found[i] = covers(xy, ring_start, part_start, part_kind, first, last, points[i, 0], points[i, 1])
-    return found
+        covered[i] = covers(xy, ring_start, part_start, part_kind, first, last, points[i, 0], points[i, 1])
+    return covered
 
 
+@jit
 def widest_middle(xy: np.ndarray, ring_start: np.ndarray, first: int, last: int, x: float, y: float) -> float:
     """The middle of the widest of the polygon's first few stretches at height y."""
-    widest, left = 0.0, -math.inf
+    widest = 0.0
+    left = -math.inf
     for _ in range(32):
         count, right = next_crossing(xy, ring_start, first, last, left, y)
         if count == 0:
             break
         if count % 2 and right - left > widest:
-            widest, x = right - left, (left + right) / 2
+            widest = right - left
+            x = (left + right) / 2
         left = right
     return x
 
 
+@jit
 def measure(
     xy: np.ndarray,
     ring_start: np.ndarray,
@@ -188,12 +205,18 @@ def measure(
                 for i in range(ring_start[ring], ring_start[ring + 1]):
                     qx, qy = xy[i, 0] - ox, xy[i, 1] - oy
                     cross = px * qy - qx * py
-                    a, sx, sy = a + cross, sx + (px + qx) * cross, sy + (py + qy) * cross
+                    a = a + cross
+                    sx = sx + (px + qx) * cross
+                    sy = sy + (py + qy) * cross
                     px, py = qx, qy
                 sign = math.copysign(1.0, a) * (1.0 if ring == part_start[part] else -1.0)
-                area, sum_x, sum_y = area + sign * a, sum_x + sign * sx, sum_y + sign * sy
+                area = area + sign * a
+                sum_x = sum_x + sign * sx
+                sum_y = sum_y + sign * sy
                 if sign * a > largest_area:
-                    largest, largest_area, largest_y = part, sign * a, oy + sy / (3 * a)
+                    largest = part
+                    largest_area = sign * a
+                    largest_y = oy + sy / (3 * a)
         if area <= 0:
             ring = part_start[row_start[row]]
             i, j = (ring_start[ring] + ring_start[ring + 1] - 1) // 2, (ring_start[ring] + ring_start[ring + 1]) // 2

@@ -26,17 +26,19 @@ def silhouettes(
     """
     order = np.argsort(codes, kind="stable")
     sizes = np.bincount(codes)
-    edges, sorted_codes = np.append(0, np.cumsum(sizes)), codes[order].astype(np.int64)
+    edges = np.append(0, np.cumsum(sizes))
+    sorted_codes = codes[order].astype(np.int64)
     space = _space(x, order, precomputed)
     rows = np.arange(len(codes)) if rows is None else rows
     positions = np.argsort(order)
 
     def score(block: slice) -> np.ndarray:
         sums = _cluster_sums(*space, order, sorted_codes, edges, positions[rows[block]])
-        each, own = np.arange(len(sums)), codes[rows[block]]
-        a = _ratio(sums[each, own], sizes[own] - 1)
+        each = np.arange(len(sums))
+        home = codes[rows[block]]
+        a = _ratio(sums[each, home], sizes[home] - 1)
         means = _ratio(sums, np.broadcast_to(sizes, sums.shape))
-        means[each, own] = np.inf
+        means[each, home] = np.inf
         if graph is not None:
             means[~_bordering(graph, codes, rows[block], len(sizes))] = np.inf
         return _score(a, means.min(axis=1))
@@ -55,9 +57,9 @@ def _bordering(graph: Graph, codes: np.ndarray, rows: np.ndarray, k: int) -> np.
     degrees = graph.indptr[rows + 1] - graph.indptr[rows]
     each = np.repeat(np.arange(len(rows)), degrees)
     links = np.arange(len(each)) + (graph.indptr[rows] - np.cumsum(degrees) + degrees)[each]
-    found = np.zeros((len(rows), k), bool)
-    found[each, codes[graph.indices[links]]] = True
-    return found
+    borders_on = np.zeros((len(rows), k), bool)
+    borders_on[each, codes[graph.indices[links]]] = True
+    return borders_on
 
 
 def generalised_silhouettes(
@@ -66,7 +68,8 @@ def generalised_silhouettes(
     """Rawashdeh and Ralescu's (2012). `u` has one column a cluster."""
     n, c = u.shape
     order = np.arange(n)
-    space, by_cluster = _space(x, order, precomputed), np.ascontiguousarray(u.T, float)
+    space = _space(x, order, precomputed)
+    by_cluster = np.ascontiguousarray(u.T, float)
     rows = order if rows is None else rows
     intra = np.equal(*np.triu_indices(c))
 
@@ -110,9 +113,10 @@ def _distances(columns: np.ndarray, matrix: np.ndarray, order: np.ndarray, j: in
         return
     out[:] = 0.0
     for variable in range(len(columns)):
-        own, others = columns[variable, j], columns[variable, start:]
+        value = columns[variable, j]
+        others = columns[variable, start:]
         for k in range(len(out)):
-            out[k] += (others[k] - own) * (others[k] - own)
+            out[k] += (others[k] - value) * (others[k] - value)
     for k in range(len(out)):
         out[k] = math.sqrt(out[k])
 
@@ -122,7 +126,8 @@ def _cluster_sums(
     columns: np.ndarray, matrix: np.ndarray, order: np.ndarray, codes: np.ndarray, edges: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
     """The sum of each row's distances to each cluster. Clusters lie one after another, between `edges`."""
-    sums, buffer = np.zeros((len(rows), len(edges) - 1)), np.empty(_BLOCK)
+    sums = np.zeros((len(rows), len(edges) - 1))
+    buffer = np.empty(_BLOCK)
     for start in range(0, len(order), _BLOCK):
         stop = min(start + _BLOCK, len(order))
         d = buffer[: stop - start]
@@ -144,7 +149,8 @@ def _weighted_sums(
     """Σ w d and Σ w for each row and each r <= s. With r = s, the inter weight is the intra weight."""
     c, n = u.shape
     sums = np.zeros((len(rows), c * (c + 1) // 2, 2))
-    d, block = np.zeros(_BLOCK), np.zeros((c, _BLOCK))
+    d = np.zeros(_BLOCK)
+    block = np.zeros((c, _BLOCK))
     for start in range(0, n, _BLOCK):
         size = min(_BLOCK, n - start)
         for r in range(c):
@@ -159,11 +165,14 @@ def _weighted_sums(
             pair = 0
             for r in range(c):
                 for s in range(r, c):
-                    own_r, own_s, weighted, weights = u[r, j], u[s, j], 0.0, 0.0
+                    row_in_r = u[r, j]
+                    row_in_s = u[s, j]
+                    weighted = 0.0
+                    weights = 0.0
                     for k in range(_BLOCK):
-                        one = own_r if own_r < block[s, k] else block[s, k]
-                        other = own_s if own_s < block[r, k] else block[r, k]
-                        w = one if one > other else other
+                        r_with_s = row_in_r if row_in_r < block[s, k] else block[s, k]
+                        s_with_r = row_in_s if row_in_s < block[r, k] else block[r, k]
+                        w = r_with_s if r_with_s > s_with_r else s_with_r
                         weighted += w * d[k]
                         weights += w
                     sums[i, pair, 0] += weighted
