@@ -6,21 +6,14 @@ from geomatch.analysis.comparison import indicators_or_default
 from geomatch.analysis.curves import Curves
 from geomatch.analysis.outcomes import chosen_outcomes
 from geomatch.core.errors import for_window
-from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, columns_in
-from geomatch.core.tables import Table
 from geomatch.document.document import Document
 from geomatch.document.state import Weighting
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.charts.sweep import curves_chart
-from geomatch.render.report_results import Contents, report_result
+from geomatch.render.report_results import Contents
 from geomatch.replay.narrative import methods
 from geomatch.steps.sweep import Sweep
-
-
-def report_tables(document: Document, contents: Contents, progress: Progress) -> list[Table]:
-    """The tables that the page shows."""
-    return report_result(document, contents, progress).tables()
 
 
 def report_contents(

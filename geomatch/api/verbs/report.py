@@ -1,6 +1,5 @@
 """The HTML report."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -22,8 +21,9 @@ from geomatch.api.source import Data
 from geomatch.core.errors import GeomatchError
 from geomatch.core.tables import FileResult
 from geomatch.io import files
-from geomatch.render.report import report_html
-from geomatch.render.report_contents import report_contents, report_tables
+from geomatch.render.report import page_of
+from geomatch.render.report_contents import report_contents
+from geomatch.render.report_results import report_result
 
 
 @verb("report", without=frozenset(), writes=True)
@@ -59,6 +59,9 @@ def report(
     document = call.document
     explained = None if outcomes is None else call.columns(outcomes)
     contents = report_contents(document, columns, call.weighting, sample_rows, explained, title)
-    page = None if output is None else call.write(report_html(document, contents, call.progress).encode(), output)
-    call.finish(FileResult(partial(report_tables, document, contents, call.progress)))
+    result = report_result(document, contents, call.progress.part(0, 0.7))
+    page = None
+    if output is not None:
+        page = call.write(page_of(document, contents, result, call.progress.part(0.7, 1)).encode(), output)
+    call.finish(FileResult(result.tables))
     return page
