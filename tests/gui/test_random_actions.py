@@ -1,4 +1,4 @@
-"""Seeded random actions, many of them while jobs still run. At rest, the views must agree with the workspace.
+"""Seeded random actions, many of them while jobs still run. At rest, each view and map equals a fresh one.
 
 GEOMATCH_STEPS=20000 makes it a long run, which also checks that memory does not grow.
 """
@@ -22,6 +22,8 @@ from geomatch.gui.search import SearchDialog
 from geomatch.gui.widgets import Choice, TickList
 from geomatch.maps.base import theme
 from geomatch.render.maps.frame import Colouring
+from geomatch.steps.rename import Rename
+from tests.gui.afresh import check_all
 from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
 
 STEPS = int(os.environ.get("GEOMATCH_STEPS", "140"))
@@ -60,6 +62,8 @@ class Monkey:
                 self.cluster,
                 self.history,
                 self.reopen,
+                self.look,
+                self.rename,
             ]
             rng.choice(moves)()
         self.answer_all()
@@ -134,6 +138,14 @@ class Monkey:
             view.list.setCurrentRow(self.rng.randrange(view.list.count() + 1))
             view.again.click()
 
+    def look(self):
+        panes = self.ui.window.panes
+        panes.reveal(self.rng.choice(panes.kinds))
+
+    def rename(self):
+        if variables := self.ui.document.variables:
+            self.ui.window.session.apply(Rename(self.rng.choice(variables), f"n{self.rng.getrandbits(30)}"))
+
     def reopen(self):
         self.ui.start_opening("doc.gpkg") if os.path.exists("doc.gpkg") else self.ui.start("save")
 
@@ -186,6 +198,7 @@ def check(ui):
         assert np.array_equal(found.n, comparison(document, found.names).n)
     if ui.in_front("table"):
         assert ui.view("table").model.names == document.names
+    check_all(ui)
 
 
 def test_the_views_always_agree_with_the_workspace(squares):
