@@ -43,6 +43,7 @@ class Section(Enum):
     CONTEXT = "Map", ">Context"
     COMPARE = "Cluster", "compare"
     MAKE = "Cluster", "make"
+    ANALYSE = "Cluster", "analyse"
     JUDGE = "Cluster", "judge"
     SET_UP = "Cluster", "set up"
     AGREEING = "View", ">Agreement"

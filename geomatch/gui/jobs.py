@@ -24,13 +24,22 @@ class Job:
     def __init__(
         self, owner: QObject, done: Callable[[Any], None], failed: Callable[[BaseException], None], writes: bool
     ) -> None:
-        self.owner, self.done, self.failed, self.writes = owner, done, failed, writes
-        self.fraction, self.text, self.started, self.dropped = 0.0, "", time.monotonic(), False
+        self.owner = owner
+        self.done = done
+        self.failed = failed
+        self.writes = writes
+        self.fraction = 0.0
+        self.text = ""
+        self.reports = 0
+        self.started = time.monotonic()
+        self.dropped = False
         self.unseen = False
         self.progress = Progress(self._report)
 
     def _report(self, fraction: float, text: str) -> None:
-        self.fraction, self.text = fraction, text or self.text
+        self.fraction = fraction
+        self.text = text or self.text
+        self.reports += 1
 
     def drop(self) -> None:
         self.progress.stop.set()
@@ -102,7 +111,7 @@ class Jobs(QObject):
     def cancel(self) -> None:
         """What the Cancel button does. Jobs that report nothing, such as drawing a map, go on."""
         for job in self.running:
-            if job.text:
+            if job.text and not job.dropped:
                 job.drop()
                 if job.dropped and isValid(job.owner):
                     job.failed(Cancelled())

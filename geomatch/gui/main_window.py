@@ -20,6 +20,7 @@ from geomatch.gui.menus import Menus
 from geomatch.gui.panes import Kind, Panes
 from geomatch.gui.questions import ask_about_column
 from geomatch.gui.search import SearchDialog
+from geomatch.gui.verbs import verb_actions
 from geomatch.gui.welcome import Welcome
 from geomatch.gui.widgets import button, label
 from geomatch.gui.window import Window
@@ -66,7 +67,7 @@ class MainWindow(Window):
             shortcut="Ctrl+P",
             icon="search",
         )
-        others = [*panes.arranging_actions(), *finding.actions()]
+        others = [*panes.arranging_actions(), *finding.actions(), *verb_actions()]
         # Whoever searches for a view wants to see it, even if it is in front already.
         shown = [replace(view, function=partial(self._reveal, kind)) for kind, view in views.items()]
         searched: list[Action] = [*shown, *others]
@@ -131,6 +132,7 @@ class MainWindow(Window):
 
     def _follow(self) -> None:
         if self.is_open:
+            self.notice.follow(self.session.document.state.history)
             layer = self.session.document.layer
             where = f" ({layer.path.name})" if layer.path and layer.path.stem != layer.name else ""
             self.setWindowTitle(f"{layer.name.replace('[*]', '[*][*]')}{where}[*] – geomatch")
@@ -156,7 +158,7 @@ class MainWindow(Window):
         elif isinstance(last.step, Sweep):
             clustering.refine_sweep(self, last)
         else:
-            self.notice.say(" ".join(dict.fromkeys(note for entry in entries for note in entry.notes)))
+            self.notice.say(" ".join(dict.fromkeys(note for entry in entries for note in entry.notes)), last)
 
     def _follow_selection(self) -> None:
         count = self.session.selection.count if self.is_open else 0

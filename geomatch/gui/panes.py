@@ -271,7 +271,7 @@ class Panes(QObject):
 
     def _show_result(self, entries: Sequence[Entry]) -> None:
         for kind in self.kinds:
-            if isinstance(entries[-1].step, kind.listing.follows):
+            if kind.follows(entries[-1].step):
                 self.reveal(kind)
 
     def follow_layer(self) -> None:

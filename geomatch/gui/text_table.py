@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from geomatch.core.records import ColumnId
+from geomatch.gui.refreshing import same
 from geomatch.gui.selection import Mode, Tally
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import PICKING_KEYS, mode_of, tip
@@ -69,6 +70,7 @@ class TextTable(QTableView):
         self.verticalHeader().sectionClicked.connect(self._select)
         self.setTabKeyNavigation(False)
         self._picking = False
+        self._presented: object = None
         self._by: Sequence[ColumnId] = ()
         session.selected.connect(self._follow_selection)
         session.reordered.connect(self._reorder)
@@ -82,7 +84,13 @@ class TextTable(QTableView):
         by: Sequence[ColumnId] = (),
     ) -> None:
         """`codes` gives each of the layer's rows its row here, `by` these columns. Tips go by heading or cell."""
-        model, self._codes, self._by = self.texts, codes, by
+        content = rows, columns, tips, codes, by
+        if same(content, self._presented):
+            return
+        self._presented = content
+        self._codes = codes
+        self._by = by
+        model = self.texts
         self._tally = None if codes is None else Tally(codes, len(rows) + 1, self.session.selection.mask)
         if self._tally:
             columns = [("Selected", self._tally.counts.tolist()), *columns]

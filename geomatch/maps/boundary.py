@@ -30,9 +30,6 @@ class BoundaryMap(Map):
     def column(self) -> ColumnId:
         return self.indicator
 
-    def inputs(self, document: Document) -> object:
-        return super().inputs(document), document.state.weights
-
     def is_ready(self, document: Document) -> bool:
         inner = document.narrowed()
         return boundary_key(inner, self.indicator, scoring.usable_recipe(inner, self.indicator)) in inner.memos.results

@@ -30,9 +30,6 @@ class ClusterMap(Map):
     def column(self) -> ColumnId:
         return self.indicator
 
-    def inputs(self, document: Document) -> object:
-        return self, document.colour_inputs(), document.state.weights
-
     def theme(self, document: Document, progress: Progress) -> Theme:
         matching = document.column(self.indicator).matching
         if matching and (found := _match(document, self.indicator, matching)):

@@ -1,7 +1,5 @@
 """Maps of the draws behind a chance level."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from geomatch.analysis.chance import Pair, chance_ground
@@ -19,22 +17,39 @@ def redrawn_themes(
     document: Document, pair: Pair, weight_by: Weighting | None, count: int, progress: Progress = SILENT
 ) -> list[list[Theme]]:
     """For each of a pair on a map, the clustering itself and then the first `count` of its draws."""
+    inner = document.narrowed()
+    key = "redrawn", inner.data(pair), inner.weights_key(weight_by), inner.state.weights, count
+    codes = inner.memos.results.get(key, lambda: _redrawn_codes(inner, pair, weight_by, count, progress), progress)
+
+    def themes(column: ColumnId, real_and_drawn: list[np.ndarray]) -> list[Theme]:
+        name = document.name(column)
+        titles = [name, *(f"{name}, draw {draw}" for draw in range(1, count + 1))]
+        texts = [*inner.all_labels(column).texts, "not compared"]
+        tints = [*colours(inner, column), NO_LABEL]
+        maps = [Theme(title, codes, texts, tints) for title, codes in zip(titles, real_and_drawn, strict=True)]
+        return maps if document.inside is None else [theme.among(document.inside) for theme in maps]
+
+    return list(map(themes, pair, codes))
+
+
+def _redrawn_codes(
+    document: Document, pair: Pair, weight_by: Weighting | None, count: int, progress: Progress
+) -> list[list[np.ndarray]]:
     from scipy.spatial import KDTree
 
-    inner = document.narrowed()
-    ground, points = chance_ground(inner, weight_by, DRAWS, progress), in_space(inner.shapes(progress))
-    used = inner.labels(pair[0]).labelled & inner.labels(pair[1]).labelled & np.isfinite(points).all(axis=1)
+    ground = chance_ground(document, weight_by, DRAWS, progress)
+    points = in_space(document.shapes(progress))
+    used = document.labels(pair[0]).labelled & document.labels(pair[1]).labelled & np.isfinite(points).all(axis=1)
     nearest = KDTree(ground.sample(ground.laid_out(used, used)).points).query(points[used])[1]
 
-    def themes(column: ColumnId) -> list[Theme]:
-        labels, name = inner.all_labels(column), document.name(column)
-        laid, tints = ground.laid_out(labels.codes, used), [*colours(inner, column), NO_LABEL]
-        drawn, code_of = ground.redrawn(laid, progress).codes, np.unique(laid.values[ground.sample(laid).chosen])
-        found = [Theme(name, np.where(used, labels.codes, labels.k), [*labels.texts, "not compared"], tints)]
+    def real_and_drawn(column: ColumnId) -> list[np.ndarray]:
+        labels = document.all_labels(column)
+        laid = ground.laid_out(labels.codes, used)
+        drawn = ground.redrawn(laid, progress).codes
+        code_of = np.unique(laid.values[ground.sample(laid).chosen])
+        maps = [np.where(used, labels.codes, labels.k) for _ in range(count + 1)]
         for draw in range(1, count + 1):
-            codes = found[0].codes.copy()
-            codes[used] = code_of[drawn[draw]][nearest]
-            found.append(replace(found[0], title=f"{name}, draw {draw}", codes=codes))
-        return found if document.inside is None else [theme.among(document.inside) for theme in found]
+            maps[draw][used] = code_of[drawn[draw]][nearest]
+        return maps
 
-    return [themes(column) for column in pair]
+    return [real_and_drawn(column) for column in pair]

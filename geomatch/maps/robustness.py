@@ -51,9 +51,6 @@ class LastingBordersMap(Map):
     def column(self) -> ColumnId:
         return self.indicator
 
-    def inputs(self, document: Document) -> object:
-        return self, document.colour_inputs()
-
     def theme(self, document: Document, progress: Progress) -> Theme:
         apart, inside = _robustness(document, self.scores).apart, (document.narrowed_from or document).inside
         if apart is None or apart.n != len(document.whole):

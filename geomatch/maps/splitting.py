@@ -6,7 +6,7 @@ import numpy as np
 
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
-from geomatch.core.records import ColumnId, columns_in
+from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.maps.base import Map
 from geomatch.maps.themes import Theme, graded
@@ -26,9 +26,6 @@ class SplitMap(Map):
     @property
     def column(self) -> ColumnId:
         return self.origin
-
-    def inputs(self, document: Document) -> object:
-        return self, document.state.weight_by, document.inputs(columns_in((self, document.state.weight_by)))
 
     def theme(self, document: Document, progress: Progress) -> Theme:
         origin, target = document.name(self.origin), document.name(self.target)

@@ -1,6 +1,6 @@
 """What a view or a map shows, held against one that is made anew and remembers nothing."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -29,7 +29,9 @@ def _tables(tables):
 
 def _legend(legend):
     theme = legend.theme
-    by_row = [np.asarray(values).tobytes() for values in (theme.codes, theme.strength, theme.borders) if values is not None]
+    by_row = [
+        np.asarray(values).tobytes() for values in (theme.codes, theme.strength, theme.borders) if values is not None
+    ]
     return theme.title, theme.caption, theme.colours, [legend.text(i) for i in range(len(theme.texts))], by_row
 
 
@@ -86,10 +88,10 @@ def _copy_controls(view, fresh):
         fresh.selected_first.rows = view.selected_first.rows
 
 
-def check_view(ui, view):
+def check_view(ui, view, forget=True):
     if any("ancelled" in label.text() for label in view.findChildren(QLabel)):
         return
-    with _forgetting(ui):
+    with _forgetting(ui) if forget else nullcontext():
         fresh = type(view)(ui.window)
         fresh.set_in_front(True, True)
         _copy_controls(view, fresh)
@@ -117,11 +119,11 @@ def check_maps(ui):
         assert old == new or old[0] == "Cancelled."
 
 
-def check_all(ui):
-    """Every map, and every view that is in sight."""
+def check_all(ui, forget=True):
+    """Every map, and every view that is in sight. Without `forget`, the fresh views may use the memos, which is quicker."""
     panes = ui.window.panes
     for kind, view in list(panes.views.items()):
         if panes.in_front(kind):
-            check_view(ui, view)
+            check_view(ui, view, forget)
     if ui.maps:
         check_maps(ui)

@@ -78,10 +78,10 @@ def test_the_scatter_plot_shares_the_maps_brush_and_colours(typology, grid):
 
 def test_renumbering_shows_the_changes_and_takes_the_clusterings_place(typology):
     dialog = typology.menu("renumber")
-    typology.choose(dialog.reference, "CLa")
-    assert (dialog.name.text(), dialog.changes.text().count("→")) == ("T_R", 2)
-    typology.press("Renumber")
+    typology.choose(dialog.fields["reference"].choice, "CLa")
+    typology.press("Run")
     assert typology.mapped[-1] == "T_R"
+    assert typology.in_front("result") and typology.view("result").table.texts.headings == ["T", "T_R"]
 
 
 def test_the_figure_dialog_previews_and_saves_at_its_size(squares):

@@ -31,7 +31,7 @@ def test_agreement_is_copied_saved_weighted_and_extended(squares, grid):
     squares.choose(squares.menu("weight_by").findChild(Choice), "pop")
     squares.press("OK")
     assert view.matrices[0].title.text() == "ARI, weighted by pop"
-    pick(view, "Save as CSV")
+    pick(view, "Save Numbers")
     squares.give_path("a.csv")
     expected = geomatch.compare(grid, weight_by="pop")["ari"].loc["CLa", "CLc"]
     assert pd.read_csv("a.csv")["ARI, weighted by pop"][1] == pytest.approx(expected)

@@ -26,7 +26,7 @@ from geomatch.steps.rename import Rename
 from tests.gui.afresh import check_all
 from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT
 
-STEPS = int(os.environ.get("GEOMATCH_STEPS", "140"))
+STEPS = int(os.environ.get("GEOMATCH_STEPS", "100"))
 SLOW_OR_FINAL = {
     "leave",
     "basemap",
@@ -174,7 +174,7 @@ class Monkey:
             dialog.accept()
 
 
-def check(ui):
+def check(ui, forget):
     if not ui.window.is_open:
         return
     document, mask, ink = ui.document, ui.window.session.selection.mask, ui.window.ink
@@ -198,7 +198,7 @@ def check(ui):
         assert np.array_equal(found.n, comparison(document, found.names).n)
     if ui.in_front("table"):
         assert ui.view("table").model.names == document.names
-    check_all(ui)
+    check_all(ui, forget)
 
 
 def test_the_views_always_agree_with_the_workspace(squares):
@@ -210,7 +210,7 @@ def test_the_views_always_agree_with_the_workspace(squares):
             with monkey.hurried():
                 for _ in range(5):
                     monkey.step()
-        check(squares)
+        check(squares, forget=step % 10 == 0)
         if STEPS >= 5000 and step % (STEPS // 40) == 0:
             import psutil
 

@@ -1,4 +1,4 @@
-"""Outcomes, the map of cluster means, the number of classes, and renumbering."""
+"""Outcomes, the map of cluster means, and the number of classes."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QSpinBox
 from geomatch.analysis.profiles import describing
 from geomatch.gui.action import Need, Section, action
 from geomatch.gui.dialogs.base import ask_for
-from geomatch.gui.dialogs.describing import OutcomesDialog, RenumberDialog
-from geomatch.gui.needs import MAP, NUMBERS, ONE, TWO, mapped
+from geomatch.gui.dialogs.describing import OutcomesDialog
+from geomatch.gui.needs import MAP, NUMBERS, ONE, mapped
 from geomatch.gui.widgets import Choice
 from geomatch.gui.window import Window
 from geomatch.maps.graded import ClassedMap
@@ -53,10 +53,3 @@ def classes(window: Window) -> None:
         {"&Classes": count},
         lambda: session.change_map(replace(spec, classes=count.value())),
     )
-
-
-@action(
-    Section.REDRAW, "Renumber Clusters…", "Give clusters the numbers of their counterparts in a reference", TWO, rank=1
-)
-def renumber(window: Window) -> None:
-    RenumberDialog(window, window.session).open()

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
@@ -14,6 +13,7 @@ from shiboken6 import isValid
 
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
+from geomatch.core.tables import Table
 from geomatch.gui import prompts
 from geomatch.gui.action import Section, action
 from geomatch.gui.dialogs.base import ask_for
@@ -21,7 +21,7 @@ from geomatch.gui.dialogs.figure import FigureDialog, Panels, figure_bytes, imag
 from geomatch.gui.needs import MAP, ONE
 from geomatch.gui.widgets import TickList
 from geomatch.gui.window import Window
-from geomatch.io import delimited, files
+from geomatch.io import files, table_files
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.layout import Layout
 
@@ -140,19 +140,15 @@ def copy_charts(window: Window, charts: Sequence[Chart]) -> None:
     copy_panels(window, _charts(charts))
 
 
-def _table(columns: Mapping[str, Sequence[object]]) -> pa.Table:
-    return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
+def save_tables(window: Window, name: str, tables: Sequence[Table]) -> None:
+    """Ask where, and write the first table as CSV, or all as a workbook. `name` goes into the file's name."""
+    _save(window, "Save Numbers", name, table_files.SUFFIXES, lambda suffix, _: table_files.file_bytes(tables, suffix))
 
 
-def save_table(window: Window, name: str, columns: Mapping[str, Sequence[object]]) -> None:
-    """Ask where, and write these columns as CSV. `name` goes into the file's name."""
-    _save(window, "Save as CSV", name, {"csv": "CSV table"}, lambda *_: delimited.to_file_bytes(_table(columns)))
-
-
-def copy_table(window: Window, name: str, columns: Mapping[str, Sequence[object]]) -> None:
-    """Put these columns on the clipboard, for a spreadsheet."""
-    QApplication.clipboard().setText(delimited.to_bytes(_table(columns), "\t").decode())
-    window.status.showMessage(f"Copied the {name} table", 5000)
+def copy_table(window: Window, table: Table) -> None:
+    """Put a table on the clipboard, for a spreadsheet."""
+    QApplication.clipboard().setText(table_files.as_text(table, "\t"))
+    window.status.showMessage("Copied the table", 5000)
 
 
 @action(Section.PUBLISH, "Write Report…", "One web page with maps, profiles, agreement, validity and methods", ONE)

@@ -47,7 +47,8 @@ class TextField(ParameterField):
         return self.text.text().strip() or None
 
     def show_value(self, value: object) -> None:
-        self.text.setText("" if value is None else str(value).removesuffix(".0"))
+        text = "" if value is None else str(value)
+        self.text.setText(text.removesuffix(".0") if isinstance(value, float) else text)
 
 
 class ChoiceField(ParameterField):

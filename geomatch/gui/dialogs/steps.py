@@ -1,7 +1,7 @@
 """A dialog that builds a step. The History view opens any step in the dialog that edits its kind."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, Self, TypeVar
 
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
@@ -54,9 +54,14 @@ class StepDialog(Dialog, Generic[Edited]):
         return True
 
     @classmethod
+    def for_step(cls, parent: QWidget, session: Session, step: Edited) -> Self:
+        """A new dialog that can show this step."""
+        return cls(parent, session)
+
+    @classmethod
     def reopen(cls, parent: QWidget, session: Session, step: Edited) -> None:
         """Open on a step of the history, to change it and run it again."""
-        dialog = cls(parent, session)
+        dialog = cls.for_step(parent, session, step)
         dialog.show_step(step)
         dialog.open()
         document = session.document

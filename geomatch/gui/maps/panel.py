@@ -6,16 +6,18 @@ from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
+from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.columns import NO_CLUSTERINGS
 from geomatch.gui.appearance import icon
 from geomatch.gui.dialogs.styles import StylesDialog
-from geomatch.gui.jobs import Latest
+from geomatch.gui.jobs import Work
 from geomatch.gui.maps.gestures import MapView
 from geomatch.gui.maps.layout import LegendRoom
 from geomatch.gui.maps.legend import LegendList
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.prompts import message_of
+from geomatch.gui.refreshing import Refresher, same
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, Elided, row, tool
 from geomatch.maps.base import Map, PlainMap, as_map, theme
@@ -58,8 +60,9 @@ class MapPanel(QWidget):
         self.chooser.activated.connect(self._choose)
         self.legend.edit_asked.connect(self._edit_clusters)
         self.legend.unfolded.connect(self.presented)
-        self._latest = Latest(session.jobs, self)
-        self._inputs: object = None
+        self._refresher = Refresher(session.jobs, self)
+        self._shown: Colouring | None = None
+        self._by: list[ColumnId] = []
         self._spec: Map = PlainMap()
         self._minor = True
 
@@ -96,7 +99,7 @@ class MapPanel(QWidget):
             self.session.show_map(ClusterMap(column, faded, borders=self._spec.borders), self.index)
 
     def follow(self) -> None:
-        """Show the document's map of this index, and draw it again if it has gone stale."""
+        """Show the document's map of this index, and draw it again if it would now look different."""
         session, document = self.session, self.session.document
         spec = as_map(document.state.maps[self.index])
         shown = spec.indicator if isinstance(spec, ClusterMap) else None
@@ -112,30 +115,51 @@ class MapPanel(QWidget):
         self.swap.setVisible(isinstance(spec, DisagreementMap))
         self.closer.setVisible(len(document.state.maps) > 1)
         self.update(0, 0, self.width(), 2)
-        if (inputs := spec.inputs(document)) != self._inputs:
-            waits = spec.slow and spec != self._spec
-            self._inputs, self._spec, ink = inputs, spec, session.ink
-            if waits:
-                self._present_blank("Computing…")
-            self._latest.run(
-                lambda progress: Colouring(theme(document, spec, progress), ink, ink.canvas), self._present, self._fail
-            )
+        if not self._refresher.is_due(document):
+            return
+        is_another = spec != self._spec
+        self._spec = spec
+        if spec.slow and is_another:
+            self._present_blank("Computing…")
+        self._refresher.run(self._work(), self._present, self._fail)
+
+    def _work(self) -> Work[Colouring]:
+        document = self.session.document
+        ink = self.session.ink
+        spec = self._spec
+        shown = self._shown
+
+        def work(progress: Progress) -> Colouring:
+            fresh = theme(document, spec, progress)
+            return shown if shown and same(fresh, shown.theme) else Colouring(fresh, ink, ink.canvas)
+
+        return work
 
     def _present(self, colouring: Colouring) -> None:
-        shown, column = colouring.theme, self._spec.column
+        shown = colouring.theme
+        column = self._spec.column
+        old_title = self.title.text(), self._minor
         summary, details = self.session.how_made(column) if column else ("", "")
         # Where the chooser says it already, the title can say how the variable was made.
         self._minor = shown.title == self.chooser.currentText()
         self.title.set_role("muted" if self._minor else "title")
         self.title.show_text(summary if self._minor else shown.title, f"{shown.title}\n{details}".strip())
-        self.canvas.colour(colouring)
-        self.canvas.setAccessibleName(f"Map of {shown.title}")
-        self.legend.present(colouring, columns_in(replace(self._spec, borders=None)))
-        self.presented.emit()
+        by = columns_in(replace(self._spec, borders=None))
+        looks_different = colouring is not self._shown or by != self._by
+        self._shown = colouring
+        self._by = by
+        if looks_different:
+            self.canvas.colour(colouring)
+            self.canvas.setAccessibleName(f"Map of {shown.title}")
+            self.legend.present(colouring, by)
+        if looks_different or old_title != (self.title.text(), self._minor):
+            self.presented.emit()
 
     def _present_blank(self, text: str) -> None:
         ink = self.session.ink
-        self._present(Colouring(replace(theme(self.session.document, PlainMap()), title=text), ink, ink.canvas))
+        blank = replace(theme(self.session.document, PlainMap()), title=text)
+        shown = self._shown
+        self._present(shown if shown and same(blank, shown.theme) else Colouring(blank, ink, ink.canvas))
 
     def _fail(self, error: BaseException) -> None:
         self._present_blank(message_of(error) or "This map could not be made.")

@@ -1,29 +1,33 @@
-"""What the docks' views share: they compute in the background, only while shown, and only when their inputs change."""
+"""What the docks' views share: they compute in the background, while shown, after any change to the document."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
-from typing import ClassVar, Generic, Self
+from typing import ClassVar, Generic, NamedTuple, Self
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 from geomatch.core.errors import Cancelled, GeomatchError
+from geomatch.core.tables import Result, Table
 from geomatch.document.history import StepRecord
 from geomatch.gui.action import Action, Section
 from geomatch.gui.actions import clustering, opening, publishing
 from geomatch.gui.appearance import icon
 from geomatch.gui.chart_view import ChartView
-from geomatch.gui.jobs import Latest, Value, Work
+from geomatch.gui.jobs import Value, Work
 from geomatch.gui.prompts import message_of
+from geomatch.gui.refreshing import Refresher, same
 from geomatch.gui.widgets import button, label, row, tip, tool
 from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Chart, Hit
 
 GET_INDICATORS = (clustering.indicators, opening.join, clustering.cluster)
 MenuEntry = Action | tuple[str, Callable[[], object]]
-Numbers = Mapping[str, Sequence[object]]
+# Milliseconds before a result gives way to a message. After a change elsewhere, it is likely to come out the same.
+_PATIENCE_AFTER_CONTROL = 400
+_PATIENCE_AFTER_CHANGE = 1000
 
 
 class Question(Enum):
@@ -36,7 +40,10 @@ class Question(Enum):
     RECORD = "History", "What has been done?", "history", Section.RECORDING
 
     def __init__(self, title: str, words: str, icon: str, section: Section) -> None:
-        self.title, self.words, self.icon, self.section = title, words, icon, section
+        self.title = title
+        self.words = words
+        self.icon = icon
+        self.section = section
 
 
 @dataclass(frozen=True)
@@ -64,32 +71,37 @@ class Lacking(GeomatchError):
         self.remedies = remedies
 
 
-@dataclass(frozen=True)
-class Plan(Generic[Value]):
-    """The `work` that makes a view's result on a thread. It is done again when what it `depends_on` is no longer equal.
+class Charted(NamedTuple):
+    """A chart, and the result whose tables it shows."""
 
-    Build that from `document.inputs(columns)`, or `document.colour_inputs()`, and the view's own controls.
-    """
-
-    depends_on: object
-    work: Work[Value]
+    chart: Chart
+    result: Result
 
 
 class View(QWidget, Generic[Value]):
-    """A subclass declares its `listing`, and gives `plan`, which reads its controls, and `present`."""
+    """A subclass declares its `listing`, and gives `plan`, which reads its controls, and `present`.
+
+    Both run again after any change to the document, so `present` must disturb nothing when its result is the same.
+    A control is connected to `refresh`.
+    """
 
     listing: ClassVar[Listing]
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.setAccessibleName(self.listing.title)
-        self.main, self.session = window, window.session
-        session = window.session
-        self.latest = Latest(session.jobs, self)
-        self._inputs: object = None
+        self.main = window
+        self.session = window.session
+        self._refresher = Refresher(self.session.jobs, self)
+        self._cancelled_estimate: object = None
         self._in_front = False
-        self.controls, self.body, self._empty = row(), QWidget(), QWidget()
-        self.content, outer, empty = QVBoxLayout(self.body), QVBoxLayout(self), QVBoxLayout(self._empty)
+        self._has_result = False
+        self.controls = row()
+        self.body = QWidget()
+        self.content = QVBoxLayout(self.body)
+        self._empty = QWidget()
+        empty = QVBoxLayout(self._empty)
+        outer = QVBoxLayout(self)
         self.content.setContentsMargins(0, 0, 0, 0)
         self.content.setSpacing(4)
         outer.setContentsMargins(8, 6, 8, 6)
@@ -104,9 +116,14 @@ class View(QWidget, Generic[Value]):
         empty.addLayout(row(None, self._remedies, None))
         empty.addStretch(2)
         self._empty.hide()
-        self._patience = QTimer(self, singleShot=True, interval=400)
+        self._patience = QTimer(self, singleShot=True)
         self._patience.timeout.connect(lambda: self._say("Working on it…"))
-        session.changed.connect(self.refresh)
+        self.session.changed.connect(self._follow_document)
+
+    @classmethod
+    def follows(cls, step: StepRecord) -> bool:
+        """Whether it comes to the front when the user has run this step."""
+        return isinstance(step, cls.listing.follows)
 
     @classmethod
     def reveal(cls, window: Window) -> Self:
@@ -118,45 +135,69 @@ class View(QWidget, Generic[Value]):
         """A button that runs an action."""
         return button(text or action.title, action.tip, partial(action.run, self.main))
 
-    def plan(self) -> Plan[Value]:
-        """Read the document and the controls. Raise `Lacking` if there is nothing to show."""
+    def plan(self) -> Work[Value]:
+        """Read the document and the controls, and give the work. Raise `Lacking` if there is nothing to show."""
         raise NotImplementedError
 
     def present(self, result: Value) -> None:
         """Show what the work made."""
         raise NotImplementedError
 
+    def tables(self) -> list[Table]:
+        """What its menu copies and saves, with the table on show first."""
+        return []
+
     def set_in_front(self, in_front: bool, is_open: bool) -> None:
         self._in_front = in_front
-        if not is_open and self.latest.drop():
-            self._inputs = None
-        self.refresh()
-
-    def retry(self) -> None:
-        self._inputs = None
-        self.refresh()
+        if not is_open and self._refresher.stop():
+            self._refresher.forget()
+        self._follow_document()
 
     def refresh(self) -> None:
+        """Do the work again, since a control has changed."""
+        self._refresher.forget()
+        self._cancelled_estimate = None
+        self._update(_PATIENCE_AFTER_CONTROL)
+
+    def _follow_document(self) -> None:
+        self._update(_PATIENCE_AFTER_CHANGE if self._has_result else _PATIENCE_AFTER_CONTROL)
+
+    def _update(self, patience: int) -> None:
         if not self._in_front:
             return
         try:
-            plan = self.plan()
+            work = self.plan()
         except GeomatchError as error:
-            self.latest.drop()
-            self._inputs = None
+            self._refresher.stop()
+            self._refresher.forget()
             self._fail(error)
             return
-        if plan.depends_on != self._inputs:
-            self._inputs = plan.depends_on
-            self.latest.run(self.session.after_maps(plan.work), self._succeed, self._fail)
-            self._patience.start()
+        if self._refresher.is_due(self.session.document):
+            self._refresher.run(self.session.after_maps(work), self._succeed, self._fail)
+            if not self._patience.isActive():
+                self._patience.start(patience)
 
-    def refine(self, work: Work[Value]) -> None:
-        """Replace an estimate when the exact result is ready. After Cancel, the estimate stays."""
-        self.latest.run(work, self._succeed, lambda error: None if isinstance(error, Cancelled) else self._fail(error))
+    def refine(
+        self, work: Work[Value], estimate: object, failed: Callable[[BaseException], None] | None = None
+    ) -> None:
+        """Replace an estimate when the exact result is ready. After Cancel, it stays for as long as it is the same."""
+
+        def give_up(error: BaseException) -> None:
+            if isinstance(error, Cancelled):
+                self._cancelled_estimate = estimate
+            if failed:
+                failed(error)
+            elif not isinstance(error, Cancelled):
+                self._fail(error)
+
+        if same(estimate, self._cancelled_estimate):
+            give_up(Cancelled())
+        else:
+            self._refresher.run(work, self._succeed, give_up)
 
     def _succeed(self, result: Value) -> None:
         self._patience.stop()
+        self._has_result = True
         self._empty.hide()
         self.body.show()
         self.present(result)
@@ -177,7 +218,7 @@ class View(QWidget, Generic[Value]):
             for remedy in error.remedies:
                 self._remedies.addWidget(self.button_for(remedy))
         elif isinstance(error, Cancelled):
-            self._remedies.addWidget(button("Try Again", "", self.retry))
+            self._remedies.addWidget(button("Try Again", "", self.refresh))
         if message_of(error) is None:
             raise error
 
@@ -209,11 +250,10 @@ class SingleChart(View[Value]):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.title, self.chart, self.note = (
-            label(role="title", wrap=True),
-            ChartView(window.session),
-            label(role="muted", wrap=True),
-        )
+        self._result: Result | None = None
+        self.title = label(role="title", wrap=True)
+        self.chart = ChartView(window.session)
+        self.note = label(role="muted", wrap=True)
         self.content.addWidget(self.title)
         self.content.addWidget(self.chart, 1)
         self.content.addWidget(self.note)
@@ -224,24 +264,27 @@ class SingleChart(View[Value]):
 
     def present(self, result: Value) -> None:
         """A view whose work makes more than a chart overrides this, and calls `show_chart`."""
-        assert isinstance(result, Chart)
-        self.show_chart(result)
+        if isinstance(result, Charted):
+            self.show_chart(result.chart, result.result)
+        else:
+            assert isinstance(result, Chart)
+            self.show_chart(result)
 
-    def show_chart(self, result: Chart) -> None:
-        """Show the chart, its title and its note."""
-        self.title.setText(result.title)
-        self.title.setVisible(bool(result.title))
-        self.note.setText(result.note)
-        self.chart.present(result)
+    def show_chart(self, chart: Chart, result: Result | None = None) -> None:
+        """Show the chart, its title and its note. The menu has the tables of the `result`, or else the chart's."""
+        self._result = result
+        self.title.setText(chart.title)
+        self.title.setVisible(bool(chart.title))
+        self.note.setText(chart.note)
+        self.chart.present(chart)
+
+    def tables(self) -> list[Table]:
+        source = self._result or self.chart.chart
+        return source.tables() if source else []
 
     def chart_entries(self) -> list[MenuEntry]:
         """Entries for `more` that copy and save the chart and its numbers."""
-        return [
-            *table_entries(
-                self, self.listing.title.lower(), lambda: self.chart.chart.table() if self.chart.chart else None
-            ),
-            *figure_entries(self, lambda: [self.chart.chart] if self.chart.chart else []),
-        ]
+        return [*table_entries(self), *figure_entries(self, lambda: [self.chart.chart] if self.chart.chart else [])]
 
 
 def fit_box(*charts: ChartView) -> QCheckBox:
@@ -266,14 +309,18 @@ def figure_entries(view: View[Value], charts: Callable[[], list[Chart]]) -> list
     ]
 
 
-def table_entries(view: View[Value], name: str, numbers: Callable[[], Numbers | None]) -> list[MenuEntry]:
-    """Entries for `View.more` that copy and save the numbers on show. `name` goes into the file's name."""
+def table_entries(view: View[Value]) -> list[MenuEntry]:
+    """Entries for `View.more` that copy and save the view's `tables`."""
 
-    def send(to: Callable[[Window, str, Numbers], None]) -> None:
-        if view.body.isVisible() and (columns := numbers()):
-            to(view.main, name, columns)
+    def on_show() -> list[Table]:
+        return view.tables() if view.body.isVisible() else []
 
-    return [
-        ("Copy Numbers", partial(send, publishing.copy_table)),
-        ("Save as CSV…", partial(send, publishing.save_table)),
-    ]
+    def copy() -> None:
+        if tables := on_show():
+            publishing.copy_table(view.main, tables[0])
+
+    def save() -> None:
+        if tables := on_show():
+            publishing.save_tables(view.main, view.listing.title.lower().replace(" ", "_"), tables)
+
+    return [("Copy Numbers", copy), ("Save Numbers…", save)]

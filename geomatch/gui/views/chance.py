@@ -12,8 +12,9 @@ from geomatch.analysis.chance import Pair
 from geomatch.core.progress import Progress
 from geomatch.document.document import Document
 from geomatch.geometry.shapes import bounds_around
+from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
-from geomatch.gui.views.base import Listing, Plan, Question, SingleChart
+from geomatch.gui.views.base import Listing, Question, SingleChart
 from geomatch.gui.widgets import Choice, label
 from geomatch.gui.window import Window
 from geomatch.maps.draws import redrawn_themes
@@ -36,7 +37,7 @@ class _Picture(NamedTuple):
     pixels: np.ndarray
 
 
-class _Found(NamedTuple):
+class _Draws(NamedTuple):
     chart: Chart
     pictures: list[list[_Picture]]
 
@@ -49,21 +50,23 @@ def mapped_pair(session: Session) -> Pair:
     return first, second
 
 
-def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progress) -> _Found:
+def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progress) -> _Draws:
     weight_by = document.state.weight_by
     chart = pair_chart(document, pair, index, weight_by, progress)
     if not document.has_geometry:
-        return _Found(chart, [])
+        return _Draws(chart, [])
     shapes = scene_of(document).shapes
     box = None if document.inside is None else bounds_around(document.shapes().bounds[document.inside])
     box = box and padded(box, document.shapes(), 0.025)
-    raster = Raster(shapes, Camera.showing(shapes, box, _SIDE, _SIDE))
+    raster = document.memos.results.get(
+        ("thumbnail", shapes, box), lambda: Raster(shapes, Camera.showing(shapes, box, _SIDE, _SIDE))
+    )
     pictures = []
     for themes in redrawn_themes(document, pair, weight_by, _DRAWS_SHOWN, progress):
         captions = [themes[0].title, *(f"Draw {i + 1}" for i in range(_DRAWS_SHOWN))]
         pixels = [Frame(raster, Colouring(theme, ink, ink.paper)).pixels for theme in themes]
         pictures.append(list(map(_Picture, captions, pixels)))
-    return _Found(chart, pictures)
+    return _Draws(chart, pictures)
 
 
 class _Gallery(QWidget):
@@ -89,7 +92,7 @@ class _Gallery(QWidget):
                     painter.drawImage(QRectF(left + (width - side) / 2, top + LINE, side, side), image)
 
 
-class ChanceView(SingleChart[_Found]):
+class ChanceView(SingleChart[_Draws]):
     listing = Listing("Chance", "What unrelated clusterings would score, for the mapped pair", Question.AGREE, 2)
 
     def __init__(self, window: Window) -> None:
@@ -105,14 +108,12 @@ class ChanceView(SingleChart[_Found]):
         self.content.addWidget(self.gallery, 1)
         self.content.addWidget(self.how)
 
-    def plan(self) -> Plan[_Found]:
+    def plan(self) -> Work[_Draws]:
         self.need_indicators(2)
         document, pair, ink = self.session.document, mapped_pair(self.session), self.session.ink
-        state = document.state
-        inputs = document.colour_inputs(), state.weight_by, state.weights
-        return Plan((inputs, pair, self.index.chosen, ink), partial(_work, document, pair, self.index.chosen, ink))
+        return partial(_work, document, pair, self.index.chosen, ink)
 
-    def present(self, result: _Found) -> None:
+    def present(self, result: _Draws) -> None:
         self.show_chart(result.chart)
         self.how.setVisible(bool(result.pictures))
         self.gallery.rows = result.pictures

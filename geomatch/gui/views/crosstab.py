@@ -3,18 +3,20 @@
 from geomatch.core.records import ColumnId
 from geomatch.gui.actions import clustering
 from geomatch.gui.appearance import icon
-from geomatch.gui.views.base import Listing, Plan, Question, SingleChart, fit_box
+from geomatch.gui.jobs import Work
+from geomatch.gui.views.base import Charted, Listing, Question, SingleChart, fit_box
 from geomatch.gui.views.following import SelectedFirst
 from geomatch.gui.widgets import Choice, button, literal, row, tool
 from geomatch.gui.window import Window
 from geomatch.render.charts.crosstab import crosstab_chart
-from geomatch.render.charts.drawing import Chart, Hit
+from geomatch.render.charts.drawing import Hit
+from geomatch.results.crosstab import CrosstabResult
 from geomatch.stats.arranged import VALUES
-from geomatch.stats.labels import Label
+from geomatch.stats.labels import Label, Labels
 from geomatch.steps.match import Match
 
 
-class CrosstabView(SingleChart[Chart]):
+class CrosstabView(SingleChart[Charted]):
     listing = Listing("Cross-table", "How the clusters of a pair overlap", Question.DIFFER, 1, "Ctrl+2")
 
     def __init__(self, window: Window) -> None:
@@ -25,6 +27,7 @@ class CrosstabView(SingleChart[Chart]):
         self.values = Choice(VALUES, "What the cells hold", 16)
         self._mapped: list[ColumnId] = []
         self._cluster: Label | None = None
+        self._origin_labels: Labels | None = None
         swap = tool(icon("swap", session.ink), "Swap rows and columns", self._swap)
         entries = [*self.chart_entries(), clustering.weight_by]
         for widget in (self.origin, swap, self.target, self.more(entries)):
@@ -34,13 +37,13 @@ class CrosstabView(SingleChart[Chart]):
         self.content.addLayout(row(self.match, None))
         for choice in (self.origin, self.target, self.values):
             choice.activated.connect(self.refresh)
-        self._first = SelectedFirst(self, self.chart)
+        self.selected_first = SelectedFirst(self, self.chart)
 
     def _swap(self) -> None:
         self.origin.value, self.target.value = self.target.value, self.origin.value
         self.refresh()
 
-    def plan(self) -> Plan[Chart]:
+    def plan(self) -> Work[Charted]:
         document, mapped = self.session.document, self.session.pair()
         if len(mapped) < 2:
             self.need_indicators(2)
@@ -52,15 +55,17 @@ class CrosstabView(SingleChart[Chart]):
         self._mapped = mapped
         choices = self.origin.chosen, self.target.chosen, self.values.chosen, document.state.weight_by
         self.chart.by = choices[:2]
-        first = self._first.rows
-        return Plan(
-            (choices, first, document.colour_inputs()),
-            lambda _: crosstab_chart(document, *choices, first.mask if first else None),
-        )
+        first = self.selected_first.rows
+        leading_rows = first.mask if first else None
+        return lambda _: Charted(crosstab_chart(document, *choices, leading_rows), CrosstabResult(document, *choices))
 
-    def present(self, result: Chart) -> None:
+    def present(self, result: Charted) -> None:
         super().present(result)
-        self.picked(Hit(""))
+        assert isinstance(result.result, CrosstabResult)
+        origin_labels = result.result.document.labels(result.result.origin)
+        if origin_labels is not self._origin_labels:
+            self._origin_labels = origin_labels
+            self.picked(Hit(""))
 
     def picked(self, hit: Hit) -> None:
         self._cluster = hit.value

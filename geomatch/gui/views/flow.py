@@ -2,7 +2,8 @@
 
 from geomatch.core.records import ColumnId
 from geomatch.gui.dialogs.ticks import TicksDialog
-from geomatch.gui.views.base import Listing, Plan, Question, SingleChart
+from geomatch.gui.jobs import Work
+from geomatch.gui.views.base import Listing, Question, SingleChart
 from geomatch.gui.widgets import button
 from geomatch.gui.window import Window
 from geomatch.maps.clusters import ClusterMap
@@ -45,8 +46,8 @@ class FlowView(SingleChart[Chart]):
             2,
         ).open()
 
-    def plan(self) -> Plan[Chart]:
+    def plan(self) -> Work[Chart]:
         self.need_indicators(2)
         document, columns = self.session.document, self._columns()
         self.chart.by = columns
-        return Plan((columns, document.colour_inputs()), lambda _: flow_chart(document, columns))
+        return lambda _: flow_chart(document, columns)

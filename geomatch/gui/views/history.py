@@ -6,15 +6,19 @@ from PySide6.QtWidgets import QListView, QListWidget, QStyle, QStyledItemDelegat
 
 from geomatch.core.errors import for_window, listed
 from geomatch.core.records import NameOf
+from geomatch.core.tables import Table
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.gui.actions import saving
+from geomatch.gui.dialogs.plain import editor_of
 from geomatch.gui.dialogs.steps import StepDialog
+from geomatch.gui.jobs import Work
 from geomatch.gui.text_table import Index
-from geomatch.gui.views.base import Listing, Plan, Question, View
+from geomatch.gui.views.base import Listing, Question, View, table_entries
 from geomatch.gui.widgets import button, tip
 from geomatch.gui.window import Window
 from geomatch.render.ink import Ink, mixed
+from geomatch.replay.listing import HistoryResult
 from geomatch.steps import catalogue
 from geomatch.steps.apply import Prepared
 from geomatch.steps.base import Made, Step
@@ -97,6 +101,7 @@ class HistoryView(View[dict[Entry, str]]):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._entries: list[Entry] = []
+        self._texts: list[str] = []
         self.list = QListWidget()
         self.list.setAccessibleName("Steps")
         self.list.setItemDelegate(_Steps(self.list, self.session.ink))
@@ -107,18 +112,25 @@ class HistoryView(View[dict[Entry, str]]):
         self.controls.addWidget(self.again)
         self.controls.addStretch(1)
         self.controls.addWidget(self.button_for(saving.script))
+        self.controls.addWidget(self.more(table_entries(self)))
         self.content.addWidget(self.list)
         self.list.currentRowChanged.connect(self._follow_row)
         self.list.activated.connect(self._reopen)
 
-    def plan(self) -> Plan[dict[Entry, str]]:
+    def plan(self) -> Work[dict[Entry, str]]:
         document = self.session.document
-        return Plan(document.state.history, lambda _: _work(document))
+        return lambda _: _work(document)
+
+    def tables(self) -> list[Table]:
+        return HistoryResult(self.session.document).tables()
 
     def present(self, result: dict[Entry, str]) -> None:
+        if (list(result), list(result.values())) == (self._entries, self._texts):
+            return
         self._entries = list(result)
+        self._texts = list(result.values())
         self.list.clear()
-        self.list.addItems(list(result.values()))
+        self.list.addItems(self._texts)
         self.list.setCurrentRow(len(result) - 1)
         self._follow_row()
 
@@ -128,12 +140,16 @@ class HistoryView(View[dict[Entry, str]]):
         if not 0 <= row < len(self._entries):
             return None
         step = catalogue.step_of(self._entries[row])
-        return step if step.replayable and (self._entries[row].made or type(step) in StepDialog.editors) else None
+        return (
+            step
+            if step.replayable and (self._entries[row].made or step.is_verb or type(step) in StepDialog.editors)
+            else None
+        )
 
     def _follow_row(self) -> None:
         step = self._current()
         self.again.setEnabled(step is not None)
-        self.again.setText("Run Again" if step and not _editor(step) else "Change and Run…")
+        self.again.setText("Run Again" if step and not editor_of(step) else "Change and Run…")
         hint = "It becomes a new step, and this one stays." if step else "This step cannot be run again."
         self.again.setToolTip(tip(hint))
 
@@ -142,12 +158,7 @@ class HistoryView(View[dict[Entry, str]]):
             self.main.attempt(lambda: self._do_again(step))
 
     def _do_again(self, step: Step) -> None:
-        if editor := _editor(step):
+        if editor := editor_of(step):
             editor.reopen(self.main, self.session, step)
         else:
             self.session.run(Prepared(step, Made(), None).again(self.session.document))
-
-
-def _editor(step: Step) -> type[StepDialog[Step]] | None:
-    editor = StepDialog.editors.get(type(step))
-    return editor if editor and editor.can_edit(step) else None

@@ -6,7 +6,8 @@ from geomatch.analysis.outcomes import chosen_outcomes, outcomes
 from geomatch.core.progress import Progress
 from geomatch.gui.actions import clustering, describing
 from geomatch.gui.chart_view import ChartView
-from geomatch.gui.views.base import Lacking, Listing, Plan, Question, SingleChart, figure_entries, table_entries
+from geomatch.gui.jobs import Work
+from geomatch.gui.views.base import Lacking, Listing, Question, SingleChart, figure_entries, table_entries
 from geomatch.gui.views.following import Subject
 from geomatch.gui.widgets import Choice, label, row
 from geomatch.gui.window import Window
@@ -45,11 +46,10 @@ class OutcomesView(SingleChart[Findings]):
         self.content.addWidget(self.figures, 1)
         self.content.addWidget(self.reading)
         self.controls.addWidget(self.button_for(describing.outcomes, "Outcomes…"))
-        numbers = table_entries(self, "outcomes", lambda: self.chart.chart.table() if self.chart.chart else None)
         figures = figure_entries(self, lambda: [view.chart for view in (self.chart, self.figures) if view.chart])
-        self.controls.addWidget(self.more([*numbers, *figures, clustering.weight_by]))
+        self.controls.addWidget(self.more([*table_entries(self), *figures, clustering.weight_by]))
 
-    def plan(self) -> Plan[Findings]:
+    def plan(self) -> Work[Findings]:
         document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
         variables, weight_by = chosen_outcomes(document), document.state.weight_by
         if not variables:
@@ -58,10 +58,12 @@ class OutcomesView(SingleChart[Findings]):
         self.chart.by = self.figures.by = [indicator]
 
         def work(progress: Progress) -> Findings:
-            found = outcomes(document, indicator, variables, weight_by, progress)
-            return Findings(outcome_chart(found), profile_chart_of(document, found.profile, kind, " of the outcomes"))
+            explained = outcomes(document, indicator, variables, weight_by, progress)
+            return Findings(
+                outcome_chart(explained), profile_chart_of(document, explained.profile, kind, " of the outcomes")
+            )
 
-        return Plan((indicator, variables, kind, weight_by, document.state.weights, document.colour_inputs()), work)
+        return work
 
     def present(self, result: Findings) -> None:
         needed = result.shares.draw(Room(self.width() - 16, 0, self.session.ink)).height

@@ -6,7 +6,8 @@ from geomatch.analysis.profiles import profile
 from geomatch.core.progress import Progress
 from geomatch.gui.actions import clustering, describing
 from geomatch.gui.chart_view import ChartView
-from geomatch.gui.views.base import Listing, Plan, Question, SingleChart, figure_entries, table_entries
+from geomatch.gui.jobs import Work
+from geomatch.gui.views.base import Listing, Question, SingleChart, figure_entries, table_entries
 from geomatch.gui.views.following import SelectedFirst, Subject
 from geomatch.gui.widgets import Choice, button, row
 from geomatch.gui.window import Window
@@ -14,6 +15,7 @@ from geomatch.maps.graded import QuantileMap
 from geomatch.render.charts.drawing import Chart, Hit, Room
 from geomatch.render.charts.profile import description_chart
 from geomatch.render.charts.profile_kinds import FIGURES, profile_chart_of
+from geomatch.results.profiles import ProfileResult
 from geomatch.steps.name_clusters import NameClusters
 
 _TALLEST_DESCRIPTIONS = 176
@@ -22,6 +24,7 @@ _TALLEST_DESCRIPTIONS = 176
 class ShownProfile(NamedTuple):
     descriptions: Chart
     figures: Chart
+    numbers: ProfileResult
 
 
 class ProfilesView(SingleChart[ShownProfile]):
@@ -32,38 +35,39 @@ class ProfilesView(SingleChart[ShownProfile]):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.subject, self.descriptions = Subject(self), ChartView(window.session)
-        self._first = SelectedFirst(self, self.descriptions, self.chart)
+        self.selected_first = SelectedFirst(self, self.descriptions, self.chart)
         self.subject.basis.hide()  # the chart names the variables
         self.kind = Choice(FIGURES, "What the chart shows", 14)
         self.kind.activated.connect(self.refresh)
         self.namer = button("Use as Names", "Name the clusters that have no name by these lines", self._name)
         self.content.insertWidget(0, self.descriptions)
         self.content.insertLayout(1, row(self.kind, None, self.namer, margins=(0, 2, 0, 4)))
-        numbers = table_entries(self, "profiles", lambda: self.chart.chart.table() if self.chart.chart else None)
         figures = figure_entries(self, lambda: [view.chart for view in (self.descriptions, self.chart) if view.chart])
-        self.controls.addWidget(self.more([*numbers, *figures, clustering.weight_by, describing.means_map]))
+        self.controls.addWidget(self.more([*table_entries(self), *figures, clustering.weight_by, describing.means_map]))
 
-    def plan(self) -> Plan[ShownProfile]:
+    def plan(self) -> Work[ShownProfile]:
         document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
         variables, weight_by = self.subject.recipe().variables, document.state.weight_by
         self.chart.by = self.descriptions.by = [indicator]
-        first = self._first.rows
+        first = self.selected_first.rows
 
         def work(progress: Progress) -> ShownProfile:
-            found = profile(document, indicator, variables, weight_by, progress)
+            described = profile(document, indicator, variables, weight_by, progress)
             if first:
-                found = found.led_by(first.mask)
+                described = described.led_by(first.mask)
             return ShownProfile(
-                description_chart(document, found), profile_chart_of(document, found, kind, named=False)
+                description_chart(document, described),
+                profile_chart_of(document, described, kind, named=False),
+                ProfileResult(described),
             )
 
-        return Plan((indicator, variables, kind, first, weight_by, document.colour_inputs()), work)
+        return work
 
     def present(self, result: ShownProfile) -> None:
         needed = result.descriptions.draw(Room(self.width() - 16, 0, self.session.ink)).height
         self.descriptions.setFixedHeight(min(int(needed) + 2, _TALLEST_DESCRIPTIONS))
         self.descriptions.present(result.descriptions)
-        self.show_chart(result.figures)
+        self.show_chart(result.figures, result.numbers)
 
     def _name(self) -> None:
         document, indicator = self.session.document, self.subject.choice.chosen

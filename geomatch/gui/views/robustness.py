@@ -2,12 +2,13 @@
 
 from geomatch.analysis.robustness import Robustness
 from geomatch.gui.actions import trusting
-from geomatch.gui.views.base import Lacking, Listing, Plan, Question, SingleChart
+from geomatch.gui.jobs import Work
+from geomatch.gui.views.base import Charted, Lacking, Listing, Question, SingleChart
 from geomatch.gui.widgets import Choice, button, row
 from geomatch.gui.window import Window
 from geomatch.maps.robustness import LastingBordersMap, RobustnessMap
-from geomatch.render.charts.drawing import Chart
 from geomatch.render.charts.robustness import robustness_chart
+from geomatch.results.robustness import RobustnessResult
 from geomatch.steps.robustness import Rerun
 
 _NONE_YET = (
@@ -15,7 +16,7 @@ _NONE_YET = (
 )
 
 
-class RobustnessView(SingleChart[Chart]):
+class RobustnessView(SingleChart[Charted]):
     listing = Listing("Robustness", "Which clusters survive a rerun", Question.TRUST, 4, follows=(Rerun,))
 
     def __init__(self, window: Window) -> None:
@@ -30,25 +31,26 @@ class RobustnessView(SingleChart[Chart]):
         self.borders = button("Map Borders", "Borders as strong as they are lasting", self._map_borders)
         self.content.addLayout(row(self.rows, self.borders, None))
 
-    def plan(self) -> Plan[Chart]:
+    def plan(self) -> Work[Charted]:
         document = self.session.document
-        found = {
+        reruns = {
             i: entry.outcome
             for i, entry in enumerate(document.state.history)
             if isinstance(entry.outcome, Robustness) and document.has(entry.outcome.indicator)
         }
         self.choice.offer(
-            {i: f"{i + 1}. {document.name(one.indicator)}, {one.runs:,} reruns" for i, one in found.items()}
+            {i: f"{i + 1}. {document.name(rerun.indicator)}, {rerun.runs:,} reruns" for i, rerun in reruns.items()}
         )
-        if (newest := next(reversed(found), None)) != self._newest:
+        if (newest := next(reversed(reruns), None)) != self._newest:
             self.choice.value = self._newest = newest
-        if not found:
+        if not reruns:
             raise Lacking(_NONE_YET, [trusting.robustness])
-        entry, outcome = document.state.history[self.choice.chosen], found[self.choice.chosen]
+        entry, outcome = document.state.history[self.choice.chosen], reruns[self.choice.chosen]
         for widget in (self.rows, self.borders):
             widget.setVisible(document.has_geometry and any(map(document.has, entry.made)))
         self.chart.by = [outcome.indicator]
-        return Plan((entry, document.colour_inputs()), lambda _: robustness_chart(document, outcome))
+        result = RobustnessResult(document.name(outcome.indicator), outcome)
+        return lambda _: Charted(robustness_chart(document, outcome), result)
 
     def _map_rows(self) -> None:
         self.session.show_map(RobustnessMap(self.session.document.state.history[self.choice.chosen].made[0]))

@@ -1,42 +1,59 @@
 """The summary of a clustering's run, from the document: sizes, centres, sums of squares and components."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from geomatch.analysis.runs import Run, Runs
 from geomatch.core.errors import GeomatchError, counted, for_window
-from geomatch.core.formatting import decimals, number, sums_of_squares
-from geomatch.core.records import ColumnId, columns_in
+from geomatch.core.formatting import sums_of_squares
+from geomatch.core.records import ColumnId
+from geomatch.core.tables import Table
 from geomatch.document.document import Document
+from geomatch.document.history import Entry
 from geomatch.gui.actions import clustering, publishing
+from geomatch.gui.jobs import Work
 from geomatch.gui.text_table import TextTable
-from geomatch.gui.views.base import Lacking, Listing, Numbers, Plan, Question, View, table_entries
+from geomatch.gui.views.base import Lacking, Listing, Question, View, table_entries
 from geomatch.gui.widgets import Choice, label
 from geomatch.gui.window import Window
-from geomatch.steps.cluster import Cluster
+from geomatch.results.runs import MethodRuns, RunsResult
+from geomatch.steps.cluster import Cluster, runs_of
 
 _MEANS_ACROSS, _CLUSTERS_ACROSS = 2, 6
 
 
-class _Found(NamedTuple):
+class _Summary(NamedTuple):
     """`codes` gives each row's place among the run's clusters."""
 
-    document: Document
-    step: Cluster
+    what: str
+    lines: list[str]
+    method_runs: MethodRuns
     run: Run
     codes: np.ndarray
 
 
-def _work(document: Document, step: Cluster, run: Run) -> _Found:
-    labels, k = document.all_labels(run.indicator), len(run.sizes)
+def _work(document: Document, entry: Entry, run: Run) -> _Summary:
+    step = entry.step
+    assert isinstance(step, Cluster)
+    k = len(run.sizes)
+    labels = document.all_labels(run.indicator)
     numbers = {str(code + 1): code for code in range(k)}
     places = [numbers.get(text, k) for text in labels.texts]
-    return _Found(document, step, run, np.array([*places, k], np.int32)[labels.codes])
+    codes = np.array([*places, k], np.int32)[labels.codes]
+    what = f"{step.method.title}, {counted(k, 'cluster')} of {counted(sum(run.sizes), 'row')}"
+    lines = entry.caveats(document.name)
+    if step.variables:
+        lines.append(f"On {step.recipe.describe(document.name):.300}.")
+    if "tss" in run.fit:
+        lines.append(sums_of_squares(run.fit))
+    lines += map(for_window, run.notes)
+    present_names = {column: document.name(column) for column in entry.names}
+    return _Summary(what, lines, runs_of(replace(entry, names=present_names)), run, codes)
 
 
-class RunView(View[_Found]):
+class RunView(View[_Summary]):
     listing = Listing(
         "Run Summary",
         "Sizes, centres, sums of squares and components of a clustering made here",
@@ -55,12 +72,11 @@ class RunView(View[_Found]):
         self.centres.setAccessibleName("The clusters' means")
         self.loadings.setAccessibleName("The components' loadings")
         self.explained = label("Principal components: share of the variance, and loadings", "title", wrap=True)
-        self._numbers: Numbers = {}
-        self._loadings: Numbers = {}
+        self._method_runs: MethodRuns | None = None
         self._followed: ColumnId | None = None
         self.choice.activated.connect(self.refresh)
         self.controls.addWidget(self.choice, 1)
-        entries = table_entries(self, "clusters", lambda: self._numbers)
+        entries = table_entries(self)
         entries.append(("Copy Loadings", self._copy_loadings))
         self.controls.addWidget(self.more(entries))
         for widget in (self.what, self.summary, self.table, self.centres, self.explained, self.loadings):
@@ -70,14 +86,18 @@ class RunView(View[_Found]):
             self.content.setStretchFactor(table, 1)
 
     def _copy_loadings(self) -> None:
-        if not self._loadings:
+        loadings = self._method_runs.loadings_tables() if self._method_runs else []
+        if not loadings:
             raise GeomatchError("This clustering was not made on principal components.")
-        publishing.copy_table(self.main, "loadings", self._loadings)
+        publishing.copy_table(self.main, loadings[0])
 
-    def plan(self) -> Plan[_Found]:
+    def tables(self) -> list[Table]:
+        return RunsResult([self._method_runs]).tables() if self._method_runs else []
+
+    def plan(self) -> Work[_Summary]:
         document = self.session.document
         runs = {
-            run.indicator: (entry.step, run)
+            run.indicator: (entry, run)
             for entry in document.state.history
             if isinstance(entry.outcome, Runs) and isinstance(entry.step, Cluster)
             for run in entry.outcome.runs
@@ -90,45 +110,36 @@ class RunView(View[_Found]):
             raise Lacking(
                 "The sizes, centres and sums of squares of a new clustering appear here.", [clustering.cluster]
             )
-        step, run = runs[self.choice.chosen]
-        return Plan(document.inputs([run.indicator, *columns_in(step)]), lambda _: _work(document, step, run))
+        entry, run = runs[self.choice.chosen]
+        return lambda _: _work(document, entry, run)
 
-    def present(self, result: _Found) -> None:
-        document, step, run, codes = result
-        self.what.setText(
-            f"{step.method.title}, {counted(len(run.sizes), 'cluster')} of {counted(sum(run.sizes), 'row')}"
-        )
-        lines = [f"On {step.recipe.describe(document.name):.300}."] if step.variables else []
-        if entry := document.origin(run.indicator):
-            lines[:0] = entry.caveats(document.name)
-        if "tss" in run.fit:
-            lines.append(sums_of_squares(run.fit))
-        self.summary.setText("\n".join([*lines, *map(for_window, run.notes)]))
+    def present(self, result: _Summary) -> None:
+        self._method_runs = result.method_runs
+        self.what.setText(result.what)
+        self.summary.setText("\n".join(result.lines))
+        self._show_clusters(result)
+        self._show_loadings(result.method_runs.loadings_tables())
 
-        names, labels = [document.name(variable) for variable in step.variables], range(1, len(run.sizes) + 1)
-        columns: dict[str, Sequence[float]] = {"WSS": run.within} if names else {}
-        columns |= {f"Mean {name}": [centre[j] for centre in run.centres] for j, name in enumerate(names)}
-        self._numbers = {"Cluster": list(labels), "Size": run.sizes, **columns}
-        self._numbers |= {f"Sum of {one.name(document.name)}": one.values for one in run.sums}
-        texts = [
-            ("Size", list(map(number, run.sizes))),
-            *((one.heading(document.name), one.cells()) for one in run.sums),
-        ]
+    def _show_clusters(self, summary: _Summary) -> None:
+        labels, *fields = summary.method_runs.cluster_table(summary.run).fields
+        first_mean = len(fields) - len(summary.method_runs.variables)
+        columns = [(field.heading, field.texts) for field in fields[:first_mean]]
+        means = [(f"Mean {field.heading}", field.texts) for field in fields[first_mean:]]
         # Many means of few clusters read down the view, where across it most would be out of sight.
-        is_tall = len(names) > _MEANS_ACROSS and len(labels) <= _CLUSTERS_ACROSS
-        across = {"WSS": run.within} if is_tall else columns
-        texts += [(heading, list(map(number, values))) for heading, values in across.items()]
+        is_tall = len(means) > _MEANS_ACROSS and len(labels.values) <= _CLUSTERS_ACROSS
         if is_tall:
-            means = [(str(i), list(map(number, centre))) for i, centre in enumerate(run.centres, 1)]
-            self.centres.present([f"Mean {name}" for name in names], means)
+            by_cluster = [(text, [cells[i] for _, cells in means]) for i, text in enumerate(labels.texts)]
+            self.centres.present([heading for heading, _ in means], by_cluster)
+        else:
+            columns += means
         self.centres.setVisible(is_tall)
-        self.table.present(list(map(str, labels)), texts, codes=codes, by=[run.indicator])
+        self.table.present(labels.texts, columns, codes=summary.codes, by=[summary.run.indicator])
 
-        components = {f"PC{i}": [one.share, *one.loadings] for i, one in enumerate(run.components, 1)}
-        self._loadings = {"Variable": ["Share of the variance", *names], **components} if components else {}
-        cells = [
-            (title, [f"{share:.1%}", *map(decimals, loadings)]) for title, (share, *loadings) in components.items()
-        ]
-        self.loadings.present(["Variance", *names], cells)
-        self.explained.setVisible(bool(components))
-        self.loadings.setVisible(bool(components))
+    def _show_loadings(self, tables: list[Table]) -> None:
+        """The share of the variance, which ends the table, comes first here."""
+        self.explained.setVisible(bool(tables))
+        self.loadings.setVisible(bool(tables))
+        if tables:
+            variables, *components = tables[0].fields
+            columns = [(field.heading, [field.texts[-1], *field.texts[:-1]]) for field in components]
+            self.loadings.present(["Variance", *variables.texts[:-1]], columns)

@@ -16,9 +16,11 @@ from geomatch.core.records import ColumnId
 from geomatch.gui.actions import publishing
 from geomatch.gui.appearance import icon
 from geomatch.gui.dialogs.figure import Panels
+from geomatch.gui.jobs import Work
 from geomatch.gui.maps.legend import LegendList
 from geomatch.gui.maps.scatter import ScatterPlot
-from geomatch.gui.views.base import Lacking, Listing, Plan, Question, View
+from geomatch.gui.refreshing import same
+from geomatch.gui.views.base import Lacking, Listing, Question, View
 from geomatch.gui.widgets import Choice, label, row, tool
 from geomatch.gui.window import Window
 from geomatch.maps.base import PlainMap, theme
@@ -47,7 +49,7 @@ class ScatterView(View[Coloured]):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._followed: ColumnId | None = None
-        self._chosen: list[Axis | None] = [None, None]
+        self.chosen_axes: list[Axis | None] = [None, None]
         self._shown: Coloured | None = None
         self.indicator: Choice[ColumnId | None] = Choice(hint="The indicator that gives the colours", characters=7)
         self.axes: list[Choice[Axis]] = [Choice(hint="Across", characters=7), Choice(hint="Up", characters=7)]
@@ -72,10 +74,10 @@ class ScatterView(View[Coloured]):
         self.content.addWidget(self.legend)
 
     def _choose(self) -> None:
-        self._chosen = [choice.value for choice in self.axes]
+        self.chosen_axes = [choice.value for choice in self.axes]
         self.refresh()
 
-    def plan(self) -> Plan[Coloured]:
+    def plan(self) -> Work[Coloured]:
         session, document = self.session, self.session.document
         colourings: dict[ColumnId | None, str] = dict(session.named(document.state.indicators).items())
         self.indicator.offer(colourings | {None: "One colour"})
@@ -89,20 +91,25 @@ class ScatterView(View[Coloured]):
         options.update(session.named([*own, *measured]).items())
         if len(options) < 2:
             raise Lacking("A scatter plot needs two numeric columns.", [])
-        for choice, chosen, default in zip(self.axes, self._chosen, options, strict=False):
+        for choice, chosen, default in zip(self.axes, self.chosen_axes, options, strict=False):
             choice.offer(options)
             choice.value = chosen if chosen in options else default
-        axes, ink = (self.axes[0].chosen, self.axes[1].chosen), session.ink
+        axes = self.axes[0].chosen, self.axes[1].chosen
+        ink = session.ink
+        shown = self._shown
 
         def work(progress: Progress) -> Coloured:
             colours = replace(theme(document, ClusterMap(indicator) if indicator else PlainMap(), progress), hint="")
-            return Coloured(
-                scatter_of(document, axes, recipe, progress), Colouring(colours, ink, ink.canvas), indicator
-            )
+            scatter = scatter_of(document, axes, recipe, progress)
+            if shown and scatter is shown.scatter and same(colours, shown.colouring.theme):
+                return shown
+            return Coloured(scatter, Colouring(colours, ink, ink.canvas), indicator)
 
-        return Plan((indicator, axes, recipe, ink, document.colour_inputs()), work)
+        return work
 
     def present(self, result: Coloured) -> None:
+        if result is self._shown:
+            return
         self._shown = result
         self.plot.present(result.scatter, result.colouring)
         self.legend.present(result.colouring, [result.indicator] if result.indicator else [])

@@ -9,7 +9,8 @@ from geomatch.analysis import scoring
 from geomatch.core.progress import Progress
 from geomatch.document.document import Document
 from geomatch.gui.actions import mapping
-from geomatch.gui.views.base import Listing, Plan, Question, SingleChart
+from geomatch.gui.jobs import Work
+from geomatch.gui.views.base import Listing, Question, SingleChart
 from geomatch.gui.views.following import Subject
 from geomatch.gui.widgets import Choice, button, row, tip
 from geomatch.gui.window import Window
@@ -20,19 +21,19 @@ from geomatch.render.charts.silhouette import silhouette_chart
 from geomatch.stats.validity import Scores
 
 
-class _Found(NamedTuple):
+class _Scored(NamedTuple):
     document: Document
     spec: SilhouetteMap
     scores: Scores
     chart: Chart
 
 
-def _work(document: Document, spec: SilhouetteMap, sample: int | None, progress: Progress) -> _Found:
+def _work(document: Document, spec: SilhouetteMap, sample: int | None, progress: Progress) -> _Scored:
     scores = scoring.scores(document, spec.indicator, document.recipe(spec.indicator), sample, progress=progress)
-    return _Found(document, spec, scores, silhouette_chart(document, spec.indicator, scores, spec.measure))
+    return _Scored(document, spec, scores, silhouette_chart(document, spec.indicator, scores, spec.measure))
 
 
-class SilhouettesView(SingleChart[_Found]):
+class SilhouettesView(SingleChart[_Scored]):
     listing = Listing("Silhouettes", "How well each row fits its cluster", Question.TRUST, 2, "Ctrl+6")
 
     def __init__(self, window: Window) -> None:
@@ -53,15 +54,15 @@ class SilhouettesView(SingleChart[_Found]):
         self.saver = button("Save as Variable…", "", lambda: mapping.save_values_of(window, self._spec))
         self.content.addLayout(row(self.negative, self.mapper, self.saver, None))
 
-    def plan(self) -> Plan[_Found]:
+    def plan(self) -> Work[_Scored]:
         document, indicator = self.session.document, self.subject.indicator()
         is_fuzzy = document.column(indicator).memberships is not None
         self.kind.setVisible(is_fuzzy)
         spec, self.chart.by = SilhouetteMap(indicator, self.kind.chosen if is_fuzzy else "sil"), [indicator]
-        depends_on = spec, self.subject.recipe(), document.colour_inputs()
-        return Plan(depends_on, partial(_work, document, spec, scoring.first_sample(document, [indicator])))
+        self.subject.recipe()  # it refuses a clustering that has nothing to be judged on
+        return partial(_work, document, spec, scoring.first_sample(document, [indicator]))
 
-    def present(self, result: _Found) -> None:
+    def present(self, result: _Scored) -> None:
         document, spec, scores, chart = result
         self.show_chart(chart)
         self._spec, self._values = spec, scores.rows[spec.measure]
@@ -74,4 +75,4 @@ class SilhouettesView(SingleChart[_Found]):
             widget.setToolTip(tip("Not available until the exact values are ready." if scores.errors else hint))
         self.mapper.setVisible(document.has_geometry)
         if scores.errors:
-            self.refine(partial(_work, document, spec, None))
+            self.refine(partial(_work, document, spec, None), scores.overall)

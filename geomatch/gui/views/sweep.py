@@ -8,20 +8,12 @@ from geomatch.document.history import Entry
 from geomatch.gui.action import Section, action
 from geomatch.gui.actions import clustering
 from geomatch.gui.dialogs.cluster import CompactnessDialog, default_name
+from geomatch.gui.jobs import Work
 from geomatch.gui.needs import NUMBERS
-from geomatch.gui.views.base import (
-    Lacking,
-    Listing,
-    Numbers,
-    Plan,
-    Question,
-    SingleChart,
-    figure_entries,
-    table_entries,
-)
+from geomatch.gui.views.base import Charted, Lacking, Listing, Question, SingleChart
 from geomatch.gui.widgets import Choice
 from geomatch.gui.window import Window
-from geomatch.render.charts.drawing import Chart, Hit
+from geomatch.render.charts.drawing import Hit
 from geomatch.render.charts.sweep import curves_chart
 from geomatch.render.charts.tradeoff import tradeoff_chart
 from geomatch.steps.subset import Restrict
@@ -35,7 +27,7 @@ def sweep_compactness(window: Window) -> None:
     CompactnessDialog(window, window.session).open()
 
 
-class SweepView(SingleChart[Chart]):
+class SweepView(SingleChart[Charted]):
     listing = Listing(
         "Sweep",
         "A sweep's indices against k, or its fit against compactness",
@@ -52,21 +44,14 @@ class SweepView(SingleChart[Chart]):
         self.choice.activated.connect(self.refresh)
         self.controls.addWidget(self.choice, 1)
         self.controls.addWidget(self.button_for(clustering.sweep, "New Sweep…"))
-        figures = figure_entries(self, lambda: [self.chart.chart] if self.chart.chart else [])
-        self.controls.addWidget(self.more([*table_entries(self, "sweep", self._numbers), *figures, sweep_compactness]))
+        self.controls.addWidget(self.more([*self.chart_entries(), sweep_compactness]))
 
     def _chosen(self) -> tuple[Entry, Sweep | SweepCompactness]:
         entry = self.session.document.state.history[self.choice.chosen]
         assert isinstance(entry.step, Sweep | SweepCompactness)
         return entry, entry.step
 
-    def _numbers(self) -> Numbers | None:
-        if not isinstance(curves := self._chosen()[0].outcome, Curves):
-            return self.chart.chart.table() if self.chart.chart else None
-        records = curves.records()
-        return {key: [record.get(key) for record in records] for key in records[0]}
-
-    def plan(self) -> Plan[Chart]:
+    def plan(self) -> Work[Charted]:
         document = self.session.document
         sweeps = {
             i: f"{i + 1}. {entry.step.title(document.name)}"
@@ -83,15 +68,16 @@ class SweepView(SingleChart[Chart]):
                 [clustering.sweep, sweep_compactness],
             )
         entry, step = self._chosen()
-        found, notes = entry.outcome, [f"On {step.recipe.describe(document.name):.300}.", *entry.notes]
+        outcome = entry.outcome
+        notes = [f"On {step.recipe.describe(document.name):.300}.", *entry.notes]
         notes[:0] = entry.caveats(document.name)
         changes = (Restrict, UseWeights) if step.method.makes_regions else Restrict
         if any(isinstance(later.step, changes) for later in document.state.history[self.choice.chosen :]):
             notes.append("The subset or the weights have changed since. A click clusters on the present ones.")
-        if isinstance(found, Tradeoff):
-            return Plan((entry, notes), lambda _: tradeoff_chart(found, notes))
-        assert isinstance(found, Curves)
-        return Plan((entry, notes), lambda _: curves_chart(found, notes))
+        if isinstance(outcome, Tradeoff):
+            return lambda _: Charted(tradeoff_chart(outcome, notes), step.result(document, entry))
+        assert isinstance(outcome, Curves)
+        return lambda _: Charted(curves_chart(outcome, notes), step.result(document, entry))
 
     def picked(self, hit: Hit) -> None:
         entry, sweep = self._chosen()

@@ -10,10 +10,11 @@ from geomatch.document import queries
 from geomatch.gui.action import Section, action
 from geomatch.gui.actions import editing, selecting
 from geomatch.gui.dialogs.variables import VariablesDialog
-from geomatch.gui.jobs import Latest
+from geomatch.gui.jobs import Latest, Work
 from geomatch.gui.needs import LAYER
+from geomatch.gui.refreshing import same
 from geomatch.gui.session import Session
-from geomatch.gui.views.base import Listing, Plan, Question, View
+from geomatch.gui.views.base import Listing, Question, View
 from geomatch.gui.views.table_model import TableModel
 from geomatch.gui.widgets import Elided, search_field, tip
 from geomatch.gui.window import Window
@@ -82,7 +83,7 @@ class TableView(View[np.ndarray]):
         self.model = TableModel(self, session)
         self.rows = _Rows(session, self.model)
         self._sorted = self.model.order
-        self._sort: tuple[ColumnId | None, bool] = None, False
+        self.sort: tuple[ColumnId | None, bool] = None, False
         self.finder, self.found = (search_field("Find"), Elided("muted"))
         self.finder.setToolTip(tip("Enter goes to the next row that holds this text or number"))
         self.finder.setMaximumWidth(220)
@@ -112,24 +113,24 @@ class TableView(View[np.ndarray]):
         self._settled.timeout.connect(self._bring_into_view)
         session.selected.connect(self._follow_selection)
 
-    def plan(self) -> Plan[np.ndarray]:
+    def plan(self) -> Work[np.ndarray]:
         document = self.session.document
         if self.model.follow(document):
             self._size_columns()
         self.rows.viewport().update()
-        column, descending = self._sort
+        column, descending = self.sort
         if column is None or not document.has(column):
             self.rows.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self.rows.by = ()
-            return Plan((), lambda _: np.arange(len(document)))
+            return lambda _: np.arange(len(document))
         self.rows.by = (column,)
-        return Plan(
-            (document.column(column).values, descending), lambda _: queries.row_order(document, column, descending)
-        )
+        key = "row order", document.column(column).values, descending
+        return lambda _: document.memos.results.get(key, lambda: queries.row_order(document, column, descending))
 
     def present(self, result: np.ndarray) -> None:
-        self._sorted = result
-        self._reorder()
+        if not same(result, self._sorted):
+            self._sorted = result
+            self._reorder()
 
     def _size_columns(self) -> None:
         measure, model = self.fontMetrics().horizontalAdvance, self.model
@@ -139,8 +140,8 @@ class TableView(View[np.ndarray]):
 
     def _sort_by(self, column: int) -> None:
         clicked = self.model.columns[column]
-        self._sort = clicked, self._sort == (clicked, False)
-        self.rows.horizontalHeader().setSortIndicator(column, Qt.SortOrder(self._sort[1]))
+        self.sort = clicked, self.sort == (clicked, False)
+        self.rows.horizontalHeader().setSortIndicator(column, Qt.SortOrder(self.sort[1]))
         self.refresh()
 
     def _edit_variable(self, at: QPoint) -> None:

@@ -10,33 +10,36 @@ from geomatch.analysis import scoring
 from geomatch.analysis.validation import MEASURES, Validation, validation
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
+from geomatch.core.tables import Table
 from geomatch.document.document import Document
 from geomatch.document.state import weights_in_words
 from geomatch.gui.actions import clustering
 from geomatch.gui.chart_view import ChartView
+from geomatch.gui.jobs import Work
 from geomatch.gui.text_table import TextTable
-from geomatch.gui.views.base import Listing, Numbers, Plan, Question, View, figure_entries, table_entries
+from geomatch.gui.views.base import Listing, Question, View, figure_entries, table_entries
 from geomatch.gui.views.following import Subject
 from geomatch.gui.widgets import label, tip
 from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Hit
 from geomatch.render.charts.validity import validity_chart
+from geomatch.results.validity import ValidityResult
 
 
-class _Found(NamedTuple):
+class _Judged(NamedTuple):
     document: Document
     indicator: ColumnId
     results: list[Validation]
 
 
-def _work(document: Document, indicator: ColumnId, sample: int | None, progress: Progress) -> _Found:
+def _work(document: Document, indicator: ColumnId, sample: int | None, progress: Progress) -> _Judged:
     every = document.state.indicators
     progress.update(0, "Judging the clusterings")
     results = [validation(document, one, sample, progress=progress.step(i, len(every))) for i, one in enumerate(every)]
-    return _Found(document, indicator, results)
+    return _Judged(document, indicator, results)
 
 
-class ValidityView(View[_Found]):
+class ValidityView(View[_Judged]):
     listing = Listing("Validity", "Spatial measures and validity indices", Question.TRUST, 1, "Ctrl+5")
 
     def __init__(self, window: Window) -> None:
@@ -51,7 +54,7 @@ class ValidityView(View[_Found]):
         self.content.addWidget(self.clusters, 1)
         self.content.addWidget(self.note)
         entries = [
-            *table_entries(self, "validity", self._numbers),
+            *table_entries(self),
             *figure_entries(self, lambda: [self.overall.chart] if self.overall.chart else []),
             clustering.weights,
         ]
@@ -73,33 +76,32 @@ class ValidityView(View[_Found]):
             self.by_cluster.setChecked(True)
             self.refresh()
 
-    def plan(self) -> Plan[_Found]:
+    def plan(self) -> Work[_Judged]:
         document, indicator = self.session.document, self.subject.indicator()
-        state = document.state
-        work = partial(_work, document, indicator, scoring.first_sample(document, state.indicators))
-        return Plan((document.inputs(state.indicators), indicator, state.weights), work)
+        sample = scoring.first_sample(document.narrowed(), document.state.indicators)
+        return partial(_work, document, indicator, sample)
 
-    def present(self, result: _Found) -> None:
+    def present(self, result: _Judged) -> None:
         document, indicator, self.results = result
         is_spatial = any("join_count_ratio" in each.scores.overall for each in self.results)
         chart = validity_chart(self.results, weights_in_words(document.weights().name) if is_spatial else "")
         self.overall.present(chart)
         self.note.setText(chart.note)
 
-        found, labels = self.results[document.state.indicators.index(indicator)], document.labels(indicator)
-        place = {str(value): i for i, value in enumerate(found.labels)}
+        judged, labels = self.results[document.state.indicators.index(indicator)], document.labels(indicator)
+        place = {str(value): i for i, value in enumerate(judged.labels)}
         codes = np.array([*(place.get(text, len(place)) for text in labels.texts), len(place)], np.int32)[labels.codes]
         names = [f"{text} {document.style(indicator).names.get(text, '')}".strip() for text in place]
-        columns = [(MEASURES[key].heading, cells) for key, cells in found.cluster_columns().items()]
-        columns[1:1] = found.sum_columns()
+        columns = [(MEASURES[key].heading, cells) for key, cells in judged.cluster_columns().items()]
+        columns[1:1] = judged.sum_columns()
         tips: dict[object, str] = {m.heading: f"{m.help} {m.direction.capitalize()}".strip() for m in MEASURES.values()}
         self.clusters.present(names, columns, tips, codes, [indicator])
         if any(each.scores.errors for each in self.results):
-            self.refine(partial(_work, document, indicator, None))
+            self.refine(partial(_work, document, indicator, None), [each.scores.overall for each in self.results])
 
-    def _numbers(self) -> Numbers | None:
+    def tables(self) -> list[Table]:
         if not self.by_cluster.isChecked():
-            return self.overall.chart.table() if self.overall.chart else None
-        chosen = [found for found in self.results if found.indicator == self.subject.choice.value]
-        records = chosen[0].cluster_records() if chosen else []
-        return {key: [record[key] for record in records] for key in records[0]} if records else None
+            return self.overall.chart.tables() if self.overall.chart else []
+        chosen = [each for each in self.results if each.indicator == self.subject.choice.value]
+        tables = ValidityResult(chosen[0]).tables() if chosen else []
+        return sorted(tables, key=lambda table: table.name != "clusters")
