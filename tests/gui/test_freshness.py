@@ -1,5 +1,6 @@
 """No view or map goes stale, and a change that does not concern one leaves it in peace."""
 
+import shutil
 import time
 from threading import Event
 
@@ -15,12 +16,20 @@ from geomatch.steps.geographies import MarkGeographies
 from geomatch.steps.rename import Rename
 from geomatch.steps.renumber import Renumber
 from tests.gui.afresh import check_all
+from tests.support import grid_frame
+
+
+@pytest.fixture(scope="module")
+def typology_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("typology") / "t.gpkg"
+    document = geomatch.open(grid_frame()).cluster("kmeans", ["u", "v"], k=4, name="T").robustness("T", runs=20)
+    document.sweep("kmeans", ["u", "v"], k=[2, 3]).choose_outcomes(["pop"]).save(path)
+    return path
 
 
 @pytest.fixture
-def typology(ui, grid):
-    document = geomatch.open(grid).cluster("kmeans", ["u", "v"], k=4, name="T").robustness("T", runs=20)
-    document.sweep("kmeans", ["u", "v"], k=[2, 3]).outcomes(["pop"]).save("t.gpkg")
+def typology(ui, typology_file):
+    shutil.copy(typology_file, "t.gpkg")
     ui.open("t.gpkg")
     return ui
 
@@ -163,7 +172,7 @@ def test_a_view_saves_the_tables_of_its_verb(typology, name, verb):
     pick(ui.view(name), "Save Numbers")
     ui.give_path("view.xlsx")
     verb(table="verb.xlsx")
-    saved, wanted = (pd.read_excel(path, sheet_name=None) for path in ("view.xlsx", "verb.xlsx"))
+    saved, wanted = (pd.read_excel(path, sheet_name=None, engine="calamine") for path in ("view.xlsx", "verb.xlsx"))
     assert saved
     for sheet, table in saved.items():
         pd.testing.assert_frame_equal(table, wanted[sheet])

@@ -14,16 +14,16 @@ from geomatch.steps.base import Made, Step
 from geomatch.steps.catalogue import step_kinds
 
 STEPS = {
-    "cluster": {"method": {"kind": "kmeans", "seed": 7}, "variables": ["u", "v"], "k": [3]},
-    "sweep": {"method": {"kind": "kmeans"}, "variables": ["u", "v"], "k": [2, 3, 4], "standardize": "raw"},
-    "SweepCompactness": {"method": {"kind": "azp"}, "variables": ["u"], "k": [3]},
+    "cluster": {"method": "kmeans", "seed": 7, "variables": ["u", "v"], "k": [3]},
+    "sweep": {"method": "kmeans", "variables": ["u", "v"], "k": [2, 3, 4], "standardize": "mad"},
+    "SweepCompactness": {"method": "azp", "variables": ["u"], "k": [3]},
     "match": {"origin": "CLb", "target": "CLc", "clusters": ["2", "3"]},
     "Missing": {"columns": ["pop"], "codes": [-9, -99], "complete": True},
     "MarkGeographies": {"columns": ["CLb"], "compare": True},
     "Project": {"projection": "EPSG:3035"},
     "ChooseIndicators": {"indicators": ["CLa", "CLc"]},
     "DeclareMemberships": {"columns": ["u", "v"], "fuzzifier": 1.5},
-    "JudgeOn": {"variables": ["u", "v"], "standardize": "raw"},
+    "JudgeOn": {"variables": ["u", "v"], "standardize": "mad"},
     "Weigh": {"by": "pop"},
     "Derive": {"name": "lp", "expression": "log(pop)"},
     "Restrict": {"where": "u > 2"},
