@@ -27,7 +27,8 @@ def apply(ink: Ink) -> None:
         return
     app.setProperty("ink", ink.paper)
     app.setStyle("Fusion")
-    role, raised = QPalette.ColorRole, mixed(ink.paper, ink.text, 0.04)
+    role = QPalette.ColorRole
+    raised = mixed(ink.paper, ink.text, 0.04)
     palette = QPalette(QColor(raised), QColor(ink.paper))
     field = ink.canvas if ink is DARK else ink.paper
     for roles, colour in (

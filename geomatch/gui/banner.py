@@ -12,7 +12,8 @@ class SubsetBanner(QFrame):
     def __init__(self, window: Window) -> None:
         super().__init__()
         self.setObjectName("subset")
-        self._window, self.text = window, Elided("title")
+        self._window = window
+        self.text = Elided("title")
         action = selecting.all_rows
         layout = row(self.text, button(action.title, action.tip, lambda: action.run(window)), margins=(10, 3, 6, 3))
         layout.setStretch(0, 1)

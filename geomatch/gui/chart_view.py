@@ -34,7 +34,10 @@ _ALIGN = {
 
 def paint(painter: QPainter, marks: Iterable[Mark], clip: QRectF, font: QFont) -> None:
     """Paint those of a chart's marks that reach into `clip`."""
-    left, top, right, bottom = clip.left(), clip.top(), clip.right(), clip.bottom()
+    left = clip.left()
+    top = clip.top()
+    right = clip.right()
+    bottom = clip.bottom()
     fonts = {False: QFont(font), True: QFont(font)}
     fonts[True].setBold(True)
     for mark in marks:
@@ -91,7 +94,8 @@ class ChartView(QAbstractScrollArea):
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.session, self.fit = session, False
+        self.session = session
+        self.fit = False
         self.chart: Chart | None = None
         self.by: Sequence[ColumnId] | None = None
         self.drawing: Drawing | None = None
@@ -114,7 +118,9 @@ class ChartView(QAbstractScrollArea):
         return bool(self.horizontalScrollBar().maximum() or self.verticalScrollBar().maximum())
 
     def present(self, chart: Chart) -> None:
-        self.chart, self._tallies, self._room = chart, None, None
+        self.chart = chart
+        self._tallies = None
+        self._room = None
         self.setAccessibleName(chart.title)
         self._lay_out()
 
@@ -167,7 +173,8 @@ class ChartView(QAbstractScrollArea):
     def selected_counts(self) -> list[np.ndarray]:
         assert self.drawing
         if self._tallies is None:
-            mask, sizes = self.session.selection.mask, self.drawing.sizes
+            mask = self.session.selection.mask
+            sizes = self.drawing.sizes
             self._tallies = [Tally(codes, count, mask, sizes) for codes, count in self.drawing.groups]
         return [tally.totals for tally in self._tallies]
 
@@ -228,7 +235,8 @@ class ChartView(QAbstractScrollArea):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows move from one thing that can be clicked to the next, and Space or Enter clicks it."""
-        key, drawing = Qt.Key(event.key()), self.drawing
+        key = Qt.Key(event.key())
+        drawing = self.drawing
         if drawing and key in ARROWS:
             self._move_cursor(drawing, QPointF(*ARROWS[key]) * 2)
         elif drawing and self._cursor is not None and key in PICKING_KEYS:
@@ -242,11 +250,14 @@ class ChartView(QAbstractScrollArea):
             return hit.tip if hit else ""
 
         at = QPointF(*drawing.frozen) + QPointF(6, 6) if self._cursor is None else self._cursor
-        left, whole = "" if self._cursor is None else words(at), QRectF(0, 0, drawing.width, drawing.height)
+        left = "" if self._cursor is None else words(at)
+        whole = QRectF(0, 0, drawing.width, drawing.height)
         while whole.contains(at + step) and words(at) in (left, ""):
             at = at + step
         self._cursor = at + step * 2 if words(at + step * 2) == words(at) else at
-        size, across, down = self.viewport().size(), self.horizontalScrollBar(), self.verticalScrollBar()
+        size = self.viewport().size()
+        across = self.horizontalScrollBar()
+        down = self.verticalScrollBar()
         across.setValue(int(at.x() - size.width() * 0.7))
         down.setValue(int(at.y() - size.height() * 0.7))
         place = at.toPoint() - QPoint(across.value(), down.value())

@@ -132,7 +132,8 @@ class Latest:
     """One job at a time for a view: a new one makes the last one stale."""
 
     def __init__(self, jobs: Jobs, owner: QObject) -> None:
-        self._jobs, self._owner = jobs, owner
+        self._jobs = jobs
+        self._owner = owner
         self._job: Job | None = None
 
     def run(

@@ -38,7 +38,8 @@ class MainWindow(Window):
         self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
         self.setAnimated(False)
         self._closing = self._has_selection = False
-        self._stack, self._content = QVBoxLayout(self.centre), QWidget()
+        self._stack = QVBoxLayout(self.centre)
+        self._content = QWidget()
         self._stack.setContentsMargins(0, 0, 0, 0)
         self._stack.setSpacing(0)
         self.banner = SubsetBanner(self)
@@ -150,7 +151,8 @@ class MainWindow(Window):
 
     def _follow_steps(self, entries: Sequence[Entry]) -> None:
         """Show the notes of what the user has just done. A subset has its banner, and fills the maps."""
-        document, last = self.session.document, entries[-1]
+        document = self.session.document
+        last = entries[-1]
         if isinstance(last.step, Restrict):
             self.notice.say("")
             if self.grid:

@@ -25,7 +25,8 @@ class _Page(QTextBrowser):
         """Screenshots are wider than the page."""
         if type != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(type, name)
-        image, ratio = QImage(str(bundled("docs") / QUrl(name).path())), self.devicePixelRatioF()
+        image = QImage(str(bundled("docs") / QUrl(name).path()))
+        ratio = self.devicePixelRatioF()
         image = image.scaledToWidth(int(min(image.width(), 700) * ratio), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(ratio)
         return image
@@ -37,7 +38,8 @@ class Manual(QDialog):
         self.setWindowTitle("geomatch manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         paths = _pages()
-        self.contents, self.page = QListWidget(), _Page(openExternalLinks=True)
+        self.contents = QListWidget()
+        self.page = _Page(openExternalLinks=True)
         self.contents.addItems([path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in paths])
         self.contents.setAccessibleName("Contents")
         self.page.setAccessibleName("Page")

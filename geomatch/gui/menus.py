@@ -124,7 +124,8 @@ class Menus(QObject):
         """Enable and tick the entries, and say in a disabled one's tooltip what it needs."""
         window = self._window
         for name, record in self.records.items():
-            entry, reason = self.actions[name], record.unmet(window)
+            entry = self.actions[name]
+            reason = record.unmet(window)
             if record.checked:
                 entry.setChecked(not reason and record.checked(window))
             if entry.statusTip() != (reason or record.tip):

@@ -20,7 +20,8 @@ from geomatch.render.ink import Ink
 
 AnyView = View[Any]
 Kind = type[AnyView]
-_RIGHT, _BOTTOM = Qt.DockWidgetArea.RightDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
+_RIGHT = Qt.DockWidgetArea.RightDockWidgetArea
+_BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 _SIDE_WIDTH = 420
 
 
@@ -34,7 +35,8 @@ class Pane(QDockWidget):
         self.setObjectName(name)
         self.kind = kind
         self._tabbed: Sequence[Kind] = ()
-        self.stack, self.heading = QStackedWidget(), label(role="title")
+        self.stack = QStackedWidget()
+        self.heading = label(role="title")
         self.tabs = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Views")
         self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
@@ -85,7 +87,8 @@ class Panes(QObject):
 
     def __init__(self, window: Window, kinds: Sequence[Kind]) -> None:
         super().__init__(window)
-        self._window, self.kinds = window, kinds
+        self._window = window
+        self.kinds = kinds
         self.views: dict[Kind, AnyView] = {}
         self._own: dict[Kind, Pane] = {}
         self._last: dict[Question, Kind] = {}
@@ -139,7 +142,8 @@ class Panes(QObject):
     def _view(self, kind: Kind) -> AnyView:
         if kind not in self.views:
             self.views[kind] = kind(self._window)
-        view, stack = self.views[kind], self.pane_of(kind).stack
+        view = self.views[kind]
+        stack = self.pane_of(kind).stack
         if stack.currentWidget() is not view:
             # Only the view in front is in the stack, or the widest of them all would set the pane's width.
             if (before := stack.currentWidget()) is not None:
@@ -161,7 +165,8 @@ class Panes(QObject):
             self._shrink()
             closed.hide()
         for pane in self._panes():
-            listing, shared = pane.kind.listing, pane is self.side
+            listing = pane.kind.listing
+            shared = pane is self.side
             if shared and pane.kind not in self._own:
                 pane.name_views(listing.question.words, self._sharing(listing.question))
             else:
@@ -241,7 +246,8 @@ class Panes(QObject):
                     other.hide()
 
     def _shrink(self) -> None:
-        state, self._before_enlarging = self._before_enlarging, None
+        state = self._before_enlarging
+        self._before_enlarging = None
         if state is not None:
             for pane in self._panes():
                 pane.enlarger.setChecked(False)
@@ -301,7 +307,8 @@ class Panes(QObject):
         self._follow()
 
     def _discard_views(self) -> None:
-        views, self.views = self.views, {}
+        views = self.views
+        self.views = {}
         for view in views.values():
             discard(view, self._window.jobs)
 
@@ -357,7 +364,8 @@ class Panes(QObject):
 
     def arranging_actions(self) -> list[Action]:
         """What the panes' buttons do, for the keyboard, and the way back to the default."""
-        shown, section = Need(lambda _: self._current(), "No view is open.", LAYER), Section.ARRANGE_VIEWS
+        shown = Need(lambda _: self._current(), "No view is open.", LAYER)
+        section = Section.ARRANGE_VIEWS
 
         def current() -> Pane:
             return self._current() or self.side

@@ -30,7 +30,8 @@ def _start() -> None:
     last = Path(settings.get("rehearsed", ""))
     if last.name == stamp() and last.exists():
         return
-    command, nowhere = module_command("geomatch.precompile"), subprocess.DEVNULL
+    command = module_command("geomatch.precompile")
+    nowhere = subprocess.DEVNULL
     process = subprocess.Popen(command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere)
     atexit.register(_end, process)
     Thread(target=_remember_stamp, args=[process], daemon=True).start()

@@ -43,7 +43,8 @@ class ColumnQuestion(QFrame):
         self.session.run(*steps, done=self._answered)
 
     def _follow(self) -> None:
-        document, column = self.session.document, self._column
+        document = self.session.document
+        column = self._column
         if not document.has(column) or document.data([column]) != self._asked_of:
             self.dismiss()
 
@@ -60,7 +61,8 @@ class CodeQuestion(ColumnQuestion):
         super().__init__(session, error, answered)
         self._codes = error.codes
         known = session.document.column(error.column).missing or ()
-        as_missing, as_true = Missing((error.column,), known + error.codes), Missing((error.column,), known, True)
+        as_missing = Missing((error.column,), known + error.codes)
+        as_true = Missing((error.column,), known, True)
         self._offer(
             button("Treat as Missing", "In this column. Saved values stay as they are", lambda: self._do([as_missing])),
             button("Missing in All Columns", "Wherever this number occurs", self._everywhere),
@@ -68,7 +70,8 @@ class CodeQuestion(ColumnQuestion):
         )
 
     def _everywhere(self) -> None:
-        document, codes = self.session.document.whole, self._codes
+        document = self.session.document.whole
+        codes = self._codes
         self.session.jobs.run(self, lambda _: missing_steps(document, codes), self._do)
 
 

@@ -62,7 +62,8 @@ class Recovery(QObject):
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window, self._journal = window, new_journal(recovery_folder())
+        self._window = window
+        self._journal = new_journal(recovery_folder())
         self._lock = _lock_of(self._journal)
         self._offered: list[QLockFile] = []
         self._thread = ThreadPoolExecutor(1, "geomatch-journal")

@@ -35,10 +35,12 @@ def matching(actions: Sequence[Action], text: str) -> list[Action]:
 class SearchDialog(Dialog):
     def __init__(self, window: Window, actions: Sequence[Action]) -> None:
         super().__init__(window, "Find an Action", "Run")
-        self._window, self._actions = window, actions
+        self._window = window
+        self._actions = actions
         self.found: list[Action] = []
         self.field = search_field("What do you want to do?")
-        self.list, self.about = QTreeWidget(columnCount=3), label(role="muted", wrap=True)
+        self.list = QTreeWidget(columnCount=3)
+        self.about = label(role="muted", wrap=True)
         self.list.setAccessibleName("Actions")
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)

@@ -47,7 +47,8 @@ class Selection:
         rows = np.flatnonzero(new != self._mask)
         if len(rows):
             new.flags.writeable = False
-            self._mask, self.count = new, int(np.count_nonzero(new))
+            self._mask = new
+            self.count = int(np.count_nonzero(new))
             self.changed.emit(rows)
 
     def clear(self) -> None:
@@ -64,12 +65,14 @@ class Tally:
     """How many rows of each group are selected, kept up from the rows that change. `totals` adds up their `sizes`."""
 
     def __init__(self, codes: np.ndarray, groups: int, mask: np.ndarray, sizes: np.ndarray | None = None) -> None:
-        self._codes, self._sizes = codes, sizes
+        self._codes = codes
+        self._sizes = sizes
         self.counts = np.bincount(codes[mask], minlength=groups)
         self.totals = self.counts if sizes is None else np.bincount(codes[mask], sizes[mask], groups)
 
     def update(self, rows: np.ndarray, mask: np.ndarray) -> None:
-        codes, signs = self._codes[rows], mask[rows] * 2.0 - 1
+        codes = self._codes[rows]
+        signs = mask[rows] * 2.0 - 1
         self.counts = self.counts + np.bincount(codes, signs, len(self.counts)).astype(int)
         if self._sizes is None:
             self.totals = self.counts

@@ -46,7 +46,8 @@ class Session(QObject):
         super().__init__(parent)
         self.workspace: Workspace = workspace
         self.selection: Selection = workspace.selection
-        self.jobs, self.ink = jobs, ink
+        self.jobs = jobs
+        self.ink = ink
         self.tool: Tool = "rectangle"
         self.selected_first = True
         self.maps_shown = Event()
@@ -143,7 +144,8 @@ class Session(QObject):
 
     def after_maps(self, work: Work[Value]) -> Work[Value]:
         """The same work, which leaves the cores to the maps until a layer that has just been opened is in sight."""
-        shown, patience = self.maps_shown, 1.0 if self.document.has_geometry else 0.0
+        shown = self.maps_shown
+        patience = 1.0 if self.document.has_geometry else 0.0
 
         def waiting(progress: Progress) -> Value:
             shown.wait(patience)
@@ -193,7 +195,8 @@ class Session(QObject):
         state = self.document.state
         order = list(range(len(state.maps)))
         order[first], order[second] = second, first
-        maps, viewports = tuple(state.maps[i] for i in order), tuple(state.viewports[i] for i in order)
+        maps = tuple(state.maps[i] for i in order)
+        viewports = tuple(state.viewports[i] for i in order)
         self.workspace.change("Move Map", maps=maps, viewports=viewports, active=second)
 
     def named(self, columns: Iterable[ColumnId]) -> dict[ColumnId, str]:

@@ -15,7 +15,9 @@ class Status(QStatusBar):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(sizeGripEnabled=False)
         self._jobs = jobs
-        self.layer, self.selected, self._doing = label(role="muted"), label(), label()
+        self.layer = label(role="muted")
+        self.selected = label()
+        self._doing = label()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(140)
         self.cancel = button("Cancel", "Stop the work in progress", jobs.cancel)

@@ -28,7 +28,9 @@ class Viewer:
     """A handle on the layer that was opened. It keeps working after the window has closed."""
 
     def __init__(self, window: "MainWindow", workspace: Workspace, index: pd.Index) -> None:
-        self._window, self._workspace, self._index = window, workspace, index
+        self._window = window
+        self._workspace = workspace
+        self._index = index
 
     @property
     def selection(self) -> pd.Series:
@@ -90,7 +92,8 @@ def view(
     from geomatch.gui.preparing import prepare_loops
     from geomatch.gui.recovery import Recovery
 
-    workspace, window = Workspace(arranging.repaired(document)), MainWindow()
+    workspace = Workspace(arranging.repaired(document))
+    window = MainWindow()
     window.adopt(workspace)
     window.show()
     prepare_loops()

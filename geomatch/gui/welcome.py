@@ -15,7 +15,8 @@ from geomatch.gui.window import Window
 class Welcome(QWidget):
     def __init__(self, window: Window) -> None:
         super().__init__()
-        logo, column = QLabel(), QVBoxLayout()
+        logo = QLabel()
+        column = QVBoxLayout()
         logo.setPixmap(icon("geomatch", window.ink).pixmap(48, 48))
         column.setSpacing(6)
         column.addStretch(2)

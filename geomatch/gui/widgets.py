@@ -44,7 +44,8 @@ def literal(text: str) -> str:
 def mode_of(event: QMouseEvent | QKeyEvent) -> Mode:
     """How a click combines with the selection: Shift adds, Ctrl subtracts, and both intersect."""
     keys = Qt.KeyboardModifier
-    add, take = event.modifiers() & keys.ShiftModifier, event.modifiers() & (keys.ControlModifier | keys.AltModifier)
+    add = event.modifiers() & keys.ShiftModifier
+    take = event.modifiers() & (keys.ControlModifier | keys.AltModifier)
     if add:
         return "intersect" if take else "add"
     return "subtract" if take else "replace"
@@ -170,7 +171,8 @@ class Choice(QComboBox, Generic[Value]):
         if list(texts.items()) != list(self._options.items()):
             if bool(texts) != bool(self._options):
                 self.setEnabled(bool(texts))
-            before, self._options = self.value, texts
+            before = self.value
+            self._options = texts
             with QSignalBlocker(self):
                 self.clear()
                 self.addItems(list(texts.values()))
@@ -223,7 +225,8 @@ class TickList(QWidget, Generic[Value]):
 
     def __init__(self, options: Iterable[Value] = (), ticked: Iterable[Value] = (), buttons: bool = True) -> None:
         super().__init__()
-        self.list, self.filter = _Ticks(), search_field("Filter")
+        self.list = _Ticks()
+        self.filter = search_field("Filter")
         self.list.setUniformItemSizes(True)
         self.list.setSpacing(1)
         self.options: list[Value] = []
@@ -289,7 +292,8 @@ class Folded(QWidget):
 
     def __init__(self, title: str = "More settings") -> None:
         super().__init__()
-        self.opener, inner = QToolButton(), QWidget()
+        self.opener = QToolButton()
+        inner = QWidget()
         self.opener.setText(title)
         self.opener.setCheckable(True)
         self.opener.setObjectName("opener")

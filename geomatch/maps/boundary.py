@@ -35,11 +35,13 @@ class BoundaryMap(Map):
         return boundary_key(inner, self.indicator, scoring.usable_recipe(inner, self.indicator)) in inner.memos.results
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        name, recipe = document.name(self.indicator), scoring.needed_recipe(document, self.indicator)
+        name = document.name(self.indicator)
+        recipe = scoring.needed_recipe(document, self.indicator)
         scores = boundary_scores(document, self.indicator, recipe, progress=progress)
         if scores.undefined:
             raise GeomatchError(f"{name} has no boundary silhouettes: {scores.undefined['boundary_sil']}.")
-        mean, share = scores.overall["boundary_sil"], scores.overall["border_share"]
+        mean = scores.overall["boundary_sil"]
+        share = scores.overall["border_share"]
         note = f"Below 0 fits better across the border. Mean {mean:.3f} on the {share:.0%} of rows that lie on one"
         found = graded(f"Boundary silhouette of {name}", scores.rows["boundary_sil"], BREAKS, "diverging", note)
         labels = document.labels(self.indicator)

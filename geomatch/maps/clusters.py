@@ -46,7 +46,8 @@ class ClusterMap(Map):
 
 
 def _entries(document: Document, column: ColumnId) -> list[str]:
-    labels, ignored = document.all_labels(column), document.style(column).ignored
+    labels = document.all_labels(column)
+    ignored = document.style(column).ignored
     shown = zip(labels.texts, document.cluster_names(column, labels), strict=True)
     return [f"{text}, not clustered" if label in ignored else text for label, text in shown]
 
@@ -59,8 +60,10 @@ def _colour_note(document: Document, column: ColumnId) -> str:
 
 
 def _clusters(document: Document, column: ColumnId) -> Theme:
-    labels, texts = document.all_labels(column), _entries(document, column)
-    is_flag, tints = document.role(column) in ("selection", "disagreement"), colours(document, column)
+    labels = document.all_labels(column)
+    texts = _entries(document, column)
+    is_flag = document.role(column) in ("selection", "disagreement")
+    tints = colours(document, column)
     if labels.counts[-1]:
         texts.append("no label")
         tints.append(NO_LABEL)
@@ -72,11 +75,13 @@ def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | 
     """None where the variable no longer fits its target. Where the origin or target is gone, it stands in for them."""
     own = document.all_labels(column)
     shown = matching.target if document.has(matching.target) else column
-    target, target_name = document.all_labels(shown), document.name(matching.target)
+    target = document.all_labels(shown)
+    target_name = document.name(matching.target)
     recode = [target.find(text) for text in own.texts]
     if None in recode:
         return None
-    ticked, borders = own.labelled, np.where(own.labelled, 0, -1)
+    ticked = own.labelled
+    borders = np.where(own.labelled, 0, -1)
     if document.has(matching.origin):
         origin = document.all_labels(matching.origin)
         chosen = [code for label in matching.clusters if (code := origin.find(label)) is not None]
@@ -84,7 +89,8 @@ def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | 
         ticked = differences.ticked_rows(origin, chosen) & (own.labelled | ~document.labels(shown).labelled)
         borders = np.where(ticked, origin.codes, -1)
     codes = np.array([*recode, target.k], np.int32)[own.codes]
-    texts, tints = _entries(document, shown), colours(document, shown)
+    texts = _entries(document, shown)
+    tints = colours(document, shown)
     blank = codes == target.k
     if (blank & ticked).any():
         codes[blank & ~ticked] += 1
@@ -93,5 +99,6 @@ def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | 
     noun = "clusters" if len(matching.clusters) > 1 else "cluster"
     title = f"{document.name(matching.origin)} {noun} {listed(matching.clusters, 6)} in {target_name}"
     hint = f"Cluster Match Map, in the colours of {document.name(shown)}"
-    texts, tints = [*texts, "unmatched"], [*tints, UNMATCHED]
+    texts = [*texts, "unmatched"]
+    tints = [*tints, UNMATCHED]
     return Theme(title, codes, texts, tints, styled=shown, labels=target.texts, borders=borders, hint=hint)

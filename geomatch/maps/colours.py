@@ -51,7 +51,8 @@ def colours(document: Document, column: ColumnId) -> list[str]:
 
     A cluster keeps its colour when a subset is turned on, and a match variable has the colours of its target.
     """
-    texts, matching = document.all_labels(column).texts, document.column(column).matching
+    texts = document.all_labels(column).texts
+    matching = document.column(column).matching
     if document.role(column) in ("selection", "disagreement"):
         return [UNMATCHED if text == "0" else FLAGGED for text in texts]
     if matching and document.has(matching.target):
@@ -151,7 +152,8 @@ def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tin
     if not earlier:
         own = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
         return _completed(document, column, own, set(), set(), {})
-    texts, columns = document.labels(column).texts, list(earlier)
+    texts = document.labels(column).texts
+    columns = list(earlier)
     theirs = [[tints[text] for text in document.labels(other).texts] for other, tints in earlier.items()]
     paired = inherited(theirs, lambda i: document.crosstab(column, columns[i]))
     first = first_of_series(document, column)
@@ -160,7 +162,8 @@ def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tin
     owners = {tint: text for text, tint in typed.items()}
     wanted = {texts[code]: tint for code, tint in paired.items() if tint not in owners}
     wanted |= {text: tint for tint, text in owners.items()}
-    reserved, in_sight = {*earlier[columns[0]].values(), *owners}, set(chain(*theirs[1:]))
+    reserved = {*earlier[columns[0]].values(), *owners}
+    in_sight = set(chain(*theirs[1:]))
     return _completed(document, column, wanted, reserved, in_sight, {})
 
 
@@ -168,7 +171,9 @@ def _completed(
     document: Document, column: ColumnId, wanted: Tints, reserved: set[str], in_sight: set[str], given: Tints
 ) -> Tints:
     """The colours `given`, else those `wanted`, else new ones: never `reserved`, and at the last those `in_sight`."""
-    texts, style, name = document.labels(column).texts, document.style(column), document.state.palette
+    texts = document.labels(column).texts
+    style = document.style(column)
+    name = document.state.palette
     chosen = {text: given[text] for text in texts if text in given}
     taken = set(chosen.values())
     final = {text: wanted[text] for text in texts if text in wanted and wanted[text] not in taken} | chosen

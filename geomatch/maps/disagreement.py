@@ -30,7 +30,8 @@ class DisagreementMap(Map):
         return self.origin
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        origin, target = document.name(self.origin), document.name(self.target)
+        origin = document.name(self.origin)
+        target = document.name(self.target)
         weights = document.row_weights(document.ground)
         values = differences.disagreement(document.labels(self.origin), document.labels(self.target), weights)
         codes = np.nan_to_num(1 - values, nan=2).astype(np.int32)

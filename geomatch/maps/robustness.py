@@ -52,7 +52,8 @@ class LastingBordersMap(Map):
         return self.indicator
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        apart, inside = _robustness(document, self.scores).apart, (document.narrowed_from or document).inside
+        apart = _robustness(document, self.scores).apart
+        inside = (document.narrowed_from or document).inside
         if apart is None or apart.n != len(document.whole):
             raise GeomatchError(f"The reruns of {document.name(self.indicator)} were not made on this map.")
         return replace(

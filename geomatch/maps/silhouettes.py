@@ -39,7 +39,8 @@ class SilhouetteMap(Map):
         return scoring.is_known(document.narrowed(), self.indicator, recipe)
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        name, recipe = document.name(self.indicator), self.recipe or scoring.needed_recipe(document, self.indicator)
+        name = document.name(self.indicator)
+        recipe = self.recipe or scoring.needed_recipe(document, self.indicator)
         found = scoring.scores(document, self.indicator, recipe, progress=progress)
         if self.measure not in found.rows:
             raise GeomatchError(f"{name} has no silhouettes: {found.undefined[self.measure]}.")

@@ -28,7 +28,8 @@ class SplitMap(Map):
         return self.origin
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        origin, target = document.name(self.origin), document.name(self.target)
+        origin = document.name(self.origin)
+        target = document.name(self.target)
         table = document.crosstab(self.origin, self.target, document.state.weight_by)
         labels = document.labels(self.origin)
         if not len(table.size):

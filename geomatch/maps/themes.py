@@ -14,7 +14,8 @@ from geomatch.document.packed import LinkShares
 from geomatch.document.values import spread
 from geomatch.maps.colours import NO_LABEL, OUTSIDE, scheme
 
-CLASSES, MAX_CLASSES = 5, 12
+CLASSES = 5
+MAX_CLASSES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +137,8 @@ def _ranges(lows: np.ndarray, highs: np.ndarray) -> list[str]:
 
 def graded(title: str, values: np.ndarray, breaks: np.ndarray, ramp: str, note: str = "") -> Theme:
     """The classes of `values` between `breaks`, in the colours of a ramp. A class takes in its upper limit."""
-    classes, missing = len(breaks) - 1, np.isnan(values)
+    classes = len(breaks) - 1
+    missing = np.isnan(values)
     codes = np.searchsorted(breaks[1:-1], values).astype(np.int32)
     codes[missing] = classes
     tints = [scheme(ramp)[i] for i in np.linspace(0, len(scheme(ramp)) - 1, classes).round().astype(int)]

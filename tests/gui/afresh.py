@@ -120,7 +120,7 @@ def check_maps(ui):
 
 
 def check_all(ui, forget=True):
-    """Every map, and every view that is in sight. Without `forget`, the fresh views may use the memos, which is quicker."""
+    """Every map, and every view that is in sight. Without `forget`, fresh views use the memos."""
     panes = ui.window.panes
     for kind, view in list(panes.views.items()):
         if panes.in_front(kind):

@@ -76,7 +76,7 @@ def test_skater_2_against_kmeans_is_previewed_mapped_and_exported(ceara):
     assert (ceara.legend(2), ceara.maps[2].title.text()) == (MATCHED, "CLskat cluster 2 in CLkm")
     assert ceara.maps[2].legend.theme.colours[:12] == ceara.maps[1].legend.theme.colours
     assert ceara.maps[2].canvas.frame.borders.any()
-    assert ceara.view("agreement").found is before
+    assert ceara.view("agreement").found.matrices["ari"] is before.matrices["ari"]
 
     ceara.menu("export")
     ceara.give_path("out")

@@ -81,7 +81,8 @@ def save_names(window: Window) -> None:
 def split_map(window: Window) -> None:
     """Ask for a pair of clusterings, and map how far the second splits the first."""
     session = window.session
-    origin, target = Choice(session.named(session.offered())), Choice(session.named(session.offered()))
+    origin = Choice(session.named(session.offered()))
+    target = Choice(session.named(session.offered()))
     origin.value, target.value = session.mapped()[:2]
     about = "Shades each cluster by how mixed it is in the other clustering: its part in the V-measure."
     fields = {"&Clusters of": origin, "&Split by": target}

@@ -80,7 +80,8 @@ def memberships(window: Window) -> None:
 
 def refine_sweep(window: Window, entry: Entry) -> None:
     """Put exact silhouettes in the place of a new sweep's estimates. A later sweep, or Cancel, leaves the estimates."""
-    session, document = window.session, window.session.document
+    session = window.session
+    document = window.session.document
     session.refining.drop()
     if isinstance(entry.step, Sweep) and entry.step.sample_rows:
         exact = replace(entry.step, sample_rows=None)

@@ -37,7 +37,8 @@ def _read(window: Window, path: Path, choices: dict[str, object]) -> None:
 
     def fail(error: BaseException) -> None:
         if isinstance(error, NeedsChoice) and error.candidates:
-            choice, option = Choice(error.candidates), error.option
+            choice = Choice(error.candidates)
+            option = error.option
             fields = {option.capitalize(): choice}
             ask_for(
                 window, path.name, error.fact, fields, lambda: _read(window, path, choices | {option: choice.value})
@@ -78,7 +79,8 @@ def tooltip_fields(window: Window) -> None:
         session.workspace.change("Choose Tooltip Fields", display=display)
 
     about = "The tooltip shows these, and then a shape's clusters."
-    options, ticked = session.named(session.document.columns), tooltip_columns(session.document)
+    options = session.named(session.document.columns)
+    ticked = tooltip_columns(session.document)
     TicksDialog(window, "Tooltip Fields", about, options, ticked, use).open()
 
 

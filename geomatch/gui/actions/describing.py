@@ -28,7 +28,8 @@ def outcomes(window: Window) -> None:
 @action(Section.VALUE_MAPS, "Map of Cluster Means…", "Colour each cluster by its mean of a variable", mapped(ONE))
 def means_map(window: Window) -> None:
     session = window.session
-    indicator, variable = Choice(session.named(session.offered())), Choice(session.named(session.measured()))
+    indicator = Choice(session.named(session.offered()))
+    variable = Choice(session.named(session.measured()))
     indicator.value = session.current()
     variable.value = next(iter(describing(session.document, indicator.chosen)), None)
 
@@ -42,7 +43,8 @@ def means_map(window: Window) -> None:
 
 @action(Section.ACTIVE_MAP, "Number of Classes…", "How many quantiles the active map has", CLASSED_MAP, on_map=True)
 def classes(window: Window) -> None:
-    session, spec = window.session, window.session.active
+    session = window.session
+    spec = window.session.active
     assert isinstance(spec, ClassedMap)
     count = QSpinBox(minimum=2, maximum=MAX_CLASSES, value=spec.classes)
     about = "Equal values share a class, so there may be fewer."

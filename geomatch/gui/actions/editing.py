@@ -20,7 +20,8 @@ def next_titles(window: Window) -> tuple[str, str]:
     """What Undo and Redo would do now."""
     if not window.is_open:
         return "", ""
-    undone, redone = window.session.workspace.undo_steps, window.session.workspace.redo_steps
+    undone = window.session.workspace.undo_steps
+    redone = window.session.workspace.redo_steps
     return undone[-1].title[:50] if undone else "", redone[-1].title[:50] if redone else ""
 
 
@@ -55,8 +56,10 @@ def variables(window: Window) -> None:
 
 @action(Section.COPY, "Copy Rows", "Copy the selected rows, or all, for a spreadsheet", LAYER, shortcut="Ctrl+C")
 def copy_rows(window: Window) -> None:
-    table, selection = window.session.document.table(), window.session.selection
-    mask, rows = selection.mask, selection.count or len(table)
+    table = window.session.document.table()
+    selection = window.session.selection
+    mask = selection.mask
+    rows = selection.count or len(table)
     if rows * table.num_columns > MAX_COPIED_CELLS:
         raise GeomatchError(
             f"That is more than {MAX_COPIED_CELLS:,} cells, too many for the clipboard. Export a CSV file."

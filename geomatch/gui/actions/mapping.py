@@ -78,7 +78,8 @@ def quantiles(window: Window) -> None:
 )
 def disagreement(window: Window) -> None:
     session = window.session
-    origin, target = Choice(session.named(session.offered())), Choice(session.named(session.offered()))
+    origin = Choice(session.named(session.offered()))
+    target = Choice(session.named(session.offered()))
     origin.value, target.value = pair = tuple(session.mapped()[:2])
     about = "Maps the shapes outside the target cluster that holds most of their origin cluster."
     fields = {"&Origin": origin, "&Target": target}
@@ -138,7 +139,8 @@ def silhouette_map(window: Window) -> None:
 
 @action(Section.JUDGING_MAPS, "Membership Map…", "One fuzzy cluster's memberships", FUZZY)
 def membership_map(window: Window) -> None:
-    session, name = window.session, window.session.document.name
+    session = window.session
+    name = window.session.document.name
     cluster = Choice(
         {
             column: f"{name(indicator)}, cluster {i} ({name(column)})"

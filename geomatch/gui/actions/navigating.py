@@ -15,7 +15,8 @@ _ZOOM_STEP = 1.5
 
 def look_at_rows(window: Window, mask: np.ndarray | None) -> None:
     """Fit the maps to these rows, or to the whole layer."""
-    document, shapes = window.session.document, window.grid.shapes if window.grid else None
+    document = window.session.document
+    shapes = window.grid.shapes if window.grid else None
     if mask is None:
         window.session.workspace.look_at(None, document.state.active)
     elif shapes and (box := bounds_around(shapes.bounds[mask])):

@@ -87,7 +87,8 @@ def open_data(window: Window, file: str | Path | None, **options: Unpack[Options
 
 def _ask(window: Window, file: str | Path | None, options: Options, need: NeedsChoice) -> None:
     """Let the user settle how a file is read, and open it again."""
-    choice, what = Choice(need.candidates, characters=24), need.option.replace("_", " ").capitalize()
+    choice = Choice(need.candidates, characters=24)
+    what = need.option.replace("_", " ").capitalize()
     choice.setEditable(need.option == "encoding" or not need.candidates)
 
     def again() -> None:
@@ -145,7 +146,8 @@ def drop(window: Window, paths: list[str]) -> None:
 @action(Section.ADD_DATA, "Reopen with Options…", "Choose the encoding, header line, points or CRS", SOURCE)
 def reopen(window: Window) -> None:
     document = window.session.document
-    layer, named = document.layer, document.state.crs
+    layer = document.layer
+    named = document.state.crs
     options = cast(Options, {**vars(layer.reading), "crs": named and named.named})
     when_safe(window, lambda: _ask_how_to_read(window, Path(layer.path or ""), options, layer))
 

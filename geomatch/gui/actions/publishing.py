@@ -158,7 +158,8 @@ def report(window: Window) -> None:
     indicators = TickList(window.session.named(document.state.indicators), document.state.indicators)
 
     def write() -> None:
-        columns, heading = indicators.value, title.text().strip() or None
+        columns = indicators.value
+        heading = title.text().strip() or None
         if not columns:
             raise GeomatchError("Tick at least one clustering.")
 

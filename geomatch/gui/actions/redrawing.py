@@ -32,7 +32,8 @@ def _shown(session: Session) -> ColumnId:
 
 def _redrawn(session: Session, follow: Callable[[ColumnId], None]) -> Choice[ColumnId]:
     """The active map's indicator or a copy of it, starting on the latest copy. `follow` hears which."""
-    document, shown = session.document, _shown(session)
+    document = session.document
+    shown = _shown(session)
     options = {column: about.name for column, about in document.columns.items() if shown in (column, about.original)}
     if document.column(shown).original is None:
         options[shown] = f"A new copy of {document.name(shown)}"
@@ -113,7 +114,8 @@ def merge_clusters(window: Window) -> None:
     on_map=True,
 )
 def legend_sums(window: Window) -> None:
-    session, indicator = window.session, _shown(window.session)
+    session = window.session
+    indicator = _shown(window.session)
     steps = {ShowSums(indicator, hidden=True): "Nothing", ShowSums(indicator): "The rows"}
     steps |= {ShowSums(indicator, column): name for column, name in session.named(session.measured()).items()}
     choice = Choice(steps)

@@ -133,7 +133,9 @@ def _write(window: Window, path: Path, request: _Request) -> None:
     if window.saving:
         prompts.tell(window, "A file is still being written. Try again when it is done.")
         return
-    document, rows, name = request.workspace.document, request.rows, request.name
+    document = request.workspace.document
+    rows = request.rows
+    name = request.name
     whole = rows is None and path.suffix.lower() == ".gpkg"
     is_own = request.adopt or (whole and name is None and geopackage.is_source(document.layer, path.resolve()))
 
@@ -145,7 +147,8 @@ def _write(window: Window, path: Path, request: _Request) -> None:
         return saved
 
     def done(saved: Saved) -> None:
-        workspace, state = request.workspace, document.state
+        workspace = request.workspace
+        state = document.state
         # After other edits, the renaming waits for the next save, which finds the same clash.
         if saved.renames and workspace.state.history == state.history:
             workspace.adopt(reduce(apply, saved.renames, workspace.document), "Rename")

@@ -82,7 +82,8 @@ def clear(window: Window) -> None:
 )
 def neighbours(window: Window) -> None:
     session = window.session
-    document, mask = session.document, session.selection.mask
+    document = session.document
+    mask = session.selection.mask
     window.jobs.run(
         session,
         lambda progress: document.graph(progress).neighbours_of(mask),
@@ -95,7 +96,9 @@ def by_value(window: Window) -> None:
     session = window.session
 
     def apply() -> None:
-        document, by, how = session.document, column.chosen, mode.chosen
+        document = session.document
+        by = column.chosen
+        how = mode.chosen
         asked = test.chosen, value.text()
         dialog.in_background(
             window.jobs,
@@ -137,9 +140,12 @@ def save_selection(window: Window) -> None:
 )
 def subset(window: Window) -> None:
     session = window.session
-    mask, chosen_from, before = session.selection.mask, session.selection.chosen_from, session.document.state.subset
+    mask = session.selection.mask
+    chosen_from = session.selection.chosen_from
+    before = session.document.state.subset
     if before:
-        mask, chosen_from = mask & before.rows.mask, (*chosen_from, *before.chosen_from)
+        mask = mask & before.rows.mask
+        chosen_from = (*chosen_from, *before.chosen_from)
     session.apply(Restrict(rows=Rows.of(mask), chosen_from=tuple(dict.fromkeys(chosen_from))))
     session.selection.clear()
 

@@ -46,7 +46,8 @@ class Dialog(QDialog):
         self.on_apply = apply
         self._remembered: dict[QWidget, tuple[dict[object, object], object]] = {}
         self.waiting = False
-        self.form, self.error = QFormLayout(horizontalSpacing=10), label(role="error", wrap=True)
+        self.form = QFormLayout(horizontalSpacing=10)
+        self.error = label(role="error", wrap=True)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.error.hide()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)

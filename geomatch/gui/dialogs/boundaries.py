@@ -33,7 +33,8 @@ class CrsField(QLineEdit):
 
     def __init__(self, form: QFormLayout, reading: Reading, changed: Callable[[], object]) -> None:
         super().__init__(reading.crs or "")
-        self._form, self._changed = form, changed
+        self._form = form
+        self._changed = changed
         self.setPlaceholderText("Such as EPSG:4326, for longitude and latitude")
         form.addRow("Its &CRS", self)
         form.setRowVisible(self, bool(reading.crs))
@@ -64,7 +65,10 @@ class OverlayDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, path: Path, reading: Reading, use: Use) -> None:
         about = f"Cuts this layer and {path.name} into their common pieces, as a new document weighted by area."
         super().__init__(parent, "Compare with Another Layer", "Compare", about)
-        self._session, self._path, self._reading, self._use = session, path, reading, use
+        self._session = session
+        self._path = path
+        self._reading = reading
+        self._use = use
         self._latest = Latest(session.jobs, self)
         self._missing: list[str] = []
         self.layer: Choice[str] = Choice(hint="The other file's layer")
@@ -130,7 +134,8 @@ def _choices(
     zones: list[dict[Zones, str]] = []
     counts: list[str] = []
     for layer, numbering in zip(layers, row_names(layers), strict=True):
-        own, categories = layer.state.indicators, layer.categorical_columns()
+        own = layer.state.indicators
+        categories = layer.categorical_columns()
         clusterings = tuple(names[column] for column in own)
         zones.append({clusterings: f"Its clusterings: {listed(map(layer.name, own), 4)}"} if own else {})
         zones[-1][numbering] = "Each polygon"
@@ -151,7 +156,8 @@ class RegionsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, use: Use) -> None:
         about = "One shape for each cluster, with its label, name and size, and the map's colours for QGIS."
         super().__init__(parent, "Export Regions", "Export…", about)
-        self._session, self._use = session, use
+        self._session = session
+        self._use = use
         self.indicator = Choice(session.named(session.offered()))
         self.indicator.value = session.current()
         self.form.addRow("&Clustering", self.indicator)

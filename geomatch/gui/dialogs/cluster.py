@@ -48,7 +48,8 @@ class MethodForm(QWidget):
         super().__init__()
         parameters = [parameter for parameter in kind.parameters().values() if parameter.name not in without]
         self.fields = {parameter.name: field_for(parameter, session) for parameter in parameters}
-        self.rare, form = Folded(), QFormLayout(horizontalSpacing=10, verticalSpacing=6)
+        self.rare = Folded()
+        form = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         for parameter in parameters:
             caption = label(parameter.title)
             caption.setBuddy(self.fields[parameter.name])
@@ -81,8 +82,10 @@ class _RunDialog(StepDialog[Run]):
         self, parent: QWidget, session: Session, title: str, is_sweep: bool, without: Sequence[str] = ()
     ) -> None:
         super().__init__(parent, session, title, "Run")
-        self.variables, self.k = VariablePicker(session), KField(is_sweep)
-        self.scaling, self.components = scaling_choice(), ComponentsField()
+        self.variables = VariablePicker(session)
+        self.k = KField(is_sweep)
+        self.scaling = scaling_choice()
+        self.components = ComponentsField()
         self.weights = button("", "Choose the neighbours", lambda: WeightsDialog(self, session).open())
         self.forms = {kind: MethodForm(session, kind, without) for kind in METHODS.values()}
         self.settings = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
@@ -90,7 +93,8 @@ class _RunDialog(StepDialog[Run]):
         self.settings.addRow("&Standardise", self.scaling)
         self.settings.addRow("Cluster &on", self.components)
         self.settings.addRow("Neigh&bours", self.weights)
-        inner, scroller = QWidget(), QScrollArea(widgetResizable=True)
+        inner = QWidget()
+        scroller = QScrollArea(widgetResizable=True)
         lines = QVBoxLayout(inner)
         lines.setContentsMargins(0, 0, 4, 0)
         lines.addLayout(self.settings)
@@ -124,7 +128,8 @@ class _RunDialog(StepDialog[Run]):
 
     def follow(self) -> None:
         """Show the settings of the chosen methods, and no others."""
-        methods, document = self.methods(), self.session.document
+        methods = self.methods()
+        document = self.session.document
         for kind, form in self.forms.items():
             form.setVisible(kind in methods)
         self.settings.setRowVisible(self.k, any(kind.takes_k for kind in methods))
@@ -190,7 +195,9 @@ class ClusterDialog(_RunDialog[Cluster]):
         return [METHODS[name] for name in self.method.value]
 
     def steps(self) -> list[Cluster]:
-        methods, document, given = self.methods(), self.session.document, self.name.text().strip()
+        methods = self.methods()
+        document = self.session.document
+        given = self.name.text().strip()
         if not methods:
             raise GeomatchError("Tick at least one method.")
         steps = []

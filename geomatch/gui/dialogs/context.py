@@ -72,14 +72,16 @@ class ProjectionDialog(StepDialog[Project]):
     def __init__(self, parent: QWidget, session: Session) -> None:
         about = "For maps and figures. The saved geometry and all numbers stay as they are."
         super().__init__(parent, session, "Projection", about=about)
-        shapes, options = session.document.shapes(), dict[str | None, str]()
+        shapes = session.document.shapes()
+        options = dict[str | None, str]()
         if shapes.geographic:
             options[None] = "Equal-area, to suit the layer"
             options[AS_STORED] = "None: longitude and latitude"
         else:
             options[None] = f"The layer's own: {shapes.crs.name if shapes.crs else 'none'}"
         options |= {"EPSG:3857": "Web Mercator, as online maps", "EPSG:8857": "Equal Earth, for the world"}
-        self.choice, self.other = Choice(options | {_OTHER: "Another"}), QLineEdit()
+        self.choice = Choice(options | {_OTHER: "Another"})
+        self.other = QLineEdit()
         self.other.setPlaceholderText("Such as EPSG:5070, a PROJ string or WKT")
         self.form.addRow("&Projection", self.choice)
         self.form.addRow("&CRS", self.other)

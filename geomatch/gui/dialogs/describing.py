@@ -13,7 +13,8 @@ from geomatch.steps.outcomes import ChooseOutcomes
 
 def _uses(session: Session) -> dict[ColumnId, str]:
     """For each variable that is no outcome of some clusterings, their names."""
-    document, marks = session.document, {}
+    document = session.document
+    marks = {}
     made = [one for one in session.mapped() if document.column(one).recipe]
     for variable in session.measured():
         if users := [document.name(one) for one in made if is_used(document, one, variable)]:

@@ -66,7 +66,9 @@ class _ExpressionDialog(StepDialog[Edited]):
 
     def __init__(self, parent: QWidget, session: Session, title: str, ok: str, about: str, example: str) -> None:
         super().__init__(parent, session, title, ok, about)
-        self.text, self.preview, self.histogram = QLineEdit(placeholderText=example), label(wrap=True), Histogram()
+        self.text = QLineEdit(placeholderText=example)
+        self.preview = label(wrap=True)
+        self.histogram = Histogram()
         self.column: Choice[ColumnId | None] = Choice(hint="Insert a variable")
         self.column.offer({None: "Insert a variable…"} | session.named(session.document.columns))
         self.function = Choice(
@@ -112,7 +114,8 @@ class _ExpressionDialog(StepDialog[Edited]):
         raise NotImplementedError
 
     def _try(self) -> None:
-        document, text = self.session.document, self.text.text()
+        document = self.session.document
+        text = self.text.text()
         self.complain("")
         if text.strip():
             self._latest.run(

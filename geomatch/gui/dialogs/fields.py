@@ -70,7 +70,8 @@ class _BoundLine(QWidget):
 
     def __init__(self, session: Session, kind: type[Bound], extra: QWidget) -> None:
         super().__init__()
-        self.kind, self.amount = kind, QLineEdit(placeholderText="Amount")
+        self.kind = kind
+        self.amount = QLineEdit(placeholderText="Amount")
         self.amount.setMaximumWidth(70)
         self.amount.setAccessibleName("The amount")
         self.percent = Choice({False: "of", True: "% of"}, "An amount, or a percentage of the total", 3)
@@ -190,7 +191,8 @@ class KField(QWidget):
 
     def __init__(self, several: bool) -> None:
         super().__init__()
-        self.first, self.last = QSpinBox(minimum=1, maximum=10**7), QSpinBox(minimum=1, maximum=10**7)
+        self.first = QSpinBox(minimum=1, maximum=10**7)
+        self.last = QSpinBox(minimum=1, maximum=10**7)
         self.last.setAccessibleName("The largest number of clusters")
         self.several = QCheckBox("up to")
         self.several.setToolTip(tip("Run it for each number of clusters in a range"))
@@ -235,7 +237,8 @@ class ComponentsField(QWidget):
         self.share.setAccessibleName("The share of the variance")
         self.whiten = QCheckBox("Standardise them again")
         self.whiten.setToolTip(tip("Give each component the same weight, as the GeoDa textbook does"))
-        lines, first = QVBoxLayout(self), row(self.way, self.count, self.share)
+        lines = QVBoxLayout(self)
+        first = row(self.way, self.count, self.share)
         lines.setContentsMargins(0, 0, 0, 0)
         first.setStretch(0, 1)
         lines.addLayout(first)

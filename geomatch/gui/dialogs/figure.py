@@ -64,10 +64,8 @@ class FigurePreview(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self.ink.canvas))
             if self.image:
-                size, room = (
-                    QSizeF(self.image.size()) / _FINER / self.devicePixelRatioF(),
-                    QSizeF(self.size()) - QSizeF(16, 16),
-                )
+                size = QSizeF(self.image.size()) / _FINER / self.devicePixelRatioF()
+                room = QSizeF(self.size()) - QSizeF(16, 16)
                 place = QRectF(0, 0, 0, 0)
                 place.setSize(size.scaled(room.boundedTo(size), Qt.AspectRatioMode.KeepAspectRatio))
                 place.moveCenter(QRectF(self.rect()).center())
@@ -80,10 +78,15 @@ class FigureDialog(Dialog):
 
     def __init__(self, parent: QWidget, session: Session, panels: Panels, save: Send, copy: Send) -> None:
         super().__init__(parent, "Save as Figure", "&Save…")
-        self._panels, self._save, self._mask = panels, save, session.selection.mask
-        self._latest, self._drawing, self._stale = Latest(session.jobs, self), False, False
+        self._panels = panels
+        self._save = save
+        self._mask = session.selection.mask
+        self._latest = Latest(session.jobs, self)
+        self._drawing = False
+        self._stale = False
         self._own_titles: list[str] = []
-        self.preview, self.extent = FigurePreview(session.ink), label(role="muted")
+        self.preview = FigurePreview(session.ink)
+        self.extent = label(role="muted")
         self.preset: Choice[float | None] = Choice(
             {mm: f"{name}, {mm:g} mm" for name, mm in WIDTHS.items()} | {None: "Other"}
         )
@@ -95,7 +98,8 @@ class FigureDialog(Dialog):
         }
         self.columns = QSpinBox(minimum=0, maximum=8)
         self.columns.setSpecialValueText("As many as fit")
-        self.title, self.titles = QLineEdit(placeholderText="None"), QPlainTextEdit(tabChangesFocus=True)
+        self.title = QLineEdit(placeholderText="None")
+        self.titles = QPlainTextEdit(tabChangesFocus=True)
         self.titles.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.titles.setToolTip("One line for each panel. An empty line leaves it without a title.")
         self.titles.setFixedSize(230, 78)
@@ -153,7 +157,8 @@ class FigureDialog(Dialog):
         """The layout that the fields describe."""
         width, height, dpi, text_size = (spin.value() for spin in self.numbers.values())
         letters, legend, notes = (box.isChecked() for box in self.switches.values())
-        count, lines = len(self._own_titles), self.titles.toPlainText().split("\n")
+        count = len(self._own_titles)
+        lines = self.titles.toPlainText().split("\n")
         return Layout(
             width,
             height if height > self.numbers["height"].minimum() else None,
@@ -190,8 +195,11 @@ class FigureDialog(Dialog):
         self._stale = self._drawing
         if self._drawing:
             return
-        panels, layout, selected = self._panels, self.chosen_layout(), self._selected
-        ratio, room = self.devicePixelRatioF(), (self.preview.width() - 16, self.preview.height() - 16)
+        panels = self._panels
+        layout = self.chosen_layout()
+        selected = self._selected
+        ratio = self.devicePixelRatioF()
+        room = (self.preview.width() - 16, self.preview.height() - 16)
 
         def work(progress: Progress) -> Proof:
             from geomatch.render.figures import figure_of, to_bytes

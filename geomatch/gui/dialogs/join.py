@@ -118,7 +118,8 @@ class JoinDialog(StepDialog[Join]):
     def _read(self) -> None:
         layer = self.sheet.value or self._reading.layer
         self._reading = reading = replace(self.text.applied_to(self._reading), layer=layer, crs=self.crs.value)
-        path, document = self._path, self.session.document
+        path = self._path
+        document = self.session.document
 
         def work(progress: Progress) -> _Read:
             progress.update(0, f"Reading {path.name}")
@@ -167,7 +168,9 @@ class JoinDialog(StepDialog[Join]):
         return tuple(f"{ours.value}={theirs.value}" for ours, theirs in pairs)
 
     def _match(self) -> None:
-        document, table, in_order = self.session.document, self._table, self.in_order.isChecked()
+        document = self.session.document
+        table = self._table
+        in_order = self.in_order.isChecked()
         for choice in (choice for pair in self.keys for choice in pair):
             choice.setEnabled(not in_order)
         zones = self._zones if self.by_location.isChecked() else None
@@ -241,7 +244,8 @@ class JoinDialog(StepDialog[Join]):
     def step(self) -> Join:
         if self.plan is None:
             raise GeomatchError("The rows have not been matched yet.")
-        table, indicators = Attachment.of(self._path), tuple(self.columns.value)
+        table = Attachment.of(self._path)
+        indicators = tuple(self.columns.value)
         by_location = self.by_location.isChecked()
         return Join(
             table, self._on(), self.in_order.isChecked() and not by_location, indicators, self._reading, by_location

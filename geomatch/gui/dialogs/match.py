@@ -46,14 +46,16 @@ class MatchDialog(StepDialog[Match]):
             "Maps where the ticked clusters of the origin lie in the target.",
         )
         self._latest = Latest(session.jobs, self)
-        self.origin, self.target = Choice(session.named(session.offered())), Choice(session.named(session.offered()))
+        self.origin = Choice(session.named(session.offered()))
+        self.target = Choice(session.named(session.offered()))
         self.origin.value, self.target.value = pair = tuple([*session.pair(), None, None][:2])
         # The last values hold while the maps show the same pair. After that, the maps say what the user is after.
         self.remember(session, "origin", self.origin, pair)
         self.remember(session, "target", self.target, pair)
         self.clusters: TickList[str] = TickList()
         self.name = NameField(session, DEFAULT_NAME)
-        self.preview, self.caption = QTreeWidget(columnCount=2), label()
+        self.preview = QTreeWidget(columnCount=2)
+        self.caption = label()
         self.preview.setAccessibleName("Counts in the target")
         self.preview.setHeaderHidden(True)
         self.preview.setRootIsDecorated(False)
@@ -63,7 +65,8 @@ class MatchDialog(StepDialog[Match]):
         self.form.addRow("&Origin Cluster Indicator", self.origin)
         self.form.addRow("&Target Cluster Indicator", self.target)
         self.form.addRow("Variable &name", self.name)
-        lists, heading = QGridLayout(), label("Origin c&lusters (size)")
+        lists = QGridLayout()
+        heading = label("Origin c&lusters (size)")
         heading.setBuddy(self.clusters)
         for column, widgets in enumerate([(heading, self.clusters), (self.caption, self.preview)]):
             lists.addWidget(widgets[0], 0, column)
@@ -77,8 +80,10 @@ class MatchDialog(StepDialog[Match]):
         self._list_clusters()
 
     def _list_clusters(self) -> None:
-        document, origin = self.session.document, self.origin.chosen
-        labels, mask = document.labels(origin), self.session.selection.mask
+        document = self.session.document
+        origin = self.origin.chosen
+        labels = document.labels(origin)
+        mask = self.session.selection.mask
         texts = [
             f"{text} ({number(size)})"
             for text, size in zip(document.cluster_names(origin), document.cluster_sizes(origin), strict=False)
@@ -95,10 +100,8 @@ class MatchDialog(StepDialog[Match]):
                 item.setIcon(swatch(colour))
 
     def _show_counts(self) -> None:
-        document, step = (
-            self.session.document,
-            Match(self.origin.chosen, self.target.chosen, tuple(self.clusters.value)),
-        )
+        document = self.session.document
+        step = Match(self.origin.chosen, self.target.chosen, tuple(self.clusters.value))
         self.caption.setText(f"In {document.name(step.target):.24}{weighted_in(document, document.state.weight_by)}")
         self.complain("")
         if step.clusters:
@@ -113,7 +116,8 @@ class MatchDialog(StepDialog[Match]):
             QTreeWidgetItem(self.preview, ["Tick a cluster to see its counts."]).setFirstColumnSpanned(True)
 
     def _present(self, document: Document, target: ColumnId, counts: MatchCounts) -> None:
-        names, tints = document.cluster_names(target), cluster_colours(document, target)
+        names = document.cluster_names(target)
+        tints = cluster_colours(document, target)
         rows = list(zip(names, counts.by_target, tints, strict=True))
         rows = rows if len(rows) < 30 else sorted(rows, key=lambda entry: -entry[1])[:_MOST_SHOWN]
         if counts.no_target:

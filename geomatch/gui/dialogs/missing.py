@@ -18,7 +18,8 @@ class MissingDialog(StepDialog[Missing]):
     def __init__(self, parent: QWidget, session: Session) -> None:
         about = "Numbers that stand for a missing value in the ticked columns. The saved values do not change."
         super().__init__(parent, session, "Missing-Value Codes", about=about)
-        document, captions = session.document, {}
+        document = session.document
+        captions = {}
         for column in document.numeric_columns():
             codes = ", ".join(map(code_text, document.column(column).missing or ()))
             captions[column] = f"{document.name(column)}  ({codes})" if codes else document.name(column)

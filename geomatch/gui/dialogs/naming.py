@@ -26,7 +26,8 @@ class NameField(QLineEdit):
 
     def checked(self) -> str:
         """The name, which is free and fit for a variable."""
-        name, taken = self.text().strip(), edits.taken_names(self._session.document)
+        name = self.text().strip()
+        taken = edits.taken_names(self._session.document)
         if is_taken(name, taken):
             self.setText(free_name(name, taken))
             self.selectAll()
@@ -43,7 +44,8 @@ class NameDialog(StepDialog[Step]):
         self, parent: QWidget, session: Session, title: str, about: str, default: str, named: Callable[[str], Step]
     ) -> None:
         super().__init__(parent, session, title, "Save", about)
-        self._named, self.name = named, NameField(session, default)
+        self._named = named
+        self.name = NameField(session, default)
         self.form.addRow("Variable &name", self.name)
         self.name.selectAll()
         self.name.setFocus()

@@ -71,7 +71,8 @@ class _Rows(QStyledItemDelegate):
         if index.row() >= len(self.glances):
             super().paint(painter, option, index)
             return
-        whole, found = QRect(option.rect), self.glances[index.row()]
+        whole = QRect(option.rect)
+        found = self.glances[index.row()]
         box = QRect(whole.right() - _HISTOGRAM_WIDTH - 4, whole.y() + 3, _HISTOGRAM_WIDTH, whole.height() - 6)
         metrics = option.fontMetrics
         free = box.left() - whole.left() - metrics.horizontalAdvance(str(index.data())) - 44
@@ -94,12 +95,14 @@ class VariablePicker(TickList[ColumnId]):
         self, session: Session, ticked: Iterable[ColumnId] = (), marks: Mapping[ColumnId, str] | None = None
     ) -> None:
         super().__init__()
-        self._session, self._marks = session, marks or {}
+        self._session = session
+        self._marks = marks or {}
         self._looks: Looks | None = None
         self._rows = _Rows(self)
         self.list.setItemDelegate(self._rows)
         self.list.setAccessibleName("Variables")
-        self.summary, self.advice = label(wrap=True), label(role="warning", wrap=True)
+        self.summary = label(wrap=True)
+        self.advice = label(role="warning", wrap=True)
         self.lines.addWidget(self.summary)
         self.lines.addWidget(self.advice)
         self.changed.connect(self._follow)

@@ -121,7 +121,8 @@ class ReadingDialog(Dialog):
     ) -> None:
         super().__init__(parent, f"Open {path.name}", "Open", "How the file is read.")
         self.setMinimumWidth(600)
-        self._start, self._use = start, use
+        self._start = start
+        self._use = use
         self.text = TextFields(self, start)
         self.text.show_detected(layer.encoding if layer else None)
         self.text.add_to(self.form, is_table_of_cells(path))
@@ -139,7 +140,9 @@ class ReadingDialog(Dialog):
             self.form.addRow("&Coordinate system", self.crs)
 
     def apply(self) -> None:
-        x, y, crs = self.east.value, self.north.value, self.crs.text().strip()
+        x = self.east.value
+        y = self.north.value
+        crs = self.crs.text().strip()
         if bool(x) != bool(y):
             raise GeomatchError("Choose a column for both X and Y, or for neither.")
         points = (x, y) if x and y else None

@@ -45,7 +45,8 @@ class MembershipsDialog(StepDialog[DeclareMemberships]):
     def __init__(self, parent: QWidget, session: Session) -> None:
         about = "Tick one column for each cluster. Each row must sum to 1."
         super().__init__(parent, session, "Declare Memberships", about=about)
-        self.ticks, self.name = TickList(session.named(session.measured())), NameField(session, "CL_fuzzy")
+        self.ticks = TickList(session.named(session.measured()))
+        self.name = NameField(session, "CL_fuzzy")
         self.ticks.list.setAccessibleName("Membership columns")
         self.fuzzifier = QDoubleSpinBox(minimum=1, maximum=100, value=2, singleStep=0.1, decimals=3)
         self.body.insertWidget(1, self.ticks, 1)
@@ -73,7 +74,8 @@ class JudgeDialog(StepDialog[JudgeOn]):
         )
         super().__init__(parent, session, "Variables to Judge On", about=about)
         common = session.document.state.common
-        self.ticks, self.scaling = VariablePicker(session, common.variables if common else ()), scaling_choice()
+        self.ticks = VariablePicker(session, common.variables if common else ())
+        self.scaling = scaling_choice()
         self.scaling.value = common.standardize if common else "z"
         self.body.insertWidget(1, self.ticks, 1)
         self.form.addRow("&Standardise", self.scaling)

@@ -18,15 +18,19 @@ from geomatch.steps.apply import apply
 from geomatch.steps.style import Restyle
 
 NAME, COLOUR, IGNORED = range(3)
-_Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
+_Role = Qt.ItemDataRole
+_Flag = Qt.ItemFlag
 
 
 class _Model(QAbstractTableModel):
     def __init__(self, parent: QObject, document: Document, column: ColumnId) -> None:
         super().__init__(parent)
         style = document.style(column)
-        self.labels, self.shown = document.all_labels(column).texts, colours(document, column)
-        self.names, self.colours, self.ignored = dict(style.names), dict(style.colours), set(style.ignored)
+        self.labels = document.all_labels(column).texts
+        self.shown = colours(document, column)
+        self.names = dict(style.names)
+        self.colours = dict(style.colours)
+        self.ignored = set(style.ignored)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.labels)
@@ -43,7 +47,8 @@ class _Model(QAbstractTableModel):
         return _Flag.ItemIsEnabled | _Flag.ItemIsSelectable | extra
 
     def data(self, index: Index, role: int = DISPLAY) -> object:
-        label, column = self.labels[index.row()], index.column()
+        label = self.labels[index.row()]
+        column = index.column()
         if column == NAME and role in (DISPLAY, _Role.EditRole):
             return self.names.get(label, "")
         if column == COLOUR and role in (DISPLAY, _Role.DecorationRole):
@@ -74,7 +79,8 @@ class StylesDialog(StepDialog[Restyle]):
             about="The labels never change. One that is not clustered is grey, and counts as null.",
         )
         self._column = column
-        self.model, self.table = _Model(self, session.document, column), QTableView()
+        self.model = _Model(self, session.document, column)
+        self.table = QTableView()
         self.table.setAccessibleName("Clusters")
         self.table.setTabKeyNavigation(False)
         self.table.setModel(self.model)

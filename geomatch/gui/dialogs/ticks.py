@@ -22,7 +22,9 @@ class TicksDialog(Dialog, Generic[Value]):
         least: int = 0,
     ) -> None:
         super().__init__(parent, title, about=about)
-        self.ticks, self._use, self._least = TickList(options, ticked), use, least
+        self.ticks = TickList(options, ticked)
+        self._use = use
+        self._least = least
         self.ticks.list.setAccessibleName(title)
         self.body.insertWidget(1, self.ticks, 1)
         self.ticks.setFocus()

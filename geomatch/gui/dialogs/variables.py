@@ -17,7 +17,9 @@ class VariablesDialog(Dialog):
         super().__init__(parent, "New Variables", "Done", "Undo takes back any change made here.", self._rename_pending)
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).hide()
         self.session = session
-        self.list, self.made, self.name = QListWidget(), label(wrap=True), QLineEdit()
+        self.list = QListWidget()
+        self.made = label(wrap=True)
+        self.name = QLineEdit()
         self.made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.made.setMinimumHeight(4 * self.fontMetrics().height())
         self.made.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -51,7 +53,8 @@ class VariablesDialog(Dialog):
 
     def _rename_pending(self) -> None:
         if self._columns:
-            column, new = self._columns[self.list.currentRow()], self.name.text().strip()
+            column = self._columns[self.list.currentRow()]
+            new = self.name.text().strip()
             if new != self.session.document.name(column):
                 self.session.apply(Rename(column, new))
             self._fill(column)

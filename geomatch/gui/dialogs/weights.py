@@ -40,7 +40,8 @@ class WeightsDialog(StepDialog[UseWeights]):
     def __init__(self, parent: QWidget, session: Session) -> None:
         about = "The neighbours that region methods and spatial measures use."
         super().__init__(parent, session, "Spatial Weights", about=about)
-        self._latest, document = Latest(session.jobs, self), session.document
+        self._latest = Latest(session.jobs, self)
+        document = session.document
         self._trial: _Trial | None = None
         self._file: UseWeights | None = None
         self.kind: Choice[str] = Choice(hint="The neighbours", characters=18)
@@ -95,7 +96,8 @@ class WeightsDialog(StepDialog[UseWeights]):
         self._try()
 
     def _try(self) -> None:
-        document, kind = self.session.document, self.kind.value
+        document = self.session.document
+        kind = self.kind.value
         if kind == "file":
             step = self._file and replace(self._file, key=self.ids.value)
         else:
@@ -151,7 +153,8 @@ class WeightsDialog(StepDialog[UseWeights]):
 
     def _choose_destination(self) -> None:
         def write(path: Path) -> None:
-            document, key = self._trial.document if self._trial else self.session.document, self.key.value or None
+            document = self._trial.document if self._trial else self.session.document
+            key = self.key.value or None
             self.session.jobs.run(
                 self,
                 lambda progress: files.publish(gal_bytes(document, key, progress), path, True, document.input_paths),

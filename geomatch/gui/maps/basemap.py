@@ -51,7 +51,9 @@ class Basemap(QObject):
 
     def __init__(self, parent: QObject, jobs: Jobs, source: TileSource, ink: Ink) -> None:
         super().__init__(parent)
-        self.source, self._jobs, self._ink = source, jobs, ink
+        self.source = source
+        self._jobs = jobs
+        self._ink = ink
         self.credit = source.attribution
         self._cache = TileCache(tile_source.cache_folder())
         self._pause = pause_of(source.address)
@@ -102,8 +104,13 @@ class Basemap(QObject):
         if self._busy or self._crs is None:
             self._rest.start()
             return
-        crs, cameras, before, arrived, ink = self._crs, self._cameras, self._drawn, self._arrived, self._ink
-        self._busy, self._arrived = True, {}
+        crs = self._crs
+        cameras = self._cameras
+        before = self._drawn
+        arrived = self._arrived
+        ink = self._ink
+        self._busy = True
+        self._arrived = {}
 
         def draw(_: object) -> _Drawn:
             return _drawn(crs, cameras, before, lambda tile: self._picture(tile, arrived.get(tile)), set(arrived), ink)

@@ -16,7 +16,8 @@ from geomatch.render.maps.hits import Region
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scale import scale_bar
 
-_OPACITY, _LONGEST_BAR = 0.62, 90
+_OPACITY = 0.62
+_LONGEST_BAR = 90
 
 
 class Canvas(QWidget):
@@ -25,7 +26,9 @@ class Canvas(QWidget):
     def __init__(self, session: Session, rasters: Rasters, index: int) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.session, self.index, self._rasters = session, index, rasters
+        self.session = session
+        self.index = index
+        self._rasters = rasters
         self.camera: Camera | None = None
         self.raster: Raster | None = None
         self.frame: Frame | None = None
@@ -85,7 +88,8 @@ class Canvas(QWidget):
         self._rasters.serve()
 
     def _restyled(self, colouring: Colouring) -> Colouring:
-        theme, ink = colouring.theme, colouring.ink
+        theme = colouring.theme
+        ink = colouring.ink
         if self._rasters.basemap is None:
             return Colouring(theme, ink, ink.canvas)
         return Colouring(theme, ink, None, _OPACITY if self.shapes.kind == POLYGON else 1)
@@ -108,7 +112,8 @@ class Canvas(QWidget):
         """None where nothing lies over the shapes."""
         if self.frame is None:
             return None
-        scene, theme = self._rasters.scene, self.frame.colouring.theme
+        scene = self._rasters.scene
+        theme = self.frame.colouring.theme
         if theme.borders is not None or theme.lasting or (scene.cluster_labels and theme.labels):
             return Wish(self.frame.raster.camera, scene, theme)
         return Wish(self.frame.raster.camera, scene, None) if scene.context else None
@@ -116,7 +121,8 @@ class Canvas(QWidget):
     def cover(self, wish: Wish | None, top: Top | None) -> None:
         """Lay borders, context and labels over the shapes."""
         if top is not self.top:
-            self.top_wish, self.top = wish, top
+            self.top_wish = wish
+            self.top = top
             self.update()
 
     def _compose(self) -> None:
@@ -138,7 +144,8 @@ class Canvas(QWidget):
             self.update(changed if self.sharp and not everything else self.rect())
 
     def show_region(self, region: Region | None) -> None:
-        before, self.region = self._region_rect(), region
+        before = self._region_rect()
+        self.region = region
         self.update(before.united(self._region_rect()))
 
     def _region_path(self) -> QPainterPath:

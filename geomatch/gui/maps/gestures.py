@@ -26,7 +26,8 @@ from geomatch.gui.widgets import ARROWS, mode_of, tip
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import Region, row_at
 
-_NOTCH, _FINEST_STEP = 120, 15
+_NOTCH = 120
+_FINEST_STEP = 15
 _SWIPE_PAUSE = 0.25  # seconds
 
 
@@ -109,12 +110,14 @@ class MapView(Canvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.session.workspace.activate(self.index)
         if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton) and self.frame:
-            at, mode = event.position(), mode_of(event)
+            at = event.position()
+            mode = mode_of(event)
             panning = event.button() == Qt.MouseButton.MiddleButton or self._space or self.session.tool == "pan"
             self._drag = _Drag(at, at, mode, panning, self.region if mode == "replace" and self._inside(at) else None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at, drag = event.position(), self._drag
+        at = event.position()
+        drag = self._drag
         if drag is None:
             self._show_cursor(at)
         elif drag.moved or (at - drag.start).manhattanLength() > 3:
@@ -128,7 +131,8 @@ class MapView(Canvas):
             drag.last, drag.moved = at, True
 
     def _dragged(self, drag: _Drag, at: QPointF) -> Region:
-        start, end = self._world(drag.start), self._world(at)
+        start = self._world(drag.start)
+        end = self._world(at)
         if drag.brush is not None:
             return drag.brush.moved(*(end - start))
         if self.session.tool == "lasso":
@@ -141,13 +145,15 @@ class MapView(Canvas):
         return Region("rectangle", np.array([start, end]))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag, self._drag = self._drag, None
+        drag = self._drag
+        self._drag = None
         if drag is None or drag.panning:
             return
         if drag.moved:
             self._select_region()
             return
-        mask, row = np.zeros(len(self.shapes), bool), self._row_at(event.position())
+        mask = np.zeros(len(self.shapes), bool)
+        row = self._row_at(event.position())
         mask[[] if row is None else row] = True
         self.show_region(None)
         self.session.selection.apply(mask, "toggle" if drag.mode == "add" else drag.mode)

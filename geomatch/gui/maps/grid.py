@@ -41,10 +41,12 @@ class MapGrid(QWidget):
 
     def __init__(self, session: Session, menu: QMenu) -> None:
         super().__init__()
-        self.session, self._menu = session, menu
+        self.session = session
+        self._menu = menu
         self.panels: list[MapPanel] = []
         self.places = Places()
-        self.alone, self.legends_shown = False, True
+        self.alone = False
+        self.legends_shown = True
         self._rasters: Rasters | None = None
         self._followed = session.document.state
         self._staging = Latest(session.jobs, self)
@@ -131,8 +133,10 @@ class MapGrid(QWidget):
 
     def _follow(self) -> None:
         self._stage()
-        before, state = self._followed, self.session.document.state
-        self._followed, afresh = state, False
+        before = self._followed
+        state = self.session.document.state
+        self._followed = state
+        afresh = False
         if len(self.panels) != len(state.maps):
             self.alone = False
             # The active map is the likeliest to have come or gone, which matters where several show the same.

@@ -40,7 +40,8 @@ class Places:
     def remove(self, index: int) -> None:
         """Take a map away. A line or column that is left empty goes too."""
         del self.cells[index]
-        lines, columns = sorted({line for line, _ in self.cells}), sorted({column for _, column in self.cells})
+        lines = sorted({line for line, _ in self.cells})
+        columns = sorted({column for _, column in self.cells})
         self.cells = [(lines.index(line), columns.index(column)) for line, column in self.cells]
 
     def insert(self, index: int) -> bool:
@@ -57,7 +58,8 @@ class Places:
         maps = len(self.cells)
 
         def size(columns: int, lines: int) -> float:
-            across, down = width / columns, height / lines - _USUAL_LEGEND
+            across = width / columns
+            down = height / lines - _USUAL_LEGEND
             return min(across / aspect, down) * min(across / _NARROWEST, 1)
 
         best = max(range(min(maps, 2), maps + 1), key=lambda columns: size(columns, math.ceil(maps / columns)))
@@ -86,7 +88,8 @@ def legend_room(legends: Sequence[LegendList], width: int, height: int, aspect: 
     options += [LegendRoom(width=min(wanted, width * 3 // 5)) for wanted in (max(160, entry + 28), 2 * entry + 14)]
 
     def score(room: LegendRoom) -> float:
-        across, down = room.width or width, room.height or height
+        across = room.width or width
+        down = room.height or height
         shown = min(min(down / legend.height_for(across), across / legend.entry_width, 1) for legend in short)
         return min((width - room.width) / aspect, height - room.height) * math.sqrt(max(shown, 0.2))
 
@@ -95,7 +98,8 @@ def legend_room(legends: Sequence[LegendList], width: int, height: int, aspect: 
 
 def _spare_room(legends: Sequence[LegendList], width: int, height: int, aspect: float) -> LegendRoom:
     """What the layer's shape leaves free, or else three lines."""
-    entry, beside = max(legend.entry_width for legend in legends), int(width - height * aspect)
+    entry = max(legend.entry_width for legend in legends)
+    beside = int(width - height * aspect)
     if beside >= entry + 28:
         return LegendRoom(width=min(beside, 2 * entry + 28))
     below = min(int(height - width / aspect), max(legend.height_for(width) for legend in legends))

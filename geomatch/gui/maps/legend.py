@@ -26,8 +26,10 @@ from geomatch.maps.themes import Theme
 from geomatch.render.ink import mixed
 from geomatch.render.maps.frame import Colouring
 
-_MARGIN, _SWATCH = 6, 12
-_MOST_ENTRIES, _MOST_TEXT_LINES = 16, 4
+_MARGIN = 6
+_SWATCH = 12
+_MOST_ENTRIES = 16
+_MOST_TEXT_LINES = 4
 _LONG = 2600  # pixels, with all entries in one line
 _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
@@ -56,7 +58,9 @@ class LegendList(QAbstractScrollArea):
         self._line = self.fontMetrics().height() + 3
         self.is_unfolded = self._picking = self._is_shortened = False
         self._order = self._places = np.arange(0)
-        self._current, self._caption_lines, self._text_lines = 0, 1, 1
+        self._current = 0
+        self._caption_lines = 1
+        self._text_lines = 1
         self._longest: list[str] = []
         self._colours: Sequence[str] = ()
         self._by: Sequence[ColumnId] = ()
@@ -70,13 +74,16 @@ class LegendList(QAbstractScrollArea):
 
     def present(self, colouring: Colouring, by: Sequence[ColumnId]) -> None:
         """Show the entries of a theme that was made from these columns."""
-        theme, self._colours, self._by = colouring.theme, colouring.colours, by
+        theme = colouring.theme
+        self._colours = colouring.colours
+        self._by = by
         self.theme, self._tally = theme, Tally(theme.codes, len(theme.texts), self.session.selection.mask, theme.sizes)
         # As wide as when all is selected, so that entries stay put while the user brushes.
         texts = [theme.entry(i, theme.totals) for i in [*range(min(len(theme.texts) - 1, 200)), -1]]
         widths = [self.fontMetrics().horizontalAdvance(text) + _SWATCH + 14 for text in texts]
         self._longest = sorted(texts[:-1], key=len)[-3:]
-        self.entry_width, self._last_width = min(max(widths[:-1] or widths), 240), widths[-1]
+        self.entry_width = min(max(widths[:-1] or widths), 240)
+        self._last_width = widths[-1]
         self._order = self._places = np.arange(len(theme.texts))
         self._current = 0
         self._lay_out()
@@ -101,7 +108,8 @@ class LegendList(QAbstractScrollArea):
         if self.session.selected_first and self.session.selection.count and self.verticalScrollBar().maximum():
             order[:-1] = np.argsort(self._tally.counts[: len(order) - 1] == 0, kind="stable")
         if not np.array_equal(order, self._order):
-            self._order, self._places = order, np.argsort(order)
+            self._order = order
+            self._places = np.argsort(order)
             self.verticalScrollBar().setValue(0)
             self.viewport().update()
 
@@ -151,16 +159,19 @@ class LegendList(QAbstractScrollArea):
         return QRect(_MARGIN + column * width, top, min(span * width, max(width, self._last_width)) - 3, pitch - 1)
 
     def _in_view(self) -> list[int]:
-        columns, top = self._columns(self.viewport().width()), self.verticalScrollBar().value()
+        columns = self._columns(self.viewport().width())
+        top = self.verticalScrollBar().value()
         pitch = self._pitch(self._text_lines)
-        first, last = max(top // pitch - 2, 0), (top + self.viewport().height()) // pitch + 1
+        first = max(top // pitch - 2, 0)
+        last = (top + self.viewport().height()) // pitch + 1
         return [int(i) for i in self._order[first * columns : last * columns]]
 
     def _entry_at(self, at: QPoint) -> int | None:
         return next((i for i in self._in_view() if self.entry_rect(i).contains(at)), None)
 
     def _lay_out(self) -> None:
-        bar, wrapped = self.verticalScrollBar(), self._lines_to_wrap(self.width())
+        bar = self.verticalScrollBar()
+        wrapped = self._lines_to_wrap(self.width())
         self._text_lines = wrapped if self.height_for(self.width(), wrapped) <= self.height() else 1
         if self.is_unfolded:
             self._text_lines = self._lines_to_wrap(self.viewport().width())
@@ -185,7 +196,9 @@ class LegendList(QAbstractScrollArea):
         return QRect(self.viewport().width() - width - _MARGIN, 2 - self.verticalScrollBar().value(), width, self._line)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink, theme, metrics = self.session.ink, self.theme, self.fontMetrics()
+        ink = self.session.ink
+        theme = self.theme
+        metrics = self.fontMetrics()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(ink.paper))
             if theme is None or self._tally is None:
@@ -193,7 +206,9 @@ class LegendList(QAbstractScrollArea):
             top = QRect(
                 _MARGIN + 2, 2 - self.verticalScrollBar().value(), self.viewport().width() - 2 * _MARGIN, self._line
             )
-            muted, strong, bar = QColor(ink.muted), QColor(ink.text), QColor(mixed(ink.paper, ink.accent, 0.22))
+            muted = QColor(ink.muted)
+            strong = QColor(ink.text)
+            bar = QColor(mixed(ink.paper, ink.accent, 0.22))
             if link := self._link():
                 painter.setPen(QColor(ink.accent))
                 painter.drawText(self._link_rect(), _TEXT, link)
@@ -202,7 +217,8 @@ class LegendList(QAbstractScrollArea):
             top.setHeight(self._caption_lines * self._line)
             paint_lines(painter, top, theme.caption, self._caption_lines)
             for i in self._in_view():
-                rect, selected = self.entry_rect(i), self._tally.totals[i]
+                rect = self.entry_rect(i)
+                selected = self._tally.totals[i]
                 if self.hasFocus() and i == self._order[self._current]:
                     painter.setPen(QColor(ink.accent))
                     painter.drawRect(rect.adjusted(0, 0, -1, -1))
@@ -243,7 +259,8 @@ class LegendList(QAbstractScrollArea):
             across, down = ARROWS[key]
             moved = self._current + across + down * self._columns(self.viewport().width())
             self._current = min(max(moved, 0), len(self._order) - 1)
-            rect, bar = self.entry_rect(int(self._order[self._current])), self.verticalScrollBar()
+            rect = self.entry_rect(int(self._order[self._current]))
+            bar = self.verticalScrollBar()
             bar.setValue(bar.value() + min(rect.top() - self._line, 0) + max(rect.bottom() - self.height() + 2, 0))
             self.setAccessibleDescription(self.text(int(self._order[self._current])))
             self.viewport().update()

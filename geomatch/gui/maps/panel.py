@@ -25,7 +25,9 @@ from geomatch.maps.clusters import ClusterMap
 from geomatch.maps.disagreement import DisagreementMap
 from geomatch.render.maps.frame import Colouring
 
-HEADER, TITLE, _BUTTON = 34, 17, 24
+HEADER = 34
+TITLE = 17
+_BUTTON = 24
 
 
 class MapPanel(QWidget):
@@ -35,11 +37,13 @@ class MapPanel(QWidget):
 
     def __init__(self, parent: QWidget, session: Session, rasters: Rasters, index: int, menu: QMenu) -> None:
         super().__init__(parent)
-        self.session, self._menu = session, menu
+        self.session = session
+        self._menu = menu
         self._header = QWidget()
         self.chooser: Choice[ColumnId | None] = Choice(hint="The indicator on this map", characters=9)
         self.title = Elided("title")
-        self.canvas, self.legend = MapView(session, rasters, index), LegendList(session)
+        self.canvas = MapView(session, rasters, index)
+        self.legend = LegendList(session)
         for widget in (self._header, self.title, self.canvas, self.legend):
             widget.setParent(self)
         ink = session.ink
@@ -100,7 +104,8 @@ class MapPanel(QWidget):
 
     def follow(self) -> None:
         """Show the document's map of this index, and draw it again if it would now look different."""
-        session, document = self.session, self.session.document
+        session = self.session
+        document = self.session.document
         spec = as_map(document.state.maps[self.index])
         shown = spec.indicator if isinstance(spec, ClusterMap) else None
         derived = [column for column in document.variables if document.role(column) in NO_CLUSTERINGS]
@@ -205,7 +210,8 @@ class MapPanel(QWidget):
             self.legend.setGeometry(0, top + height, width, room.height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink, state = self.session.ink, self.session.document.state
+        ink = self.session.ink
+        state = self.session.document.state
         with QPainter(self) as painter:
             painter.fillRect(0, 0, self.width(), self.canvas.y(), QColor(ink.paper))
             if state.active == self.index and len(state.maps) > 1:

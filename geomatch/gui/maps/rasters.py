@@ -47,7 +47,8 @@ class Rasters:
     """Plain shapes until `show` is given a scene. `is_quick` if the last raster took less than QUICK seconds."""
 
     def __init__(self, owner: QWidget, jobs: Jobs, shapes: Shapes) -> None:
-        self._owner, self._jobs = owner, jobs
+        self._owner = owner
+        self._jobs = jobs
         self.scene = Scene(shapes)
         self.basemap: Basemap | None = None
         self._canvases: list[RasterUser] = []
@@ -68,7 +69,8 @@ class Rasters:
 
     def show(self, scene: Scene) -> None:
         """Change the projection, or what lies over the maps."""
-        before, self.scene = self.scene, scene
+        before = self.scene
+        self.scene = scene
         if scene.shapes is not before.shapes:
             for canvas in self._canvases:
                 canvas.start_afresh()
@@ -107,7 +109,8 @@ class Rasters:
             return
         if waiting:
             camera, canvases = next(iter(waiting.items()))
-            shapes, warm = self.shapes, self._warm or self.shapes.small
+            shapes = self.shapes
+            warm = self._warm or self.shapes.small
             self._run(camera, lambda: _draw(shapes, camera, warm), lambda raster: self._drawn(raster, canvases))
         else:
             self._serve_top()
@@ -128,15 +131,18 @@ class Rasters:
         """After a failure, that one wish is passed over and the next is drawn."""
 
         def succeed(result: T) -> None:
-            self._busy, self._failed = False, None
+            self._busy = False
+            self._failed = None
             done(result)
             self.serve()
 
         def fail(error: BaseException) -> None:
-            self._busy, self._failed = False, wish
+            self._busy = False
+            self._failed = wish
             raise error
 
-        self._busy, self._started = True, time.monotonic()
+        self._busy = True
+        self._started = time.monotonic()
         self._jobs.run(self._owner, lambda _: work(), succeed, fail)
 
     def _drawn(self, raster: Raster, canvases: list[RasterUser]) -> None:

@@ -17,7 +17,8 @@ from geomatch.render.maps.frame import Colouring
 from geomatch.render.maps.scene import Scene
 from geomatch.render.scatter import BELOW, WHOLE, Box, axes, margin, stretched
 
-_TOP, _RIGHT = 6, 4
+_TOP = 6
+_RIGHT = 4
 
 
 class PointCanvas(MapView):
@@ -27,7 +28,8 @@ class PointCanvas(MapView):
 
     def __init__(self, session: Session, rasters: Rasters, scatter: Scatter) -> None:
         super().__init__(session, rasters, 0)
-        self.scatter, self.box = scatter, WHOLE
+        self.scatter = scatter
+        self.box = WHOLE
 
     def aim(self) -> None:
         ratio = self.devicePixelRatioF()
@@ -107,7 +109,8 @@ class ScatterPlot(QWidget):
         self._arrange()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ink, canvas = self._session.ink, self.canvas
+        ink = self._session.ink
+        canvas = self.canvas
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(ink.paper))
             if canvas:

@@ -15,7 +15,9 @@ from geomatch.render.maps.frame import Frame
 from geomatch.render.maps.labels import Label, Lettering, place_labels
 from geomatch.render.maps.scene import Scene, context_images
 
-_TEXT, _MARGIN, _STRIP = 10, 8, 22
+_TEXT = 10
+_MARGIN = 8
+_STRIP = 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,9 @@ def _font(bold: bool = False) -> QFont:
 
 def top_sheet(scene: Scene, frame: Frame) -> Top:
     """Draw what lies over a frame's shapes. It may run on any thread."""
-    camera, theme, ink = frame.raster.camera, frame.colouring.theme, frame.colouring.ink
+    camera = frame.raster.camera
+    theme = frame.colouring.theme
+    ink = frame.colouring.ink
     pixels = np.zeros(frame.pixels.shape, np.uint32) if frame.borders is None else frame.borders.copy()
     metrics = {bold: QFontMetricsF(_font(bold)) for bold in (False, True)}
     lettering = Lettering(_TEXT + 1, lambda line, bold: metrics[bold].horizontalAdvance(line))
@@ -116,7 +120,8 @@ def _write(painter: QPainter, at: QPointF, text: str, font: QFont, colour: str, 
 @lru_cache(maxsize=1)  # linked maps ask for the same one in turn
 def foot(camera: Camera, bar: tuple[float, str] | None, credit: str, ink: Ink) -> QImage:
     """The strip along a map's lower edge: the scale bar's length and text on the left, and a credit on the right."""
-    width, font = camera.width / camera.ratio, _font()
+    width = camera.width / camera.ratio
+    font = _font()
     metrics = QFontMetricsF(font)
     image = QImage(camera.width, round(_STRIP * camera.ratio), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(camera.ratio)
@@ -131,7 +136,9 @@ def foot(camera: Camera, bar: tuple[float, str] | None, credit: str, ink: Ink) -
             painter.setPen(QColor(ink.text))
             painter.drawText(QPointF(width + 4, _STRIP - 4), credit)
         if bar is not None and _MARGIN + bar[0] + 8 + metrics.horizontalAdvance(bar[1]) < width:
-            left, right, base = _MARGIN + 0.5, _MARGIN + 0.5 + bar[0], _STRIP - 7.5
+            left = _MARGIN + 0.5
+            right = _MARGIN + 0.5 + bar[0]
+            base = _STRIP - 7.5
             path = QPainterPath(QPointF(left, base - 4))
             for x, y in ((left, base), (right, base), (right, base - 4)):
                 path.lineTo(x, y)

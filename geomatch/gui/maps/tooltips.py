@@ -11,7 +11,8 @@ from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.hits import row_at
 from geomatch.render.maps.scene import Scene
 
-_MOST_INDICATORS, _LONGEST = 14, 200
+_MOST_INDICATORS = 14
+_LONGEST = 200
 
 
 def _name_column(document: Document) -> ColumnId | None:

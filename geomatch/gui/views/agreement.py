@@ -82,7 +82,8 @@ class AgreementView(View[_Staged]):
         self.indices = Choice(_index_choices(), "The indices", 10)
         self.similar = QCheckBox("By similarity")
         self.similar.setToolTip(tip("Put similar clusterings side by side"))
-        self.matrices, self.typical = [_Matrix(session), _Matrix(session)], label(wrap=True)
+        self.matrices = [_Matrix(session), _Matrix(session)]
+        self.typical = label(wrap=True)
         self.fit = fit_box(*(matrix.chart for matrix in self.matrices))
         entries: list[MenuEntry] = [
             *table_entries(self),
@@ -112,8 +113,11 @@ class AgreementView(View[_Staged]):
 
     def plan(self) -> Work[_Staged]:
         self.need_indicators(2)
-        document, indices, similar = self.session.document, self.indices.chosen, self.similar.isChecked()
-        state, pair = document.state, mapped_pair(self.session)
+        document = self.session.document
+        indices = self.indices.chosen
+        similar = self.similar.isChecked()
+        state = document.state
+        pair = mapped_pair(self.session)
 
         def work(progress: Progress) -> _Staged:
             scores = comparison(document, None, indices, state.weight_by, progress)
@@ -140,12 +144,15 @@ class AgreementView(View[_Staged]):
             matrix.summary.setText("\n".join(summary) if len(scores.names) > 2 else "")
             matrix.summary.setVisible(len(scores.names) > 2)
             matrix.chart.present(chart)
-        low, high, typical = scores.n.min(), scores.n.max(), scores.most_typical()
+        low = scores.n.min()
+        high = scores.n.max()
+        typical = scores.most_typical()
         rows = f"On {high:,} rows." if low == high else f"On {low:,} to {high:,} rows a pair."
         self.typical.setText(f"Most typical: {typical}. {rows}" if typical else rows)
 
     def _describe_pair(self, staged: _Staged) -> None:
-        scores, index = staged.comparison, next(iter(staged.comparison.matrices))
+        scores = staged.comparison
+        index = next(iter(staged.comparison.matrices))
         i, j = map(scores.columns.index, staged.pair)
         lines = [f"{scores.names[i]} and {scores.names[j]}", f"{INDICES[index].title} {scores.line(index, i, j)}"]
         if scores.chances and (reason := scores.chances.reason(*staged.pair)):

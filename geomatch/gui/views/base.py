@@ -234,7 +234,8 @@ class View(QWidget, Generic[Value]):
 
     def more(self, entries: Sequence[MenuEntry]) -> QToolButton:
         """The view's own menu, as `self.menu`."""
-        widget, self.menu = tool(icon("more", self.session.ink), "Copy, save and more"), QMenu(self)
+        widget = tool(icon("more", self.session.ink), "Copy, save and more")
+        self.menu = QMenu(self)
         for entry in entries:
             if isinstance(entry, Action):
                 self.menu.addAction(entry.title, partial(entry.run, self.main))

@@ -28,7 +28,8 @@ from geomatch.render.maps.scene import scene_of
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
-_DRAWS_SHOWN, _SIDE = 3, 280
+_DRAWS_SHOWN = 3
+_SIDE = 280
 _HOW = "Each is redrawn in turn, patch by patch from random seeds, and scored against the other as it is."
 
 
@@ -102,7 +103,8 @@ class ChanceView(SingleChart[_Draws]):
         self.controls.addWidget(self.index)
         self.controls.addStretch(1)
         self.controls.addWidget(self.more(self.chart_entries()))
-        self.gallery, self.how = _Gallery(), label(_HOW, "muted", wrap=True)
+        self.gallery = _Gallery()
+        self.how = label(_HOW, "muted", wrap=True)
         self.chart.setMaximumHeight(220)
         self.content.addSpacing(8)
         self.content.addWidget(self.gallery, 1)
@@ -110,7 +112,9 @@ class ChanceView(SingleChart[_Draws]):
 
     def plan(self) -> Work[_Draws]:
         self.need_indicators(2)
-        document, pair, ink = self.session.document, mapped_pair(self.session), self.session.ink
+        document = self.session.document
+        pair = mapped_pair(self.session)
+        ink = self.session.ink
         return partial(_work, document, pair, self.index.chosen, ink)
 
     def present(self, result: _Draws) -> None:

@@ -44,7 +44,8 @@ class CrosstabView(SingleChart[Charted]):
         self.refresh()
 
     def plan(self) -> Work[Charted]:
-        document, mapped = self.session.document, self.session.pair()
+        document = self.session.document
+        mapped = self.session.pair()
         if len(mapped) < 2:
             self.need_indicators(2)
         flags = [column for column in document.variables if document.role(column) in ("disagreement", "selection")]

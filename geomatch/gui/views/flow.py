@@ -48,6 +48,7 @@ class FlowView(SingleChart[Chart]):
 
     def plan(self) -> Work[Chart]:
         self.need_indicators(2)
-        document, columns = self.session.document, self._columns()
+        document = self.session.document
+        columns = self._columns()
         self.chart.by = columns
         return lambda _: flow_chart(document, columns)

@@ -20,10 +20,12 @@ class Subject:
     """The indicator follows the active map, and can be changed here. A line says what it is judged on."""
 
     def __init__(self, view: View[Value]) -> None:
-        self._session, self._need_indicators = view.session, view.need_indicators
+        self._session = view.session
+        self._need_indicators = view.need_indicators
         self._followed: ColumnId | None = None
         self.choice: Choice[ColumnId] = Choice(hint="The clustering", characters=7)
-        self.variables, self.basis = view.button_for(clustering.judge_on, "Judge On…"), label(role="muted", wrap=True)
+        self.variables = view.button_for(clustering.judge_on, "Judge On…")
+        self.basis = label(role="muted", wrap=True)
         self.choice.activated.connect(view.refresh)
         view.controls.addWidget(self.choice, 1)
         view.controls.addWidget(self.variables)
@@ -31,7 +33,8 @@ class Subject:
 
     def indicator(self) -> ColumnId:
         """The one to show. Call it first in `plan`."""
-        session, document = self._session, self._session.document
+        session = self._session
+        document = self._session.document
         current = session.current()
         self.choice.offer(session.named(document.state.indicators), current)
         if current != self._followed:
@@ -55,7 +58,9 @@ class SelectedFirst(QObject):
     def __init__(self, view: View[Value], *charts: ChartView) -> None:
         super().__init__(view)
         self.rows: Rows | None = None
-        self._session, self._charts, self._refresh = view.session, charts, view.refresh
+        self._session = view.session
+        self._charts = charts
+        self._refresh = view.refresh
         self._settled = QTimer(self, singleShot=True, interval=200)
         self._settled.timeout.connect(self._reorder)
         view.session.selected.connect(self._await_rest)

@@ -30,7 +30,8 @@ _MARGIN = 5
 
 def _settings(entry: Entry) -> str:
     """Those of a run are in the words of its dialog."""
-    step, given = entry.step, catalogue.settings(entry)
+    step = entry.step
+    given = catalogue.settings(entry)
     if not isinstance(step, MethodStep):
         return catalogue.settings_text(entry)
     parts = [f"On {step.recipe.describe(entry.name)}."] if step.variables else []
@@ -67,7 +68,9 @@ class _Steps(QStyledItemDelegate):
 
     def __init__(self, steps: QListWidget, ink: Ink) -> None:
         super().__init__(steps)
-        self._steps, self._ink, self._bold = steps, ink, QFont(steps.font())
+        self._steps = steps
+        self._ink = ink
+        self._bold = QFont(steps.font())
         self._bold.setWeight(QFont.Weight.DemiBold)
 
     def _heights(self, index: Index) -> tuple[int, int]:

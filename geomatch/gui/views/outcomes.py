@@ -36,10 +36,12 @@ class OutcomesView(SingleChart[Findings]):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.subject, self.figures = Subject(self), ChartView(window.session)
+        self.subject = Subject(self)
+        self.figures = ChartView(window.session)
         self.subject.basis.hide()
         self.subject.variables.hide()
-        self.kind, self.reading = Choice(FIGURES, "What the lower chart shows", 14), label(role="muted", wrap=True)
+        self.kind = Choice(FIGURES, "What the lower chart shows", 14)
+        self.reading = label(role="muted", wrap=True)
         self.kind.activated.connect(self.refresh)
         self.figures.picked.connect(self.picked)
         self.content.addLayout(row(self.kind, None, margins=(0, 8, 0, 2)))
@@ -50,8 +52,11 @@ class OutcomesView(SingleChart[Findings]):
         self.controls.addWidget(self.more([*table_entries(self), *figures, clustering.weight_by]))
 
     def plan(self) -> Work[Findings]:
-        document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
-        variables, weight_by = chosen_outcomes(document), document.state.weight_by
+        document = self.session.document
+        indicator = self.subject.indicator()
+        kind = self.kind.chosen
+        variables = chosen_outcomes(document)
+        weight_by = document.state.weight_by
         if not variables:
             fact = "An outcome is a variable that the clusters were not made from. None has been chosen yet."
             raise Lacking(fact, [describing.outcomes])

@@ -34,7 +34,8 @@ class ProfilesView(SingleChart[ShownProfile]):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.subject, self.descriptions = Subject(self), ChartView(window.session)
+        self.subject = Subject(self)
+        self.descriptions = ChartView(window.session)
         self.selected_first = SelectedFirst(self, self.descriptions, self.chart)
         self.subject.basis.hide()  # the chart names the variables
         self.kind = Choice(FIGURES, "What the chart shows", 14)
@@ -46,8 +47,11 @@ class ProfilesView(SingleChart[ShownProfile]):
         self.controls.addWidget(self.more([*table_entries(self), *figures, clustering.weight_by, describing.means_map]))
 
     def plan(self) -> Work[ShownProfile]:
-        document, indicator, kind = self.session.document, self.subject.indicator(), self.kind.chosen
-        variables, weight_by = self.subject.recipe().variables, document.state.weight_by
+        document = self.session.document
+        indicator = self.subject.indicator()
+        kind = self.kind.chosen
+        variables = self.subject.recipe().variables
+        weight_by = document.state.weight_by
         self.chart.by = self.descriptions.by = [indicator]
         first = self.selected_first.rows
 
@@ -70,7 +74,8 @@ class ProfilesView(SingleChart[ShownProfile]):
         self.show_chart(result.figures, result.numbers)
 
     def _name(self) -> None:
-        document, indicator = self.session.document, self.subject.choice.chosen
+        document = self.session.document
+        indicator = self.subject.choice.chosen
         common = document.state.common
         self.session.run(NameClusters(indicator, common.variables if common else (), document.state.weight_by))
 

@@ -45,7 +45,8 @@ class RobustnessView(SingleChart[Charted]):
             self.choice.value = self._newest = newest
         if not reruns:
             raise Lacking(_NONE_YET, [trusting.robustness])
-        entry, outcome = document.state.history[self.choice.chosen], reruns[self.choice.chosen]
+        entry = document.state.history[self.choice.chosen]
+        outcome = reruns[self.choice.chosen]
         for widget in (self.rows, self.borders):
             widget.setVisible(document.has_geometry and any(map(document.has, entry.made)))
         self.chart.by = [outcome.indicator]

@@ -21,7 +21,8 @@ from geomatch.gui.window import Window
 from geomatch.results.runs import MethodRuns, RunsResult
 from geomatch.steps.cluster import Cluster, runs_of
 
-_MEANS_ACROSS, _CLUSTERS_ACROSS = 2, 6
+_MEANS_ACROSS = 2
+_CLUSTERS_ACROSS = 6
 
 
 class _Summary(NamedTuple):
@@ -66,7 +67,8 @@ class RunView(View[_Summary]):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.choice: Choice[ColumnId] = Choice(hint="The clustering", characters=12)
-        self.what, self.summary = label(role="title", wrap=True), label(wrap=True)
+        self.what = label(role="title", wrap=True)
+        self.summary = label(wrap=True)
         self.table, self.loadings = TextTable(self.session), TextTable(self.session)
         self.centres = TextTable(self.session)
         self.centres.setAccessibleName("The clusters' means")

@@ -78,7 +78,8 @@ class ScatterView(View[Coloured]):
         self.refresh()
 
     def plan(self) -> Work[Coloured]:
-        session, document = self.session, self.session.document
+        session = self.session
+        document = self.session.document
         colourings: dict[ColumnId | None, str] = dict(session.named(document.state.indicators).items())
         self.indicator.offer(colourings | {None: "One colour"})
         if session.current() != self._followed:
@@ -129,7 +130,8 @@ class ScatterView(View[Coloured]):
     def _send(self, to: Callable[[Panels], None]) -> None:
         if not (self._shown and self.plot.canvas and self.body.isVisible()):
             return
-        shown, box = self._shown, self.plot.canvas.box
+        shown = self._shown
+        box = self.plot.canvas.box
 
         def panels(selected: np.ndarray | None, progress: Progress) -> "list[Panel]":
             from geomatch.render.scatter_figure import scatter_panel

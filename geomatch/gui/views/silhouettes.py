@@ -55,7 +55,8 @@ class SilhouettesView(SingleChart[_Scored]):
         self.content.addLayout(row(self.negative, self.mapper, self.saver, None))
 
     def plan(self) -> Work[_Scored]:
-        document, indicator = self.session.document, self.subject.indicator()
+        document = self.session.document
+        indicator = self.subject.indicator()
         is_fuzzy = document.column(indicator).memberships is not None
         self.kind.setVisible(is_fuzzy)
         spec, self.chart.by = SilhouetteMap(indicator, self.kind.chosen if is_fuzzy else "sil"), [indicator]
@@ -65,7 +66,8 @@ class SilhouettesView(SingleChart[_Scored]):
     def present(self, result: _Scored) -> None:
         document, spec, scores, chart = result
         self.show_chart(chart)
-        self._spec, self._values = spec, scores.rows[spec.measure]
+        self._spec = spec
+        self._values = scores.rows[spec.measure]
         for widget, hint in (
             (self.negative, "Select the rows that lie nearer to another cluster"),
             (self.mapper, "Map each row's silhouette"),

@@ -25,7 +25,9 @@ class _Rows(QTableView):
 
     def __init__(self, session: Session, model: TableModel) -> None:
         super().__init__()
-        self.session, self._model, self._anchor = session, model, 0
+        self.session = session
+        self._model = model
+        self._anchor = 0
         self.picking = False
         self.by: tuple[ColumnId, ...] = ()
         self.setModel(model)
@@ -84,7 +86,8 @@ class TableView(View[np.ndarray]):
         self.rows = _Rows(session, self.model)
         self._sorted = self.model.order
         self.sort: tuple[ColumnId | None, bool] = None, False
-        self.finder, self.found = (search_field("Find"), Elided("muted"))
+        self.finder = search_field("Find")
+        self.found = Elided("muted")
         self.finder.setToolTip(tip("Enter goes to the next row that holds this text or number"))
         self.finder.setMaximumWidth(220)
         self.first = QCheckBox("Selected first")
@@ -133,7 +136,8 @@ class TableView(View[np.ndarray]):
             self._reorder()
 
     def _size_columns(self) -> None:
-        measure, model = self.fontMetrics().horizontalAdvance, self.model
+        measure = self.fontMetrics().horizontalAdvance
+        model = self.model
         for column, name in enumerate(model.names):
             texts = [model.text(row, column) for row in range(0, len(model.order), max(len(model.order) // 4, 1))]
             self.rows.setColumnWidth(column, min(max([measure(name) + 16, *map(measure, texts)]) + 18, 260))
@@ -176,7 +180,8 @@ class TableView(View[np.ndarray]):
             self.rows.verticalScrollBar().setValue(int(self.session.selection.mask[self.model.order].argmax()))
 
     def _find(self) -> None:
-        document, text = self.session.document, self.finder.text().strip()
+        document = self.session.document
+        text = self.finder.text().strip()
         if text:
             self._finding.run(lambda progress: queries.rows_with(document, text, progress), self._go_to_next)
 

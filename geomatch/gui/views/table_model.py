@@ -14,7 +14,8 @@ from geomatch.gui.widgets import tip
 from geomatch.render.ink import mixed
 from geomatch.stats.labels import is_number
 
-_BACKGROUND, _FOREGROUND = Qt.ItemDataRole.BackgroundRole, Qt.ItemDataRole.ForegroundRole
+_BACKGROUND = Qt.ItemDataRole.BackgroundRole
+_FOREGROUND = Qt.ItemDataRole.ForegroundRole
 
 
 class TableModel(QAbstractTableModel):
@@ -22,13 +23,13 @@ class TableModel(QAbstractTableModel):
 
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
-        self._session, self._selection = session, session.selection
-        self._outside, self._inside = QColor(mixed(session.ink.paper, session.ink.text, 0.38)), session.document.inside
+        self._session = session
+        self._selection = session.selection
+        self._outside = QColor(mixed(session.ink.paper, session.ink.text, 0.38))
+        self._inside = session.document.inside
         self.columns: list[ColumnId] = []
-        self._selected, self._new = (
-            QColor(mixed(session.ink.paper, session.ink.accent, 0.25)),
-            QColor(session.ink.accent),
-        )
+        self._selected = QColor(mixed(session.ink.paper, session.ink.accent, 0.25))
+        self._new = QColor(session.ink.accent)
         self.names: list[str] = []
         self.order = np.arange(len(session.document))
         self._arrays: list[pa.ChunkedArray] = []
@@ -37,11 +38,13 @@ class TableModel(QAbstractTableModel):
     def follow(self, document: Document) -> bool:
         """Whether the columns changed."""
         arrays = [about.values.array for about in document.columns.values()]
-        self.columns, self._inside = list(document.columns), document.inside
+        self.columns = list(document.columns)
+        self._inside = document.inside
         if document.names == self.names and all(a is b for a, b in zip(arrays, self._arrays, strict=True)):
             return False
         self.beginResetModel()
-        self.names, self._arrays = document.names, arrays
+        self.names = document.names
+        self._arrays = arrays
         self._numeric = [is_number(array.type) for array in arrays]
         self.endResetModel()
         return True
@@ -67,7 +70,8 @@ class TableModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
         if orientation == Qt.Orientation.Vertical:
             return str(self.order[section] + 1) if role == DISPLAY else None
-        name, column = self.names[section], self.columns[section]
+        name = self.names[section]
+        column = self.columns[section]
         if role == TOOLTIP:
             return tip(f"{name}\n{self._session.how_made(column)[1] or self._arrays[section].type}")
         if role == _FOREGROUND and self._session.document.role(column):

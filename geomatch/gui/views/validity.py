@@ -77,7 +77,8 @@ class ValidityView(View[_Judged]):
             self.refresh()
 
     def plan(self) -> Work[_Judged]:
-        document, indicator = self.session.document, self.subject.indicator()
+        document = self.session.document
+        indicator = self.subject.indicator()
         sample = scoring.first_sample(document.narrowed(), document.state.indicators)
         return partial(_work, document, indicator, sample)
 
@@ -88,7 +89,8 @@ class ValidityView(View[_Judged]):
         self.overall.present(chart)
         self.note.setText(chart.note)
 
-        judged, labels = self.results[document.state.indicators.index(indicator)], document.labels(indicator)
+        judged = self.results[document.state.indicators.index(indicator)]
+        labels = document.labels(indicator)
         place = {str(value): i for i, value in enumerate(judged.labels)}
         codes = np.array([*(place.get(text, len(place)) for text in labels.texts), len(place)], np.int32)[labels.codes]
         names = [f"{text} {document.style(indicator).names.get(text, '')}".strip() for text in place]
