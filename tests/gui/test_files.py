@@ -51,7 +51,7 @@ def test_several_layers_offer_a_choice_and_a_table_needs_no_map(ui, grid):
     ui.press("Open")
     assert ui.window.grid is None and ui.in_front("table")
     assert ui.view("agreement").found.names == ["CLa", "CLb", "CLc"]
-    assert "entropy" in ui.view("validity").overall.chart.table() and ui.dialog is None
+    assert "entropy" in repr(ui.view("validity").tables()).lower() and ui.dialog is None
     assert "no geometry" in ui.window.menus.actions["add_map"].toolTip()
 
 

@@ -86,6 +86,12 @@ class View(QWidget, Generic[Value]):
     """
 
     listing: ClassVar[Listing]
+    steps_with_a_view: ClassVar[set[type[StepRecord]]] = set()
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "listing" in vars(cls):
+            cls.steps_with_a_view.update(cls.listing.follows)
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)

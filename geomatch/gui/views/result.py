@@ -3,7 +3,6 @@
 from geomatch.core.records import columns_in
 from geomatch.core.tables import Table
 from geomatch.document.history import Entry, StepRecord
-from geomatch.gui import finding
 from geomatch.gui.jobs import Work
 from geomatch.gui.text_table import TextTable
 from geomatch.gui.views.base import Lacking, Listing, Question, View, table_entries
@@ -18,7 +17,7 @@ class ResultView(View[list[Table]]):
 
     @classmethod
     def follows(cls, step: StepRecord) -> bool:
-        has_own_view = any(isinstance(step, view.listing.follows) for view in finding.views())
+        has_own_view = isinstance(step, tuple(cls.steps_with_a_view))
         return isinstance(step, Step) and step.is_verb and not has_own_view
 
     def __init__(self, window: Window) -> None:
