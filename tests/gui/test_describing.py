@@ -33,7 +33,7 @@ def test_outcomes_are_chosen_scored_and_mapped_in_classes(typology):
     ui.press("OK")
     assert ui.in_front("outcomes")
     chart = ui.view("outcomes").chart
-    shares = next(field.plain_values for field in chart.tables()[0].fields if field.heading == "R²")
+    shares = next(field.plain_values for field in chart.chart.tables()[0].fields if field.heading == "R²")
     assert shares == geomatch.profile("typology.gpkg", "T", outcomes="pop").outcomes.r2.tolist()
     ui.click(chart.viewport(), ui.spot(chart, "pop: R²"))
     assert ui.maps[-1].title.text() == "Mean pop by cluster of T"
