@@ -6,7 +6,7 @@ import numpy as np
 
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
-from geomatch.core.records import ColumnId, columns_in
+from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.maps.base import Map
 from geomatch.maps.themes import Theme, graded
@@ -27,11 +27,9 @@ class SplitMap(Map):
     def column(self) -> ColumnId:
         return self.origin
 
-    def inputs(self, document: Document) -> object:
-        return self, document.state.weight_by, document.inputs(columns_in((self, document.state.weight_by)))
-
     def theme(self, document: Document, progress: Progress) -> Theme:
-        origin, target = document.name(self.origin), document.name(self.target)
+        origin = document.name(self.origin)
+        target = document.name(self.target)
         table = document.crosstab(self.origin, self.target, document.state.weight_by)
         labels = document.labels(self.origin)
         if not len(table.size):

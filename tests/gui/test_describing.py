@@ -33,7 +33,8 @@ def test_outcomes_are_chosen_scored_and_mapped_in_classes(typology):
     ui.press("OK")
     assert ui.in_front("outcomes")
     chart = ui.view("outcomes").chart
-    assert chart.chart.table()["R²"] == geomatch.profile("typology.gpkg", "T", outcomes="pop").outcomes.r2.tolist()
+    shares = next(field.plain_values for field in chart.chart.tables()[0].fields if field.heading == "R²")
+    assert shares == geomatch.profile("typology.gpkg", "T", outcomes="pop").outcomes.r2.tolist()
     ui.click(chart.viewport(), ui.spot(chart, "pop: R²"))
     assert ui.maps[-1].title.text() == "Mean pop by cluster of T"
     ui.menu("quantiles")
@@ -78,10 +79,10 @@ def test_the_scatter_plot_shares_the_maps_brush_and_colours(typology, grid):
 
 def test_renumbering_shows_the_changes_and_takes_the_clusterings_place(typology):
     dialog = typology.menu("renumber")
-    typology.choose(dialog.reference, "CLa")
-    assert (dialog.name.text(), dialog.changes.text().count("→")) == ("T_R", 2)
-    typology.press("Renumber")
+    typology.choose(dialog.fields["reference"].choice, "CLa")
+    typology.press("Run")
     assert typology.mapped[-1] == "T_R"
+    assert typology.in_front("result") and typology.view("result").table.texts.headings == ["T", "T_R"]
 
 
 def test_the_figure_dialog_previews_and_saves_at_its_size(squares):

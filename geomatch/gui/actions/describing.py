@@ -1,4 +1,4 @@
-"""Outcomes, the map of cluster means, the number of classes, and renumbering."""
+"""Outcomes, the map of cluster means, and the number of classes."""
 
 from dataclasses import replace
 
@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QSpinBox
 from geomatch.analysis.profiles import describing
 from geomatch.gui.action import Need, Section, action
 from geomatch.gui.dialogs.base import ask_for
-from geomatch.gui.dialogs.describing import OutcomesDialog, RenumberDialog
-from geomatch.gui.needs import MAP, NUMBERS, ONE, TWO, mapped
+from geomatch.gui.dialogs.describing import OutcomesDialog
+from geomatch.gui.needs import MAP, NUMBERS, ONE, mapped
 from geomatch.gui.widgets import Choice
 from geomatch.gui.window import Window
 from geomatch.maps.graded import ClassedMap
@@ -28,7 +28,8 @@ def outcomes(window: Window) -> None:
 @action(Section.VALUE_MAPS, "Map of Cluster Means…", "Colour each cluster by its mean of a variable", mapped(ONE))
 def means_map(window: Window) -> None:
     session = window.session
-    indicator, variable = Choice(session.named(session.offered())), Choice(session.named(session.measured()))
+    indicator = Choice(session.named(session.offered()))
+    variable = Choice(session.named(session.measured()))
     indicator.value = session.current()
     variable.value = next(iter(describing(session.document, indicator.chosen)), None)
 
@@ -42,7 +43,8 @@ def means_map(window: Window) -> None:
 
 @action(Section.ACTIVE_MAP, "Number of Classes…", "How many quantiles the active map has", CLASSED_MAP, on_map=True)
 def classes(window: Window) -> None:
-    session, spec = window.session, window.session.active
+    session = window.session
+    spec = window.session.active
     assert isinstance(spec, ClassedMap)
     count = QSpinBox(minimum=2, maximum=MAX_CLASSES, value=spec.classes)
     about = "Equal values share a class, so there may be fewer."
@@ -53,10 +55,3 @@ def classes(window: Window) -> None:
         {"&Classes": count},
         lambda: session.change_map(replace(spec, classes=count.value())),
     )
-
-
-@action(
-    Section.REDRAW, "Renumber Clusters…", "Give clusters the numbers of their counterparts in a reference", TWO, rank=1
-)
-def renumber(window: Window) -> None:
-    RenumberDialog(window, window.session).open()

@@ -10,10 +10,11 @@ from geomatch.document import queries
 from geomatch.gui.action import Section, action
 from geomatch.gui.actions import editing, selecting
 from geomatch.gui.dialogs.variables import VariablesDialog
-from geomatch.gui.jobs import Latest
+from geomatch.gui.jobs import Latest, Work
 from geomatch.gui.needs import LAYER
+from geomatch.gui.refreshing import same
 from geomatch.gui.session import Session
-from geomatch.gui.views.base import Listing, Plan, Question, View
+from geomatch.gui.views.base import Listing, Question, View
 from geomatch.gui.views.table_model import TableModel
 from geomatch.gui.widgets import Elided, search_field, tip
 from geomatch.gui.window import Window
@@ -24,7 +25,9 @@ class _Rows(QTableView):
 
     def __init__(self, session: Session, model: TableModel) -> None:
         super().__init__()
-        self.session, self._model, self._anchor = session, model, 0
+        self.session = session
+        self._model = model
+        self._anchor = 0
         self.picking = False
         self.by: tuple[ColumnId, ...] = ()
         self.setModel(model)
@@ -82,8 +85,9 @@ class TableView(View[np.ndarray]):
         self.model = TableModel(self, session)
         self.rows = _Rows(session, self.model)
         self._sorted = self.model.order
-        self._sort: tuple[ColumnId | None, bool] = None, False
-        self.finder, self.found = (search_field("Find"), Elided("muted"))
+        self.sort: tuple[ColumnId | None, bool] = None, False
+        self.finder = search_field("Find")
+        self.found = Elided("muted")
         self.finder.setToolTip(tip("Enter goes to the next row that holds this text or number"))
         self.finder.setMaximumWidth(220)
         self.first = QCheckBox("Selected first")
@@ -112,35 +116,36 @@ class TableView(View[np.ndarray]):
         self._settled.timeout.connect(self._bring_into_view)
         session.selected.connect(self._follow_selection)
 
-    def plan(self) -> Plan[np.ndarray]:
+    def plan(self) -> Work[np.ndarray]:
         document = self.session.document
         if self.model.follow(document):
             self._size_columns()
         self.rows.viewport().update()
-        column, descending = self._sort
+        column, descending = self.sort
         if column is None or not document.has(column):
             self.rows.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
             self.rows.by = ()
-            return Plan((), lambda _: np.arange(len(document)))
+            return lambda _: np.arange(len(document))
         self.rows.by = (column,)
-        return Plan(
-            (document.column(column).values, descending), lambda _: queries.row_order(document, column, descending)
-        )
+        key = "row order", document.column(column).values, descending
+        return lambda _: document.memos.results.get(key, lambda: queries.row_order(document, column, descending))
 
     def present(self, result: np.ndarray) -> None:
-        self._sorted = result
-        self._reorder()
+        if not same(result, self._sorted):
+            self._sorted = result
+            self._reorder()
 
     def _size_columns(self) -> None:
-        measure, model = self.fontMetrics().horizontalAdvance, self.model
+        measure = self.fontMetrics().horizontalAdvance
+        model = self.model
         for column, name in enumerate(model.names):
             texts = [model.text(row, column) for row in range(0, len(model.order), max(len(model.order) // 4, 1))]
             self.rows.setColumnWidth(column, min(max([measure(name) + 16, *map(measure, texts)]) + 18, 260))
 
     def _sort_by(self, column: int) -> None:
         clicked = self.model.columns[column]
-        self._sort = clicked, self._sort == (clicked, False)
-        self.rows.horizontalHeader().setSortIndicator(column, Qt.SortOrder(self._sort[1]))
+        self.sort = clicked, self.sort == (clicked, False)
+        self.rows.horizontalHeader().setSortIndicator(column, Qt.SortOrder(self.sort[1]))
         self.refresh()
 
     def _edit_variable(self, at: QPoint) -> None:
@@ -175,7 +180,8 @@ class TableView(View[np.ndarray]):
             self.rows.verticalScrollBar().setValue(int(self.session.selection.mask[self.model.order].argmax()))
 
     def _find(self) -> None:
-        document, text = self.session.document, self.finder.text().strip()
+        document = self.session.document
+        text = self.finder.text().strip()
         if text:
             self._finding.run(lambda progress: queries.rows_with(document, text, progress), self._go_to_next)
 
