@@ -169,17 +169,6 @@ class Document:
         ]
         return [column for column in dict.fromkeys([*present, *columns_in(records)]) if column in self.columns]
 
-    def inputs(self, columns: Iterable[ColumnId | None]) -> tuple[object, ...]:
-        """Equal for two documents where these columns look the same, so that a view knows when it is stale."""
-        ground = self.weights_key(self.ground)
-        return self.state.subset, self.state.common, ground, [self.columns[column] for column in self.related(columns)]
-
-    def colour_inputs(self) -> tuple[object, ...]:
-        """Like `inputs`, for all that a cluster's colour depends on."""
-        state = self.state
-        labelled = state.indicators, state.geographies, [(spec.kind, spec.column) for spec in state.maps]
-        return state.columns, state.subset, state.matched, state.reference, state.palette, labelled, self.ground
-
     def data(self, columns: Iterable[ColumnId]) -> tuple[object, ...]:
         """Equal where these columns give the same numbers, whatever they are called: a key for `memos`."""
         records = [self.column(column) for column in columns]
