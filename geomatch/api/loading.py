@@ -16,6 +16,7 @@ from geomatch.core.errors import GeomatchError, counted
 from geomatch.document.document import Document
 from geomatch.steps.geographies import MarkGeographies
 from geomatch.steps.missing import missing_steps
+from geomatch.steps.population import UsePopulation
 from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
 from geomatch.steps.weights import UseWeights
@@ -61,6 +62,8 @@ def load(
         rows = f"{subset.rows.count:,} of {counted(len(source.document), 'row')}"
         source.notify(f'A subset is on: {rows}, {subset.description}. Lift it with `where="all"`.')
     _restrict(source, options.get("where"), _formulas(options.get("derive")), options.get("per_row"))
+    if (population := options.get("population")) is not None:
+        source.do(UsePopulation(None if population == "none" else source.document.find(population)))
     return source
 
 

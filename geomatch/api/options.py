@@ -104,6 +104,7 @@ class PreparingOptions(TypedDict, total=False):
     ]
     where: Annotated[str | None, Option("EXPRESSION", 'Work on these rows only, such as "SOUTH == 1".')]
     geographies: Annotated[Names | None, Option("A,B", "Columns such as states, compared only when named.")]
+    population: Annotated[str | None, Option("COLUMN", "Each row's population, which chance levels allow for.")]
     ignore: Annotated[object, Option("LABEL", "A label that means not clustered.", many=True)]
 
 

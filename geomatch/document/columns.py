@@ -61,6 +61,17 @@ class Summed:
 
 
 @dataclass(frozen=True)
+class SharedLegend:
+    """Columns with an equal one have labels that mean the same.
+
+    It is known by the `first` column that had it, which may be gone, or by the statistic whose usual `words` it has.
+    """
+
+    first: ColumnId | None = None
+    words: Literal["moran", "gi"] | None = None
+
+
+@dataclass(frozen=True)
 class Column:
     """One that came with the layer has no `role`. `order` is that of its labels, where they have one of their own.
 
@@ -68,6 +79,7 @@ class Column:
     On an overlay, a column that was copied from a layer's polygons has `piece_of`: the column that numbers them.
     It is `repeated` on several `rows` by a join, or only on the `pieces` of its polygons, which is what `piece_of`
     implies unless this says `never`. With `per_row`, the user has declared that it holds for each row all the same.
+    People read its `label` in place of its name.
     A `note`, such as `estimate`, goes with its name where it is a weight.
     `constraints` were asked of its regions, `summed` is shown in its legend, and it was redrawn from `original`.
     Its `noise` are the rows that took part in its run, and so in the scaling of its variables, and got no label.
@@ -91,6 +103,8 @@ class Column:
     noise: Rows | None = None
     repeated: Repetition | None = None
     per_row: bool | None = None
+    label: str | None = None
+    legend: SharedLegend | None = None
 
     @property
     def repetition(self) -> Repetition | None:

@@ -123,6 +123,10 @@ class Document:
         history = reversed(self.state.history)
         return next((entry.names[column] for entry in history if column in entry.names), "A column")
 
+    def label(self, column: ColumnId) -> str:
+        """What people read: the column's label, or else its name."""
+        return (self.has(column) and self.columns[column].label) or self.name(column)
+
     def role(self, column: ColumnId | None) -> Role | None:
         """What a variable is for. None for a column that came with the layer."""
         return self.columns[column].role if column in self.columns else None

@@ -102,7 +102,7 @@ class NamedCrs:
 
 @dataclass(frozen=True)
 class State:
-    """`common` replaces each clustering's own recipe in judging it.
+    """`common` replaces each clustering's own recipe in judging it. The chance level allows for the `population`.
 
     `viewports` has one box, or None for the whole layer, for each map.
     """
@@ -124,3 +124,4 @@ class State:
     geographies: tuple[ColumnId, ...] = ()
     display: Display = field(default_factory=Display)
     crs: NamedCrs | None = None
+    population: ColumnId | None = None

@@ -64,5 +64,6 @@ def repaired(document: Document) -> Document:
         reference=next(filter(document.has, references), None),
         geographies=tuple(filter(document.has, state.geographies)),
         weight_by=state.weight_by if whole(state.weight_by) else None,
+        population=state.population if whole(state.population) else None,
         common=state.common if whole(state.common) else None,
     )

@@ -11,6 +11,9 @@ from geomatch.document.columns import Column
 from geomatch.document.document import Document
 from geomatch.document.history import Entry, Finding, StepRecord
 from geomatch.document.state import MapSpec
+from geomatch.stats.labels import Label
+
+Follow = Callable[[ColumnId, Label], Label]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,10 @@ class Step(StepRecord):
     variable is a setting, unless it `keeps_a_result` such as a sweep's curves.
 
     One that `is_verb` has an `About` on each field and a `result`, and from those gets a verb and a command.
+
+    So that an earlier step can be changed, a step says what it rests on (its columns, and `settings_read`) and what
+    it changes (the field of the state that it `sets`, and its `column_edits`). One that `is_quick` is simply done
+    again on the way. A column that is gone is dropped from its `loose_fields`; in any other field it stops the step.
     """
 
     sees_all_rows: ClassVar[bool] = False
@@ -46,6 +53,9 @@ class Step(StepRecord):
     keeps_a_result: ClassVar[bool] = False
     uses_weights: ClassVar[bool] = False
     is_verb: ClassVar[bool] = False
+    is_quick: ClassVar[bool] = False
+    sets: ClassVar[str | None] = None
+    loose_fields: ClassVar[tuple[str, ...]] = ()
 
     def title(self, name_of: NameOf) -> str:
         """A few words for the history and for Undo."""
@@ -67,6 +77,18 @@ class Step(StepRecord):
     def computed_from(self, makes_variables: bool) -> list[ColumnId]:
         """The columns whose values its result rests on."""
         return columns_in(self) if makes_variables or self.keeps_a_result else []
+
+    def settings_read(self) -> set[str]:
+        """The fields of the state that its result rests on."""
+        return {*([] if self.sees_all_rows else ["subset"]), *(["weights"] if self.uses_weights else [])}
+
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        """What it sets of existing columns, by the column and the name of a field of `Column` or of `Style`."""
+        return {}
+
+    def relabelled(self, follow: Follow) -> Self:
+        """The step with each label that it names replaced by the one that `follow` gives."""
+        return self
 
     def keywords(self, name_of: NameOf) -> dict[str, Plain]:
         """The settings as the keywords of its verb."""

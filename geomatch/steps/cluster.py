@@ -65,6 +65,9 @@ class MethodStep(Step):
     def replayable(self) -> bool:
         return not isinstance(self.method, Estimator)
 
+    def settings_read(self) -> set[str]:
+        return {"subset", "weights"} if self.method.makes_regions else {"subset"}
+
     def keywords(self, name_of: NameOf) -> dict[str, Plain]:
         keywords = super().keywords(name_of)
         parameters = record_to_plain(self.method, name_of)

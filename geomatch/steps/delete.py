@@ -15,6 +15,7 @@ class Delete(Step):
     """Delete the variable `column`. What was made from it keeps its values."""
 
     kind = "delete"
+    is_quick = True
     sees_all_rows = True
 
     column: ColumnId

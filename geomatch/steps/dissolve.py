@@ -42,6 +42,9 @@ class Dissolve(Step):
     def title(self, name_of: NameOf) -> str:
         return f"Dissolve {name_of(self.indicator)}"
 
+    def settings_read(self) -> set[str]:
+        return {"subset", "weight_by"}
+
     def run(self, document: Document, progress: Progress) -> Made:
         labels = document.labels(self.indicator)
         title = document.name(self.indicator)
@@ -143,6 +146,7 @@ class SaveNames(Step):
     """Make a text variable of the names of the clusters of `indicator`. A cluster without a name gives its label."""
 
     kind = "save_names"
+    is_quick = True
     sees_all_rows = True
 
     indicator: ColumnId

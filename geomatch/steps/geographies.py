@@ -16,6 +16,9 @@ class MarkGeographies(Step):
     """
 
     kind = "geographies"
+    is_quick = True
+    sets = "geographies"
+    loose_fields = ("columns",)
     sees_all_rows = True
 
     columns: tuple[ColumnId, ...] = ()

@@ -14,6 +14,8 @@ class ChooseIndicators(Step):
     """Compare these `indicators`, and no others, as clusterings."""
 
     kind = "choose_indicators"
+    is_quick = True
+    loose_fields = ("indicators",)
     sees_all_rows = True
 
     indicators: tuple[ColumnId, ...]

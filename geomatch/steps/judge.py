@@ -15,6 +15,9 @@ class JudgeOn(Step):
     """Judge every clustering on these `variables`, scaled by `standardize`. With none, each is judged on its own."""
 
     kind = "judge_on"
+    is_quick = True
+    sets = "common"
+    loose_fields = ("variables",)
 
     variables: tuple[ColumnId, ...] = ()
     standardize: Scaling = "z"

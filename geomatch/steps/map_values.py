@@ -26,6 +26,9 @@ class SaveValues(Step):
     def title(self, name_of: NameOf) -> str:
         return f"Save a map's values as {self.name}"
 
+    def settings_read(self) -> set[str]:
+        return {"subset", "weights", "weight_by", "common"}
+
     def run(self, document: Document, progress: Progress) -> Made:
         edits.check_name(document, self.name)
         kind = as_map(self.map)

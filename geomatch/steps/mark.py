@@ -20,6 +20,8 @@ class Mark(Step):
     """
 
     kind = "mark"
+    is_quick = True
+    loose_fields = ("chosen_from",)
     sees_all_rows = True
 
     rows: Rows

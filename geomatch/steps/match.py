@@ -1,6 +1,7 @@
 """The Cluster Match Map: where the members of some clusters of one indicator lie in another."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +22,7 @@ from geomatch.maps.clusters import ClusterMap
 from geomatch.results.match import MatchResult
 from geomatch.stats.differences import MatchCounts, match_counts, ticked_rows
 from geomatch.stats.labels import Label
-from geomatch.steps.base import Made, Step
+from geomatch.steps.base import Follow, Made, Step
 
 DEFAULT_NAME = "CL_COM"
 
@@ -59,6 +60,9 @@ class Match(Step):
         """How many of those rows, or how much weight, each of the target's clusters holds."""
         document = document.narrowed()
         return match_counts(self.ticked(document), document.labels(self.target), document.row_weights(weight_by))
+
+    def relabelled(self, follow: Follow) -> Self:
+        return replace(self, clusters=tuple(follow(self.origin, label) for label in self.clusters))
 
     def run(self, document: Document, progress: Progress) -> Made:
         name = self.name

@@ -23,6 +23,8 @@ class Missing(Step):
     """
 
     kind = "missing"
+    is_quick = True
+    loose_fields = ("columns",)
     sees_all_rows = True
 
     columns: tuple[ColumnId, ...]
@@ -34,6 +36,11 @@ class Missing(Step):
         if not self.codes:
             return f"Take every value of {names} as true"
         return f"Take {listed(map(code_text, self.codes), 4)} as missing in {names}"
+
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        return {
+            (column, part): (self.codes, self.complete) for column in self.columns for part in ("missing", "vouched")
+        }
 
     def run(self, document: Document, progress: Progress) -> Made:
         counts = {column: _count(document, column, self.codes) for column in self.columns}

@@ -19,6 +19,7 @@ class NameClusters(Step):
     """
 
     kind = "name_clusters"
+    is_quick = True
     keeps_a_result = True
 
     indicator: ColumnId
@@ -27,6 +28,12 @@ class NameClusters(Step):
 
     def title(self, name_of: NameOf) -> str:
         return f"Name the clusters of {name_of(self.indicator)} from their profiles"
+
+    def settings_read(self) -> set[str]:
+        return {"subset", "common"}
+
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        return {(self.indicator, "names"): self}
 
     def run(self, document: Document, progress: Progress) -> Made:
         variables = needed_variables(document, self.indicator, self.variables)

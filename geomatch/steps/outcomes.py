@@ -15,6 +15,8 @@ class ChooseOutcomes(Step):
     """Take these `variables` as the outcomes, which profiles and the report hold against every clustering."""
 
     kind = "choose_outcomes"
+    is_quick = True
+    loose_fields = ("variables",)
 
     variables: tuple[ColumnId, ...] = ()
 

@@ -20,6 +20,8 @@ class PerRow(Step):
     """
 
     kind = "per_row"
+    is_quick = True
+    loose_fields = ("columns",)
     sees_all_rows = True
 
     columns: tuple[ColumnId, ...]
@@ -28,6 +30,9 @@ class PerRow(Step):
     def title(self, name_of: NameOf) -> str:
         names = listed(map(name_of, self.columns), 4)
         return f"Take {names} to hold for each row" if self.holds else f"No longer take {names} to hold for each row"
+
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        return {(column, "per_row"): self.holds for column in self.columns}
 
     def run(self, document: Document, progress: Progress) -> Made:
         if not self.columns:

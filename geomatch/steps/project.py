@@ -21,6 +21,7 @@ class Project(Step):
     """
 
     kind = "project"
+    is_quick = True
     sees_all_rows = True
 
     projection: str | None = None

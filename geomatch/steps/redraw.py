@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,7 @@ from geomatch.document.packed import Rows
 from geomatch.document.values import Values
 from geomatch.maps.clusters import ClusterMap
 from geomatch.stats.labels import Label, Labels
-from geomatch.steps.base import Made, Step
+from geomatch.steps.base import Follow, Made, Step
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Move(Step):
     """
 
     kind = "move"
+    is_quick = True
     sees_all_rows = True
 
     indicator: ColumnId
@@ -39,6 +41,9 @@ class Move(Step):
     def title(self, name_of: NameOf) -> str:
         where = "a new cluster" if self.to is None else f"cluster {self.to}"
         return f"Move {counted(self.rows.count, 'row')} to {where} of {name_of(self.indicator)}"
+
+    def relabelled(self, follow: Follow) -> Self:
+        return self if self.to is None else replace(self, to=follow(self.indicator, self.to))
 
     def run(self, document: Document, progress: Progress) -> Made:
         labels = _labels(document, self.indicator)
@@ -63,6 +68,7 @@ class Merge(Step):
     """Merge `clusters` of an `indicator` into the first of them, in a copy as `move` does."""
 
     kind = "merge"
+    is_quick = True
     sees_all_rows = True
 
     indicator: ColumnId
@@ -71,6 +77,9 @@ class Merge(Step):
 
     def title(self, name_of: NameOf) -> str:
         return f"Merge clusters {listed(self.clusters, 4)} of {name_of(self.indicator)}"
+
+    def relabelled(self, follow: Follow) -> Self:
+        return replace(self, clusters=tuple(follow(self.indicator, label) for label in self.clusters))
 
     def run(self, document: Document, progress: Progress) -> Made:
         labels = _labels(document, self.indicator)

@@ -14,6 +14,7 @@ class Rename(Step):
     """Call the variable `column` by the name `to`. Nothing else changes."""
 
     kind = "rename"
+    is_quick = True
     sees_all_rows = True
 
     column: ColumnId
@@ -21,6 +22,9 @@ class Rename(Step):
 
     def title(self, name_of: NameOf) -> str:
         return f"Rename {name_of(self.column)} to {self.to}"
+
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        return {(self.column, "name"): self.to}
 
     def run(self, document: Document, progress: Progress) -> Made:
         return Made(edit=self._renamed)

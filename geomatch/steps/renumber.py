@@ -33,6 +33,7 @@ class Renumber(Step):
     """
 
     kind = "renumber"
+    is_quick = True
     is_verb = True
 
     indicator: Annotated[ColumnId, About("Clustering", "The clustering to renumber.")]

@@ -47,6 +47,7 @@ class Rerun(Step):
     """
 
     kind = "robustness"
+    uses_weights = True
     sees_all_rows = True
 
     indicator: ColumnId

@@ -16,6 +16,7 @@ class ShowSums(Step):
     """In an `indicator`'s legend, show each cluster's sum `of` a column, or without one its rows, unless `hidden`."""
 
     kind = "show_sums"
+    is_quick = True
     sees_all_rows = True
 
     indicator: ColumnId
@@ -26,6 +27,9 @@ class ShowSums(Step):
         if self.hidden:
             return f"Hide the sums of {name_of(self.indicator)}"
         return f"Add up {name_of(self.of) if self.of else 'the rows'} in the legend of {name_of(self.indicator)}"
+
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        return {(self.indicator, "summed"): (self.of, self.hidden)}
 
     def run(self, document: Document, progress: Progress) -> Made:
         amounts_of(document, self.of)  # refuses a column that cannot be added up

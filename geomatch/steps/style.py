@@ -19,6 +19,7 @@ class Restyle(Step):
     """
 
     kind = "style"
+    is_quick = True
     sees_all_rows = True
 
     indicator: ColumnId
@@ -28,6 +29,10 @@ class Restyle(Step):
 
     def title(self, name_of: NameOf) -> str:
         return f"Edit the clusters of {name_of(self.indicator)}"
+
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        parts = {"names": self.names, "colours": self.colours, "ignored": self.ignored}
+        return {(self.indicator, part): value for part, value in parts.items() if value is not None}
 
     def run(self, document: Document, progress: Progress) -> Made:
         if self.colours and len(set(self.colours.values())) < len(self.colours):

@@ -20,6 +20,9 @@ class Restrict(Step):
     """
 
     kind = "subset"
+    is_quick = True
+    sets = "subset"
+    loose_fields = ("chosen_from",)
     sees_all_rows = True
 
     where: Expression | None = None

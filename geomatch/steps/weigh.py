@@ -14,6 +14,8 @@ class Weigh(Step):
     """Weight rows `by` a column or by `"area"` in indices and counts. None counts each once."""
 
     kind = "weigh"
+    is_quick = True
+    sets = "weight_by"
 
     by: Weighting | None
 

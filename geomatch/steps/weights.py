@@ -29,6 +29,7 @@ class UseWeights(Step):
     """
 
     kind = "use_weights"
+    sets = "weights"
     sees_all_rows = True
 
     rule: str | None = None

@@ -179,6 +179,10 @@ class StepMethods:
         """
         return self._add('subset', {'where': where, 'rows': rows, 'chosen_from': chosen_from})
 
+    def use_population(self, column: str | None) -> Self:
+        """Take a `column` as each row's population, which chance levels allow for. It weights nothing. None has none."""
+        return self._add('use_population', {'column': column})
+
     def use_weights(self, rule: str | None = None, file: object | None = None, key: str | None = None, sample: Literal['ceara'] | None = None) -> Self:
         """Take neighbours by a `rule`, which is `queen`, `rook` or `knn:6`, or from a GAL, GWT or KWT `file`.
 
