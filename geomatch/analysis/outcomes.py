@@ -99,7 +99,7 @@ def _explained(
     document: Document, indicator: ColumnId, variable: ColumnId, weight_by: Weighting | None, progress: Progress
 ) -> Explained:
     labels = document.labels(indicator)
-    name = document.name(variable)
+    name = document.label(variable)
     r2 = r_squared(document.numbers(variable), labels.codes, labels.k, document.row_weights(weight_by))
     if np.isnan(r2):
         return Explained(r2, reason=f"{name} does not vary among the clustered rows.")

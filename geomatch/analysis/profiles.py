@@ -1,7 +1,7 @@
 """What each cluster is like."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import SILENT, Progress, in_parallel
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
+from geomatch.document.history import Finding
 from geomatch.document.state import Weighting
 from geomatch.stats.labels import Labels
 from geomatch.stats.profiles import Summary, description, summary
@@ -24,6 +25,7 @@ class Profile:
 
     `totals` are the clusters' sums of weights and then that of all, and `weighting` names the weight.
     Charts list the clusters with the codes in `first` before the others.
+    `titles` has what people read in place of the name of the indicator, of the weight or of a variable.
     """
 
     indicator: ColumnId
@@ -34,6 +36,19 @@ class Profile:
     weighting: str | None = None
     totals: np.ndarray | None = None
     first: tuple[int, ...] = ()
+    titles: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return self.titles.get(self.name, self.name)
+
+    @property
+    def variable_titles(self) -> list[str]:
+        return [self.titles.get(name, name) for name in self.variables]
+
+    @property
+    def weighting_title(self) -> str | None:
+        return self.weighting and self.titles.get(self.weighting, self.weighting)
 
     def led_by(self, rows: np.ndarray) -> "Profile":
         """This profile with the clusters that hold any of the rows under this mask `first`."""
@@ -47,7 +62,7 @@ class Profile:
     @property
     def weighted(self) -> str:
         """For the end of a title."""
-        return f", weighted by {self.weighting}" if self.weighting else ""
+        return f", weighted by {self.weighting_title}" if self.weighting else ""
 
     def figures(self, statistic: str) -> np.ndarray:
         """An array of the summaries, with a row for each cluster and for all, and a column for each variable."""
@@ -57,7 +72,7 @@ class Profile:
     @cached_property
     def descriptions(self) -> list[str]:
         """For each cluster, a line such as "high poverty, low cars"."""
-        return [description(list(self.variables), row) for row in self.figures("z_scores")[:-1]]
+        return [description(self.variable_titles, row) for row in self.figures("z_scores")[:-1]]
 
 
 def profile(
@@ -79,9 +94,13 @@ def profile(
     if weights is not None:
         totals = np.bincount(labels.codes, weights, labels.k + 1)
         totals[-1] = totals[:-1].sum()
-    weighting = None if weight_by is None else document.weighting_name(weight_by)
+    titles = {document.name(column): document.label(column) for column in (indicator, *variables)}
+    weighting = None
+    if weight_by is not None:
+        weighting = document.weighting_name(weight_by, by_name=True)
+        titles.setdefault(weighting, document.weighting_name(weight_by))
     names = document.cluster_names(indicator)
-    return Profile(indicator, document.name(indicator), labels, names, summaries, weighting, totals)
+    return Profile(indicator, document.name(indicator), labels, names, summaries, weighting, totals, titles=titles)
 
 
 def summary_of(document: Document, indicator: ColumnId, variable: ColumnId, weight_by: Weighting | None) -> Summary:
@@ -95,10 +114,29 @@ def summary_of(document: Document, indicator: ColumnId, variable: ColumnId, weig
     return document.memos.results.get(key, compute)
 
 
+@dataclass(frozen=True)
+class DescribingChoice(Finding):
+    """The variables that the user chose to describe an indicator by, or with none every one. The history keeps it."""
+
+    kind = "describing_choice"
+
+    variables: tuple[ColumnId, ...]
+    indicator: ColumnId | None = None
+
+
+def kept_variables(document: Document, indicator: ColumnId | None) -> list[ColumnId]:
+    """Those that were last chosen to describe a clustering, as far as they are still there."""
+    for entry in reversed(document.state.history):
+        if isinstance(entry.outcome, DescribingChoice) and entry.outcome.indicator in (None, indicator):
+            return list(filter(document.has, entry.outcome.variables))
+    return []
+
+
 def describing(document: Document, indicator: ColumnId, chosen: Sequence[ColumnId] = ()) -> Sequence[ColumnId]:
-    """The `chosen` variables, or else those that a clustering is judged on, as far as they are still there."""
+    """The `chosen` variables, or else the kept ones, or else those that a clustering is judged on."""
     recipe = document.recipe(indicator)
-    return chosen or [variable for variable in (recipe.variables if recipe else ()) if document.has(variable)]
+    judged_on = list(filter(document.has, recipe.variables if recipe else ()))
+    return chosen or kept_variables(document, indicator) or judged_on
 
 
 def needed_variables(document: Document, indicator: ColumnId, chosen: Sequence[ColumnId] = ()) -> Sequence[ColumnId]:

@@ -78,14 +78,14 @@ def scatter_of(
         progress.update(0, "Placing the points")
         components = _components(document, recipe) if recipe else {}
         columns = [
-            (document.name(axis), document.numbers(axis)) if isinstance(axis, ColumnId) else components[axis]
+            (document.label(axis), document.numbers(axis)) if isinstance(axis, ColumnId) else components[axis]
             for axis in axes
         ]
         (x_title, x), (y_title, y) = columns
         return _placed(np.column_stack([x, y]), (x_title, y_title), progress)
 
     inputs = document.data([*variables, *(recipe.variables if recipe else ())])
-    key = "scatter", axes, recipe, inputs, tuple(map(document.name, variables))
+    key = "scatter", axes, recipe, inputs, tuple(map(document.label, variables))
     return document.memos.results.get(key, compute, progress)
 
 

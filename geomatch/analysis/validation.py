@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -99,6 +99,7 @@ class Validation:
 
     `sums` are those that its constraints bound, with columns that `name_of` names. On an overlay, sizes have a `unit`.
     The measures `OF_MEMBERSHIPS` also need an equal `fuzzifier`, which is None for a crisp clustering.
+    People read the `title` for the `name`, the `cluster_names` for the `labels`, and `label_of` for `name_of`.
     """
 
     indicator: ColumnId
@@ -111,6 +112,9 @@ class Validation:
     name_of: NameOf = str
     unit: str = ""
     fuzzifier: float | None = None
+    title: str = field(kw_only=True)
+    cluster_names: list[Label] = field(kw_only=True)
+    label_of: NameOf = field(kw_only=True)
 
     @property
     def fuzziness(self) -> str:
@@ -154,7 +158,7 @@ class Validation:
 
     def sum_columns(self) -> list[tuple[str, list[str]]]:
         """A heading with the bounds, and a cell for each cluster, for each of the `sums`."""
-        return [(sums.heading(self.name_of), sums.cells()) for sums in self.sums]
+        return [(sums.heading(self.label_of), sums.cells()) for sums in self.sums]
 
 
 def overall_keys(results: Sequence[Validation]) -> list[str]:
@@ -230,7 +234,21 @@ def validation(
     memberships = document.column(indicator).memberships
     fuzzifier = memberships.fuzzifier if memberships else None
     unit = document.ground_unit
-    return Validation(indicator, name, clusters, scores, recipe, judged_on, sums, document.name, unit, fuzzifier)
+    return Validation(
+        indicator,
+        name,
+        clusters,
+        scores,
+        recipe,
+        judged_on,
+        sums,
+        document.name,
+        unit,
+        fuzzifier,
+        title=document.label(indicator),
+        cluster_names=document.named_clusters(indicator, clusters),
+        label_of=document.label,
+    )
 
 
 def basis(document: Document, indicator: ColumnId) -> str:
@@ -240,7 +258,7 @@ def basis(document: Document, indicator: ColumnId) -> str:
         return "the map alone"
     if gone := [document.name(variable) for variable in recipe.variables if not document.has(variable)]:
         return f"the map alone, since {listed(gone)} has been deleted"
-    return f"{'the common' if document.state.common else 'its own'} variables: {recipe.describe(document.name)}"
+    return f"{'the common' if document.state.common else 'its own'} variables: {recipe.describe(document.label)}"
 
 
 def _spatial(document: Document, indicator: ColumnId, progress: Progress) -> tuple[float, dict[str, np.ndarray]]:

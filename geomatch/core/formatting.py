@@ -52,3 +52,8 @@ def stepped(value: float, step: float, brief: bool = False) -> str:
 def printable(text: object) -> str:
     """The text on one line, with a space for each character that cannot be printed."""
     return "".join(letter if letter.isprintable() else " " for letter in str(text))
+
+
+def heading_of(name: str, longest: int = 24) -> str:
+    """A cluster's name, cut short to head a column of numbers. A table nearby has it in full."""
+    return name if len(name) <= longest else f"{name[: longest - 1].rstrip(' ,')}…"

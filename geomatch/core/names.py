@@ -1,5 +1,6 @@
 """Finding and choosing the names of columns and layers."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from itertools import count
@@ -20,6 +21,11 @@ def find_name(name: object, names: Collection[str], owner: str, noun: str = "col
     close = get_close_matches(name, list(names), 1)
     hint = f" Did you mean {close[0]}?" if close else ""
     raise GeomatchError(f"{owner} has no {noun} “{name}”.{hint} Its {noun}s are: {listed(names, 30) or 'none'}.")
+
+
+def tidy_label(text: str) -> str:
+    """On one line, and without the control characters that no file or font can hold."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())
 
 
 def is_taken(name: str, names: Collection[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,10 +27,10 @@ from geomatch.document.values import Values, spread
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.shapes import Shapes, shapes_from_wkb
 from geomatch.geometry.wkb_kernels import POINT, POLYGON
-from geomatch.io.layer import Layer, no_columns
+from geomatch.io.layer import LABEL_KEY, Layer, no_columns
 from geomatch.stats import detect
 from geomatch.stats.crosstab import Crosstab, crosstab
-from geomatch.stats.labels import Labels
+from geomatch.stats.labels import Label, Labels
 from geomatch.stats.missing import holds, without_codes
 
 if TYPE_CHECKING:
@@ -66,8 +67,9 @@ class Document:
     @classmethod
     def of(cls, layer: Layer) -> Document:
         """A layer with its own columns, and nothing done to it."""
+        labels = layer.labels
         columns = {
-            ColumnId(): Column(name, Values(layer.table[name]), order=layer.orders.get(name))
+            ColumnId(): Column(name, Values(layer.table[name]), order=layer.orders.get(name), label=labels.get(name))
             for name in layer.table.column_names
         }
         return cls(layer, State(columns), Memos(len(layer)))
@@ -124,8 +126,16 @@ class Document:
         return next((entry.names[column] for entry in history if column in entry.names), "A column")
 
     def label(self, column: ColumnId) -> str:
-        """What people read: the column's label, or else its name."""
-        return (self.has(column) and self.columns[column].label) or self.name(column)
+        """What people read: the column's label, or else its name. One that another column shares gets the name too."""
+        name = self.name(column)
+        label = self.columns[column].label if self.has(column) else None
+        if label in (None, name):
+            return name
+        return f"{label} ({name})" if self._label_counts[label] > 1 else str(label)
+
+    @cached_property
+    def _label_counts(self) -> Counter[str | None]:
+        return Counter(column.label or column.name for column in self.columns.values())
 
     def role(self, column: ColumnId | None) -> Role | None:
         """What a variable is for. None for a column that came with the layer."""
@@ -185,13 +195,18 @@ class Document:
         """All columns and all rows."""
         if not self.columns:
             return no_columns(len(self))
-        hints = {field.name: field.metadata for field in self.layer.table.schema}
-        columns = self.columns.values()
-        hints |= {column.name: {"GDAL:OGR:comment": column.note} for column in columns if column.note}
-        fields = [
-            pa.field(c.name, c.values.array.type, metadata=None if c.role else hints.get(c.name)) for c in columns
-        ]
-        return pa.Table.from_arrays([column.values.array for column in columns], schema=pa.schema(fields))
+        as_read = {field.name: field.metadata for field in self.layer.table.schema}
+        fields = []
+        for column_id, column in self.columns.items():
+            hints = {} if column.role else dict(as_read.get(column.name) or {})
+            hints.pop(LABEL_KEY, None)
+            if column.note and not column.role:
+                hints[b"GDAL:OGR:comment"] = column.note
+            if column.label:
+                hints[LABEL_KEY] = self.label(column_id)
+            fields.append(pa.field(column.name, column.values.array.type, metadata=hints or None))
+        arrays = [column.values.array for column in self.columns.values()]
+        return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
 
     def key_table(self) -> pa.Table:
         """The table with a GeoPackage's feature ids, which can be a key."""
@@ -251,6 +266,16 @@ class Document:
         """Each label as text, with the name that the user gave it."""
         given = self.style(column).names
         return [f"{text} {given[text]}" if text in given else text for text in (labels or self.labels(column)).texts]
+
+    def named_clusters(self, column: ColumnId, labels: Iterable[Label]) -> list[Label]:
+        """These labels for a table. One that has a name is text as in `cluster_names`, and the others are unchanged."""
+        given = self.style(column).names if self.has(column) else {}
+        if not given:
+            return list(labels)
+        known = self.whole.all_labels(column)
+        names = zip(known.values, known.texts, self.cluster_names(column, known), strict=True)
+        named = {label: name for label, text, name in names if text in given}
+        return [named.get(label, label) for label in labels]
 
     def numbers(self, column: ColumnId) -> np.ndarray:
         """Floats, with NaN where a value is missing. What looks like a code for that raises `SuspectedCodes`."""
@@ -314,12 +339,12 @@ class Document:
         key = "crosstab", first, second, self.weights_key(weight_by)
         return self.memos.results.get(key, lambda: crosstab(first, second, self.row_weights(weight_by)))
 
-    def weighting_name(self, weight_by: Weighting) -> str:
-        """A weighting in words."""
+    def weighting_name(self, weight_by: Weighting, by_name: bool = False) -> str:
+        """A weighting in words: with its column's label or, for messages and programs, `by_name`."""
         if weight_by.column is None:
             return "true area" if self.has_geometry and self.shapes().crs else "area"
         note = self.has(weight_by.column) and self.column(weight_by.column).note
-        return self.name(weight_by.column) + (f" ({note})" if note else "")
+        return (self.name if by_name else self.label)(weight_by.column) + (f" ({note})" if note else "")
 
     @cached_property
     def is_overlay(self) -> bool:
@@ -373,7 +398,7 @@ class Document:
         def compute() -> np.ndarray:
             if self.state.subset:
                 return self.spread(self.narrowed()._row_weights(weight_by, progress), 0)
-            name = self.weighting_name(weight_by)
+            name = self.weighting_name(weight_by, by_name=True)
             if weight_by.column:
                 self.check_adds_up(weight_by.column)
             weights = self._areas(progress) if weight_by.column is None else self.numbers(weight_by.column)

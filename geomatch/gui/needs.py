@@ -3,7 +3,7 @@
 from geomatch.gui.action import Need
 from geomatch.maps.clusters import ClusterMap
 
-_CHOOSE = "see Cluster > Choose Indicators."
+_CHOOSE = "see Edit > Variables."
 
 LAYER = Need(lambda window: window.is_open, "Open a file first.")
 MAP = Need(lambda window: window.grid, "This table has no geometry.", LAYER)

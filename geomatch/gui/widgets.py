@@ -281,10 +281,15 @@ class TickList(QWidget, Generic[Value]):
     def _untick(self) -> None:
         self.value = []
 
+    def words_of(self, option: Value) -> str:
+        """What the filter finds an option by, beside its text."""
+        return ""
+
     def _narrow(self) -> None:
         text = self.filter.text().casefold()
-        for item in self.items():
-            item.setHidden(text not in item.text().casefold() and item.checkState() != Qt.CheckState.Checked)
+        for option, item in zip(self.options, self.items(), strict=False):
+            is_found = not text or text in f"{item.text()}\n{self.words_of(option)}".casefold()
+            item.setHidden(not is_found and item.checkState() != Qt.CheckState.Checked)
 
 
 class Folded(QWidget):

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from geomatch.core.errors import GeomatchError, NeedsChoice, listed
 from geomatch.core.names import free_name
+from geomatch.io.layer import LABEL_KEY
 from geomatch.stats.missing import MARKS, PLAIN_MARKS
 
 ROW_NAMES = "row_name"
@@ -54,6 +55,7 @@ def typed_table(
     *,
     points: bool = False,
     stored: Collection[int] = (),
+    labels: Sequence[str] = (),
 ) -> tuple[pa.Table, list[str]]:
     """The table, and notes on it. Columns that can be read only one way tell whether the others have a decimal comma.
 
@@ -65,6 +67,7 @@ def typed_table(
     forms = [_forms(column, i in stored, decimal) for i, column in enumerate(numeric)]
     evidence = {comma for i, (point, comma) in enumerate(forms) if point != comma and i not in stored}
     table: dict[str, pa.Array] = {}
+    hints: dict[str, dict[bytes, str]] = {}
     doubtful: dict[str, str] = {}
     marks: dict[str, None] = {}
     for i, (title, text, values, (point, comma)) in enumerate(zip(header, columns, numeric, forms, strict=True)):
@@ -73,6 +76,8 @@ def typed_table(
             continue
         title = title or (f"column_{i + 1}" if i else ROW_NAMES)
         title = free_name(title, table) if title in table else title
+        if labels:
+            hints[title] = {LABEL_KEY: labels[i]}
         if point and comma and (example := _first_with(values, ",") or _first_with(values, ".")):
             readings = evidence | {False} if points and "." in example else evidence
             if len(readings) != 1:
@@ -91,7 +96,8 @@ def typed_table(
     if doubtful:
         title, example = next(iter(doubtful.items()))
         notes.append(f"Kept as text: {listed(doubtful)}. {_in_doubt(example, title)}")
-    return pa.table(table), notes
+    fields = [pa.field(title, values.type, metadata=hints.get(title)) for title, values in table.items()]
+    return pa.table(table, pa.schema(fields)), notes
 
 
 def _in_doubt(example: str, column: str) -> NeedsChoice:

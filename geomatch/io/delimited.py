@@ -66,10 +66,12 @@ def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, 
     if _ends_in_a_row(body, delimiter, len(header)):
         doubts.append(f"The last line of {name} has fewer cells than the others and no end. The file may be cut short.")
     above = head[: ends[first - 1]] if first else []
-    columns, passed_over = layout.data_rows(header, columns, [line.strip(delimiter + "\r\n") for line in above], name)
+    columns, labels, passed_over = layout.data_rows(
+        header, columns, [line.strip(delimiter + "\r\n") for line in above], name
+    )
     if reading.header is None and not doubts:
         doubts = layout.doubts(header, columns, name)
-    table, notes = cells.typed_table(header, columns, name, reading.decimal, points=delimiter in ", ")
+    table, notes = cells.typed_table(header, columns, name, reading.decimal, points=delimiter in ", ", labels=labels)
     return table, (*passed_over, *doubts, *notes)
 
 

@@ -207,12 +207,13 @@ def _as_stored(table: pa.Table, meta: dict[str, Any]) -> pa.Table:
         names.append(name)
         if pa.types.is_dictionary(field.type):
             column = pa.chunked_array([chunk.indices for chunk in column.chunks], field.type.index_type)
-            table = table.set_column(i, name, column)
+            table = table.set_column(i, pa.field(name, column.type, metadata=field.metadata), column)
         elif isinstance(field.type, pa.BaseExtensionType):
             column = pa.chunked_array([chunk.storage for chunk in column.chunks], field.type.storage_type)
             table = table.set_column(i, pa.field(name, column.type, metadata=field.metadata), column)
         elif types.get(field.name) == "OFTDateTime":
-            table = table.set_column(i, field.with_name(name).with_metadata({"GDAL:OGR:type": "DateTime"}), column)
+            hints = (field.metadata or {}) | {b"GDAL:OGR:type": b"DateTime"}
+            table = table.set_column(i, field.with_name(name).with_metadata(hints), column)
         elif name != field.name:
             table = table.set_column(i, field.with_name(name), column)
     table.validate(full=True)

@@ -15,6 +15,7 @@ from geomatch.core.errors import GeomatchError
 from geomatch.core.names import free_name
 from geomatch.core.progress import SILENT, Progress
 from geomatch.io import copy_layer, database, files, qgis, wiping
+from geomatch.io.aliases import write_aliases
 from geomatch.io.files import NeedsConsent
 from geomatch.io.layer import Layer
 from geomatch.io.read import read_layer
@@ -126,10 +127,12 @@ def save(
     with _staging_for(path) as staged:
         progress.update(0, f"Saving {path.name}")
         names = stored_names(layer.table.column_names)
+        aliases = {names[name]: label for name, label in layer.labels.items()}
         stage(layer, staged, names, database.format_version(path), progress.part(0, 0.9))
         if not path.exists():
             with database.connect(staged) as db:
                 db.execute("PRAGMA synchronous = OFF")
+                write_aliases(db, layer.name, aliases)
                 qgis.write_styles(db, layer.name, styles)
             progress.update(0.95)
             files.publish(staged, path)
@@ -139,6 +142,7 @@ def save(
             replaced = database.columns(db, layer.name)
             must_wipe = bool(replaced) or wiping.may_hold_leftovers(db)
             copy_layer.replace_layer(db, layer.name)
+            write_aliases(db, layer.name, aliases)
             qgis.write_styles(db, layer.name, styles)
             notes = _styles_left(db, layer.name, replaced.keys() - names.values())
     return notes + (wiping.wipe(path) if must_wipe else [])
@@ -175,12 +179,17 @@ def update(
             progress.update(0.4, f"Saving {path.name}")
             changes = replace(layer, table=new.select(changed), geometry=None, fids=current.fids)
             names = stored_names(new.column_names, reserved)
+            labels = layer.labels
+            old_labels = current.labels
+            # A column that changes its type is made anew, and so needs its alias again.
+            relabelled = {*changed, *(column for column in names if labels.get(column) != old_labels.get(column))}
             stage(changes, staged, names, database.format_version(path), progress.part(0.4, 0.8))
             with _transaction(path, staged, progress) as db:
                 if database.stamp(path) != before:
                     continue
                 must_wipe = deletes or wiping.may_hold_leftovers(db)
                 copy_layer.update_layer(db, name, current.fid_name, dropped)
+                write_aliases(db, name, {names[column]: labels.get(column) for column in sorted(relabelled)})
                 qgis.write_styles(db, name, styles)
                 notes = _styles_left(db, name, dropped)
         return notes + (wiping.wipe(path) if must_wipe else [])

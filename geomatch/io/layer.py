@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from geomatch.core import limits
 from geomatch.core.errors import GeomatchError, NeedsChoice, listed
+from geomatch.core.names import tidy_label
 from geomatch.io.reading import Reading
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 WORKSPACE_KEY = "GEOMATCH_WORKSPACE"
 NAMES_KEY = "GEOMATCH_NAMES"
+LABEL_KEY = b"GDAL:OGR:alternative_name"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,13 @@ class Layer:
 
     def __len__(self) -> int:
         return int(self.table.num_rows)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The labels that the file gives its columns, by name. The table's fields carry them."""
+        texts = {field.name: (field.metadata or {}).get(LABEL_KEY, b"") for field in self.table.schema}
+        labels = {name: tidy_label(text.decode(errors="replace")) for name, text in texts.items() if text}
+        return {name: label for name, label in labels.items() if label not in ("", name)}
 
     def noting(self, note: str) -> "Layer":
         """The same layer, with one more thing to tell its user."""

@@ -97,8 +97,12 @@ def is_word(cell: str | None) -> bool:
 
 def data_rows(
     header: Row, columns: Sequence[pa.Array], above: Sequence[str], name: str
-) -> tuple[list[pa.Array], list[str]]:
-    """The columns with only their data, and a note on all else: the lines `above` the header, labels and totals."""
+) -> tuple[list[pa.Array], list[str], list[str]]:
+    """The columns with only their data, the labels under the header, if any, and a note on all that is no data.
+
+    That includes the lines `above` the header, and totals.
+    """
+    labels: list[str] = []
     columns = [trimmed(column) for column in columns]
     passed = [line for line in above if line.strip()]
     remedy = " If the header is among them, name its line with `header=`." if passed else ""
@@ -107,7 +111,9 @@ def data_rows(
         same = [pc.equal(c, h.strip()).fill_null(not h.strip()) for c, h in zip(columns, header, strict=True)]
         other = _mask(reduce(pc.and_, same)) & ~empty  # the header again, where files were stacked
         other |= _remarks(columns, empty, other)
-        other[0] |= _has_labels(columns, ~(other | empty))
+        if _has_labels(columns, ~(other | empty)):
+            other[0] = True
+            labels = _as_labels([column[0].as_py() or "" for column in columns])
         for last in np.flatnonzero(~(other | empty))[1:][-1:]:
             other[last] = bool(re.fullmatch(_TOTAL, columns[0][last].as_py() or ""))
         for row in np.flatnonzero(other):
@@ -115,9 +121,22 @@ def data_rows(
         if (other | empty).any():
             columns = [column.filter(~(other | empty)) for column in columns]
     if not passed:
-        return columns, []
+        return columns, labels, []
     shown = (f"“{textwrap.shorten(line, 60, placeholder='…')}”" for line in passed)
-    return columns, [f"{counted(len(passed), 'line')} of {name} passed over: {listed(shown, 4)}.{remedy}"]
+    return columns, labels, [f"{counted(len(passed), 'line')} of {name} passed over: {listed(shown, 4)}.{remedy}"]
+
+
+def _as_labels(cells: Row) -> list[str]:
+    """Nothing for a row of units, which has no label for the key or is mostly single words."""
+    phrases = [cell for cell in cells if re.search(r"\w\W*( |!!)\W*\w", cell) and not re.fullmatch(_UNIT, cell)]
+    return list(map(census_label, cells)) if cells[0] and 2 * len(phrases) >= len(cells) - 1 else []
+
+
+def census_label(text: str) -> str:
+    """`Estimate!!Total:!!Male:` reads `Total: Male`. Any other text stays as it is."""
+    if "!!" not in text:
+        return text
+    return ": ".join(part.strip(": ") for part in text.removeprefix("Estimate!!").split("!!") if part.strip(": "))
 
 
 def _mask(flags: pa.Array) -> np.ndarray:

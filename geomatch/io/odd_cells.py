@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from geomatch.core.errors import GeomatchError, counted
 from geomatch.io import cells, database
-from geomatch.io.layer import Layer
+from geomatch.io.layer import LABEL_KEY, Layer
 from geomatch.stats.labels import is_number
 from geomatch.stats.missing import MARKS
 
@@ -36,7 +36,8 @@ def mended(layer: Layer, name: str, rows: np.ndarray, written: list[str], decima
         values = texts
     kind = column.type if pa.types.is_floating(column.type) and is_number(values.type) else values.type
     column = pc.replace_with_mask(column.cast(kind, safe=False), pa.array(is_odd), values.cast(kind, safe=False))
-    table = layer.table.set_column(layer.table.column_names.index(name), name, column)
+    field = pa.field(name, column.type, metadata={LABEL_KEY: layer.labels.get(name, "")})
+    table = layer.table.set_column(layer.table.column_names.index(name), field, column)
     return replace(layer, table=table).noting(
         f"{name} has {counted(len(rows), 'cell')} that its type of field cannot hold, such as “{written[0]:.40}”. "
         f"{fate}."

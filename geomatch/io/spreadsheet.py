@@ -84,7 +84,7 @@ def _read(path: Path, reading: Reading) -> Layer:
     stored = {i for i, column in enumerate(columns) if any(isinstance(c, float) and c % 1 for c in column)}
     texts = [pa.array(map(_text, column), pa.string()) for column in columns]
     above = [" ".join(filter(None, row)) for row in head[:first]]
-    texts, passed_over = layout.data_rows(header, texts, above, path.name)
+    texts, labels, passed_over = layout.data_rows(header, texts, above, path.name)
     if reading.header is None:
         passed_over += doubts or layout.doubts(header, texts, path.name)
     if repeated:
@@ -95,7 +95,7 @@ def _read(path: Path, reading: Reading) -> Layer:
         passed_over.append(
             f"{path.name} has merged cells, whose value only their first row gets. Save it as XLSX to fill them."
         )
-    table, notes = cells.typed_table(header, texts, path.name, reading.decimal, stored=stored)
+    table, notes = cells.typed_table(header, texts, path.name, reading.decimal, stored=stored, labels=labels)
     return Layer(sheet or path.stem, table, notes=(*passed_over, *notes))
 
 

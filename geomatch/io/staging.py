@@ -116,5 +116,5 @@ def _hints(field: pa.Field, values: pa.ChunkedArray) -> dict[bytes, bytes]:
     """GDAL's notes on a field, without those that would fill in nulls or need tables that are not copied."""
     if is_datetime(values):
         return {b"GDAL:OGR:type": b"DateTime"}
-    kept = (b"GDAL:OGR:type", b"GDAL:OGR:subtype", b"GDAL:OGR:alternative_name", b"GDAL:OGR:comment")
+    kept = (b"GDAL:OGR:type", b"GDAL:OGR:subtype", b"GDAL:OGR:comment")
     return {key: value for key, value in (field.metadata or {}).items() if key in kept}

@@ -61,7 +61,7 @@ def theme(document: Document, spec: MapSpec, progress: Progress = SILENT) -> The
     narrowed = document.narrowed()
     drawn = as_map(spec).theme(narrowed, progress)
     if spec.borders:
-        note = " · ".join(filter(None, [f"Borders of {document.name(spec.borders)}", drawn.note]))
+        note = " · ".join(filter(None, [f"Borders of {document.label(spec.borders)}", drawn.note]))
         labels = narrowed.labels(spec.borders)
         drawn = replace(drawn, borders=np.where(labels.labelled, labels.codes, -1), note=note)
     origins = filter(None, map(document.origin, columns_in(spec)))

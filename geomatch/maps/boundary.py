@@ -43,7 +43,13 @@ class BoundaryMap(Map):
         mean = scores.overall["boundary_sil"]
         share = scores.overall["border_share"]
         note = f"Below 0 fits better across the border. Mean {mean:.3f} on the {share:.0%} of rows that lie on one"
-        found = graded(f"Boundary silhouette of {name}", scores.rows["boundary_sil"], BREAKS, "diverging", note)
+        found = graded(
+            f"Boundary silhouette of {document.label(self.indicator)}",
+            scores.rows["boundary_sil"],
+            BREAKS,
+            "diverging",
+            note,
+        )
         labels = document.labels(self.indicator)
         return replace(
             found,

@@ -22,7 +22,7 @@ def redrawn_themes(
     codes = inner.memos.results.get(key, lambda: _redrawn_codes(inner, pair, weight_by, count, progress), progress)
 
     def themes(column: ColumnId, real_and_drawn: list[np.ndarray]) -> list[Theme]:
-        name = document.name(column)
+        name = document.label(column)
         titles = [name, *(f"{name}, draw {draw}" for draw in range(1, count + 1))]
         texts = [*inner.all_labels(column).texts, "not compared"]
         tints = [*colours(inner, column), NO_LABEL]

@@ -41,7 +41,7 @@ class QuantileMap(VariableMap, ClassedMap):
     kind = "quantiles"
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        return quantiles(document.name(self.variable), document.numbers(self.variable), classes=self.classes)
+        return quantiles(document.label(self.variable), document.numbers(self.variable), classes=self.classes)
 
 
 @dataclass(frozen=True)
@@ -51,5 +51,5 @@ class MembershipMap(VariableMap):
     kind = "membership"
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        title = f"Membership {document.name(self.variable)}"
+        title = f"Membership {document.label(self.variable)}"
         return graded(title, document.numbers(self.variable), np.arange(11) / 10, "sequential")

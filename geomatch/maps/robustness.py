@@ -34,7 +34,7 @@ class RobustnessMap(VariableMap):
     def theme(self, document: Document, progress: Progress) -> Theme:
         found = _robustness(document, self.variable)
         note = f"Share of {found.runs - found.failed:,} reruns in which a shape stayed with its cluster"
-        title = f"Robustness of {document.name(found.indicator)}"
+        title = f"Robustness of {document.label(found.indicator)}"
         return graded(title, document.numbers(self.variable), _BREAKS, "sequential", note)
 
 
@@ -58,7 +58,7 @@ class LastingBordersMap(Map):
             raise GeomatchError(f"The reruns of {document.name(self.indicator)} were not made on this map.")
         return replace(
             ClusterMap(self.indicator).theme(document, progress),
-            title=f"Lasting borders of {document.name(self.indicator)}",
+            title=f"Lasting borders of {document.label(self.indicator)}",
             note="The stronger a line, the more reruns put its two sides apart",
             strength=np.full(len(document), _PALE),
             outlines=np.zeros(len(document), np.int32),

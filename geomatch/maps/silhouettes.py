@@ -39,10 +39,11 @@ class SilhouetteMap(Map):
         return scoring.is_known(document.narrowed(), self.indicator, recipe)
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        name = document.name(self.indicator)
         recipe = self.recipe or scoring.needed_recipe(document, self.indicator)
         found = scoring.scores(document, self.indicator, recipe, progress=progress)
         if self.measure not in found.rows:
-            raise GeomatchError(f"{name} has no silhouettes: {found.undefined[self.measure]}.")
-        title = f"{SILHOUETTES[self.measure]} of {name}: mean {found.overall[self.measure]:.3f}"
-        return graded(title, found.rows[self.measure], BREAKS, "diverging", f"On {recipe.describe(document.name)}")
+            raise GeomatchError(f"{document.name(self.indicator)} has no silhouettes: {found.undefined[self.measure]}.")
+        title = (
+            f"{SILHOUETTES[self.measure]} of {document.label(self.indicator)}: mean {found.overall[self.measure]:.3f}"
+        )
+        return graded(title, found.rows[self.measure], BREAKS, "diverging", f"On {recipe.describe(document.label)}")

@@ -28,12 +28,14 @@ class SplitMap(Map):
         return self.origin
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        origin = document.name(self.origin)
-        target = document.name(self.target)
+        origin = document.label(self.origin)
+        target = document.label(self.target)
         table = document.crosstab(self.origin, self.target, document.state.weight_by)
         labels = document.labels(self.origin)
         if not len(table.size):
-            raise GeomatchError(f"No row has a label in both {origin} and {target}.")
+            raise GeomatchError(
+                f"No row has a label in both {document.name(self.origin)} and {document.name(self.target)}."
+            )
         by_cluster = inhomogeneity(table)
         breaks = np.array([0, 0, 0.2, 0.4, 0.6, 0.8, max(1, np.nanmax(by_cluster))])
         note = "0 is not split; 1 is as mixed as the map"

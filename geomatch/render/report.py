@@ -95,7 +95,7 @@ def page_of(document: Document, contents: Contents, result: ReportResult, progre
         weighted=weighted_in(document, contents.weight_by),
         validity=tables.validity_table(document, result.validity),
         remarks=[
-            f"{validation.name}, {MEASURES[key].title}. {validation.remark(key)}"
+            f"{validation.title}, {MEASURES[key].title}. {validation.remark(key)}"
             for validation in validations
             for key in keys
             if validation.remark(key) and tables.is_telling(document, validation, key)
@@ -107,9 +107,9 @@ def page_of(document: Document, contents: Contents, result: ReportResult, progre
         has_map=document.has_geometry,
         draws=DRAWS,
         weights=weights_in_words(document.weights().name) if is_spatial else None,
-        ignored={document.name(c): sorted(document.style(c).ignored) for c in columns if document.style(c).ignored},
+        ignored={document.label(c): sorted(document.style(c).ignored) for c in columns if document.style(c).ignored},
         methods=contents.methods,
-        imported=[document.name(column) for column in columns if document.origin(column) is None],
+        imported=[document.label(column) for column in columns if document.origin(column) is None],
     )
 
 
@@ -152,7 +152,7 @@ def _section(document: Document, results: ClusteringResults, progress: Progress)
     picture = None
     if document.has_geometry:
         picture = _map(document, ClusterMap(profile.indicator), replace(_PAGE, title=""), progress)
-    return ClusteringSection(profile.name, picture, main, more, boxes)
+    return ClusteringSection(profile.title, picture, main, more, boxes)
 
 
 def _differences(document: Document, columns: Sequence[ColumnId], progress: Progress) -> list[Picture]:

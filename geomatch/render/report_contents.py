@@ -39,7 +39,7 @@ def _sweeps(document: Document, columns: Sequence[ColumnId]) -> list[Chart]:
         step = entry.step
         curves = entry.outcome
         if isinstance(step, Sweep) and isinstance(curves, Curves) and step.recipe.space in spaces:
-            notes = [f"On {step.recipe.describe(document.name)}.", *map(for_window, entry.notes)]
+            notes = [f"On {step.recipe.describe(document.label)}.", *map(for_window, entry.notes)]
             notes += entry.caveats(document.name)
             charts[step.method.kind, step.recipe.space] = curves_chart(curves, notes)
     return list(charts.values())

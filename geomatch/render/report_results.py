@@ -117,7 +117,7 @@ def _clustering(document: Document, indicator: ColumnId, contents: Contents, pro
     if contents.outcomes:
         explained = outcomes(document, indicator, contents.outcomes, contents.weight_by, progress.part(0.3, 1))
     reruns = latest_robustness(document, indicator)
-    robustness = RobustnessResult(described.name, reruns) if reruns else None
+    robustness = RobustnessResult.of(document, reruns) if reruns else None
     return ClusteringResults(ProfileResult(described, explained), robustness)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from geomatch.analysis.outcomes import Outcomes
 from geomatch.analysis.profiles import STATISTICS
 from geomatch.analysis.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
-from geomatch.core.formatting import number
+from geomatch.core.formatting import heading_of, number
 from geomatch.core.tables import Field, Table, label_field
 from geomatch.document.document import Document
 from geomatch.render.charts.grid import heat
@@ -75,7 +75,10 @@ def _tinted(table: Table, shown: Shown, statistic: str) -> ReportTable:
     texts = figure_texts(shown.profile, statistic)
     strengths = departures(shown.profile, statistic)[shown.with_overall]
     fields = [replace(variables, heading="")]
-    fields += [replace(by_cluster[code], shown=texts[code].tolist()) for code in shown.with_overall]
+    fields += [
+        replace(by_cluster[code], heading=heading_of(by_cluster[code].heading), shown=texts[code].tolist())
+        for code in shown.with_overall
+    ]
     return ReportTable(variables.heading, "", fields, lambda row, column: tint(strengths[column, row], LIGHT))
 
 
@@ -115,9 +118,9 @@ def crosstab_table(result: CrosstabResult, reason: str) -> ReportTable:
     part = arranged(result.crosstab, most=MOST_CLUSTERS)
     table = result.matrix_table(part)
     names, *columns = table.fields
-    labels = result.document.labels(result.target).texts
+    headings = list(map(heading_of, result.document.cluster_names(result.target)))
     counts = [
-        replace(field, heading=labels[code], shown=lambda size: number(size) if size else "")
+        replace(field, heading=headings[code], shown=lambda size: number(size) if size else "")
         for field, code in zip(columns, part.columns, strict=True)
     ]
     _, *partners = result.partners_table(part.rows.tolist()).fields
@@ -152,7 +155,7 @@ def validity_table(document: Document, joint: JointValidityResult) -> ReportTabl
             heading = MEASURES[key].heading + (f", {group[0].fuzziness}" if is_divided else "")
             if any(key in result.scores.overall for result in told):
                 lines[heading] = [text if result in told else "" for result, text in zip(results, texts, strict=True)]
-    columns = [Field(result.name, [line[i] for line in lines.values()]) for i, result in enumerate(results)]
+    columns = [Field(result.title, [line[i] for line in lines.values()]) for i, result in enumerate(results)]
     note = "↑ higher is better; ↓ lower is better."
     if len(alike) > 1:
         note += " An index of memberships changes with the fuzzifier, m, by construction, so compare along a line only."
@@ -181,4 +184,4 @@ def cluster_validity_table(document: Document, result: Validation) -> ReportTabl
     keys = cluster_keys(document, result)
     labels, *measures = ValidityResult(result).cluster_fields(keys)
     with_arrows = [replace(field, heading=MEASURES[key].heading) for field, key in zip(measures, keys, strict=True)]
-    return _first_clusters(Table("clusters", [labels, *with_arrows]), f"{result.name} by cluster")
+    return _first_clusters(Table("clusters", [labels, *with_arrows]), f"{result.title} by cluster")

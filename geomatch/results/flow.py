@@ -23,7 +23,7 @@ class FlowResult(Result):
             origin_names = document.cluster_names(origin)
             target_names = document.cluster_names(target)
             flows += [
-                (document.name(origin), origin_names[row], document.name(target), target_names[column], size)
+                (document.label(origin), origin_names[row], document.label(target), target_names[column], size)
                 for row, column, size in zip(overlap.row, overlap.column, overlap.size.tolist(), strict=True)
             ]
         headings = "From", "From cluster", "To", "To cluster"

@@ -4,13 +4,17 @@ from dataclasses import dataclass
 
 from geomatch.analysis.comparison import weighted
 from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.document.document import Document
 from geomatch.stats.differences import MatchCounts
 from geomatch.stats.labels import Label
 
 
 @dataclass(frozen=True, eq=False)
 class MatchResult(Result):
-    """`name` is the variable's. `counts.by_target` follows `labels`, the target's."""
+    """`name` is the variable's. `counts.by_target` follows `labels`, the target's.
+
+    The `document` has the labels and the clusters' names that people read.
+    """
 
     name: str
     origin: str
@@ -19,16 +23,22 @@ class MatchResult(Result):
     labels: list[Label]
     counts: MatchCounts
     weight_by: str | None
+    document: Document
 
     def tables(self) -> list[Table]:
-        rows = [*zip(self.labels, self.counts.by_target.tolist(), strict=True)]
+        document = self.document
+        origin = document.find(self.origin)
+        target = document.find(self.target)
+        target_title = document.label(target)
+        rows = [*zip(document.named_clusters(target, self.labels), self.counts.by_target.tolist(), strict=True)]
         if self.counts.no_target:
-            rows.append((f"no label in {self.target}", self.counts.no_target))
+            rows.append((f"no label in {target_title}", self.counts.no_target))
         rows.append(("unmatched", self.counts.unmatched))
         labels, sizes = zip(*rows, strict=True)
-        fields = [label_field(self.target, labels), Field("Weight" if self.weight_by else "Rows", sizes)]
-        clusters = ", ".join(map(str, self.clusters))
-        return [Table("counts", fields, f"{self.origin} cluster {clusters} in {self.target}{weighted(self.weight_by)}")]
+        fields = [label_field(target_title, labels), Field("Weight" if self.weight_by else "Rows", sizes)]
+        clusters = ", ".join(map(str, document.named_clusters(origin, self.clusters)))
+        title = f"{document.label(origin)} cluster {clusters} in {target_title}{weighted(self.weight_by)}"
+        return [Table("counts", fields, title)]
 
     def facts(self) -> dict[str, object]:
         return {

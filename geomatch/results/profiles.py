@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from geomatch.analysis.outcomes import Outcomes
 from geomatch.analysis.profiles import OVERALL, STATISTICS, Profile
-from geomatch.core.formatting import decimals
+from geomatch.core.formatting import decimals, heading_of
 from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.results.chance import BAND, level_fields
 
@@ -31,10 +31,11 @@ class ProfileResult(Result):
         profile = self.profile
         blocks: list[str | Table] = [Table("clusters", _cluster_fields(profile))]
         for statistic, title in STATISTICS.items() if profile.variables else ():
-            blocks += ["", statistic_table(profile, statistic, title)]
+            blocks += ["", statistic_table(profile, statistic, title, brief=True)]
         if self.outcomes and self.outcomes.explained:
-            blocks += ["", _outcome_means(self.outcomes), ""]
-            blocks += [f"{name}: {explained.text}" for name, explained in self.outcomes.explained.items()]
+            blocks += ["", _outcome_means(self.outcomes, brief=True), ""]
+            titled = zip(self.outcomes.profile.variable_titles, self.outcomes.explained.values(), strict=True)
+            blocks += [f"{title}: {explained.text}" for title, explained in titled]
         return blocks
 
     def facts(self) -> dict[str, object]:
@@ -66,9 +67,9 @@ class ProfileResult(Result):
 
 def _cluster_fields(profile: Profile) -> list[Field]:
     """The name, size and description of each cluster, and then of all."""
-    fields = [label_field(profile.name, [*profile.cluster_names, OVERALL]), Field("Rows", profile.sizes.tolist())]
+    fields = [label_field(profile.title, [*profile.cluster_names, OVERALL]), Field("Rows", profile.sizes.tolist())]
     if profile.totals is not None:
-        fields.append(Field(f"Sum of {profile.weighting}", profile.totals.tolist()))
+        fields.append(Field(f"Sum of {profile.weighting_title}", profile.totals.tolist()))
     if profile.variables:
         fields.append(Field("Description", [*profile.descriptions, None], words=True))
     return fields
@@ -79,7 +80,7 @@ def _figure_table(name: str, profile: Profile, statistics: Sequence[str]) -> Tab
     figures = [
         Field(f"{variable} {statistic.removesuffix('s').replace('_', ' ')}", values)
         for statistic in statistics
-        for variable, values in zip(profile.variables, profile.figures(statistic).T.tolist(), strict=True)
+        for variable, values in zip(profile.variable_titles, profile.figures(statistic).T.tolist(), strict=True)
     ]
     return Table(name, [*_cluster_fields(profile), *figures])
 
@@ -92,7 +93,7 @@ def box_table(profile: Profile) -> Table:
 def share_table(profile: Profile) -> Table:
     """Each cluster's share and what sets it apart, which its name then need not repeat."""
     masses = profile.sizes if profile.totals is None else profile.totals
-    share = f"Share of {profile.weighting}" if profile.weighting else "Share"
+    share = f"Share of {profile.weighting_title}" if profile.weighting else "Share"
     names = profile.cluster_names
     fields = [
         Field("Rows", profile.sizes.tolist()),
@@ -104,17 +105,18 @@ def share_table(profile: Profile) -> Table:
     return Table("shares", [label_field("Cluster", [*names, OVERALL]), *fields])
 
 
-def statistic_table(profile: Profile, statistic: str, title: str) -> Table:
-    """One statistic, with a row for each variable and a field for each cluster."""
-    by_cluster = map(Field, [*profile.labels.texts, OVERALL], profile.figures(statistic).tolist())
-    return Table(title.lower(), [label_field(title + profile.weighted, profile.variables), *by_cluster])
+def statistic_table(profile: Profile, statistic: str, title: str, brief: bool = False) -> Table:
+    """One statistic, with a row for each variable and a field for each cluster. `brief` shortens long names."""
+    headings = [heading_of(name) if brief else name for name in profile.cluster_names]
+    by_cluster = map(Field, [*headings, OVERALL], profile.figures(statistic).tolist())
+    return Table(title.lower(), [label_field(title + profile.weighted, profile.variable_titles), *by_cluster])
 
 
 def outcome_tables(outcomes: Outcomes) -> list[Table]:
     """Each outcome's R² beside its chance level, and then its means."""
     explained = outcomes.explained.values()
     fields = [
-        label_field("Outcome", outcomes.explained),
+        label_field("Outcome", outcomes.profile.variable_titles),
         Field("R²", [outcome.r2 for outcome in explained], decimals),
         *level_fields([outcome.level for outcome in explained], [outcome.reason for outcome in explained]),
     ]
@@ -122,8 +124,8 @@ def outcome_tables(outcomes: Outcomes) -> list[Table]:
     return [Table("outcomes", fields, f"Outcomes{outcomes.profile.weighted}", note), _outcome_means(outcomes)]
 
 
-def _outcome_means(outcomes: Outcomes) -> Table:
-    return statistic_table(outcomes.profile, "means", "Means of the outcomes")
+def _outcome_means(outcomes: Outcomes, brief: bool = False) -> Table:
+    return statistic_table(outcomes.profile, "means", "Means of the outcomes", brief)
 
 
 def _outcome_facts(outcomes: Outcomes) -> dict[str, object]:

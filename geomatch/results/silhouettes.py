@@ -1,6 +1,7 @@
 """How well each cluster and each row fits."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -24,8 +25,9 @@ class SilhouetteResult(Result):
 
     def tables(self) -> list[Table]:
         title = MEASURES[self.kind].title
+        named = partial(self.document.named_clusters, self.indicator)
         by_cluster = [
-            label_field("Cluster", cluster_labels(self.document, self.indicator)),
+            label_field("Cluster", named(cluster_labels(self.document, self.indicator))),
             Field(title, self.scores.clusters[self.kind].tolist(), decimals),
         ]
         labels = self.document.labels(self.indicator)
@@ -33,7 +35,7 @@ class SilhouetteResult(Result):
         rows = np.flatnonzero(~np.isnan(silhouettes))
         by_row = [
             label_field("Row", (rows + 1).tolist()),
-            label_field("Cluster", [labels.values[code] for code in labels.codes[rows]]),
+            label_field("Cluster", named(labels.values[code] for code in labels.codes[rows])),
             Field(title, silhouettes[rows].tolist(), decimals),
         ]
         return [Table("clusters", by_cluster), Table("rows", by_row)]

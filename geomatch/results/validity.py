@@ -49,14 +49,14 @@ class ValidityResult(Result):
         }
 
     def _title(self) -> str:
-        return f"{self.validation.name} is judged on {self.validation.basis}. {self.validation.note}".rstrip()
+        return f"{self.validation.title} is judged on {self.validation.basis}. {self.validation.note}".rstrip()
 
     def _overall_fields(self, keys: list[str]) -> list[Field]:
         validation = self.validation
         values = [validation.scores.overall[key] for key in keys]
         return [
             label_field("Measure", [MEASURES[key].title for key in keys]),
-            Field(validation.name, values, [validation.text(key) for key in keys]),
+            Field(validation.title, values, [validation.text(key) for key in keys]),
         ]
 
     def cluster_fields(self, keys: list[str]) -> list[Field]:
@@ -64,11 +64,11 @@ class ValidityResult(Result):
         validation = self.validation
         texts = validation.cluster_columns()
         measures = [Field(MEASURES[key].title, validation.scores.clusters[key].tolist(), texts[key]) for key in keys]
-        return [label_field("Cluster", validation.labels), *measures]
+        return [label_field("Cluster", validation.cluster_names), *measures]
 
     def _sum_fields(self) -> list[Field]:
         return [
-            Field(sums.heading(self.validation.name_of), sums.values, sums.cells()) for sums in self.validation.sums
+            Field(sums.heading(self.validation.label_of), sums.values, sums.cells()) for sums in self.validation.sums
         ]
 
 
@@ -81,7 +81,7 @@ class JointValidityResult(Result):
     def tables(self) -> list[Table]:
         """A row for each clustering, and then the table of each one's clusters."""
         validations = self.validations
-        fields = [label_field("Clustering", [validation.name for validation in validations])]
+        fields = [label_field("Clustering", [validation.title for validation in validations])]
         for key in overall_keys(validations):
             fields.append(self.measure_field(key))
             if any(key in validation.scores.errors for validation in validations):

@@ -53,20 +53,38 @@ class Dissolve(Step):
         columns: dict[ColumnId, Column] = {}
         indicator = added(columns, _label_column(document, self.indicator, labels))
 
-        def add(name: str, values: Values, note: str | None = None, repeated: Repetition | None = None) -> None:
+        def add(
+            name: str,
+            values: Values,
+            note: str | None = None,
+            repeated: Repetition | None = None,
+            label: str | None = None,
+        ) -> None:
             taken = [column.name for column in columns.values()]
-            added(columns, Column(free_name(name, taken), values, vouched=True, note=note, repeated=repeated))
+            added(
+                columns, Column(free_name(name, taken), values, vouched=True, note=note, repeated=repeated, label=label)
+            )
+
+        def label_of(column: ColumnId, statistic: str) -> str | None:
+            return document.column(column).label and f"{document.label(column)}, {statistic}"
 
         names = document.style(self.indicator).names
         add("name", Values(pa.array([names.get(text, text) for text in labels.texts], pa.string())))
         sizes = np.bincount(labels.codes, document.row_weights(document.ground), labels.k + 1)[:-1]
         add("size", Values(pa.array(sizes)))
         for column_id in self.sum:
-            add(f"{document.name(column_id)}_sum", _sums(document, column_id, labels), document.column(column_id).note)
+            sums = _sums(document, column_id, labels)
+            add(
+                f"{document.name(column_id)}_sum",
+                sums,
+                document.column(column_id).note,
+                label=label_of(column_id, "sum"),
+            )
         weights = document.row_weights(document.state.weight_by) if self.mean else None
         for column_id in self.mean:
             means = measurements(_means(document.numbers(column_id), weights, labels))
-            add(f"{document.name(column_id)}_mean", means, repeated=_repetition_of_means(document, column_id, labels))
+            repeated = _repetition_of_means(document, column_id, labels)
+            add(f"{document.name(column_id)}_mean", means, repeated=repeated, label=label_of(column_id, "mean"))
 
         geometry, notes = _regions(document, labels, progress)
         if unlabelled := int(labels.counts[-1]):
@@ -95,7 +113,9 @@ def _label_column(document: Document, indicator: ColumnId, labels: Labels) -> Co
     first_rows = np.unique(labels.codes, return_index=True)[1][: labels.k]
     shown = dict(zip(document.all_labels(indicator).texts, colours(document, indicator), strict=False))
     style = Style(column.style.names, {text: shown[text] for text in labels.texts})
-    return Column(column.name, Values(column.values.array.take(first_rows)), style=style, order=column.order)
+    return Column(
+        column.name, Values(column.values.array.take(first_rows)), style=style, order=column.order, label=column.label
+    )
 
 
 def _sums(document: Document, column: ColumnId, labels: Labels) -> Values:

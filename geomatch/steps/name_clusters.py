@@ -15,7 +15,7 @@ from geomatch.steps.base import Made, Step
 class NameClusters(Step):
     """Give each cluster of an `indicator` that has no name its description, such as "high poverty, low cars".
 
-    The `variables` default to those that the clustering was made from.
+    The `variables` default to those of `describe_by`, or else to those that the clustering was made from.
     """
 
     kind = "name_clusters"

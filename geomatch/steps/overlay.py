@@ -174,7 +174,9 @@ def _columns(
     for name, source in sources.items():
         side = sides[source.side]
         if source in counts:
-            column = Column(name, measurements(counts[source][side.rows] * side.shares), vouched=True, note=ESTIMATE)
+            label = layers[source.side].column(source.column).label
+            estimates = measurements(counts[source][side.rows] * side.shares)
+            column = Column(name, estimates, vouched=True, note=ESTIMATE, label=label)
         else:
             whole = layers[source.side].column(source.column)
             column = _on_pieces(whole, name, side, numbering[source.side])
@@ -230,6 +232,7 @@ def _on_pieces(column: Column, name: str, side: "Side", shape: ColumnId) -> Colu
         missing=column.missing,
         vouched=column.vouched,
         order=column.order,
+        label=column.label,
         piece_of=shape,
     )
 

@@ -8,6 +8,7 @@ from geomatch.document.state import State
 from geomatch.steps.delete import Delete
 from geomatch.steps.dissolve import Dissolve, SaveNames
 from geomatch.steps.join import Join
+from geomatch.steps.label import SetLabels
 from geomatch.steps.opening import Unrecorded
 from geomatch.steps.rename import Rename
 from geomatch.steps.style import Restyle
@@ -38,7 +39,7 @@ def _needed(state: State) -> set[ColumnId]:
     """The columns that are still there, and those that they or any setting were made from."""
     needed = set(state.columns)
     for entry in reversed(state.history):
-        is_setting = not entry.made and not isinstance(entry.step, Rename | Delete | Restyle)
+        is_setting = not entry.made and not isinstance(entry.step, Rename | Delete | Restyle | SetLabels)
         if is_setting or not needed.isdisjoint(entry.made):
             needed.update(columns_in(entry.step))
     return needed

@@ -71,7 +71,8 @@ def merged(ours: Document, current: Layer) -> Merged:
         other = theirs.columns[their_id]
         old = _named(base, mine.name)
         style = other.style if old and old.style == mine.style else mine.style
-        columns[column_id] = replace(mine, values=other.values, style=style)
+        label = other.label if old and old.label == mine.label else mine.label
+        columns[column_id] = replace(mine, values=other.values, style=style, label=label)
     columns = {column_id: columns[column_id] for column_id in ours.columns if column_id in columns}
 
     def key(column_id: ColumnId) -> str:
@@ -93,7 +94,7 @@ def stored_in(layer: Layer) -> Document:
     """The layer with its workspace, or without a history where it has none that can be read."""
     if WORKSPACE_KEY in layer.metadata:
         with suppress(GeomatchError):
-            return stored.restored(layer, layer.metadata[WORKSPACE_KEY])[0]
+            return stored.with_aliases(stored.restored(layer, layer.metadata[WORKSPACE_KEY])[0])
     return Document.of(layer)
 
 

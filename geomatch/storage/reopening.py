@@ -40,7 +40,7 @@ def _as_stored(layer: Layer, reading: Reading, original: bool) -> tuple[Document
             notes.append(f"{layer.name} was opened as plain data. {error}")
         else:
             if not original:
-                return document, notes + more
+                return stored.with_aliases(document), notes + more
             if document.is_overlay:
                 raise GeomatchError(
                     f"{layer.name} holds the pieces of an overlay, and not the layer that the work began on. "

@@ -40,7 +40,7 @@ def returned(ours: Document, current: Layer) -> Returned | None:
     starts_afresh = bool(ours.variables) and bool(gone) and len(gone) == len(theirs.variables)
     if starts_afresh or not theirs.state.history:
         base = Document.of(layer).having(history=ours.state.history[:1])
-        base = _with_work(base, ours, Document.of(ours.layer))
+        base = _with_work(_labelled_as(base, theirs), ours, Document.of(ours.layer))
         lost = _work_in(theirs)
         return Returned(base, [f"The work on “{current.name}” starts afresh. Lost: {'; '.join(lost)}."] if lost else [])
     for column in gone:
@@ -51,9 +51,18 @@ def returned(ours: Document, current: Layer) -> Returned | None:
     return Returned(_with_work(base, ours, untouched.having(indicators=tuple(known))), notes)
 
 
+def _labelled_as(document: Document, theirs: Document) -> Document:
+    """A frame carries no labels, so its columns keep those that they have in the file."""
+    labels = {column.name: column.label for column in theirs.columns.values()}
+    columns = {key: replace(column, label=labels.get(column.name)) for key, column in document.columns.items()}
+    return document.having(columns=columns)
+
+
 def not_carried(ours: Document, current: Layer) -> list[str]:
     """What the `current` layer has, and a frame that replaces it does not, in words."""
     lost = _work_in(stored_in(current))
+    if labelled := [name for name in current.labels if name in ours.by_name and ours.label(ours.find(name)) == name]:
+        lost.append(f"the labels of {listed(labelled)}")
     texts = [field.name for field in ours.layer.table.schema if is_text(field.type)]
     if times := [field.name for field in current.table.schema if is_declared_datetime(field) and field.name in texts]:
         lost.append(f"the DATETIME type of {listed(times)}")

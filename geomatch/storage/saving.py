@@ -166,7 +166,11 @@ def _in_place(document: Document, path: Path, progress: Progress) -> Saved | Non
         nonlocal saved
         if not geopackage.has_same_rows(opened, current):
             return None
-        if current.metadata == opened.metadata and current.table.equals(opened.table):
+        if (
+            current.metadata == opened.metadata
+            and current.labels == opened.labels
+            and current.table.equals(opened.table)
+        ):
             content = _content(document, None, progress)
             saved = Saved(opened.name, layer=content.layer)
             return content

@@ -77,6 +77,17 @@ def restored(layer: Layer, text: str) -> tuple[Document, list[str]]:
         raise GeomatchError(f"Its workspace is damaged ({type(error).__name__}: {str(error)[:80]}).") from error
 
 
+def with_aliases(document: Document) -> Document:
+    """A restored document with the aliases that another program has since given its file's columns as their labels."""
+    aliases = document.layer.labels
+    relabelled = {
+        column_id: replace(column, label=aliases[column.name])
+        for column_id, column in document.columns.items()
+        if column.name in aliases and aliases[column.name] != document.label(column_id)
+    }
+    return document.having(columns=document.columns | relabelled)
+
+
 def _restore(plain: Document, stored: dict[str, object]) -> tuple[Document, list[str]]:
     step_kinds()
     find: Find = defaultdict[str, ColumnId](ColumnId).__getitem__

@@ -13,6 +13,7 @@ from shiboken6 import isValid
 
 from geomatch.gui import tile_source
 from geomatch.gui.actions.opening import open_path
+from geomatch.gui.dialogs.variables_model import PARTS
 from geomatch.gui.launch import application
 from geomatch.gui.main_window import MainWindow
 
@@ -184,6 +185,43 @@ class Driver:
             item = next(item for item in ticks.items() if item.text() == text)
             ticks.list.scrollToItem(item)
             self.click(ticks.list.viewport(), ticks.list.visualItemRect(item).center())
+
+    def cell(self, name, heading):
+        """The middle of a cell of the open Variables sheet."""
+        grid, cells = self.dialog.grid, self.dialog.cells
+        row = [cells.draft.names[column] for column in cells.shown].index(name)
+        index = cells.index(row, [part.value[0] for part in PARTS].index(heading))
+        grid.scrollTo(index)
+        return grid.visualRect(index).center()
+
+    def click_cell(self, name, heading, held=PLAIN):
+        self.click(self.dialog.grid.viewport(), self.cell(name, heading), held)
+
+    def type_cell(self, name, heading, text):
+        grid = self.dialog.grid
+        self.click_cell(name, heading)
+        self.key(grid, Key.Key_F2)
+        field = grid.findChild(QLineEdit)
+        self.type(field, text)
+        self.key(field, Key.Key_Return)
+
+    def tick_role(self, heading, *names):
+        """In the Variables sheet, from opening it to OK."""
+        self.dialog or self.menu("variables")
+        for name in names:
+            self.click_cell(name, heading)
+        return self.press("OK")
+
+    def rename_last(self, to):
+        self.menu("variables")
+        self.type_cell(self.variables[-1], "Name", to)
+        return self.press("OK")
+
+    def delete_last(self):
+        self.menu("variables")
+        self.click_cell(self.variables[-1], "Name")
+        self.press("Delete")
+        return self.press("OK")
 
     def give_path(self, path):
         assert isinstance(self.dialog, QFileDialog)

@@ -108,8 +108,7 @@ def test_after_a_drawing_has_failed_the_next_is_drawn(squares, monkeypatch):
 
 
 def test_a_reference_geography_leaves_the_comparison_and_the_colours(degrees):
-    degrees.tick(degrees.menu("geographies").ticks, "CLa")
-    degrees.press("OK")
+    degrees.tick_role("Geography", "CLa")
     assert degrees.view("agreement").found.names == ["CLb", "CLc"]
     assert degrees.document.name(degrees.document.state.reference) == "CLb"
 

@@ -29,8 +29,7 @@ def test_descriptions_select_and_become_names_in_one_step(typology):
 
 def test_outcomes_are_chosen_scored_and_mapped_in_classes(typology):
     ui = typology
-    ui.tick(ui.menu("outcomes").ticks, "pop")
-    ui.press("OK")
+    ui.tick_role("Outcome", "pop")
     assert ui.in_front("outcomes")
     chart = ui.view("outcomes").chart
     shares = next(field.plain_values for field in chart.chart.tables()[0].fields if field.heading == "R²")
@@ -45,9 +44,9 @@ def test_outcomes_are_chosen_scored_and_mapped_in_classes(typology):
 
 
 def test_the_outcomes_picker_marks_what_a_clustering_was_made_from(typology):
-    picker = typology.menu("outcomes").ticks
-    remarks = dict(zip((item.text() for item in picker.items()), picker.list.itemDelegate().remarks, strict=True))
-    assert [name for name, remark in remarks.items() if "used in T" in remark] == ["u", "v"]
+    grid = typology.menu("variables").grid
+    remarks = {name: grid.indexAt(typology.cell(name, "Outcome")).data() for name in typology.document.names}
+    assert [name for name, remark in remarks.items() if remark == "used"] == ["u", "v"]
 
 
 def test_the_scatter_plot_shares_the_maps_brush_and_colours(typology, grid):

@@ -246,12 +246,11 @@ def test_the_table_sorts_selects_finds_and_copies(squares, grid):
 def test_new_variables_show_their_record_and_are_renamed_and_deleted(squares):
     squares.make_clusters(["kmeans"], ["u"], k=2)
     dialog = squares.menu("variables")
-    assert "method: kmeans; variables: u; k: 2" in dialog.made.text()
-    squares.type(dialog.name, "Mine")
-    squares.press("Rename")
+    squares.type_cell(squares.variables[-1], "Name", "Mine")
+    assert "method: kmeans; variables: u; k: 2" in dialog.remark.text()
+    squares.press("OK")
     assert squares.maps[2].chooser.currentText() == "Mine"
-    squares.press("Delete")
-    squares.press("Done")
+    squares.delete_last()
     assert (len(squares.maps), squares.variables) == (2, [])
     squares.menu("undo")
     assert squares.maps[2].chooser.currentText() == "Mine"
@@ -260,8 +259,8 @@ def test_new_variables_show_their_record_and_are_renamed_and_deleted(squares):
 def test_users_text_stays_text_in_every_view(ui):
     odd_frame().assign(name=lambda frame: "<i>" + frame.name).to_file("odd.gpkg")
     ui.open("odd.gpkg")
-    ui.tick(ui.press("Choose Indicators", ui.view("agreement")).ticks, *ODD_TEXTS)
-    ui.press("OK")
+    ui.press("Variables", ui.view("agreement"))
+    ui.tick_role("Indicator", *ODD_TEXTS)
     judge_on(ui, "u")
     for name in ("crosstab", "flow", "profiles", "validity", "silhouettes", "table"):
         assert ui.view(name).body.isVisible()

@@ -27,8 +27,7 @@ def join(ui, table):
 
 
 def rename_last(ui, to):
-    ui.type(ui.menu("variables").name, to)
-    ui.press("Done")
+    ui.rename_last(to)
 
 
 def save_selection(ui):
@@ -43,8 +42,7 @@ def export_a_copy(ui):
 
 
 def choose_indicators(ui):
-    ui.tick(ui.menu("indicators").ticks, "CLc")
-    ui.press("OK")
+    ui.tick_role("Indicator", "CLc")
 
 
 def add_a_map(ui):
@@ -158,7 +156,5 @@ def test_the_tooltips_column_is_renamed_and_deleted(squares, grid):
     assert "town: Town 1001" in before
     rename_last(squares, "place")
     assert tooltip() == [line.replace("town:", "place:") for line in before]
-    squares.menu("variables")
-    squares.press("Delete")
-    squares.press("Done")
+    squares.delete_last()
     assert tooltip() == [line for line in before if "Town" not in line]

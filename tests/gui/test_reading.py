@@ -56,9 +56,8 @@ def test_a_step_without_a_dialog_asks_above_the_maps(coded):
 
 
 def test_any_code_can_be_set_from_the_menu(squares, grid):
-    dialog = squares.menu("missing_codes")
-    squares.type(dialog.codes, str(grid["pop"][3]))
-    squares.tick(dialog.columns, "pop")
+    squares.menu("variables")
+    squares.type_cell("pop", "Missing codes", str(grid["pop"][3]))
     squares.press("OK")
     assert np.isnan(squares.document.numbers(squares.document.find("pop"))).tolist() == list(
         grid["pop"] == grid["pop"][3]

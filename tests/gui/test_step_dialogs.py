@@ -29,6 +29,10 @@ STEPS = {
     "Restrict": {"where": "u > 2"},
     "UseWeights": {"rule": "knn:4"},
     "ChooseOutcomes": {"variables": ["pop"]},
+    "SetLabels": {"labels": {"pop": "People", "u": ""}},
+    "DescribeBy": {"variables": ["pop"], "indicator": "T"},
+    "UsePopulation": {"column": "pop"},
+    "PerRow": {"columns": ["pop"]},
     "Rerun": {"indicator": "T", "runs": 33, "seed": 5},
     "renumber": {"indicator": "CLc", "reference": "CLb"},
 }

@@ -43,14 +43,11 @@ def derive(ui, name, expression):
 
 
 def rename(ui, to):
-    ui.type(ui.menu("variables").name, to)
-    ui.press("Done")
+    ui.rename_last(to)
 
 
 def delete_last(ui):
-    ui.menu("variables")
-    ui.press("Delete")
-    ui.press("Done")
+    ui.delete_last()
 
 
 def reopen(ui, row):

@@ -55,6 +55,13 @@ class StepMethods:
         """Make the variable `name` from an `expression`, such as `log(price)`. What has no value, as log(0), is null."""
         return self._add('derive', {'name': name, 'expression': expression})
 
+    def describe_by(self, variables: Names = (), indicator: str | None = None) -> Self:
+        """Describe the clusters of an `indicator`, or else of every one, by these `variables`. No score changes.
+
+        With no variables, clusters are described by those that they are judged on.
+        """
+        return self._add('describe_by', {'variables': variables, 'indicator': indicator})
+
     def geographies(self, columns: Names = (), compare: bool = False) -> Self:
         """Make these `columns`, and no others, the reference geographies. With `compare`, they are indicators too.
 
@@ -78,6 +85,13 @@ class StepMethods:
     def keep_rows(self, rows: Iterable[Any]) -> Self:
         """Become a document of only these `rows`, given as booleans. Unlike a subset, it is saved without the others."""
         return self._add('keep_rows', {'rows': rows})
+
+    def label(self, labels: object) -> Self:
+        """Give columns the `labels` that people read in place of their names. An empty one takes a label away.
+
+        They come as a mapping by column, or from a data dictionary: a file or a frame that lists names and labels.
+        """
+        return self._add('label', {'labels': labels})
 
     def mark(self, rows: Iterable[Any], name: str = 'SELECTED', chosen_from: Names = ()) -> Self:
         """Make a variable that is 1 in these `rows`, given as booleans, and 0 in the others.
@@ -111,7 +125,7 @@ class StepMethods:
     def name_clusters(self, indicator: str, variables: Names = (), weight_by: str | None = None) -> Self:
         """Give each cluster of an `indicator` that has no name its description, such as "high poverty, low cars".
 
-        The `variables` default to those that the clustering was made from.
+        The `variables` default to those of `describe_by`, or else to those that the clustering was made from.
         """
         return self._add('name_clusters', {'indicator': indicator, 'variables': variables, 'weight_by': weight_by})
 

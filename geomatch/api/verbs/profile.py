@@ -14,6 +14,7 @@ from geomatch.api.frames import ShowsTables, Tables
 from geomatch.api.options import Indicator, Option, Outcomes, OwnVariables, SavingOptions, WeightBy
 from geomatch.api.source import Data
 from geomatch.results.profiles import ProfileResult
+from geomatch.steps.describe_by import DescribeBy
 from geomatch.steps.dissolve import SaveNames
 from geomatch.steps.name_clusters import NameClusters
 from geomatch.steps.outcomes import ChooseOutcomes
@@ -89,13 +90,16 @@ def profile(
     """What each cluster is like, and what the clusters explain.
 
     The result has `means`, `medians`, `sds`, `index_scores`, `clusters` and `overall`. Each of the `outcomes` gets an
-    R² and its chance level, in `outcomes`, and its means in `outcome_means`.
+    R² and its chance level, in `outcomes`, and its means in `outcome_means`. With an `output`, the document
+    keeps the choice of `variables` and of `outcomes`.
     """
     call = Call(data, options, named=[[indicator]], weight_by=weight_by, makes="variables" if save_names else "nothing")
     column = call.clustering(indicator)
     document = call.document
     chosen = call.columns(variables)
     explained = call.columns(outcomes)
+    if chosen and call.output is not None and list(chosen) != profiling.describing(document, column):
+        call.do(DescribeBy(tuple(chosen), column))
     if explained and call.output is not None:
         call.do(ChooseOutcomes(tuple(explained)))
     explained = explained or judging.chosen_outcomes(document)

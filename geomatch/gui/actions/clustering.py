@@ -6,7 +6,7 @@ from geomatch.document.history import Entry
 from geomatch.gui.action import Section, action
 from geomatch.gui.dialogs.cluster import ClusterDialog, SweepDialog
 from geomatch.gui.dialogs.match import MatchDialog
-from geomatch.gui.dialogs.setting_up import IndicatorsDialog, JudgeDialog, MembershipsDialog, WeighDialog
+from geomatch.gui.dialogs.setting_up import JudgeDialog, MembershipsDialog, WeighDialog
 from geomatch.gui.dialogs.weights import WeightsDialog
 from geomatch.gui.needs import LAYER, NUMBERS, PAIR
 from geomatch.gui.window import Window
@@ -51,14 +51,7 @@ def sweep(window: Window) -> None:
     SweepDialog(window, window.session).open()
 
 
-@action(Section.SET_UP, "Choose Indicators…", "Tick the columns that are clusterings", LAYER, shortcut="Ctrl+Shift+I")
-def indicators(window: Window) -> None:
-    IndicatorsDialog(window, window.session).open()
-
-
-@action(
-    Section.SET_UP, "Variables to Judge On…", "One common set for profiles, validity indices and silhouettes", NUMBERS
-)
+@action(Section.SET_UP, "Variables to Judge On…", "One common set for validity indices and silhouettes", NUMBERS)
 def judge_on(window: Window) -> None:
     JudgeDialog(window, window.session).open()
 

@@ -8,10 +8,10 @@ from geomatch.core.records import ColumnId, record_from_plain
 from geomatch.gui import prompts
 from geomatch.gui.action import Need, Section, action
 from geomatch.gui.dialogs.base import ask_for
-from geomatch.gui.dialogs.context import BasemapDialog, ContextDialog, GeographiesDialog, ProjectionDialog
+from geomatch.gui.dialogs.context import BasemapDialog, ContextDialog, ProjectionDialog
 from geomatch.gui.dialogs.ticks import TicksDialog
 from geomatch.gui.maps.tooltips import tooltip_columns
-from geomatch.gui.needs import LAYER, MAP
+from geomatch.gui.needs import MAP
 from geomatch.gui.widgets import Choice
 from geomatch.gui.window import Window
 from geomatch.io.layer import Layer
@@ -101,8 +101,3 @@ def basemap(window: Window) -> None:
         BasemapDialog(window, window.session).open()
     else:
         window.session.use_basemap(None)
-
-
-@action(Section.SET_UP, "Reference Geographies…", "Mark states or districts, which are no rival clusterings", LAYER)
-def geographies(window: Window) -> None:
-    GeographiesDialog(window, window.session).open()

@@ -1,4 +1,4 @@
-"""Outcomes, the map of cluster means, and the number of classes."""
+"""What describes clusters, the map of cluster means, and the number of classes."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSpinBox
 from geomatch.analysis.profiles import describing
 from geomatch.gui.action import Need, Section, action
 from geomatch.gui.dialogs.base import ask_for
-from geomatch.gui.dialogs.describing import OutcomesDialog
+from geomatch.gui.dialogs.describing import DescribeDialog
 from geomatch.gui.needs import MAP, NUMBERS, ONE, mapped
 from geomatch.gui.widgets import Choice
 from geomatch.gui.window import Window
@@ -20,9 +20,11 @@ CLASSED_MAP = Need(
 )
 
 
-@action(Section.JUDGE, "Choose Outcomes…", "Variables that the clusters were not made from, for R²", NUMBERS)
-def outcomes(window: Window) -> None:
-    OutcomesDialog(window, window.session).open()
+@action(
+    Section.SET_UP, "Variables to Describe By…", "Those that profiles show, such as dollars for a logarithm", NUMBERS
+)
+def describe_by(window: Window) -> None:
+    DescribeDialog(window, window.session).open()
 
 
 @action(Section.VALUE_MAPS, "Map of Cluster Means…", "Colour each cluster by its mean of a variable", mapped(ONE))

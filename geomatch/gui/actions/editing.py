@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 from geomatch.core.errors import GeomatchError, counted
 from geomatch.gui.action import Need, Section, action
 from geomatch.gui.dialogs.expressions import DeriveDialog
-from geomatch.gui.dialogs.variables import VariablesDialog
+from geomatch.gui.dialogs.variables import VariablesSheet
 from geomatch.gui.needs import LAYER
 from geomatch.gui.window import Window
 from geomatch.io import delimited
@@ -13,7 +13,6 @@ from geomatch.io import delimited
 MAX_COPIED_CELLS = 5_000_000
 UNDO = Need(lambda window: window.session.workspace.undo_steps, "There is nothing to undo.", LAYER)
 REDO = Need(lambda window: window.session.workspace.redo_steps, "There is nothing to redo.", LAYER)
-NEW = Need(lambda window: window.session.document.variables, "No variable has been added yet.", LAYER)
 
 
 def next_titles(window: Window) -> tuple[str, str]:
@@ -48,10 +47,15 @@ def derive(window: Window) -> None:
 
 
 @action(
-    Section.VARIABLES, "Rename or Delete Variables…", "See how each was made, and rename or delete it", NEW, rank=-1
+    Section.VARIABLES,
+    "Variables…",
+    "Choose indicators, reference geographies and outcomes; set labels and missing-value codes; rename or delete",
+    LAYER,
+    shortcut="Ctrl+Shift+I",
+    rank=-2,
 )
 def variables(window: Window) -> None:
-    VariablesDialog(window, window.session).open()
+    VariablesSheet(window, window.session).open()
 
 
 @action(Section.COPY, "Copy Rows", "Copy the selected rows, or all, for a spreadsheet", LAYER, shortcut="Ctrl+C")

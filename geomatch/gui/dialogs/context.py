@@ -1,8 +1,8 @@
-"""The dialogs that say where things are: context layers, reference geographies, the projection and the basemap."""
+"""The dialogs that say where things are: context layers, the projection and the basemap."""
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from geomatch.core.attachments import Attachment
 from geomatch.core.errors import GeomatchError
@@ -12,12 +12,11 @@ from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.gui.tile_source import TileSource
-from geomatch.gui.widgets import Choice, TickList
+from geomatch.gui.widgets import Choice
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading
 from geomatch.stats import detect
 from geomatch.steps.context import NO_LABELS, AddContext
-from geomatch.steps.geographies import MarkGeographies
 from geomatch.steps.project import Project
 
 _COLOURS = {None: "As text: black or white", "#c2302a": "Red", "#2468d6": "Blue", "#1d8a4a": "Green", "#7b828c": "Grey"}
@@ -38,32 +37,6 @@ class ContextDialog(StepDialog[AddContext]):
 
     def step(self) -> AddContext:
         return replace(self._step, labels=self.labels.value, colour=self.colour.value)
-
-
-class GeographiesDialog(StepDialog[MarkGeographies]):
-    edits = MarkGeographies
-
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        about = (
-            "Tick states, districts or ZIP codes. They are on offer for maps and cross-tables, but are never the "
-            "closest or farthest pair, nor the reference for colours."
-        )
-        super().__init__(parent, session, "Reference Geographies", about=about)
-        state = session.document.state
-        self.ticks = TickList(session.named([*state.geographies, *session.offered()]), state.geographies)
-        self.ticks.list.setAccessibleName("Reference geographies")
-        self.compare = QCheckBox("Compare the clusterings with &them in Agreement")
-        self.compare.setChecked(any(column in state.indicators for column in state.geographies))
-        self.body.addWidget(self.ticks, 1)
-        self.body.addWidget(self.compare)
-        self.ticks.setFocus()
-
-    def step(self) -> MarkGeographies:
-        return MarkGeographies(tuple(self.ticks.value), self.compare.isChecked())
-
-    def show_step(self, step: MarkGeographies) -> None:
-        self.ticks.value = step.columns
-        self.compare.setChecked(step.compare)
 
 
 class ProjectionDialog(StepDialog[Project]):

@@ -1,41 +1,49 @@
-"""The dialog that chooses outcomes."""
+"""The dialog that chooses the variables which describe clusters."""
 
 from PySide6.QtWidgets import QWidget
 
-from geomatch.analysis.outcomes import chosen_outcomes, is_used
-from geomatch.core.errors import listed
+from geomatch.analysis.profiles import describing, kept_variables
 from geomatch.core.records import ColumnId
 from geomatch.gui.dialogs.picker import VariablePicker
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
-from geomatch.steps.outcomes import ChooseOutcomes
+from geomatch.gui.widgets import Choice
+from geomatch.steps.describe_by import DescribeBy
 
 
-def _uses(session: Session) -> dict[ColumnId, str]:
-    """For each variable that is no outcome of some clusterings, their names."""
-    document = session.document
-    marks = {}
-    made = [one for one in session.mapped() if document.column(one).recipe]
-    for variable in session.measured():
-        if users := [document.name(one) for one in made if is_used(document, one, variable)]:
-            marks[variable] = f"used in {listed(users, 2)}"
-    return marks
+class DescribeDialog(StepDialog[DescribeBy]):
+    edits = DescribeBy
 
-
-class OutcomesDialog(StepDialog[ChooseOutcomes]):
-    edits = ChooseOutcomes
-
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        about = "Tick variables that the clusters were not made from, to see how much of each they explain."
-        super().__init__(parent, session, "Choose Outcomes", about=about)
-        self.ticks = VariablePicker(session, chosen_outcomes(session.document), _uses(session))
+    def __init__(self, parent: QWidget, session: Session, indicator: ColumnId | None = None) -> None:
+        about = (
+            "Profiles, descriptions and the report show the ticked variables. No cluster or score changes. "
+            "Tick none to go back to those that a clustering is judged on."
+        )
+        super().__init__(parent, session, "Variables to Describe By", about=about)
+        document = session.document
+        indicator = indicator or session.current()
+        self.subject: Choice[ColumnId | None] = Choice()
+        self._offer(document.state.indicators)
+        if kept_variables(document, indicator) != kept_variables(document, None):
+            self.subject.value = indicator
+        self.ticks = VariablePicker(session, describing(document, indicator) if indicator else ())
         self.ticks.advice.setMaximumHeight(0)  # it concerns variables to cluster on
         self.body.insertWidget(1, self.ticks, 1)
+        self.form.addRow("&For", self.subject)
         self.resize(460, 500)
         self.ticks.setFocus()
 
-    def step(self) -> ChooseOutcomes:
-        return ChooseOutcomes(tuple(self.ticks.value))
+    def _offer(self, indicators: tuple[ColumnId, ...]) -> None:
+        options: dict[ColumnId | None, str] = {None: "Every clustering"}
+        options.update(self.session.named(indicators).items())
+        self.subject.offer(options)
 
-    def show_step(self, step: ChooseOutcomes) -> None:
+    def step(self) -> DescribeBy:
+        return DescribeBy(tuple(self.ticks.value), self.subject.chosen)
+
+    def show_step(self, step: DescribeBy) -> None:
+        document = self.session.document
+        if step.indicator and document.has(step.indicator):
+            self._offer((*document.state.indicators, step.indicator))
         self.ticks.start_from(step.variables)
+        self.subject.value = step.indicator

@@ -102,7 +102,7 @@ class MatchDialog(StepDialog[Match]):
     def _show_counts(self) -> None:
         document = self.session.document
         step = Match(self.origin.chosen, self.target.chosen, tuple(self.clusters.value))
-        self.caption.setText(f"In {document.name(step.target):.24}{weighted_in(document, document.state.weight_by)}")
+        self.caption.setText(f"In {document.label(step.target):.24}{weighted_in(document, document.state.weight_by)}")
         self.complain("")
         if step.clusters:
             self._latest.run(
@@ -121,7 +121,7 @@ class MatchDialog(StepDialog[Match]):
         rows = list(zip(names, counts.by_target, tints, strict=True))
         rows = rows if len(rows) < 30 else sorted(rows, key=lambda entry: -entry[1])[:_MOST_SHOWN]
         if counts.no_target:
-            rows.append((f"no label in {document.name(target)}", counts.no_target, NO_LABEL))
+            rows.append((f"no label in {document.label(target)}", counts.no_target, NO_LABEL))
         self.preview.clear()
         for text, size, colour in [*rows, ("unmatched", counts.unmatched, UNMATCHED)]:
             item = QTreeWidgetItem(self.preview, [text, number(size)])

@@ -1,6 +1,6 @@
 """Choosing variables, with a look at each: its histogram, its missing values, and what may mislead a clustering."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -86,17 +86,11 @@ class _Rows(QStyledItemDelegate):
 
 
 class VariablePicker(TickList[ColumnId]):
-    """Those that are ticked at the start come first, and a line under the list always names the ticked ones.
+    """Those that are ticked at the start come first, and a line under the list always names the ticked ones."""
 
-    `marks` stand beside their variables, in the place of the picker's own remarks.
-    """
-
-    def __init__(
-        self, session: Session, ticked: Iterable[ColumnId] = (), marks: Mapping[ColumnId, str] | None = None
-    ) -> None:
+    def __init__(self, session: Session, ticked: Iterable[ColumnId] = ()) -> None:
         super().__init__()
         self._session = session
-        self._marks = marks or {}
         self._looks: Looks | None = None
         self._rows = _Rows(self)
         self.list.setItemDelegate(self._rows)
@@ -118,18 +112,22 @@ class VariablePicker(TickList[ColumnId]):
         columns = self.options
         self._latest.run(lambda progress: _look_at(document, columns, progress), self._present)
 
+    def words_of(self, option: ColumnId) -> str:
+        return self._session.document.name(option)
+
     def _present(self, looks: Looks) -> None:
         self._looks = looks
         with QSignalBlocker(self.list):
-            for item, found in zip(self.items(), looks.glances, strict=True):
-                item.setToolTip(tip(f"{item.text()}\n{_in_words(found)}"))
+            for column, item, found in zip(self.options, self.items(), looks.glances, strict=True):
+                lines = dict.fromkeys([item.text(), self._session.document.name(column), _in_words(found)])
+                item.setToolTip(tip("\n".join(lines)))
         self._follow()
 
     def _follow(self) -> None:
         names = [item.text() for item in self.items()]
         ticked = [i for i, item in enumerate(self.items()) if item.checkState() == Qt.CheckState.Checked]
         self.summary.setText(
-            f"{len(ticked)} ticked: {listed((names[i] for i in ticked), 30)}" if ticked else "None is ticked."
+            f"{len(ticked)} ticked: {listed((names[i] for i in ticked), 30):.400}" if ticked else "None is ticked."
         )
         advice = []
         if self._looks is not None:
@@ -138,8 +136,7 @@ class VariablePicker(TickList[ColumnId]):
             twins = [[ticked[j] for j in np.flatnonzero(line) if ticked[j] != i] for i, line in enumerate(near)]
             self._rows.glances = glances
             self._rows.remarks = [
-                self._marks.get(column) or _remark(found, [names[j] for j in like])
-                for column, found, like in zip(self.options, glances, twins, strict=True)
+                _remark(found, [names[j] for j in like]) for found, like in zip(glances, twins, strict=True)
             ]
             if skewed := [names[i] for i in ticked if _is_skewed(glances[i])]:
                 advice.append(

@@ -10,33 +10,9 @@ from geomatch.gui.dialogs.picker import VariablePicker
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList
-from geomatch.steps.indicators import ChooseIndicators
 from geomatch.steps.judge import JudgeOn
 from geomatch.steps.memberships import DeclareMemberships
 from geomatch.steps.weigh import Weigh
-
-
-class IndicatorsDialog(StepDialog[ChooseIndicators]):
-    edits = ChooseIndicators
-
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        offered = session.offered()
-        about = (
-            "The ticked columns are compared as clusterings."
-            if offered
-            else "No column holds a few whole numbers or texts."
-        )
-        super().__init__(parent, session, "Choose Indicators", about=about)
-        self.ticks = TickList(session.named(offered), session.document.state.indicators)
-        self.ticks.list.setAccessibleName("Indicators")
-        self.body.addWidget(self.ticks, 1)
-        self.ticks.setFocus()
-
-    def step(self) -> ChooseIndicators:
-        return ChooseIndicators(tuple(self.ticks.value))
-
-    def show_step(self, step: ChooseIndicators) -> None:
-        self.ticks.value = step.indicators
 
 
 class MembershipsDialog(StepDialog[DeclareMemberships]):

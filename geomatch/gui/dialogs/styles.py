@@ -75,7 +75,7 @@ class StylesDialog(StepDialog[Restyle]):
         super().__init__(
             parent,
             session,
-            f"Clusters of {session.document.name(column)}",
+            f"Clusters of {session.document.label(column)}",
             about="The labels never change. One that is not clustered is grey, and counts as null.",
         )
         self._column = column

@@ -113,7 +113,7 @@ class MapPanel(QWidget):
         if shown is None:
             options[None] = "Choose…" if isinstance(spec, PlainMap) else spec.kind.replace("_", " ").capitalize()
         for column in filter(None, [*session.offered(), *derived, shown]):
-            options[column] = document.name(column)
+            options[column] = document.label(column)
         self.chooser.offer(options)
         self.chooser.value = shown
         self.chooser.setMinimumContentsLength(min(max(len(options[shown]) - 1, 6), 18))

@@ -13,7 +13,7 @@ from geomatch.core.errors import Cancelled, GeomatchError
 from geomatch.core.tables import Result, Table
 from geomatch.document.history import StepRecord
 from geomatch.gui.action import Action, Section
-from geomatch.gui.actions import clustering, opening, publishing
+from geomatch.gui.actions import clustering, editing, opening, publishing
 from geomatch.gui.appearance import icon
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.jobs import Value, Work
@@ -23,7 +23,7 @@ from geomatch.gui.widgets import button, label, row, tip, tool
 from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Chart, Hit
 
-GET_INDICATORS = (clustering.indicators, opening.join, clustering.cluster)
+GET_INDICATORS = (editing.variables, opening.join, clustering.cluster)
 MenuEntry = Action | tuple[str, Callable[[], object]]
 # Milliseconds before a result gives way to a message. After a change elsewhere, it is likely to come out the same.
 _PATIENCE_AFTER_CONTROL = 400

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from geomatch.analysis.outcomes import chosen_outcomes, outcomes
 from geomatch.core.progress import Progress
-from geomatch.gui.actions import clustering, describing
+from geomatch.gui.actions import clustering, editing
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.jobs import Work
 from geomatch.gui.views.base import Lacking, Listing, Question, SingleChart, figure_entries, table_entries
@@ -47,7 +47,7 @@ class OutcomesView(SingleChart[Findings]):
         self.content.addLayout(row(self.kind, None, margins=(0, 8, 0, 2)))
         self.content.addWidget(self.figures, 1)
         self.content.addWidget(self.reading)
-        self.controls.addWidget(self.button_for(describing.outcomes, "Outcomes…"))
+        self.controls.addWidget(self.button_for(editing.variables, "Outcomes…"))
         figures = figure_entries(self, lambda: [view.chart for view in (self.chart, self.figures) if view.chart])
         self.controls.addWidget(self.more([*table_entries(self), *figures, clustering.weight_by]))
 
@@ -58,8 +58,8 @@ class OutcomesView(SingleChart[Findings]):
         variables = chosen_outcomes(document)
         weight_by = document.state.weight_by
         if not variables:
-            fact = "An outcome is a variable that the clusters were not made from. None has been chosen yet."
-            raise Lacking(fact, [describing.outcomes])
+            fact = "An outcome is a variable that the clusters were not made from. Tick some in the Variables sheet."
+            raise Lacking(fact, [editing.variables])
         self.chart.by = self.figures.by = [indicator]
 
         def work(progress: Progress) -> Findings:

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from geomatch.analysis.profiles import describing as describing_variables
 from geomatch.analysis.profiles import profile
 from geomatch.core.progress import Progress
 from geomatch.gui.actions import clustering, describing
 from geomatch.gui.chart_view import ChartView
+from geomatch.gui.dialogs.describing import DescribeDialog
 from geomatch.gui.jobs import Work
-from geomatch.gui.views.base import Listing, Question, SingleChart, figure_entries, table_entries
+from geomatch.gui.views.base import Lacking, Listing, Question, SingleChart, figure_entries, table_entries
 from geomatch.gui.views.following import SelectedFirst, Subject
 from geomatch.gui.widgets import Choice, button, row
 from geomatch.gui.window import Window
@@ -38,6 +40,8 @@ class ProfilesView(SingleChart[ShownProfile]):
         self.descriptions = ChartView(window.session)
         self.selected_first = SelectedFirst(self, self.descriptions, self.chart)
         self.subject.basis.hide()  # the chart names the variables
+        self.subject.variables.hide()
+        self.controls.addWidget(button("Describe By…", describing.describe_by.tip, self._choose_variables))
         self.kind = Choice(FIGURES, "What the chart shows", 14)
         self.kind.activated.connect(self.refresh)
         self.namer = button("Use as Names", "Name the clusters that have no name by these lines", self._name)
@@ -50,7 +54,10 @@ class ProfilesView(SingleChart[ShownProfile]):
         document = self.session.document
         indicator = self.subject.indicator()
         kind = self.kind.chosen
-        variables = self.subject.recipe().variables
+        variables = describing_variables(document, indicator)
+        if not variables:
+            fact = f"{document.label(indicator)} has no recorded variables to be described by."
+            raise Lacking(fact, [describing.describe_by, clustering.judge_on])
         weight_by = document.state.weight_by
         self.chart.by = self.descriptions.by = [indicator]
         first = self.selected_first.rows
@@ -73,11 +80,13 @@ class ProfilesView(SingleChart[ShownProfile]):
         self.descriptions.present(result.descriptions)
         self.show_chart(result.figures, result.numbers)
 
+    def _choose_variables(self) -> None:
+        DescribeDialog(self.main, self.session, self.subject.choice.value).open()
+
     def _name(self) -> None:
         document = self.session.document
         indicator = self.subject.choice.chosen
-        common = document.state.common
-        self.session.run(NameClusters(indicator, common.variables if common else (), document.state.weight_by))
+        self.session.run(NameClusters(indicator, (), document.state.weight_by))
 
     def picked(self, hit: Hit) -> None:
         document = self.session.document

@@ -39,7 +39,7 @@ class RobustnessView(SingleChart[Charted]):
             if isinstance(entry.outcome, Robustness) and document.has(entry.outcome.indicator)
         }
         self.choice.offer(
-            {i: f"{i + 1}. {document.name(rerun.indicator)}, {rerun.runs:,} reruns" for i, rerun in reruns.items()}
+            {i: f"{i + 1}. {document.label(rerun.indicator)}, {rerun.runs:,} reruns" for i, rerun in reruns.items()}
         )
         if (newest := next(reversed(reruns), None)) != self._newest:
             self.choice.value = self._newest = newest
@@ -50,7 +50,7 @@ class RobustnessView(SingleChart[Charted]):
         for widget in (self.rows, self.borders):
             widget.setVisible(document.has_geometry and any(map(document.has, entry.made)))
         self.chart.by = [outcome.indicator]
-        result = RobustnessResult(document.name(outcome.indicator), outcome)
+        result = RobustnessResult.of(document, outcome)
         return lambda _: Charted(robustness_chart(document, outcome), result)
 
     def _map_rows(self) -> None:

@@ -9,7 +9,7 @@ from geomatch.core.records import ColumnId
 from geomatch.document import queries
 from geomatch.gui.action import Section, action
 from geomatch.gui.actions import editing, selecting
-from geomatch.gui.dialogs.variables import VariablesDialog
+from geomatch.gui.dialogs.variables import VariablesSheet
 from geomatch.gui.jobs import Latest, Work
 from geomatch.gui.needs import LAYER
 from geomatch.gui.refreshing import same
@@ -101,7 +101,7 @@ class TableView(View[np.ndarray]):
             self.button_for(selecting.by_value),
             self.button_for(editing.copy_rows, "Copy"),
             self.button_for(editing.derive, "Derive…"),
-            self.button_for(editing.variables, "Rename or Delete…"),
+            self.button_for(editing.variables),
         ):
             self.controls.addWidget(widget, widget is self.found)
         self.content.addWidget(self.rows)
@@ -150,8 +150,8 @@ class TableView(View[np.ndarray]):
 
     def _edit_variable(self, at: QPoint) -> None:
         column = self.rows.horizontalHeader().logicalIndexAt(at)
-        if column >= 0 and self.session.document.role(self.model.columns[column]):
-            VariablesDialog(self.main, self.session, self.model.columns[column]).open()
+        if column >= 0:
+            VariablesSheet(self.main, self.session, self.model.columns[column]).open()
 
     def _reorder(self) -> None:
         order = self._sorted

@@ -73,7 +73,8 @@ class TableModel(QAbstractTableModel):
         name = self.names[section]
         column = self.columns[section]
         if role == TOOLTIP:
-            return tip(f"{name}\n{self._session.how_made(column)[1] or self._arrays[section].type}")
+            heading = "\n".join(dict.fromkeys([name, self._session.document.label(column)]))
+            return tip(f"{heading}\n{self._session.how_made(column)[1] or self._arrays[section].type}")
         if role == _FOREGROUND and self._session.document.role(column):
             return self._new
         return name if role == DISPLAY else None

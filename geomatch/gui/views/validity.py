@@ -93,7 +93,7 @@ class ValidityView(View[_Judged]):
         labels = document.labels(indicator)
         place = {str(value): i for i, value in enumerate(judged.labels)}
         codes = np.array([*(place.get(text, len(place)) for text in labels.texts), len(place)], np.int32)[labels.codes]
-        names = [f"{text} {document.style(indicator).names.get(text, '')}".strip() for text in place]
+        names = list(map(str, judged.cluster_names))
         columns = [(MEASURES[key].heading, cells) for key, cells in judged.cluster_columns().items()]
         columns[1:1] = judged.sum_columns()
         tips: dict[object, str] = {m.heading: f"{m.help} {m.direction.capitalize()}".strip() for m in MEASURES.values()}

@@ -44,6 +44,7 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
     """The box plots of a profile. It takes what `profile_chart` does."""
     shown = Shown(profile, cluster_colours(document, profile.indicator), _MOST)
     variables = list(profile.variables)
+    titles = profile.variable_titles
     count = len(shown.headings)
 
     def draw(room: Room) -> Drawing:
@@ -63,7 +64,7 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
         down = math.ceil(len(variables) / across)
         across = math.ceil(len(variables) / down)
         pitch = (room.width - left - 4 + _GAP) / across
-        head = LEADING * max(len(wrapped(name, pitch - _GAP, bold=True)) for name in variables) + 2
+        head = LEADING * max(len(wrapped(name, pitch - _GAP, bold=True)) for name in titles) + 2
         lines = max(len(wrapped(name, label_width, 3 if room.paper else 1)) for name in shown.headings)
         step = min((room.height / down - head - LINE - 6) / count, 24)
         if not room.fit:
@@ -72,7 +73,7 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
             raise GeomatchError(f"The figure is too low for {count * len(variables)} boxes. Make it taller or wider.")
         depth = head + count * step + LINE + 6
         marks = moved(names.marks, 0, down * depth)
-        for panel, (name, summary) in enumerate(profile.variables.items()):
+        for panel, (name, summary) in enumerate(zip(titles, profile.variables.values(), strict=True)):
             x = left + panel % across * pitch
             top = panel // across * depth + head
             marks += paragraph(x, top - head, pitch - _GAP, name, ink.text, bold=True)
@@ -93,12 +94,12 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
             if panel >= len(variables) or x >= left + across * pitch:
                 return None
             if i < 0:
-                return Hit(f"{variables[panel]}\nClick to map it", value=variables[panel])
+                return Hit(f"{titles[panel]}\nClick to map it", value=variables[panel])
             summary = profile.variables[variables[panel]]
             code = shown.with_overall[i]
             return shown.hit(
                 i,
-                f"\n{variables[panel]}: median {number(summary.medians[code])}"
+                f"\n{titles[panel]}: median {number(summary.medians[code])}"
                 f"\nquartiles {number(summary.first_quartiles[code])} and {number(summary.third_quartiles[code])}"
                 f"\nfrom {number(summary.minima[code])} to {number(summary.maxima[code])}",
             )
@@ -114,7 +115,7 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
 
     note = "A box spans the quartiles around the median, and whiskers the values within 1.5 times its length."
     size = 640, math.ceil(len(variables) / 4) * (44 + 15 * count)
-    title = f"Distributions{subject} by cluster of {profile.name}{profile.weighted}"
+    title = f"Distributions{subject} by cluster of {profile.title}{profile.weighted}"
     return Chart(title, note + shown.cut, draw, size, lambda: [box_table(profile), *ProfileResult(profile).tables()])
 
 

@@ -25,7 +25,7 @@ from geomatch.results.profiles import outcome_tables
 
 def outcome_chart(outcomes: Outcomes) -> Chart:
     """A hit's value is the outcome's name."""
-    names = list(outcomes.explained)
+    names = outcomes.profile.variable_titles
     explained = list(outcomes.explained.values())
     figures = [outcome.figures() for outcome in explained]
     texts = [
@@ -67,7 +67,7 @@ def outcome_chart(outcomes: Outcomes) -> Chart:
         def hit(x: float, y: float) -> Hit | None:
             i = int(y // step)
             return (
-                Hit(f"{names[i]}: {explained[i].text}\nClick to map it", value=names[i])
+                Hit(f"{names[i]}: {explained[i].text}\nClick to map it", value=list(outcomes.explained)[i])
                 if 0 <= i < len(names)
                 else None
             )
@@ -75,5 +75,5 @@ def outcome_chart(outcomes: Outcomes) -> Chart:
         return Drawing(room.width, step * len(names) + LINE, marks, hit)
 
     note = " ".join(["The band spans 5% to 95% of what chance gives. A full dot lies beyond it.", *outcomes.notes])
-    title = f"Share of the variance that {outcomes.profile.name} explains, R²{outcomes.profile.weighted}"
+    title = f"Share of the variance that {outcomes.profile.title} explains, R²{outcomes.profile.weighted}"
     return Chart(title, note, draw, (520, LINE + 24 * len(names)), lambda: outcome_tables(outcomes))

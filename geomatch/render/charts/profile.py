@@ -106,7 +106,7 @@ class Shown:
 
     def hit(self, i: int, more: str = "") -> Hit:
         """The i-th of them, or all clusters after the last."""
-        tip = f"{self.profile.name} {self.names[i]} ({self.profile.sizes[self.with_overall[i]]:,}){more}"
+        tip = f"{self.profile.title} {self.names[i]} ({self.profile.sizes[self.with_overall[i]]:,}){more}"
         return Hit(tip, lambda: self.places == i if i < len(self.codes) else self.profile.labels.labelled)
 
 
@@ -150,10 +150,11 @@ def profile_chart(
     """
     shown = Shown(profile, cluster_colours(document, profile.indicator))
     variables = list(profile.variables)
+    titles = profile.variable_titles
     sizes = [f"{size:,}" for size in profile.sizes]
     strengths = departures(profile, statistic)[shown.with_overall]
     clusters = Axis(shown.headings, swatches=shown.swatches)
-    measures = Axis(["Rows", *variables])
+    measures = Axis(["Rows", *titles])
     wordings = [
         np.c_[sizes, figure_texts(profile, statistic, True, coarse)][shown.with_overall] for coarse in (False, True)
     ]
@@ -181,14 +182,14 @@ def profile_chart(
             i, j = (grid.at(x, y) or (-1, -1))[:: -1 if flipped else 1]
             on_variable = 1 <= j <= len(variables)
             if not 0 <= i < len(shown.names):
-                return Hit(f"{variables[j - 1]}\nClick to map it", value=variables[j - 1]) if on_variable else None
+                return Hit(f"{titles[j - 1]}\nClick to map it", value=variables[j - 1]) if on_variable else None
             if not on_variable:
                 return shown.hit(i)
             summary = profile.variables[variables[j - 1]]
             code = shown.with_overall[i]
             return shown.hit(
                 i,
-                f"\n{variables[j - 1]}: mean {number(summary.means[code])} (z = {summary.z_scores[code]:+.2f}), "
+                f"\n{titles[j - 1]}: mean {number(summary.means[code])} (z = {summary.z_scores[code]:+.2f}), "
                 f"median {number(summary.medians[code])}, SD {number(summary.sds[code])}"
                 f"\non {summary.counts[code]:,} rows",
             )
@@ -210,7 +211,7 @@ def profile_chart(
             drawing.height += bar + names.height
         return drawing
 
-    title = f"{STATISTICS[statistic]}{subject} by cluster of {profile.name}{profile.weighted}"
+    title = f"{STATISTICS[statistic]}{subject} by cluster of {profile.title}{profile.weighted}"
     size = min(170 + 56 * len(variables), 680), 80 + 21 * min(max(len(shown.names), len(variables)), 28)
     return Chart(title, _READINGS[statistic] + shown.cut, draw, size, ProfileResult(profile).tables)
 
@@ -256,5 +257,5 @@ def description_chart(document: Document, profile: Profile) -> Chart:
         return Drawing(room.width, tops[-1], marks, hit, groups=shown.groups, highlight=highlight)
 
     note = "High and low lie half a standard deviation or more from the overall mean; very, one and a half."
-    title = f"The clusters of {profile.name}{profile.weighted}"
+    title = f"The clusters of {profile.title}{profile.weighted}"
     return Chart(title, note + shown.cut, draw, (520, LINE * len(lines)), ProfileResult(profile).tables)

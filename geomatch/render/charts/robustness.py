@@ -28,7 +28,7 @@ _MOST = 150
 
 def robustness_chart(document: Document, robustness: Robustness) -> Chart:
     """A bar for each cluster's score, with a diamond where noise gets. A hit selects the cluster."""
-    name = document.name(robustness.indicator)
+    name = document.label(robustness.indicator)
     clusters = robustness.clusters[:_MOST]
     labels = document.all_labels(robustness.indicator)
     codes = [labels.k if (code := labels.find(cluster.label)) is None else code for cluster in clusters]
@@ -99,7 +99,7 @@ def robustness_chart(document: Document, robustness: Robustness) -> Chart:
     ]
     summary = caveats[0] if caveats else robustness.summary(name)
     return Chart(
-        f"Robustness of {name}", f"{summary} {KEY}{cut}", draw, size, RobustnessResult(name, robustness).tables
+        f"Robustness of {name}", f"{summary} {KEY}{cut}", draw, size, RobustnessResult.of(document, robustness).tables
     )
 
 

@@ -34,9 +34,9 @@ _BINS = 1000
 
 def silhouette_chart(document: Document, indicator: ColumnId, scores: Scores, kind: str) -> Chart:
     """The silhouettes of one `kind`, `sil` or `gsil`, among an indicator's scores."""
-    name = document.name(indicator)
+    name = document.label(indicator)
     if kind not in scores.rows:
-        raise GeomatchError(f"{name} has no silhouettes: {scores.undefined[kind]}.")
+        raise GeomatchError(f"{document.name(indicator)} has no silhouettes: {scores.undefined[kind]}.")
     labels = document.labels(indicator)
     values = scores.rows[kind]
     axis = axis_of(document, indicator, np.arange(labels.k))

@@ -138,9 +138,9 @@ class _Sheet:
         self.marks.append(Rect(0, self.y + LINE - 1, x + sum(widths.values()), 1, ink.rule))
         for i, result in enumerate(block.results, 1):
             y = self.y + i * LINE
-            self.marks.append(Text(0, y, x, LINE, shortened(result.name, x - 6), ink.text, "left"))
+            self.marks.append(Text(0, y, x, LINE, shortened(result.title, x - 6), ink.text, "left"))
             name_hit = Hit(
-                f"{result.name}, judged on {result.basis}\nClick to see its clusters", value=result.indicator
+                f"{result.title}, judged on {result.basis}\nClick to see its clusters", value=result.indicator
             )
             self.hits.append((Rect(0, y, x, LINE, None), name_hit))
         for key, width in widths.items():
@@ -155,7 +155,7 @@ class _Sheet:
                     self.marks.append(cell)
                 text = _text(result, key)
                 self.marks.append(Text(x, cell.y, width - 4, LINE, text, ink.text, "right", result in best))
-                lines = [f"{measure.title} of {result.name}: {text}", explained, result.remark(key)]
+                lines = [f"{measure.title} of {result.title}: {text}", explained, result.remark(key)]
                 self.hits.append((cell, Hit("\n".join(filter(None, lines)), value=result.indicator)))
             x += width
         self.y += LINE * (len(block.results) + 1) + 4
@@ -169,7 +169,7 @@ def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
     all_blocks = blocks(results, weights)
 
     def draw(room: Room) -> Drawing:
-        sheet = _Sheet(room, [result.name for result in results])
+        sheet = _Sheet(room, [result.title for result in results])
         for block in all_blocks:
             sheet.add(block)
         return Drawing(sheet.width, sheet.y, sheet.marks, sheet.hit)
