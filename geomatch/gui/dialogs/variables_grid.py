@@ -67,7 +67,7 @@ class VariablesGrid(QTableView):
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
         spans = self.selectionModel().selection()
-        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
+        rows = {row for span in map(spans.at, range(spans.count())) for row in range(span.top(), span.bottom() + 1)}
         self.cells.selected = [self.cells.shown[row] for row in sorted(rows)]
 
     def selectionCommand(self, index: Index, event: QEvent | None = None) -> QItemSelectionModel.SelectionFlag:
@@ -93,7 +93,7 @@ class VariablesGrid(QTableView):
         else:
             super().mouseDoubleClickEvent(event)
 
-    def edit(self, index: Index, *how: object) -> bool:  # type: ignore[override]
+    def edit(self, index: Index, *how: object) -> bool:
         """The delegate would toggle a tick a second time."""
         return not self._can_tick(index) and bool(super().edit(index, *how))  # type: ignore[call-overload]
 

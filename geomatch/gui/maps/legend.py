@@ -32,7 +32,6 @@ _MOST_ENTRIES = 16
 _MOST_TEXT_LINES = 4
 _LONG = 2600  # pixels, with all entries in one line
 _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
 
 class LegendList(QAbstractScrollArea):
@@ -231,8 +230,12 @@ class LegendList(QAbstractScrollArea):
                 painter.fillRect(x + 1, y + 1, _SWATCH - 2, _SWATCH - 2, swatch)
                 painter.setPen(strong if selected or not self.session.selection.count else muted)
                 rect.setLeft(x + _SWATCH + 5)
-                text = metrics.elidedText(self.text(i), Qt.TextElideMode.ElideMiddle, rect.width() * self._text_lines)
-                painter.drawText(rect, _WRAPPED if self._text_lines > 1 else _TEXT, text)
+                lines = broken(self.text(i), metrics, rect.width())
+                lines[self._text_lines - 1 :] = [" ".join(lines[self._text_lines - 1 :])]
+                fitted = [
+                    metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, rect.width()) for line in lines if line
+                ]
+                painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, "\n".join(fitted))
 
     def _pick(self, i: int, mode: Mode) -> None:
         """Entries stay where they are while the user picks among them."""
