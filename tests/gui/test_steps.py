@@ -207,7 +207,7 @@ def test_a_second_run_gets_another_name_and_a_rename_meanwhile_loses_neither(squ
     second.k.first.setValue(2)
     second.ok.click()
     go.set()
-    squares.start("variables").name.setText("double")
+    squares.start("variables").draft.names[squares.document.find("w")] = "double"
     squares.dialog.ok.click()
     squares.settle()
     assert squares.variables == ["double", "CL_kmeans_k2", "CL_kmeans_k2_2"]

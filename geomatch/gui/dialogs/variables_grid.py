@@ -93,9 +93,9 @@ class VariablesGrid(QTableView):
         else:
             super().mouseDoubleClickEvent(event)
 
-    def edit(self, index: Index, *how: object) -> bool:
+    def edit(self, index: Index, *how: object) -> bool:  # type: ignore[override]
         """The delegate would toggle a tick a second time."""
-        return not self._can_tick(index) and bool(super().edit(index, *how))  # type: ignore[call-overload]
+        return not self._can_tick(index) and bool(super().edit(index, *how))
 
     def _can_tick(self, index: Index) -> bool:
         return index.isValid() and bool(index.flags() & Qt.ItemFlag.ItemIsUserCheckable)
