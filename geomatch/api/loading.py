@@ -1,7 +1,7 @@
 """Applying the options that all verbs share, each as a step."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeGuard, Unpack
 
@@ -14,6 +14,7 @@ from geomatch.api.source import Data, Held, Named, Source, as_list, unwrapped
 from geomatch.core.attachments import Attachment
 from geomatch.core.errors import GeomatchError, counted
 from geomatch.document.document import Document
+from geomatch.document.expressions import needs_shapes
 from geomatch.steps.geographies import MarkGeographies
 from geomatch.steps.missing import missing_steps
 from geomatch.steps.population import UsePopulation
@@ -39,6 +40,7 @@ def load(
     """
     weights = options.get("weights")
     geometry = geometry or any(is_given(options.get(name)) for name in ("weights", "by_location", *MAPS))
+    geometry = geometry or any(map(needs_shapes, _expressions(options)))
     source = open_source(data, geometry, original, options)
     source.document.memos.notify = source.notify
     tables = options.get("join")
@@ -46,7 +48,7 @@ def load(
     if tables is not None:
         from geomatch.steps.join import Join
 
-        keywords |= reading_choices(options, "join_")
+        keywords |= {"columns": options.get("join_columns"), **reading_choices(options, "join_")}
         for table in tables if _are_tables(tables, len(source.document)) else [tables]:
             source.do(Join.from_keywords(source.document, {"table": unwrapped(table), **keywords}))
     if (missing := options.get("missing")) is not None:
@@ -65,6 +67,12 @@ def load(
     if (population := options.get("population")) is not None:
         source.do(UsePopulation(None if population == "none" else source.document.find(population)))
     return source
+
+
+def _expressions(options: Options) -> Iterator[str]:
+    """The texts among the options that may hold an expression."""
+    for given in (options.get("derive"), options.get("where"), options.get("on")):
+        yield from map(str, [*given, *given.values()] if isinstance(given, Mapping) else as_list(given))
 
 
 def _display(source: Source, options: Options) -> None:

@@ -13,15 +13,17 @@ from geomatch.api.options import Options
 from geomatch.api.source import Data, Held, Source, log
 from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.folders import SAMPLES, bundled
+from geomatch.core.names import is_taken
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import fields_of, no_column, record_from_plain
 from geomatch.document.document import Document
 from geomatch.document.state import TRUE_AREA
 from geomatch.io import frames
-from geomatch.io.layer import Layer
+from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.placing import placed
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
+from geomatch.io.widening import repeated_shapes, widened
 from geomatch.maps.clusters import ClusterMap
 from geomatch.steps.apply import apply
 from geomatch.steps.opening import fresh_document
@@ -51,13 +53,18 @@ def open_source(data: Data | None, geometry: bool, original: bool, options: Opti
         return Source(document, pd.RangeIndex(len(document)), notify, progress)
     if original and reading.points and _is_saved_with_shapes(data, reading, progress):
         reading = replace(reading, points=None)
-    layer = as_layer(data, reading, geometry, progress)
+    geometry = geometry or reading.widen is not None
+    layer = as_layer(data, replace(reading, widen=None), geometry, progress)
     if layer.in_geopackage and not original:  # a script gives its source's choices to the saved document too
         _check_no_text_choices(reading, layer)
+    if not (original and _is_saved_wide(layer, reading)):
+        layer = widened(layer, reading)
     document, notes = opened(layer, reading, original)
     needs_shapes = document.state.weight_by == TRUE_AREA or document.is_overlay or len(notes) > len(layer.notes)
     if needs_shapes and not geometry:  # rows that another program has changed are known best by their shapes
         document, notes = opened(as_layer(data, reading, True, progress), reading, original)
+    if repeated := repeated_shapes(layer):
+        notes.append(repeated.note)
     for note in notes:
         notify(note)
     return Source(document, frames.index_of(layer), notify, progress)
@@ -67,6 +74,11 @@ def _check_no_text_choices(reading: Reading, layer: Layer) -> None:
     for name in ("header", "separator", "encoding"):
         if getattr(reading, name) is not None:
             raise GeomatchError(f"{layer.name} is a layer of a GeoPackage, so `{name}=` has no effect.")
+
+
+def _is_saved_wide(layer: Layer, reading: Reading) -> bool:
+    """A script that widens its source may be given the saved document, which has no column of times any more."""
+    return WORKSPACE_KEY in layer.metadata and not is_taken(reading.widen or "", layer.table.column_names)
 
 
 def _is_saved_with_shapes(data: object, reading: Reading, progress: Progress) -> bool:

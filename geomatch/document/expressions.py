@@ -9,13 +9,16 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 
 from geomatch.core.errors import GeomatchError, counted
 from geomatch.core.quiet import quiet
 from geomatch.core.records import ColumnId, Custom, Find, NameOf, Plain
 from geomatch.document.calculator import CONSTANTS, Calculator, check_tree, has_constant_test
 from geomatch.document.document import Document
+from geomatch.document.functions import FUNCTIONS, Function
 from geomatch.document.repeats import Repeats
+from geomatch.document.values import Values, flags, measurements
 
 MAX_LENGTH = 2000
 _TOKEN = re.compile(
@@ -36,19 +39,33 @@ _NO_COLUMN = (
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Floats, with NaN for null. A test gives 1 and 0. `undefined` rows had values, which gave no number."""
+    """Floats, with NaN for null. A test gives 1 and 0. `undefined` rows had values, which gave no number.
+
+    `lonely` rows had no neighbour with a value. Where it gives `texts`, the floats are 0 in the rows that have one.
+    """
 
     values: np.ndarray
     is_test: bool
     undefined: int
+    lonely: int = 0
+    texts: pa.Array | None = None
+
+    @property
+    def as_column(self) -> Values:
+        """As a variable holds them."""
+        if self.texts is not None:
+            return Values(self.texts)
+        return flags(self.values) if self.is_test else measurements(self.values)
 
     def notes(self, name: str) -> tuple[str, ...]:
         """How many rows of the variable `name` are null, and why."""
         notes = []
-        missing = int(np.isnan(self.values).sum()) - self.undefined
+        missing = int(np.isnan(self.values).sum()) - self.undefined - self.lonely
         if self.undefined:
             why = "such as a division by zero or the log of zero"
             notes.append(f"{name} is null in {counted(self.undefined, 'row')} where it is undefined, {why}.")
+        if self.lonely:
+            notes.append(f"{name} is null in {counted(self.lonely, 'row')} with no neighbour that has a value.")
         if missing:
             notes.append(f"{name} is null in {counted(missing, 'row')} with a missing value.")
         return tuple(notes)
@@ -77,7 +94,7 @@ class Expression(Custom):
                 pieces.append(find(token["word"]))
             else:
                 pieces.append(token[0])
-        if not any(isinstance(piece, ColumnId) for piece in pieces):
+        if cls(tuple(pieces)).is_constant:
             pieces = [_as_in_sql(piece, find) for piece in pieces]
         expression = cls(tuple(pieces))
         expression._tree(text)
@@ -109,6 +126,31 @@ class Expression(Custom):
         return tree
 
     @property
+    def _functions(self) -> list[Function]:
+        """A word that is no column is a function, since `from_plain` has found all others."""
+        words = (piece.strip().lower() for piece in self.pieces if isinstance(piece, str))
+        return [FUNCTIONS[word] for word in words if word in FUNCTIONS]
+
+    @property
+    def is_row_by_row(self) -> bool:
+        """Whether a row's value is the same whichever other rows come with it."""
+        return all(function.is_row_by_row for function in self._functions)
+
+    @property
+    def reads_map(self) -> bool:
+        """Whether it uses the shapes, or the neighbours."""
+        return any(function.reads for function in self._functions)
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether it uses neither a column nor the map."""
+        return not self.reads_map and not any(isinstance(piece, ColumnId) for piece in self.pieces)
+
+    def settings_read(self) -> set[str]:
+        """The fields of the state that its value rests on."""
+        return {"weights" for function in self._functions if function.reads == "weights"}
+
+    @property
     def flaw(self) -> str:
         """Why it cannot mean what it seems to, if so. It is refused when it is used, so that a stored one opens."""
         if has_constant_test(self._tree("")):
@@ -129,19 +171,43 @@ class Expression(Custom):
         tree, columns = self.parsed(document)
         Repeats(document, columns).check_sums(tree)
         calculator = Calculator(document, columns)
-        values = calculator.numbers(tree)
-        undefined = int(np.count_nonzero(np.isnan(values) & calculator.undefined))
-        return Evaluation(values, calculator.is_test(tree), undefined)
+        # A text that stands alone is most likely meant as a column's name, and `numbers` says so.
+        texts = calculator.texts(tree) if calculator.gives_text(tree) and not isinstance(tree, ast.Constant) else None
+        values = calculator.numbers(tree) if texts is None else np.where(texts.is_null(), np.nan, 0.0)
+        undefined = np.isnan(values) & calculator.undefined
+        lonely = np.isnan(values) & calculator.lonely & ~undefined
+        return Evaluation(values, calculator.is_test(tree), int(undefined.sum()), int(lonely.sum()), texts)
 
     def test(self, document: Document) -> np.ndarray:
         """The mask of rows where it is true. A null is not true."""
         shown = self.to_plain(document.name)
-        if not any(isinstance(piece, ColumnId) for piece in self.pieces):
+        if self.is_constant:
             raise GeomatchError(f"“{shown!s:.80}” {_NO_COLUMN}")
-        values = self.evaluate(document).values
+        result = self.evaluate(document)
+        if result.texts is not None:
+            raise GeomatchError(f'“{shown}” gives text, and not true or false. Compare it, as in {shown} == "a".')
+        values = result.values
         if not np.isin(values[~np.isnan(values)], (0, 1)).all():
             raise GeomatchError(f"“{shown}” gives numbers, and not true or false. Compare it, as in {shown} > 0.")
         return np.asarray(values == 1)
+
+
+def needs_shapes(text: str) -> bool:
+    """Whether the text of an expression, whose columns are not known yet, calls a function of the map."""
+    return Expression(tuple(token["call"] for token in _TOKEN.finditer(text) if token["call"])).reads_map
+
+
+def split_outside_brackets(text: str, sign: str) -> list[str]:
+    """The parts of a text between the signs that stand outside all brackets and quotes."""
+    parts = [""]
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
+        if token[0] == sign and depth <= 0:
+            parts.append("")
+        else:
+            parts[-1] += token[0]
+    return parts
 
 
 def _is_text(piece: str | ColumnId) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from geomatch.core.records import ColumnId
 from geomatch.document.columns import Repetition
 from geomatch.document.document import Document
+from geomatch.document.functions import FUNCTIONS, called, reads_map
 
 
 def is_one_to_one(first: np.ndarray, second: np.ndarray) -> bool:
@@ -44,11 +45,16 @@ class Repeats:
         carried = self._carried(tree)
         if piece_of:  # even a test is then about polygons, and its sum would count their pieces
             carried = [column_id for column_id in self._columns.values() if self._document.column(column_id).repetition]
-        if not carried or any(_is_shared_out(self._document.numbers(c), values) for c in self._carried(tree)):
+        amounts = [] if _uses_text(tree) else self._carried(tree)
+        if not carried or any(self._is_shared_out(column, values) for column in amounts):
             return "never" if piece_of else None
         sources = map(self._document.column, carried)
         of_polygons = all(column.repetition == "pieces" and column.piece_of is piece_of for column in sources)
         return "pieces" if of_polygons else "rows"
+
+    def _is_shared_out(self, column: ColumnId, parts: np.ndarray) -> bool:
+        is_amount = self._document.column(column).values.is_numeric
+        return is_amount and _is_shared_out(self._document.numbers(column), parts)
 
     def _carried(self, node: ast.expr) -> list[ColumnId]:
         """The repeated columns whose amounts pass into a value. One that is only tested passes nothing on."""
@@ -63,6 +69,8 @@ class Repeats:
                 return self._carried(node.operand)
             case ast.Call(func=ast.Name(id=name)) if name.lower() == "ifelse":
                 return self._carried_by_any(node.args[1:])
+            case ast.Call() if (function := called(node)) and function.gives == "test":
+                return []
             case ast.Call(func=ast.Name(id=name)) if name.lower() != "isnull":
                 return self._carried_by_any(node.args)
         return []
@@ -73,12 +81,15 @@ class Repeats:
     def _carried_by_product(self, factors: list[ast.expr], divisors: list[ast.expr]) -> list[ColumnId]:
         carried = self._carried_by_any(factors)
         if not carried:
-            names = (node for factor in factors for node in ast.walk(factor) if isinstance(node, ast.Name))
-            is_rows_own = any(name.id in self._columns for name in names)
+            nodes = [node for factor in factors for node in ast.walk(factor)]
+            names = (node.id for node in nodes if isinstance(node, ast.Name))
+            is_rows_own = any(name in self._columns for name in names) or any(map(reads_map, nodes))
             return [] if is_rows_own else self._carried_by_any(divisors)
         sources = [self._document.column(column_id) for column_id in carried]
         if any(column.repetition != "pieces" for column in sources):
             return carried
+        if FUNCTIONS["area"] in map(called, factors):
+            return []
         layers = {column.piece_of for column in sources}
         plain_factors = [self._columns[factor.id] for factor in factors if isinstance(factor, ast.Name)]
         return [] if any(self._measures_pieces(column_id, layers) for column_id in plain_factors) else carried
@@ -94,6 +105,10 @@ class Repeats:
         values = document.numbers(column_id)
         is_flag = np.isin(values[~np.isnan(values)], (0, 1)).all()
         return column.role is None or not is_flag
+
+
+def _uses_text(tree: ast.expr) -> bool:
+    return any(function and function.gives == "text" for function in map(called, ast.walk(tree)))
 
 
 def _layer_of_share(document: Document, column: ColumnId) -> ColumnId | None:

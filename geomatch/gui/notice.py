@@ -1,12 +1,14 @@
 """The strip above the maps, for notes that need no answer."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from geomatch.core.errors import for_window
 from geomatch.document.history import Entry
 from geomatch.gui.appearance import icon
-from geomatch.gui.widgets import label, row, tool
+from geomatch.gui.widgets import button, label, row, tool
 from geomatch.render.ink import Ink
 
 
@@ -18,7 +20,9 @@ class Notice(QFrame):
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._closer = tool(icon("close", ink), "Dismiss", self.hide)
-        layout = row(self.text, self._closer, margins=(10, 3, 4, 3))
+        self._remedy: Callable[[], object] = self.hide
+        self._offer = button("", "", lambda: self._remedy())
+        layout = row(self.text, self._offer, self._closer, margins=(10, 3, 4, 3))
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
@@ -31,7 +35,14 @@ class Notice(QFrame):
         """Show the text, or go away if there is none. `entry` is the step that it speaks of."""
         self._entry = entry
         self.text.setText(for_window(text)[:1200])
+        self._offer.hide()
         self.setVisible(bool(text))
+
+    def offer(self, title: str, remedy: Callable[[], object]) -> None:
+        """Put a button beside what has just been said."""
+        self._remedy = remedy
+        self._offer.setText(title.replace("&", "&&"))
+        self._offer.show()
 
     def follow(self, history: tuple[Entry, ...]) -> None:
         """Go away if the step that it speaks of has been undone."""

@@ -18,6 +18,10 @@ _BETWEEN = " | "
 _CENSUS_PREFIX = "[0-9]{3}[0-9A-Z]{2,4}US"  # the kind of area, as in 1400000US01001020100
 
 
+class RepeatedKey(GeomatchError):
+    """Several rows of a table have one key."""
+
+
 @dataclass(frozen=True)
 class RowMatching:
     """For each row of the layer, its row in the table or -1; with some keys of each side that found no partner."""
@@ -79,6 +83,12 @@ def _joined(parts: Sequence[pa.Array]) -> pa.Array:
     return pc.binary_join_element_wise(*(pc.replace_substring(part, "|", "||") for part in parts), _BETWEEN)
 
 
+def spellings(columns: Sequence[Column]) -> tuple[pa.Array, pa.Array]:
+    """A key of one or more columns as one text: loosely, so that `1001` is `01001`, and as it is written."""
+    written = list(map(as_written, columns))
+    return _joined(list(map(_loosely, columns, written))), _joined(written)
+
+
 def _repeats(keys: pa.Array) -> list[str]:
     counts = pc.value_counts(keys.drop_null())
     return list(counts.field("values").filter(pc.greater(counts.field("counts"), 1))[:6].to_pylist())
@@ -99,7 +109,7 @@ def match_rows(layer: Sequence[Column], table: Sequence[Column], names: tuple[st
     keys = [_joined(side) for side in loose]
     distinct = list(map(_distinct, shown))
     if distinct[1] < len(shown[1]) - shown[1].null_count:
-        raise GeomatchError(
+        raise RepeatedKey(
             f"The key repeats in {names[1]}: {listed(_repeats(shown[1]), 5)}. "
             "Choose a key that is different in every row."
         )
@@ -171,6 +181,24 @@ def propose_key(layer: pa.Table, table: pa.Table) -> tuple[str, str] | None:
                 telling = b != "row_name" and not (_counts_rows(left) and _counts_rows(right))
                 plausible = good and (same or (telling and not _counts_rows(right)))
                 fits[a, b] = _Fit(good and same and telling, plausible, round(share, 1), telling, same)
+    best = max(fits, key=fits.__getitem__, default=None)
+    return best if best and fits[best].plausible else _key_of_long(layer, table) or best
+
+
+def _key_of_long(layer: pa.Table, table: pa.Table) -> tuple[str, str] | None:
+    """A key of the layer, and the column in which a longer table has most of its values, and little else."""
+    if len(table) <= len(layer):
+        return None
+    their_names = islice(key_columns(table, repeating=True), _MOST_CANDIDATES)
+    theirs = {name: pc.unique(spellings([table[name]])[0]) for name in their_names}
+    fits = {}
+    for a in islice(key_columns(layer), _MOST_CANDIDATES):
+        left = spellings([layer[a]])[0]
+        for b, right in theirs.items():
+            share = _share_in(left, right)
+            same = a.casefold() == b.casefold()
+            if share > 0.5 and len(right) < len(table) and (same or not _counts_rows(left)):
+                fits[a, b] = same, share * _share_in(right, left)
     return max(fits, key=fits.__getitem__, default=None)
 
 

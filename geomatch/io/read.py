@@ -17,6 +17,7 @@ from geomatch.io.placing import placed
 from geomatch.io.reading import Reading, Request
 from geomatch.io.remarks import with_remarks
 from geomatch.io.scratch import scratch_folder
+from geomatch.io.widening import widened
 
 _TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat")
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -30,6 +31,7 @@ def read_layer(
 ) -> Layer:
     """Read one layer, from that file and its sidecars alone. What `reading` must settle raises `NeedsChoice`."""
     reading = reading or Reading()
+    geometry = geometry or reading.widen is not None  # a place is known by its shape
     path = expanded(path)
     try:
         if not path.exists():
@@ -48,7 +50,7 @@ def read_layer(
     check_no_file(layer.crs or "")
     crs = None if _UNDEFINED_CRS.match(layer.crs or "") else layer.crs
     layer = with_remarks(replace(layer, path=path, reading=reading, crs=crs, declared_crs=layer.crs), reading.decimal)
-    return placed(layer, reading) if geometry else layer
+    return widened(placed(layer, reading), reading) if geometry else layer
 
 
 def is_table_of_cells(path: Path) -> bool:

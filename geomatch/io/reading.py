@@ -18,7 +18,8 @@ class Reading:
     `layer` names a layer or a sheet. `header` is the line of a table that names its columns, counted from 1, or 0
     where there is none. `separator` stands between cells, and `decimal` is `.` or `,`. `points` names the X and Y
     columns that make a table a map. `crs` says what the coordinates are in, and moves none of them. `partial` accepts
-    a download that says that it holds only some of the server's rows.
+    a download that says that it holds only some of the server's rows. `widen` names the column of times in data
+    that has a row for each place and time.
     """
 
     layer: str | None = None
@@ -29,6 +30,7 @@ class Reading:
     points: tuple[str, str] | None = None
     crs: str | None = None
     partial: bool | None = None
+    widen: str | None = None
 
     def __post_init__(self) -> None:
         if self.header is not None and not (isinstance(self.header, int) and 0 <= self.header <= MAX_HEADER_LINE):

@@ -14,13 +14,15 @@ from geomatch.document.columns import Column
 from geomatch.document.document import Document
 from geomatch.document.expressions import Expression
 from geomatch.document.repeats import Repeats, summed_in
-from geomatch.document.values import flags, measurements
 from geomatch.steps.base import Made, Step
 
 
 @dataclass(frozen=True)
 class Derive(Step):
-    """Make the variable `name` from an `expression`, such as `log(price)`. What has no value, as log(0), is null."""
+    """Make the variable `name` from an `expression`, such as `log(price)`, `left(code, 2)` or `lag(price)`.
+
+    What has no value, as log(0), is null.
+    """
 
     kind = "derive"
 
@@ -34,16 +36,18 @@ class Derive(Step):
     def replayable(self) -> bool:
         return not self.expression.flaw
 
+    def settings_read(self) -> set[str]:
+        return super().settings_read() | self.expression.settings_read()
+
     def run(self, document: Document, progress: Progress) -> Made:
         edits.check_name(document, self.name)
         tree, columns = self.expression.parsed(document)
         result = self.expression.evaluate(document)
-        values = flags(result.values) if result.is_test else measurements(result.values)
         # On an overlay, what is made of whole polygons' values alone describes those polygons too.
         polygons = [document.column(column_id).piece_of for column_id in columns.values()]
-        piece_of = polygons[0] if polygons and all(polygons) else None
+        piece_of = polygons[0] if polygons and all(polygons) and not self.expression.reads_map else None
         repeated = Repeats(document, columns).of_result(tree, result.values, piece_of)
-        column = Column(self.name, values, "derived", missing=(), piece_of=piece_of, repeated=repeated)
+        column = Column(self.name, result.as_column, "derived", missing=(), piece_of=piece_of, repeated=repeated)
         return Made({ColumnId(): column}, notes=(*result.notes(self.name), *_passed_over(document, tree, columns)))
 
 

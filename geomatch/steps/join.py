@@ -12,17 +12,17 @@ import pandas as pd
 import pyarrow as pa
 
 from geomatch.core.attachments import Attachment
-from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, NeedsChoice, listed
 from geomatch.core.names import find_name, free_name, is_taken
 from geomatch.core.progress import SILENT, Progress
-from geomatch.core.records import ColumnId, NameOf
+from geomatch.core.records import ColumnId, NameOf, Plain, columns_in
 from geomatch.document import edits
 from geomatch.document.columns import Column, Repetition
 from geomatch.document.document import Document
 from geomatch.document.repeats import is_one_to_one
 from geomatch.document.values import Values, measurements
 from geomatch.geometry.wkb_kernels import POINT
-from geomatch.io import frames, keys
+from geomatch.io import frames, keys, widening
 from geomatch.io.cells import ROW_NAMES
 from geomatch.io.layer import WORKSPACE_KEY, Layer
 from geomatch.io.reading import Reading
@@ -31,6 +31,7 @@ from geomatch.maps import arranging
 from geomatch.stats import detect
 from geomatch.stats.labels import is_text
 from geomatch.steps.base import Made
+from geomatch.steps.join_keys import Keys, missing_key, title_of
 from geomatch.steps.second_layer import ReadsFile, naming_column, other_document, other_layer, with_prefix
 from geomatch.storage.reopening import opened
 
@@ -39,7 +40,9 @@ from geomatch.storage.reopening import opened
 class Join(ReadsFile):
     """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, `by_row_order` or `by_location`.
 
-    A Series needs no key: it is aligned on the index. `indicators` names those of the new columns that are compared.
+    Either side of a key may be an expression, as in `"code=left(Municipio, 6)"`. A Series needs no key: it is aligned
+    on the index. `columns` names the table's columns to take, and `indicators` those of the new ones that are compared.
+    `widen` names the column of times, in a table that has a row for each place and time.
     `layer`, `encoding` and the like say how to read it. `names` renames its columns, where the new name is free.
     """
 
@@ -47,12 +50,13 @@ class Join(ReadsFile):
     sees_all_rows = True
 
     table: Attachment
-    on: tuple[str, ...] = ()
+    on: tuple[str, ...] | Keys = ()
     by_row_order: bool = False
     indicators: tuple[str, ...] | None = None
     reading: Reading = field(default_factory=Reading)
     by_location: bool = False
     names: dict[str, str] = field(default_factory=dict)
+    columns: tuple[str, ...] | None = None
 
     def title(self, name_of: NameOf) -> str:
         return f"Join {self.table.name}"
@@ -61,6 +65,16 @@ class Join(ReadsFile):
     def replayable(self) -> bool:
         """No file can stand in for a Series that was aligned on the index."""
         return bool(self.on or self.by_row_order or self.by_location)
+
+    def settings_read(self) -> set[str]:
+        expressions = self.on.expressions if isinstance(self.on, Keys) else []
+        return super().settings_read().union(*(expression.settings_read() for expression in expressions))
+
+    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
+        keywords = super().keywords(name_of)
+        if isinstance(self.on, Keys):
+            keywords["on"] = [part.text(name_of) for part in self.on.parts]
+        return keywords
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
@@ -74,12 +88,26 @@ class Join(ReadsFile):
             if self.on or self.by_row_order:
                 raise GeomatchError("Match rows by location, by a key or by their order, but in only one way.")
             other = other_document(given, self.reading, "join", progress.part(0, 0.2))
-            return plan_by_location(document, other, self.indicators, progress.part(0.2, 1))
-        table = as_table(given, self.reading, progress)
+            return plan_by_location(document, other, self.indicators, progress.part(0.2, 1), self.columns)
+        if self.on and self.by_row_order:
+            raise GeomatchError("Match rows either by a key or by their order, not both.")
+        table = as_table(given, self.reading if self.by_row_order else replace(self.reading, widen=None), progress)
         if isinstance(given, pd.Series) and not self.on and _index_counts(document, given.index, self.by_row_order):
-            plan = _plan(document, table, _on_index(document, given.index), list(map(str, given.index.names)))
+            plan = _plan(
+                document,
+                table,
+                _on_index(document, given.index),
+                list(map(str, given.index.names)),
+                chosen=_chosen(table, self.columns),
+            )
             return replace(plan, key=(str(given.index.name),) if given.index.name in document.by_name else ())
-        plan = plan_join(document, table, self.on, self.by_row_order)
+        if self.by_row_order:
+            plan = plan_in_order(document, table, self.columns)
+        elif self.on:
+            on = self.on if isinstance(self.on, Keys) else Keys.typed(self.on, document, table)
+            plan = plan_on_keys(document, table, on, self.reading.widen, self.columns)
+        else:
+            raise missing_key(document.key_table(), table.with_ids(table.table), title_of(table))
         if isinstance(given, Document):
             return plan.handing_on(given)
         return plan.handing_on(opened(table, self.reading)[0]) if WORKSPACE_KEY in table.metadata else plan
@@ -102,7 +130,9 @@ class Join(ReadsFile):
         for indicator in indicators:
             columns[indicator].labels()
         # What took a name, and the table's own name, may both differ when a script does this again.
-        settled = replace(self, names={own_name: name for name, own_name in plan.own_names.items() if name != own_name})
+        names = {own_name: name for name, own_name in plan.own_names.items() if name != own_name}
+        taken = None if self.columns is None else tuple(plan.own_names.values())
+        settled = replace(self, names=names, on=plan.on or self.on, columns=taken)
         edit = partial(arranging.filling_maps, indicators=indicators)
         return Made(columns, indicators, notes=(plan.describe(),), edit=edit, settled=settled)
 
@@ -125,7 +155,8 @@ class JoinPlan:
     """What a join would add, under the names that it would have. Nothing has changed yet.
 
     `sources` has the table's row that each row takes, or -1. `repeated` names those of the table's own columns that
-    an earlier join had repeated.
+    an earlier join had repeated. `key` names the layer's columns that `on` uses, and `families` has the columns that
+    widening made of each.
     """
 
     table: str
@@ -139,10 +170,13 @@ class JoinPlan:
     sources: np.ndarray
     key: tuple[str, ...] = ()
     repeated: frozenset[str] = frozenset()
+    on: Keys | None = None
+    families: dict[str, list[str]] = field(default_factory=dict)
 
     def handing_on(self, table: Document) -> Self:
         """With what the table's own document knows to be repeated."""
-        return replace(self, repeated=frozenset(column.name for column in table.columns.values() if column.repetition))
+        names = [column.name for column in table.columns.values() if column.repetition]
+        return replace(self, repeated=frozenset(new for name in names for new in self.families.get(name, [name])))
 
     def repetitions(self, document: Document, key: Sequence[Column]) -> dict[str, Repetition | None]:
         """How each new column repeats, where these columns of the document are the `key`."""
@@ -189,26 +223,63 @@ class JoinPlan:
         return text + (f" Other new columns: {listed(others)}." if others else "")
 
 
-def plan_join(document: Document, table: Layer, on: Sequence[str], by_row_order: bool = False) -> JoinPlan:
-    """Match a table to the layer `on` keys or by row order, and name its columns."""
-    title = _title(table)
-    if by_row_order:
-        if on:
-            raise GeomatchError("Match rows either by a key or by their order, not both.")
-        pairs = []
-        matching = _in_order(len(document), table, title)
-    else:
-        ours = document.key_table()
-        theirs = table.with_ids(table.table)
-        pairs = _key_pairs(ours, theirs, on, (document.layer.name, title))
-        sides = [ours[a] for a, _ in pairs], [theirs[b] for _, b in pairs]
-        matching = keys.match_rows(*sides, (document.layer.name, title))
-    plan = _plan(document, table, matching, [theirs for _, theirs in pairs])
-    return replace(plan, key=tuple(ours for ours, _ in pairs))
+class LongTable(NeedsChoice):
+    """The key repeats in a table that has a row for each place and `time`."""
+
+    def __init__(self, repeats: keys.RepeatedKey, time: str) -> None:
+        fact = f"{str(repeats).rpartition('. Choose')[0]}. Those rows differ by {time}."
+        super().__init__(fact, "join_widen", [time])
+        self.args = (f'{fact} Make a column for each {time} with `join_widen="{time}"`, or choose another key.',)
+
+
+def plan_in_order(document: Document, table: Layer, columns: Sequence[str] | None = None) -> JoinPlan:
+    """Match a table to the layer by row order, and name its columns."""
+    matching = _in_order(len(document), table, title_of(table))
+    return _plan(document, table, matching, (), chosen=_chosen(table, columns))
+
+
+def plan_on_keys(
+    document: Document, table: Layer, on: Keys, widen: str | None = None, columns: Sequence[str] | None = None
+) -> JoinPlan:
+    """Match a table to the layer by a key, and name its columns. With `widen`, it has a row for each key and time."""
+    ours = [part.in_layer(document) for part in on.parts]
+    theirs = [part.in_table(table) for part in on.parts]
+    sides = [part.table for part in on.parts]
+    key_names = [side for side in sides if side in table.table.column_names]
+    key_names += [name for name in table.table.column_names if is_taken(name, set(sides) - set(key_names))]
+    families: dict[str, list[str]] = {}
+    if widen is not None:
+        table, families, first_rows = widening.widened_by_key(table, widen, theirs, key_names)
+        theirs = [column.take(first_rows) for column in theirs]
+    try:
+        matching = keys.match_rows(ours, theirs, (document.layer.name, title_of(table)))
+    except keys.RepeatedKey as repeats:
+        if time := widening.time_column_for_key(table.table, theirs):
+            raise LongTable(repeats, time) from None
+        raise
+    plan = _plan(document, table, matching, key_names, chosen=_chosen(table, columns, families))
+    return replace(plan, key=tuple(map(document.name, columns_in(on))), on=on, families=families)
+
+
+def _chosen(
+    table: Layer, columns: Sequence[str] | None, families: Mapping[str, list[str]] | None = None
+) -> list[str] | None:
+    """The table's columns of these names, which commas may part. A widened one stands for all its times."""
+    if columns is None:
+        return None
+    known = {**(families or {}), **{name: [name] for name in table.table.column_names}}
+    names = [name for text in columns for name in ([text] if text in known else text.split(",")) if name.strip()]
+    if not names:
+        raise GeomatchError(f"Choose at least one column of {title_of(table)}.")
+    return list(dict.fromkeys(column for name in names for column in known[find_name(name, known, title_of(table))]))
 
 
 def plan_by_location(
-    document: Document, other: Document, indicators: Sequence[str] | None = None, progress: Progress = SILENT
+    document: Document,
+    other: Document,
+    indicators: Sequence[str] | None = None,
+    progress: Progress = SILENT,
+    columns: Sequence[str] | None = None,
 ) -> JoinPlan:
     """Give each row the columns of the zone that holds most of it, and that share.
 
@@ -222,10 +293,14 @@ def plan_by_location(
     zoning = zoning_names(other)
     if zoning[0] not in other.names:
         table = table.append_column(zoning[0], pa.array(np.arange(1, len(other) + 1)))
+    chosen = _chosen(replace(other.layer, table=table), columns)
+    zones = zone_columns(other, indicators)
+    if chosen is not None:
+        zones = [column for column in zones if other.name(column) in chosen]
     numbering = free_name("source", table.column_names)
     table = table.append_column(numbering, pa.array(np.arange(len(other))))
-    placement, table = place(document, other, table, zone_columns(other, indicators), progress)
-    plan = _plan(document, replace(other.layer, table=table.drop_columns(numbering)), placement, (), zoning)
+    placement, table = place(document, other, table, zones, progress)
+    plan = _plan(document, replace(other.layer, table=table.drop_columns(numbering)), placement, (), zoning, chosen)
     plan = replace(plan, sources=table[numbering].fill_null(-1).to_numpy()).handing_on(other)
     if document.shapes().kind == POINT:
         return plan
@@ -249,14 +324,18 @@ def zone_columns(other: Document, indicators: Sequence[str] | None) -> list[Colu
     return [column_id for column_id, column in other.columns.items() if column.name.casefold() in added]
 
 
-def _title(table: Layer) -> str:
-    return table.path.name if table.path else "The table"
-
-
 def _plan(
-    document: Document, table: Layer, matching: keys.RowMatching, key_names: Sequence[str], zoning: Sequence[str] = ()
+    document: Document,
+    table: Layer,
+    matching: keys.RowMatching,
+    key_names: Sequence[str],
+    zoning: Sequence[str] = (),
+    chosen: Sequence[str] | None = None,
 ) -> JoinPlan:
-    """Those in `zoning` are ticked, or else those named like clusterings, or else those that may be clusterings."""
+    """Those in `zoning` are ticked, or else those named like clusterings, or else those that may be clusterings.
+
+    Unless columns are `chosen`, all are taken but the key and those that only repeat the layer's.
+    """
     rows = pa.array(matching.rows, mask=matching.rows < 0)
     variables: dict[str, Values] = {}
     plain = []
@@ -264,13 +343,11 @@ def _plan(
     categorical = []
     orders = {}
     own_names = {}
-    for name in table.table.column_names:
-        if name == ROW_NAMES or name in key_names:
-            continue
+    for name in chosen or [name for name in table.table.column_names if name not in (ROW_NAMES, *key_names)]:
         column = Values(storable(table.table[name].take(rows)))
         is_plain = name in zoning if zoning else detect.is_clustering(name, column)
         namesakes = [old.values for old in document.columns.values() if old.name.casefold() == name.casefold()]
-        if not is_plain and any(_repeats(old, column, matching) for old in namesakes):
+        if not chosen and not is_plain and any(_repeats(old, column, matching) for old in namesakes):
             continue
         taken = [*edits.taken_names(document), *variables]
         new = " ".join(name.split()) or "column"
@@ -286,10 +363,10 @@ def _plan(
         if is_plain or (detect.is_categorical(name, column) and not name.upper().startswith("CL_COM")):
             categorical.append(new)
     if not variables:
-        raise GeomatchError(f"{_title(table)} has no column that the layer lacks.")
+        raise GeomatchError(f"{title_of(table)} has no column that the layer lacks.")
     notes = tuple(with_prefix(note, "join") for note in table.notes)
     ticked = plain or possible
-    return JoinPlan(_title(table), matching, variables, ticked, categorical, notes, orders, own_names, matching.rows)
+    return JoinPlan(title_of(table), matching, variables, ticked, categorical, notes, orders, own_names, matching.rows)
 
 
 def _index_counts(document: Document, index: pd.Index, by_row_order: bool) -> bool:
@@ -341,25 +418,3 @@ def _in_order(n: int, table: Layer, title: str) -> keys.RowMatching:
             f"Matching by row order needs equal counts: {title} has {len(table):,} rows, not {n:,}.{hint}"
         )
     return keys.RowMatching(np.arange(n), n, [], [])
-
-
-def _key_pairs(ours: pa.Table, theirs: pa.Table, on: Sequence[str], titles: tuple[str, str]) -> list[tuple[str, str]]:
-    names = ours.column_names
-    if not on:
-        pair = keys.propose_key(ours, theirs)
-        hint = f'"{"=".join(dict.fromkeys(pair))}"' if pair else ""
-        raise GeomatchError(
-            f"Name the key that matches {titles[1]} to the layer. "
-            f"Give `on={hint}`, or `by_row_order=True`. For another layer's zones, give `by_location=True`."
-        )
-    whole = [text for text in on if _split(text, names)[0] in names and _split(text, names)[1] in theirs.column_names]
-    pairs = [_split(part, names) for text in on for part in ([text] if text in whole else text.split(","))]
-    return [(find_name(a, names, titles[0]), find_name(b, theirs.column_names, titles[1])) for a, b in pairs]
-
-
-def _split(key: str, names: Sequence[str]) -> tuple[str, str]:
-    """`KEY` or `KEY=TABLE_KEY`, where the name of the layer's column may itself hold an equals sign."""
-    if key in names or "=" not in key:
-        return key, key
-    ours = max((name for name in names if key.startswith(f"{name}=")), key=len, default=key.partition("=")[0])
-    return ours, key[len(ours) + 1 :]

@@ -18,6 +18,7 @@ from geomatch.io.layer import Layer
 from geomatch.io.placing import placed
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
+from geomatch.io.widening import widened
 from geomatch.stats import detect
 from geomatch.steps.base import Step
 from geomatch.storage.reopening import opened
@@ -53,12 +54,12 @@ def other_layer(data: object, reading: Reading, prefix: str, progress: Progress,
             return read_layer(data, reading, geometry=geometry, progress=progress)
         if isinstance(data, pd.DataFrame):
             name = data.attrs.get("layer", "other" if geometry else "table")
-            data = replace(frames.from_frame(data, geometry), name=str(name))
+            data = replace(frames.from_frame(data, geometry or reading.widen is not None), name=str(name))
         if isinstance(data, Document):
             data = replace(data.layer, table=data.table())
         if not isinstance(data, Layer):
             raise GeomatchError(f"Give the other layer as a path or a GeoDataFrame, not {type(data).__name__}.")
-        return placed(data, reading) if geometry and reading.crs else data
+        return widened(placed(data, reading) if geometry and reading.crs else data, reading)
     except GeomatchError as error:
         error.args = (with_prefix(str(error), prefix),)
         if isinstance(error, NeedsChoice):
@@ -68,7 +69,7 @@ def other_layer(data: object, reading: Reading, prefix: str, progress: Progress,
 
 def other_document(data: object, reading: Reading, prefix: str, progress: Progress) -> Document:
     """A file, a frame or a document with its shapes, and with the indicators, names and colours that it stores."""
-    if isinstance(data, Document):
+    if isinstance(data, Document) and reading.widen is None:
         return data.whole
     return opened(other_layer(data, reading, prefix, progress), reading)[0].whole
 

@@ -37,10 +37,13 @@ class Restrict(Step):
     @property
     def replayable(self) -> bool:
         """Earlier releases took a test that names no column, which is now refused."""
-        return self.where is None or (not self.where.flaw and bool(columns_in(self.where)))
+        return self.where is None or (not self.where.flaw and not self.where.is_constant)
 
     def computed_from(self, makes_variables: bool) -> list[ColumnId]:
         return columns_in(self.where)
+
+    def settings_read(self) -> set[str]:
+        return super().settings_read() | (self.where.settings_read() if self.where else set())
 
     def run(self, document: Document, progress: Progress) -> Made:
         if self.where and self.rows:

@@ -20,6 +20,7 @@ class StepReading(TypedDict, total=False):
     points: Names | None
     crs: str | None
     partial: bool | None
+    widen: str | None
 
 
 class StepMethods:
@@ -52,7 +53,10 @@ class StepMethods:
         return self._add('delete', {'column': column})
 
     def derive(self, name: str, expression: str) -> Self:
-        """Make the variable `name` from an `expression`, such as `log(price)`. What has no value, as log(0), is null."""
+        """Make the variable `name` from an `expression`, such as `log(price)`, `left(code, 2)` or `lag(price)`.
+
+        What has no value, as log(0), is null.
+        """
         return self._add('derive', {'name': name, 'expression': expression})
 
     def geographies(self, columns: Names = (), compare: bool = False) -> Self:
@@ -63,13 +67,15 @@ class StepMethods:
         return self._add('geographies', {'columns': columns, 'compare': compare})
 
     @spelled_out
-    def join(self, table: object, on: Names | Mapping[str, str] = (), by_row_order: bool = False, indicators: Names | Mapping[str, str] | None = None, by_location: bool = False, names: Mapping[Any, str] | None = None, **reading: Unpack[StepReading]) -> Self:
+    def join(self, table: object, on: Names | Mapping[str, str] | str = (), by_row_order: bool = False, indicators: Names | Mapping[str, str] | None = None, by_location: bool = False, names: Mapping[Any, str] | None = None, columns: Names | Mapping[str, str] | None = None, **reading: Unpack[StepReading]) -> Self:
         """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, `by_row_order` or `by_location`.
 
-        A Series needs no key: it is aligned on the index. `indicators` names those of the new columns that are compared.
+        Either side of a key may be an expression, as in `"code=left(Municipio, 6)"`. A Series needs no key: it is aligned
+        on the index. `columns` names the table's columns to take, and `indicators` those of the new ones that are compared.
+        `widen` names the column of times, in a table that has a row for each place and time.
         `layer`, `encoding` and the like say how to read it. `names` renames its columns, where the new name is free.
         """
-        return self._add('join', {'table': table, 'on': on, 'by_row_order': by_row_order, 'indicators': indicators, 'by_location': by_location, 'names': names or {}, **reading})
+        return self._add('join', {'table': table, 'on': on, 'by_row_order': by_row_order, 'indicators': indicators, 'by_location': by_location, 'names': names or {}, 'columns': columns, **reading})
 
     def judge_on(self, variables: Names = (), standardize: Literal['z', 'mad', 'range', 'none'] = 'z') -> Self:
         """Judge every clustering on these `variables`, scaled by `standardize`. With none, each is judged on its own."""

@@ -28,6 +28,7 @@ from geomatch.gui.window import Window
 from geomatch.gui.workspace import Workspace
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading
+from geomatch.io.widening import repeated_shapes
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".csv.gz", ".tsv.gz")
 _PATTERNS = f"Layers and tables (*{' *'.join([*LAYERS, '.dbf', *_TABLES])})"
@@ -38,6 +39,7 @@ _READING = {choice.name for choice in fields_of(Reading)}
 def open_data(window: Window, file: str | Path | None, **options: Unpack[Options]) -> None:
     """Open a file, or a sample. The layer that is open stays until the new one has been read."""
     notes: list[str] = []
+    time_column: str | None = None
 
     def work_done() -> object:
         return window.is_open and (
@@ -49,15 +51,23 @@ def open_data(window: Window, file: str | Path | None, **options: Unpack[Options
     before = work_done()
 
     def work(progress: Progress) -> Document:
+        nonlocal time_column
         listening: Options = {**options, "notify": notes.append, "progress": progress.part(0, 0.7)}
         document = load(file, tell_subset=False, **listening).document  # it has its banner
         if document.has_geometry:
             notes.extend(note for note in document.shapes(progress.part(0.7, 1)).notes if note not in notes)
+        if repeated := repeated_shapes(document.layer):
+            time_column = repeated.time
         return document
+
+    def widen() -> None:
+        when_safe(window, lambda: open_data(window, file, **cast(Options, {**options, "widen": time_column})))
 
     def show(document: Document) -> None:
         window.adopt(Workspace(document))
         window.notice.say(" ".join(notes))
+        if time_column:
+            window.notice.offer(f"Widen by {time_column:.40}", widen)
         if document.layer.path:
             settings.add_recent(document.layer.path)
 
@@ -143,7 +153,12 @@ def drop(window: Window, paths: list[str]) -> None:
         open_path(window, path)
 
 
-@action(Section.ADD_DATA, "Reopen with Options…", "Choose the encoding, header line, points or CRS", SOURCE)
+@action(
+    Section.ADD_DATA,
+    "Reopen with Options…",
+    "Choose the encoding, header line, points or CRS, or widen long data",
+    SOURCE,
+)
 def reopen(window: Window) -> None:
     document = window.session.document
     layer = document.layer

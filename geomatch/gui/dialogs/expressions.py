@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 from PySide6.QtCore import QRect, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -11,16 +12,16 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from geomatch.core.errors import counted
 from geomatch.core.formatting import number
 from geomatch.core.records import ColumnId
-from geomatch.document.calculator import FUNCTIONS
 from geomatch.document.document import Document
 from geomatch.document.expressions import Expression, quoted
+from geomatch.document.functions import FUNCTIONS
 from geomatch.gui.dialogs.naming import NameField
 from geomatch.gui.dialogs.picker import paint_histogram
 from geomatch.gui.dialogs.steps import Edited, StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, label, row
+from geomatch.gui.widgets import Choice, label, row, tip
 from geomatch.stats.distribution import Glance, glance
 from geomatch.steps.derive import Derive
 from geomatch.steps.subset import Restrict
@@ -74,6 +75,8 @@ class _ExpressionDialog(StepDialog[Edited]):
         self.function = Choice(
             {"": "Insert a function…"} | {name: f"{name}( )" for name in FUNCTIONS}, "Insert a function"
         )
+        for index, function in enumerate(FUNCTIONS.values(), 1):
+            self.function.setItemData(index, tip(function.help), Qt.ItemDataRole.ToolTipRole)
         self.form.addRow("&Expression", self.text)
         self.form.addRow("", row(self.column, self.function))
         self.preview.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -96,8 +99,11 @@ class _ExpressionDialog(StepDialog[Edited]):
 
     def _insert_function(self) -> None:
         if name := self.function.value:
-            self.text.insert(f"{name}({self.text.selectedText()})")
-            self.text.cursorBackward(False)
+            if FUNCTIONS[name].takes:
+                self.text.insert(f"{name}({self.text.selectedText()})")
+                self.text.cursorBackward(False)
+            else:
+                self.text.insert(f"{name}()")
             self.function.value = ""
             self.text.setFocus()
 
@@ -142,7 +148,7 @@ class DeriveDialog(_ExpressionDialog[Derive]):
     edits = Derive
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        about = "A new variable from + − * / **, comparisons and functions. What has no value, such as log(0), is null."
+        about = "A new variable from arithmetic, text or the map, such as log(price), left(code, 2) or lag(price)."
         super().__init__(parent, session, "Derive a Variable", "Add", about, "log(price)")
         self.name = NameField(session, "DERIVED")
         self.form.addRow("Variable &name", self.name)
@@ -155,6 +161,12 @@ class DeriveDialog(_ExpressionDialog[Derive]):
 
     def previewed(self, document: Document, expression: Expression) -> ExpressionPreview:
         result = expression.evaluate(document.narrowed())
+        if result.texts is not None:
+            first = ", ".join(
+                "null" if text is None else f"“{text:.40}”" for text in result.texts[:_FIRST_ROWS].to_pylist()
+            )
+            facts = f"First rows: {first}. {counted(pc.count_distinct(result.texts).as_py(), 'different text')}."
+            return ExpressionPreview(" ".join([facts, *result.notes("It")]))
         found = glance(np.asarray(result.values, float), 40)
         first = ", ".join(number(value) for value in result.values[:_FIRST_ROWS])
         facts = f"First rows: {first}. Skewness {found.skew:.1f}; {counted(found.missing, 'null')}."

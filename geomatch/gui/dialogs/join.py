@@ -1,12 +1,14 @@
 """File > Add Clusterings."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QWidget
 
 from geomatch.core.attachments import Attachment
 from geomatch.core.errors import GeomatchError, NeedsChoice, for_window
@@ -16,7 +18,7 @@ from geomatch.document.document import Document
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.gui import prompts
 from geomatch.gui.dialogs.boundaries import CrsField
-from geomatch.gui.dialogs.reading import TextFields
+from geomatch.gui.dialogs.reading import TextFields, WidenChoice
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
@@ -25,7 +27,18 @@ from geomatch.io.keys import propose_key
 from geomatch.io.layer import Layer
 from geomatch.io.read import is_table_of_cells
 from geomatch.io.reading import Reading
-from geomatch.steps.join import Join, JoinPlan, as_table, plan_by_location, plan_join, zone_columns, zoning_names
+from geomatch.steps.join import (
+    Join,
+    JoinPlan,
+    LongTable,
+    as_table,
+    plan_by_location,
+    plan_in_order,
+    plan_on_keys,
+    zone_columns,
+    zoning_names,
+)
+from geomatch.steps.join_keys import Keys
 from geomatch.steps.second_layer import other_document
 
 MAX_KEYS = 3
@@ -39,10 +52,23 @@ class _Read(NamedTuple):
     key: tuple[str, str] | None
 
 
-def _proposed(document: Document, zones: Document, progress: Progress) -> tuple[JoinPlan, list[ColumnId]]:
-    """The join by location with the columns that are ticked at first, and those of them that make its zones."""
+def _proposed(
+    document: Document, zones: Document, reading: Reading, progress: Progress
+) -> tuple[JoinPlan, Document, list[ColumnId]]:
+    """The join by location with the columns that are ticked at first, its zones, and the columns that make them."""
+    if reading.widen is not None:
+        zones = other_document(zones, Reading(widen=reading.widen), "join", progress)
     ticked = zoning_names(zones)
-    return plan_by_location(document, zones, ticked, progress), zone_columns(zones, ticked)
+    return plan_by_location(document, zones, ticked, progress), zones, zone_columns(zones, ticked)
+
+
+def _key_field(hint: str) -> Choice[str]:
+    """A column is chosen, or an expression is typed."""
+    field: Choice[str] = Choice(hint=f"{hint}, or an expression such as left(code, 6)")
+    field.setEditable(True)
+    field.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    field.setCompleter(None)  # type: ignore[arg-type]
+    return field
 
 
 class JoinDialog(StepDialog[Join]):
@@ -64,13 +90,16 @@ class JoinDialog(StepDialog[Join]):
         self._reading = start.reading if start else Reading()
         self._table: Layer | None = None
         self._zones: Document | None = None
+        self._placed_in: Document | None = None
+        self._own_names: dict[str, str] = {}
+        self._proposed_indicators: list[str] = []
         self._overlay = overlay
         self._zoned_by: list[ColumnId] | None = None
         self.plan: JoinPlan | None = None
         self.sheet: Choice[str] = Choice(hint="The sheet or layer")
         self.text = TextFields(self, self._reading)
         self.keys: list[tuple[Choice[str], Choice[str]]] = [
-            (Choice(hint="The layer's column"), Choice(hint="The table's column")) for _ in range(MAX_KEYS)
+            (_key_field("The layer's column"), _key_field("The table's column")) for _ in range(MAX_KEYS)
         ]
         self._key_rows = [row(ours, label("="), theirs) for ours, theirs in self.keys]
         self._used = 1
@@ -86,7 +115,14 @@ class JoinDialog(StepDialog[Join]):
         )
         self.outcome = label(wrap=True)
         self.columns: TickList[str] = TickList()
-        self.columns.list.setAccessibleName("New columns")
+        self.columns.list.setAccessibleName("Compared as clusterings")
+        self.taken: TickList[str] = TickList()
+        self.taken.list.setAccessibleName("Columns to add")
+        self.widen = WidenChoice(self._reading.widen)
+        self._time_column: str | None = None
+        self.widen_offer = button("", "Make one row of each place, with a column for each time", self._accept_widening)
+        self._key_hint = label("Choose a column, or type an expression such as concat(state, county).", "muted")
+        self._pause = QTimer(self, singleShot=True, interval=250)
         self.form.addRow("&Sheet", self.sheet)
         self.text.add_to(self.form, is_table_of_cells(path))
         self.form.addRow("", self.by_location)
@@ -97,17 +133,30 @@ class JoinDialog(StepDialog[Join]):
             layout.setStretch(2, 1)
             self.form.addRow("and" if i else "Layer's key = table's", layout)
             self.form.setRowVisible(layout, not i)
+        self.form.addRow("", self._key_hint)
         self._other_ways = row(self.more, self.in_order, None)
         self.form.addRow("", self._other_ways)
+        self.form.addRow("&Widen by", self.widen)
         self.form.setRowVisible(self.sheet, False)
         self.body.addWidget(self.outcome)
-        self.body.addLayout(row(self.overlay, None))
-        self.body.addWidget(label("New columns. The ticked ones are compared as clusterings", "title"))
-        self.body.addWidget(self.columns, 1)
-        self.resize(600, 480)
+        self.body.addLayout(row(self.overlay, self.widen_offer, None))
+        lists = QGridLayout()
+        for place, (title, ticks) in enumerate(
+            {"Columns to add": self.taken, "Compared as clusterings": self.columns}.items()
+        ):
+            lists.addWidget(label(title, "title"), 0, place)
+            lists.addWidget(ticks, 1, place)
+            lists.setColumnStretch(place, 1)
+        self.body.addLayout(lists, 1)
+        self.resize(660, 560)
         self.keys[0][0].setFocus()
         for choice in (choice for pair in self.keys for choice in pair):
             choice.activated.connect(self._match)
+            if typed := choice.lineEdit():
+                typed.textEdited.connect(self._match_after_typing)
+        self._pause.timeout.connect(self._match)
+        self.widen.activated.connect(self._match)
+        self.taken.changed.connect(self._follow_taken)
         self.in_order.toggled.connect(self._match)
         self.by_location.clicked.connect(self._match)
         self.columns.changed.connect(self._follow_ticks)
@@ -117,7 +166,9 @@ class JoinDialog(StepDialog[Join]):
 
     def _read(self) -> None:
         layer = self.sheet.value or self._reading.layer
-        self._reading = reading = replace(self.text.applied_to(self._reading), layer=layer, crs=self.crs.value)
+        self._reading = reading = replace(
+            self.text.applied_to(self._reading), layer=layer, crs=self.crs.value, widen=None
+        )
         path = self._path
         document = self.session.document
 
@@ -147,28 +198,44 @@ class JoinDialog(StepDialog[Join]):
         for ours, theirs in self.keys:
             ours.offer(self.session.document.key_table().column_names)
             theirs.offer(self._table.with_ids(self._table.table).column_names)
+        self.widen.offer_columns(self._table.table.column_names)
         if pair:
             self.keys[0][0].value, self.keys[0][1].value = pair
         if self._start:
             self.in_order.setChecked(self._start.by_row_order)
-            for i, key in enumerate(self._start.on[:MAX_KEYS]):
+            self._show_keys(self._start.on, self._table)
+        self._match()
+
+    def _show_keys(self, on: tuple[str, ...] | Keys, table: Layer) -> None:
+        document = self.session.document
+        with suppress(GeomatchError):  # a key that was stored by name may be gone, and the proposed one then stays
+            parts = (on if isinstance(on, Keys) else Keys.typed(on, document, table)).parts
+            for i, part in enumerate(parts[:MAX_KEYS]):
                 if i == self._used:
                     self._add_key()
-                ours_name, _, theirs_name = key.partition("=")
-                self.keys[i][0].value, self.keys[i][1].value = ours_name, theirs_name or ours_name
-        self._match()
+                for field, text in zip(self.keys[i], (part.layer_text(document.name), part.table), strict=True):
+                    field.value = text
+                    field.setEditText(text)
 
     def _add_key(self) -> None:
         self.form.setRowVisible(self._key_rows[self._used], True)
         self._used += 1
         self._match()
 
-    def _on(self) -> tuple[str, ...]:
-        pairs = [] if self.in_order.isChecked() or self.by_location.isChecked() else self.keys[: self._used]
-        return tuple(f"{ours.value}={theirs.value}" for ours, theirs in pairs)
+    def _accept_widening(self) -> None:
+        self.widen.value = self._time_column
+        self._match()
+
+    def _match_after_typing(self) -> None:
+        if self._table is not None:
+            self._latest.drop()
+            self._wait("Matching…")
+            self._pause.start()
 
     def _match(self) -> None:
-        document = self.session.document
+        self._pause.stop()
+        document = self.session.document.whole
+        reading = self._widened_reading()
         table = self._table
         in_order = self.in_order.isChecked()
         for choice in (choice for pair in self.keys for choice in pair):
@@ -176,26 +243,43 @@ class JoinDialog(StepDialog[Join]):
         zones = self._zones if self.by_location.isChecked() else None
         for layout in [*self._key_rows[: self._used], self._other_ways]:
             self.form.setRowVisible(layout, zones is None)
+        self.form.setRowVisible(self._key_hint, zones is None)
         self.more.setVisible(zones is None and self._used < MAX_KEYS)
         self._zoned_by = None
         if table is not None and zones is not None:
             self._wait("Finding each row's zone…")
-            self._latest.run(partial(_proposed, document.whole, zones), self._present_zones, self._fail)
+            self._latest.run(partial(_proposed, document, zones, reading), self._present_zones, self._fail)
         elif table is not None:
-            on = self._on()
+            pairs = [(ours.currentText(), theirs.currentText()) for ours, theirs in self.keys[: self._used]]
+            path = self._path
+
+            def work(progress: Progress) -> JoinPlan:
+                if in_order:
+                    return plan_in_order(document, as_table(path, reading, progress) if reading.widen else table)
+                return plan_on_keys(document, table, Keys.paired(pairs, document, table), reading.widen)
+
             self._wait("Matching…")
-            self._latest.run(lambda _: plan_join(document, table, on, in_order), self._present, self._fail)
+            self._latest.run(work, self._present, self._fail)
+
+    def _widened_reading(self) -> Reading:
+        return replace(self._reading, widen=self.widen.value)
+
+    def _follow_taken(self) -> None:
+        """Only a column that is added can be compared."""
+        offered = self.columns.options
+        returning = [name for name in self._proposed_indicators if name not in offered]
+        self.columns.offer(self.taken.value, [*self.columns.value, *returning])
 
     def _follow_ticks(self) -> None:
         """By location, the ticked columns say what a zone is, and so which rows lie wholly in one."""
-        if self._zones is None or self._zoned_by is None:
+        if self._placed_in is None or self._zoned_by is None:
             return
         ticked = self.columns.value
-        zoned_by = zone_columns(self._zones, ticked)
+        zoned_by = zone_columns(self._placed_in, ticked)
         if zoned_by != self._zoned_by:
             self._zoned_by = zoned_by
             self._wait("Finding each row's zone…")
-            work = partial(plan_by_location, self.session.document.whole, self._zones, ticked)
+            work = partial(plan_by_location, self.session.document.whole, self._placed_in, ticked)
             self._latest.run(work, self._show_outcome, self._refuse_ticks)
 
     def _refuse_ticks(self, error: BaseException) -> None:
@@ -206,15 +290,29 @@ class JoinDialog(StepDialog[Join]):
         self.plan = None
         self.outcome.setText(text)
         self.overlay.hide()
+        self.widen_offer.hide()
         self.complain("")
         self.ok.setEnabled(False)
 
     def _present(self, plan: JoinPlan) -> None:
-        self.columns.offer(list(dict.fromkeys([*plan.indicators, *plan.values])), plan.indicators)
+        """What the user has unticked stays so when the key changes."""
+        names = list(dict.fromkeys([*plan.indicators, *plan.own_names]))
+        taken = [name for name in names if name in self.taken.value or name not in self.taken.options]
+        self._proposed_indicators = plan.indicators
+        if self._start and not self._own_names:
+            if self._start.columns is not None:
+                taken = [name for name in names if plan.own_names[name] in self._start.columns]
+            if self._start.indicators is not None:
+                given = {name: self._start.names.get(plan.own_names[name], plan.own_names[name]) for name in names}
+                self._proposed_indicators = [name for name in names if given[name] in self._start.indicators]
+        self._own_names = plan.own_names
+        with QSignalBlocker(self.taken):
+            self.taken.offer(names, taken)
+        self.columns.offer(taken, self._proposed_indicators)
         self._show_outcome(plan)
 
-    def _present_zones(self, proposal: tuple[JoinPlan, list[ColumnId]]) -> None:
-        plan, zoned_by = proposal
+    def _present_zones(self, proposal: tuple[JoinPlan, Document, list[ColumnId]]) -> None:
+        plan, self._placed_in, zoned_by = proposal
         self._present(plan)
         self._zoned_by = zoned_by
         self._follow_ticks()
@@ -239,16 +337,31 @@ class JoinDialog(StepDialog[Join]):
         self.text.offer_for(error)
         self.outcome.clear()
         self.columns.offer([])
+        with QSignalBlocker(self.taken):
+            self.taken.offer([])
+        if isinstance(error, LongTable):
+            self._time_column = error.candidates[0]
+            self.widen_offer.setText(f"Widen by {self._time_column:.40}".replace("&", "&&"))
+            self.widen_offer.show()
+            self.outcome.setText(error.fact)
+            return
         self.complain(self.crs.message(error))
 
     def step(self) -> Join:
         if self.plan is None:
             raise GeomatchError("The rows have not been matched yet.")
-        table = Attachment.of(self._path)
-        indicators = tuple(self.columns.value)
+        taken = self.taken.value
+        if not taken:
+            raise GeomatchError("Tick at least one column to add.")
         by_location = self.by_location.isChecked()
         return Join(
-            table, self._on(), self.in_order.isChecked() and not by_location, indicators, self._reading, by_location
+            Attachment.of(self._path),
+            self.plan.on or (),
+            self.in_order.isChecked() and not by_location,
+            tuple(self.columns.value),
+            self._widened_reading(),
+            by_location,
+            columns=None if taken == self.taken.options else tuple(self._own_names[name] for name in taken),
         )
 
     @classmethod

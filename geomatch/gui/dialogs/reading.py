@@ -113,6 +113,21 @@ def _pair(first: QWidget, caption: str, second: QWidget) -> QHBoxLayout:
     return layout
 
 
+class WidenChoice(Choice[str | None]):
+    """The column of times, in data that has a row for each place and time."""
+
+    def __init__(self, start: str | None) -> None:
+        super().__init__(
+            hint="For a row for each place and year: the column of years, which gives income_2020 and so on"
+        )
+        self.offer_columns([start] if start else [])
+        self.value = start
+
+    def offer_columns(self, names: Sequence[str]) -> None:
+        """Offer these beside leaving the rows as they are."""
+        self.offer({None: "Nothing: keep the rows as they are"} | {name: name for name in names})
+
+
 class ReadingDialog(Dialog):
     """Calls `use` with the new reading. `layer` is the file as it was last read, if it could be."""
 
@@ -138,6 +153,11 @@ class ReadingDialog(Dialog):
         self.crs.setToolTip(tip("What the coordinates are in. It moves none of them"))
         if layer:
             self.form.addRow("&Coordinate system", self.crs)
+        self.widen = WidenChoice(start.widen)
+        if start.widen is None:
+            self.widen.offer_columns(names)
+        if names or start.widen:
+            self.form.addRow("&Widen by", self.widen)
 
     def apply(self) -> None:
         x = self.east.value
@@ -146,7 +166,8 @@ class ReadingDialog(Dialog):
         if bool(x) != bool(y):
             raise GeomatchError("Choose a column for both X and Y, or for neither.")
         points = (x, y) if x and y else None
-        self._use(replace(self.text.applied_to(self._start), points=points, crs=checked_crs(crs) if crs else None))
+        reading = replace(self.text.applied_to(self._start), points=points, widen=self.widen.value)
+        self._use(replace(reading, crs=checked_crs(crs) if crs else None))
 
 
 def _column_choice(names: Sequence[str], hint: str) -> Choice[str | None]:
