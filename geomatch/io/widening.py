@@ -218,7 +218,7 @@ def _place_columns(table: pa.Table, times: Times) -> dict[str, Groups]:
     for name in keys.key_columns(table.drop_columns(times.column), repeating=True):
         column = table[name]
         loose, written = keys.spellings([column])
-        is_identifier = named_like_a_key(name) or (is_text(column.type) and not starts_as_numbers(column))
+        is_identifier = named_like_a_key(name) or _holds_names(column)
         spellings = (Groups.of(spelling) for spelling in (loose, written))
         places = next((groups for groups in spellings if groups.clash(times.groups) is None), None)
         if places is None or written.null_count:
@@ -228,6 +228,14 @@ def _place_columns(table: pa.Table, times: Times) -> dict[str, Groups]:
         elif places.size <= 1.1 * times.groups.largest and places.size < len(table):
             others[name] = places
     return identifiers if identifiers or has_identifier else others
+
+
+def _holds_names(column: pa.ChunkedArray) -> bool:
+    """Whether it is text, and not amounts that a stray word or a mark has kept from being numbers."""
+    if not is_text(column.type) or starts_as_numbers(column):
+        return False
+    are_amounts = pc.match_substring_regex(column[:2000], r"^-?(0|[1-9][0-9]*)([.,][0-9]+)?$")
+    return bool(np.mean(np.asarray(are_amounts.fill_null(False))) < 0.5)
 
 
 def _rows_by_time(layer: Layer, places: Groups, times: Times) -> np.ndarray:

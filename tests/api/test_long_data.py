@@ -175,3 +175,8 @@ def test_two_rows_for_one_place_and_time_are_named():
 def test_a_name_that_is_taken_loses_no_column():
     long = pd.DataFrame({"id": [7, 7], "year": [1, 2], "v": [3, 4], "V_1": [9, 9], "lists": [[1], [2]]})
     assert geomatch.open(long, widen="year").frame.iloc[0, :4].to_dict() == {"id": 7, "v_1_2": 3, "v_2": 4, "V_1": 9}
+
+
+def test_numbers_with_a_stray_text_do_not_name_the_places(in_tmp):
+    Path("long.csv").write_text(LONG.read_text().replace("10.0", "about ten"))
+    assert geomatch.open("long.csv", widen="year").frame.value_2010[0] == "about ten"
