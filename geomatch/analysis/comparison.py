@@ -1,20 +1,27 @@
 """The agreement of every pair of a layer's clusterings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import combinations
 
 import numpy as np
 
-from geomatch.analysis.chance import Chances, reading, verdict
+from geomatch.analysis.chance import Chances, reading
+from geomatch.analysis.legends import legend_groups, on_one_legend
+from geomatch.analysis.robustness import latest_robustness
+from geomatch.analysis.scoring import memberships_of
+from geomatch.analysis.standing import BEYOND, UNTESTED, WITHIN, standing
 from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.formatting import decimals
 from geomatch.core.progress import SILENT, Progress
-from geomatch.core.records import ColumnId
+from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
 from geomatch.document.state import Weighting
 from geomatch.stats.agreement import INDICES, shuffled_ari
 from geomatch.stats.all_pairs import crosstabs
-from geomatch.stats.chance import Level
+from geomatch.stats.chance import CHANCE_INDICES, Level
+from geomatch.stats.fuzzy_agreement import fari
 from geomatch.stats.labels import Labels
 
 SHUFFLED = "ari_shuffled"
@@ -30,11 +37,13 @@ class Comparison:
 
     `weight_by` is the name of the column that weights the rows, or `area`. A weighted ARI comes with `shuffled`,
     what shuffled labels would score, except on an overlay. `chances` holds the chance levels that have been drawn,
-    and `weighted` ends titles.
+    and `weighted` ends titles. People read `titles` in place of `names`. `reruns` has the mean ARI with its own
+    reruns of each clustering whose robustness is known.
     """
 
     columns: list[ColumnId]
     names: list[str]
+    titles: list[str]
     matrices: dict[str, np.ndarray]
     n: np.ndarray
     weight_by: str | None
@@ -42,6 +51,26 @@ class Comparison:
     geographies: tuple[ColumnId, ...] = ()
     chances: Chances | None = None
     weighted: str = ""
+    reruns: dict[ColumnId, float] = field(default_factory=dict)
+
+    @property
+    def can_be_tested(self) -> bool:
+        """Whether any of its indices has a chance level."""
+        return not set(self.matrices).isdisjoint(CHANCE_INDICES)
+
+    def ceiling(self, index: str, i: int) -> float | None:
+        """What a clustering scores with its own reruns, where that is known."""
+        return self.reruns.get(self.columns[i]) if index == "ari" else None
+
+    def ceiling_note(self, index: str) -> str:
+        """How to read the diagonal, if it holds any `ceiling`."""
+        if index != "ari" or not self.reruns:
+            return ""
+        mean = "unweighted mean" if self.weight_by else "mean"
+        return f"On the diagonal, in square brackets: a clustering's {mean} ARI with its own reruns."
+
+    def reruns_by_name(self) -> dict[str, float]:
+        return {name: self.reruns[c] for c, name in zip(self.columns, self.names, strict=True) if c in self.reruns}
 
     def title(self, index: str) -> str:
         return INDICES[index].title + self.weighted
@@ -52,6 +81,8 @@ class Comparison:
 
     def text(self, index: str, i: int, j: int) -> str:
         """A pair's value as it is shown: with any shuffled level in brackets."""
+        if i == j and (ceiling := self.ceiling(index, i)) is not None:
+            return f"[{decimals(ceiling)}]"
         value = decimals(self.matrices[index][i, j])
         if index != "ari" or self.shuffled is None or i == j or not self.n[i, j]:
             return value
@@ -70,15 +101,48 @@ class Comparison:
             score += f"; shuffled, {decimals(self.shuffled[i, j])}"
         return score
 
+    def reason(self, i: int, j: int) -> str:
+        """Why a pair has no chance level, where one was tried."""
+        return self.chances.reason(self.columns[i], self.columns[j]) if self.chances else ""
+
+    def conflict(self, i: int, j: int) -> str:
+        """Says so where a pair is beyond chance by one of ARI and NID, and not by the other."""
+        titles = {standing(self.level(index, i, j)): INDICES[index].title for index in ("ari", "nid")}
+        if titles.keys() != {BEYOND, WITHIN}:
+            return ""
+        return f"ARI and NID disagree: {titles[BEYOND]} is {BEYOND}, but {titles[WITHIN]} is {WITHIN}."
+
+    def verdict(self, index: str, i: int, j: int) -> str:
+        """How a pair stands to chance, with its p."""
+        level = self.level(index, i, j)
+        return standing(level) + (f", p = {level.p:.3g}" if level else "")
+
+    def verdicts(self) -> dict[str, list[list[str | None]]]:
+        """How every pair stands to chance, by each index that can have a level."""
+        places = range(len(self.columns))
+        return {
+            index: [[None if i == j else standing(self.level(index, i, j)) for j in places] for i in places]
+            for index in self.matrices
+            if index in CHANCE_INDICES
+        }
+
     def lines(self, i: int, j: int) -> list[str]:
         """All that is known of a pair."""
         lines = []
         for index in self.matrices:
-            level = self.level(index, i, j)
-            lines.append(f"{self.title(index)}: {self.line(index, i, j)}" + (f" ({verdict(level)})" if level else ""))
-        if self.chances and (reason := self.chances.reason(self.columns[i], self.columns[j])):
-            lines.append(f"No chance level: {reason}")
-        return lines
+            verdict = f" ({self.verdict(index, i, j)})" if index in CHANCE_INDICES else ""
+            lines.append(f"{self.title(index)}: {self.line(index, i, j)}{verdict}")
+        return lines + self.remarks(i, j)
+
+    def remarks(self, i: int, j: int) -> list[str]:
+        """What bears on a pair's verdict: why there is none, a conflict, and what reruns reach."""
+        remarks = [self.conflict(i, j)]
+        if reason := self.reason(i, j):
+            remarks.append(f"{UNTESTED.capitalize()}: {reason}")
+        known = [k for k in (i, j) if self.columns[k] in self.reruns]
+        if ceilings := [f"{self.titles[k]} {decimals(self.reruns[self.columns[k]])}" for k in known]:
+            remarks.append(f"ARI with its own reruns: {', '.join(ceilings)}.")
+        return list(filter(None, remarks))
 
     def chance_matrices(self) -> dict[str, dict[str, np.ndarray]]:
         """By index, the `mean`, `low`, `high` and `p` of every pair, with NaN where there is none."""
@@ -118,10 +182,17 @@ class Comparison:
 
     def summary(self, index: str) -> list[str]:
         """A line each on the closest and the farthest pair."""
-        return [
-            f"{key.capitalize()}: {a} and {b} ({self.line(index, self.names.index(a), self.names.index(b))})"
-            for key, (a, b, _) in self.extremes(index).items()
-        ]
+        lines = []
+        for key, (a, b, _) in self.extremes(index).items():
+            i = self.names.index(a)
+            j = self.names.index(b)
+            lines.append(f"{key.capitalize()}: {self.titles[i]} and {self.titles[j]} ({self.line(index, i, j)})")
+        return lines
+
+    def typical_title(self) -> str | None:
+        """The `most_typical`, as people read it."""
+        name = self.most_typical()
+        return name and self.titles[self.names.index(name)]
 
     def by_similarity(self) -> "Comparison":
         """Similar clusterings side by side: the leaves of an average-linkage tree."""
@@ -135,7 +206,10 @@ class Comparison:
         columns = [self.columns[i] for i in order]
         names = [self.names[i] for i in order]
         shuffled = None if self.shuffled is None else self.shuffled[at]
-        return replace(self, columns=columns, names=names, matrices=matrices, n=self.n[at], shuffled=shuffled)
+        titles = [self.titles[i] for i in order]
+        return replace(
+            self, columns=columns, names=names, titles=titles, matrices=matrices, n=self.n[at], shuffled=shuffled
+        )
 
     def pairs(self) -> dict[str, list[object]]:
         """One row a pair, as columns."""
@@ -146,6 +220,8 @@ class Comparison:
             values["ARI of shuffled labels"] = self.shuffled[i, j].tolist()
         for index, figures in self.chance_matrices().items():
             values |= {f"{INDICES[index].title} by chance, {key}": m[i, j].tolist() for key, m in figures.items()}
+            verdicts = [standing(self.level(index, *pair)) for pair in combinations(range(len(names)), 2)]
+            values[f"{INDICES[index].title}, verdict"] = verdicts
         return {
             "Indicator A": names[i].tolist(),
             "Indicator B": names[j].tolist(),
@@ -186,15 +262,24 @@ def indicators_or_default(
     return columns
 
 
+def default_indices(document: Document, columns: Sequence[ColumnId]) -> list[str]:
+    """ARI and NID. Equal labels and kappa lead where all share a legend, and follow where only some do."""
+    largest = max(map(len, legend_groups(document, columns)), default=0)
+    if largest < 2:
+        return ["ari", "nid"]
+    return ["same", "kappa", "ari", "nid"] if largest == len(columns) else ["ari", "nid", "same", "kappa"]
+
+
 def comparison(
     document: Document,
     indicators: str | Sequence[object] | None = None,
-    indices: str | Sequence[str] = ("ari", "nid"),
+    indices: str | Sequence[str] | None = None,
     weight_by: Weighting | None = None,
     progress: Progress = SILENT,
 ) -> Comparison:
     """These `indices` for every pair of the indicators, which default to the document's."""
     columns = indicators_or_default(document, indicators, 2, "Comparing")
+    indices = default_indices(document, columns) if indices is None else indices
     indices = [index.strip().lower() for index in (indices.split(",") if isinstance(indices, str) else indices)]
     for index in indices or [""]:
         if index not in INDICES:
@@ -206,14 +291,75 @@ def comparison(
     labels = tuple(document.labels(column) for column in columns)
     # How an overlay happens to cut the ground says nothing of chance, so its pieces are never shuffled.
     shuffles = weights is not None and "ari" in indices and not document.is_overlay
-    key = "comparison", labels, weights_key, tuple(indices)
-    scores = document.memos.results.get(key, lambda: _scores(labels, indices, weights, shuffles, progress), progress)
-    names = [document.name(column) for column in columns]
-    matrices = {index: scores[index] for index in indices}
-    result = Comparison(
-        columns, names, matrices, scores["n"], weighting_name(document, weight_by), scores.get(SHUFFLED)
+    general = [index for index in indices if not INDICES[index].needs_legend]
+    key = "comparison", labels, weights_key, tuple(general)
+    scores = document.memos.results.get(key, lambda: _scores(labels, general, weights, shuffles, progress), progress)
+    if of_legend := [index for index in indices if index not in general]:
+        scores = scores | _legend_scores(document, columns, of_legend, weight_by, progress)
+    if "fari" in indices:
+        scores = scores | {"fari": _with_memberships(document, columns, scores["fari"], weight_by, progress)}
+    return Comparison(
+        columns,
+        [document.name(column) for column in columns],
+        [document.label(column) for column in columns],
+        {index: scores[index] for index in indices},
+        scores["n"],
+        weighting_name(document, weight_by),
+        scores.get(SHUFFLED),
+        document.state.geographies,
+        weighted=weighted_in(document, weight_by),
+        reruns={column: reruns.ari.value for column in columns if (reruns := latest_robustness(document, column))},
     )
-    return replace(result, geographies=document.state.geographies, weighted=weighted_in(document, weight_by))
+
+
+def _legend_scores(
+    document: Document,
+    columns: Sequence[ColumnId],
+    indices: Sequence[str],
+    weight_by: Weighting | None,
+    progress: Progress,
+) -> dict[str, np.ndarray]:
+    """NaN for the pairs that share no legend."""
+    matrices = {index: np.full((len(columns), len(columns)), np.nan) for index in indices}
+    for group in legend_groups(document, columns):
+        labels = tuple(on_one_legend(document, group))
+        key = "comparison", labels, document.weights_key(weight_by), tuple(indices)
+        compute = partial(_scores, labels, indices, document.row_weights(weight_by), False, progress)
+        scores = document.memos.results.get(key, compute, progress)
+        places = [columns.index(column) for column in group]
+        for index in indices:
+            matrices[index][np.ix_(places, places)] = scores[index]
+    return matrices
+
+
+def _with_memberships(
+    document: Document, columns: Sequence[ColumnId], crisp: np.ndarray, weight_by: Weighting | None, progress: Progress
+) -> np.ndarray:
+    """The matrix of FARI: that of the `crisp` labels, but for the pairs with a fuzzy clustering."""
+
+    def compute() -> np.ndarray:
+        matrix = crisp.copy()
+        weights = document.row_weights(weight_by)
+        memberships = [memberships_of(document, column) for column in columns]
+        pairs = list(combinations(range(len(columns)), 2))
+        for done, pair in enumerate(pairs):
+            progress.update(done / len(pairs), "Comparing memberships")
+            i, j = pair if memberships[pair[0]] is not None else pair[::-1]
+            fuzzy = memberships[i]
+            other = memberships[j]
+            if fuzzy is None:
+                continue
+            labels = document.labels(columns[j])
+            rows = document.labels(columns[i]).labelled & labels.labelled & ~np.isnan(fuzzy[:, 0])
+            if other is not None:
+                rows &= ~np.isnan(other[:, 0])
+            second = Labels(labels.codes[rows], labels.values) if other is None else other[rows]
+            matrix[i, j] = matrix[j, i] = fari(fuzzy[rows], second, None if weights is None else weights[rows])
+        return matrix
+
+    declared = tuple(document.column(column).memberships for column in columns)
+    key = "fari", document.data([*columns, *columns_in(declared)]), declared, document.weights_key(weight_by)
+    return document.memos.results.get(key, compute, progress)
 
 
 def _scores(

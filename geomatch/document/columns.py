@@ -12,6 +12,7 @@ from geomatch.document.recipe import Recipe
 from geomatch.document.values import Values
 from geomatch.stats.labels import Label, Labels
 from geomatch.stats.missing import code_text
+from geomatch.stats.spot_words import SPOT_ORDER, Statistic
 
 Role = Literal["clustering", "match", "selection", "disagreement", "membership", "measure", "joined", "derived"]
 Repetition = Literal["rows", "pieces", "never"]
@@ -68,7 +69,7 @@ class SharedLegend:
     """
 
     first: ColumnId | None = None
-    words: Literal["moran", "gi"] | None = None
+    words: Statistic | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ class Column:
     A `note`, such as `estimate`, goes with its name where it is a weight.
     `constraints` were asked of its regions, `summed` is shown in its legend, and it was redrawn from `original`.
     Its `noise` are the rows that took part in its run, and so in the scaling of its variables, and got no label.
+    Its labels mean the same as those of any column with an equal `legend`, and its clusters lie `within` another's.
     """
 
     name: str
@@ -105,6 +107,11 @@ class Column:
     per_row: bool | None = None
     label: str | None = None
     legend: SharedLegend | None = None
+    within: ColumnId | None = None
+
+    def __post_init__(self) -> None:
+        if self.legend and self.legend.words and self.order is None:
+            object.__setattr__(self, "order", SPOT_ORDER)
 
     @property
     def repetition(self) -> Repetition | None:
@@ -113,13 +120,13 @@ class Column:
             return None
         return self.repeated or ("pieces" if self.piece_of else None)
 
-    def within(self, rows: Rows) -> "Column":
+    def narrowed(self, rows: Rows) -> "Column":
         """The column in a layer of only these rows."""
         noise = self.noise.within(rows) if self.noise and self.noise.n == rows.n else None
         return replace(self, values=self.values.within(rows), noise=noise)
 
     def spread(self, rows: Rows) -> "Column":
-        """The reverse of `within`, with null in the other rows."""
+        """The reverse of `narrowed`, with null in the other rows."""
         return replace(self, values=self.values.spread(rows), noise=self.noise and self.noise.spread(rows))
 
     def labels(self) -> Labels:

@@ -11,8 +11,9 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.columns import Matching
 from geomatch.document.document import Document
+from geomatch.document.legends import sharing
 from geomatch.maps.base import Map
-from geomatch.maps.colours import NO_LABEL, UNMATCHED, colours, reference_of
+from geomatch.maps.colours import NO_LABEL, UNMATCHED, colours, parent_of, reference_of
 from geomatch.maps.themes import Theme
 from geomatch.stats import differences
 
@@ -53,10 +54,19 @@ def _entries(document: Document, column: ColumnId) -> list[str]:
 
 
 def _colour_note(document: Document, column: ColumnId) -> str:
+    legend = document.column(column).legend
+    if legend and legend.words:
+        return "The usual legend of hot spots"
+    if others := [other for other in sharing(document.columns, column) if other is not column]:
+        return f"One legend with {listed(map(document.label, others), 3)}"
+    if parent := parent_of(document, column):
+        return f"Shades of the colours of {document.label(parent)}"
+    if legend:
+        return "Colours go by label"
     reference = reference_of(document)
     if reference is None:
         return ""
-    return "Reference for colours" if reference == column else f"Colours follow {document.name(reference)}"
+    return "Reference for colours" if reference == column else f"Colours follow {document.label(reference)}"
 
 
 def _clusters(document: Document, column: ColumnId) -> Theme:
@@ -67,7 +77,7 @@ def _clusters(document: Document, column: ColumnId) -> Theme:
     if labels.counts[-1]:
         texts.append("no label")
         tints.append(NO_LABEL)
-    found = Theme(document.name(column), labels.codes, texts, tints, labels=labels.texts)
+    found = Theme(document.label(column), labels.codes, texts, tints, labels=labels.texts)
     return found if is_flag else replace(found, hint=_colour_note(document, column), styled=column)
 
 
@@ -76,7 +86,7 @@ def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | 
     own = document.all_labels(column)
     shown = matching.target if document.has(matching.target) else column
     target = document.all_labels(shown)
-    target_name = document.name(matching.target)
+    target_name = document.label(matching.target)
     recode = [target.find(text) for text in own.texts]
     if None in recode:
         return None
@@ -97,8 +107,8 @@ def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | 
         texts.append(f"no label in {target_name}")
         tints.append(NO_LABEL)
     noun = "clusters" if len(matching.clusters) > 1 else "cluster"
-    title = f"{document.name(matching.origin)} {noun} {listed(matching.clusters, 6)} in {target_name}"
-    hint = f"Cluster Match Map, in the colours of {document.name(shown)}"
+    title = f"{document.label(matching.origin)} {noun} {listed(matching.clusters, 6)} in {target_name}"
+    hint = f"Cluster Match Map, in the colours of {document.label(shown)}"
     texts = [*texts, "unmatched"]
     tints = [*tints, UNMATCHED]
     return Theme(title, codes, texts, tints, styled=shown, labels=target.texts, borders=borders, hint=hint)

@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, count, islice
 
+from geomatch.analysis.legends import in_legend_order, meanings
 from geomatch.analysis.renumbered import first_of_series
 from geomatch.core.folders import bundled
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
+from geomatch.document.legends import meaning, sharing
 from geomatch.document.state import MAX_MAPS
 from geomatch.stats.agreement import ari
-from geomatch.stats.labels import natural_key
+from geomatch.stats.labels import Labels, natural_key
 from geomatch.stats.pairing import inherited
+from geomatch.stats.spot_words import SPOT_COLOURS
 
 NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
 FLAGGED, OUTSIDE = "#d6453d", "#e9eaec"
@@ -43,7 +46,22 @@ def reference_of(document: Document) -> ColumnId | None:
     state = document.state
     if not state.matched or state.reference is None:
         return None
-    return next((column for column in (state.reference, *state.indicators) if column not in state.geographies), None)
+    clusterings = (column for column in (state.reference, *state.indicators) if column not in state.geographies)
+    return next((column for column in clusterings if not _stands_apart(document, column)), None)
+
+
+def parent_of(document: Document, column: ColumnId) -> ColumnId | None:
+    """The indicator whose colours this one's are shades of."""
+    parent = document.column(column).within
+    return parent if document.has(parent) and parent not in sharing(document.columns, column) else None
+
+
+def _stands_apart(document: Document, column: ColumnId) -> bool:
+    """Whether its colours say something of their own, as a hot spot's and a shade do, so that no other takes them."""
+    legend = document.column(column).legend
+    if legend and legend.words:
+        return True
+    return any(parent_of(document, member) for member in sharing(document.columns, column))
 
 
 def colours(document: Document, column: ColumnId) -> list[str]:
@@ -83,19 +101,88 @@ def cluster_colours(document: Document, column: ColumnId) -> list[str]:
     return [tints[text] for text in document.labels(column).texts]
 
 
+def entry_colours(document: Document, column: ColumnId, labels: Labels) -> list[str]:
+    """For labels `on_one_legend`, which the column may lack or ignore."""
+    tints = _legend_tints(document.whole, column, document.style(column).colours)
+    return [tints[entry] for entry in meanings(document, column, labels)]
+
+
+def _legend_tints(document: Document, column: ColumnId, given: Tints) -> Tints:
+    """By entry, for all that the column or any sharer of its legend holds. No map or reference has a say in them."""
+    legend = document.column(column).legend
+    members = sharing(document.columns, column)
+    held = {entry for member in members for entry in meanings(document, member, document.all_labels(member))}
+    entries = in_legend_order(document, members, held)
+    if legend and legend.words:
+        wanted = SPOT_COLOURS
+    else:
+        wanted = _shades(document, members, entries) or dict(
+            zip(entries, palette(document.state.palette), strict=False)
+        )
+    chosen = {meaning(legend, text): tint for text, tint in given.items()}
+    taken = set(chosen.values())
+    tints = {entry: wanted[entry] for entry in entries if entry in wanted and wanted[entry] not in taken} | chosen
+    taken |= set(tints.values())
+    spare = (colour for colour in palette(document.state.palette) if colour not in taken)
+    return {entry: tints.get(entry) or next(spare) for entry in entries}
+
+
+def _shades(document: Document, members: Sequence[ColumnId], entries: Sequence[str]) -> Tints:
+    """For the entries of nested columns, from dark to light in the colour of the cluster that holds them."""
+    parent_tints: Tints = {}
+    for member in members:
+        if parent := parent_of(document, member):
+            table = document.crosstab(member, parent)
+            member_entries = meanings(document, member, document.labels(member))
+            tints = cluster_colours(document, parent)
+            parent_tints |= {member_entries[table.row[cell]]: tints[table.column[cell]] for cell in table.best_cells}
+    families: dict[str, list[str]] = {}
+    for entry in entries:
+        if entry in parent_tints:
+            families.setdefault(parent_tints[entry], []).append(entry)
+    owners = {
+        _shade(tint, (place + 0.5) / len(family)): entry
+        for tint, family in families.items()
+        for place, entry in enumerate(family)
+    }
+    return {entry: shade for shade, entry in owners.items()}
+
+
+def _shade(colour: str, lightness: float) -> str:
+    """Towards black at a `lightness` of 0, the colour itself at a half, and towards white at 1."""
+    end = 255 if lightness > 0.5 else 0
+    share = abs(lightness - 0.5) * (1.5 if end else 1.1)
+    return "#" + bytes(round(part + (end - part) * share) for part in bytes.fromhex(colour[1:])).hex()
+
+
+def _by_legend(document: Document, column: ColumnId, given: Tints) -> Tints:
+    labels = document.all_labels(column)
+    ignored = document.column(column).style.ignored
+    tints = _legend_tints(document, column, given)
+    entries = zip(labels.texts, meanings(document, column, labels), strict=True)
+    return {text: NOT_CLUSTERED if text in ignored else tints[entry] for text, entry in entries}
+
+
 def _tints(document: Document, column: ColumnId) -> Tints:
     """The reference is coloured first, then the maps in their order, and then the other indicators."""
+    if document.column(column).legend or parent_of(document, column):
+        return _by_legend(document, column, document.style(column).colours)
     reference = reference_of(document)
     if reference is None:
         by_label = _by_label(document, column)
         return _completed(document, column, by_label, set(by_label.values()), set(), document.style(column).colours)
     unmapped = sorted(document.state.indicators, key=lambda one: one in document.state.geographies)
     order = list(dict.fromkeys([reference, *_mapped(document), *unmapped, column]))
+    order = [member for member in order if not _stands_apart(document, member)]
     done: dict[ColumnId, Tints] = {}
     key: tuple[object, ...] = "colours", document.state.palette, document.weights_key(document.ground)
     for member in [*order[: min(order.index(column), MAX_MAPS)], column]:
         key = key, document.data([member])
-        done[member] = document.memos.results.get(key, partial(_following, document, member, done))
+        if document.column(member).legend:
+            done[member] = _by_legend(document, member, {})
+            key = key, tuple(done[member].items())
+        else:
+            done[member] = document.memos.results.get(key, partial(_following, document, member, done))
     return _with_users(document, done)[column]
 
 

@@ -12,7 +12,7 @@ from geomatch.core.formatting import number
 from geomatch.core.records import ColumnId
 from geomatch.document.packed import LinkShares
 from geomatch.document.values import spread
-from geomatch.maps.colours import NO_LABEL, OUTSIDE, scheme
+from geomatch.maps.colours import NO_LABEL, OUTSIDE, UNMATCHED, scheme
 
 CLASSES = 5
 MAX_CLASSES = 12
@@ -96,6 +96,15 @@ class Theme:
             borders=on_all_rows(self.borders, -1),
             lasting=self.lasting and self.lasting.spread(inside),
         )
+
+
+def picked_out(
+    flags: np.ndarray, codes: np.ndarray, names: Sequence[str], tints: Sequence[str], rest: str
+) -> tuple[np.ndarray, list[str], list[str]]:
+    """The codes, texts and colours of a theme in which rows flagged 1 show their cluster, and the `rest` is blank."""
+    size = len(names) + 1 + int(np.isnan(flags).any())
+    shown = np.select([flags == 1, flags == 0], [codes, len(names)], len(names) + 1).astype(np.int32)
+    return shown, [*names, rest, "no label"][:size], [*tints, UNMATCHED, NO_LABEL][:size]
 
 
 def _amount(size: float) -> str:

@@ -6,7 +6,7 @@ from itertools import combinations
 from geomatch.analysis.comparison import Comparison
 from geomatch.core.formatting import decimals
 from geomatch.core.tables import Field, Result, Table, label_field
-from geomatch.results.chance import BAND, level_fields
+from geomatch.results.chance import BAND, NONE_TESTED, level_fields
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
@@ -28,11 +28,12 @@ class AgreementResult(Result):
     def matrix_table(self, index: str) -> Table:
         """One index of every pair."""
         comparison = self.comparison
-        fields = [label_field("", comparison.names)]
-        for j, name in enumerate(comparison.names):
+        fields = [label_field("", comparison.titles)]
+        for j, name in enumerate(comparison.titles):
             texts = [comparison.text(index, i, j) for i in range(len(comparison.names))]
             fields.append(Field(name, comparison.matrices[index][:, j].tolist(), texts))
-        return Table(index, fields, comparison.title(index), comparison.reading(index))
+        note = f"{comparison.reading(index)} {comparison.ceiling_note(index)}".strip()
+        return Table(index, fields, comparison.title(index), note)
 
     def chance_table(self, index: str) -> Table:
         """Each pair's index beside its chance level."""
@@ -40,11 +41,14 @@ class AgreementResult(Result):
         chances = comparison.chances
         assert chances
         levels = [comparison.level(index, i, j) for i, j in self.pairs]
-        reasons = [chances.reason(comparison.columns[i], comparison.columns[j]) for i, j in self.pairs]
+        *figures, reading = level_fields(levels, [comparison.reason(*pair) for pair in self.pairs])
+        conflicts = [comparison.conflict(*pair) for pair in self.pairs]
+        readings = [". ".join(filter(None, parts)) for parts in zip(reading.values, conflicts, strict=True)]
         fields = [
-            label_field("Pair", [f"{comparison.names[i]} and {comparison.names[j]}" for i, j in self.pairs]),
+            label_field("Pair", [f"{comparison.titles[i]} and {comparison.titles[j]}" for i, j in self.pairs]),
             Field(comparison.title(index), [float(comparison.matrices[index][pair]) for pair in self.pairs], decimals),
-            *level_fields(levels, reasons),
+            *figures,
+            replace(reading, values=readings),
         ]
         return Table(f"{index} chance", fields, "Against chance", f"{chances.basis} {BAND} of {chances.draws:,} draws.")
 
@@ -55,24 +59,25 @@ class AgreementResult(Result):
             table = self.matrix_table(index)
             blocks += [f"{table.title}. {table.note}", table, *comparison.summary(index), ""]
             blocks += self._against_chance(index)
-        if typical := comparison.most_typical():
+        if comparison.chances is None and comparison.can_be_tested:
+            blocks.append(NONE_TESTED)
+        if typical := comparison.typical_title():
             blocks.append(f"Most typical: {typical}")
         if comparison.n.min() == comparison.n.max():
             return [*blocks, f"Every pair is compared on {comparison.n.max():,} rows."]
-        counts = map(Field, comparison.names, comparison.n.T.tolist())
-        rows = Table("rows", [label_field("", comparison.names), *counts])
+        counts = map(Field, comparison.titles, comparison.n.T.tolist())
+        rows = Table("rows", [label_field("", comparison.titles), *counts])
         return [*blocks, "Rows on which each pair is compared:", rows]
 
     def _has_chance(self, index: str) -> bool:
         return self.comparison.chances is not None and index in CHANCE_INDICES
 
     def _against_chance(self, index: str) -> list[str | Table]:
-        drawn = [row for row, pair in enumerate(self.pairs) if self.comparison.level(index, *pair)]
-        if not drawn:
+        if not self._has_chance(index):
             return []
-        table = self.chance_table(index).take(drawn)
+        table = self.chance_table(index)
         pair, observed, *figures, reading = table.fields
-        fields = [pair, replace(observed, heading=INDICES[index].title), *figures, Field("", reading.values)]
+        fields = [pair, replace(observed, heading=INDICES[index].title), *figures, replace(reading, heading="")]
         return [table.note, replace(table, fields=fields), ""]
 
     def facts(self) -> dict[str, object]:
@@ -88,7 +93,10 @@ class AgreementResult(Result):
             summary[key] = [a, b]
         summary["most_typical"] = comparison.most_typical()
         summary["weight_by"] = comparison.weight_by
+        if comparison.reruns:
+            summary["reruns"] = comparison.reruns_by_name()
         if comparison.chances:
+            summary["verdicts"] = comparison.verdicts()
             summary["draws"] = comparison.chances.draws
             summary["chance_notes"] = comparison.chances.notes
         return summary

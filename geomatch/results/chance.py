@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from geomatch.analysis.standing import UNTESTED, standing
 from geomatch.core.formatting import decimals
 from geomatch.core.tables import Field, Result, Table
 from geomatch.stats.chance import Level
 
 BAND = "From and To are the 5% and 95% points"
+NONE_TESTED = "Not tested against chance."
 _FIGURES = {"mean": "Chance", "low": "From", "high": "To", "p": "p"}
 
 
@@ -37,6 +39,4 @@ def level_fields(levels: Sequence[Level | None], reasons: Sequence[str]) -> list
 
 
 def _reading(level: Level | None, reason: str) -> str:
-    if level is None:
-        return reason and f"No chance level: {reason}"
-    return "within chance" if level.is_within else "beyond chance"
+    return f"{UNTESTED}: {reason}" if level is None and reason else standing(level)

@@ -131,6 +131,19 @@ def _expected_information(table: Crosstab) -> float:
     return total
 
 
+def same(table: Crosstab) -> float:
+    """The share with equal labels, of a table that has one legend on both sides."""
+    return float(table.size[table.row == table.column].sum() / table.size.sum())
+
+
+def kappa(table: Crosstab) -> float:
+    """Cohen's (1960), of a table that has one legend on both sides. Undefined where all have one label."""
+    total = table.size.sum()
+    unlike_by_chance = float((table.row_sums / total) @ (1 - table.column_sums / total))
+    unlike = float(table.size[table.row != table.column].sum() / total)
+    return 1 - unlike / unlike_by_chance if unlike_by_chance > 0 else math.nan
+
+
 @dataclass(frozen=True)
 class Index:
     title: str
@@ -140,6 +153,13 @@ class Index:
     """The index that gives the same value with the two clusterings swapped."""
     higher_is_closer: bool = True
     takes_weights: bool = True
+    needs_legend: bool = False
+    """Whether it is defined only for two columns that share a legend."""
+
+    @property
+    def brief(self) -> str:
+        """The first sentence of its reading."""
+        return f"{self.reading.partition('. ')[0].rstrip('.')}."
 
     def of(self, table: Crosstab) -> float:
         """NaN where the two have no rows in common."""
@@ -176,5 +196,23 @@ INDICES = {
     ),
     "completeness": Index(
         "Completeness", "1 when every cluster of the row lies inside one of the column.", completeness, "homogeneity"
+    ),
+    "same": Index(
+        "Same label", "The share that has the same label in both: 1 is all.", same, "same", needs_legend=True
+    ),
+    "kappa": Index(
+        "Kappa",
+        "Cohen's kappa: 1 is identical, and 0 is as many equal labels as the clusters' sizes alone would give.",
+        kappa,
+        "kappa",
+        needs_legend=True,
+    ),
+    # Of crisp labels, which are all that a cross-table holds, it is ARI.
+    "fari": Index(
+        "FARI",
+        "Frobenius ARI, of the memberships: 1 is identical. A difference in fuzziness lowers it too, so read it beside "
+        "ARI, which it equals for two crisp clusterings.",
+        ari,
+        "fari",
     ),
 }

@@ -29,6 +29,12 @@ class Arranged:
         return f" Shown: the best-matched {len(self.rows)} by {len(self.columns)} of {whole[0]:,} by {whole[1]:,}."
 
 
+def check_values(values: str) -> None:
+    """Refuse what the cells cannot hold."""
+    if values not in VALUES:
+        raise GeomatchError(f"A cross-table shows one of {listed(VALUES)}, not “{values}”.")
+
+
 def best_partners(table: Crosstab) -> dict[int, tuple[int, float]]:
     """For each row of the table, the column that it overlaps best, and their Jaccard index."""
     return {int(table.row[c]): (int(table.column[c]), float(table.jaccard[c])) for c in table.best_cells}
@@ -38,8 +44,7 @@ def arranged(
     table: Crosstab, values: str = "counts", most: int | None = None, first: tuple[np.ndarray, np.ndarray] | None = None
 ) -> Arranged:
     """At most `most` rows and columns, with the best matches on the diagonal, after those whose codes are `first`."""
-    if values not in VALUES:
-        raise GeomatchError(f"A cross-table shows one of {listed(VALUES)}, not “{values}”.")
+    check_values(values)
     rows, columns = table.diagonal_order()
     if first is not None:
         rows = rows[np.argsort(~np.isin(rows, first[0]), kind="stable")]

@@ -44,6 +44,18 @@ def disagreement(origin: Labels, target: Labels, weights: np.ndarray | None = No
     return table.per_row(origin, target, ~table.is_best, np.nan)
 
 
+def changed(clusterings: Sequence[Labels]) -> np.ndarray:
+    """For labels on one legend: 1 where a row's are not all the same, 0 where they are, NaN where one is missing."""
+    first, *others = clusterings
+    differs = np.logical_or.reduce([labels.codes != first.codes for labels in others])
+    return np.where(np.logical_and.reduce([labels.labelled for labels in clusterings]), differs, np.nan)
+
+
+def share_of(flags: np.ndarray, weights: np.ndarray) -> float:
+    """The share of the weight that is flagged 1, of all that is not NaN."""
+    return float(weights[flags == 1].sum() / (weights[~np.isnan(flags)].sum() or 1))
+
+
 def stability(
     clusterings: Sequence[Labels], progress: Progress = SILENT, weights: np.ndarray | None = None
 ) -> np.ndarray:

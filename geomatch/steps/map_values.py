@@ -35,5 +35,5 @@ class SaveValues(Step):
         values = kind.theme(document, progress).values if kind.variable_name else None
         if values is None:
             raise GeomatchError("That map has no values of its own to save.")
-        stored = flags(values) if kind.variable_role == "disagreement" else measurements(values)
+        stored = measurements(values) if kind.variable_role == "measure" else flags(values)
         return Made({ColumnId(): Column(self.name, stored, kind.variable_role)})

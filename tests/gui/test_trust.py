@@ -20,7 +20,7 @@ def test_chance_levels_follow_the_indices_with_the_mapped_pair_first(ui, monkeyp
     assert drawn == [0, 1, 28]
     assert view.line.text().startswith("CLskat and CLkm\nARI 0.")
     assert "; chance gives 0.0" in view.line.text()
-    assert "Hatched: within chance" in view.matrices[0].reading.text()
+    assert "Hatched: not distinguishable from chance" in view.matrices[0].reading.text()
 
     chart = view.matrices[0].chart
     ui.click(chart.viewport(), ui.spot(chart, "CLschc and CLred"))

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from geomatch.analysis.comparison import indicators_or_default
 from geomatch.analysis.profiles import needed_variables
 from geomatch.api.declaring import plot
+from geomatch.api.labelling import tell_of_common_words
 from geomatch.api.options import (
     Clusters,
     Indicator,
@@ -27,6 +28,7 @@ from geomatch.api.verbs.match import match_step
 from geomatch.core.names import find_name
 from geomatch.maps.boundary import BoundaryMap
 from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.colocation import ColocationMap
 from geomatch.maps.colours import PALETTES, side_by_side
 from geomatch.maps.disagreement import DisagreementMap
 from geomatch.maps.graded import MembershipMap, QuantileMap
@@ -53,6 +55,7 @@ def maps(
     """Unique-values maps. The colours of several follow `reference`: the first, unless a document names another."""
     figure = Plot(data, options, named=[indicators])
     columns = indicators_or_default(figure.document, indicators, 1, "A map")
+    tell_of_common_words(figure.source, columns)
     document = side_by_side(figure.document, columns)
     state = document.state
     figure.source.document = document.having(
@@ -82,9 +85,22 @@ def match(
 def disagreement(
     data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[PlotOptions]
 ) -> Figure:
-    """The map of the rows outside their `origin` cluster's best partner in the `target`."""
+    """The map of the rows outside their `origin` cluster's best partner in the `target`.
+
+    Where the two share a legend, it shows the rows that changed, in the colour of their new label.
+    """
     figure = Plot(data, options, named=[[origin, target]])
-    return figure.maps([DisagreementMap(figure.document.find(origin), figure.document.find(target))])
+    spec = DisagreementMap(figure.document.find(origin), figure.document.find(target))
+    tell_of_common_words(figure.source, [spec.origin, spec.target])
+    return figure.maps([spec])
+
+
+@plot()
+def colocation(data: Data | None = None, indicators: Indicators = None, **options: Unpack[PlotOptions]) -> Figure:
+    """The map of the rows that have one label in all the `indicators`, which must share a legend."""
+    figure = Plot(data, options, named=[indicators])
+    columns = indicators_or_default(figure.document, indicators, 2, "Co-location")
+    return figure.maps([ColocationMap(tuple(columns))])
 
 
 @plot()

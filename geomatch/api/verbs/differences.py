@@ -4,10 +4,12 @@ from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from geomatch.analysis.comparison import indicators_or_default, weighting_name
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
+from geomatch.api.labelling import tell_of_common_words
 from geomatch.api.options import (
     MAPS,
     WEIGHTS,
@@ -24,6 +26,8 @@ from geomatch.api.source import Data
 from geomatch.document.values import flags
 from geomatch.io.frames import to_series
 from geomatch.maps import colours as colouring
+from geomatch.maps.colocation import ColocationMap
+from geomatch.maps.disagreement import DisagreementMap
 from geomatch.maps.stability import StabilityMap
 from geomatch.results.crosstab import CrosstabResult
 from geomatch.stats import differences
@@ -42,14 +46,18 @@ def crosstab(
     weight_by: WeightBy = None,
     **options: Unpack[TableOptions],
 ) -> pd.DataFrame:
-    """The cross-table of two indicators, with the best matches on the diagonal."""
+    """The cross-table of two indicators, with the best matches on the diagonal.
+
+    Where they share a legend it is a transition table, with the same labels in the same order on both sides.
+    """
     call = Call(data, options, named=[[origin, target]], geometry=False, weight_by=weight_by)
     document = call.document
     result = CrosstabResult(document, document.find(origin), document.find(target), values, call.weighting)
+    tell_of_common_words(call.source, [result.origin, result.target])
     rows = pd.Index(result.row_labels, name=document.name(result.origin))
     columns = pd.Index(result.column_labels, name=document.name(result.target))
-    frame = pd.DataFrame(result.arranged.values, rows, columns)
-    frame.attrs = {"n": result.arranged.table.n, "weight_by": weighting_name(document, call.weighting)}
+    frame = pd.DataFrame(result.cells, rows, columns)
+    frame.attrs = {"n": result.crosstab.n, "weight_by": weighting_name(document, call.weighting)}
     call.finish(result)
     return frame
 
@@ -68,7 +76,7 @@ def partners(
     document = call.document
     result = CrosstabResult(document, document.find(origin), document.find(target), weight_by=call.weighting)
     labels, partner, jaccard = result.partners_table().fields
-    index = pd.Index(labels.values, name=labels.heading)
+    index = pd.Index(labels.values, name=document.name(result.origin))
     return pd.DataFrame({"partner": partner.values, "jaccard": jaccard.values}, index)
 
 
@@ -76,13 +84,26 @@ def partners(
 def disagreement(
     data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[Options]
 ) -> pd.Series:
-    """1 where a row lies outside its origin cluster's best partner, 0 inside it, and null without both labels."""
+    """1 where a row lies outside its origin cluster's best partner, 0 inside it, and null without both labels.
+
+    Where the two share a legend, 1 is a row whose label changed.
+    """
     call = Call(data, options, named=[[origin, target]], geometry=False)
     document = call.document
-    origin_labels = document.labels(document.find(origin))
-    target_labels = document.labels(document.find(target))
-    values = differences.disagreement(origin_labels, target_labels, document.row_weights(document.ground))
-    return to_series(flags(values).array, call.source.index, "disagreement")
+    spec = DisagreementMap(document.find(origin), document.find(target))
+    tell_of_common_words(call.source, [spec.origin, spec.target])
+    return to_series(flags(spec.values(document)).array, call.source.index, "disagreement")
+
+
+@verb()
+def colocation(data: Data | None = None, indicators: Indicators = None, **options: Unpack[Options]) -> pd.Series:
+    """The label that a row has in all the indicators, which must share a legend. Null where they differ."""
+    call = Call(data, options, named=[indicators], geometry=False)
+    columns = indicators_or_default(call.document, indicators, 2, "Co-location")
+    clusterings = ColocationMap(tuple(columns)).labels(call.document)
+    is_colocated = differences.changed(clusterings) == 0
+    rows = pa.array(np.arange(len(is_colocated)), mask=~is_colocated)
+    return to_series(call.document.column(columns[0]).values.array.take(rows), call.source.index, "colocation")
 
 
 @verb()

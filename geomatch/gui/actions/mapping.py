@@ -71,7 +71,7 @@ def quantiles(window: Window) -> None:
 @action(
     Section.COMPARE,
     "Disagreement Map…",
-    "The shapes that lie outside their cluster's best partner",
+    "The shapes that lie outside their cluster's best partner, or under one legend those that changed",
     mapped(TWO),
     shortcut="Ctrl+D",
     rank=-1,
@@ -81,7 +81,10 @@ def disagreement(window: Window) -> None:
     origin = Choice(session.named(session.offered()))
     target = Choice(session.named(session.offered()))
     origin.value, target.value = pair = tuple(session.mapped()[:2])
-    about = "Maps the shapes outside the target cluster that holds most of their origin cluster."
+    about = (
+        "Maps the shapes outside the target cluster that holds most of their origin cluster. "
+        "Where the two share a legend, it maps those whose label changed."
+    )
     fields = {"&Origin": origin, "&Target": target}
     dialog = ask_for(
         window,

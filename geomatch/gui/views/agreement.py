@@ -9,7 +9,10 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from geomatch.analysis.chance import Pair, chances
-from geomatch.analysis.comparison import Comparison, comparison
+from geomatch.analysis.comparison import Comparison, comparison, default_indices
+from geomatch.analysis.legends import share_a_legend, with_words_in_common
+from geomatch.analysis.ranking import Ranking, ranking
+from geomatch.analysis.standing import standing
 from geomatch.core.errors import Cancelled
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
@@ -22,40 +25,79 @@ from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.views.base import Listing, MenuEntry, Question, View, figure_entries, fit_box, table_entries
 from geomatch.gui.views.chance import ChanceView, mapped_pair
+from geomatch.gui.views.legend_offer import LegendOffer
 from geomatch.gui.widgets import Choice, Elided, button, label, row, tip
 from geomatch.gui.window import Window
 from geomatch.maps import arranging
 from geomatch.maps.clusters import ClusterMap
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.drawing import Hit
+from geomatch.render.charts.ranking import ranking_chart
 from geomatch.results.agreement import AgreementResult
+from geomatch.results.ranking import RankingResult
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
+_USUAL = "ari,nid"
+_OF_LEGEND = "same,kappa"
+
 
 def _index_choices() -> dict[str, str]:
-    """The first two indices together, and then each alone, or beside the one that mirrors it."""
-    groups = [list(INDICES)[:2]]
+    """Those that are read together, and then each alone, or beside the one that mirrors it."""
+    groups = [_USUAL.split(","), _OF_LEGEND.split(","), ["ari", "fari"]]
     groups += [[key for key in INDICES if key in (name, index.mirror)] for name, index in INDICES.items()]
     return {",".join(keys): " and ".join(INDICES[key].title for key in keys) for keys in groups}
 
 
 class _Staged(NamedTuple):
-    """`stages` are still to come: for each, the indicators whose chance levels are drawn, or None for all."""
+    """`comparison` is of every pair, or of the mapped one beside a `ranking`. `mapped` gives that pair's line.
+
+    `stages` are still to come: for each, the indicators whose chance levels are drawn, or None for all.
+    """
 
     document: Document
     comparison: Comparison
-    pair: Pair
+    mapped: Comparison
+    ranking: Ranking | None
+    words_in_common: Sequence[ColumnId]
     stages: Sequence[Sequence[ColumnId] | None]
 
 
 def _next_stage(staged: _Staged, progress: Progress) -> _Staged:
-    document, scores, pair, stages = staged
-    if not stages:
+    if not staged.stages:
         return staged
-    levels = chances(document, scores.columns, document.state.weight_by, progress=progress, only=stages[0])
-    is_complete = len(levels.pairs) == math.comb(len(scores.columns), 2)
-    return _Staged(document, replace(scores, chances=levels), pair, [] if is_complete else stages[1:])
+    document = staged.document
+    weight_by = document.state.weight_by
+    only, *stages = staged.stages
+    if staged.ranking and only is None:
+        return staged._replace(ranking=staged.ranking.with_chances(document, weight_by, progress=progress), stages=[])
+    columns = staged.comparison.columns
+    levels = chances(document, columns, weight_by, progress=progress, only=only)
+    if len(levels.pairs) == math.comb(len(columns), 2):
+        stages = [stage for stage in stages if staged.ranking and stage is None]
+    return staged._replace(
+        comparison=replace(staged.comparison, chances=levels),
+        mapped=replace(staged.mapped, chances=levels),
+        stages=stages,
+    )
+
+
+def _first_stage(
+    document: Document, pair: Pair, indices: str, reference: ColumnId | None, similar: bool, progress: Progress
+) -> _Staged:
+    weight_by = document.state.weight_by
+    ranked = ranking(document, reference, None, indices, weight_by, progress) if reference else None
+    scores = comparison(document, pair if ranked else None, indices, weight_by, progress)
+    scores = scores.by_similarity() if similar and not ranked else scores
+    of_line = default_indices(document, pair)[:-1] if share_a_legend(document, pair) else []
+    if indices != _OF_LEGEND:
+        of_line.append(indices.partition(",")[0])
+    mapped = comparison(document, pair, list(dict.fromkeys(of_line or ["ari"])), weight_by, progress)
+    stages: list[Sequence[ColumnId] | None] = [(), pair] if mapped.can_be_tested else []
+    if scores.can_be_tested:
+        stages.append(None)
+    words_in_common = with_words_in_common(document, document.state.indicators)
+    return _next_stage(_Staged(document, scores, mapped, ranked, words_in_common, stages), progress)
 
 
 class _Matrix(QWidget):
@@ -79,7 +121,13 @@ class AgreementView(View[_Staged]):
         super().__init__(window)
         session = window.session
         self.found: Comparison | None = None
+        self.ranking: Ranking | None = None
         self.indices = Choice(_index_choices(), "The indices", 10)
+        self._has_chosen_indices = False
+        self.reference: Choice[ColumnId | None] = Choice(
+            hint="Compare every pair, or rank all against one", characters=10
+        )
+        self.legend_offer = LegendOffer(session)
         self.similar = QCheckBox("By similarity")
         self.similar.setToolTip(tip("Put similar clusterings side by side"))
         self.matrices = [_Matrix(session), _Matrix(session)]
@@ -91,8 +139,9 @@ class AgreementView(View[_Staged]):
             clustering.weight_by,
             clustering.indicators,
         ]
-        for widget in (self.indices, self.similar, self.fit, self.more(entries)):
-            self.controls.addWidget(widget, widget is self.indices)
+        for widget in (self.indices, self.reference, self.more(entries)):
+            self.controls.addWidget(widget, isinstance(widget, Choice))
+        self.content.addWidget(self.legend_offer)
         self.line = label(wrap=True)
         self.see_chance = button(
             "See Chance", "The draws behind this pair's chance level", partial(ChanceView.reveal, window)
@@ -103,64 +152,75 @@ class AgreementView(View[_Staged]):
         for matrix in self.matrices:
             self.content.addWidget(matrix, 1)
             matrix.chart.picked.connect(self._map_pair)
-        self.content.addWidget(self.typical)
-        self.indices.activated.connect(self.refresh)
+        last_row = row(self.typical, self.similar, self.fit)
+        last_row.setStretch(0, 1)
+        self.content.addLayout(last_row)
+        self.indices.activated.connect(self._choose_indices)
+        self.reference.activated.connect(self.refresh)
         self.similar.toggled.connect(self.refresh)
 
     def _pair(self) -> list[str | None]:
         document = self.session.document
         return [document.name(spec.column) if spec.column else None for spec in document.state.maps[:2]]
 
+    def _choose_indices(self) -> None:
+        self._has_chosen_indices = True
+        self.refresh()
+
     def plan(self) -> Work[_Staged]:
         self.need_indicators(2)
         document = self.session.document
-        indices = self.indices.chosen
-        similar = self.similar.isChecked()
         state = document.state
         pair = mapped_pair(self.session)
-
-        def work(progress: Progress) -> _Staged:
-            scores = comparison(document, None, indices, state.weight_by, progress)
-            scores = scores.by_similarity() if similar else scores
-            stages = [(), pair, None] if set(scores.matrices) & set(CHANCE_INDICES) else []
-            return _next_stage(_Staged(document, scores, pair, stages), progress)
-
-        return work
+        references = [None, *state.indicators, *state.geographies]
+        self.reference.offer({c: f"Against {document.label(c)}" if c else "Every pair" for c in references})
+        reference = self.reference.value
+        self.similar.setEnabled(reference is None)
+        if not self._has_chosen_indices:
+            leads = share_a_legend(document, (*pair, reference) if reference else pair)
+            self.indices.value = _OF_LEGEND if leads else _USUAL
+        return partial(_first_stage, document, pair, self.indices.chosen, reference, self.similar.isChecked())
 
     def tables(self) -> list[Table]:
+        if self.ranking:
+            return RankingResult(self.ranking).tables()
         return AgreementResult(self.found).tables() if self.found else []
 
     def present(self, result: _Staged) -> None:
         self.found = scores = result.comparison
+        self.ranking = ranked = result.ranking
+        self.legend_offer.offer(result.words_in_common)
         self._describe_pair(result)
         if result.stages:
-            self.refine(partial(_next_stage, result), (scores.matrices, result.pair), self._without_chance)
+            estimate = scores.matrices, result.mapped.columns, self.reference.value
+            self.refine(partial(_next_stage, result), estimate, self._without_chance)
         self.matrices[1].setVisible(len(scores.matrices) > 1)
         for matrix, index in zip(self.matrices, scores.matrices, strict=False):
-            chart = agreement_chart(scores, index, self._pair())
+            chart = ranking_chart(ranked, index) if ranked else agreement_chart(scores, index, self._pair())
             matrix.title.show_text(chart.title)
             matrix.reading.setText(chart.note)
-            summary = replace(scores, chances=None).summary(index)
-            matrix.summary.setText("\n".join(summary) if len(scores.names) > 2 else "")
-            matrix.summary.setVisible(len(scores.names) > 2)
+            summary = replace(scores, chances=None).summary(index) if len(scores.names) > 2 else []
+            matrix.summary.setText("\n".join(summary))
+            matrix.summary.setVisible(bool(summary))
             matrix.chart.present(chart)
-        low = scores.n.min()
-        high = scores.n.max()
-        typical = scores.most_typical()
+        counts = [int(pair.n[0, 1]) for pair in ranked.pairs] if ranked else scores.n.ravel().tolist()
+        low = min(counts)
+        high = max(counts)
+        typical = scores.typical_title()
         rows = f"On {high:,} rows." if low == high else f"On {low:,} to {high:,} rows a pair."
         self.typical.setText(f"Most typical: {typical}. {rows}" if typical else rows)
 
     def _describe_pair(self, staged: _Staged) -> None:
-        scores = staged.comparison
-        index = next(iter(staged.comparison.matrices))
-        i, j = map(scores.columns.index, staged.pair)
-        lines = [f"{scores.names[i]} and {scores.names[j]}", f"{INDICES[index].title} {scores.line(index, i, j)}"]
-        if scores.chances and (reason := scores.chances.reason(*staged.pair)):
-            lines.append(f"No chance level: {reason}")
-        elif scores.chances and not staged.document.has_geometry:
-            lines.append(scores.chances.basis)
+        pair = staged.mapped
+        lines = [" and ".join(pair.titles)]
+        for index in pair.matrices:
+            verdict = f": {standing(pair.level(index, 0, 1))}" if index in CHANCE_INDICES else ""
+            lines.append(f"{INDICES[index].title} {pair.line(index, 0, 1)}{verdict}")
+        lines += pair.remarks(0, 1)
+        if pair.chances and not pair.reason(0, 1) and not staged.document.has_geometry:
+            lines.append(pair.chances.basis)
         self.line.setText("\n".join(lines))
-        self.see_chance.setEnabled(scores.level(index, i, j) is not None)
+        self.see_chance.setEnabled(pair.level("ari", 0, 1) is not None)
 
     def _without_chance(self, error: BaseException) -> None:
         reason = "They were cancelled." if isinstance(error, Cancelled) else message_of(error)

@@ -1,11 +1,13 @@
 """The cross-table dock. It follows the first two maps until the user picks another pair."""
 
+from geomatch.analysis.legends import with_words_in_common
 from geomatch.core.records import ColumnId
 from geomatch.gui.actions import clustering
 from geomatch.gui.appearance import icon
 from geomatch.gui.jobs import Work
 from geomatch.gui.views.base import Charted, Listing, Question, SingleChart, fit_box
 from geomatch.gui.views.following import SelectedFirst
+from geomatch.gui.views.legend_offer import LegendOffer
 from geomatch.gui.widgets import Choice, button, literal, row, tool
 from geomatch.gui.window import Window
 from geomatch.render.charts.crosstab import crosstab_chart
@@ -34,6 +36,8 @@ class CrosstabView(SingleChart[Charted]):
             self.controls.addWidget(widget, isinstance(widget, Choice))
         self.match = button("", "Write the variable, and map where this row's cluster goes", self._match)
         self.content.insertLayout(0, row(self.values, None, fit_box(self.chart)))
+        self.legend_offer = LegendOffer(session)
+        self.content.insertWidget(1, self.legend_offer)
         self.content.addLayout(row(self.match, None))
         for choice in (self.origin, self.target, self.values):
             choice.activated.connect(self.refresh)
@@ -63,7 +67,9 @@ class CrosstabView(SingleChart[Charted]):
     def present(self, result: Charted) -> None:
         super().present(result)
         assert isinstance(result.result, CrosstabResult)
-        origin_labels = result.result.document.labels(result.result.origin)
+        table = result.result
+        self.legend_offer.offer(with_words_in_common(table.document, [table.origin, table.target]))
+        origin_labels = table.document.labels(table.origin)
         if origin_labels is not self._origin_labels:
             self._origin_labels = origin_labels
             self.picked(Hit(""))

@@ -1,5 +1,6 @@
 """One index of all pairs, as a heat map."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -7,21 +8,29 @@ from itertools import combinations
 import numpy as np
 
 from geomatch.analysis.comparison import Comparison
+from geomatch.analysis.standing import BEYOND, UNTESTED, WITHIN, standing
 from geomatch.core.errors import counted
+from geomatch.core.formatting import decimals
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Rect, Room, Text, line, text_width
 from geomatch.render.charts.grid import Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
 from geomatch.render.ink import SELECTED, mixed
 from geomatch.results.agreement import AgreementResult
+from geomatch.results.chance import NONE_TESTED
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
 _SHORT_NAME = 56
+_LOOKS = {BEYOND: "Filled", WITHIN: "Hatched", UNTESTED: "Hollow"}
 
 
 def agreement_chart(comparison: Comparison, index: str, pair: Sequence[str | None] = ()) -> Chart:
-    """Darker is closer, and a pair within chance is hatched. A hit's value is its pair, and `pair` is outlined."""
+    """Darker is closer. Once chance is drawn, a cell has one of three looks.
+
+    A hit's value is the names of its pair, and `pair` is outlined.
+    """
     names = comparison.names
+    titles = comparison.titles
     matrix = comparison.matrices[index]
     closeness = comparison.closeness(index)
     hue = "#1b4f9e" if INDICES[index].higher_is_closer else "#0e6b62"
@@ -29,30 +38,43 @@ def agreement_chart(comparison: Comparison, index: str, pair: Sequence[str | Non
     widest = max("0.000", *texts.values(), key=len)
     if " " in widest:  # wider than the space inside a cell's text, or neighbours would read as one
         widest += "00"
-    within = {cell for cell in texts if (level := comparison.level(index, *cell)) and level.is_within}
+    is_tested = comparison.chances is not None and index in CHANCE_INDICES
     lowest = "0 or less" if (matrix < 0).any() else "0"
     ends = (lowest, "1") if INDICES[index].higher_is_closer else ("1", "0")
 
     def draw(room: Room) -> Drawing:
-        grid = Grid(room, *_axes(names, room, widest), widest)
+        grid = Grid(room, *_axes(titles, room, widest), widest)
         keyed = room.paper and room.key and not grid.has_numbers
         if keyed and room.fit:
-            grid = Grid(replace(room, height=room.height - LINE), *_axes(names, room, widest), widest)
+            grid = Grid(replace(room, height=room.height - LINE), *_axes(titles, room, widest), widest)
         for (i, j), text in texts.items():
-            if (i, j) in within:
+            state = standing(comparison.level(index, i, j)) if is_tested else BEYOND
+            colour = heat(np.nan_to_num(closeness[i, j]), room.ink, hue)
+            if i == j:
+                if comparison.ceiling(index, i) is not None:
+                    grid.cell(i, j, room.ink.canvas, text)
+            elif np.isnan(matrix[i, j]):
+                grid.cell(i, j, room.ink.canvas, text)
+            elif state == WITHIN:
                 _hatched(grid, i, j, text)
-            elif i != j:
-                grid.cell(i, j, heat(np.nan_to_num(closeness[i, j]), room.ink, hue), text)
+            elif state == UNTESTED:
+                _hollow(grid, i, j, colour, text)
+            else:
+                grid.cell(i, j, colour, text)
         if len(set(pair)) == 2 and set(pair) <= set(names):
             grid.marks.append(Rect(*grid.box(*(names.index(str(name)) for name in pair)), None, SELECTED))
 
         def hit(x: float, y: float) -> Hit | None:
             i, j = grid.at(x, y) or (0, 0)
-            if i == j or j == len(names):
+            if j == len(names) or (i == j and not grid.at(x, y)):
                 return None
+            if i == j:
+                if (ceiling := comparison.ceiling(index, i)) is None:
+                    return None
+                return Hit(f"{titles[i]} and its own reruns on disturbed data\nMean ARI: {decimals(ceiling)}")
             if min(i, j) < 0:
-                return Hit(names[max(i, j)])
-            title = f"{names[i]} and {names[j]}"
+                return Hit(titles[max(i, j)])
+            title = f"{titles[i]} and {titles[j]}"
             rows = f"on {comparison.n[i, j]:,} rows"
             lines = [title, *comparison.lines(i, j), rows, "Click to map this pair"]
             return Hit("\n".join(lines), value=(names[i], names[j]))
@@ -65,13 +87,7 @@ def agreement_chart(comparison: Comparison, index: str, pair: Sequence[str | Non
         return drawing
 
     size = 100 + (22 + 6 * len(widest)) * len(names), 60 + 26 * len(names)
-    return Chart(
-        comparison.title(index),
-        _note(comparison, index, len(within) // 2),
-        draw,
-        size,
-        AgreementResult(comparison).tables,
-    )
+    return Chart(comparison.title(index), _note(comparison, index), draw, size, AgreementResult(comparison).tables)
 
 
 def _axes(names: Sequence[str], room: Room, widest: str) -> tuple[Axis, Axis]:
@@ -88,16 +104,32 @@ def _axes(names: Sequence[str], room: Room, widest: str) -> tuple[Axis, Axis]:
     )
 
 
-def _note(comparison: Comparison, index: str, within: int) -> str:
+def _note(comparison: Comparison, index: str) -> str:
     """How to read the chart. The map's own chance levels take the place of what is said of chance in general."""
-    reading = comparison.reading(index)
-    pairs = list(combinations(range(len(comparison.names)), 2))
-    if comparison.chances and index in CHANCE_INDICES and (index != "ari" or comparison.shuffled is None):
-        reading = f"{reading.partition('. ')[0].rstrip('.')}."
-    drawn = sum(comparison.level(index, *pair) is not None for pair in pairs)
-    if within:
-        return f"{reading} Hatched: within chance, {within:,} of {counted(drawn, 'pair')}."
-    return f"{reading} No pair is within chance." if drawn == len(pairs) > 1 else reading
+    sentences = [comparison.reading(index)]
+    if comparison.chances and index in CHANCE_INDICES:
+        if index != "ari" or comparison.shuffled is None:
+            sentences = [INDICES[index].brief]
+        pairs = combinations(range(len(comparison.names)), 2)
+        counts = Counter(standing(comparison.level(index, *pair)) for pair in pairs)
+        sentences += [
+            f"{look}: {state}, {counted(counts[state], 'pair')}." for state, look in _LOOKS.items() if counts[state]
+        ]
+    elif index in CHANCE_INDICES:
+        sentences.append(NONE_TESTED)
+    elif INDICES[index].needs_legend and np.isnan(comparison.matrices[index]).any():
+        sentences.append("It is undefined for a pair that shares no legend.")
+    return " ".join([*sentences, comparison.ceiling_note(index)]).strip()
+
+
+def _hollow(grid: Grid, i: int, j: int, colour: str, text: str) -> None:
+    """A cell with its colour only as a frame."""
+    x, y, w, h = grid.box(i, j)
+    frame = min(2, w / 4, h / 4)
+    grid.cell(i, j, colour, "")
+    grid.marks.append(Rect(x + frame, y + frame, w - 2 * frame, h - 2 * frame, grid.ink.paper))
+    if grid.has_numbers:
+        grid.marks.append(Text(x - 4, y, w + 8, h, text, grid.ink.muted))
 
 
 def _hatched(grid: Grid, i: int, j: int, text: str) -> None:

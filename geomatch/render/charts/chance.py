@@ -30,7 +30,7 @@ def pair_chart(
     drawn = chances(document, pair, weight_by, progress=progress)
     if (level := drawn.level(*pair, index)) is None:
         raise GeomatchError(drawn.notes[0])
-    title = f"{INDICES[index].title} of {' and '.join(map(document.name, pair))}"
+    title = f"{INDICES[index].title} of {' and '.join(map(document.label, pair))}"
     chart = chance_chart(title + weighted_in(document, weight_by), level, index)
     return replace(chart, note=f"{chart.note} {drawn.basis}")
 

@@ -15,6 +15,7 @@ from geomatch.maps.colours import cluster_colours
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Mark, Room, Text, moved, shortened, text_width
 from geomatch.render.charts.grid import CLOSE, MAX_SIDE, Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
+from geomatch.render.charts.transition import transition_chart
 from geomatch.results.crosstab import CrosstabResult
 from geomatch.stats.arranged import VALUES, arranged, best_partners
 
@@ -28,7 +29,7 @@ def axis_of(document: Document, column: ColumnId, codes: np.ndarray) -> Axis:
     brief = document.labels(column).texts
     return Axis(
         [names[code] for code in codes],
-        document.name(column),
+        document.label(column),
         [tints[code] for code in codes],
         [brief[code] for code in codes],
     )
@@ -65,13 +66,15 @@ def crosstab_chart(
     selected: np.ndarray | None = None,
 ) -> Chart:
     """A hit's value is the origin's label in that row. Clusters that hold a `selected` row come first."""
-    origin = document.name(first)
-    target = document.name(second)
+    result = CrosstabResult(document, first, second, values, weighting)
+    if result.transition:
+        return transition_chart(result, selected)
+    origin = document.label(first)
+    target = document.label(second)
     weighted = weighted_in(document, weighting)
     a = document.labels(first)
     b = document.labels(second)
     leading = None if selected is None else (a.codes[selected], b.codes[selected])
-    result = CrosstabResult(document, first, second, values, weighting)
     shown = arranged(result.crosstab, values, MAX_SIDE, leading)
     down = axis_of(document, first, shown.rows)
     across = axis_of(document, second, shown.columns)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from geomatch.analysis.legends import in_legend_order, meanings, share_a_legend
 from geomatch.core.errors import GeomatchError
 from geomatch.core.formatting import number
 from geomatch.core.records import ColumnId
@@ -65,6 +66,14 @@ def untangled(tables: Sequence[Crosstab]) -> list[np.ndarray]:
     return best
 
 
+def _ranks_in_legend(document: Document, indicators: Sequence[ColumnId]) -> list[np.ndarray]:
+    """Each cluster's rank in its column, in the order of the legend that they share."""
+    entries = [meanings(document, column, document.labels(column)) for column in indicators]
+    order = in_legend_order(document, indicators, {entry for held in entries for entry in held})
+    place = {entry: i for i, entry in enumerate(order)}
+    return [np.argsort(np.argsort([place[entry] for entry in held])) for held in entries]
+
+
 @dataclass(frozen=True, eq=False)
 class _Gap:
     """The ribbons between two columns, largest first, with their offsets in rows from the top of each end's cluster."""
@@ -84,7 +93,7 @@ def _offsets(cluster: np.ndarray, other_rank: np.ndarray, size: np.ndarray) -> n
 
 def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
     """Ribbons from the clusters of each indicator to those of the next."""
-    names = [document.name(indicator) for indicator in indicators]
+    names = [document.label(indicator) for indicator in indicators]
     if len(names) < 2:
         raise GeomatchError("A flow diagram needs at least two indicators.")
     labels = [document.labels(indicator) for indicator in indicators]
@@ -94,7 +103,8 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
     sizes = list(map(document.cluster_sizes, indicators))
     ground = document.row_weights(document.ground)
     total = len(document.narrowed()) if ground is None else float(ground.sum())
-    ranks = untangled(tables)
+    has_one_legend = share_a_legend(document, indicators)
+    ranks = _ranks_in_legend(document, indicators) if has_one_legend else untangled(tables)
     gaps = []
     for i, table in enumerate(tables):
         cells = np.argsort(-table.size, kind="stable")[:MAX_RIBBONS]
@@ -195,6 +205,7 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
 
     shared = document.weighting_name(document.ground) if document.ground else "number of shapes"
     note = f"A ribbon's width is the {shared} that two clusters share."
+    note += " The columns share a legend, and stand in its order." if has_one_legend else ""
     note += f" Shown: the {MAX_RIBBONS} largest of each step." if any(len(t.size) > MAX_RIBBONS for t in tables) else ""
     chart_size = max(140 * len(names), 520), 480
     return Chart("Flow between clusterings", note, draw, chart_size, FlowResult(document, indicators).tables)
