@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 
 from geomatch.core.errors import GeomatchError
 
-__all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
+__all__ = ["Document", "GeomatchError", "cluster", "colocation", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
 _MODULES = {
     "Document": "geomatch.api.document",
     "cluster": "geomatch.api.verbs.cluster",
+    "colocation": "geomatch.api.verbs.differences",
     "colours": "geomatch.api.verbs.differences",
     "compare": "geomatch.api.verbs.compare",
     "crosstab": "geomatch.api.verbs.differences",
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from geomatch import plot
     from geomatch.api.document import Document
     from geomatch.api.verbs.cluster import cluster
+    from geomatch.api.verbs.differences import colocation
     from geomatch.api.verbs.differences import colours
     from geomatch.api.verbs.compare import compare
     from geomatch.api.verbs.differences import crosstab

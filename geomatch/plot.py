@@ -6,6 +6,7 @@
 from geomatch.api.plots.comparing import agreement
 from geomatch.api.plots.maps import boundary_silhouettes
 from geomatch.api.plots.comparing import chance
+from geomatch.api.plots.maps import colocation
 from geomatch.api.plots.comparing import crosstab
 from geomatch.api.plots.maps import disagreement
 from geomatch.api.plots.comparing import flow
@@ -23,7 +24,7 @@ from geomatch.api.plots.maps import splitting
 from geomatch.api.plots.maps import stability
 from geomatch.api.plots.trusting import sweep
 
-__all__ = ["agreement", "boundary_silhouettes", "chance", "crosstab", "disagreement", "flow", "maps", "match", "means", "memberships", "outcomes", "profiles", "quantiles", "robustness", "scatter", "silhouettes", "splitting", "stability", "sweep"]
+__all__ = ["agreement", "boundary_silhouettes", "chance", "colocation", "crosstab", "disagreement", "flow", "maps", "match", "means", "memberships", "outcomes", "profiles", "quantiles", "robustness", "scatter", "silhouettes", "splitting", "stability", "sweep"]
 
 
 def __dir__() -> list[str]:

@@ -14,6 +14,8 @@ from geomatch.maps.base import theme
 from geomatch.maps.colocation import ColocationMap
 from geomatch.maps.colours import colours
 from geomatch.maps.disagreement import DisagreementMap
+from geomatch.steps.apply import apply
+from geomatch.steps.delete import Delete
 from tests.support import command, done, grid_frame, snapshot, sql
 
 SPELLED = {"HH": "High-High", "LL": "Low-Low", "LH": "Low-High", "HL": "High-Low", "ns": "Not significant"}
@@ -159,3 +161,15 @@ def test_nested_labels_are_shades_of_their_parents_colour(years):
     shades = colours(edits.changed(document, fine, within=document.find("CL_60")), fine)
     assert len(set(shades)) == 9
     assert [np.argmax(list(bytes.fromhex(shade[1:]))) for shade in shades] == [0, 0, 0, 1, 1, 1, 2, 2, 2]
+
+
+def test_a_legend_outlasts_its_first_column_and_an_overlay(years):
+    document = snapshot(years, derive="first=CL_60+0", same_legend="first,CL_60,CL_90")
+    document = done(document, "style", indicator="first", names={2: "farms"})
+    document = apply(document, Delete(document.find("first")))
+    assert document.cluster_names(document.find("CL_90"))[0] == "2 farms"
+    pieces = geomatch.open(years).same_legend("CL_60,CL_90").overlay(years[["geometry"]].dissolve())
+    assert geomatch.disagreement(pieces, "CL_60", "CL_90").sum() == (years["CL_60"] != years["CL_90"]).sum()
+    geomatch.plot.colocation(pieces, "CL_60,CL_90")
+    geomatch.plot.crosstab(pieces, "CL_60", "CL_90", values="rows")
+    geomatch.plot.flow(pieces, "CL_60,CL_90")

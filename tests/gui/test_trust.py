@@ -75,4 +75,4 @@ def test_cancelling_the_chance_levels_leaves_the_indices(ui, monkeypatch):
     ui.settle()
     view = ui.view("agreement")
     assert view.body.isVisible()
-    assert view.line.text() == "CLskat and CLkm\nARI 0.062\nChance levels are missing. They were cancelled."
+    assert view.line.text() == "CLskat and CLkm\nARI 0.062: not tested\nChance levels are missing. They were cancelled."

@@ -27,6 +27,8 @@ pairs = st.lists(
     max_size=60,
 )
 
+OF_ARBITRARY_LABELS = {name: index for name, index in INDICES.items() if not index.needs_legend}
+
 
 def score(index, a, b, weights=None):
     return INDICES[index].of(crosstab(labels_of(a), labels_of(b), weights))
@@ -58,7 +60,7 @@ def test_indices_equal_scikit_learn_on_the_rows_with_both_labels(rows):
 def test_renaming_labels_and_shuffling_rows_changes_nothing(rows, random):
     shuffled = random.sample(rows, len(rows))
     renamed = [(None if a is None else f"x{-a}", b) for a, b in shuffled]
-    for index in INDICES:
+    for index in OF_ARBITRARY_LABELS:
         before, after = (score(index, *zip(*each, strict=True)) for each in (rows, renamed))
         assert before == pytest.approx(after, nan_ok=True, abs=1e-12)
 
@@ -108,7 +110,7 @@ def test_cutting_a_row_in_two_changes_no_weighted_index(rows, random, share):
     row = random.randrange(len(rows))
     cut = np.append(weights, weights[row] * share)
     cut[row] *= 1 - share
-    for name, index in INDICES.items():
+    for name, index in OF_ARBITRARY_LABELS.items():
         if index.takes_weights:
             before = score(name, *zip(*rows, strict=True), weights)
             assert score(name, *zip(*rows, rows[row], strict=True), cut) == pytest.approx(before, nan_ok=True, abs=1e-9)

@@ -153,6 +153,13 @@ class StepMethods:
         """
         return self._add('robustness', {'indicator': indicator, 'runs': runs, 'seed': seed, 'name': name})
 
+    def same_legend(self, columns: Names = (), shared: bool = True) -> Self:
+        """Make a label mean the same in these `columns`, and in all that share a legend with one of them already.
+
+        With `shared=False`, their labels are arbitrary again. `"none"` does that to every column.
+        """
+        return self._add('same_legend', {'columns': columns, 'shared': shared})
+
     def save_names(self, indicator: str, name: str | None = None) -> Self:
         """Make a text variable of the names of the clusters of `indicator`. A cluster without a name gives its label."""
         return self._add('save_names', {'indicator': indicator, 'name': name})
