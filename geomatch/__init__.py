@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from geomatch.core.errors import GeomatchError
 
-__all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
+__all__ = ["Document", "GeomatchError", "classify", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
 _MODULES = {
     "Document": "geomatch.api.document",
+    "classify": "geomatch.api.verbs.classify",
     "cluster": "geomatch.api.verbs.cluster",
     "colours": "geomatch.api.verbs.differences",
     "compare": "geomatch.api.verbs.compare",
@@ -43,6 +44,7 @@ _MODULES = {
 if TYPE_CHECKING:
     from geomatch import plot
     from geomatch.api.document import Document
+    from geomatch.api.verbs.classify import classify
     from geomatch.api.verbs.cluster import cluster
     from geomatch.api.verbs.differences import colours
     from geomatch.api.verbs.compare import compare

@@ -6,6 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
+from geomatch.clustering.run import Clustering
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId
@@ -22,13 +23,21 @@ from geomatch.stats.validity import Scores, score_centres, score_silhouettes
 def space_of(document: Document, recipe: Recipe) -> Space:
     """The numbers that a recipe stands for."""
     variables = {document.name(variable): document.numbers(variable) for variable in recipe.variables}
-    return Space(variables, recipe.standardize, recipe.components, recipe.whiten)
+    space = Space(variables, recipe.standardize, recipe.components, recipe.whiten, fitted=recipe.fitted)
+    if not recipe.times:
+        return space
+    complete_rows(variables)  # so that a column without values is refused under its own name
+    stacked = [np.concatenate([variables[document.name(column)] for column in family]) for family in recipe.families]
+    variables = dict(zip(recipe.names(document.name), stacked, strict=True))
+    return replace(space, variables=variables, times=recipe.times, scale_over=recipe.scale_over or "each")
 
 
 def points_of(document: Document, indicator: ColumnId, recipe: Recipe, rows: np.ndarray) -> Points:
     """Where these rising `rows` of a clustering lie. On its own recipe, its noise is scaled too, as in its run."""
     column = document.column(indicator)
     space = space_of(document, recipe)
+    if recipe.fitted and not np.ptp(space.values(rows), axis=0).any():
+        raise GeomatchError(f"{column.name} has fewer than two different rows, so it cannot be judged.")
     if not (column.noise and column.noise.n == len(document) and column.recipe and column.recipe.space == recipe.space):
         return space.points(rows)
     among = np.union1d(rows, np.flatnonzero(column.noise.mask & complete_rows(space.variables)))
@@ -131,12 +140,7 @@ def scores(
             result.overall["pc"] = partition.coefficient()
         if recipe:
             points = points_of(document, indicator, recipe, rows)
-            result.overall |= fit(points.x, partition.codes, partition.c).figures() | {"pc": partition.coefficient()}
-            if points.components:
-                result.overall["bss_tss_original"] = fit(points.scaled, partition.codes, partition.c).figures()[
-                    "bss_tss"
-                ]
-            score_centres(points.x, partition, result)
+            _score_fit(points, partition, result)
         if distances is not None:
             matrix = distances if len(rows) == len(document) else distances[np.ix_(rows, rows)]
             score_silhouettes(matrix, partition, result, sample, True, progress)
@@ -151,6 +155,29 @@ def scores(
     if distances is not None:
         return compute()
     return document.memos.results.get(_key(document, indicator, recipe, sample), compute, progress)
+
+
+def _score_fit(points: Points, partition: Partition, result: Scores) -> None:
+    result.overall |= fit(points.x, partition.codes, partition.c).figures() | {"pc": partition.coefficient()}
+    if points.components:
+        result.overall["bss_tss_original"] = fit(points.scaled, partition.codes, partition.c).figures()["bss_tss"]
+    score_centres(points.x, partition, result)
+
+
+def stacked_scores(
+    space: Space, clustering: Clustering, power: float, sample: int | None, progress: Progress
+) -> Scores:
+    """The indices of a clustering of all the times of a space together. `power` is that of its memberships."""
+    rows = np.flatnonzero(clustering.numbers)
+    if clustering.u is None:
+        partition = Partition(clustering.numbers[rows].astype(np.intp) - 1, int(clustering.numbers.max()))
+    else:
+        partition = Partition.fuzzy(clustering.u[rows], power)
+    points = space.points(rows)
+    result = Scores()
+    _score_fit(points, partition, result)
+    score_silhouettes(points.x, partition, result, sample, False, progress)
+    return result
 
 
 def _key(document: Document, indicator: ColumnId, recipe: Recipe | None, sample: int | None) -> tuple[object, ...]:

@@ -9,9 +9,11 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from geomatch.clustering.problem import Problem, Solution
+from geomatch.clustering.rule import Rule
 from geomatch.core.errors import GeomatchError
 from geomatch.core.jit import jit_vectorised
 from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
+from geomatch.stats.components import as_matrix
 from geomatch.stats.partition import MAX_FUZZY_CLUSTERS
 
 MAX_ITERATIONS = 1000
@@ -101,7 +103,7 @@ class _Search:
         elif not descent.converged:
             notes.append(f"Fuzzy c-means with c = {c} had not converged after {MAX_ITERATIONS:,} steps.")
         u = memberships(self._problem.x, descent.centres, m, self._quiet)
-        return Solution(u.argmax(axis=1), u, tuple(notes), m, collapsed)
+        return Solution(u.argmax(axis=1), u, tuple(notes), m, collapsed, Rule(as_matrix(descent.centres), m))
 
     @property
     def _quiet(self) -> Progress:

@@ -10,9 +10,11 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from geomatch.clustering.problem import Problem, Solution
+from geomatch.clustering.rule import Rule
 from geomatch.core.progress import SILENT, Progress, in_parallel
 from geomatch.core.quiet import Muted
 from geomatch.core.worker import in_process
+from geomatch.stats.components import as_matrix
 
 _STARTS = 150
 _SAMPLE = 10_000
@@ -50,7 +52,8 @@ def _best(problem: Problem, k: int, progress: Progress) -> Solution:
     starts = in_parallel(start, seeds, progress.part(0, middle))
     finalists = sorted(starts, key=lambda model: model.inertia_)[: _FINALISTS if sample is problem.x else 2]
     finals = in_parallel(settle, finalists, progress.part(middle, 1))
-    return Solution(min(finals, key=lambda model: model.inertia_).labels_)
+    best = min(finals, key=lambda model: model.inertia_)
+    return Solution(best.labels_, rule=Rule(as_matrix(best.cluster_centers_)))
 
 
 def _started(x: np.ndarray, k: int, seed: int) -> KMeans:

@@ -66,6 +66,11 @@ class Method(Tagged):
         """One solution for each of `problem.ks`, or a single one where the method finds its own k."""
         raise NotImplementedError
 
+    @classmethod
+    def classifies(cls) -> bool:
+        """Whether its clusters can take in other rows. Regions rest on the map, and noise on the rows around."""
+        return not (cls.makes_regions or cls.leaves_noise)
+
     @property
     def needs_k(self) -> bool:
         """Whether k must be given."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from geomatch.clustering.quotas import Quota
+from geomatch.clustering.rule import Rule
 from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.graph import Graph
 
@@ -47,6 +48,7 @@ class Solution:
     """`codes` tell the clusters apart, in any numbering. With `u`, they are the columns of the top memberships.
 
     Fuzzy c-means also gives the `fuzzifier` that it used, and says whether some centres have `collapsed` into one.
+    The `rule` that gave the codes is by default the nearest mean.
     """
 
     codes: np.ndarray
@@ -54,3 +56,4 @@ class Solution:
     notes: tuple[str, ...] = ()
     fuzzifier: float | None = None
     collapsed: bool = False
+    rule: Rule | None = None

@@ -10,6 +10,7 @@ from geomatch.clustering.links import join_islands
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.quotas import Quota, check_possible
+from geomatch.clustering.rule import Rule
 from geomatch.core import limits
 from geomatch.core.errors import GeomatchError, counted
 from geomatch.core.progress import SILENT, Progress
@@ -17,10 +18,10 @@ from geomatch.core.records import ColumnId
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import tolerance
 from geomatch.geometry.shapes import Shapes
-from geomatch.stats.components import Components
-from geomatch.stats.fit import Fit, complete_rows, fit
+from geomatch.stats.components import Components, as_matrix
+from geomatch.stats.fit import Fit, cluster_means, complete_rows, fit
 from geomatch.stats.labels import Labels, by_falling_size
-from geomatch.stats.space import Points, Space
+from geomatch.stats.space import Points, Space, Transform
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class Clustering:
 
     With principal `components`, `fit` is on those, and `original_fit` on the scaled variables. `fuzzifier` and
     `collapsed` are those of the `Solution`. `noise` is the mask of any rows that took part and joined no cluster.
+    The `transforms` and `rules` classify other rows. A nested one has a rule for each parent, and `labels`.
     """
 
     numbers: np.ndarray
@@ -56,6 +58,9 @@ class Clustering:
     fuzzifier: float | None = None
     collapsed: bool = False
     noise: np.ndarray | None = None
+    transforms: tuple[Transform, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    labels: tuple[str, ...] | None = None
 
 
 def run(
@@ -64,8 +69,12 @@ def run(
     ks: Sequence[int] = (),
     inputs: RegionInputs | None = None,
     progress: Progress = SILENT,
+    among: np.ndarray | None = None,
 ) -> list[Clustering]:
-    """One clustering for each of `ks`, or a single one where the method finds its own k. Regions need the `inputs`."""
+    """One clustering for each of `ks`, or a single one where the method finds its own k. Regions need the `inputs`.
+
+    `among` are the rows to cluster, which have no missing value. By default they are all that have none.
+    """
     variables = space.variables
     if variables or method.needs_variables or inputs is None:
         keep = complete_rows(variables)
@@ -82,9 +91,9 @@ def run(
             keep &= inputs.start.labelled
         if inputs.shapes is not None:
             keys = _with_places(keys, inputs.shapes)
-    if not keep.all():
+    if among is None and not keep.all():
         notes.append(f"{counted(np.count_nonzero(~keep), 'row')} with a missing value got no label.")
-    rows = np.flatnonzero(keep)
+    rows = np.flatnonzero(keep) if among is None else among
     if keys and not method.keeps_order:
         rows = _sorted(rows, keys)
     problem = Problem(np.zeros((0, 0)), list(ks), progress=progress)
@@ -105,7 +114,7 @@ def run(
     problems = _with_quotas(problem, inputs, rows, method) if inputs else [problem]
     progress.update(0, f"Running {method.title}")
     return [
-        _numbered(solution, points, rows, len(keep), notes)
+        _numbered(method, solution, points, rows, len(keep), notes)
         for bounded in problems
         for solution in method.solve(bounded)
     ]
@@ -183,7 +192,9 @@ def _check_ks(problem: Problem, method: Method) -> None:
         raise GeomatchError(f"k = {k:,} is past the limit of {limits.MAX_CLUSTERS:,} clusters.")
 
 
-def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, notes: list[str]) -> Clustering:
+def _numbered(
+    method: Method, solution: Solution, points: Points, rows: np.ndarray, n: int, notes: list[str]
+) -> Clustering:
     """A negative code is noise, which gets no label and is left out of the fit."""
     clustered = solution.codes >= 0
     notes = [*notes, *solution.notes]
@@ -199,23 +210,33 @@ def _numbered(solution: Solution, points: Points, rows: np.ndarray, n: int, note
     numbers[rows[clustered]] = by_falling_size(solution.codes[clustered])
     if numbers.max() > limits.MAX_CLUSTERS:
         raise GeomatchError(f"That makes {numbers.max():,} clusters; the limit is {limits.MAX_CLUSTERS:,}.")
-    if solution.u is not None:
-        rank = np.full(solution.u.shape[1], n + 1)
+    order: list[int] = []
+    if solution.rule or solution.u is not None:
+        rank = np.full(len(solution.rule.centres) if solution.rule else np.shape(solution.u)[1], n + 1)
         rank[solution.codes] = numbers[rows]
-        u = np.full((n, len(rank)), np.nan)
-        u[rows] = solution.u[:, np.argsort(rank, kind="stable")]
+        order = np.argsort(rank, kind="stable").tolist()
+    if solution.u is not None:
+        u = np.full((n, len(order)), np.nan)
+        u[rows] = solution.u[:, order]
+    rules: tuple[Rule, ...] = ()
+    if solution.rule:
+        rules = (solution.rule.in_order(order),)
+    elif method.classifies():
+        means = [cluster_means(column, numbers[rows] - 1, int(numbers.max())) for column in points.x.T]
+        rules = (Rule(as_matrix(np.column_stack(means))),)
+    clustering = with_fit(numbers, points, rows, notes)
+    return replace(
+        clustering, u=u, fuzzifier=solution.fuzzifier, collapsed=solution.collapsed, noise=noise, rules=rules
+    )
+
+
+def with_fit(numbers: np.ndarray, points: Points, rows: np.ndarray, notes: Sequence[str]) -> Clustering:
+    """The clustering with these `numbers`, whose `rows` lie at the `points`."""
+    clustered = numbers[rows] > 0
     codes = numbers[rows[clustered]] - 1
     k = int(numbers.max())
     original = fit(points.scaled[clustered], codes, k) if points.components else None
     sums_of_squares = fit(points.x[clustered], codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
     return Clustering(
-        numbers,
-        u,
-        sums_of_squares,
-        tuple(notes),
-        points.components,
-        original,
-        solution.fuzzifier,
-        solution.collapsed,
-        noise,
+        numbers, None, sums_of_squares, tuple(notes), points.components, original, transforms=points.transforms
     )

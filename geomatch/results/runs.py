@@ -23,14 +23,19 @@ class MethodRuns(NamedTuple):
 
     def cluster_table(self, run: Run) -> Table:
         """A row for each cluster of one run."""
-        fields = [label_field("Cluster", range(1, len(run.sizes) + 1)), Field("Size", run.sizes)]
+        fields = [label_field("Cluster", run.cluster_labels), Field("Size", run.sizes)]
+        fields += [Field(f"Size at {time.name}", time.sizes) for time in run.times or ()]
         fields += [Field(sums.heading(self.name_of), sums.values, sums.cells()) for sums in run.sums]
         if self.variables:
             fields.append(Field("WSS", run.within))
             fields += map(Field, self.variables, zip(*run.centres, strict=True))
-        name = self.name_of(run.indicator)
+        name = self.name(run)
         title = f"{name}: {self.settings['method']}, {len(run.sizes):,} clusters. {sums_of_squares(run.fit)}"
         return Table(name, fields, title)
+
+    def name(self, run: Run) -> str:
+        """Of a run's column, or those of all its times."""
+        return ", ".join(map(self.name_of, run.indicators))
 
     def loadings_tables(self) -> list[Table]:
         """One table, where it clustered principal components."""
@@ -43,6 +48,8 @@ class MethodRuns(NamedTuple):
     def record(self, run: Run) -> dict[str, object]:
         """One run in plain values."""
         record: dict[str, object] = {**self.settings, "name": self.name_of(run.indicator), "k": run.k}
+        if run.times:
+            record["names"] = list(map(self.name_of, run.indicators))
         if self.weights:
             record["weights"] = self.weights
         if run.components:
@@ -52,7 +59,10 @@ class MethodRuns(NamedTuple):
             record["bounds"] = [sums.bounds_record(self.name_of) for sums in run.sums]
         clusters = []
         for i, size in enumerate(run.sizes):
-            cluster = {"label": i + 1, "size": size, "wss": run.within[i], "centre": self._by_variable(run.centres[i])}
+            cluster: dict[str, object] = {"label": run.cluster_labels[i], "size": size, "wss": run.within[i]}
+            cluster["centre"] = self._by_variable(run.centres[i])
+            if run.times:
+                cluster["sizes"] = {time.name: time.sizes[i] for time in run.times}
             if run.sums:
                 cluster["sums"] = {sums.name(self.name_of): sums.values[i] for sums in run.sums}
             clusters.append(cluster)
@@ -74,10 +84,13 @@ class RunsResult(Result):
     def _clusters_table(self) -> Table:
         clusters = [(method, run, i) for method in self.methods for run in method.runs for i in range(len(run.sizes))]
         fields = [
-            label_field("Clustering", [method.name_of(run.indicator) for method, run, _ in clusters]),
-            label_field("Cluster", [i + 1 for _, _, i in clusters]),
+            label_field("Clustering", [method.name(run) for method, run, _ in clusters]),
+            label_field("Cluster", [run.cluster_labels[i] for _, run, i in clusters]),
             Field("Size", [run.sizes[i] for _, run, i in clusters]),
         ]
+        for position, time in enumerate(self.methods[0].runs[0].times or ()):
+            sizes = [run.times[position].sizes[i] for _, run, i in clusters if run.times]
+            fields.append(Field(f"Size at {time.name}", sizes))
         sums = [
             {bounded.name(method.name_of): bounded.values[i] for bounded in run.sums} for method, run, i in clusters
         ]
@@ -92,7 +105,7 @@ class RunsResult(Result):
     def _fit_table(self) -> Table:
         runs = [(method, run) for method in self.methods for run in method.runs]
         fields = [
-            label_field("Clustering", [method.name_of(run.indicator) for method, run in runs]),
+            label_field("Clustering", [method.name(run) for method, run in runs]),
             label_field("Method", [method.settings["method"] for method, _ in runs]),
             Field("Clusters", [len(run.sizes) for _, run in runs]),
             Field("Rows without a label", [run.unlabelled for _, run in runs]),

@@ -7,14 +7,45 @@ import numpy as np
 
 from geomatch.core.errors import GeomatchError
 
+Matrix = tuple[tuple[float, ...], ...]
+
+
+def as_matrix(array: np.ndarray) -> Matrix:
+    """A two-dimensional array as a record can hold it."""
+    return tuple(map(tuple, array.tolist()))
+
+
+@dataclass(frozen=True)
+class Rotation:
+    """Scores are the variables less their `means`, times the `loadings`, over the `units`.
+
+    `loadings` is variables by components, with unit columns, and `shares` is each one's share of the variance.
+    """
+
+    means: tuple[float, ...]
+    loadings: Matrix
+    units: tuple[float, ...]
+    shares: tuple[float, ...]
+
+    def applied_to(self, x: np.ndarray) -> "Components":
+        """The components of any rows."""
+        return Components((x - self.means) @ np.array(self.loadings) / self.units, self)
+
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """`loadings` is variables by components, with unit columns, and `shares` is each one's share of the variance."""
+    """The `scores` that some rows get by a `rotation`."""
 
     scores: np.ndarray
-    loadings: np.ndarray
-    shares: np.ndarray
+    rotation: Rotation
+
+    @property
+    def loadings(self) -> np.ndarray:
+        return np.array(self.rotation.loadings)
+
+    @property
+    def shares(self) -> np.ndarray:
+        return np.array(self.rotation.shares)
 
 
 def principal_components(x: np.ndarray, wanted: str, whiten: bool = False) -> Components:
@@ -22,7 +53,8 @@ def principal_components(x: np.ndarray, wanted: str, whiten: bool = False) -> Co
 
     Each keeps its variance unless `whiten` sets that to 1. Its largest loading is positive.
     """
-    centred = x - x.mean(axis=0)
+    means = x.mean(axis=0)
+    centred = x - means
     variances, axes = np.linalg.eigh(centred.T @ centred / (len(x) - 1))
     variances = np.maximum(variances[::-1], 0)
     axes = axes[:, ::-1]
@@ -30,8 +62,11 @@ def principal_components(x: np.ndarray, wanted: str, whiten: bool = False) -> Co
     count = _count(wanted, shares)
     loadings = axes[:, :count]
     loadings = loadings * np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(count)])
-    scores = centred @ loadings
-    return Components(scores / np.sqrt(variances[:count]) if whiten else scores, loadings, shares[:count])
+    units = np.sqrt(variances[:count]) if whiten else np.ones(count)
+    rotation = Rotation(
+        tuple(means.tolist()), as_matrix(loadings), tuple(units.tolist()), tuple(shares[:count].tolist())
+    )
+    return Components(centred @ loadings / units, rotation)
 
 
 def _count(wanted: str, shares: np.ndarray) -> int:

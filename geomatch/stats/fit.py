@@ -1,5 +1,6 @@
 """Standardising variables, and sums of squares."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -7,13 +8,26 @@ import numpy as np
 
 from geomatch.core.errors import GeomatchError, listed
 
-_Scaling = Callable[[np.ndarray], np.ndarray]
+_Scaling = Callable[[np.ndarray], tuple[float, float]]
+# Each gives what is subtracted from a variable, and what it is then divided by.
 SCALINGS: dict[str, tuple[str, _Scaling]] = {
-    "z": ("z-scores", lambda x: (x - x.mean()) / x.std(ddof=1)),
-    "mad": ("Mean absolute deviation", lambda x: (x - x.mean()) / np.abs(x - x.mean()).mean()),
-    "range": ("Range from 0 to 1", lambda x: (x - x.min()) / np.ptp(x)),
-    "none": ("None", lambda x: x),
+    "z": ("z-scores", lambda x: (x.mean(), x.std(ddof=1))),
+    "mad": ("Mean absolute deviation", lambda x: (x.mean(), np.abs(x - x.mean()).mean())),
+    "range": ("Range from 0 to 1", lambda x: (x.min(), np.ptp(x))),
+    "none": ("None", lambda x: (0.0, 1.0)),
 }
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Each variable has its offset subtracted, and is divided by its unit."""
+
+    offsets: tuple[float, ...]
+    units: tuple[float, ...]
+
+    def applied_to(self, values: np.ndarray) -> np.ndarray:
+        """`values` has a column for each variable."""
+        return np.asarray((values - self.offsets) / self.units)
 
 
 def complete_rows(variables: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -30,6 +44,12 @@ def complete_rows(variables: Mapping[str, np.ndarray]) -> np.ndarray:
 
 def standardised(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str) -> np.ndarray:
     """One column a variable, for these rows."""
+    scale = scale_of(variables, rows, how)
+    return scale.applied_to(np.column_stack([values[rows] for values in variables.values()]))
+
+
+def scale_of(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str) -> Scale:
+    """What standardises the variables among these rows."""
     if how not in SCALINGS:
         raise GeomatchError(f"There is no standardisation “{how}”. Choose from {listed(SCALINGS)}.")
     if len(rows) < 2:
@@ -43,13 +63,18 @@ def standardised(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str
             raise GeomatchError(
                 f"The values of {listed(columns)} differ too little to square their differences. Standardise them."
             )
-        return np.column_stack(list(columns.values()))
-    return np.column_stack([SCALINGS[how][1](near_one(values)) for values in columns.values()])
+        return Scale((0.0,) * len(columns), (1.0,) * len(columns))
+    pairs = [np.ldexp(SCALINGS[how][1](near_one(values)), _exponent(values)) for values in columns.values()]
+    return Scale(tuple(float(offset) for offset, _ in pairs), tuple(float(unit) or math.ulp(0) for _, unit in pairs))
+
+
+def _exponent(values: np.ndarray) -> int:
+    return int(np.frexp(np.abs(values).max())[1])
 
 
 def near_one(values: np.ndarray) -> np.ndarray:
     """Scaled by a power of 2, which is exact, so that their squares neither vanish nor overflow."""
-    return np.asarray(np.ldexp(values, -np.frexp(np.abs(values).max())[1]))
+    return np.asarray(np.ldexp(values, -_exponent(values)))
 
 
 def cluster_means(values: np.ndarray, codes: np.ndarray, k: int) -> np.ndarray:

@@ -2,9 +2,11 @@
 
 import re
 import secrets
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
+
+import numpy as np
 
 from geomatch.analysis.runs import Runs, summary
 from geomatch.analysis.scoring import space_of
@@ -13,22 +15,26 @@ from geomatch.clustering.bounds import Constraints
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.methods.estimator import Estimator
 from geomatch.clustering.methods.fcm import FuzzyCMeans
-from geomatch.clustering.registry import PARAMETERS, method_named
+from geomatch.clustering.nesting import run_nested
+from geomatch.clustering.registry import METHODS, PARAMETERS, method_named
 from geomatch.clustering.run import Clustering, RegionInputs, run
 from geomatch.core.attachments import Attachment
 from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, NameOf, Plain, columns_in, fields_of, record_from_plain, record_to_plain
 from geomatch.document import edits
-from geomatch.document.columns import Column, Memberships, Summed
+from geomatch.document.columns import Column, SharedLegend, Summed
 from geomatch.document.document import Document
+from geomatch.document.families import check_times, parse_times
 from geomatch.document.history import Entry
 from geomatch.document.packed import Rows
-from geomatch.document.recipe import Recipe, Scaling
-from geomatch.document.values import cluster_numbers, measurements
+from geomatch.document.recipe import Recipe, ScaleOver, Scaling
 from geomatch.maps.clusters import ClusterMap
 from geomatch.results.runs import MethodRuns, RunsResult
+from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made, Step
+from geomatch.steps.cluster_columns import indicator_columns
+from geomatch.steps.timed_keywords import check_timeless, family_keyword, family_of, variables_of
 
 DEFAULT_NAME = "CL"
 MAX_RUNS = 200
@@ -37,7 +43,11 @@ _MOST_MAPPED = 4
 
 @dataclass(frozen=True)
 class MethodStep(Step):
-    """A method, run on some variables for each of `k`. As keywords, the method's parameters stand beside these."""
+    """A method, run on some variables for each of `k`. As keywords, the method's parameters stand beside these.
+
+    With `times`, the `variables` are those of one time after those of another, and all times are clustered together.
+    Each cluster of the indicator that it is `within`, of which each time has one, is clustered on its own.
+    """
 
     method: Method
     variables: tuple[ColumnId, ...]
@@ -45,16 +55,47 @@ class MethodStep(Step):
     standardize: Scaling = "z"
     components: str | None = None
     whiten: bool = False
+    times: tuple[str, ...] | None = field(default=None, kw_only=True)
+    scale_over: ScaleOver | None = field(default=None, kw_only=True)
+    within: tuple[ColumnId, ...] | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.method.needs_k and not self.k:
             raise GeomatchError(f"{self.method.title} needs k, the number of clusters.")
         if len(self.k) > MAX_RUNS:
             raise GeomatchError(f"k has more than {MAX_RUNS} values, which is the limit for one run.")
+        if self.times is not None:
+            self._check_times(self.times)
+        elif self.scale_over:
+            raise GeomatchError("`scale_over=` has no effect without `times=`.")
+        if self.within:
+            self._check_nesting(self.within)
+
+    def _check_times(self, times: tuple[str, ...]) -> None:
+        check_times(times)
+        if len(self.variables) % len(times):
+            raise GeomatchError("Each time needs the same number of variables.")
+        if self.method.makes_regions:
+            able = listed(name for name, method in METHODS.items() if not method.makes_regions)
+            raise GeomatchError(
+                f"{self.method.title} makes regions of one map, so it cannot cluster several times together. "
+                f"These methods can: {able}."
+            )
+
+    def _check_nesting(self, within: tuple[ColumnId, ...]) -> None:
+        if len(within) != (len(self.times) if self.times else 1):
+            raise GeomatchError("Clusters are nested in one indicator at each time.")
+        method = self.method
+        if isinstance(method, RegionMethod) and (method.constraints != Constraints() or method.starting_from):
+            able = listed(name for name, kind in METHODS.items() if kind.takes_k or not kind.makes_regions)
+            raise GeomatchError(
+                f"{method.title} cannot nest regions that have a floor, a ceiling, a balance, compactness or a start, "
+                f"since those concern the whole map. Without them, these methods can nest: {able}."
+            )
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(self.variables, self.standardize, self.components, self.whiten)
+        return Recipe(self.variables, self.standardize, self.components, self.whiten, self.times, self.scale_over)
 
     @property
     def constraints(self) -> Constraints:
@@ -72,6 +113,12 @@ class MethodStep(Step):
         keywords = super().keywords(name_of)
         parameters = record_to_plain(self.method, name_of)
         keywords |= {"method": parameters.pop("kind"), "k": self.k[0] if len(self.k) == 1 else list(self.k)}
+        if self.times:
+            keywords["variables"] = [family_keyword(family, self.times, name_of) for family in self.recipe.families]
+        if self.within:
+            keywords["within"] = (
+                family_keyword(self.within, self.times, name_of) if self.times else name_of(self.within[0])
+            )
         for key, value in parameters.items():
             if value != []:
                 keywords[key] = value[0] if isinstance(value, list) and len(value) == 1 else value
@@ -84,22 +131,57 @@ class MethodStep(Step):
         method = method_of(document, settings.pop("method", "kmeans"), parameters)
         if isinstance(share := settings.get("components"), float):  # as scikit-learn takes it
             settings["components"] = f"{100 * share:g}%" if share < 1 else f"{share:g}"
-        if unknown := settings.keys() - {"kind", *(field.name for field in fields_of(cls))}:
-            known = [*(field.name for field in fields_of(cls)), *method.parameters()]
+        if unknown := settings.keys() - {"kind", *(setting.name for setting in fields_of(cls))}:
+            known = [*(setting.name for setting in fields_of(cls)), *method.parameters()]
             raise GeomatchError(f"There is no setting “{min(unknown)}”. Choose from {listed(known, 30)}.")
-        variables = settings.pop("variables", ())
+        times = parse_times(settings.pop("times")) if "times" in settings else None
+        if times is not None:
+            check_times(times)
+        variables = variables_of(document, settings.pop("variables", ()), times or ())
+        parent = settings.pop("within", None)
+        within = None
+        if parent is not None and times:
+            within = family_of(document, parent, times)
+        elif parent is not None:
+            check_timeless(document, [parent])
+            within = (document.find(parent),)
         k = parse_ks(settings.pop("k", None))
-        columns = tuple(document.find_all(variables if isinstance(variables, Iterable) else [variables]))
-        return record_from_plain(
-            cls, settings, document.find, method=method, variables=columns, k=k if method.takes_k else ()
-        )
+        ready = {"method": method, "variables": variables, "k": k if method.takes_k else ()}
+        return record_from_plain(cls, settings, document.find, **ready, times=times, within=within)
+
+    def scope(self, name_of: NameOf) -> str:
+        """The end of its title, which says any times and any parent."""
+        times = f", at {len(self.times)} times" if self.times else ""
+        return times + (f", within {listed(dict.fromkeys(map(name_of, self.within)), 2)}" if self.within else "")
+
+    def check_reruns(self) -> None:
+        """Refuse to score the robustness of what cannot be rerun on disturbed rows."""
+        if self.times:
+            raise GeomatchError(
+                "Robustness is not defined for a typology over time, since a place's times are not independent rows. "
+                "Cluster one time alone to score that."
+            )
+        if self.within:
+            raise GeomatchError(
+                "Robustness is not defined for nested clusters, since their parents would survive every rerun. "
+                "Cluster a subset of one parent to score that."
+            )
+
+    def as_cluster(self, method: Method, k: tuple[int, ...], name: str | None) -> "Cluster":
+        """The step that makes a clustering of the same data."""
+        shared = {setting.name: getattr(self, setting.name) for setting in fields_of(MethodStep)}
+        return Cluster(**shared | {"method": method, "k": k, "name": name})
 
     def clusterings(self, document: Document, progress: Progress) -> list[Clustering]:
-        """One for each k, on a document without a subset."""
+        """One for each k, on a document without a subset. It has the rows of one time after those of another."""
         progress.update(0, "Preparing the variables")
         space = space_of(document, self.recipe)
         ground = self.ground(document, progress.part(0, 0.2))
-        return run(self.method, space, self.k, ground, progress.part(0.2, 1) if ground else progress)
+        progress = progress.part(0.2, 1) if ground else progress
+        if self.within:
+            name = ", ".join(dict.fromkeys(map(document.name, self.within)))
+            return run_nested(self.method, space, self.k, ground, _parents(document, self.within), name, progress)
+        return run(self.method, space, self.k, ground, progress)
 
     def ground(self, document: Document, progress: Progress) -> RegionInputs | None:
         """The map, the constraints and the start of a method that makes regions."""
@@ -116,15 +198,15 @@ class MethodStep(Step):
         )
 
     def with_fuzzifier(self, fuzzifier: float | None) -> Self:
-        """The step with this fuzzifier, if its method takes one."""
-        if not isinstance(self.method, FuzzyCMeans):
+        """The step with this fuzzifier, if its method takes one. Nested runs settle on one for each parent."""
+        if self.within or not isinstance(self.method, FuzzyCMeans):
             return self
         return replace(self, method=replace(self.method, fuzzifier=fuzzifier))
 
     def run_key(self, document: Document, k: int) -> tuple[object, ...]:
         """Under which a sweep leaves its clustering for this k, so that adding it is instant."""
-        inputs = document.data(columns_in((self.method, self.variables))), document.state.weights
-        return "clustering", inputs, self.method, self.recipe, k
+        inputs = document.data(columns_in((self.method, self.variables, self.within))), document.state.weights
+        return "clustering", inputs, self.method, self.recipe, self.within, k
 
 
 @dataclass(frozen=True)
@@ -137,17 +219,25 @@ class Cluster(MethodStep):
 
     def title(self, name_of: NameOf) -> str:
         if len(self.k) > 1:
-            return f"{self.method.title}, {len(self.k)} values of k"
+            return f"{self.method.title}, {len(self.k)} values of k{self.scope(name_of)}"
         title = f"{self.method.title}, k = {self.k[0]}" if self.k else self.method.title
         if isinstance(self.method, RegionMethod) and self.method.weight_of_shape:
             title += f", compactness {self.method.weight_of_shape:g}"
-        return title
+        return title + self.scope(name_of)
+
+    def names(self) -> list[list[str]]:
+        """For each k, those of its indicators: one, or one for each time."""
+        stem = DEFAULT_NAME if self.name is None else self.name
+        stems = [f"{stem}_k{k}" for k in self.k] if len(self.k) > 1 else [stem]
+        return [[f"{stem}_{time}" for time in self.times] if self.times else [stem] for stem in stems]
 
     def run(self, document: Document, progress: Progress) -> Made:
-        stem = DEFAULT_NAME if self.name is None else self.name
-        names = [f"{stem}_k{k}" for k in self.k] if len(self.k) > 1 else [stem]
+        names = self.names()
         if self.name is not None:
-            edits.check_name(document if len(names) == 1 else document.having(columns={}), self.name)
+            edits.check_name(document.having(columns={}) if self.times or len(names) > 1 else document, self.name)
+        if self.name is not None and len(names) == 1:
+            for name in names[0]:
+                edits.check_name(document, name)
         if len(self.k) < 2 and (key := self.run_key(document, max(self.k, default=0))) in document.memos.results:
             clusterings = [document.memos.results.get(key, lambda: self.clusterings(document, progress)[0])]
         else:
@@ -157,11 +247,13 @@ class Cluster(MethodStep):
             raise GeomatchError(f"{collapsed[0].notes[-1]} A fuzzifier of {lower:g} keeps them apart.")
         columns: dict[ColumnId, Column] = {}
         runs = []
-        for clustering, name, k in zip(clusterings, names, self.k or [int(clusterings[0].numbers.max())], strict=True):
-            new = columns_of(self, clustering, name)
+        ks = self.k or [int(clusterings[0].numbers.max())]
+        for clustering, names_of_k, k in zip(clusterings, names, ks, strict=True):
+            new = columns_of(self, clustering, names_of_k)
             columns |= new
-            runs.append(summary(document, next(iter(new)), k, self.variables, self.constraints, clustering))
-        indicators = tuple(run.indicator for run in runs)
+            made = [column_id for column_id, column in new.items() if column.role == "clustering"]
+            runs.append(summary(document, made, k, self.recipe, self.constraints, clustering))
+        indicators = tuple(indicator for run in runs for indicator in run.indicators)
         weights = document.weights().name if self.method.makes_regions else None
         maps = tuple(ClusterMap(indicator) for indicator in indicators[:_MOST_MAPPED])
         notes = tuple(note for clustering in clusterings for note in clustering.notes)
@@ -182,26 +274,47 @@ def runs_of(entry: Entry) -> MethodRuns:
     """The runs of a cluster step, with what their tables need."""
     outcome = entry.outcome
     assert isinstance(entry.step, Cluster) and isinstance(outcome, Runs)
-    variables = [entry.name(variable) for variable in entry.step.variables]
+    variables = entry.step.recipe.names(entry.name)
     return MethodRuns(entry.step.keywords(entry.name), variables, outcome.runs, outcome.weights, entry.name)
 
 
-def columns_of(step: MethodStep, clustering: Clustering, name: str) -> dict[ColumnId, Column]:
-    """The indicator of a clustering, and then any memberships."""
-    members: dict[ColumnId, Column] = {}
-    for i, u in enumerate([] if clustering.u is None else clustering.u.T):
-        members[ColumnId()] = Column(f"{name}_u{i + 1}", measurements(u), "membership", missing=())
-    memberships = Memberships(tuple(members), clustering.fuzzifier or step.method.centre_power) if members else None
-    values = cluster_numbers(clustering.numbers)
-    indicator = Column(
-        name, values, "clustering", recipe=step.recipe if step.variables else None, memberships=memberships
-    )
-    if clustering.noise is not None:
-        indicator = replace(indicator, noise=Rows.of(clustering.noise))
-    if (constraints := step.constraints) != Constraints():
-        summed = Summed(constraints.balance[0].column) if constraints.balance else None
-        indicator = replace(indicator, constraints=constraints, summed=summed)
-    return {ColumnId(): indicator, **members}
+def columns_of(step: MethodStep, clustering: Clustering, names: Sequence[str]) -> dict[ColumnId, Column]:
+    """For each time, the indicator of that name and then any memberships."""
+    columns: dict[ColumnId, Column] = {}
+    places = len(clustering.numbers) // len(names)
+    fuzzifier = clustering.fuzzifier or step.method.centre_power
+    for position, name in enumerate(names):
+        rows = slice(position * places, (position + 1) * places)
+        recipe = step.recipe.at(position, clustering.transforms[position]) if step.times else step.recipe
+        u = None if clustering.u is None else clustering.u[rows]
+        numbers = clustering.numbers[rows]
+        new = indicator_columns(name, numbers, clustering.labels, u, fuzzifier, recipe if step.variables else None)
+        column_id, indicator = next(iter(new.items()))
+        if clustering.noise is not None:
+            indicator = replace(indicator, noise=Rows.of(clustering.noise[rows]))
+        if (constraints := step.constraints) != Constraints():
+            summed = Summed(constraints.balance[0].column) if constraints.balance else None
+            indicator = replace(indicator, constraints=constraints, summed=summed)
+        if step.times:
+            indicator = replace(indicator, legend=SharedLegend(first=next(iter(columns), column_id)))
+        columns |= new | {column_id: indicator}
+    return columns
+
+
+def _parents(document: Document, within: Sequence[ColumnId]) -> Labels:
+    """The labels of one time after those of another."""
+    legends = {document.column(column).legend or column for column in within}
+    if len(legends) > 1:
+        raise GeomatchError(
+            f"The labels of {listed(dict.fromkeys(map(document.name, within)))} are not known to mean the same, so "
+            "one typology cannot be nested in them. Give them a shared legend."
+        )
+    by_time = list(map(document.labels, within))
+    fullest_first = sorted(by_time, key=lambda labels: -labels.k)
+    values = {str(value): value for labels in fullest_first for value in labels.values}
+    positions = {text: code for code, text in enumerate(values)}
+    codes = [np.array([*(positions[text] for text in labels.texts), len(values)])[labels.codes] for labels in by_time]
+    return Labels(np.concatenate(codes), list(values.values()))
 
 
 def method_of(document: Document, method: object, parameters: Mapping[str, object]) -> Method:

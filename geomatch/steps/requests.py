@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from geomatch.clustering.registry import PARAMETERS, method_named
 from geomatch.core.errors import GeomatchError, listed
-from geomatch.core.names import free_name
+from geomatch.core.names import is_taken
 from geomatch.document import edits
 from geomatch.document.document import Document
 from geomatch.steps.cluster import DEFAULT_NAME, Cluster
@@ -51,9 +51,20 @@ def _one_each(document: Document, names: list[str], keywords: Mapping[str, objec
         step = Cluster.from_keywords(document, settings | {"method": kind.kind})
         if len(kinds) > 1:
             name = f"{step.name or DEFAULT_NAME}_{kind.kind}"
-            step = replace(step, name=name if len(step.k) > 1 else free_name(name, edits.taken_names(document)))
+            step = freely_named(document, step, name)
         steps.append(step)
     return steps
+
+
+def freely_named(document: Document, step: Cluster, stem: str) -> Cluster:
+    """The step under this name, with a number if a column of it would be taken. A range of k adds its own endings."""
+    taken = edits.taken_names(document)
+    step = replace(step, name=stem)
+    number = 1
+    while len(step.k) < 2 and any(is_taken(name, taken) for name in step.names()[0]):
+        number += 1
+        step = replace(step, name=f"{stem}_{number}")
+    return step
 
 
 def sweep_step(document: Document, keywords: Mapping[str, object]) -> Sweep | SweepCompactness:

@@ -18,8 +18,10 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import NameOf, Plain
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
+from geomatch.document.values import cluster_numbers
 from geomatch.results.sweep import SweepResult
 from geomatch.stats.labels import Labels
+from geomatch.stats.validity import Scores
 from geomatch.steps.base import Made
 from geomatch.steps.cluster import Cluster, MethodStep, columns_of
 from geomatch.steps.robustness import Trial, check_runs
@@ -46,9 +48,10 @@ class Sweep(MethodStep):
         super().__post_init__()
         if self.robustness is not None:
             check_runs(self.robustness)
+            self.check_reruns()
 
     def title(self, name_of: NameOf) -> str:
-        return f"Sweep {self.method.title}, k = {self.k[0]} to {self.k[-1]}" if self.k else "Sweep"
+        return f"Sweep {self.method.title}, k = {self.k[0]} to {self.k[-1]}{self.scope(name_of)}" if self.k else "Sweep"
 
     def keywords(self, name_of: NameOf) -> dict[str, Plain]:
         keywords = super().keywords(name_of)
@@ -74,8 +77,7 @@ class Sweep(MethodStep):
 
     def cluster_step(self, series: Series, position: int, name: str | None = None) -> Cluster:
         """The step that adds the clustering at one point of its curves."""
-        k = (series.points[position].k,)
-        return Cluster(series.method, self.variables, k, self.standardize, self.components, self.whiten, name)
+        return self.as_cluster(series.method, (series.points[position].k,), name)
 
     def run(self, document: Document, progress: Progress) -> Made:
         if not self.method.takes_k:
@@ -119,20 +121,25 @@ class Sweep(MethodStep):
         if clustering.collapsed:
             return Point(k, {}, dict.fromkeys(INDICES, "The centres collapsed."), {}, collapsed=True)
         middle = 0.05 if self.robustness else 1
-        columns = columns_of(self, clustering, "The clustering")
-        trial = document.having(columns=document.columns | columns)
-        scores = scoring.scores(
-            trial, next(iter(columns)), self.recipe, self.sample_rows, progress=progress.part(0, middle)
-        )
+        scores = self._scores(document, clustering, progress.part(0, middle))
         known = {key: scores.overall[key] for key in INDICES if np.isfinite(scores.overall[key])}
         if self.robustness and self.variables:
-            labels = trial.labels(next(iter(columns)))
+            labels = cluster_numbers(clustering.numbers).labels("The clustering")
             work = partial(
                 replace(self, k=(k,))._robustness, document, labels, self.robustness, progress.part(middle, 1)
             )
             ari = document.memos.results.get(("robustness", self.run_key(document, k), self.robustness), work, progress)
             known |= {"robustness": ari.value, "noise": ari.noise, "beyond_noise": float(ari.beyond_noise)}
         return Point(k, known, scores.undefined, scores.errors)
+
+    def _scores(self, document: Document, clustering: Clustering, progress: Progress) -> Scores:
+        if self.times:
+            power = clustering.fuzzifier or self.method.centre_power
+            space = scoring.space_of(document, self.recipe)
+            return scoring.stacked_scores(space, clustering, power, self.sample_rows, progress)
+        columns = columns_of(self, clustering, ["The clustering"])
+        trial = document.having(columns=document.columns | columns)
+        return scoring.scores(trial, next(iter(columns)), self.recipe, self.sample_rows, progress=progress)
 
     def _robustness(self, document: Document, labels: Labels, runs: int, progress: Progress) -> Score:
         reruns = Trial.of(self, document, labels.labelled, progress.part(0, 0))

@@ -53,6 +53,8 @@ class SweepCompactness(MethodStep):
         super().__post_init__()
         if "compactness" not in self.method.parameters():
             raise GeomatchError(f"{self.method.title} has no compactness to sweep. Use azp or maxp.")
+        if self.within:
+            raise GeomatchError("Compactness concerns the whole map, so a sweep over it cannot be nested.")
         if len(self.k) > 1:
             raise GeomatchError("A sweep over compactness takes one k.")
         if not 2 <= len(set(self.values)) <= _MOST_VALUES:
@@ -75,7 +77,7 @@ class SweepCompactness(MethodStep):
     def cluster_step(self, compactness: float, name: str | None = None) -> Cluster:
         """The step that adds the clustering at one compactness."""
         method = replace(self.method, compactness=compactness)  # type: ignore[type-var]
-        return Cluster(method, self.variables, self.k, self.standardize, self.components, self.whiten, name)
+        return self.as_cluster(method, self.k, name)
 
     def run(self, document: Document, progress: Progress) -> Made:
         steps = {value: self.cluster_step(value) for value in sorted(set(self.values))}

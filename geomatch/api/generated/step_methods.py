@@ -43,6 +43,13 @@ class StepMethods:
         """Take these `variables` as the outcomes, which profiles and the report hold against every clustering."""
         return self._add('choose_outcomes', {'variables': variables})
 
+    def classify(self, indicator: str | None = None, variables: Names = (), using: str | None = None, within: str | None = None, rescale: bool = False, name: str | None = None) -> Self:
+        """Give rows the labels of the clustering `indicator`, without fitting it again, as `geomatch.classify` does.
+
+        `using` is the saved or open document that has the clustering, if this one does not. The step then keeps the fit.
+        """
+        return self._add('classify', {'indicator': indicator, 'variables': variables, 'using': using, 'within': within, 'rescale': rescale, 'name': name})
+
     def declare_memberships(self, columns: Names, fuzzifier: float = 2.0, name: str = 'CL_fuzzy') -> Self:
         """Take these `columns`, one a cluster, as a fuzzy partition, and make its top-membership indicator."""
         return self._add('declare_memberships', {'columns': columns, 'fuzzifier': fuzzifier, 'name': name})

@@ -7,7 +7,7 @@ import pandas as pd
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.options import NewName, SavingOptions
-from geomatch.api.settings import K, Method, RunSettings, Variables, needs_shapes, settings_in
+from geomatch.api.settings import K, Method, RunSettings, Variables, indicators_in, needs_shapes, settings_in
 from geomatch.api.source import Data
 from geomatch.results.runs import RunsResult
 from geomatch.steps.cluster import runs_of
@@ -30,10 +30,10 @@ def cluster(
 ) -> pd.DataFrame:
     """Make clusterings, by one or more methods.
 
-    The result has a column for each method and k, and any memberships. `attrs["runs"]` has their fit. `method` may also
-    be an estimator with `fit_predict`, and `seed=None` draws a fresh seed.
+    The result has a column for each method, k and time, and any memberships. `attrs["runs"]` has their fit. `method`
+    may also be an estimator with `fit_predict`, and `seed=None` draws a fresh seed.
     """
-    call = Call(data, options, named=[[options.get("start")]], geometry=needs_shapes(method), makes="variables")
+    call = Call(data, options, named=indicators_in(options), geometry=needs_shapes(method), makes="variables")
     settings = {**settings_in(options), "variables": variables, "k": k, "name": name}
     steps, notes = cluster_steps(call.document, method, settings)
     for note in notes:

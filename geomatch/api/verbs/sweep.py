@@ -11,7 +11,7 @@ from geomatch.analysis.tradeoff import SweepPoint, Tradeoff
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.options import MAPS, Ks, Option, SavingOptions
-from geomatch.api.settings import Method, SweepSettings, Variables, needs_shapes, settings_in
+from geomatch.api.settings import Method, SweepSettings, Variables, indicators_in, needs_shapes, settings_in
 from geomatch.api.source import Data
 from geomatch.clustering.methods.fcm import FuzzyCMeans
 from geomatch.clustering.registry import method_named
@@ -39,7 +39,7 @@ def sweep(
     There is a row for each k and, for `fcm`, each of a list of fuzzifiers. `attrs["best"]` has what each index prefers.
     `robustness`, a number of reruns or True for 20, adds each k's mean ARI with its reruns, and that of `noise`.
     """
-    call = Call(data, options, geometry=needs_shapes(method))
+    call = Call(data, options, named=indicators_in(options), geometry=needs_shapes(method))
     result = swept(call, {**settings_in(options), "method": method, "variables": variables, "k": k})
     call.finish(result)
     return _as_frame(result)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from sklearn.mixture import GaussianMixture as Mixture
 
     from geomatch.clustering.problem import Problem, Solution
+    from geomatch.clustering.rule import Rule
     from geomatch.core.progress import Progress
 
 _STARTS = 5
@@ -74,7 +75,20 @@ class GaussianMixture(Method):
             _settled(best, problem.x, progress.part(0.5, 1))
         u = best.predict_proba(problem.x)
         notes = () if best.converged_ else (f"The mixture with k = {k} had not converged after {_MOST_STEPS} steps.",)
-        return Solution(u.argmax(axis=1), u, notes)
+        return Solution(u.argmax(axis=1), u, notes, rule=_rule_of(best))
+
+
+def _rule_of(model: Mixture) -> Rule:
+    from geomatch.clustering.rule import Rule
+    from geomatch.stats.components import as_matrix
+
+    k = model.n_components
+    factors = model.precisions_cholesky_
+    if model.covariance_type == "tied":
+        factors = [factors] * k
+    elif model.covariance_type != "full":
+        factors = factors.reshape(k, 1, -1)
+    return Rule(as_matrix(model.means_), weights=tuple(model.weights_.tolist()), factors=tuple(map(as_matrix, factors)))
 
 
 def _settled(model: Mixture, x: np.ndarray, progress: Progress) -> Mixture:

@@ -5,23 +5,35 @@ from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QFrame,
+    QGridLayout,
+    QLineEdit,
+    QScrollArea,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from geomatch.analysis.scoring import sample_size
 from geomatch.clustering.method import Method, RegionMethod
 from geomatch.clustering.registry import METHODS
 from geomatch.core.errors import GeomatchError
-from geomatch.core.names import free_name
-from geomatch.document import edits
 from geomatch.document.document import Document
+from geomatch.document.families import parse_times
 from geomatch.document.state import weights_in_words
+from geomatch.gui.dialogs.expressions import DeriveDialog
 from geomatch.gui.dialogs.fields import ComponentsField, KField, field_for, scaling_choice
 from geomatch.gui.dialogs.picker import VariablePicker
 from geomatch.gui.dialogs.steps import StepDialog
+from geomatch.gui.dialogs.times import Family, FamilyPicker, families_among, family_at
 from geomatch.gui.dialogs.weights import WeightsDialog
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, Folded, TickList, button, label, literal, tip
+from geomatch.gui.widgets import Choice, Folded, TickList, button, label, literal, row, tip
 from geomatch.steps.cluster import DEFAULT_NAME, Cluster, MethodStep
+from geomatch.steps.requests import freely_named
 from geomatch.steps.sweep import SWEEP_RUNS, Sweep
 from geomatch.steps.tradeoff import SweepCompactness
 
@@ -29,16 +41,18 @@ _RARE = ("seed", "islands", "min_samples")
 Run = TypeVar("Run", bound=MethodStep)
 
 
-def default_name(document: Document, step: MethodStep) -> str:
+def default_name(document: Document, step: Cluster) -> str:
     """A free name that says the method, k and any compactness. A range of k adds its own endings."""
     name = f"{DEFAULT_NAME}_{step.method.kind}"
     if len(step.k) > 1:
         return name
     if step.k:
         name += f"_k{step.k[0]}"
+    if step.within:
+        name += "_nested"
     if isinstance(step.method, RegionMethod) and step.method.weight_of_shape:
         name += f"_c{round(100 * step.method.weight_of_shape)}"
-    return free_name(name, edits.taken_names(document))
+    return freely_named(document, step, name).name or name
 
 
 class MethodForm(QWidget):
@@ -83,6 +97,11 @@ class _RunDialog(StepDialog[Run]):
     ) -> None:
         super().__init__(parent, session, title, "Run")
         self.variables = VariablePicker(session)
+        self.families = FamilyPicker(session)
+        self.over_time = QCheckBox("Over &time")
+        self.over_time.setToolTip(tip("One typology for several times, from columns such as HR60, HR70 and HR80"))
+        self.within: Choice[Family | None] = Choice(hint="Divide each cluster of this indicator on its own, into k")
+        self._known = set(session.document.columns)
         self.k = KField(is_sweep)
         self.scaling = scaling_choice()
         self.components = ComponentsField()
@@ -90,6 +109,7 @@ class _RunDialog(StepDialog[Run]):
         self.forms = {kind: MethodForm(session, kind, without) for kind in METHODS.values()}
         self.settings = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         self.settings.addRow("&Clusters (k)", self.k)
+        self.settings.addRow("&Within", self.within)
         self.settings.addRow("&Standardise", self.scaling)
         self.settings.addRow("Cluster &on", self.components)
         self.settings.addRow("Neigh&bours", self.weights)
@@ -109,11 +129,61 @@ class _RunDialog(StepDialog[Run]):
         scroller.setMinimumWidth(max(widest, 380) + scroller.verticalScrollBar().sizeHint().width() + 8)
         self.columns = QGridLayout()
         self.columns.setHorizontalSpacing(16)
-        self.add_column(1, "&Variables", self.variables)
+        self.add_column(1, "&Variables", self._variables_column())
         self.add_column(2, "Settings", scroller)
         self.columns.setColumnStretch(1, 1)
         self.body.addLayout(self.columns, 1)
+        self.over_time.toggled.connect(self._switch)
         session.changed.connect(self.follow)
+
+    def _variables_column(self) -> QWidget:
+        self._pickers = QStackedWidget()
+        self._pickers.addWidget(self.variables)
+        self._pickers.addWidget(self.families)
+        self._pickers.setFocusProxy(self.variables)
+        derive = button(
+            "&Derive…", "Add a variable, such as a logarithm", lambda: DeriveDialog(self, self.session).open()
+        )
+        column = QWidget()
+        column.setFocusProxy(self._pickers)
+        lines = QVBoxLayout(column)
+        lines.setContentsMargins(0, 0, 0, 0)
+        lines.addWidget(self._pickers, 1)
+        lines.addLayout(row(self.over_time, None, derive))
+        return column
+
+    def _switch(self, is_over_time: bool) -> None:
+        """The ticked variables stand for their families at first."""
+        if is_over_time and not self.families.value:
+            ticked = set(self.variables.value)
+            self.families.value = [family for family in self.families.options if ticked & set(family.columns)]
+        picker = self.families if is_over_time else self.variables
+        self._pickers.setCurrentWidget(picker)
+        self._pickers.setFocusProxy(picker)
+        self.follow()
+
+    def _offer_new_variables(self) -> None:
+        """One that was derived meanwhile is ticked."""
+        document = self.session.document
+        derived = [
+            column for column in document.columns if column not in self._known and document.role(column) == "derived"
+        ]
+        self._known = set(document.columns)
+        if derived:
+            self.variables.start_from([*self.variables.value, *derived])
+            self.families.start_from(self.families.value)
+
+    def _offer_parents(self, *more: Family) -> None:
+        document = self.session.document
+        indicators = self.session.offered()
+        parents = [Family((), (indicator,)) for indicator in indicators]
+        if self.over_time.isChecked():
+            chosen = [self.within.value] if self.within.value and self.within.value.times else []
+            parents = [*families_among(document, indicators), *chosen, *parents]
+        texts = {
+            parent: parent.text(document) for parent in [*parents, *more] if all(map(document.has, parent.columns))
+        }
+        self.within.offer({None: "The whole layer", **texts})
 
     def add_column(self, place: int, heading: str, widget: QWidget) -> None:
         """Put a widget under a heading."""
@@ -130,6 +200,8 @@ class _RunDialog(StepDialog[Run]):
         """Show the settings of the chosen methods, and no others."""
         methods = self.methods()
         document = self.session.document
+        self._offer_new_variables()
+        self._offer_parents()
         for kind, form in self.forms.items():
             form.setVisible(kind in methods)
         self.settings.setRowVisible(self.k, any(kind.takes_k for kind in methods))
@@ -142,24 +214,40 @@ class _RunDialog(StepDialog[Run]):
         """The keywords of the step that runs this method."""
         components, whiten = self.components.value
         own = self.forms[kind].keywords()
-        return own | {
-            "method": kind.kind,
-            "variables": self.variables.value,
-            "k": self.k.value if kind.takes_k and "start" not in own else None,
-            "standardize": self.scaling.chosen,
-            "components": components,
-            "whiten": whiten,
-        }
+        data: dict[str, object] = (
+            self.families.keywords() if self.over_time.isChecked() else {"variables": self.variables.value}
+        )
+        if parent := self.within.value:
+            times = parse_times(data.get("times", ()))
+            data["within"] = parent.at(times, self.session.document) if times else parent.columns[0]
+        return (
+            own
+            | data
+            | {
+                "method": kind.kind,
+                "k": self.k.value if kind.takes_k and "start" not in own else None,
+                "standardize": self.scaling.chosen,
+                "components": components,
+                "whiten": whiten,
+            }
+        )
 
     def show_recipe(self, step: MethodStep) -> None:
         """Take on a run's variables, and what was done to them."""
-        self.variables.start_from(step.variables)
+        self.variables.start_from(family[0] for family in step.recipe.families)
+        if step.times:
+            self.families.show_step(step)
+        self.over_time.setChecked(bool(step.times))
         self.scaling.value = step.standardize
         self.components.show_value(step.components, step.whiten)
 
     def show_settings(self, step: MethodStep) -> None:
         """Take on a run's k and its method's settings."""
         self.k.show_value(step.k)
+        known = families_among(self.session.document, self.session.offered())
+        parent = family_at(step.times or (), step.within, known) if step.within else None
+        self._offer_parents(*filter(None, [parent]))
+        self.within.value = parent
         if form := self.forms.get(type(step.method)):
             form.show_method(step.method)
 
@@ -170,6 +258,7 @@ class _RunDialog(StepDialog[Run]):
             self.show_step(own[-1])  # type: ignore[arg-type]
         if steps:
             self.show_recipe(steps[-1])
+        self.within.value = None
         self.follow()
 
 
@@ -262,6 +351,9 @@ class CompactnessDialog(_RunDialog[SweepCompactness]):
         if isinstance(last, Cluster) and last.method.kind in ("azp", "maxp") and len(last.k) < 2:
             self.method.value = last.method.kind
             self.show_settings(last)
+        self.over_time.setChecked(False)
+        self.over_time.hide()
+        self.settings.setRowVisible(self.within, False)
         self.k.several.hide()
         self.k.last.hide()
         self.variables.setFocus()

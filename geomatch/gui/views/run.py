@@ -32,26 +32,29 @@ class _Summary(NamedTuple):
     lines: list[str]
     method_runs: MethodRuns
     run: Run
+    indicator: ColumnId
     codes: np.ndarray
 
 
-def _work(document: Document, entry: Entry, run: Run) -> _Summary:
+def _work(document: Document, entry: Entry, run: Run, indicator: ColumnId) -> _Summary:
     step = entry.step
     assert isinstance(step, Cluster)
     k = len(run.sizes)
-    labels = document.all_labels(run.indicator)
-    numbers = {str(code + 1): code for code in range(k)}
+    labels = document.all_labels(indicator)
+    numbers = {str(label): code for code, label in enumerate(run.cluster_labels)}
     places = [numbers.get(text, k) for text in labels.texts]
     codes = np.array([*places, k], np.int32)[labels.codes]
-    what = f"{step.method.title}, {counted(k, 'cluster')} of {counted(sum(run.sizes), 'row')}"
+    what = (
+        f"{step.method.title}, {counted(k, 'cluster')} of {counted(sum(run.sizes), 'row')}{step.scope(document.label)}"
+    )
     lines = entry.caveats(document.name)
     if step.variables:
-        lines.append(f"On {step.recipe.describe(document.name):.300}.")
+        lines.append(f"On {step.recipe.describe(document.label):.300}.")
     if "tss" in run.fit:
         lines.append(sums_of_squares(run.fit))
     lines += map(for_window, run.notes)
-    present_names = {column: document.name(column) for column in entry.names}
-    return _Summary(what, lines, runs_of(replace(entry, names=present_names)), run, codes)
+    present_names = {column: document.label(column) for column in entry.names}
+    return _Summary(what, lines, runs_of(replace(entry, names=present_names)), run, indicator, codes)
 
 
 class RunView(View[_Summary]):
@@ -99,11 +102,12 @@ class RunView(View[_Summary]):
     def plan(self) -> Work[_Summary]:
         document = self.session.document
         runs = {
-            run.indicator: (entry, run)
+            indicator: (entry, run)
             for entry in document.state.history
             if isinstance(entry.outcome, Runs) and isinstance(entry.step, Cluster)
             for run in entry.outcome.runs
-            if document.has(run.indicator)
+            for indicator in run.indicators
+            if document.has(indicator)
         }
         self.choice.offer(self.session.named(runs), next(reversed(runs), None))
         if self.session.current() != self._followed:
@@ -112,8 +116,9 @@ class RunView(View[_Summary]):
             raise Lacking(
                 "The sizes, centres and sums of squares of a new clustering appear here.", [clustering.cluster]
             )
-        entry, run = runs[self.choice.chosen]
-        return lambda _: _work(document, entry, run)
+        chosen = self.choice.chosen
+        entry, run = runs[chosen]
+        return lambda _: _work(document, entry, run, chosen)
 
     def present(self, result: _Summary) -> None:
         self._method_runs = result.method_runs
@@ -135,7 +140,7 @@ class RunView(View[_Summary]):
         else:
             columns += means
         self.centres.setVisible(is_tall)
-        self.table.present(labels.texts, columns, codes=summary.codes, by=[summary.run.indicator])
+        self.table.present(labels.texts, columns, codes=summary.codes, by=[summary.indicator])
 
     def _show_loadings(self, tables: list[Table]) -> None:
         """The share of the variance, which ends the table, comes first here."""
