@@ -72,11 +72,12 @@ def pooled(document: Document, indicator: ColumnId, variables: OverTime, weight_
     def summarised(family: tuple[ColumnId, ...]) -> Summary:
         values = list(map(document.numbers, family))
         in_units = summary(np.concatenate(values), codes, k, weights)
-        figures = [np.delete(getattr(in_units, field.name), labels.k) for field in fields(Summary)]
+        figures = {field.name: np.delete(getattr(in_units, field.name), labels.k) for field in fields(Summary)}
         if not variables.scaled_apart:
-            return Summary(*figures)
+            return Summary(**figures)
         scores = [_z_scores(*pair, k, row_weights) for pair in zip(values, codes_by_time, strict=True)]
-        return PooledSummary(*figures, np.delete(summary(np.concatenate(scores), codes, k, weights).z_scores, labels.k))
+        z_scores = summary(np.concatenate(scores), codes, k, weights).z_scores
+        return PooledSummary(**figures, within_times=np.delete(z_scores, labels.k))
 
     def added_up(amounts: np.ndarray | None) -> np.ndarray:
         sums = np.bincount(codes, amounts, k + 1)

@@ -39,11 +39,14 @@ class Rule:
         from scipy.spatial.distance import cdist
         from scipy.special import softmax
 
-        from geomatch.clustering.fcm import memberships
-
         centres = np.array(self.centres)
         if self.fuzzifier:
-            u = memberships(x, centres, self.fuzzifier, progress)
+            squares = cdist(x, centres, "sqeuclidean")
+            ratios = np.divide(
+                squares.min(axis=1, keepdims=True), squares, out=np.ones_like(squares), where=squares > 0
+            )
+            u = ratios ** (1 / (self.fuzzifier - 1))
+            u /= u.sum(axis=1, keepdims=True)
             return u.argmax(axis=1), u
         if self.weights:
             u = softmax(self._log_densities(x, progress) + np.log(self.weights), axis=1)

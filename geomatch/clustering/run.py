@@ -211,8 +211,11 @@ def _numbered(
     if numbers.max() > limits.MAX_CLUSTERS:
         raise GeomatchError(f"That makes {numbers.max():,} clusters; the limit is {limits.MAX_CLUSTERS:,}.")
     order: list[int] = []
-    if solution.rule or solution.u is not None:
-        rank = np.full(len(solution.rule.centres) if solution.rule else np.shape(solution.u)[1], n + 1)
+    count = len(solution.rule.centres) if solution.rule else 0
+    if solution.u is not None:
+        count = solution.u.shape[1]
+    if count:
+        rank = np.full(count, n + 1)
         rank[solution.codes] = numbers[rows]
         order = np.argsort(rank, kind="stable").tolist()
     if solution.u is not None:

@@ -121,7 +121,7 @@ class Classify(Step):
             columns | derived,
             (column_id,),
             (ClusterMap(column_id),),
-            _notes(classifier, derived, np.count_nonzero(numbers == 0)),
+            _notes(classifier, derived, int(np.count_nonzero(numbers == 0))),
             edit=lambda current: edits.changed(current, self.indicator, legend=legend) if self.indicator else current,
             settled=replace(self, name=name),
         )

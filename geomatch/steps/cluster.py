@@ -158,19 +158,20 @@ class MethodStep(Step):
         """Refuse to score the robustness of what cannot be rerun on disturbed rows."""
         if self.times:
             raise GeomatchError(
-                "Robustness is not defined for a typology over time, since a place's times are not independent rows. "
+                "The robustness of a typology over time cannot be scored, since a place's times are not independent. "
                 "Cluster one time alone to score that."
             )
         if self.within:
             raise GeomatchError(
-                "Robustness is not defined for nested clusters, since their parents would survive every rerun. "
+                "The robustness of nested clusters cannot be scored, since their parents would survive every rerun. "
                 "Cluster a subset of one parent to score that."
             )
 
     def as_cluster(self, method: Method, k: tuple[int, ...], name: str | None) -> "Cluster":
         """The step that makes a clustering of the same data."""
         shared = {setting.name: getattr(self, setting.name) for setting in fields_of(MethodStep)}
-        return Cluster(**shared | {"method": method, "k": k, "name": name})
+        shared.update(method=method, k=k, name=name)
+        return Cluster(**shared)
 
     def clusterings(self, document: Document, progress: Progress) -> list[Clustering]:
         """One for each k, on a document without a subset. It has the rows of one time after those of another."""

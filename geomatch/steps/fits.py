@@ -61,7 +61,7 @@ def classifier_of(document: Document, indicator: ColumnId, progress: Progress) -
         rules,
         step.components,
         step.whiten,
-        parent and document.name(parent),
+        document.name(parent) if parent else None,
         names,
     )
     with suppress(GeomatchError):  # a variable may have been deleted since

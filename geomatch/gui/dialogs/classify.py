@@ -55,7 +55,8 @@ class ClassifyDialog(StepDialog[Classify]):
         inner = QWidget()
         self._pairs = QFormLayout(inner, horizontalSpacing=10)
         self._pairs.setContentsMargins(0, 0, 4, 0)
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(inner)
         self.body.addSpacing(6)
         self.body.addWidget(label("The column here for each of its variables", "title"))
@@ -141,10 +142,11 @@ class ClassifyDialog(StepDialog[Classify]):
         while self._pairs.rowCount():
             self._pairs.removeRow(0)
         self._defaults = list(defaults.values())
-        columns = self.session.named([*self.session.measured(), *filter(None, self._defaults)])
+        options: dict[ColumnId | None, str] = {None: "Choose a column"}
+        options.update(self.session.named([*self.session.measured(), *filter(None, self._defaults)]).items())
         self.stand_ins = []
         for name, default in defaults.items():
-            choice: Choice[ColumnId | None] = Choice({None: "Choose a column", **columns}, f"The column for {name}")
+            choice: Choice[ColumnId | None] = Choice(options, f"The column for {name}")
             choice.value = default
             self._pairs.addRow(label(name), choice)
             self.stand_ins.append(choice)

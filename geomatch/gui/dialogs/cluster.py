@@ -180,7 +180,7 @@ class _RunDialog(StepDialog[Run]):
         if self.over_time.isChecked():
             chosen = [self.within.value] if self.within.value and self.within.value.times else []
             parents = [*families_among(document, indicators), *chosen, *parents]
-        texts = {
+        texts: dict[Family | None, str] = {
             parent: parent.text(document) for parent in [*parents, *more] if all(map(document.has, parent.columns))
         }
         self.within.offer({None: "The whole layer", **texts})
