@@ -37,7 +37,7 @@ def classify(
     Nothing is fitted again, so a row's label does not depend on the rows that come with it. `result.attrs` has the
     counts.
     """
-    call = Call(data, options, named=[[within]], geometry=False, makes="variables")
+    call = Call(data, options, named=[[within]], geometry=using is not None, makes="variables")
     settings = {"using": unwrapped(using), "using_layer": using_layer, "indicator": indicator, "variables": variables}
     step = Classify.from_keywords(call.document, settings | {"within": within, "rescale": rescale, "name": name})
     (entry,) = call.do(step)
