@@ -22,7 +22,6 @@ from geomatch.maps.clusters import ClusterMap
 from geomatch.maps.colours import colours
 from geomatch.results.classified import ClassifiedResult
 from geomatch.stats.fit import complete_rows, scale_of
-from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made, Step
 from geomatch.steps.cluster_columns import indicator_columns
 from geomatch.steps.derive import Derive
@@ -103,11 +102,12 @@ class Classify(Step):
         if self.rescale:
             scale = scale_of(by_name, np.flatnonzero(complete), classifier.standardize)
             classifier = replace(classifier, transform=replace(classifier.transform, scale=scale))
-        parents = self._parents(document, classifier)
+        parent = self._parent(document, classifier)
+        parents = document.labels(parent) if parent else None
         numbers, u = classifier.assign(np.column_stack(list(by_name.values())), parents, progress.part(0.5, 1))
         if not numbers.any():
-            parent = f" and a cluster of {classifier.parent}" if parents else ""
-            raise GeomatchError(f"No row has a value for all of {listed(by_name)}{parent}.")
+            nested = f" and a cluster of {classifier.parent}" if parent else ""
+            raise GeomatchError(f"No row has a value for all of {listed(by_name)}{nested}.")
         name = self.name or free_name(classifier.name + ("" if self.using else "_NEW"), edits.taken_names(working))
         recipe = Recipe(
             variables, classifier.standardize, classifier.components, classifier.whiten, fitted=classifier.transform
@@ -146,7 +146,7 @@ class Classify(Step):
         )
         return replace(classifier, inputs=tuple(inputs), formulas=formulas), list(inputs.values())
 
-    def _parents(self, document: Document, classifier: Classifier) -> Labels | None:
+    def _parent(self, document: Document, classifier: Classifier) -> ColumnId | None:
         if classifier.parent is None:
             if self.within:
                 raise GeomatchError(f"{classifier.name} is not nested, so `within=` has no effect.")
@@ -159,7 +159,7 @@ class Classify(Step):
                 f"{classifier.name} is nested in {classifier.parent}, so the rows need their cluster of that first. "
                 "Name its column with `within=`."
             )
-        return document.labels(parent)
+        return parent
 
     def _legend(self, document: Document) -> SharedLegend | None:
         """That of the clustering, or of another column that was classified by the same fit."""
