@@ -20,7 +20,7 @@ from geomatch.steps.classify import Classify, foreign_classifier
 from geomatch.steps.fits import clusterings_in, covers_the_rows, made_from, supplied
 from geomatch.steps.second_layer import other_document
 
-_ABOUT = "Each row gets the label of the cluster that it fits best. The clustering itself does not change."
+_ABOUT = "Each row gets the label of the cluster that fits it best. Nothing is fitted again."
 
 
 class ClassifyDialog(StepDialog[Classify]):

@@ -148,8 +148,8 @@ class _RunDialog(StepDialog[Run]):
         column.setFocusProxy(self._pickers)
         lines = QVBoxLayout(column)
         lines.setContentsMargins(0, 0, 0, 0)
-        lines.addWidget(self._pickers, 1)
         lines.addLayout(row(self.over_time, None, derive))
+        lines.addWidget(self._pickers, 1)
         return column
 
     def _switch(self, is_over_time: bool) -> None:
@@ -183,7 +183,7 @@ class _RunDialog(StepDialog[Run]):
         texts: dict[Family | None, str] = {
             parent: parent.text(document) for parent in [*parents, *more] if all(map(document.has, parent.columns))
         }
-        self.within.offer({None: "The whole layer", **texts})
+        self.within.offer({None: "No other clusters", **texts})
 
     def add_column(self, place: int, heading: str, widget: QWidget) -> None:
         """Put a widget under a heading."""
