@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from geomatch.core.errors import GeomatchError
 
-__all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
+__all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "hotspots", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
 _MODULES = {
     "Document": "geomatch.api.document",
     "cluster": "geomatch.api.verbs.cluster",
@@ -21,6 +21,7 @@ _MODULES = {
     "disagreement": "geomatch.api.verbs.differences",
     "dissolve": "geomatch.api.verbs.boundaries",
     "history": "geomatch.api.verbs.history",
+    "hotspots": "geomatch.api.generated.step_verbs",
     "match": "geomatch.api.verbs.match",
     "neighbours": "geomatch.api.verbs.neighbours",
     "open": "geomatch.api.verbs.files",
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from geomatch.api.verbs.differences import disagreement
     from geomatch.api.verbs.boundaries import dissolve
     from geomatch.api.verbs.history import history
+    from geomatch.api.generated.step_verbs import hotspots
     from geomatch.api.verbs.match import match
     from geomatch.api.verbs.neighbours import neighbours
     from geomatch.api.verbs.files import open

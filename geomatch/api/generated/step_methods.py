@@ -62,6 +62,14 @@ class StepMethods:
         """
         return self._add('geographies', {'columns': columns, 'compare': compare})
 
+    def hotspots(self, variable: Names, statistic: Literal['moran', 'gi'] = 'moran', significance: Literal['fdr', '0.05'] = 'fdr', draws: int | None = None, seed: int = 123456789, times: Label | Iterable[Label] | None = None, name: str | None = None) -> Self:
+        """Find where high values, and low ones, lie together, by Local Moran or Gi*.
+
+        Each variable gets an indicator NAME, and GeoDa's pseudo p as NAME_p. The verb returns these, with the counts under
+        both rules of significance in `attrs`.
+        """
+        return self._add('hotspots', {'variable': variable, 'statistic': statistic, 'significance': significance, 'draws': draws, 'seed': seed, 'times': times, 'name': name})
+
     @spelled_out
     def join(self, table: object, on: Names | Mapping[str, str] = (), by_row_order: bool = False, indicators: Names | Mapping[str, str] | None = None, by_location: bool = False, names: Mapping[Any, str] | None = None, **reading: Unpack[StepReading]) -> Self:
         """Add the columns of a `table`, matched `on` keys such as `"ID"` or `"ID=GEOID"`, `by_row_order` or `by_location`.
