@@ -10,7 +10,7 @@ from geomatch.stats.hotspots import LABELS, Significance, Statistic
 
 STATISTICS: dict[Statistic, str] = {"moran": "Local Moran", "gi": "Gi*"}
 RULES: dict[Significance, str] = {"fdr": "5% false discovery rate", "0.05": "GeoDa's 0.05"}
-_SHORT_RULES: dict[Significance, str] = {"fdr": "FDR", "0.05": "0.05"}
+SHORT_RULES: dict[Significance, str] = {"fdr": "FDR", "0.05": "0.05"}
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,16 @@ class HotspotsResult(Result):
     def tables(self) -> list[Table]:
         fields = [label_field("Label", [*LABELS[self.statistic], "Marked", "Marked by chance"])]
         for title, by_rule in zip(self.titles, self.spots.counts, strict=True):
-            for rule, rule_name in _SHORT_RULES.items():
+            for rule, rule_name in SHORT_RULES.items():
                 counts = by_rule[rule]
-                fields.append(Field(f"{title}, {rule_name}", [*counts.by_label, counts.marked, round(counts.by_chance)]))
+                fields.append(
+                    Field(f"{title}, {rule_name}", [*counts.by_label, counts.marked, round(counts.by_chance)])
+                )
         weights = weights_in_words(self.spots.weights)
         title = f"{STATISTICS[self.statistic]} on {weights}, with {counted(self.spots.draws, 'draw')}"
         note = (
             f"The labels follow {'a ' if self.significance == 'fdr' else ''}{RULES[self.significance]}. "
-            "Under the false discovery rate (FDR), at most 5% of the marked rows are expected to be chance.\n"
+            "With the false discovery rate (FDR), at most 5% of the marked rows are expected to be chance.\n"
             "GeoDa's 0.05 is one-sided, so it marks up to 10% of all rows even where there is no pattern."
         )
         return [Table("counts", fields, title, note)]

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from geomatch.core.progress import SILENT, Progress
+from geomatch.core.progress import SILENT, Progress, both, chunks, in_parallel
 from geomatch.geometry.graph import Graph
 
 Statistic = Literal["moran", "gi"]
@@ -25,6 +25,8 @@ _MORAN_CODES = np.array([[4, 4, 4], [4, 0, 3], [4, 2, 1]], np.int8)
 _GI_CODES = np.array([2, 0, 1], np.int8)
 # How far rounding can move a value, in the whole numbers that are added up.
 _ROUNDING = 2
+# Rows that are worked on together, few enough to stay in the processor's cache.
+_BATCH = 32_768
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,22 +65,24 @@ def local_test(values: np.ndarray, graph: Graph, draws: int, seed: int, progress
         graph = graph.where(has_value[rows] & has_value[neighbours])
     degrees = np.diff(graph.indptr)
     amounts = _as_whole_numbers(np.where(has_value, values, 0), int(degrees.max()) + 1)
-    # The running total may wrap around, which leaves its differences exact.
-    observed = np.diff(np.append(0, np.cumsum(amounts[graph.indices]))[graph.indptr])
-    pool, ranks = _ranked(amounts, has_value)
+    observed, ranked = both(lambda: _neighbour_sums(amounts, graph), lambda: _ranked(amounts, has_value))
+    pool, ranks = ranked
     progress.update(0.1)
 
     samples = _Samples(pool, draws, seed)
     p = np.full(len(values), np.nan)
     by_chance = 0.0
     rows_by_degree = np.bincount(degrees)
+    # The work for the rows of a degree goes with their links.
+    work_done = 0.2 + 0.8 * np.cumsum(rows_by_degree * np.arange(len(rows_by_degree))) / max(graph.links, 1)
     for degree in range(1, len(rows_by_degree)):
-        progress.update(0.2 + 0.8 * degree / len(rows_by_degree))
+        progress.check()
         samples.grow()
         if rows_by_degree[degree]:
             rows = np.flatnonzero(degrees == degree)
             ordered_sums = np.sort(samples.sums[:draws])
-            p[rows] = (samples.tails(ordered_sums, observed[rows], ranks[rows], progress) + 1) / (draws + 1)
+            part = progress.part(float(work_done[degree - 1]), float(work_done[degree]))
+            p[rows] = (samples.tails(ordered_sums, observed[rows], ranks[rows], part) + 1) / (draws + 1)
             by_chance += len(rows) * _share_significant(ordered_sums, _ROUNDING * degree)
     return LocalTest(p, _kinds(amounts, observed, degrees, round(pool.mean())), by_chance)
 
@@ -88,6 +92,16 @@ def _as_whole_numbers(values: np.ndarray, most_terms: int) -> np.ndarray:
     bits = min(51, 61 - most_terms.bit_length())
     exponent = np.frexp(np.abs(values).max())[1]
     return np.asarray(np.rint(np.ldexp(values, bits - exponent)), np.int64)
+
+
+def _neighbour_sums(amounts: np.ndarray, graph: Graph) -> np.ndarray:
+    sums = np.empty(len(graph), np.int64)
+    for batch in chunks(len(graph), _BATCH):
+        starts = graph.indptr[batch.start : batch.stop + 1]
+        # The running total may wrap around, which leaves its differences exact.
+        totals = np.append(0, np.cumsum(amounts[graph.indices[starts[0] : starts[-1]]]))
+        sums[batch] = np.diff(totals[starts - starts[0]])
+    return sums
 
 
 def _ranked(amounts: np.ndarray, has_value: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -137,9 +151,23 @@ class _Samples:
         self, ordered_sums: np.ndarray, observed: np.ndarray, ranks: np.ndarray, progress: Progress
     ) -> np.ndarray:
         """For each row, the lesser of how many draws reach its `observed` sum and how many do not pass it."""
+        # In the order of their places, the rows read the draws from one end to the other.
+        by_place = np.sort(self._places[0, ranks] * np.int64(len(ranks)) + np.arange(len(ranks))) % len(ranks)
+        tails = np.empty(len(ranks), np.int64)
+
+        def count(batch: slice) -> None:
+            rows = by_place[batch]
+            tails[rows] = self._count(ordered_sums, observed[rows], ranks[rows], progress)
+
+        in_parallel(count, chunks(len(ranks), _BATCH), progress)
+        return tails
+
+    def _count(
+        self, ordered_sums: np.ndarray, observed: np.ndarray, ranks: np.ndarray, progress: Progress
+    ) -> np.ndarray:
         lowest = observed - _ROUNDING * self._size
         highest = observed + _ROUNDING * self._size
-        rising = np.argsort(observed)  # searches in order stay in the processor's cache
+        rising = np.argsort(observed)  # searching in order is much quicker
         at_least = np.empty(len(observed), np.int64)
         at_most = np.empty(len(observed), np.int64)
         at_least[rising] = self._draws - np.searchsorted(ordered_sums, lowest[rising], "left")

@@ -8,6 +8,7 @@ from typing import Annotated, Self
 import numpy as np
 import pyarrow as pa
 
+from geomatch.clustering.method import DEFAULT_SEED, Seed
 from geomatch.core.errors import GeomatchError, counted, listed
 from geomatch.core.names import is_taken
 from geomatch.core.progress import Progress
@@ -18,7 +19,7 @@ from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.document.values import Values, measurements
 from geomatch.maps.clusters import ClusterMap
-from geomatch.results.hotspots import RULES, STATISTICS, HotspotsResult, SpotCounts, SpotsFound
+from geomatch.results.hotspots import RULES, SHORT_RULES, STATISTICS, HotspotsResult, SpotCounts, SpotsFound
 from geomatch.stats.hotspots import LABELS, LEVEL, LocalTest, Significance, Statistic, local_test
 from geomatch.stats.labels import Label
 from geomatch.steps.base import Made, Step
@@ -52,7 +53,7 @@ class Hotspots(Step):
     draws: Annotated[
         int | None, About("Draws", "The random draws of neighbours. Default: 99,999, or the rows if they are more.")
     ] = None
-    seed: Annotated[int, About("Seed", "The seed of the draws.")] = 123456789
+    seed: Seed = DEFAULT_SEED
     times: Annotated[
         tuple[Label, ...] | None,
         About("Times", "Times such as 60,90, which end the new names. {t} in a variable's name stands for each."),
@@ -94,9 +95,11 @@ class Hotspots(Step):
         return super().from_keywords(document, settings)
 
     def title(self, name_of: NameOf) -> str:
-        return f"{STATISTICS[self.statistic]} of {listed(map(name_of, self.variable), 4)}"
+        variables = listed(map(name_of, self.variable), 4)
+        return f"{STATISTICS[self.statistic]} of {variables} ({SHORT_RULES[self.significance]})"
 
     def run(self, document: Document, progress: Progress) -> Made:
+        _check_times(list(map(document.name, self.variable)), _each_of(self.times))
         names = self._new_names(document)
         for variable in self.variable:
             _check_values(document, variable)
@@ -184,11 +187,21 @@ def _each_of(given: object) -> list[str]:
     return [part.strip() for item in items for part in str(item).split(",") if part.strip()]
 
 
+def _check_times(names: list[str], times: list[str]) -> None:
+    for name, time in zip(names, times, strict=False):
+        if time not in name and any(other in name for other in times):
+            raise GeomatchError(
+                f"{name} would stand for the time {time}. Give the times in the order of {listed(names)}."
+            )
+
+
 def _check_values(document: Document, variable: ColumnId) -> None:
     name = document.name(variable)
     values = document.numbers(variable)
     if infinite := np.count_nonzero(np.isinf(values)):
-        raise GeomatchError(f"{name} is infinite in {counted(infinite, 'row')}, so it has no mean to be above or below.")
+        raise GeomatchError(
+            f"{name} is infinite in {counted(infinite, 'row')}, so it has no mean to be above or below."
+        )
     if np.isnan(values).all():
         raise GeomatchError(f"{name} has no value in any row.")
     if np.nanmin(values) == np.nanmax(values):
@@ -209,5 +222,7 @@ def _untested(document: Document, variable: ColumnId, test: LocalTest) -> list[s
     if missing:
         notes.append(f"There is no label for {counted(missing, 'row')} without a value of {name}.")
     if isolated:
-        notes.append(f"There is no label for {counted(isolated, 'row')} without a neighbour that has a value of {name}.")
+        notes.append(
+            f"There is no label for {counted(isolated, 'row')} without a neighbour that has a value of {name}."
+        )
     return notes

@@ -135,3 +135,9 @@ def test_a_row_at_the_mean_is_neither_high_nor_low():
     ours = spots(lattice(10, values), significance=0.05)
     assert ours.H_p[[11, 88]].max() < 0.05
     assert ours.H[[11, 12, 87, 88]].tolist() == ["Not significant", "Low-Low", "High-High", "Not significant"]
+
+
+def test_batches_of_rows_change_nothing(monkeypatch):
+    whole = spots(hills(), draws=999)
+    monkeypatch.setattr("geomatch.stats.hotspots._BATCH", 37)
+    pd.testing.assert_frame_equal(spots(hills(), draws=999), whole, check_exact=True)

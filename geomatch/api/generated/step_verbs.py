@@ -21,7 +21,7 @@ def hotspots(
     statistic: Annotated[Literal['moran', 'gi'], Option('moran|gi', 'Local Moran, or Gi*.', required=False)] = 'moran',
     significance: Annotated[Literal['fdr', '0.05'], Option('fdr|0.05', "A false discovery rate of 5%, or GeoDa's p of 0.05.", required=False)] = 'fdr',
     draws: Annotated[int | None, Option('N', 'The random draws of neighbours. Default: 99,999, or the rows if they are more.', required=False)] = None,
-    seed: Annotated[int, Option('N', 'The seed of the draws.', required=False)] = 123456789,
+    seed: Annotated[int, Option('N', 'The same seed gives the same result.', required=False)] = 123456789,
     times: Annotated[Label | Iterable[Label] | None, Option('TIMES', "Times such as 60,90, which end the new names. {t} in a variable's name stands for each.", required=False)] = None,
     name: Annotated[str | None, Option('NAME', "The indicator's name, or how several begin. Default: LISA or GI, and the variable.", required=False)] = None,
     **options: Unpack[SavingOptions],

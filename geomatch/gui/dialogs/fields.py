@@ -47,6 +47,8 @@ class TextField(ParameterField):
         return self.text.text().strip() or None
 
     def show_value(self, value: object) -> None:
+        if isinstance(value, tuple):
+            value = ",".join(map(str, value))
         text = "" if value is None else str(value)
         self.text.setText(text.removesuffix(".0") if isinstance(value, float) else text)
 

@@ -13,10 +13,14 @@ from geomatch.steps.catalogue import step_of
 
 
 class ResultView(View[list[Table]]):
+    """A subclass shows the steps that its own `listing` follows."""
+
     listing = Listing("Result", "The tables of an analysis that has no view of its own", Question.RECORD, 2)
 
     @classmethod
     def follows(cls, step: StepRecord) -> bool:
+        if cls.listing.follows:
+            return super().follows(step)
         has_own_view = isinstance(step, tuple(cls.steps_with_a_view))
         return isinstance(step, Step) and step.is_verb and not has_own_view
 
@@ -39,6 +43,9 @@ class ResultView(View[list[Table]]):
         self.choice.activated.connect(self.refresh)
         self.table_choice.activated.connect(self.refresh)
 
+    def _nothing_yet(self) -> Lacking:
+        return Lacking("The tables of an analysis, such as a renumbering, appear here.", [])
+
     def _can_show(self, entry: Entry) -> bool:
         columns = [*entry.made, *columns_in(entry.step)] if self.follows(entry.step) else None
         return columns is not None and all(map(self.session.document.has, columns))
@@ -55,7 +62,7 @@ class ResultView(View[list[Table]]):
         if newest != self._newest:
             self.choice.value = self._newest = newest
         if not titles:
-            raise Lacking("The tables of an analysis, such as a renumbering, appear here.", [])
+            raise self._nothing_yet()
         entry = document.state.history[self.choice.chosen]
         self._caveats = entry.caveats(document.name)
 
@@ -75,6 +82,9 @@ class ResultView(View[list[Table]]):
         self.title.setText(table.title)
         self.title.setVisible(bool(table.title))
         self.note.setText(" ".join([*self._caveats, table.note]).strip())
+        self._show_table(table)
+
+    def _show_table(self, table: Table) -> None:
         row_numbers = [str(row + 1) for row in range(len(table))]
         self.table.present(row_numbers, [(field.heading, field.texts) for field in table.fields])
         self.table.verticalHeader().hide()
