@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from geomatch.core.errors import GeomatchError
 
-__all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
+__all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "explore", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
 _MODULES = {
     "Document": "geomatch.api.document",
     "cluster": "geomatch.api.verbs.cluster",
@@ -20,6 +20,7 @@ _MODULES = {
     "crosstab": "geomatch.api.verbs.differences",
     "disagreement": "geomatch.api.verbs.differences",
     "dissolve": "geomatch.api.verbs.boundaries",
+    "explore": "geomatch.api.verbs.explore",
     "history": "geomatch.api.verbs.history",
     "match": "geomatch.api.verbs.match",
     "neighbours": "geomatch.api.verbs.neighbours",
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from geomatch.api.verbs.differences import crosstab
     from geomatch.api.verbs.differences import disagreement
     from geomatch.api.verbs.boundaries import dissolve
+    from geomatch.api.verbs.explore import explore
     from geomatch.api.verbs.history import history
     from geomatch.api.verbs.match import match
     from geomatch.api.verbs.neighbours import neighbours

@@ -20,6 +20,7 @@ LINES = {
     "compare": "compare a.gpkg",
     "crosstab": "crosstab a.gpkg --origin CLa --target CLb",
     "dissolve": "dissolve a.gpkg --indicator CLb --sum pop",
+    "explore": "explore a.gpkg --indicators CLa,CL --fields name",
     "history": "history a.gpkg",
     "match": "match a.gpkg --origin CLa --target CLb --cluster 1",
     "overlay": "overlay a.gpkg b.gpkg",

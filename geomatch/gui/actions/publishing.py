@@ -1,4 +1,4 @@
-"""Figures, tables of results and the report: to a file or to the clipboard."""
+"""Figures, tables of results, the report and the page to explore: to a file or to the clipboard."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -18,12 +18,14 @@ from geomatch.gui import prompts
 from geomatch.gui.action import Section, action
 from geomatch.gui.dialogs.base import ask_for
 from geomatch.gui.dialogs.figure import FigureDialog, Panels, figure_bytes, image_of
-from geomatch.gui.needs import MAP, ONE
+from geomatch.gui.dialogs.page import PageDialog
+from geomatch.gui.needs import MAP, ONE, mapped
 from geomatch.gui.widgets import TickList
 from geomatch.gui.window import Window
 from geomatch.io import files, table_files
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.layout import Layout
+from geomatch.render.page.contents import PageContents
 
 if TYPE_CHECKING:
     from geomatch.render.figures import Panel
@@ -176,3 +178,17 @@ def report(window: Window) -> None:
     about = "One page that stands alone. It includes the outcomes that are chosen, and robustness where it was run."
     dialog = ask_for(window, "Write Report", about, {"&Title": title, "&Clusterings": indicators}, write)
     dialog.remember(window.session, "title", title)
+
+
+@action(Section.PUBLISH, "Share as Web Page…", "One file of linked maps, for people who have no GIS", mapped(ONE))
+def share_page(window: Window) -> None:
+    def save(contents: PageContents) -> None:
+        def make(_: str, progress: Progress) -> bytes:
+            from geomatch.render.page.writing import page_html
+
+            return page_html(contents, progress).encode()
+
+        _save(window, "Share as Web Page", "page", {"html": "Web page"}, make, dialog)
+
+    dialog = PageDialog(window, window.session, save)
+    dialog.open()

@@ -1,0 +1,56 @@
+"""An indicator's legend, with every colour that the script paints."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geomatch.core.records import ColumnId
+from geomatch.document.document import Document
+from geomatch.maps.base import theme
+from geomatch.maps.clusters import ClusterMap
+from geomatch.render.ink import LIGHT, mixed
+
+_FADED = 0.22
+_OUTLINES = 0, 0.16, 0.4
+
+
+@dataclass(frozen=True)
+class LegendEntry:
+    """`shades` are its fill, a faint outline and a full one: first when it is faded, and then as it is."""
+
+    text: str
+    colour: str
+    shades: list[str]
+    is_cluster: bool
+
+
+@dataclass(frozen=True)
+class PageLegend:
+    """`codes` gives each row's entry."""
+
+    name: str
+    codes: np.ndarray
+    entries: list[LegendEntry]
+
+    def entries_of(self, document: Document, column: ColumnId) -> np.ndarray:
+        """The entry of each of the column's clusters, or -1 for one without rows."""
+        labels = document.labels(column)
+        entries = np.full(labels.k + 1, -1)
+        entries[labels.codes] = self.codes
+        return entries[:-1]
+
+
+def legend_entry(text: str, colour: str, is_cluster: bool = False) -> LegendEntry:
+    """An entry in the shades of one colour."""
+    bright = [mixed(colour, LIGHT.text, share) for share in _OUTLINES]
+    faded = [mixed(LIGHT.haze, shade, _FADED) for shade in bright]
+    return LegendEntry(text, colour, [*faded, *bright], is_cluster)
+
+
+def page_legend(document: Document, column: ColumnId) -> PageLegend:
+    """The entries that have rows. A theme's notes and details tell of other columns, so they stay out."""
+    drawn = theme(document, ClusterMap(column))
+    used, codes = np.unique(drawn.codes, return_inverse=True)
+    clusters = set(np.unique(drawn.codes[document.labels(column).labelled]).tolist())
+    entries = [legend_entry(drawn.texts[code], drawn.colours[code], code in clusters) for code in used.tolist()]
+    return PageLegend(document.label(column), codes, entries)
