@@ -41,7 +41,7 @@ export class Panel {
       const total = `${written(this.tally.amounts[code])} ${findings.unit}`.trim();
       const count = element("span", "count");
       // Room for the longest count, so that nothing moves while the brush does.
-      count.style.width = `${total.length + written(this.tally.amounts[code]).length + (findings.unit ? 4 : 1)}ch`;
+      count.style.setProperty("--longest", `${total.length + written(this.tally.amounts[code]).length + 2}ch`);
       const choose = (event) => selectWhere((row) => codes[row] === code, event);
       const line = button(choose, swatch(colour), element("span", "text", text), count);
       legend.append(line);
@@ -54,8 +54,9 @@ export class Panel {
   count(changed) {
     const { tally } = this;
     tally.follow(changed);
+    this.root.classList.toggle("selecting", selection.count > 0);
     for (const { code, line, count, total } of this.lines) {
-      setText(count, selection.count ? `${written(tally.selectedAmounts[code])}/${total}` : total);
+      setText(count, selection.count ? `(${written(tally.selectedAmounts[code])}/${total})` : `(${total})`);
       setPressed(line, tally.selectedRows[code] === tally.rows[code]);
     }
   }

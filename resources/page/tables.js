@@ -87,12 +87,12 @@ export function showTables(mapped) {
   byId("agreement").replaceChildren(
     element("h3", "", `${origin.name} and ${target.name}`),
     ...findings.agreement.lines[a][b].map((line) => element("p", "", line)),
-    ...findings.agreement.readings.map((line) => element("p", "note", line)),
   );
 }
 
 export function showPairs(mapPair) {
-  const { tables, pairs } = findings.agreement;
+  const { tables, pairs, readings } = findings.agreement;
+  byId("readings").replaceChildren(...readings.map((line) => element("p", "note", line)));
   const pairHeading = (text, i, j) => (i >= 0 && j < 0 ? button(() => mapPair(pairs[i]), text) : null);
   byId("pairs").replaceChildren(...tables.map((table) => tableOf(table, pairHeading)));
 }

@@ -57,9 +57,10 @@ def explore(
     if output is not None:
         call.check_file(output)
     columns = None if indicators is None else call.columns(indicators)
-    call.source.judge_on(variables, None)
     document = call.document
-    contents = page_contents(document, columns, call.columns(fields), call.weighting, title, text)
+    contents = page_contents(
+        document, columns, call.columns(fields), call.weighting, title, text, call.columns(variables)
+    )
     html = page_html(contents, call.progress)
     if fields is None and (naming := suggested_field(document)):
         call.source.notify(f'The places on the page have no names. Name them with `fields="{document.name(naming)}"`.')

@@ -29,6 +29,11 @@ class PageContents(Result):
     weight_by: Weighting | None
     title: str
     introduction: str
+    variables: Sequence[ColumnId] = ()
+
+    def describing(self, indicator: ColumnId) -> Sequence[ColumnId]:
+        """The variables of an indicator's profile: the `variables`, or else its own."""
+        return describing(self.document, indicator, self.variables)
 
     @property
     def has_points(self) -> bool:
@@ -36,7 +41,7 @@ class PageContents(Result):
 
     def tables(self) -> list[Table]:
         document = self.document
-        variables = [variable for column in self.indicators for variable in describing(document, column)]
+        variables = [variable for column in self.indicators for variable in self.describing(column)]
         parts = {
             "Shapes": [f"{counted(len(document), 'row')}{', those of the subset' if document.narrowed_from else ''}"],
             "Indicators": list(map(document.name, self.indicators)),
@@ -59,6 +64,7 @@ def page_contents(
     weight_by: Weighting | None,
     title: str | None,
     introduction: str | None,
+    variables: Sequence[ColumnId] = (),
 ) -> PageContents:
     """The `indicators` default to the document's. No field goes in by default."""
     document.shapes()
@@ -67,9 +73,8 @@ def page_contents(
         raise GeomatchError(
             f"A page holds at most {MAX_MAPS} indicators, and these are {len(columns)}. Name fewer with `indicators=`."
         )
-    return PageContents(
-        document.narrowed(), columns, fields, weight_by, title or default_title(document), introduction or ""
-    )
+    title = title or default_title(document)
+    return PageContents(document.narrowed(), columns, fields, weight_by, title, introduction or "", variables)
 
 
 def default_title(document: Document) -> str:

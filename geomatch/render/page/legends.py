@@ -43,7 +43,7 @@ class PageLegend:
 def legend_entry(text: str, colour: str, is_cluster: bool = False) -> LegendEntry:
     """An entry in the shades of one colour."""
     bright = [mixed(colour, LIGHT.text, share) for share in _OUTLINES]
-    faded = [mixed(LIGHT.haze, shade, _FADED) for shade in bright]
+    faded = [mixed(mixed(LIGHT.haze, colour, _FADED), LIGHT.text, share / 2) for share in _OUTLINES]
     return LegendEntry(text, colour, [*faded, *bright], is_cluster)
 
 

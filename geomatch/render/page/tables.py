@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from geomatch.analysis.chance import chances
 from geomatch.analysis.comparison import comparison
-from geomatch.analysis.profiles import describing, profile
+from geomatch.analysis.profiles import profile
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
-from geomatch.document.document import Document
-from geomatch.document.edits import changed
 from geomatch.render.charts.grid import heat
 from geomatch.render.charts.profile import Shown
 from geomatch.render.ink import LIGHT, readable_on
-from geomatch.render.page.contents import FEWEST_POINTS, PageContents
+from geomatch.render.page.contents import PageContents
 from geomatch.render.page.legends import PageLegend
+from geomatch.render.page.points import without_few_points
 from geomatch.render.report_tables import MOST_CLUSTERS, ReportTable, cluster_table, statistic_tables
 from geomatch.results.agreement import AgreementResult
 from geomatch.results.crosstab import CrosstabResult
@@ -81,11 +78,11 @@ def agreement_of(contents: PageContents, progress: Progress) -> dict[str, object
     levels = chances(document, columns, contents.weight_by, progress=progress.part(0.2, 1))
     scores = replace(scores, chances=levels)
     result = AgreementResult(scores)
-    tables = {index: result.chance_table(index) for index in scores.matrices}
+    tables = {index: result.chance_table(index) for index in scores.chance_matrices()}
     places = range(len(columns))
     return {
         "lines": [[scores.lines(i, j) if i != j else [] for j in places] for i in places],
-        "readings": [*(f"{scores.title(index)}. {scores.reading(index)}" for index in tables), *levels.notes],
+        "readings": [*map(scores.reading, scores.matrices), *levels.notes],
         "pairs": result.pairs,
         "tables": [
             _page_table(ReportTable(scores.title(index), table.note, table.fields)) for index, table in tables.items()
@@ -96,10 +93,10 @@ def agreement_of(contents: PageContents, progress: Progress) -> dict[str, object
 def profile_tables(contents: PageContents, legend: PageLegend, column: ColumnId, progress: Progress) -> list[PageTable]:
     """Each cluster's size and description, and its means where the indicator has variables."""
     document = contents.document
-    variables = describing(document, column)
+    variables = contents.describing(column)
     withheld = ""
     if contents.has_points:
-        document, variables, withheld = _without_few_points(contents, column)
+        document, variables, withheld = without_few_points(contents, column)
     if not document.labels(column).k:
         return [_page_table(ReportTable(legend.name, withheld or "It has no clusters.", []))]
     described = profile(document, column, variables, contents.weight_by, progress)
@@ -113,33 +110,3 @@ def profile_tables(contents: PageContents, legend: PageLegend, column: ColumnId,
         means = replace(statistic_tables(shown)[0], note="Red lies above the overall mean, and blue below.")
         tables.append(_page_table(means, across=shown_entries))
     return tables
-
-
-def _without_few_points(contents: PageContents, column: ColumnId) -> tuple[Document, list[ColumnId], str]:
-    """The document and the variables in which no mean rests on a few points, and a note of what is left out.
-
-    Small clusters leave the overall figures too, or their means could be had by subtraction.
-    """
-    document = contents.document
-    labels = document.labels(column)
-    weights = document.row_weights(contents.weight_by)
-    counts_in = np.ones(len(document), bool) if weights is None else weights > 0
-
-    def points_by_cluster(rows: np.ndarray) -> np.ndarray:
-        return np.bincount(labels.codes[rows & counts_in], minlength=labels.k + 1)[:-1]
-
-    is_small = points_by_cluster(labels.labelled) < FEWEST_POINTS
-    variables = describing(document, column)
-    safe = []
-    for variable in variables:
-        known = points_by_cluster(np.isfinite(document.numbers(variable)))[~is_small]
-        if not ((known > 0) & (known < FEWEST_POINTS)).any():
-            safe.append(variable)
-    notes = []
-    if is_small.any():
-        notes.append(f"A cluster of fewer than {FEWEST_POINTS} points has no profile, and is not part of All.")
-    if len(safe) < len(variables):
-        notes.append(f"A variable is left out where a cluster has fewer than {FEWEST_POINTS} values of it.")
-    style = document.style(column)
-    ignored = style.ignored | {labels.texts[code] for code in np.flatnonzero(is_small)}
-    return changed(document, column, style=replace(style, ignored=ignored)), safe, " ".join(notes)

@@ -23,6 +23,7 @@ from geomatch.render.maps.scene import Context, Scene, scene_of
 from geomatch.render.page.contents import PageContents
 from geomatch.render.page.legends import legend_entry, page_legend
 from geomatch.render.page.outlines import Grid, packed_outlines
+from geomatch.render.page.points import without_telling_names
 from geomatch.render.page.tables import agreement_of, cross_table, profile_tables
 from geomatch.version import VERSION
 
@@ -114,6 +115,9 @@ def _findings(contents: PageContents, progress: Progress) -> dict[str, object]:
     if document.state.reference not in columns:
         whole = document.narrowed_from or document
         contents = replace(contents, document=side_by_side(whole, columns).narrowed())
+        document = contents.document
+    if contents.has_points:
+        contents = without_telling_names(contents)
         document = contents.document
     legends = {column: page_legend(document, column) for column in columns}
     mapped = [spec.column for spec in document.state.maps if spec.column in legends]
