@@ -6,6 +6,7 @@ python -m benchmarks.page FILE      the size of a page of two maps, with the pla
 
 import statistics
 import sys
+import time
 
 import numpy as np
 
@@ -48,6 +49,7 @@ def size_maps(browser):
 
 
 def lap(browser):
+    time.sleep(0.06)  # or the asking would take a core from the work
     return browser.driver.execute_async_script("window.lap.then(arguments[0])") / 1000
 
 

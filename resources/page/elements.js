@@ -1,4 +1,4 @@
-// Users' text enters the page only through `append` and `textContent`, so it is never read as markup.
+// Users' text enters the page only through text nodes, so it is never read as markup.
 
 export const byId = (id) => document.getElementById(id);
 
@@ -26,5 +26,6 @@ export function setPressed(target, isPressed) {
 }
 
 export function setText(target, text) {
-  if (target.textContent !== text) target.textContent = text;
+  const node = target.firstChild ?? target.appendChild(new Text());
+  if (node.data !== text) node.data = text;
 }

@@ -13,6 +13,9 @@ function pixelOf(colour) {
   return new Int32Array(Uint8Array.of(...channels, 255).buffer)[0];
 }
 
+// In widths of a digit.
+const widthOf = (text) => text.length - text.replace(/[^,.()/]/g, "").length * 0.4;
+
 export class Panel {
   constructor() {
     this.root = byId("panel").content.firstElementChild.cloneNode(true);
@@ -38,10 +41,11 @@ export class Panel {
     legend.replaceChildren();
     entries.forEach(({ text, colour }, code) => {
       if (!this.tally.rows[code]) return;
-      const total = `${written(this.tally.amounts[code])} ${findings.unit}`.trim();
+      const amount = written(this.tally.amounts[code]);
+      const total = `${amount} ${findings.unit}`.trim();
       const count = element("span", "count");
-      // Room for the longest count, so that nothing moves while the brush does.
-      count.style.setProperty("--longest", `${total.length + written(this.tally.amounts[code]).length + 2}ch`);
+      // Room for the longest count, so that no entry moves from under the pointer.
+      count.style.width = `${widthOf(`(${amount}/${total})`)}ch`;
       const choose = (event) => selectWhere((row) => codes[row] === code, event);
       const line = button(choose, swatch(colour), element("span", "text", text), count);
       legend.append(line);
@@ -54,7 +58,6 @@ export class Panel {
   count(changed) {
     const { tally } = this;
     tally.follow(changed);
-    this.root.classList.toggle("selecting", selection.count > 0);
     for (const { code, line, count, total } of this.lines) {
       setText(count, selection.count ? `(${written(tally.selectedAmounts[code])}/${total})` : `(${total})`);
       setPressed(line, tally.selectedRows[code] === tally.rows[code]);
@@ -101,7 +104,7 @@ export function showMatch(panel, origin, target) {
       return target.entries[code].is_cluster ? code : unlabelled;
     });
     const name = `Where clusters of ${origin.name} lie in ${target.name}`;
-    panel.part("heading").textContent = name;
+    panel.part("heading").replaceChildren(element("p", "", name));
     for (const [i, tick] of ticks.entries()) setPressed(tick, ticked.has(clusters[i]));
     panel.show({ name, codes, entries });
   }

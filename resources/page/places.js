@@ -93,10 +93,10 @@ function matchesOf(words) {
   for (const source of searched) {
     source.keys ??= source.texts.map(folded);
     source.keys.forEach((key, row) => {
-      if (key.includes(words)) ranks[2 - key.startsWith(words) - (key === words)].push({ source, row });
+      if (key.includes(words)) ranks[2 - key.startsWith(words) - (key === words)].push({ source, row, key });
     });
   }
-  return ranks.flat();
+  return ranks.flatMap((matches) => matches.sort((a, b) => (a.key > b.key) - (a.key < b.key)));
 }
 
 function listMatches() {

@@ -11,10 +11,11 @@ export const selection = { mask: emptyMask(), count: 0, listeners: [] };
 export function select(mask) {
   const before = selection.mask;
   const changed = [];
-  let count = 0;
-  for (let row = 0; row < shapes.count; row++) {
-    count += mask[row];
-    if (mask[row] !== before[row]) changed.push(row);
+  let { count } = selection;
+  for (let row = 0; row < mask.length; row++) {
+    if (mask[row] === before[row]) continue;
+    changed.push(row);
+    count += mask[row] - before[row];
   }
   const isTurned = !count !== !selection.count;
   Object.assign(selection, { mask, count });

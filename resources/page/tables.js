@@ -5,8 +5,14 @@ import { button, byId, element, swatch } from "./elements.js";
 import { selectWhere, Tally } from "./selection.js";
 
 let showShares = () => {};
+let isInSight = false;
 
 export const countInTables = (changed) => showShares(changed);
+
+new IntersectionObserver((sightings) => {
+  isInSight = sightings.at(-1).isIntersecting;
+  showShares([]);
+}).observe(byId("crosstab"));
 
 // `contentOf(text, i, j)` fills the cell in the i-th row and the j-th column of figures. Headings are at -1.
 function tableOf({ title, note, headings, words, rows }, contentOf) {
@@ -51,6 +57,7 @@ function crossTable(table, origin, target) {
   });
   showShares = (changed) => {
     tally.follow(changed);
+    if (!isInSight) return;
     for (const shown of bars) {
       const share = tally.selectedAmounts[shown.cell] / tally.amounts[shown.cell];
       if (share !== shown.share) shown.bar.style.transform = `scaleX(${share})`;

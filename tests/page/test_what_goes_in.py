@@ -121,3 +121,10 @@ def test_bad_input_is_refused_and_nothing_is_replaced(grid, in_tmp):
         with pytest.raises(GeomatchError, match=message):
             geomatch.explore(data, **options)
     assert Path("a.html").read_text() == "mine"
+
+
+def test_a_code_for_a_missing_value_is_not_shown_as_a_value(grid):
+    grid.loc[0, "pop"] = -999
+    grid.loc[1, "u"] = np.nan
+    people, u = held(grid, fields="pop,u", indicators="CLa", missing="pop=-999")["fields"]
+    assert [*people["texts"][:2], u["texts"][1]] == ["", str(grid["pop"][1]), ""]

@@ -37,7 +37,7 @@ class PageContents(Result):
 
     @property
     def has_points(self) -> bool:
-        return bool((self.document.shapes().part_kind == POINT).any())
+        return bool((self.document.whole.shapes().part_kind == POINT).any())
 
     def tables(self) -> list[Table]:
         document = self.document

@@ -25,6 +25,7 @@ from geomatch.render.page.legends import legend_entry, page_legend
 from geomatch.render.page.outlines import Grid, packed_outlines
 from geomatch.render.page.points import without_telling_names
 from geomatch.render.page.tables import agreement_of, cross_table, profile_tables
+from geomatch.stats.missing import without_codes
 from geomatch.version import VERSION
 
 MOST_BYTES = 25_000_000
@@ -104,7 +105,11 @@ def _geometry(scene: Scene, progress: Progress) -> dict[str, object]:
 
 
 def _field(document: Document, column: ColumnId) -> dict[str, object]:
-    values = document.column(column).values.array.to_pylist()
+    record = document.column(column)
+    values = record.values.array.to_pylist()
+    if record.missing:
+        known = ~np.isnan(without_codes(document.stored_numbers(column), record.missing))
+        values = [value if is_known else None for value, is_known in zip(values, known, strict=True)]
     is_text = any(isinstance(value, str) for value in values)
     return {"name": document.label(column), "texts": list(map(cell_text, values)), "is_text": is_text}
 
