@@ -49,8 +49,9 @@ function crossTable(table, origin, target) {
   const tally = new Tally(cells, elsewhere + 1);
   const bars = [];
   const made = tableOf(table, (text, i, j) => {
-    if (i < 0 || j < 0 || !text) return clusterHeading(table, origin, target, text, i, j);
+    if (i < 0 || j < 0) return clusterHeading(table, origin, target, text, i, j);
     const cell = i * columns + j;
+    if (j >= columns || cell >= elsewhere || !tally.rows[cell]) return null;
     const bar = element("span", "share");
     bars.push({ cell, bar, share: 0 });
     return button((event) => selectWhere((row) => cells[row] === cell, event), text, bar);

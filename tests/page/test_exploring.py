@@ -98,7 +98,7 @@ def test_hovering_names_a_place_and_the_maps_pan_and_zoom_together(page, grid):
 
 def test_the_cross_table_and_profiles_are_pythons_and_select(page, grid):
     page.all("select")[1].send_keys(Keys.DOWN)
-    (_, *columns), *rows = page.rows("#crosstab")
+    (_, *columns), *rows = [row[:-2] for row in page.rows("#crosstab")]  # less the best partner and its index
     expected = pd.crosstab(grid.CLa, grid.CLc)
     shown = {(int(a), int(b)): int(n or 0) for a, *counts in rows for b, n in zip(columns, counts, strict=True)}
     assert shown == expected.stack().to_dict()

@@ -9,6 +9,7 @@ from geomatch.document.document import Document
 from geomatch.maps.base import theme
 from geomatch.maps.clusters import ClusterMap
 from geomatch.render.ink import LIGHT, mixed
+from geomatch.stats.labels import Labels
 
 _FADED = 0.22
 _OUTLINES = 0, 0.16, 0.4
@@ -32,9 +33,8 @@ class PageLegend:
     codes: np.ndarray
     entries: list[LegendEntry]
 
-    def entries_of(self, document: Document, column: ColumnId) -> np.ndarray:
-        """The entry of each of the column's clusters, or -1 for one without rows."""
-        labels = document.labels(column)
+    def entries_of(self, labels: Labels) -> np.ndarray:
+        """The entry of each of the indicator's `labels`, or -1 for one without rows."""
         entries = np.full(labels.k + 1, -1)
         entries[labels.codes] = self.codes
         return entries[:-1]

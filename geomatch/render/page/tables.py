@@ -8,13 +8,12 @@ from geomatch.analysis.comparison import comparison
 from geomatch.analysis.profiles import profile
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
-from geomatch.render.charts.grid import heat
 from geomatch.render.charts.profile import Shown
-from geomatch.render.ink import LIGHT, readable_on
+from geomatch.render.ink import readable_on
 from geomatch.render.page.contents import PageContents
 from geomatch.render.page.legends import PageLegend
 from geomatch.render.page.points import without_few_points
-from geomatch.render.report_tables import MOST_CLUSTERS, ReportTable, cluster_table, statistic_tables
+from geomatch.render.report_tables import MOST_CLUSTERS, ReportTable, cluster_table, crosstab_table, statistic_tables
 from geomatch.results.agreement import AgreementResult
 from geomatch.results.crosstab import CrosstabResult
 from geomatch.stats.arranged import arranged
@@ -53,21 +52,9 @@ def cross_table(
     document = contents.document
     result = CrosstabResult(document, origin, target, weight_by=None if contents.has_points else contents.weight_by)
     part = arranged(result.crosstab, most=MOST_CLUSTERS)
-    table = result.matrix_table(part)
-    strengths = (part.sizes / (part.sizes.max(initial=0) or 1)) ** 0.6
-    names, *columns = table.fields
-    counts = [
-        replace(field, shown=[text if size else "" for text, size in zip(field.texts, field.values, strict=True)])
-        for field in columns
-    ]
-
-    def fill(row: int, column: int) -> str | None:
-        return heat(strengths[row, column], LIGHT) if part.sizes[row, column] else None
-
-    down = legends[origin].entries_of(document, origin)[part.rows]
-    across = legends[target].entries_of(document, target)[part.columns]
-    tinted = ReportTable(table.title, table.note + part.cut, [names, *counts], fill)
-    return _page_table(tinted, down.tolist(), across.tolist())
+    down = legends[origin].entries_of(document.labels(origin))[part.rows]
+    across = legends[target].entries_of(document.labels(target))[part.columns]
+    return _page_table(crosstab_table(result, ""), down.tolist(), across.tolist())
 
 
 def agreement_of(contents: PageContents, progress: Progress) -> dict[str, object]:
@@ -100,7 +87,7 @@ def profile_tables(contents: PageContents, legend: PageLegend, column: ColumnId,
     if not document.labels(column).k:
         return [_page_table(ReportTable(legend.name, withheld or "It has no clusters.", []))]
     described = profile(document, column, variables, contents.weight_by, progress)
-    entries = legend.entries_of(document, column)
+    entries = legend.entries_of(document.labels(column))
     shown = Shown(described, [legend.entries[entry].colour for entry in entries], MOST_CLUSTERS)
     shown_entries = entries[shown.codes].tolist()
     sizes = cluster_table(shown)

@@ -90,7 +90,7 @@ def _geometry(scene: Scene, progress: Progress) -> dict[str, object]:
 
     def nearby(context: Context) -> dict[str, object]:
         bounds = context.shapes.bounds
-        rows = (bounds[:, :2] <= (right, top)).all(axis=1) & (bounds[:, 2:] >= (left, bottom)).all(axis=1)
+        rows = (bounds[:, 0] <= right) & (bounds[:, 1] <= top) & (bounds[:, 2] >= left) & (bounds[:, 3] >= bottom)
         return {
             "shapes": packed_outlines(context.shapes, grid, rows),
             "labels": [label for label, is_near in zip(context.labels, rows, strict=False) if is_near],
