@@ -69,7 +69,7 @@ def agreement_of(contents: PageContents, progress: Progress) -> dict[str, object
     places = range(len(columns))
     return {
         "lines": [[scores.lines(i, j) if i != j else [] for j in places] for i in places],
-        "readings": [*map(scores.reading, scores.matrices), *levels.notes],
+        "readings": [*map(scores.reading, scores.matrices), levels.basis],
         "pairs": result.pairs,
         "tables": [
             _page_table(ReportTable(scores.title(index), table.note, table.fields)) for index, table in tables.items()
