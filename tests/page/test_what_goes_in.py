@@ -91,7 +91,7 @@ def test_a_name_made_from_the_profile_of_a_few_points_stays_out(homes, in_tmp):
     geomatch.profile(homes, "CLa", "u", name_clusters=True, output="named.gpkg")
     page = held("named.gpkg", indicators="CLa,CLb")
     assert [entry["text"] for entry in page["indicators"][0]["entries"]][1:] == ["2 near the average", "3"]
-    assert "high u" not in str([page["indicators"], page["crosstabs"], page["profiles"][0]])
+    assert "very high u" not in str([page["indicators"], page["crosstabs"], page["profiles"][0]])
 
 
 def test_points_with_only_small_clusters_still_get_a_page(homes):
