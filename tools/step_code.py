@@ -30,6 +30,7 @@ _AS_USERS_GIVE = {
     frozenset[str]: "Label | Iterable[Label]",
     tuple[float, ...]: "float | Iterable[float]",
     dict[str, str]: "Mapping[Any, str]",
+    dict[ColumnId, str]: "object",
     NoneType: "None",
 }
 _IMPORTS = """
@@ -139,7 +140,7 @@ def step_verbs() -> str:
     """A verb, and so a command, for each step that asks for one."""
     lines = [
         HEAD + '"""The verbs that are just one step."""',
-        _IMPORTS.replace("Names, Option", "MAPS, WEIGHTS, Names, Option, SavingOptions") + "import pandas as pd",
+        _IMPORTS.replace("Names, Option", "Names, Option, SavingOptions") + "import pandas as pd",
         "from geomatch.api.declaring import verb",
         "from geomatch.api.frames import one_step",
         "from geomatch.api.source import Data",
@@ -158,8 +159,7 @@ def step_verbs() -> str:
             option = f"Option({_metavar(plain_type, field.name)!r}, {about.help!r}, required={default is None})"
             parameters.append(f"{field.name}: Annotated[{type_text(hint)}, {option}] = {default or repr('')}")
             passed.append(f"{field.name!r}: {field.name}")
-        without = "MAPS" if step.uses_weights else "MAPS | WEIGHTS"
-        lines += ["", "", f"@verb({kind!r}, without={without})", f"def {kind}("]
+        lines += ["", "", f"@verb({kind!r})", f"def {kind}("]
         lines += [f"    {parameter}," for parameter in [*parameters, "**options: Unpack[SavingOptions]"]]
         lines += [") -> Any:", _docstring(step.__doc__, " " * 4)]
         lines.append(f"    return one_step({kind!r}, data, {{{', '.join(passed)}}}, options)")

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from geomatch.analysis.times import OverTime, Pooled, over_time, pooled
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import SILENT, Progress, in_parallel
 from geomatch.core.records import ColumnId
@@ -26,6 +27,7 @@ class Profile:
     `totals` are the clusters' sums of weights and then that of all, and `weighting` names the weight.
     Charts list the clusters with the codes in `first` before the others.
     `titles` has what people read in place of the name of the indicator, of the weight or of a variable.
+    Of a typology over time, it describes the rows of all the times, which are `pooled`.
     """
 
     indicator: ColumnId
@@ -37,6 +39,7 @@ class Profile:
     totals: np.ndarray | None = None
     first: tuple[int, ...] = ()
     titles: dict[str, str] = field(default_factory=dict)
+    pooled: Pooled | None = None
 
     @property
     def title(self) -> str:
@@ -57,12 +60,15 @@ class Profile:
     @property
     def sizes(self) -> np.ndarray:
         """The rows of each cluster, and then of all."""
+        if self.pooled:
+            return self.pooled.sizes
         return np.append(self.labels.counts[:-1], self.labels.counts[:-1].sum())
 
     @property
     def weighted(self) -> str:
         """For the end of a title."""
-        return f", weighted by {self.weighting_title}" if self.weighting else ""
+        times = f", pooled over the times {', '.join(self.pooled.times)}" if self.pooled else ""
+        return times + (f", weighted by {self.weighting_title}" if self.weighting else "")
 
     def figures(self, statistic: str) -> np.ndarray:
         """An array of the summaries, with a row for each cluster and for all, and a column for each variable."""
@@ -100,7 +106,11 @@ def profile(
         weighting = document.weighting_name(weight_by, by_name=True)
         titles.setdefault(weighting, document.weighting_name(weight_by))
     names = document.cluster_names(indicator)
-    return Profile(indicator, document.name(indicator), labels, names, summaries, weighting, totals, titles=titles)
+    described = Profile(indicator, document.name(indicator), labels, names, summaries, weighting, totals, titles=titles)
+    if isinstance(variables, OverTime):
+        all_times = pooled(document, indicator, variables, weight_by)
+        return replace(described, variables=all_times.summaries, totals=all_times.totals, pooled=all_times)
+    return described
 
 
 def summary_of(document: Document, indicator: ColumnId, variable: ColumnId, weight_by: Weighting | None) -> Summary:
@@ -136,7 +146,7 @@ def describing(document: Document, indicator: ColumnId, chosen: Sequence[ColumnI
     """The `chosen` variables, or else the kept ones, or else those that a clustering is judged on."""
     recipe = document.recipe(indicator)
     judged_on = list(filter(document.has, recipe.variables if recipe else ()))
-    return chosen or kept_variables(document, indicator) or judged_on
+    return chosen or kept_variables(document, indicator) or over_time(document, indicator) or judged_on
 
 
 def needed_variables(document: Document, indicator: ColumnId, chosen: Sequence[ColumnId] = ()) -> Sequence[ColumnId]:

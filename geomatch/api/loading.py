@@ -8,6 +8,7 @@ from typing import TypeGuard, Unpack
 import pandas as pd
 
 from geomatch.api.declaring import is_given
+from geomatch.api.labelling import ignore_labels, share_legends
 from geomatch.api.opening import open_source, reading_choices
 from geomatch.api.options import MAPS, Names, Options
 from geomatch.api.source import Data, Held, Named, Source, as_list, unwrapped
@@ -16,9 +17,9 @@ from geomatch.core.errors import GeomatchError, counted
 from geomatch.document.document import Document
 from geomatch.document.expressions import needs_shapes
 from geomatch.steps.geographies import MarkGeographies
+from geomatch.steps.label import label_steps
 from geomatch.steps.missing import missing_steps
 from geomatch.steps.population import UsePopulation
-from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
 from geomatch.steps.weights import UseWeights
 
@@ -57,13 +58,17 @@ def load(
     if weights is not None:
         source.do(UseWeights.of(weights, options.get("weights_key")))
     if (ignore := options.get("ignore")) is not None:
-        _ignore(source, ignore, named)
+        ignore_labels(source, ignore, named)
     _display(source, options)
     subset = source.document.state.subset
     if tell_subset and subset and options.get("where") is None and not isinstance(data, Held):
         rows = f"{subset.rows.count:,} of {counted(len(source.document), 'row')}"
         source.notify(f'A subset is on: {rows}, {subset.description}. Lift it with `where="all"`.')
     _restrict(source, options.get("where"), _formulas(options.get("derive")), options.get("per_row"))
+    if (same_legend := options.get("same_legend")) is not None:
+        share_legends(source, same_legend)
+    for labelling in label_steps(source.document, options.get("labels"), options.get("label")):
+        source.do(labelling)
     if (population := options.get("population")) is not None:
         source.do(UsePopulation(None if population == "none" else source.document.find(population)))
     return source
@@ -137,22 +142,3 @@ def _can_restrict(document: Document, where: str | None) -> bool:
         return Restrict.from_keywords(document, {"where": where}) is not None
     except GeomatchError:
         return False
-
-
-def _ignore(source: Source, ignore: object, named: Named) -> None:
-    document = source.document.whole
-    labels = as_list(ignore)
-    given = []
-    for names in named:
-        given += document.find_all(
-            names if isinstance(names, str) else filter(is_given, () if names is None else names)
-        )
-    unused = dict.fromkeys(map(str, labels))
-    for column in dict.fromkeys([*document.state.indicators, *given]):
-        known = document.all_labels(column)
-        hits = {str(label): known.texts[code] for label in labels if (code := known.find(label)) is not None}
-        if not set(hits.values()) <= document.style(column).ignored:
-            source.do(Restyle(column, ignored=document.style(column).ignored | set(hits.values())))
-        unused = {label: None for label in unused if label not in hits}
-    for label in unused:
-        source.notify(f"No indicator has the label {label}, so nothing is ignored.")

@@ -69,6 +69,7 @@ class ReadingOptions(TypedDict, total=False):
     points: Annotated[Names | None, Option("X,Y", "Make points from these two columns.")]
     crs: Annotated[object, Option("CRS", "What its coordinates are in, such as EPSG:27700.")]
     partial: Annotated[bool, Option("", "Accept a file which says that it holds only some of the rows.")]
+    widen: Annotated[str | None, Option("COLUMN", "The times of long data. Makes one row of each place.")]
 
 
 class JoinOptions(TypedDict, total=False):
@@ -77,8 +78,9 @@ class JoinOptions(TypedDict, total=False):
     join: Annotated[object, Option("TABLE", "Add a table's columns.", many=True)]
     on: Annotated[
         Names | Mapping[str, str] | None,
-        Option("KEY[=TABLE_KEY]", "The key: one or more columns.", many=True, needs="join"),
+        Option("KEY[=TABLE_KEY]", "The key: one or more columns, or expressions.", many=True, needs="join"),
     ]
+    join_columns: Annotated[Names | None, Option("A,B", "The table's columns to take. Default: all.", needs="join")]
     by_row_order: Annotated[bool, Option("", "Match rows by their order.", needs="join")]
     by_location: Annotated[bool, Option("", "Give each row the zone that holds most of it.", needs="join")]
     join_layer: Annotated[str | None, Option("NAME", "As `layer=`, for the table.", needs="join")]
@@ -88,6 +90,7 @@ class JoinOptions(TypedDict, total=False):
     join_decimal: Annotated[str | None, Option(".|,", "As `decimal=`, for the table.", needs="join")]
     join_crs: Annotated[object, Option("CRS", "As `crs=`, for the table.", needs="join")]
     join_partial: Annotated[bool, Option("", "As `partial=`, for the table.", needs="join")]
+    join_widen: Annotated[str | None, Option("COLUMN", "As `widen=`, for the table.", needs="join")]
 
 
 class PreparingOptions(TypedDict, total=False):
@@ -105,7 +108,12 @@ class PreparingOptions(TypedDict, total=False):
     where: Annotated[str | None, Option("EXPRESSION", 'Work on these rows only, such as "SOUTH == 1".')]
     geographies: Annotated[Names | None, Option("A,B", "Columns such as states, compared only when named.")]
     population: Annotated[str | None, Option("COLUMN", "Each row's population, which chance levels allow for.")]
-    ignore: Annotated[object, Option("LABEL", "A label that means not clustered.", many=True)]
+    label: Annotated[
+        Names | Mapping[str, str] | None, Option("COLUMN=TEXT", "What people read in place of a name.", many=True)
+    ]
+    labels: Annotated[object, Option("DICTIONARY", "A table that lists columns' names and their labels.")]
+    ignore: Annotated[object, Option("[COLUMN=]LABEL", "A label that means not clustered.", many=True)]
+    same_legend: Annotated[object, Option("A,B|none", "Columns whose labels mean the same.", many=True)]
 
 
 class WeightsOptions(TypedDict, total=False):
@@ -181,4 +189,3 @@ def names_in(*groups: type) -> frozenset[str]:
 
 
 MAPS = names_in(MapOptions)
-WEIGHTS = names_in(WeightsOptions)

@@ -122,8 +122,9 @@ class Source:
         elif standardize is not None:
             scaling = JudgeOn.from_keywords(document, {"standardize": standardize}).standardize
             for column, record in document.columns.items():
-                if recipe := record.recipe:
-                    self.document = edits.changed(self.document, column, recipe=replace(recipe, standardize=scaling))
+                if record.recipe and record.recipe.standardize != scaling:
+                    recipe = replace(record.recipe, standardize=scaling, fitted=None)
+                    self.document = edits.changed(self.document, column, recipe=recipe)
             common = document.state.common
             self.document = self.document.having(common=common and replace(common, standardize=scaling))
 

@@ -19,6 +19,7 @@ from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId, columns_in, fields_of
 from geomatch.document.columns import NO_CLUSTERINGS, Column, RepeatedValues, Role, Style, SuspectedCodes
 from geomatch.document.history import Entry
+from geomatch.document.legends import resolved_style
 from geomatch.document.memo import Memo
 from geomatch.document.packed import Links
 from geomatch.document.recipe import Recipe
@@ -142,8 +143,9 @@ class Document:
         return self.columns[column].role if column in self.columns else None
 
     def style(self, column: ColumnId) -> Style:
-        """The names, colours and ignored labels that the user gave a column's clusters."""
-        return self.column(column).style
+        """The names, colours and ignored labels that the user gave a column's clusters, or gave its legend."""
+        record = self.column(column)
+        return resolved_style(self.columns, column) if record.legend else record.style
 
     def origin(self, column: ColumnId) -> Entry | None:
         """The step that made a variable."""
@@ -237,7 +239,7 @@ class Document:
         if weights and (links := weights.links):
             kept = memos.results.get(links, lambda: Links.of(links.graph.subset(np.flatnonzero(rows.mask))))
             weights = Weights(weights.name, kept)
-        columns = {column_id: column.within(rows) for column_id, column in self.columns.items()}
+        columns = {column_id: column.narrowed(rows) for column_id, column in self.columns.items()}
         return Document(layer, replace(self.state, columns=columns, weights=weights, subset=None), memos, self)
 
     def spread(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
@@ -246,7 +248,7 @@ class Document:
 
     def labels(self, column: ColumnId) -> Labels:
         """For statistics: a label marked as not clustered counts as none."""
-        return self._labels(column, self.style(column).ignored)
+        return self._labels(column, self.column(column).style.ignored)
 
     def all_labels(self, column: ColumnId) -> Labels:
         """With the labels that are marked as not clustered."""

@@ -200,8 +200,8 @@ class Session(QObject):
         self.workspace.change("Move Map", maps=maps, viewports=viewports, active=second)
 
     def named(self, columns: Iterable[ColumnId]) -> dict[ColumnId, str]:
-        """Columns with their names, as options of a `Choice` or a `TickList`."""
-        return {column: self.document.name(column) for column in columns}
+        """Columns as people read them, as options of a `Choice` or a `TickList`."""
+        return {column: self.document.label(column) for column in columns}
 
     def offered(self) -> list[ColumnId]:
         """The indicators, and then the other columns that could be."""

@@ -18,6 +18,7 @@ from geomatch.results.agreement import AgreementResult
 from geomatch.results.crosstab import CrosstabResult
 from geomatch.results.profiles import outcome_tables, share_table, statistic_table
 from geomatch.results.robustness import RobustnessResult
+from geomatch.results.transition import Transition
 from geomatch.results.validity import JointValidityResult, ValidityResult
 from geomatch.stats.arranged import arranged
 
@@ -115,6 +116,8 @@ def _matrix_table(result: AgreementResult, index: str) -> ReportTable:
 
 def crosstab_table(result: CrosstabResult, reason: str) -> ReportTable:
     """The cross-table of a pair, with each row's best partner. `reason` says why this pair is shown."""
+    if result.transition:
+        return _transition_table(result.transition, result.subject, reason)
     part = arranged(result.crosstab, most=MOST_CLUSTERS)
     table = result.matrix_table(part)
     names, *columns = table.fields
@@ -130,6 +133,14 @@ def crosstab_table(result: CrosstabResult, reason: str) -> ReportTable:
         return _heat(strengths[row, column]) if column < len(counts) else None
 
     return ReportTable(result.subject, f"{reason} {table.note}{part.cut}".strip(), [names, *counts, *partners], fill)
+
+
+def _transition_table(transition: Transition, title: str, reason: str) -> ReportTable:
+    table = transition.table(title, MOST_CLUSTERS)
+    sizes = transition.cells(transition.first_codes(MOST_CLUSTERS)).sizes[:-1, :-1]
+    strengths = np.pad((sizes / (sizes.max(initial=0) or 1)) ** 0.6, (0, 1))
+    note = f"{reason} {table.note}".strip()
+    return ReportTable(title, note, table.fields, lambda row, column: _heat(strengths[row, column]))
 
 
 def is_telling(document: Document, result: Validation, key: str) -> bool:

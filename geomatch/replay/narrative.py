@@ -11,9 +11,11 @@ from geomatch.core.records import ColumnId, record_to_plain
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.document.state import weights_in_words
+from geomatch.results.hotspots import STATISTICS, SpotsFound
 from geomatch.steps import catalogue
 from geomatch.steps.cluster import Cluster
 from geomatch.steps.derive import Derive
+from geomatch.steps.hotspots import Hotspots
 from geomatch.steps.opening import Open
 from geomatch.steps.renumber import Renumber
 from geomatch.steps.style import Restyle
@@ -22,8 +24,8 @@ from geomatch.steps.sweep import Sweep
 
 # These change no number, or the report says elsewhere what they settled.
 _SILENT = (
-    "add_context", "choose_indicators", "choose_outcomes", "delete", "geographies", "judge_on", "name_clusters",
-    "project", "remove_context", "rename", "show_sums", "weigh",
+    "add_context", "choose_indicators", "choose_outcomes", "delete", "describe_by", "geographies", "judge_on",
+    "label", "name_clusters", "project", "remove_context", "rename", "show_sums", "weigh",
 )  # fmt: skip
 _IN_A_SENTENCE = {"hierarchical": "hierarchical clustering", "fcm": "fuzzy c-means", "gmm": "a Gaussian mixture"}
 _SCALED = {
@@ -56,7 +58,7 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
     if step.kind in _SILENT or isinstance(step, Restyle):
         return ""
     if isinstance(step, Cluster) and isinstance(entry.outcome, Runs):
-        runs = [run for run in entry.outcome.runs if run.indicator in needed]
+        runs = [run for run in entry.outcome.runs if not needed.isdisjoint(run.indicators)]
         return " ".join(_clustering(entry, step, run, entry.outcome.weights) for run in runs)
     if isinstance(step, Open):
         reading = catalogue.settings_text(entry)
@@ -73,6 +75,8 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
     if isinstance(step, Renumber):
         copy, original, reference = map(entry.name, (entry.made[0], step.indicator, step.reference))
         return f"{copy} is {original}, with each cluster numbered as its counterpart in {reference} is."
+    if isinstance(step, Hotspots) and isinstance(entry.outcome, SpotsFound):
+        return _hot_spots(entry, step, entry.outcome)
     if isinstance(step, Sweep):
         on = f" on {step.recipe.describe(entry.name)}" if step.variables else ""
         return f"From {step.k[0]} to {step.k[-1]} clusters were tried with {_method(step.method)}{on}."
@@ -83,10 +87,21 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
 
 def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> str:
     method = step.method
-    names = [entry.name(variable) for variable in step.variables]
+    names = step.recipe.names(entry.name)
     groups = counted(len(run.sizes), "region" if method.makes_regions else "cluster")
-    text = f"{entry.name(run.indicator)} has {groups}, made by {_method(method)} on {counted(sum(run.sizes), 'row')}"
+    subject = (
+        f"The typology of {_in_words(list(map(entry.name, run.indicators)))}"
+        if run.times
+        else entry.name(run.indicator)
+    )
+    text = f"{subject} has {groups}, made by {_method(method)} on {counted(sum(run.sizes), 'row')}"
     text += f" from {_in_words(names)}, {_SCALED[step.standardize]}." if names else "."
+    if run.times:
+        scaled = ", each scaled on its own" if run.times[0].scaled_apart else ""
+        text += f" Its rows are those of the times {_in_words([time.name for time in run.times])}{scaled}."
+    if step.within:
+        parents = _in_words(list(dict.fromkeys(map(entry.name, step.within))))
+        text += f" Each cluster of {parents} was divided on its own, after the variables were scaled once."
     if run.components:
         share = sum(component.share for component in run.components)
         text += f" It used the first {counted(len(run.components), 'principal component')}, with {share:.1%} of the"
@@ -105,6 +120,17 @@ def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> s
         fits = decimals(run.fit["bss_tss"]), decimals(run.fit["bss_tss_original"])
         return f"{text} BSS/TSS was {fits[0]} on the components, and {fits[1]} on the variables."
     return f"{text} BSS/TSS was {decimals(run.fit['bss_tss'])}." if "bss_tss" in run.fit else text
+
+
+def _hot_spots(entry: Entry, step: Hotspots, spots: SpotsFound) -> str:
+    variables = _in_words([entry.name(variable) for variable in step.variable])
+    indicators = _in_words([entry.name(indicator) for indicator in entry.made[::2]])
+    rule = "a false discovery rate of 5% on twice the" if step.significance == "fdr" else "0.05 on the one-sided"
+    return (
+        f"The hot spots of {variables} ({indicators}) were found by {STATISTICS[step.statistic]}, with "
+        f"{weights_in_words(spots.weights)} and {spots.draws:,} conditional permutations (seed {step.seed}). "
+        f"Rows were marked at {rule} pseudo p."
+    )
 
 
 def _method(method: Method) -> str:

@@ -8,6 +8,8 @@ from geomatch.analysis.runs import Run
 from geomatch.core.formatting import decimals, sums_of_squares
 from geomatch.core.records import NameOf, Plain
 from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.document.document import Document
+from geomatch.stats.labels import Label
 
 _FIT = {"bss_tss": "BSS/TSS", "bss_tss_original": "BSS/TSS, all variables", "tss": "TSS", "wss": "WSS", "bss": "BSS"}
 
@@ -20,15 +22,21 @@ class MethodRuns(NamedTuple):
     runs: Sequence[Run]
     weights: str | None
     name_of: NameOf
+    document: Document
+    variable_titles: Sequence[str]
+
+    def cluster_names(self, run: Run) -> list[Label]:
+        """A run's labels, with the names that they now have."""
+        return self.document.named_clusters(run.indicator, run.cluster_labels)
 
     def cluster_table(self, run: Run) -> Table:
         """A row for each cluster of one run."""
-        fields = [label_field("Cluster", run.cluster_labels), Field("Size", run.sizes)]
+        fields = [label_field("Cluster", self.cluster_names(run)), Field("Size", run.sizes)]
         fields += [Field(f"Size at {time.name}", time.sizes) for time in run.times or ()]
-        fields += [Field(sums.heading(self.name_of), sums.values, sums.cells()) for sums in run.sums]
+        fields += [Field(sums.heading(self.document.label), sums.values, sums.cells()) for sums in run.sums]
         if self.variables:
             fields.append(Field("WSS", run.within))
-            fields += map(Field, self.variables, zip(*run.centres, strict=True))
+            fields += map(Field, self.variable_titles, zip(*run.centres, strict=True))
         name = self.name(run)
         title = f"{name}: {self.settings['method']}, {len(run.sizes):,} clusters. {sums_of_squares(run.fit)}"
         return Table(name, fields, title)
@@ -39,7 +47,7 @@ class MethodRuns(NamedTuple):
 
     def loadings_tables(self) -> list[Table]:
         """One table, where it clustered principal components."""
-        fields = [label_field("Loadings", [*self.variables, "Variance explained"])]
+        fields = [label_field("Loadings", [*self.variable_titles, "Variance explained"])]
         for number, component in enumerate(self.runs[0].components, 1):
             texts = [*map(decimals, component.loadings), f"{component.share:.1%}"]
             fields.append(Field(f"PC{number}", [*component.loadings, component.share], texts))
@@ -85,7 +93,10 @@ class RunsResult(Result):
         clusters = [(method, run, i) for method in self.methods for run in method.runs for i in range(len(run.sizes))]
         fields = [
             label_field("Clustering", [method.name(run) for method, run, _ in clusters]),
-            label_field("Cluster", [run.cluster_labels[i] for _, run, i in clusters]),
+            label_field(
+                "Cluster",
+                [name for method in self.methods for run in method.runs for name in method.cluster_names(run)],
+            ),
             Field("Size", [run.sizes[i] for _, run, i in clusters]),
         ]
         for position, time in enumerate(self.methods[0].runs[0].times or ()):
@@ -96,7 +107,7 @@ class RunsResult(Result):
         ]
         for name in dict.fromkeys(name for by_name in sums for name in by_name):
             fields.append(Field(f"Sum of {name}", [by_name.get(name) for by_name in sums]))
-        if variables := self.methods[0].variables:
+        if variables := self.methods[0].variable_titles:
             fields.append(Field("WSS", [run.within[i] for _, run, i in clusters]))
             for j, variable in enumerate(variables):
                 fields.append(Field(f"Mean {variable}", [run.centres[i][j] for _, run, i in clusters]))

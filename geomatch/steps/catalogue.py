@@ -7,6 +7,7 @@ from typing import cast
 from geomatch import maps, steps
 from geomatch.core.attachments import Attachment
 from geomatch.core.records import ColumnId, Plain, columns_in, fields_of, import_all
+from geomatch.document.classifier import Classifier
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.document.packed import Rows
@@ -46,6 +47,8 @@ def settings(entry: Entry) -> dict[str, Plain]:
             keywords[field.name] = f"{value.count:,} of {value.n:,}"
         if field.name in keywords and isinstance(value, Attachment):
             keywords[field.name] = value.name
+        if field.name in keywords and isinstance(value, Classifier):
+            keywords[field.name] = value.title
     return keywords
 
 

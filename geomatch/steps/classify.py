@@ -116,7 +116,7 @@ class Classify(Step):
         columns = indicator_columns(name, numbers, labels, u, classifier.rules[0].fuzzifier or 1.0, recipe)
         column_id, column = next(iter(columns.items()))
         legend = self._legend(document) or SharedLegend(first=column_id)
-        columns[column_id] = replace(column, legend=legend, style=classifier.style)
+        columns[column_id] = replace(column, legend=legend, style=classifier.style, within=parent)
         return Made(
             columns | derived,
             (column_id,),

@@ -268,15 +268,17 @@ class Cluster(MethodStep):
         )
 
     def result(self, document: Document, entry: Entry) -> RunsResult | None:
-        return RunsResult([runs_of(entry)]) if entry.outcome else None  # the first format kept no runs
+        return RunsResult([runs_of(entry, document)]) if entry.outcome else None  # the first format kept no runs
 
 
-def runs_of(entry: Entry) -> MethodRuns:
+def runs_of(entry: Entry, document: Document) -> MethodRuns:
     """The runs of a cluster step, with what their tables need."""
     outcome = entry.outcome
     assert isinstance(entry.step, Cluster) and isinstance(outcome, Runs)
     variables = entry.step.recipe.names(entry.name)
-    return MethodRuns(entry.step.keywords(entry.name), variables, outcome.runs, outcome.weights, entry.name)
+    titles = entry.step.recipe.names(document.label)
+    settings = entry.step.keywords(entry.name)
+    return MethodRuns(settings, variables, outcome.runs, outcome.weights, entry.name, document, titles)
 
 
 def columns_of(step: MethodStep, clustering: Clustering, names: Sequence[str]) -> dict[ColumnId, Column]:
@@ -298,6 +300,8 @@ def columns_of(step: MethodStep, clustering: Clustering, names: Sequence[str]) -
             indicator = replace(indicator, constraints=constraints, summed=summed)
         if step.times:
             indicator = replace(indicator, legend=SharedLegend(first=next(iter(columns), column_id)))
+        if step.within:
+            indicator = replace(indicator, within=step.within[position])
         columns |= new | {column_id: indicator}
     return columns
 

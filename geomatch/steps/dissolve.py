@@ -112,7 +112,7 @@ def _label_column(document: Document, indicator: ColumnId, labels: Labels) -> Co
     column = document.column(indicator)
     first_rows = np.unique(labels.codes, return_index=True)[1][: labels.k]
     shown = dict(zip(document.all_labels(indicator).texts, colours(document, indicator), strict=False))
-    style = Style(column.style.names, {text: shown[text] for text in labels.texts})
+    style = Style(document.style(indicator).names, {text: shown[text] for text in labels.texts})
     return Column(
         column.name, Values(column.values.array.take(first_rows)), style=style, order=column.order, label=column.label
     )

@@ -1,6 +1,5 @@
 """The fit of a clustering that exists, and the columns with which other rows can take it up."""
 
-import ast
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +15,6 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.classifier import Classifier
 from geomatch.document.document import Document
-from geomatch.document.expressions import Expression
 from geomatch.document.history import Entry
 from geomatch.document.packed import Rows
 from geomatch.document.state import Subset
@@ -141,7 +139,7 @@ def supplied(
                 f"The clustering needs {name}, which these rows lack. "
                 f"Name the columns that stand for {listed(map(source.name, variables))} with `variables=`."
             )
-        elif _is_row_by_row(source, entry.step.expression):
+        elif entry.step.expression.is_row_by_row:
             for part in columns_in(entry.step.expression):
                 supply(part)
             formulas[name] = str(entry.step.expression.to_plain(source.name))
@@ -169,9 +167,3 @@ def covers_the_rows(document: Document, column: ColumnId) -> bool:
     before = [other.step for other in history[:position] if isinstance(other.step, Restrict)]
     has_changed = any(isinstance(other.step, Restrict) for other in history[position:])
     return not (has_changed and before and (before[-1].where or before[-1].rows))
-
-
-def _is_row_by_row(document: Document, expression: Expression) -> bool:
-    tree, _ = expression.parsed(document)
-    called = {node.func.id for node in ast.walk(tree) if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
-    return called.isdisjoint({"rank", "z", "mean", "sum"})

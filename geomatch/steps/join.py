@@ -19,6 +19,7 @@ from geomatch.core.records import ColumnId, NameOf, Plain, columns_in
 from geomatch.document import edits
 from geomatch.document.columns import Column, Repetition
 from geomatch.document.document import Document
+from geomatch.document.legends import recognised
 from geomatch.document.repeats import is_one_to_one
 from geomatch.document.values import Values, measurements
 from geomatch.geometry.wkb_kernels import POINT
@@ -122,10 +123,17 @@ class Join(ReadsFile):
         repeated = plan.repetitions(document, keys_used)
         columns = {
             ids[name]: Column(
-                name, values, "joined", order=plan.orders.get(name), piece_of=piece_of, repeated=repeated[name]
+                name,
+                values,
+                "joined",
+                order=plan.orders.get(name),
+                piece_of=piece_of,
+                repeated=repeated[name],
+                label=plan.labels.get(plan.own_names.get(name, "")),
             )
             for name, values in plan.values.items()
         }
+        columns = {column_id: recognised(column) for column_id, column in columns.items()}
         indicators = tuple(ids[name] for name in plan.indicators)
         for indicator in indicators:
             columns[indicator].labels()
@@ -172,6 +180,7 @@ class JoinPlan:
     repeated: frozenset[str] = frozenset()
     on: Keys | None = None
     families: dict[str, list[str]] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
 
     def handing_on(self, table: Document) -> Self:
         """With what the table's own document knows to be repeated."""
@@ -366,7 +375,8 @@ def _plan(
         raise GeomatchError(f"{title_of(table)} has no column that the layer lacks.")
     notes = tuple(with_prefix(note, "join") for note in table.notes)
     ticked = plain or possible
-    return JoinPlan(title_of(table), matching, variables, ticked, categorical, notes, orders, own_names, matching.rows)
+    plan = JoinPlan(title_of(table), matching, variables, ticked, categorical, notes, orders, own_names, matching.rows)
+    return replace(plan, labels=table.labels)
 
 
 def _index_counts(document: Document, index: pd.Index, by_row_order: bool) -> bool:

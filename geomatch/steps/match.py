@@ -97,4 +97,5 @@ class Match(Step):
             labels=document.labels(self.target).values,
             counts=self.counts(document, weight_by),
             weight_by=weighting_name(document, weight_by),
+            document=document,
         )

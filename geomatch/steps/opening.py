@@ -8,6 +8,7 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import NameOf, Plain, record_to_plain
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
+from geomatch.document.legends import recognised
 from geomatch.io.layer import Layer
 from geomatch.io.reading import Reading
 from geomatch.maps import arranging
@@ -61,6 +62,7 @@ class Unrecorded(Step):
 def fresh_document(layer: Layer, reading: Reading) -> Document:
     """A layer on which nothing has been done, with its plain clusterings on two maps."""
     document = Document.of(layer)
+    document = document.having(columns={key: recognised(column) for key, column in document.columns.items()})
     indicators = tuple(
         column_id for column_id, column in document.columns.items() if is_clustering(column.name, column.values)
     )

@@ -230,6 +230,7 @@ def _on_pieces(column: Column, name: str, side: "Side", shape: ColumnId) -> Colu
         values,
         style=column.style,
         missing=column.missing,
+        legend=column.legend,
         vouched=column.vouched,
         order=column.order,
         label=column.label,

@@ -94,7 +94,7 @@ class Rerun(Step):
 
     def result(self, document: Document, entry: Entry) -> RobustnessResult:
         assert isinstance(entry.outcome, Robustness)
-        return RobustnessResult(document.name(self.indicator), entry.outcome)
+        return RobustnessResult.of(document, entry.outcome)
 
 
 def check_runs(runs: int) -> None:
@@ -108,6 +108,8 @@ def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Clust
     name = document.name(indicator)
     original = original_of(document, indicator)
     entry = document.origin(original)
+    if entry and isinstance(entry.step, Cluster):
+        entry.step.check_reruns()
     outcome = entry and entry.outcome
     runs = [run for run in outcome.runs if run.indicator is original] if isinstance(outcome, Runs) else []
     # A document of the first format kept the step, but not its runs.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, NameOf
-from geomatch.document import edits
 from geomatch.document.columns import Style
 from geomatch.document.document import Document
+from geomatch.document.legends import restyled
 from geomatch.steps.base import Made, Step
 
 
@@ -47,4 +47,4 @@ class Restyle(Step):
             old.colours if self.colours is None else self.colours,
             old.ignored if self.ignored is None else self.ignored,
         )
-        return edits.changed(document, self.indicator, style=style)
+        return document.having(columns=restyled(document.columns, self.indicator, style))

@@ -33,6 +33,7 @@ from geomatch.maps.base import PlainMap
 from geomatch.steps.catalogue import first_on_these_rows, step_kinds
 from geomatch.storage.catching_up import caught_up
 from geomatch.storage.forgetting import without_deleted_labels
+from geomatch.storage.named_keys import with_keys_found
 from geomatch.storage.version_1 import migrated
 
 VERSION = 3
@@ -101,7 +102,7 @@ def _restore(plain: Document, stored: dict[str, object]) -> tuple[Document, list
     for box in filter(None, state.viewports):
         if not (-1e160 < box[0] < box[2] < 1e160 and -1e160 < box[1] < box[3] < 1e160):
             raise ValueError("a viewport is empty")
-    document = replace(plain, state=state)
+    document = replace(plain, state=with_keys_found(state))
     changes = _changes_by_ids(document, ids) if rows is None else from_plain(RowRecord, rows, find).changes(document)
     document, notes = caught_up(document, changes)
     _check_positions(document)

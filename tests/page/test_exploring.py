@@ -254,3 +254,12 @@ def test_an_overlays_legend_adds_up_area(browser, grid):
     page = opened(browser, "o.gpkg")
     page.click(".legend button")
     assert page.legend(1) == [f"{label} (6/12 km²)" for label in (1, 2, 3)]
+
+
+def test_a_pair_with_one_legend_has_a_square_table_whose_cells_select(browser, grid):
+    grid["CLd"] = grid.CLb.map({1: 2, 2: 1, 3: 4})
+    page = opened(browser, grid, indicators="CLb,CLd", same_legend="CLb,CLd")
+    assert page.rows("#crosstab")[0][1:] == ["1", "2", "3", "4", "Total"]
+    page.click("#crosstab td button", 2)
+    assert page.legend(0) == ["1 (0/12)", "2 (0/12)", "3 (12/12)"]
+    assert page.legend(1) == ["1 (0/12)", "2 (0/12)", "4 (12/12)"]

@@ -10,6 +10,7 @@ import geomatch
 from geomatch.core.errors import Cancelled
 from geomatch.core.progress import Progress
 from geomatch.document.columns import SharedLegend
+from geomatch.replay.narrative import methods
 from geomatch.steps import hotspots
 from tests.support import command, done, grid_frame, snapshot
 
@@ -121,3 +122,8 @@ def test_progress_rises_and_cancel_stops_the_draws(years):
     stopping = Progress(lambda fraction, text: text.startswith("Drawing") and stopping.stop.set())
     with pytest.raises(Cancelled):
         geomatch.hotspots(years, "HR60", progress=stopping)
+
+
+def test_the_report_names_the_weights_and_the_draws(years):
+    document = done(snapshot(years), "hotspots", variable="HR60")
+    assert "queen contiguity and 99,999 conditional" in methods(document, document.variables)[-1]

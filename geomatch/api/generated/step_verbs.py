@@ -6,14 +6,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
-from geomatch.api.options import MAPS, WEIGHTS, Names, Option, SavingOptions
+from geomatch.api.options import Names, Option, SavingOptions
 from geomatch.stats.labels import Label
 from geomatch.api.declaring import verb
 from geomatch.api.frames import one_step
 from geomatch.api.source import Data
 
 
-@verb('hotspots', without=MAPS)
+@verb('hotspots')
 def hotspots(
     data: Data | None = None,
     variable: Annotated[Names, Option('A,B', 'The variable, or several that each get a map.', required=True)] = '',
@@ -34,7 +34,7 @@ def hotspots(
     return one_step('hotspots', data, {'variable': variable, 'statistic': statistic, 'significance': significance, 'draws': draws, 'seed': seed, 'times': times, 'name': name}, options)
 
 
-@verb('renumber', without=MAPS | WEIGHTS)
+@verb('renumber')
 def renumber(
     data: Data | None = None,
     indicator: Annotated[str, Option('COLUMN', 'The clustering to renumber.', required=True)] = '',

@@ -8,7 +8,7 @@ import pandas as pd
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.document import Document
-from geomatch.api.options import MAPS, WEIGHTS, Names, Option, SavingOptions, WeightBy
+from geomatch.api.options import Names, Option, SavingOptions, WeightBy
 from geomatch.api.source import Data, as_list, unwrapped
 from geomatch.core.names import is_taken
 from geomatch.results.layers import PiecesResult, RegionsResult
@@ -17,7 +17,7 @@ from geomatch.steps.missing import missing_steps
 from geomatch.steps.overlay import Overlay, codes_of
 
 
-@verb("overlay", without=MAPS | WEIGHTS, writes=True)
+@verb("overlay", writes=True)
 def overlay(
     data: Data | None = None,
     other: Annotated[Data | None, Option("OTHER", "Another layer of polygons, in any CRS.", positional=True)] = None,
@@ -60,7 +60,7 @@ def overlay(
     return Document(call.source)
 
 
-@verb("dissolve", without=MAPS | WEIGHTS, writes=True)
+@verb("dissolve", writes=True)
 def dissolve(
     data: Data | None = None,
     indicator: Annotated[str, Option("A", "The clustering whose clusters become shapes.", required=True)] = "",

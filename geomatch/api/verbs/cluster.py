@@ -38,7 +38,8 @@ def cluster(
     steps, notes = cluster_steps(call.document, method, settings)
     for note in notes:
         call.source.notify(note)
-    result = RunsResult([runs_of(entry) for entry in call.do(*steps)])
+    entries = call.do(*steps)
+    result = RunsResult([runs_of(entry, call.document) for entry in entries])
     call.finish(result)
     frame = pd.concat(map(call.source.series, call.made), axis=1)
     frame.attrs = result.facts()

@@ -10,18 +10,7 @@ from geomatch.analysis.comparison import indicators_or_default, weighting_name
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.labelling import tell_of_common_words
-from geomatch.api.options import (
-    MAPS,
-    WEIGHTS,
-    Indicators,
-    Option,
-    Options,
-    Origin,
-    Shares,
-    TableOptions,
-    Target,
-    WeightBy,
-)
+from geomatch.api.options import Indicators, Option, Options, Origin, Shares, TableOptions, Target, WeightBy
 from geomatch.api.source import Data
 from geomatch.document.values import flags
 from geomatch.io.frames import to_series
@@ -36,7 +25,7 @@ from geomatch.stats.splitting import inhomogeneity
 Reference = Annotated[str | None, Option("A", "The indicator that the colours follow.")]
 
 
-@verb("crosstab", without=MAPS | WEIGHTS)
+@verb("crosstab")
 def crosstab(
     data: Data | None = None,
     origin: Origin = "",

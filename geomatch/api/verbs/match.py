@@ -6,7 +6,7 @@ import pandas as pd
 
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.options import MAPS, WEIGHTS, Clusters, NewName, Origin, SavingOptions, Target, WeightBy
+from geomatch.api.options import Clusters, NewName, Origin, SavingOptions, Target, WeightBy
 from geomatch.api.source import Data, as_list
 from geomatch.document.document import Document
 from geomatch.steps.match import Match
@@ -17,7 +17,7 @@ def match_step(document: Document, origin: str, target: str, cluster: object, na
     return Match(document.find(origin), document.find(target), tuple(map(str, as_list(cluster))), name)
 
 
-@verb("match", without=MAPS | WEIGHTS)
+@verb("match")
 def match(
     data: Data | None = None,
     origin: Origin = "",

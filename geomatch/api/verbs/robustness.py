@@ -8,7 +8,7 @@ import pandas as pd
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.frames import ShowsTables, Tables
-from geomatch.api.options import MAPS, WEIGHTS, Indicator, Option, SavingOptions
+from geomatch.api.options import Indicator, Option, SavingOptions
 from geomatch.api.source import Data
 from geomatch.clustering.method import DEFAULT_SEED
 from geomatch.core.errors import GeomatchError
@@ -32,7 +32,7 @@ class RobustnessScores(ShowsTables):
     tables: Tables
 
 
-@verb("robustness", without=MAPS | WEIGHTS)
+@verb("robustness")
 def robustness(
     data: Data | None = None,
     indicator: Indicator = None,

@@ -35,7 +35,7 @@ def row_lines(document: Document, theme: Theme | None, row: int) -> list[str]:
         text = cell_text(value)[:_LONGEST]
         if text and isinstance(value, str) and column == _name_column(document):
             return text
-        return f"{document.label(column)}: {text or null} {about.style.names.get(text, '')}".rstrip()
+        return f"{document.label(column)}: {text or null} {document.style(column).names.get(text, '')}".rstrip()
 
     fields = tooltip_columns(document)
     lines = [line(column, "no value") for column in fields] or [f"Row {row + 1:,}"]

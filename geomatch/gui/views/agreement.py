@@ -18,7 +18,7 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Table
 from geomatch.document.document import Document
-from geomatch.gui.actions import clustering
+from geomatch.gui.actions import clustering, editing
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.jobs import Work
 from geomatch.gui.prompts import message_of
@@ -137,7 +137,7 @@ class AgreementView(View[_Staged]):
             *table_entries(self),
             *figure_entries(self, lambda: [m.chart.chart for m in self.matrices if m.chart.chart and not m.isHidden()]),
             clustering.weight_by,
-            clustering.indicators,
+            editing.variables,
         ]
         for widget in (self.indices, self.reference, self.more(entries)):
             self.controls.addWidget(widget, isinstance(widget, Choice))

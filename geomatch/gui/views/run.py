@@ -54,7 +54,7 @@ def _work(document: Document, entry: Entry, run: Run, indicator: ColumnId) -> _S
         lines.append(sums_of_squares(run.fit))
     lines += map(for_window, run.notes)
     present_names = {column: document.label(column) for column in entry.names}
-    return _Summary(what, lines, runs_of(replace(entry, names=present_names)), run, indicator, codes)
+    return _Summary(what, lines, runs_of(replace(entry, names=present_names), document), run, indicator, codes)
 
 
 class RunView(View[_Summary]):

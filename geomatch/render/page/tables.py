@@ -51,9 +51,17 @@ def cross_table(
     """Points are counted and never weighted, since a cell of one point would give its weight away."""
     document = contents.document
     result = CrosstabResult(document, origin, target, weight_by=None if contents.has_points else contents.weight_by)
-    part = arranged(result.crosstab, most=MOST_CLUSTERS)
-    down = legends[origin].entries_of(document.labels(origin))[part.rows]
-    across = legends[target].entries_of(document.labels(target))[part.columns]
+    if result.transition:
+        origin_labels, target_labels = result.transition.labels
+        rows = columns = result.transition.first_codes(MOST_CLUSTERS)
+    else:
+        origin_labels = document.labels(origin)
+        target_labels = document.labels(target)
+        part = arranged(result.crosstab, most=MOST_CLUSTERS)
+        rows = part.rows
+        columns = part.columns
+    down = legends[origin].entries_of(origin_labels)[rows]
+    across = legends[target].entries_of(target_labels)[columns]
     return _page_table(crosstab_table(result, ""), down.tolist(), across.tolist())
 
 
