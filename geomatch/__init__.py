@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 
 from geomatch.core.errors import GeomatchError
 
-__all__ = ["Document", "GeomatchError", "cluster", "colours", "compare", "crosstab", "disagreement", "dissolve", "explore", "history", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
+__all__ = ["Document", "GeomatchError", "classify", "cluster", "colocation", "colours", "compare", "crosstab", "disagreement", "dissolve", "explore", "history", "hotspots", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
 _MODULES = {
     "Document": "geomatch.api.document",
+    "classify": "geomatch.api.verbs.classify",
     "cluster": "geomatch.api.verbs.cluster",
+    "colocation": "geomatch.api.verbs.differences",
     "colours": "geomatch.api.verbs.differences",
     "compare": "geomatch.api.verbs.compare",
     "crosstab": "geomatch.api.verbs.differences",
@@ -22,6 +24,7 @@ _MODULES = {
     "dissolve": "geomatch.api.verbs.boundaries",
     "explore": "geomatch.api.verbs.explore",
     "history": "geomatch.api.verbs.history",
+    "hotspots": "geomatch.api.generated.step_verbs",
     "match": "geomatch.api.verbs.match",
     "neighbours": "geomatch.api.verbs.neighbours",
     "open": "geomatch.api.verbs.files",
@@ -44,7 +47,9 @@ _MODULES = {
 if TYPE_CHECKING:
     from geomatch import plot
     from geomatch.api.document import Document
+    from geomatch.api.verbs.classify import classify
     from geomatch.api.verbs.cluster import cluster
+    from geomatch.api.verbs.differences import colocation
     from geomatch.api.verbs.differences import colours
     from geomatch.api.verbs.compare import compare
     from geomatch.api.verbs.differences import crosstab
@@ -52,6 +57,7 @@ if TYPE_CHECKING:
     from geomatch.api.verbs.boundaries import dissolve
     from geomatch.api.verbs.explore import explore
     from geomatch.api.verbs.history import history
+    from geomatch.api.generated.step_verbs import hotspots
     from geomatch.api.verbs.match import match
     from geomatch.api.verbs.neighbours import neighbours
     from geomatch.api.verbs.files import open

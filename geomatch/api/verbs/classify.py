@@ -6,7 +6,7 @@ import pandas as pd
 
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
-from geomatch.api.options import MAPS, WEIGHTS, Names, NewName, Option, SavingOptions
+from geomatch.api.options import Names, NewName, Option, SavingOptions
 from geomatch.api.source import Data, unwrapped
 from geomatch.steps.classify import Classify
 
@@ -17,7 +17,7 @@ StandIns = Annotated[
 ]
 
 
-@verb("classify", without=MAPS | WEIGHTS)
+@verb("classify")
 def classify(
     data: Data | None = None,
     using: Using = None,
