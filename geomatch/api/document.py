@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Self, Unpack, cast
 
 import pandas as pd
 
 from geomatch.analysis.comparison import weighting_name
+from geomatch.api import revising
 from geomatch.api.declaring import spelled_out
 from geomatch.api.frames import history_frame
 from geomatch.api.generated.step_methods import StepMethods, StepReading
 from geomatch.api.notebook import default_progress
 from geomatch.api.options import Ks, Names, NewName, Output, WeightBy
+from geomatch.api.revising import RevisingOptions
 from geomatch.api.settings import K, Method, RunSettings, SweepSettings, Variables
 from geomatch.api.source import Data, Held, Source, as_mask, unwrapped
 from geomatch.io import files
@@ -132,6 +134,30 @@ class Document(Held, StepMethods):
         settings = {"other": other, "spread": spread, "indicators": indicators, "missing": missing, **reading}
         _add_to(source, "overlay", settings)
         source.weigh(weight_by)
+        return self._become(source)
+
+    def change(self, number: int, /, **settings: object) -> Self:
+        """Give the step of that `number` in `history` other settings, and run again all that rests on it.
+
+        It also takes `files`, `choose` and `drop`, as `remove` does, and `source` for a step before an overlay.
+        """
+        options = {key: settings.pop(key) for key in RevisingOptions.__annotations__ if key in settings}
+        source = self._working_copy()
+        revising.change(source, number, settings, cast(RevisingOptions, options))
+        return self._become(source)
+
+    @spelled_out
+    def remove(self, number: int, **options: Unpack[RevisingOptions]) -> Self:
+        """Take out the step of that `number`, with those that use its variables. What rested on it runs again."""
+        source = self._working_copy()
+        revising.remove(source, number, options)
+        return self._become(source)
+
+    @spelled_out
+    def update(self, **options: Unpack[RevisingOptions]) -> Self:
+        """Run again what rests on columns that another program has edited, or on the `files` that are named afresh."""
+        source = self._working_copy()
+        revising.update(source, options)
         return self._become(source)
 
     def __len__(self) -> int:

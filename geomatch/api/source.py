@@ -50,15 +50,18 @@ class Source:
 
     def do(self, step: Step, progress: Progress | None = None) -> Entry:
         """Apply a step, pass on its notes, and return its entry in the history."""
-        layer = self.document.layer
-        self.document = apply(self.document, step, progress or self.progress)
-        if self.document.layer is not layer:  # other rows, such as an overlay's pieces
-            self.index = pd.RangeIndex(len(self.document))
-            self.afterwards = None
+        self.become(apply(self.document, step, progress or self.progress))
         entry = self.document.state.history[-1]
         for note in entry.notes:
             self.notify(note)
         return entry
+
+    def become(self, document: Document) -> None:
+        """Take on a changed document."""
+        if document.layer is not self.document.layer:  # other rows, such as an overlay's pieces
+            self.index = pd.RangeIndex(len(document))
+            self.afterwards = None
+        self.document = document
 
     def finished(self) -> Document:
         """The document as it is to be saved."""

@@ -16,17 +16,23 @@ class Finding(Tagged):
 
 @dataclass(frozen=True)
 class Outdated:
-    """Why a step's result no longer fits the data: another program has `edited` these columns, or changed the rows."""
+    """Why a step's result no longer fits the data: another program has `edited` these columns, or changed the rows.
+
+    Or it was `left_behind` when an earlier step was changed, since it could not run again.
+    """
 
     edited: tuple[ColumnId, ...] = ()
     other_rows: bool = False
+    left_behind: bool | None = None
 
     def concerns_inputs(self, made: tuple[ColumnId, ...]) -> bool:
         """Whether what the step took has changed, and not just the variables that it `made`."""
-        return self.other_rows or any(column not in made for column in self.edited)
+        return self.other_rows or bool(self.left_behind) or any(column not in made for column in self.edited)
 
     def reason(self, name_of: NameOf) -> str:
         """In a sentence."""
+        if self.left_behind:
+            return "Made from earlier values: a step before it has changed, and it could not run again."
         what = "the rows" if self.other_rows else listed(map(name_of, self.edited), 4)
         return f"Out of date: another program has changed {what} since."
 

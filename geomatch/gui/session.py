@@ -41,6 +41,8 @@ class Session(QObject):
     basemap_changed = Signal()
     applied = Signal(object)
     """Carries the entries that the user's steps have just added to the history."""
+    revised = Signal(str)
+    """Carries what there is to say about a change to the history."""
 
     def __init__(self, parent: QObject, workspace: Workspace, jobs: Jobs, ink: Ink) -> None:
         super().__init__(parent)
@@ -122,8 +124,18 @@ class Session(QObject):
             if done:
                 done()
 
-        self._stepping = {job: titles for job, titles in self._stepping.items() if job in self.jobs.running}
-        self._stepping[self.jobs.run(self, work, finish, failed)] = [step.title(document.name) for step in steps]
+        self.start([step.title(document.name) for step in steps], work, finish, failed)
+
+    def start(
+        self,
+        titles: list[str],
+        work: Work[Value],
+        done: Callable[[Value], None],
+        failed: Callable[[BaseException], None] | None,
+    ) -> None:
+        """Start work that will change the document, and is `unfinished` under these titles until then."""
+        self._stepping = {job: known for job, known in self._stepping.items() if job in self.jobs.running}
+        self._stepping[self.jobs.run(self, work, done, failed)] = titles
 
     def unfinished(self) -> list[str]:
         """The titles of the steps that are still running."""

@@ -42,6 +42,9 @@ class Move(Step):
         where = "a new cluster" if self.to is None else f"cluster {self.to}"
         return f"Move {counted(self.rows.count, 'row')} to {where} of {name_of(self.indicator)}"
 
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        return {(self.indicator, "values"): self}
+
     def relabelled(self, follow: Follow) -> Self:
         return self if self.to is None else replace(self, to=follow(self.indicator, self.to))
 
@@ -77,6 +80,9 @@ class Merge(Step):
 
     def title(self, name_of: NameOf) -> str:
         return f"Merge clusters {listed(self.clusters, 4)} of {name_of(self.indicator)}"
+
+    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
+        return {(self.indicator, "values"): self}
 
     def relabelled(self, follow: Follow) -> Self:
         return replace(self, clusters=tuple(follow(self.indicator, label) for label in self.clusters))

@@ -1,6 +1,8 @@
 """Naming, colouring and ignoring clusters."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
@@ -8,14 +10,17 @@ from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.columns import Style
 from geomatch.document.document import Document
 from geomatch.document.legends import restyled
-from geomatch.steps.base import Made, Step
+from geomatch.stats.labels import Label
+from geomatch.steps.base import Follow, Made, Step
+
+Counterparts = Callable[[ColumnId], dict[str, Label] | None]
 
 
 @dataclass(frozen=True)
 class Restyle(Step):
     """Set the `names` and `colours` of an indicator's clusters, by label, and the labels `ignored` as not clustered.
 
-    What is not given stays as it is.
+    What is not given stays as it is. `unplaced` keeps the names and colours whose cluster a change has taken away.
     """
 
     kind = "style"
@@ -26,6 +31,7 @@ class Restyle(Step):
     names: dict[str, str] | None = None
     colours: dict[str, str] | None = None
     ignored: frozenset[str] | None = None
+    unplaced: tuple[str, ...] | None = None
 
     def title(self, name_of: NameOf) -> str:
         return f"Edit the clusters of {name_of(self.indicator)}"
@@ -33,6 +39,36 @@ class Restyle(Step):
     def column_edits(self) -> dict[tuple[ColumnId, str], object]:
         parts = {"names": self.names, "colours": self.colours, "ignored": self.ignored}
         return {(self.indicator, part): value for part, value in parts.items() if value is not None}
+
+    def carried_over(self, old: Style, new: Style, counterparts: Counterparts, follow: Follow) -> Self:
+        """The step that does to the `new` style what this did to the `old`, to the counterpart of each cluster."""
+        labels = counterparts(self.indicator)
+        unplaced = list(self.unplaced or ())
+
+        def carried(given: dict[str, str] | None, was: dict[str, str], now: dict[str, str]) -> dict[str, str] | None:
+            if given is None:
+                return None
+            result = dict(now)
+            for text in dict.fromkeys([*given, *was]):
+                if given.get(text) == was.get(text):
+                    continue
+                label = text if labels is None else labels.get(text)
+                if label is None:
+                    unplaced.extend([given[text]] if text in given else [])
+                elif text in given:
+                    result[str(label)] = given[text]
+                else:
+                    result.pop(str(label), None)
+            return result
+
+        names = carried(self.names, old.names, new.names)
+        colours = carried(self.colours, old.colours, new.colours)
+        ignored = self.ignored
+        if ignored is not None:
+            added = {str(follow(self.indicator, text)) for text in ignored - old.ignored}
+            taken_back = {text if labels is None else str(labels.get(text)) for text in old.ignored - ignored}
+            ignored = new.ignored - taken_back | added
+        return replace(self, names=names, colours=colours, ignored=ignored, unplaced=tuple(unplaced) or None)
 
     def run(self, document: Document, progress: Progress) -> Made:
         if self.colours and len(set(self.colours.values())) < len(self.colours):

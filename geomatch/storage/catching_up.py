@@ -54,7 +54,8 @@ def with_outdated(document: Document, changes: Changes) -> Document:
 
 def _marked(entry: Entry, edited: list[ColumnId], other_rows: bool) -> Entry:
     before = entry.outdated or Outdated()
-    outdated = Outdated(tuple(dict.fromkeys([*before.edited, *edited])), before.other_rows or other_rows)
+    all_edited = tuple(dict.fromkeys([*before.edited, *edited]))
+    outdated = replace(before, edited=all_edited, other_rows=before.other_rows or other_rows)
     return entry if outdated == entry.outdated else replace(entry, outdated=outdated)
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 import geomatch
-from geomatch.gui.session import Session
 from geomatch.steps import hotspots
 from geomatch.steps.delete import Delete
 from geomatch.steps.rename import Rename
@@ -50,7 +49,6 @@ def test_the_view_follows_renaming_deleting_and_undo(spots):
     assert spots.press("Hot Spots", view).windowTitle() == "Hot Spots"
 
 
-@pytest.mark.skipif(not hasattr(Session, "change"), reason="a step cannot be changed yet")
 def test_one_click_switches_the_rule_without_drawing_again(spots, monkeypatch):
     expected = {rule: labels("u", rule) for rule in ("fdr", "0.05")}
     assert expected["fdr"] != expected["0.05"]

@@ -133,7 +133,7 @@ def test_a_verb_gets_a_menu_entry_a_dialog_and_a_view(add_up, squares, grid):
     view.menu.actions()[0].trigger()
     assert ui.app.clipboard().text().split() == ['"Variables"', "2"]
 
-    assert ui.press("Change and Run", ui.view("history")).step() == step
+    assert ui.press("Change…", ui.view("history")).step() == step
     ui.press("Cancel")
     ui.menu("undo")
     assert not ui.view("result").body.isVisible()

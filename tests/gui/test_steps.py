@@ -53,7 +53,7 @@ def delete_last(ui):
 def reopen(ui, row):
     view = ui.view("history")
     ui.click(view.list.viewport(), view.list.visualItemRect(view.list.item(row)).center())
-    return ui.press("Change and Run", view)
+    return ui.press("Change…", view)
 
 
 def test_derive_previews_counts_nulls_and_adds_the_variable(squares, grid):

@@ -207,12 +207,12 @@ class StepMethods:
         """In an `indicator`'s legend, show each cluster's sum `of` a column, or without one its rows, unless `hidden`."""
         return self._add('show_sums', {'indicator': indicator, 'of': of, 'hidden': hidden})
 
-    def style(self, indicator: str, names: Mapping[Any, str] | None = None, colours: Mapping[Any, str] | None = None, ignored: Label | Iterable[Label] | None = None) -> Self:
+    def style(self, indicator: str, names: Mapping[Any, str] | None = None, colours: Mapping[Any, str] | None = None, ignored: Label | Iterable[Label] | None = None, unplaced: Names | Mapping[str, str] | None = None) -> Self:
         """Set the `names` and `colours` of an indicator's clusters, by label, and the labels `ignored` as not clustered.
 
-        What is not given stays as it is.
+        What is not given stays as it is. `unplaced` keeps the names and colours whose cluster a change has taken away.
         """
-        return self._add('style', {'indicator': indicator, 'names': names, 'colours': colours, 'ignored': ignored})
+        return self._add('style', {'indicator': indicator, 'names': names, 'colours': colours, 'ignored': ignored, 'unplaced': unplaced})
 
     def subset(self, where: str | None = None, rows: Iterable[Any] | None = None, chosen_from: Names = ()) -> Self:
         """Work only on the rows `where` an expression is true, or on these `rows`, given as booleans. With neither, on all.

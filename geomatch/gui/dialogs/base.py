@@ -81,6 +81,9 @@ class Dialog(QDialog):
         if self.on_apply:
             self.on_apply()
 
+    def _confirm(self) -> None:
+        self.apply()
+
     def complain(self, text: str) -> None:
         """Show what is wrong under the fields, or nothing."""
         self.error.setText(for_window(text))
@@ -92,7 +95,7 @@ class Dialog(QDialog):
 
     def accept(self) -> None:
         try:
-            self.apply()
+            self._confirm()
         except GeomatchError as error:
             self.complain(str(error))
             return

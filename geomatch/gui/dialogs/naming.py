@@ -27,6 +27,8 @@ class NameField(QLineEdit):
     def checked(self) -> str:
         """The name, which is free and fit for a variable."""
         name = self.text().strip()
+        if self.isReadOnly():  # the step that is being changed has it
+            return name
         taken = edits.taken_names(self._session.document)
         if is_taken(name, taken):
             self.setText(free_name(name, taken))

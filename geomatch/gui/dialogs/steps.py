@@ -1,15 +1,20 @@
 """A dialog that builds a step. The History view opens any step in the dialog that edits its kind."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar, Generic, Self, TypeVar
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from shiboken6 import isValid
 
-from geomatch.core.errors import listed
+from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.records import columns_in
+from geomatch.document.history import Entry
 from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.revising import position_of, revise
 from geomatch.gui.session import Session
+from geomatch.gui.widgets import label
+from geomatch.replay import plan
 from geomatch.steps.base import Step
 
 Edited = TypeVar("Edited", bound=Step)
@@ -32,6 +37,8 @@ class StepDialog(Dialog, Generic[Edited]):
     def __init__(self, parent: QWidget, session: Session, title: str = "", ok: str = "OK", about: str = "") -> None:
         super().__init__(parent, title, ok, about)
         self.session = session
+        self.as_copy: QCheckBox | None = None
+        self._entry: Entry | None = None
 
     def step(self) -> Edited:
         """The step that the fields describe. Raise a `GeomatchError` if they describe none."""
@@ -59,14 +66,65 @@ class StepDialog(Dialog, Generic[Edited]):
         return cls(parent, session)
 
     @classmethod
-    def reopen(cls, parent: QWidget, session: Session, step: Edited) -> None:
-        """Open on a step of the history, to change it and run it again."""
+    def reopen(cls, parent: QWidget, session: Session, step: Edited, entry: Entry | None = None) -> None:
+        """Open on a step, to run it with other settings: in the place of its `entry`, or else as a copy."""
         dialog = cls.for_step(parent, session, step)
         dialog.show_step(step)
+        if entry:
+            dialog._offer_change(entry, step)
         dialog.open()
         document = session.document
         if gone := [document.name(column) for column in columns_in(step) if not document.has(column)]:
             dialog.complain(f"This step also used {listed(gone)}, now deleted. Check the settings.")
+
+    def _offer_change(self, entry: Entry, step: Edited) -> None:
+        document = self.session.document
+        try:
+            planned = plan.to_change(document, position_of(document, entry), step)
+        except GeomatchError:  # such a step can only be copied
+            return
+        self._entry = entry
+        consequences = label(
+            "\n".join(planned.consequences()) or "No later step rests on this one.", "muted", wrap=True
+        )
+        self.as_copy = QCheckBox("Keep this step as it is, and run a copy")
+        self.body.addWidget(consequences)
+        self.body.addWidget(self.as_copy)
+        self.as_copy.toggled.connect(consequences.setHidden)
+        name = getattr(self, "name", None)
+        if isinstance(name, QLineEdit) and (own := getattr(step, "name", None)):
+            proposed = name.text()
+
+            def show_name(is_copy: bool) -> None:
+                name.setText(proposed if is_copy else own)
+                name.setReadOnly(not is_copy)
+
+            self.as_copy.toggled.connect(show_name)
+            show_name(False)
+
+    def _confirm(self) -> None:
+        entry = self._entry
+        if entry is None or (self.as_copy and self.as_copy.isChecked()):
+            self.apply()
+            return
+        steps = self.steps() if type(self).step is StepDialog.step else [self.step()]
+        if len(steps) != 1:
+            raise GeomatchError("A step is changed into one step. Choose one method, or run a copy.")
+        step = steps[0]
+        if own := getattr(entry.step, "name", None):
+            step = replace(step, name=own)  # type: ignore[type-var]
+        revise(
+            self.parentWidget() or self,
+            self.session,
+            lambda document: plan.to_change(document, position_of(document, entry), step),
+            self._close,
+            self.come_back,
+        )
+        self.waiting = True
+
+    def _close(self) -> None:
+        if isValid(self):
+            self.deleteLater()
 
     def apply(self) -> None:
         if steps := self.steps():

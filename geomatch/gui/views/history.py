@@ -11,6 +11,7 @@ from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.gui.actions import saving
 from geomatch.gui.dialogs.plain import editor_of
+from geomatch.gui.dialogs.revising import Planner, confirm, position_of
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Work
 from geomatch.gui.text_table import Index
@@ -18,6 +19,7 @@ from geomatch.gui.views.base import Listing, Question, View, table_entries
 from geomatch.gui.widgets import button, tip
 from geomatch.gui.window import Window
 from geomatch.render.ink import Ink, mixed
+from geomatch.replay import plan
 from geomatch.replay.listing import HistoryResult
 from geomatch.steps import catalogue
 from geomatch.steps.apply import Prepared
@@ -97,9 +99,7 @@ class _Steps(QStyledItemDelegate):
 
 
 class HistoryView(View[dict[Entry, str]]):
-    listing = Listing(
-        "History", "Every step with its settings. Change one, and run it again", Question.RECORD, 1, "Ctrl+9"
-    )
+    listing = Listing("History", "Every step with its settings. Change one, or remove it", Question.RECORD, 1, "Ctrl+9")
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -111,8 +111,13 @@ class HistoryView(View[dict[Entry, str]]):
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.again = button("Change and Run…", "", self._reopen)
-        self.controls.addWidget(self.again)
+        self.again = button("Change…", "", self._reopen)
+        self.remove = button("Remove…", "Remove this step, and those that use its variables.", self._remove)
+        self.update_all = button(
+            "Update…", "Run again what another program has made out of date.", self._bring_up_to_date
+        )
+        for control in (self.again, self.remove, self.update_all):
+            self.controls.addWidget(control)
         self.controls.addStretch(1)
         self.controls.addWidget(self.button_for(saving.script))
         self.controls.addWidget(self.more(table_entries(self)))
@@ -152,16 +157,30 @@ class HistoryView(View[dict[Entry, str]]):
     def _follow_row(self) -> None:
         step = self._current()
         self.again.setEnabled(step is not None)
-        self.again.setText("Run Again" if step and not editor_of(step) else "Change and Run…")
+        self.again.setText("Run Again" if step and not editor_of(step) else "Change…")
+        self.remove.setEnabled(self.list.currentRow() > 0)
+        self.update_all.setVisible(any(entry.outdated for entry in self._entries))
         hint = "It becomes a new step, and this one stays." if step else "This step cannot be run again."
+        if step and editor_of(step):
+            hint = "Give it other settings. What rests on it runs again."
         self.again.setToolTip(tip(hint))
 
     def _reopen(self) -> None:
         if step := self._current():
             self.main.attempt(lambda: self._do_again(step))
 
+    def _remove(self) -> None:
+        entry = self._entries[self.list.currentRow()]
+        self._confirm(lambda document: plan.to_remove(document, position_of(document, entry)), "Remove Step")
+
+    def _bring_up_to_date(self) -> None:
+        self._confirm(plan.to_update, "Update Results")
+
+    def _confirm(self, planner: Planner, title: str) -> None:
+        self.main.attempt(lambda: confirm(self.main, self.session, planner, title))
+
     def _do_again(self, step: Step) -> None:
         if editor := editor_of(step):
-            editor.reopen(self.main, self.session, step)
+            editor.reopen(self.main, self.session, step, self._entries[self.list.currentRow()])
         else:
             self.session.run(Prepared(step, Made(), None).again(self.session.document))

@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QPushButton
 
 from geomatch.core.tables import Table
 from geomatch.document.history import Entry
+from geomatch.gui.dialogs.revising import position_of, revise
 from geomatch.gui.verbs import verb_actions
 from geomatch.gui.views.base import Lacking, Listing, Question
 from geomatch.gui.views.result import ResultView
 from geomatch.gui.widgets import button, label, row
 from geomatch.gui.window import Window
+from geomatch.replay.plan import to_change
 from geomatch.results.hotspots import RULES
 from geomatch.stats.hotspots import Significance
 from geomatch.steps.hotspots import Hotspots
@@ -49,7 +51,9 @@ class HotspotsView(ResultView):
     def _switch(self, rule: Significance) -> None:
         self._show_rule()  # until the labels have changed
         if rule != self._step().significance:
-            self.session.change(self.choice.chosen, replace(self._step(), significance=rule))  # type: ignore[attr-defined]
+            entry = self.session.document.state.history[self.choice.chosen]
+            step = replace(self._step(), significance=rule)
+            revise(self.main, self.session, lambda document: to_change(document, position_of(document, entry), step))
 
     def _show_table(self, table: Table) -> None:
         labels, *counts = table.fields
