@@ -96,6 +96,7 @@ class MainWindow(Window):
             self.session.changed.connect(self._follow)
             self.session.selected.connect(self._follow_selection)
             self.session.applied.connect(self._follow_steps)
+            self.session.revised.connect(self.notice.say)
         self._fill_centre()
         self.panes.follow_layer()
         self._follow()

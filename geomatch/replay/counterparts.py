@@ -37,12 +37,11 @@ def counterparts(old: Document, new: Document, column: ColumnId) -> dict[str, La
         return None
     if not same_rows:
         return {}
-    made_together = next((entry.made for entry in old.state.history if column in entry.made), (column,))
     shared: Counter[tuple[str, Label]] = Counter()
     old_sizes: Counter[str] = Counter()
     new_sizes: Counter[Label] = Counter()
     for member in sharing(new.columns, column):
-        if member not in made_together or not old.has(member):
+        if not old.has(member) or old.column(member).values is new.column(member).values:
             continue
         before = old.column(member).all_labels()
         after = new.column(member).all_labels()

@@ -211,7 +211,7 @@ def _planned(document: Document, title: str, steps: dict[int, Step], changed: se
         old.record(history[position], step, ("kept", position))
     new = _Inputs(document)
     run = set()
-    stranded = set()
+    stranded: set[int] = set()
     first = catalogue.first_on_these_rows(history)
     for position, step in steps.items():
         entry = history[position]

@@ -1,20 +1,22 @@
 """Going through a history again, with stored results wherever a step need not run."""
 
 from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 
+from geomatch.analysis.runs import run_of
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, columns_in, fields_of, with_parts
-from geomatch.document.columns import Column, Style
+from geomatch.document.columns import Column, SharedLegend, Style
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.document.legends import recognised
 from geomatch.document.state import State
 from geomatch.document.values import Values
 from geomatch.replay.counterparts import counterparts
-from geomatch.replay.plan import edits_of
+from geomatch.replay.plan import edits_of, has_result
 from geomatch.steps import catalogue
 from geomatch.steps.apply import apply
 from geomatch.steps.base import Step
@@ -64,11 +66,14 @@ class Walk:
         if record.legend:
             parts = parts.union(*(self._edited[other] & {"names", "colours"} for other in self._sharers(record)))
         style = {part.name: getattr(Style(), part.name) for part in fields_of(Style) if part.name in parts}
-        emptied = dict.fromkeys(parts - {"name", "values", *style})
+        emptied: dict[str, Any] = dict.fromkeys(parts - {"name", "values", *style})
         if "missing" in parts and record.role == "derived":
             emptied["missing"] = ()
         record = replace(record, name=name or record.name, style=replace(record.style, **style), **emptied)
-        return recognised(record) if "legend" in parts else record
+        if "legend" not in parts:
+            return record
+        run = run_of(self._final, column)
+        return replace(record, legend=SharedLegend(run.indicator)) if run and run.times else recognised(record)
 
     def _sharers(self, record: Column) -> list[ColumnId]:
         columns = self._final.columns
@@ -92,9 +97,9 @@ class Walk:
 
     def run(self, position: int, step: Step, progress: Progress, old: Document | None = None) -> None:
         """Run a step, whose variables keep their identities. `old` is the document after its earlier run."""
-        if lacking := [column for column in step.computed_from(True) if column in self.stand_ins]:
-            if not step.is_quick or self._history[position].made or step.sets or step.keeps_a_result:
-                raise GeomatchError(f"{self.document.name(lacking[0])} has been deleted, and cannot be made again.")
+        lacking = [column for column in step.computed_from(True) if column in self.stand_ins]
+        if lacking and (step.sets or has_result(self._history[position], step)):
+            raise GeomatchError(f"{self.document.name(lacking[0])} has been deleted, and cannot be made again.")
         for setting in step.settings_read() & self._unknown.keys():
             raise self._unknown[setting]
         after = apply(self.document, step, progress)

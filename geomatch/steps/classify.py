@@ -54,9 +54,6 @@ class Classify(Step):
     def title(self, name_of: NameOf) -> str:
         return f"Classify with {self.using.title if self.using else name_of(self.indicator or ColumnId())}"
 
-    def column_edits(self) -> dict[tuple[ColumnId, str], object]:
-        return {(self.indicator, "legend"): SharedLegend(first=self.indicator)} if self.indicator else {}
-
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
         settings = {key: value for key, value in keywords.items() if value is not None}

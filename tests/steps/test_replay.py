@@ -1,4 +1,4 @@
-"""Random work on a document: renaming changes no number, undoing all gives the start, and the script gives the same."""
+"""Random work on a document: renaming changes no number, undoing gives what was, and the script gives the same."""
 
 import runpy
 import sys
@@ -8,15 +8,18 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule
+from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 import geomatch
 from geomatch import GeomatchError
 from geomatch.analysis.comparison import comparison
 from geomatch.analysis.validation import validation
+from geomatch.api import revising
+from geomatch.api.source import Source
 from geomatch.cli.main import main
 from geomatch.gui.workspace import Workspace
 from geomatch.maps.base import theme
@@ -49,9 +52,14 @@ def numbers(document):
     return found
 
 
+def styles(document):
+    return {column.name: (column.style, column.missing or ()) for column in document.columns.values()}
+
+
 class Work(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
+        self.was_revised = False
         self.scratch = tempfile.TemporaryDirectory()
         self.folder, frame, self.saves = Path(self.scratch.name), grid_frame(), 0
         frame.to_file(self.folder / "source.geojson")
@@ -130,6 +138,45 @@ class Work(RuleBasedStateMachine):
     def delete(self, i):
         self.do("delete", column=self.pick(self.document.variables, i))
 
+    def revise(self, work):
+        before = self.workspace.state
+        source = Source(self.document, pd.RangeIndex(36), notify=lambda note: None)
+        try:
+            work(source)
+        except GeomatchError:
+            return
+        if any(entry.outdated for entry in source.document.state.history):
+            return
+        self.workspace.adopt(source.document, "revise")
+        self.was_revised = True
+        self.check_replay()
+        if self.workspace.state != before:
+            self.workspace.undo()
+            assert self.workspace.state == before
+            self.workspace.redo()
+
+    @precondition(lambda self: len(self.document.state.history) > 2)
+    @rule(i=PICK, j=PICK)
+    def change(self, i, j):
+        history = self.document.state.history
+        number = 2 + i % (len(history) - 1)
+        settings = {
+            "cluster": {"variables": ["v", self.number(j)]},
+            "derive": {"expression": f"u * {j} - pop"},
+            "subset": {"where": f"u > {j % 3}", "rows": None},
+            "match": {"clusters": 2},
+            "rename": {"to": f"r{j}"},
+            "style": {"ignored": ["1"]},
+            "use_weights": {"rule": "knn:5"},
+        }.get(history[number - 1].step.kind, {})
+        self.revise(lambda source: revising.change(source, number, settings, {}))
+
+    @precondition(lambda self: len(self.document.state.history) > 2)
+    @rule(i=PICK)
+    def remove(self, i):
+        number = 2 + i % (len(self.document.state.history) - 1)
+        self.revise(lambda source: revising.remove(source, number, {}))
+
     @rule(redo=st.booleans())
     def undo(self, redo):
         before, can = self.workspace.state, bool(self.workspace.undo_steps)
@@ -146,17 +193,22 @@ class Work(RuleBasedStateMachine):
         assert numbers(self.document) == numbers(before)
         assert script(self.document.state.history) == script(before.state.history)
 
+    def check_replay(self):
+        self.saves += 1
+        new = self.folder / f"{self.saves}.gpkg"
+        replay(script(self.document.state.history), self.folder, self.folder / "source.geojson", new)
+        again = snapshot(new)
+        assert again.table().to_pydict() == self.document.table().to_pydict()
+        assert styles(again) == styles(self.document)
+        if self.was_revised:  # the maps stay as they were, where a script adds its own
+            again = again.having(maps=())
+            assert numbers(again) == numbers(self.document.having(maps=()))
+        else:
+            assert numbers(again) == numbers(self.document)
+
     def teardown(self):
         with self.scratch:
-            replay(
-                script(self.document.state.history),
-                self.folder,
-                self.folder / "source.geojson",
-                self.folder / "new.gpkg",
-            )
-            again = snapshot(self.folder / "new.gpkg")
-            assert again.table().to_pydict() == self.document.table().to_pydict()
-            assert numbers(again) == numbers(self.document)
+            self.check_replay()
             while self.workspace.undo_steps:
                 self.workspace.undo()
             assert self.workspace.state == self.start

@@ -15,6 +15,7 @@ from geomatch.core.errors import GeomatchError, NeedsChoice, for_window
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
+from geomatch.document.history import Entry
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.gui import prompts
 from geomatch.gui.dialogs.boundaries import CrsField
@@ -364,12 +365,22 @@ class JoinDialog(StepDialog[Join]):
             columns=None if taken == self.taken.options else tuple(self._own_names[name] for name in taken),
         )
 
+    def in_place_of(self, old: Join) -> Join:
+        """The names that the earlier join has taken are free for this one."""
+        step = self.step()
+        own_names = [self._own_names.get(name, name) for name in step.indicators or ()]
+        indicators = tuple(old.names.get(name, name) for name in own_names)
+        return replace(step, names=old.names, indicators=None if step.indicators is None else indicators)
+
     @classmethod
-    def reopen(cls, parent: QWidget, session: Session, step: Join) -> None:
+    def reopen(cls, parent: QWidget, session: Session, step: Join, entry: Entry | None = None) -> None:
         """A saved document keeps only the table's name, so the user may have to find it again."""
 
         def start(path: Path) -> None:
-            cls(parent, session, path, step).open()
+            dialog = cls(parent, session, path, step)
+            if entry:
+                dialog.offer_change(entry, step)
+            dialog.open()
 
         if step.table.path and step.table.path.exists():
             start(step.table.path)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from geomatch.core.errors import GeomatchError, for_window
+from geomatch.core.errors import Cancelled, GeomatchError, for_window
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.gui.dialogs.base import Dialog
@@ -14,6 +14,10 @@ from geomatch.replay.plan import Plan
 from geomatch.replay.revision import Held, NoCounterpart, Revision
 
 Planner = Callable[[Document], Plan]
+NEEDS_SOURCE = (
+    "The step ran on the rows of an earlier layer. It can be changed by the command geomatch history, "
+    "which reads the source again."
+)
 
 
 def position_of(document: Document, entry: Entry) -> int:
@@ -33,10 +37,7 @@ def revise(
     """Carry out a plan as one step of undo. If a step is done meanwhile, it is planned and run again."""
     plan = planner(session.document)
     if plan.needs_source:
-        raise GeomatchError(
-            "A later step replaced the rows that this one ran on. "
-            "Change it with geomatch history --change and --source, which reads the source again."
-        )
+        raise GeomatchError(NEEDS_SOURCE)
     revision = Revision(plan)
 
     def finish(_: None) -> None:
@@ -60,7 +61,7 @@ def revise(
             failed(error)
         elif isinstance(error, GeomatchError):
             session.revised.emit(f"Nothing was changed. {error}")
-        else:
+        elif not isinstance(error, Cancelled):
             raise error
 
     def go_on() -> None:

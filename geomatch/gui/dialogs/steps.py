@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import ClassVar, Generic, Self, TypeVar, cast
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from shiboken6 import isValid
@@ -11,7 +11,7 @@ from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.records import columns_in
 from geomatch.document.history import Entry
 from geomatch.gui.dialogs.base import Dialog
-from geomatch.gui.dialogs.revising import position_of, revise
+from geomatch.gui.dialogs.revising import NEEDS_SOURCE, position_of, revise
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import label
 from geomatch.replay import plan
@@ -52,6 +52,14 @@ class StepDialog(Dialog, Generic[Edited]):
         """Set the fields from a step of the history. Its variable's name is taken by now, so leave that field free."""
         raise NotImplementedError
 
+    def in_place_of(self, old: Edited) -> Step:
+        """The step that the fields describe, as it would replace an `old` one, whose variable keeps its name."""
+        steps = self.steps() if type(self).step is StepDialog.step else [self.step()]
+        if len(steps) != 1:
+            raise GeomatchError("A step is changed into one step. Choose one method, or run a copy.")
+        name = getattr(old, "name", None)
+        return replace(steps[0], name=name) if name else steps[0]  # type: ignore[type-var]
+
     def applied(self) -> None:
         """Hear that the step has become part of the document."""
 
@@ -71,17 +79,21 @@ class StepDialog(Dialog, Generic[Edited]):
         dialog = cls.for_step(parent, session, step)
         dialog.show_step(step)
         if entry:
-            dialog._offer_change(entry, step)
+            dialog.offer_change(entry, step)
         dialog.open()
         document = session.document
         if gone := [document.name(column) for column in columns_in(step) if not document.has(column)]:
             dialog.complain(f"This step also used {listed(gone)}, now deleted. Check the settings.")
 
-    def _offer_change(self, entry: Entry, step: Edited) -> None:
+    def offer_change(self, entry: Entry, step: Edited) -> None:
+        """Make OK change the `entry`, and list what would then run again."""
         document = self.session.document
         try:
             planned = plan.to_change(document, position_of(document, entry), step)
         except GeomatchError:  # such a step can only be copied
+            return
+        if planned.needs_source:
+            self.body.addWidget(label(f"This runs a copy. {NEEDS_SOURCE}", "muted", wrap=True))
             return
         self._entry = entry
         consequences = label(
@@ -107,12 +119,7 @@ class StepDialog(Dialog, Generic[Edited]):
         if entry is None or (self.as_copy and self.as_copy.isChecked()):
             self.apply()
             return
-        steps = self.steps() if type(self).step is StepDialog.step else [self.step()]
-        if len(steps) != 1:
-            raise GeomatchError("A step is changed into one step. Choose one method, or run a copy.")
-        step = steps[0]
-        if own := getattr(entry.step, "name", None):
-            step = replace(step, name=own)  # type: ignore[type-var]
+        step = self.in_place_of(cast(Edited, entry.step))
         revise(
             self.parentWidget() or self,
             self.session,

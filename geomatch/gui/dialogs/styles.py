@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QColorDialog, QHeaderView, QTableView, QWidget
 from geomatch.core.records import ColumnId
 from geomatch.document.columns import Style
 from geomatch.document.document import Document
+from geomatch.document.history import Entry
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import DISPLAY, ROOT, Index
@@ -124,7 +125,8 @@ class StylesDialog(StepDialog[Restyle]):
         return [Restyle(self._column, style.names, style.colours, style.ignored)]
 
     @classmethod
-    def reopen(cls, parent: QWidget, session: Session, step: Restyle) -> None:
+    def reopen(cls, parent: QWidget, session: Session, step: Restyle, entry: Entry | None = None) -> None:
+        """Names and colours are changed where they stand, by a new step."""
         dialog = cls(parent, session, step.indicator)
         style = apply(session.document, step).style(step.indicator)
         dialog.model.names, dialog.model.colours, dialog.model.ignored = (
