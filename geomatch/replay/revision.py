@@ -3,7 +3,8 @@
 What differs between the ends of the two walks is the change. All else stays as the user has it, such as the maps.
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -15,7 +16,7 @@ from geomatch.core.records import ColumnId, columns_in, fields_of, with_parts
 from geomatch.document.columns import Column, Style
 from geomatch.document.document import Document
 from geomatch.document.expressions import Expression
-from geomatch.document.history import Outdated
+from geomatch.document.history import Entry, Outdated
 from geomatch.maps import arranging
 from geomatch.replay.counterparts import counterparts, relabelled
 from geomatch.replay.plan import Plan, has_result, numbered, without_columns
@@ -23,6 +24,7 @@ from geomatch.replay.walk import Walk
 from geomatch.stats.labels import Label
 from geomatch.steps import catalogue
 from geomatch.steps.base import Step
+from geomatch.steps.join import Join
 from geomatch.steps.style import Restyle
 
 Record = TypeVar("Record")
@@ -125,8 +127,12 @@ class Revision:
             self._new.take_stored(replace(entry, outdated=outdated))
         else:
             step = step if position in plan.changed else self._following(position, step)
-            if position in plan.run or position in plan.revived or self._from_source:
+            freed = set(self._before[position].names) - set(self._new.document.names)
+            is_rerun = position in plan.run or position in plan.revived or self._from_source
+            if is_rerun or _was_numbered(entry, freed):
                 self._rerun(position, step, progress)
+            elif isinstance(step, Join) and self._before[position].names != self._new.document.names:
+                self._new.take_stored(replace(entry, step=step.taking_only(catalogue.made_names(entry))))
             else:
                 self._new.keep(position, step, progress, strict=True)
 
@@ -190,14 +196,10 @@ class Revision:
         }
         if list(old.columns) == list(new.columns):
             columns = {column: columns[column] for column in document.columns}
-        indicators = [column for column in new.state.indicators if column not in old.state.indicators]
-        dropped = set(old.state.indicators) - set(new.state.indicators)
-        indicators = [*(column for column in document.state.indicators if column not in dropped), *indicators]
+        indicators = _indicators(document.state.indicators, old.state.indicators, new.state.indicators)
         state = _merged(document.state, old.state, new.state, _SETTINGS)
         display = _merged(state.display, old.state.display, new.state.display, ["projection"])
-        state = replace(
-            state, columns=columns, history=new.state.history, indicators=tuple(indicators), display=display
-        )
+        state = replace(state, columns=columns, history=new.state.history, indicators=indicators, display=display)
         return arranging.repaired(replace(document, state=state))
 
     def _column(self, document: Document, column: ColumnId) -> Column:
@@ -233,6 +235,21 @@ class Revision:
                 carried = unrecorded.carried_over(was, now, lambda _: labels, lambda _, label: label)
                 return Style(carried.names or {}, carried.colours or {}, now.ignored)
         return now
+
+
+def _indicators(stored: Sequence[ColumnId], old: Sequence[ColumnId], new: Sequence[ColumnId]) -> tuple[ColumnId, ...]:
+    """The `new` ones, with the differences that the `stored` have from the `old`, which no step accounts for."""
+    if list(stored) == list(old):
+        return tuple(new)
+    kept = [column for column in stored if column in new or column not in old]
+    return (*kept, *(column for column in new if column not in old))
+
+
+def _was_numbered(entry: Entry, freed: set[str]) -> bool:
+    """Whether several variables of a run got a number for a name that is now free, and so would not in a script."""
+    if len(entry.made) < 2 or isinstance(entry.step, Join) or not catalogue.step_of(entry).replayable or entry.outdated:
+        return False
+    return any(re.sub(r"_[0-9]+$", "", name) in freed - {name} for name in catalogue.made_names(entry))
 
 
 def _merged(stored: Record, old: Record, new: Record, fields: Iterable[str]) -> Record:

@@ -83,6 +83,13 @@ class Join(ReadsFile):
             keywords = {**keywords, "on": [f"{ours}={theirs}" for ours, theirs in on.items()]}
         return super().from_keywords(document, keywords)
 
+    def taking_only(self, made: Sequence[str]) -> Self:
+        """The step that makes just the columns that it has `made`, whichever others the layer has by then."""
+        if self.columns is not None or self.by_location:
+            return self
+        own_names = {name: own_name for own_name, name in self.names.items()}
+        return replace(self, columns=tuple(own_names.get(name, name) for name in made))
+
     def _planned(self, document: Document, progress: Progress) -> "JoinPlan":
         given = self.table.given()
         if self.by_location:

@@ -7,6 +7,7 @@ import numpy as np
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.document.edits import changed
+from geomatch.document.legends import restyled
 from geomatch.render.page.contents import FEWEST_POINTS, PageContents
 
 
@@ -34,7 +35,7 @@ def without_telling_names(contents: PageContents) -> PageContents:
         style = document.style(column)
         small = _small_clusters(contents, column)
         names = {label: name for label, name in style.names.items() if label not in small}
-        document = changed(document, column, style=replace(style, names=names))
+        document = document.having(columns=restyled(document.columns, column, replace(style, names=names)))
     return replace(contents, document=document)
 
 
