@@ -75,6 +75,18 @@ def restyled(columns: Columns, column: ColumnId, style: Style) -> dict[ColumnId,
     return changed
 
 
+def adopted(foreign: Mapping[ColumnId, SharedLegend]) -> dict[ColumnId, SharedLegend]:
+    """The legends in this document of new columns that had these in another. One that nothing shares stays behind."""
+    legends = {}
+    for column, legend in foreign.items():
+        members = [other for other in foreign if foreign[other] == legend]
+        if legend.words:
+            legends[column] = legend
+        elif len(members) > 1:
+            legends[column] = SharedLegend(first=members[0])
+    return legends
+
+
 def recognised(column: Column) -> Column:
     """A column from a file, with the legend of hot spots if it holds the usual words for them."""
     array = column.values.array

@@ -17,9 +17,9 @@ from geomatch.core.names import find_name, free_name, is_taken
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId, NameOf, Plain, columns_in
 from geomatch.document import edits
-from geomatch.document.columns import Column, Repetition
+from geomatch.document.columns import Column, Repetition, SharedLegend
 from geomatch.document.document import Document
-from geomatch.document.legends import recognised
+from geomatch.document.legends import adopted, recognised
 from geomatch.document.repeats import is_one_to_one
 from geomatch.document.values import Values, measurements
 from geomatch.geometry.wkb_kernels import POINT
@@ -134,6 +134,8 @@ class Join(ReadsFile):
             for name, values in plan.values.items()
         }
         columns = {column_id: recognised(column) for column_id, column in columns.items()}
+        for column_id, legend in adopted({ids[name]: legend for name, legend in plan.legends.items()}).items():
+            columns[column_id] = replace(columns[column_id], legend=legend)
         indicators = tuple(ids[name] for name in plan.indicators)
         for indicator in indicators:
             columns[indicator].labels()
@@ -164,7 +166,7 @@ class JoinPlan:
 
     `sources` has the table's row that each row takes, or -1. `repeated` names those of the table's own columns that
     an earlier join had repeated. `key` names the layer's columns that `on` uses, and `families` has the columns that
-    widening made of each.
+    widening made of each. `legends` has those that the new columns had in the table's own document.
     """
 
     table: str
@@ -181,11 +183,17 @@ class JoinPlan:
     on: Keys | None = None
     families: dict[str, list[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
+    legends: dict[str, SharedLegend] = field(default_factory=dict)
 
     def handing_on(self, table: Document) -> Self:
-        """With what the table's own document knows to be repeated."""
-        names = [column.name for column in table.columns.values() if column.repetition]
-        return replace(self, repeated=frozenset(new for name in names for new in self.families.get(name, [name])))
+        """With what the table's own document knows to be repeated, and to share a legend."""
+        columns = {
+            name: column for column in table.columns.values() for name in self.families.get(column.name, [column.name])
+        }
+        repeated = frozenset(name for name, column in columns.items() if column.repetition)
+        legends = {name: column.legend for name, column in columns.items() if column.legend}
+        taken = {name: legends[own_name] for name, own_name in self.own_names.items() if own_name in legends}
+        return replace(self, repeated=repeated, legends=taken)
 
     def repetitions(self, document: Document, key: Sequence[Column]) -> dict[str, Repetition | None]:
         """How each new column repeats, where these columns of the document are the `key`."""
@@ -221,6 +229,7 @@ class JoinPlan:
             categorical=[new[name] for name in self.categorical],
             orders={new[name]: order for name, order in self.orders.items()},
             own_names={new[name]: own_name for name, own_name in self.own_names.items()},
+            legends={new[name]: legend for name, legend in self.legends.items()},
         )
 
     def outcome(self) -> str:

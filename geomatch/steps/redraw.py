@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from geomatch.analysis.legends import in_legend_order, meanings
 from geomatch.core.errors import GeomatchError, counted, listed
 from geomatch.core.names import free_name
 from geomatch.core.progress import Progress
@@ -15,6 +16,7 @@ from geomatch.core.records import ColumnId, NameOf
 from geomatch.document import edits
 from geomatch.document.columns import NO_CLUSTERINGS, Column, Summed
 from geomatch.document.document import Document
+from geomatch.document.legends import sharing
 from geomatch.document.packed import Rows
 from geomatch.document.values import Values
 from geomatch.maps.clusters import ClusterMap
@@ -53,8 +55,10 @@ class Move(Step):
         rows = self.rows.among(len(document))
         if not rows.any():
             raise GeomatchError("Select the shapes to move.")
+        order = None
         if self.to is None:
-            values = _with_new_label(labels, document.style(self.indicator).names)
+            values = _with_new_label(document, self.indicator)
+            order = _order_ending_in(document, self.indicator, str(values[-1]))
             to = labels.k
             codes = labels.codes + ~labels.labelled
         else:
@@ -63,7 +67,7 @@ class Move(Step):
             codes = labels.codes
             if (codes[rows] == to).all():
                 raise GeomatchError(f"Those rows are in cluster {self.to} already.")
-        return _redrawn(document, self.indicator, Labels(np.where(rows, to, codes), values), self.name)
+        return _redrawn(document, self.indicator, Labels(np.where(rows, to, codes), values), self.name, order)
 
 
 @dataclass(frozen=True)
@@ -103,27 +107,44 @@ def _labels(document: Document, indicator: ColumnId) -> Labels:
     return document.all_labels(indicator)
 
 
-def _with_new_label(labels: Labels, named: dict[str, str]) -> list[Label]:
-    """The labels and one more: the next number that has no name, or among words `new 1`."""
+def _with_new_label(document: Document, indicator: ColumnId) -> list[Label]:
+    """The labels and one more: the next number, or among words `new 1`, that no column of the legend uses or names."""
+    labels = document.all_labels(indicator)
+    named = document.style(indicator).names
+    in_use = [document.all_labels(member) for member in sharing(document.columns, indicator)]
     numbered = all(re.fullmatch("-?[0-9]{1,18}", text) for text in labels.texts)
     first = max([0, *map(int, labels.texts)]) + 1 if numbered else 1
     texts = (str(number) if numbered else f"new {number}" for number in count(first))
-    new = next(text for text in texts if text not in named and labels.find(text) is None)
+    new = next(text for text in texts if text not in named and all(used.find(text) is None for used in in_use))
     if numbered and all(isinstance(value, int) for value in labels.values):
         return [*labels.values, int(new)]
     return [*labels.texts, new]
 
 
-def _redrawn(document: Document, indicator: ColumnId, labels: Labels, name: str | None) -> Made:
+def _order_ending_in(document: Document, indicator: ColumnId, new: str) -> tuple[str, ...] | None:
+    """An order that puts a new label last in a shared legend, if it needs one. Colours go by their place in it."""
+    legend = document.column(indicator).legend
+    if legend is None or legend.words:
+        return None
+    members = sharing(document.columns, indicator)
+    entries = {entry for member in members for entry in meanings(document, member, document.all_labels(member))}
+    *earlier, last = in_legend_order(document, members, entries | {new})
+    return None if last == new else (*(entry for entry in earlier if entry != new), last, new)
+
+
+def _redrawn(
+    document: Document, indicator: ColumnId, labels: Labels, name: str | None, order: tuple[str, ...] | None = None
+) -> Made:
     old = document.column(indicator)
+    order = order or old.order
     values = Values(pa.array(labels.values).take(pa.array(labels.codes, mask=~labels.labelled)))
     if old.original is not None and name is None:
-        return Made(edit=lambda current: edits.changed(current, indicator, values=values))
+        return Made(edit=lambda current: edits.changed(current, indicator, values=values, order=order))
     name = free_name(f"{old.name}_edit", edits.taken_names(document)) if name is None else name
     edits.check_name(document, name)
     bounded = old.constraints.columns if old.constraints else []
     copy_id = ColumnId()
     summed = old.summed or Summed(next(iter(bounded), None))
-    copy = Column(name, values, "clustering", old.style, old.recipe, order=old.order, constraints=old.constraints)
-    copy = replace(copy, original=old.original or indicator, summed=summed, noise=old.noise)
+    copy = Column(name, values, "clustering", old.style, old.recipe, order=order, constraints=old.constraints)
+    copy = replace(copy, original=old.original or indicator, summed=summed, noise=old.noise, legend=old.legend)
     return Made({copy_id: copy}, (copy_id,), (ClusterMap(copy_id),))
