@@ -1,12 +1,15 @@
 """Chance levels and boundary silhouettes: python -m benchmarks.chance [LAYER]
 
 LAYER defaults to 33,000 generated polygons. Chance levels start with nothing remembered, so they find the neighbours.
+`--released CHECKOUT` instead holds their time against that of a checkout of 2fae853, which it may exceed by half.
 """
 
-import sys
+import argparse
+import json
 import warnings
 from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
@@ -15,7 +18,7 @@ from libpysal.weights import Queen
 from scipy.spatial import KDTree
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.common import frame, report, timed
+from benchmarks.common import ROOT, frame, printed, report, timed
 from geomatch.analysis.boundary_silhouette import boundary_scores
 from geomatch.analysis.chance import chances
 from geomatch.api.loading import load
@@ -24,6 +27,25 @@ from geomatch.document.recipe import Recipe
 
 DRAWS = 199
 NAMES = [f"CL{i + 1}" for i in range(8)]
+ROWS = (200, 800, 3000, 33_000)
+IN_A_CHECKOUT = f"""
+import json, time
+from benchmarks.chance import NAMES, afresh, chances, frame, load
+least = {{}}
+for rows in {ROWS}:
+    for indicators, population in (2, False), (8, False), (8, True):
+        document = load(frame(rows)).document
+        if population and hasattr(document.state, "population"):
+            document = document.having(population=document.find("pop"))
+        times = []
+        for _ in range(4):
+            start = time.perf_counter(), time.process_time()
+            chances(afresh(document), document.find_all(NAMES[:indicators]))
+            times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
+        what = f"{{indicators}} indicators on {{rows:,}} rows" + population * ", with a population"
+        least[what] = list(map(min, zip(*times)))
+print(json.dumps(least))
+"""
 
 
 def with_indicators(path):
@@ -74,8 +96,22 @@ def boundaries():
     np.testing.assert_allclose(results["ours"], results["esda"], atol=1e-7)
 
 
+def against_release(checkout):
+    ours, theirs = (json.loads(printed("-c", IN_A_CHECKOUT, checkout=folder)) for folder in (ROOT, checkout))
+    for what in ours:
+        for clock, now, then in zip(("elapsed", "CPU"), ours[what], theirs[what], strict=True):
+            report(f"Chance levels of {what}, {clock}; 2fae853", now, then, 0.67)
+
+
 def main():
-    layer = with_indicators(sys.argv[1]) if sys.argv[1:] else frame(33_000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("layer", nargs="?")
+    parser.add_argument("--released", metavar="CHECKOUT", type=Path)
+    arguments = parser.parse_args()
+    if arguments.released:
+        against_release(arguments.released)
+        return
+    layer = with_indicators(arguments.layer) if arguments.layer else frame(33_000)
     what = f"Chance levels of 8 indicators on {len(layer):,} rows; scikit-learn's ARI of {DRAWS} shuffles a pair"
     report(what, chance_time(layer), timed(lambda: shuffled(layer)), 10)
     boundaries()

@@ -57,7 +57,10 @@ class ClusterScore:
 
 @dataclass(frozen=True)
 class Robustness(Finding):
-    """`apart` holds the share of the reruns that put two neighbours in different clusters, on a map."""
+    """`apart` holds the share of the reruns that put two neighbours in different clusters, on a map.
+
+    Earlier releases held the reruns against noise that had no skew and no smoothness.
+    """
 
     kind = "robustness"
 
@@ -68,6 +71,7 @@ class Robustness(Finding):
     ari: Score
     clusters: tuple[ClusterScore, ...]
     apart: LinkShares | None = None
+    noise_is_skewed: bool = False
 
     def __post_init__(self) -> None:
         if not self.clusters:
@@ -77,9 +81,14 @@ class Robustness(Finding):
         """What was done and found, in two sentences."""
         failed = f" ({self.failed:,} failed)" if self.failed else ""
         verdict = "clearly beyond noise" if self.ari.beyond_noise else "not clearly beyond noise"
+        noise = "noise"
+        if self.noise_is_skewed:
+            noise += (
+                " with the data's skew and smoothness" if self.disturbance == "neighbours" else " with the data's skew"
+            )
         return (
             f"{name} was rerun {counted(self.runs, 'time')}{failed} {_DISTURBED[self.disturbance]}. Its mean ARI with "
-            f"the reruns is {decimals(self.ari.value)}, where noise gets {decimals(self.ari.noise)}: {verdict}."
+            f"the reruns is {decimals(self.ari.value)}, where {noise} gets {decimals(self.ari.noise)}: {verdict}."
         )
 
     def records(self) -> list[dict[str, object]]:

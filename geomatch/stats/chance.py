@@ -12,11 +12,11 @@ import numpy as np
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.agreement import INDICES, entropy
-from geomatch.stats.chance_kernels import by_distance
 from geomatch.stats.crosstab import Crosstab
 from geomatch.stats.ground import ChanceSample, Laid
 from geomatch.stats.labels import Labels
-from geomatch.stats.redraw import PLACES, Redrawn, Sample, margins, overlaps, ratio
+from geomatch.stats.pair_classes import predicted, ratio, scales_of
+from geomatch.stats.redraw import PLACES, Redrawn, Sample, margins, overlaps
 
 CHANCE_INDICES = ("ari", "nid", "v")
 ALARM = 0.05
@@ -93,7 +93,7 @@ def pair_levels(
         ways = in_parallel(
             lambda way: _redrawn_scores(chance_sample, sample, way[0], way[1], max(entropies)), [drawn, drawn[::-1]]
         )
-    elif chance_sample.is_weighted or table.shape[0] * table.shape[1] > table.n:
+    elif chance_sample.is_weighted or first.population.any() or table.shape[0] * table.shape[1] > table.n:
         ways = [_shuffled_scores(chance_sample, *pair, progress) for pair in ((first, second), (second, first))]
     else:
         ways = [_random_table_scores(chance_sample, table, progress)]
@@ -117,21 +117,18 @@ def outcome_level(
         raise NoChance("The outcome is constant.")
     z = _standard(values.values, values.weights)
     if not chance_sample.is_map:
-        shuffles = (row for drawn in _shuffles(chance_sample, clusters.values, progress) for row in drawn)
+        shuffles = (row for drawn in _shuffles(chance_sample, clusters, progress) for row in drawn)
         return level_of(r2, np.array([[_explained(row, z, values.weights) for row in shuffles]]))
     sample = chance_sample.sample(clusters)
     redrawn = chance_sample.redrawn(clusters, progress)
     probes = sample.probes
     in_sample = _standard(z[sample.chosen], sample.weights)
     at_probes = _standard(in_sample[probes.chosen], probes.weights)
-    products = by_distance(probes.classes, len(probes.pairs), probes.weights * at_probes)
-    near = redrawn.scaled @ ratio(products, probes.pairs * (1 - probes.weights @ probes.weights))
-
-    def by_nearness(near: np.ndarray, alone: np.ndarray | float, weights: np.ndarray, z: np.ndarray) -> np.ndarray:
-        return np.asarray(near * (1 - alone) + alone * np.average(z * z, weights=weights * weights))
-
-    expected = float(by_nearness(near[0], _alone(clusters), values.weights, z))
-    nearness = by_nearness(near[1:], redrawn.alone[1:], sample.weights, in_sample)
+    near = predicted(redrawn.scaled, probes.fit(probes.products(at_probes)))
+    alone = _alone(clusters)
+    expected = near[0] * (1 - alone) + _alone_by_strata(clusters, _scales(clusters), z * z)
+    variance = np.average(in_sample * in_sample, weights=sample.weights * sample.weights)
+    nearness = near[1:] * (1 - redrawn.alone[1:]) + redrawn.alone[1:] * variance
     scores = np.array([_explained(row, in_sample, sample.weights) for row in redrawn.codes[1:]])
     draws = _allowed(scores, nearness, expected, _FOR_OUTCOMES, chance_sample.seed)
     return level_of(r2, np.clip(draws, 0, 1)[None])
@@ -164,13 +161,17 @@ def _redrawn_scores(
 
     shares = squares, a.squares[0], b.squares[1:]
     scores = _ari(*(_of_pairs(share, sample_self_pairs, chance_sample) for share in shares))
-    nearness = _ari_by_nearness(sample, a, b, sample_self_pairs if chance_sample.is_weighted else 0)[1:]
-    expected = _ari_by_nearness(sample, a, b, self_pairs if chance_sample.is_weighted else 0)[0]
+    probes = sample.probes
+    near_shares = predicted(b.together, a.together_fit), probes.total(a.together[0]), probes.total(b.together)
+    nearness = _ari_by_nearness(near_shares, sample_self_pairs if chance_sample.is_weighted else 0)[1:]
+    expected = _ari_by_nearness(near_shares, self_pairs if chance_sample.is_weighted else 0)[0]
     ari = _allowed(scores, nearness, expected, _FOR_ARI, chance_sample.seed)
 
-    near = b.scaled @ ratio(a.scaled[0], sample.probes.pairs)
-    nearness = _information(near[1:], a.alone[0], b.alone[1:], sample_self_pairs, most_entropy)
-    expected = float(_information(near[0], _alone(kept), _alone(moved), self_pairs, most_entropy))
+    near = np.maximum(predicted(b.scaled, a.scaled_fit), 0)
+    apart = near[1:] * (1 - a.alone[0]) * (1 - b.alone[1:]) / (1 - sample_self_pairs)
+    nearness = _information(apart + a.alone[0] * b.alone[1:] / sample_self_pairs, most_entropy)
+    apart = near[0] * (1 - _alone(kept)) * (1 - _alone(moved)) / (1 - self_pairs)
+    expected = float(_information(apart + _alone_by_strata(kept, _scales(kept), _scales(moved)), most_entropy))
     scores = a.entropy[0] + b.entropy[1:] - joint_entropy
     return np.array([ari, _allowed(scores, nearness, expected, _FOR_INFORMATION, chance_sample.seed)])
 
@@ -182,6 +183,18 @@ def _squares(shares: np.ndarray) -> float:
 
 def _alone(clusters: Laid) -> float:
     return float(margins(clusters.values[None], clusters.weights)[2, 0])
+
+
+def _scales(clusters: Laid) -> np.ndarray:
+    """For each row, what a pair in its cluster counts for."""
+    return np.asarray(scales_of(np.bincount(clusters.values, clusters.weights))[clusters.values])
+
+
+def _alone_by_strata(laid: Laid, first: np.ndarray, second: np.ndarray) -> float:
+    """What pairs of a row with itself add to the product of two figures that are independent, given the population."""
+    squares = np.square(laid.weights)
+    sums = [np.bincount(laid.strata, squares * figure) for figure in (first, second, 1)]
+    return float(ratio(sums[0] * sums[1], sums[2]).sum())
 
 
 def _allowed(scores: np.ndarray, nearness: np.ndarray, expected: float, how: _Allowance, seed: int) -> np.ndarray:
@@ -208,35 +221,36 @@ def _of_pairs(squares: np.ndarray, self_pairs: float, chance_sample: ChanceSampl
     return squares if chance_sample.is_weighted else (squares - self_pairs) / (1 - self_pairs)
 
 
-def _ari_by_nearness(sample: Sample, a: Redrawn, b: Redrawn, self_pairs: float) -> np.ndarray:
-    """If being together in `a` and in `b` were independent at each distance. `self_pairs` of them are of one row."""
-    shares = b.together @ ratio(a.together[0], sample.probes.pairs), a.together[0].sum(), b.together.sum(axis=1)
+def _ari_by_nearness(shares: tuple[np.ndarray, ...], self_pairs: float) -> np.ndarray:
+    """From the `shares` of the pairs of two places, where `self_pairs` of all pairs are of one row."""
     return _ari(*(self_pairs + (1 - self_pairs) * share for share in shares))
 
 
-def _information(
-    near: np.ndarray, a_alone: float, b_alone: np.ndarray | float, self_pairs: float, most: float
-) -> np.ndarray:
-    """The mutual information that nearness gives.
+def _information(association: np.ndarray, most: float) -> np.ndarray:
+    """The mutual information that goes with an `association` of 1 + χ²/n.
 
-    Pairs give r = ln(1 + χ²/n). The information is half of that where it is weak and all of it where it is complete.
+    It is half the logarithm of that where it is weak, and all of it where it is complete.
     """
-    r = np.log(near * (1 - a_alone) * (1 - b_alone) / (1 - self_pairs) + a_alone * b_alone / self_pairs)
+    r = np.log(np.maximum(association, 1e-12))
     return np.asarray(r * (1 + r / most) / 2)
 
 
-def _shuffles(chance_sample: ChanceSample, codes: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
+def _shuffles(chance_sample: ChanceSample, clusters: Laid, progress: Progress) -> Iterator[np.ndarray]:
+    """Labels move only among rows of like population."""
     rng = np.random.default_rng(chance_sample.seed)
-    for batch in chunks(chance_sample.draws, max(_BATCH_CELLS // len(codes), 1)):
+    strata = [np.flatnonzero(clusters.strata == stratum) for stratum in np.unique(clusters.strata)]
+    positions = np.argsort(np.concatenate(strata))
+    for batch in chunks(chance_sample.draws, max(_BATCH_CELLS // len(positions), 1)):
         progress.check()
-        yield rng.permuted(np.tile(codes, (batch.stop - batch.start, 1)), axis=1)
+        parts = [rng.permuted(np.tile(clusters.values[rows], (batch.stop - batch.start, 1)), axis=1) for rows in strata]
+        yield np.hstack(parts).take(positions, axis=1) if len(parts) > 1 else parts[0]
 
 
 def _shuffled_scores(chance_sample: ChanceSample, kept: Laid, moved: Laid, progress: Progress) -> np.ndarray:
     weights = kept.weights
     sums = [
         [overlaps(kept.values, drawn, weights), margins(drawn, weights)[:2]]
-        for drawn in _shuffles(chance_sample, moved.values, progress)
+        for drawn in _shuffles(chance_sample, moved, progress)
     ]
     cells, shuffled = np.concatenate(sums, axis=2)
     return _scores(chance_sample, cells, np.bincount(kept.values, weights), shuffled, _squares(weights))

@@ -19,21 +19,35 @@ def _below(state: np.ndarray, bound: int) -> int:
 
 @jit
 def regrow(
-    first_block: np.ndarray, blocks: np.ndarray, patches: int, turns: np.ndarray, seeds: np.ndarray
+    first_block: np.ndarray,
+    blocks: np.ndarray,
+    members: np.ndarray,
+    first_member: np.ndarray,
+    by_stratum: np.ndarray,
+    first_peer: np.ndarray,
+    turns: np.ndarray,
+    prices: np.ndarray,
+    seeds: np.ndarray,
 ) -> np.ndarray:
     """For each seed, the patch of every place after all patches have grown from random places.
 
-    `turns` names the patch that takes each place, and is repeated until none is free. A patch that is enclosed
-    drops out. When all have, as on a map with islands, the patch that is owed most starts again elsewhere.
+    A patch starts from a place of like population to one of its real members. `by_stratum` lists the places, and
+    `first_peer` says where each one's stratum begins there. The patches' `members` are positions in that list.
+
+    `turns` names the patch that goes next, and is repeated until no place is free. A place costs as many turns as
+    `prices` says. A patch that is enclosed drops out. When all have, as on a map with islands, the patch that is owed
+    most starts again elsewhere.
 
     A place's neighbours fill whole `blocks`, which it pads with itself: a loop of fixed length is much quicker.
     """
     n = len(turns)
+    patches = len(first_member) - 1
     grown = np.full((len(seeds), n), -1, np.int16)
     state = np.empty(1, np.int64)
     unseeded = np.zeros(n, np.int64)
     waiting = np.empty(n, np.int64)
     owed = np.empty(patches, np.int64)
+    debt = np.empty(patches, np.int64)
     options = np.empty(n + 1, np.uint16)
     # Each patch lists its members that may have a free neighbour. A full list moves to the end, with twice the room.
     rims = np.empty(5 * n, np.int16)
@@ -49,23 +63,31 @@ def regrow(
             room[patch] = 1
             owed[patch] = -1
         for i in range(n):
-            j = _below(state, i + 1)
+            j = first_peer[i] + _below(state, i - first_peer[i] + 1)
             unseeded[i] = unseeded[j]
-            unseeded[j] = i
+            unseeded[j] = by_stratum[i]
             waiting[i] = turns[i]
             owed[turns[i]] += 1
+        next_seed = 0
         for patch in range(patches):
-            patch_of[unseeded[patch]] = patch
-            rims[patch] = unseeded[patch]
+            member_count = first_member[patch + 1] - first_member[patch]
+            place = unseeded[members[first_member[patch] + _below(state, member_count)]]
+            patch_of[place] = patch
+            rims[patch] = place
+            debt[patch] = prices[place] - 1
         free = n - patches
         used = patches
-        next_seed = patches
         first = patches
         last = n
         while free:
             kept = 0
             for turn in range(first, last):
                 patch = waiting[turn]
+                if debt[patch] > 0:
+                    debt[patch] -= 1
+                    waiting[kept] = patch
+                    kept = kept + 1
+                    continue
                 place = -1
                 rim = start[patch]
                 left = length[patch]
@@ -96,6 +118,7 @@ def regrow(
                 rims[start[patch] + length[patch]] = place
                 waiting[kept] = patch
                 length[patch] += 1
+                debt[patch] = prices[place] - 1
                 owed[patch] -= 1
                 free = free - 1
                 kept = kept + 1
@@ -119,39 +142,42 @@ def regrow(
 
 
 @jit
-def by_distance(classes: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
-    """The sum of the products of two different places' values, in each class. Each pair counts from both ends."""
-    sums = np.zeros(count)
-    for i in range(len(values)):
-        for j in range(i):
-            sums[classes[i, j]] += 2 * values[i] * values[j]
-    return sums
-
-
-@jit
-def together_by_distance(
-    classes: np.ndarray, count: int, weights: np.ndarray, codes: np.ndarray, sizes: np.ndarray
+def together_by_class(
+    ends: np.ndarray,
+    starts: np.ndarray,
+    classes: np.ndarray,
+    count: int,
+    weights: np.ndarray,
+    codes: np.ndarray,
+    scales: np.ndarray,
 ) -> np.ndarray:
-    """The weight of the pairs that share a cluster, by class of distance, for each column of `codes`.
+    """The weight of the pairs that share a cluster, in each of `count` classes, for each column of `codes`.
 
-    The first table holds the plain sums, and the second those with each pair divided by its cluster's size, which
-    `sizes` gives for each place. A place is not paired with itself, and each pair counts from both ends.
+    The pairs lie in runs between `starts`, and each run counts in a row of `classes`. The first table holds the plain
+    sums, and the second those with each pair multiplied by what `scales` gives its places.
     """
-    n, columns = codes.shape
-    sums = np.zeros((2, count, columns))
-    row_sums = np.zeros((count, columns), np.float32)
-    for i in range(n):
-        for j in range(i):
-            at = classes[i, j]
-            weight = np.float32(weights[j])
+    columns = codes.shape[1]
+    sums = np.zeros((2, count, columns), np.float32)
+    plain = np.zeros(columns, np.float32)
+    scaled = np.zeros(columns, np.float32)
+    for run in range(len(starts) - 1):
+        for pair in range(starts[run], starts[run + 1]):
+            i = ends[0, pair]
+            j = ends[1, pair]
+            weight = np.float32(weights[i] * weights[j])
             for column in range(columns):
-                row_sums[at, column] += weight if codes[i, column] == codes[j, column] else np.float32(0)
-        for at in range(count):
+                both = weight if codes[i, column] == codes[j, column] else np.float32(0)
+                plain[column] += both
+                scaled[column] += both * scales[i, column]
+        for way in range(classes.shape[1]):
+            at = np.uint32(classes[run, way])
             for column in range(columns):
-                both = 2 * weights[i] * row_sums[at, column]
-                sums[0, at, column] += both
-                sums[1, at, column] += both / sizes[i, column] if both else 0.0
-                row_sums[at, column] = 0
+                sums[0, at, column] += plain[column]
+            for column in range(columns):
+                sums[1, at, column] += scaled[column]
+        for column in range(columns):
+            plain[column] = 0
+            scaled[column] = 0
     return sums
 
 
@@ -186,23 +212,15 @@ def cell_sums(order: np.ndarray, starts: np.ndarray, weights: np.ndarray, drawn:
 
 
 @jit
-def margin_sums(weights: np.ndarray, drawn: np.ndarray, k: int) -> np.ndarray:
-    """Σ c², -Σ c ln c and Σ w² / c over the clusters of each row of `drawn`, where c is the sum of the weights w."""
-    sums = np.zeros((3, len(drawn)))
-    sizes = np.zeros(k)
-    squares = np.zeros(k)
+def margin_sums(weights: np.ndarray, drawn: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Σ w and Σ w² over each cluster of each row of `drawn`, where w are the weights."""
+    sizes = np.zeros((len(drawn), k))
+    squares = np.zeros((len(drawn), k))
     for draw in range(len(drawn)):
         for i in range(len(weights)):
-            sizes[drawn[draw, i]] += weights[i]
-            squares[drawn[draw, i]] += weights[i] * weights[i]
-        for code in range(k):
-            if sizes[code] > 0:
-                sums[0, draw] += sizes[code] * sizes[code]
-                sums[1, draw] -= sizes[code] * math.log(sizes[code])
-                sums[2, draw] += squares[code] / sizes[code]
-            sizes[code] = 0.0
-            squares[code] = 0.0
-    return sums
+            sizes[draw, drawn[draw, i]] += weights[i]
+            squares[draw, drawn[draw, i]] += weights[i] * weights[i]
+    return sizes, squares
 
 
 @jit

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import in_space
 from geomatch.geometry.shapes import Shapes
+from geomatch.stats.pair_classes import strata_of
 from geomatch.stats.redraw import PLACES, Redrawn, Sample, redraw, sample_of
 
 DRAWS = 199
@@ -20,7 +22,7 @@ Kept = TypeVar("Kept")
 
 
 class ChanceSample:
-    """Where the rows lie, which are neighbours and what they weigh. It keeps its latest draws for the next pair.
+    """Where the rows lie, which are neighbours, what they weigh and their `population`. It keeps its latest draws.
 
     `points` has a row of coordinates for each row, NaN where it has none. Without points it is a table, whose
     labels can only be shuffled. With `rows`, the points are not the layer's own, and each takes the values of that row.
@@ -34,6 +36,7 @@ class ChanceSample:
         weights: np.ndarray | None = None,
         draws: int = DRAWS,
         rows: np.ndarray | None = None,
+        population: np.ndarray | None = None,
     ) -> None:
         self._rows = slice(None) if rows is None else rows
         self.draws = draws
@@ -41,6 +44,7 @@ class ChanceSample:
         self.is_weighted = weights is not None
         self.is_map = points is not None
         self._weights = np.ones(n) if weights is None else weights / weights.max()
+        self._population = np.zeros(n) if population is None else population
         points = np.zeros((n, 1)) if points is None else points
         located = np.flatnonzero(np.isfinite(points).all(axis=1))
         self._order = located[np.lexsort(points[located].T)]
@@ -71,17 +75,27 @@ class ChanceSample:
         order = self._order.copy()
         stacked = self._stacked
         rows = order[stacked]
-        order[stacked] = rows[np.lexsort((values[rows], self._weights[rows], ~used[rows], self._site[stacked]))]
+        keys = values[rows], self._population[rows], self._weights[rows], ~used[rows], self._site[stacked]
+        order[stacked] = rows[np.lexsort(keys)]
         positions = np.flatnonzero(used[order])
-        weights = self._weights[order[positions]]
-        key = np.packbits(used[order]).tobytes() + weights[: len(weights) if len(stacked) else 0].tobytes()
-        return Laid(values[order[positions]], weights / (weights.sum() or 1), positions, key)
+        rows = order[positions]
+        weights = self._weights[rows]
+        population = self._population[rows]
+        key = np.packbits(used[order]).tobytes() + (weights.tobytes() + population.tobytes() if len(stacked) else b"")
+        is_uneven = len(rows) and np.ptp(population)
+        return Laid(
+            values[rows],
+            weights / (weights.sum() or 1),
+            population if is_uneven else np.zeros(len(rows)),
+            positions,
+            key,
+        )
 
     def sample(self, laid: "Laid") -> Sample:
         """The places that stand for these rows."""
 
         def take() -> Sample:
-            return sample_of(self._points, self._links, laid.positions, laid.weights, self.seed)
+            return sample_of(self._points, self._links, laid.positions, laid.weights, laid.population, self.seed)
 
         return _kept(self._samples, laid.key, take, 4)
 
@@ -89,13 +103,18 @@ class ChanceSample:
         """The draws of a clustering, whose codes are the values."""
         sample = self.sample(laid)
         codes = np.unique(laid.values[sample.chosen], return_inverse=True)[1]
-        room = max(_KEPT_BYTES // (2 * (len(codes) + 1000) * self.draws), 2)
+        room = max(_KEPT_BYTES // (2 * (len(codes) + 8 * sample.probes.count) * self.draws), 2)
         key = laid.key + codes.tobytes()
         return _kept(self._redrawn, key, lambda: redraw(sample, codes, self.draws, self.seed, progress), room)
 
 
-def map_ground(
-    shapes: Shapes, graph: Graph, weights: np.ndarray | None = None, draws: int = DRAWS, progress: Progress = SILENT
+def map_sample(
+    shapes: Shapes,
+    graph: Graph,
+    weights: np.ndarray | None = None,
+    draws: int = DRAWS,
+    progress: Progress = SILENT,
+    population: np.ndarray | None = None,
 ) -> ChanceSample:
     """The sample of a layer. Its islands are linked by their nearest shapes, as the methods link them."""
     from geomatch.geometry.bridges import bridges
@@ -107,27 +126,43 @@ def map_ground(
         first_rows = np.unique(graph.components[rows], return_index=True)[1]
         islands = np.argsort(np.argsort(first_rows))[graph.components]
         graph = Graph.from_pairs(len(graph), *np.hstack([graph.pairs(), bridges(shapes, islands, progress, rows).T]))
-    return ChanceSample(len(shapes), points, graph, weights, draws)
+    return ChanceSample(len(shapes), points, graph, weights, draws, population=population)
 
 
-def lattice_ground(
-    pieces: Shapes, weights: np.ndarray, draws: int = DRAWS, progress: Progress = SILENT
+def lattice_sample(
+    pieces: Shapes,
+    weights: np.ndarray,
+    draws: int = DRAWS,
+    progress: Progress = SILENT,
+    population: np.ndarray | None = None,
 ) -> ChanceSample:
     """The sample of an overlay. Its pieces follow both layers' borders, so a lattice that follows neither stands in."""
     from geomatch.geometry.lattice import lattice
 
     cells = lattice(pieces, 4 * PLACES, progress)
-    return ChanceSample(len(cells.rows), cells.points, None, weights[cells.rows] / cells.areas, draws, cells.rows)
+    density = None if population is None else population[cells.rows] / cells.areas
+    return ChanceSample(
+        len(cells.rows), cells.points, None, weights[cells.rows] / cells.areas, draws, cells.rows, density
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Laid:
-    """Values in the sample's order. The `weights` add up to 1, and `key` is equal where the same rows are used."""
+    """Values in the sample's order. The `weights` add up to 1, and `key` is equal where the same rows are used.
+
+    The `population` is 0 where it is unknown, or the same in every row.
+    """
 
     values: np.ndarray
     weights: np.ndarray
+    population: np.ndarray
     positions: np.ndarray
     key: bytes
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        """Each row's class of population."""
+        return strata_of(self.population)
 
 
 def _kept(kept: dict[bytes, Kept], key: bytes, make: Callable[[], Kept], room: int) -> Kept:

@@ -6,47 +6,30 @@ import numpy as np
 
 from geomatch.core.progress import Progress, chunks, in_parallel
 from geomatch.geometry.graph import Graph
-from geomatch.stats.chance_kernels import (
-    BLOCK,
-    by_distance,
-    cell_sums,
-    margin_sums,
-    nearest_place,
-    regrow,
-    together_by_distance,
-)
+from geomatch.stats.chance_kernels import BLOCK, cell_sums, margin_sums, nearest_place, regrow
+from geomatch.stats.pair_classes import PairClasses, pair_classes, ratio, scales_of, strata_of
 
 PLACES = 8192
 _PROBES = 1024
 _NEAREST = 6
-_CLASSES = 30
-_ENOUGH_FOR_DENSITY = 500
+_MEAN_PRICE = 16
 _BATCH = 104  # whole vectors, and about half of the default draws
 
 
 @dataclass(frozen=True, eq=False)
-class Probes:
-    """The places whose pairs are sorted by distance. `chosen` says which they are, and their `weights` add up to 1.
-
-    `classes` holds each pair's class, by distance and by how dense the rows are there, and `pairs` each
-    class's share of the pairs.
-    """
-
-    chosen: np.ndarray
-    weights: np.ndarray
-    classes: np.ndarray
-    pairs: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
 class Sample:
-    """The places that stand for a map. `chosen` says which of the rows they are, and their `weights` add up to 1."""
+    """The places that stand for a map. `chosen` says which of the rows they are, and their `weights` add up to 1.
+
+    `strata` are their classes of population, and `people` their shares of it. Both are 0 where it is not known.
+    """
 
     chosen: np.ndarray
     points: np.ndarray
     weights: np.ndarray
     graph: Graph
-    probes: Probes
+    probes: PairClasses
+    strata: np.ndarray
+    people: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +37,8 @@ class Redrawn:
     """A clustering of a sample, and then its draws: each array has a row for the one and a row for each of the others.
 
     `squares` and `entropy` are those of the clusters' shares. `together` is the share of pairs that lie in one
-    cluster, by class of distance. `scaled` divides each pair by its cluster's share, and adds up to 1. `alone` is the
-    part of that which pairs of a place with itself would take.
+    cluster, by class of pair. `scaled` divides each pair by its cluster's share, and adds up to 1. `alone` is the
+    part of that which pairs of a place with itself would take. The two fits are those of the real clustering.
     """
 
     codes: np.ndarray
@@ -64,9 +47,13 @@ class Redrawn:
     alone: np.ndarray
     together: np.ndarray
     scaled: np.ndarray
+    together_fit: np.ndarray
+    scaled_fit: np.ndarray
 
 
-def sample_of(points: np.ndarray, links: Graph, rows: np.ndarray, weights: np.ndarray, seed: int) -> Sample:
+def sample_of(
+    points: np.ndarray, links: Graph, rows: np.ndarray, weights: np.ndarray, population: np.ndarray, seed: int
+) -> Sample:
     """At most `PLACES` of these rows, which have these weights. Every other row passes its links to the nearest."""
     from scipy.spatial import KDTree
 
@@ -82,7 +69,11 @@ def sample_of(points: np.ndarray, links: Graph, rows: np.ndarray, weights: np.nd
         nearest = KDTree(places).query(places, min(_NEAREST + 1, n))[1]
         near = np.repeat(np.arange(n), nearest.shape[1]), nearest.ravel()
         graph = Graph.from_pairs(n, *np.hstack([graph.pairs(), near]))
-    return Sample(chosen, places, shares, graph, _probes(places, shares, rng))
+    probed, probe_shares = _picked(shares, shares, _PROBES, rng)
+    strata = strata_of(population)[chosen]
+    probes = pair_classes(places, probed, probe_shares, strata[probed])
+    people = np.bincount(owner[rows] + 1, population, n + 1)[1:]
+    return Sample(chosen, places, shares, graph, probes, strata, ratio(people, people.sum()))
 
 
 def _picked(
@@ -98,35 +89,6 @@ def _picked(
     return chosen, shares / shares.sum()
 
 
-def _probes(places: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> Probes:
-    from scipy.spatial.distance import cdist
-
-    chosen, shares = _picked(weights, weights, _PROBES, rng)
-    n = len(chosen)
-    probes = places[chosen]
-    distances = cdist(probes, probes, "sqeuclidean")
-    count = int(np.clip(n // 6, 1, _CLASSES))
-    some = distances[:400, :400]
-    edges = np.quantile(some[np.tri(len(some), k=-1, dtype=bool)], (np.arange(1, count) / count) ** 2.5)
-    classes = _class_of(distances, edges)
-    if n >= _ENOUGH_FOR_DENSITY:
-        # Clusters are small where rows are dense, so the same distance means less there.
-        others = cdist(probes, places[:_PROBES], "sqeuclidean")
-        twentieth = others.shape[1] // 20
-        reach = np.sqrt(np.partition(others, twentieth, axis=1)[:, twentieth])
-        classes = 4 * classes + _class_of(np.outer(reach, reach), np.quantile(reach, [0.25, 0.5, 0.75]) ** 2)
-    pairs = by_distance(classes, int(classes.max()) + 1, shares)
-    return Probes(chosen, shares, classes, pairs / pairs.sum())
-
-
-def _class_of(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """How many of a few edges lie below each value."""
-    classes = np.zeros(values.shape, np.uint8)
-    for edge in edges:
-        classes += values > edge
-    return classes
-
-
 def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: Progress) -> Redrawn:
     """Regrow the connected patches of a clustering of the sample `draws` times. Each patch keeps its code."""
     graph = sample.graph
@@ -135,6 +97,14 @@ def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: P
     sizes = np.bincount(patches)
     code_of = np.zeros(len(sizes), np.int16)
     code_of[patches] = codes
+    prices = np.ones(len(codes), np.int64)
+    by_stratum = np.argsort(sample.strata, kind="stable")
+    first_peer = np.searchsorted(sample.strata[by_stratum], sample.strata[by_stratum])
+    members = np.argsort(patches[by_stratum], kind="stable")
+    starts = members, np.append(0, np.cumsum(sizes)), by_stratum, first_peer
+    if _is_balanced(codes, sample.people):
+        prices = np.maximum(np.rint(_MEAN_PRICE * len(codes) * sample.people), 1).astype(np.int64)
+        sizes = _apportioned(np.bincount(patches, prices), len(codes))
     # The patch that is least full for its size goes next, so the turns are known beforehand.
     owners = np.repeat(np.arange(len(sizes)), sizes)
     fullness = (np.arange(len(codes)) - (np.cumsum(sizes) - sizes)[owners]) / sizes[owners]
@@ -143,14 +113,27 @@ def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: P
     first_block, blocks = _in_blocks(graph)
 
     def batch(part: slice) -> tuple[np.ndarray, ...]:
-        drawn = code_of[regrow(first_block, blocks, len(sizes), turns, seeds[part])]
+        drawn = code_of[regrow(first_block, blocks, *starts, turns, prices, seeds[part])]
         if part.start == 0:
             drawn[0] = codes
         by_place = np.asfortranarray(drawn)  # as `overlaps` reads them
-        return by_place, *margins(drawn, weights), *_profiles(sample.probes, by_place)
+        return by_place, *margins(drawn, weights), *sample.probes.together(by_place[:, sample.probes.chosen])
 
     batches = in_parallel(batch, chunks(draws + 1, _BATCH), progress)
-    return Redrawn(*(np.concatenate(arrays) for arrays in zip(*batches, strict=True)))
+    drawn, squares, entropy, alone, together, scaled = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
+    fits = sample.probes.fit(together[0]), sample.probes.fit(scaled[0])
+    return Redrawn(drawn, squares, entropy, alone, together, scaled, *fits)
+
+
+def _is_balanced(codes: np.ndarray, people: np.ndarray) -> bool:
+    """Whether the clusters are much more even in people than in rows, as districts are."""
+    return bool(people.any() and 2 * np.bincount(codes, people).var() < (np.bincount(codes) / len(codes)).var())
+
+
+def _apportioned(amounts: np.ndarray, total: int) -> np.ndarray:
+    """Whole numbers from 1 up that follow the amounts, and add up to the total."""
+    cumulated = np.rint(np.cumsum(amounts) / amounts.sum() * (total - len(amounts)))
+    return 1 + np.diff(cumulated, prepend=0).astype(np.int64)
 
 
 def _in_blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
@@ -163,17 +146,12 @@ def _in_blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
     return first.astype(np.int32), padded.reshape(-1, BLOCK)
 
 
-def _profiles(probes: Probes, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    codes = drawn[:, probes.chosen]
-    sizes = np.array([np.bincount(row, probes.weights)[row] for row in codes])
-    columns = np.ascontiguousarray(codes.T), np.ascontiguousarray(sizes.T)
-    together, scaled = together_by_distance(probes.classes, len(probes.pairs), probes.weights, *columns)
-    return together.T / (1 - probes.weights @ probes.weights), ratio(scaled, scaled.sum(axis=0)).T
-
-
 def margins(drawn: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The `squares`, `entropy` and `alone` of `Redrawn`, for each row of `drawn`."""
-    return margin_sums(weights, drawn.astype(np.int32, copy=False), int(drawn.max()) + 1)
+    from scipy.special import entr
+
+    sizes, squares = margin_sums(weights, drawn.astype(np.int32, copy=False), int(drawn.max()) + 1)
+    return np.array([np.square(sizes), entr(sizes), squares * scales_of(sizes)]).sum(axis=2)
 
 
 def overlaps(codes: np.ndarray, drawn: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -181,8 +159,3 @@ def overlaps(codes: np.ndarray, drawn: np.ndarray, weights: np.ndarray) -> np.nd
     starts = np.append(0, np.cumsum(np.bincount(codes)))
     order = np.argsort(codes, kind="stable")
     return cell_sums(order, starts, weights, np.ascontiguousarray(drawn.T), int(drawn.max()) + 1)
-
-
-def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    """0 where there is nothing to divide by."""
-    return np.asarray(np.divide(above, below, out=np.zeros(np.broadcast(above, below).shape), where=below > 0))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,6 +13,7 @@ from geomatch.geometry.graph import Graph
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.labels import Labels
+from geomatch.stats.noise import kinds_of_noise
 
 STABLE = 0.75
 DISSOLVED = 0.5
@@ -132,22 +132,19 @@ def on_noise(
     rng: np.random.Generator,
     progress: Progress = SILENT,
 ) -> Noise:
-    """The same on normal and on uniform noise with the covariance of `x`. The kind that scores higher counts.
-
-    Normal noise is round, so its clusters turn freely, where the corners of uniform noise hold them in place.
-    """
-    shapes = [partial(rng.normal, 0, 1), partial(rng.uniform, -(3**0.5), 3**0.5)]
+    """The same on each of the `kinds_of_noise`. The kind that scores highest counts."""
+    kinds = kinds_of_noise(x, graph, rng, progress)
+    few = max(runs // (len(kinds) * _NOISE_SETS), 3)
     aris = [0.0]
     jaccards = [np.zeros(labels.k)]
     best = 0.0
-    for kind, white in enumerate(shapes):
+    for kind, draw in enumerate(kinds):
         trials: list[tuple[Labels, Survival]] = []
         for repeat in range(_NOISE_SETS):
-            part = progress.step(kind, 2).step(repeat, _NOISE_SETS)
-            noise = _like(x, np.asarray(white(x.shape)))
+            part = progress.step(kind, len(kinds)).step(repeat, _NOISE_SETS)
+            noise = draw()
             with suppress(GeomatchError):  # a method may find no clusters in noise
                 noise_labels = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
-                few = max(runs // (2 * _NOISE_SETS), 3)
                 trials.append(
                     (
                         noise_labels,
@@ -179,13 +176,3 @@ def beyond_noise(observed: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
     lead = observed.ari - noise.best_ari
     whole = lead > _WIDE_MARGIN or (lead > 0 and 1 - observed.ari < (1 - noise.ari) / 3)
     return whole, 1 - observed.jaccard < (1 - noise.jaccard) / (2 if whole else 4)
-
-
-def _like(x: np.ndarray, white: np.ndarray) -> np.ndarray:
-    """Uncorrelated noise of variance 1, given the means and covariance of `x`."""
-    centre = x.mean(axis=0)
-    reach = np.ptp(x, axis=0)
-    scaled = (x - centre) / reach
-    spread = scaled.std(axis=0)
-    variances, axes = np.linalg.eigh((scaled / spread).T @ (scaled / spread) / len(x))
-    return np.asarray(centre + white @ (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T * spread * reach)

@@ -80,7 +80,9 @@ class Rerun(Step):
             a, b = trial.graph.pairs()
             apart = LinkShares.of(len(document), rows[a], rows[b], survived.apart)
         clusters = tuple(map(ClusterScore, labels.values, labels.counts.tolist(), jaccards))
-        outcome = Robustness(self.indicator, trial.disturbance, self.runs, survived.failed, ari, clusters, apart)
+        outcome = Robustness(
+            self.indicator, trial.disturbance, self.runs, survived.failed, ari, clusters, apart, noise_is_skewed=True
+        )
         column_id = ColumnId()
         values = measurements(spread(survived.rows, rows, len(document)))
         column = Column(self.name or f"{document.name(self.indicator)}_ROBUST", values, "measure", missing=())

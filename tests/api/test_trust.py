@@ -63,7 +63,7 @@ def test_a_subset_has_the_chance_level_of_its_rows_alone_unless_the_labels_chose
         found = geomatch.compare(frame, "CLa,CLb,CLc", chance=True, **options)
         assert found[FIGURES].isna().all(axis=None)
         assert "chosen from the labels" in found.attrs["chance_notes"][0]
-    found = geomatch.compare(frame, "CLa,CLb,CLc", where="CLc != 1", draws=39)["ari_p"]
+    found = geomatch.compare(frame, "CLa,CLb,CLc", where="CLc != 1 and v < 5", draws=39)["ari_p"]
     assert found.notna().to_numpy().tolist() == [[False, True, False], [True, False, False], [False] * 3]
 
 

@@ -19,7 +19,7 @@ from geomatch.stats import redraw
 from geomatch.stats.agreement import ari
 from geomatch.stats.chance import NoChance, outcome_level, pair_levels
 from geomatch.stats.crosstab import crosstab
-from geomatch.stats.ground import ChanceSample, lattice_ground, map_ground
+from geomatch.stats.ground import ChanceSample, lattice_sample, map_sample
 from geomatch.stats.labels import Labels
 from tests.support import CEARA, cells, labels_of, shapes_of, squares
 
@@ -51,7 +51,7 @@ def levels(ground, a, b, weights=None):
 def test_unrelated_clusterings_get_their_true_level_and_few_false_alarms(make, weighted):
     rng = np.random.default_rng(0)
     weights = rng.lognormal(0, 1, len(XY)) if weighted else None
-    ground = map_ground(SHAPES, GRAPH, weights, draws=59)
+    ground = map_sample(SHAPES, GRAPH, weights, draws=59)
     found = [levels(ground, a, b, weights) for a, b in combinations([make(rng) for _ in range(16)], 2)]
     for index in ("ari", "nid"):
         assert abs(np.mean([one[index].mean - one[index].observed for one in found])) < 0.02
@@ -63,7 +63,7 @@ def test_the_textbook_pairs():
     table = pd.read_csv(CEARA.with_name("clusterings.csv"))
     frame = frame[[table.columns[0], "geometry"]].merge(table)
     shapes = shapes_of(frame.geometry.to_numpy(), frame.crs)
-    ground = map_ground(shapes, contacts(shapes).graph(False))
+    ground = map_sample(shapes, contacts(shapes).graph(False))
     close, loose = (
         levels(ground, labels_of(frame[a]), labels_of(frame[b]))["ari"]
         for a, b in [("CLschc", "CLred"), ("CLskat", "CLazp")]
@@ -87,7 +87,7 @@ def test_neither_row_order_nor_threads_nor_the_order_of_the_pair_matter(monkeypa
 
     def found(order, a, b):
         shapes = shapes_of(points[order])
-        ground = map_ground(shapes, nearest_neighbours(shapes, 6), weights[order], draws=99)
+        ground = map_sample(shapes, nearest_neighbours(shapes, 6), weights[order], draws=99)
         pair = (Labels(codes[order], list(range(5))) for codes in (a, b))
         return [[one.mean, one.low, one.high, one.p] for one in levels(ground, *pair, weights[order]).values()]
 
@@ -105,7 +105,7 @@ def test_row_order_does_not_choose_among_equally_short_bridges():
         shapes = shapes_of(all_squares[kept][order])
         graph = contacts(shapes).graph(False)
         assert graph.component_count == 16
-        return levels(map_ground(shapes, graph, draws=19), labels_of(a[order]), labels_of(b[order]))["ari"].draws
+        return levels(map_sample(shapes, graph, draws=19), labels_of(a[order]), labels_of(b[order]))["ari"].draws
 
     np.testing.assert_allclose(draws(rng.permutation(len(kept))), draws(np.arange(len(kept))), atol=1e-12)
 
@@ -122,16 +122,16 @@ def test_overlaps_are_those_of_each_cross_table(k):
 def test_a_sample_of_a_large_map_gives_the_level_of_the_whole(monkeypatch):
     shapes, rng = shapes_of(squares(40, 40)), np.random.default_rng(2)
     graph, (a, b) = contacts(shapes).graph(False), (compact(shapes.centroids, 8, rng) for _ in "ab")
-    whole = levels(map_ground(shapes, graph, draws=99), a, b)
+    whole = levels(map_sample(shapes, graph, draws=99), a, b)
     monkeypatch.setattr(redraw, "PLACES", 500)
-    sampled = levels(map_ground(shapes, graph, draws=99), a, b)
+    sampled = levels(map_sample(shapes, graph, draws=99), a, b)
     assert [sampled[index].mean for index in whole] == pytest.approx([one.mean for one in whole.values()], abs=0.025)
 
 
 def test_draws_keep_regions_whole_and_cover_islands():
     rng = np.random.default_rng(3)
     regions, everywhere = compact(XY, 6, rng), np.ones(len(XY), bool)
-    ground = map_ground(SHAPES, GRAPH, draws=19)
+    ground = map_sample(SHAPES, GRAPH, draws=19)
     laid = ground.laid_out(regions.codes, everywhere)
     graph, drawn = ground.sample(laid).graph, ground.redrawn(laid, progress.SILENT).codes
     assert {graph.within(codes).component_count for codes in drawn} == {6}
@@ -144,7 +144,7 @@ def test_draws_keep_regions_whole_and_cover_islands():
 def test_shapes_that_do_not_touch_still_make_patches():
     rng, none = np.random.default_rng(4), Graph.from_pairs(len(XY), [], [])
     a, b = compact(XY, 6, rng), compact(XY, 6, rng)
-    touching, loose = (levels(map_ground(SHAPES, graph, draws=99), a, b)["ari"] for graph in (GRAPH, none))
+    touching, loose = (levels(map_sample(SHAPES, graph, draws=99), a, b)["ari"] for graph in (GRAPH, none))
     assert (loose.mean, loose.high) == pytest.approx((touching.mean, touching.high), abs=0.05)
 
 
@@ -175,7 +175,7 @@ def test_an_overlay_is_redrawn_on_a_lattice_and_not_on_its_pieces():
     frame = shapely.box(0, 0, 1000, 1000)
     nearly = shapely.intersection(shapely.transform(zones, lambda xy: xy + 8), frame)
     pieces = overlay(shapes_of(zones), shapes_of(nearly))
-    ground = lattice_ground(shapes_of(shapely.from_wkb(pieces.wkb.to_numpy())), pieces.area, draws=19)
+    ground = lattice_sample(shapes_of(shapely.from_wkb(pieces.wkb.to_numpy())), pieces.area, draws=19)
     level = levels(ground, labels_of(pieces.first.rows), labels_of(pieces.second.rows), pieces.area)["ari"]
     assert level.observed > 0.85
     assert 0.3 < level.mean < 0.45
@@ -185,7 +185,7 @@ def test_an_overlay_is_redrawn_on_a_lattice_and_not_on_its_pieces():
 def test_outcomes_are_calibrated_where_an_analysis_of_variance_is_not():
     from scipy.stats import f_oneway
 
-    rng, ground = np.random.default_rng(7), map_ground(SHAPES, GRAPH, draws=59)
+    rng, ground = np.random.default_rng(7), map_sample(SHAPES, GRAPH, draws=59)
 
     def level(labels, y):
         means = pd.Series(y).groupby(labels.codes).transform("mean")
@@ -201,7 +201,7 @@ def test_outcomes_are_calibrated_where_an_analysis_of_variance_is_not():
 
 
 def test_what_cannot_be_drawn_says_why():
-    ground, halves = map_ground(SHAPES, GRAPH), labels_of(np.arange(len(XY)) // 120)
+    ground, halves = map_sample(SHAPES, GRAPH), labels_of(np.arange(len(XY)) // 120)
     with pytest.raises(NoChance, match="only one cluster"):
         levels(ground, halves, labels_of(np.zeros(len(XY), int)))
     with pytest.raises(NoChance, match="Fewer than three"):

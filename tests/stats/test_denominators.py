@@ -56,7 +56,7 @@ def test_noise_has_the_means_and_covariance_of_the_data():
     rng = np.random.default_rng(0)
     for _ in range(200):
         on_noise(x, labels_of([1, 1, 2, 2]), rerun, "bootstrap", None, 8, rng)
-    rows = np.concatenate(noise)
+    rows = np.reshape(noise, (200, 3, -1, 2))[:, :2].reshape(-1, 2)  # the third kind keeps the ranks' correlation
     assert rows.mean(axis=0) == pytest.approx(x.mean(axis=0), rel=0.05)
     assert np.cov(rows.T) == pytest.approx(np.cov(x.T, ddof=0), rel=0.06)
 

@@ -8,13 +8,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from geomatch.analysis.chance import Pair
+from geomatch.analysis.chance import Pair, chances
 from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.geometry.shapes import bounds_around
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.views.base import Listing, Question, SingleChart
+from geomatch.gui.views.population import PopulationOffer
 from geomatch.gui.widgets import Choice, label
 from geomatch.gui.window import Window
 from geomatch.maps.draws import redrawn_themes
@@ -41,6 +43,7 @@ class _Picture(NamedTuple):
 class _Draws(NamedTuple):
     chart: Chart
     pictures: list[list[_Picture]]
+    likely_population: ColumnId | None
 
 
 def mapped_pair(session: Session) -> Pair:
@@ -54,8 +57,9 @@ def mapped_pair(session: Session) -> Pair:
 def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progress) -> _Draws:
     weight_by = document.state.weight_by
     chart = pair_chart(document, pair, index, weight_by, progress)
+    likely_population = chances(document, pair, weight_by, pairs=[]).likely_population
     if not document.has_geometry:
-        return _Draws(chart, [])
+        return _Draws(chart, [], likely_population)
     shapes = scene_of(document).shapes
     box = None if document.inside is None else bounds_around(document.shapes().bounds[document.inside])
     box = box and padded(box, document.shapes(), 0.025)
@@ -67,7 +71,7 @@ def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progre
         captions = [themes[0].title, *(f"Draw {i + 1}" for i in range(_DRAWS_SHOWN))]
         pixels = [Frame(raster, Colouring(theme, ink, ink.paper)).pixels for theme in themes]
         pictures.append(list(map(_Picture, captions, pixels)))
-    return _Draws(chart, pictures)
+    return _Draws(chart, pictures, likely_population)
 
 
 class _Gallery(QWidget):
@@ -101,6 +105,8 @@ class ChanceView(SingleChart[_Draws]):
         self.index = Choice({key: INDICES[key].title for key in CHANCE_INDICES}, "The index")
         self.index.activated.connect(self.refresh)
         self.controls.addWidget(self.index)
+        self.population = PopulationOffer(self.session)
+        self.controls.addWidget(self.population)
         self.controls.addStretch(1)
         self.controls.addWidget(self.more(self.chart_entries()))
         self.gallery = _Gallery()
@@ -119,6 +125,7 @@ class ChanceView(SingleChart[_Draws]):
 
     def present(self, result: _Draws) -> None:
         self.show_chart(result.chart)
+        self.population.offer(result.likely_population)
         self.how.setVisible(bool(result.pictures))
         self.gallery.rows = result.pictures
         self.gallery.update()

@@ -1,0 +1,177 @@
+"""Pairs of places, sorted by what makes them share a cluster in any clustering: distance, direction and population."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from geomatch.stats.chance_kernels import margin_sums, together_by_class
+
+_DISTANCES = 30
+_DISTANCES_IN_BAND = 3
+_SECTORS = 8
+_ENOUGH_FOR_DENSITY = 500
+_DENSITIES = 4
+_RIDGE = 1e-5
+_DAMPING = 0.1
+# Finer at the low end, where a rate's variance changes fastest.
+_STRATUM_EDGES = (0.03, 0.1, 0.2, 0.4, 0.6, 0.8, 0.95)
+STRATA = len(_STRATUM_EDGES) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class PairClasses:
+    """The pairs of the `chosen` places, whose `weights` add up to 1, sorted in several ways at once.
+
+    The first way is by distance and by how dense the rows are, and has the classes below `by_distance`. The others
+    split broad bands of distance by direction, and by the two populations. There are `count` classes in all.
+
+    `ends` lists the pairs in runs, between `starts`. A run's row of `classes` has its class in each way.
+    """
+
+    chosen: np.ndarray
+    weights: np.ndarray
+    ends: np.ndarray
+    starts: np.ndarray
+    classes: np.ndarray
+    by_distance: int
+    count: int
+
+    def products(self, values: np.ndarray) -> np.ndarray:
+        """The weighted products of the two places' values, by class, as shares of the weight of all pairs."""
+        sums = np.repeat(self._run_products(values), self.classes.shape[1])
+        return np.bincount(self.classes.ravel(), sums, self.count)
+
+    def together(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each row of `codes`, the share of the pairs that lie in one cluster, by class.
+
+        The second table multiplies each pair by its cluster's `scales_of`, and adds up to 1.
+        """
+        sizes = margin_sums(self.weights, codes.astype(np.int32), int(codes.max()) + 1)[0]
+        scales = np.take_along_axis(scales_of(sizes), codes, axis=1)
+        columns = np.ascontiguousarray(codes.T), np.ascontiguousarray(scales.T, np.float32)
+        sums = together_by_class(self.ends, self.starts, self.classes, self.count, self.weights, *columns)
+        plain, scaled = sums.astype(float).swapaxes(1, 2)
+        return plain / self._pair_weight, ratio(scaled, self.total(scaled)[:, None])
+
+    def total(self, by_class: np.ndarray) -> np.ndarray:
+        """The sum over all pairs."""
+        return np.asarray(by_class[..., : self.by_distance].sum(axis=-1))
+
+    def fit(self, by_class: np.ndarray) -> np.ndarray:
+        """Each class's effect, in the least-squares regression of a figure of the pairs on their classes."""
+        from scipy.linalg import cho_solve
+
+        return np.asarray(cho_solve(self._normal_equations, by_class, check_finite=False))
+
+    @cached_property
+    def _normal_equations(self) -> tuple[np.ndarray, bool]:
+        from scipy.linalg import cho_factor
+
+        cells = self.classes[:, :, None] * self.count + self.classes[:, None, :]
+        shares = np.repeat(self._run_products(np.ones(len(self.weights))), cells[0].size)
+        matrix = np.bincount(cells.ravel(), shares, self.count**2).reshape(self.count, self.count)
+        # Each way of sorting holds all pairs, so without a ridge the effects would not be unique.
+        np.fill_diagonal(matrix, (1 + _RIDGE) * matrix.diagonal() + np.finfo(float).tiny)
+        factor, is_lower = cho_factor(matrix, check_finite=False)
+        return factor, is_lower
+
+    def _run_products(self, values: np.ndarray) -> np.ndarray:
+        weighted = self.weights * values
+        return np.add.reduceat(weighted[self.ends[0]] * weighted[self.ends[1]], self.starts[:-1]) / self._pair_weight
+
+    @cached_property
+    def _pair_weight(self) -> float:
+        return float(1 - self.weights @ self.weights) / 2
+
+
+def pair_classes(places: np.ndarray, chosen: np.ndarray, weights: np.ndarray, strata: np.ndarray) -> PairClasses:
+    """Sort the pairs of the `chosen` places. `strata` are those of their populations."""
+    probes = places[chosen]
+    a, b = np.tril_indices(len(probes), -1)
+    squares, sectors = _offsets(probes, a, b)
+    count = int(np.clip(len(probes) // 6, 1, _DISTANCES))
+    edges = np.quantile(squares[:80_000], (np.arange(1, count) / count) ** 2.5)
+    cells = _class_of(squares, edges).astype(np.uint16) * _DENSITIES
+    if len(probes) >= _ENOUGH_FOR_DENSITY:
+        reach = _reach(probes, places)
+        cells += _class_of(reach[a] * reach[b], np.quantile(reach, np.arange(1, _DENSITIES) / _DENSITIES) ** 2)
+    cells = cells * _SECTORS + sectors
+    stratum_pairs = STRATA * STRATA
+    cells *= stratum_pairs
+    if strata.any():
+        cells += (STRATA * np.maximum.outer(strata, strata) + np.minimum.outer(strata, strata))[a, b].astype(np.uint16)
+    order = np.argsort(cells, kind="stable")
+    sizes = np.bincount(cells)
+    runs = np.flatnonzero(sizes)
+    distance, density, sector, populations = np.unravel_index(runs, (count, _DENSITIES, _SECTORS, stratum_pairs))
+    band = distance // _DISTANCES_IN_BAND
+    ways = [distance * _DENSITIES + density, band * _SECTORS + sector]
+    if strata.any():
+        ways.append(band * stratum_pairs + populations)
+    classes = np.column_stack([np.unique(keys, return_inverse=True)[1] for keys in ways])
+    counts = classes.max(axis=0) + 1
+    classes += np.cumsum(counts) - counts
+    ends = np.array([a, b], np.uint16).take(order, axis=1)
+    starts = np.append(0, np.cumsum(sizes[runs]))
+    return PairClasses(chosen, weights, ends, starts, classes, int(counts[0]), int(counts.sum()))
+
+
+def scales_of(sizes: np.ndarray) -> np.ndarray:
+    """What a pair in each cluster counts for in χ²: about one over the cluster's share. The pairs add up to 1.
+
+    Two specks that coincide would count as much as two halves of the map, and tell next to nothing. So a part of the
+    typical share is added to each.
+    """
+    from scipy.special import entr
+
+    scales = 1 / (sizes + _DAMPING * np.exp(-entr(sizes).sum(axis=-1, keepdims=True)))
+    return np.asarray(scales / (scales * sizes * sizes).sum(axis=-1, keepdims=True))
+
+
+def predicted(by_class: np.ndarray, fit: np.ndarray) -> np.ndarray:
+    """For each row of `by_class`, the sum over the pairs of its figure times what a fit predicts of another."""
+    return np.asarray(np.einsum("dc,c", by_class, fit))  # not `@`, whose threads would spin
+
+
+def strata_of(population: np.ndarray) -> np.ndarray:
+    """Each row's class of population, from 0 for the smallest. Equal rows share one."""
+    return _class_of(population, np.quantile(population, _STRATUM_EDGES))
+
+
+def _offsets(points: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The squared distance of each pair, and the sector of its direction. In three dimensions, z points north."""
+    x, y, *height = np.ascontiguousarray(points.T)
+    east = x[a] - x[b]
+    north = y[a] - y[b]
+    squares = east * east + north * north
+    if height:
+        up = height[0][a] - height[0][b]
+        squares += up * up
+        east = ratio(2 * (x[b] * north - y[b] * east), np.sqrt(np.square(x[a] + x[b]) + np.square(y[a] + y[b])))
+        north = np.copysign(np.sqrt(np.maximum(squares - east * east, 0)), up)
+    # The sectors are centred on the axes, so that a grid's rows, columns and diagonals lie on no edge.
+    turns = np.rint(np.arctan2(north, east, dtype=np.float32) * np.float32(_SECTORS / np.pi))
+    return squares, (turns + _SECTORS).astype(np.uint8) % _SECTORS
+
+
+def _reach(probes: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """How far a twentieth of the rows lie from each probe. Clusters are small where rows are dense."""
+    from scipy.spatial.distance import cdist
+
+    others = cdist(probes, places[:1024], "sqeuclidean")
+    twentieth = others.shape[1] // 20
+    return np.asarray(np.sqrt(np.partition(others, twentieth, axis=1)[:, twentieth]))
+
+
+def _class_of(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """How many of a few edges lie below each value."""
+    classes = np.zeros(values.shape, np.uint8)
+    for edge in edges:
+        classes += values > edge
+    return classes
+
+
+def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """0 where there is nothing to divide by."""
+    return np.asarray(np.divide(above, below, out=np.zeros(np.broadcast(above, below).shape), where=below > 0))

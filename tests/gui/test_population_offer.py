@@ -1,0 +1,18 @@
+from tests.support import grid_frame
+
+
+def test_one_click_has_the_chance_level_allow_for_a_population(ui, tmp_path):
+    grid_frame(8).to_file(tmp_path / "a.gpkg")
+    ui.open(tmp_path / "a.gpkg")
+    view = ui.view("chance")
+    assert "but not for population" in view.note.text()
+    before = view.tables()[0].fields[0].values
+
+    ui.press("Use pop as Population", view)
+    assert "direction and population (pop)" in view.note.text()
+    assert view.tables()[0].fields[0].values != before
+    assert not view.population.isVisible()
+
+    ui.menu("undo")
+    assert view.tables()[0].fields[0].values == before
+    assert view.population.isVisible()
