@@ -15,31 +15,38 @@ from geomatch.stats.agreement import INDICES, entropy
 from geomatch.stats.crosstab import Crosstab
 from geomatch.stats.ground import ChanceSample, Laid
 from geomatch.stats.labels import Labels
-from geomatch.stats.pair_classes import predicted, ratio, scales_of
+from geomatch.stats.pair_classes import predicted, ratio, scales_of, strata_of
 from geomatch.stats.redraw import PLACES, Redrawn, Sample, margins, overlaps
 
 CHANCE_INDICES = ("ari", "nid", "v")
 ALARM = 0.05
 MOST_CLUSTERS = PLACES // 4
 _BATCH_CELLS = 2_000_000
+_LEAST_SHUFFLED = 6
+_MOST_SHUFFLED_STRATA = 100
 
 
 class _Allowance(NamedTuple):
     """How one statistic allows for shape, as calibration set it.
 
-    `shape` is that of the doubt's gamma distribution, and `least_doubt` a share of the level. `gain` multiplies the
-    allowance, since compact shapes also follow the map's outline more closely, and `widening` the draws' spread.
+    The doubt has a gamma distribution of this `shape`. It is `doubt` times the root of the allowance, and at least the
+    share `least_doubt` of the level. `gain` multiplies the allowance, since compact shapes also follow the map's outline
+    more closely, and `widening` the draws' spread. `outline` is how much more districts follow it than their draws do.
     """
 
     shape: float
+    doubt: float
+    gain: float
     least_doubt: float = 0.0
-    gain: float = 1.0
     widening: float = 1.0
+    outline: float = 0.0
 
 
-_FOR_ARI = _Allowance(3, least_doubt=1 / 7, gain=1.08)
-_FOR_INFORMATION = _Allowance(3, widening=1.1)
-_FOR_OUTCOMES = _Allowance(1, widening=1.3)
+_FOR_ARI = _Allowance(3, doubt=0.3, gain=1.15, least_doubt=1 / 7)
+_FOR_ARI_OF_DISTRICTS = _FOR_ARI._replace(outline=0.6)
+_FOR_INFORMATION = _Allowance(3, doubt=0.3, gain=1.2, widening=1.1)
+_FOR_OUTCOMES = _Allowance(1, doubt=0.25, gain=1.2, widening=1.3)
+_MOST_DOUBT = 3  # times the allowance, so that labels without any pattern keep their narrow band
 
 
 class NoChance(GeomatchError):
@@ -77,7 +84,7 @@ def pair_levels(
 ) -> dict[str, Level]:
     """The chance level of each of `CHANCE_INDICES` for two clusterings of the sample, whose cross-table is given."""
     used = a.labelled & b.labelled
-    first, second = chance_sample.laid_out(a.codes, used), chance_sample.laid_out(b.codes, used)
+    first, second = chance_sample.laid_pair(a.codes, b.codes, used)
     _check(chance_sample, first, second)
     entropies = entropy(table.row_sums), entropy(table.column_sums)
     if min(entropies) < 1e-12:
@@ -125,8 +132,7 @@ def outcome_level(
     in_sample = _standard(z[sample.chosen], sample.weights)
     at_probes = _standard(in_sample[probes.chosen], probes.weights)
     near = predicted(redrawn.scaled, probes.fit(probes.products(at_probes)))
-    alone = _alone(clusters)
-    expected = near[0] * (1 - alone) + _alone_by_strata(clusters, _scales(clusters), z * z)
+    expected = near[0] * (1 - _alone(clusters)) + _explained_alone(clusters, z)
     variance = np.average(in_sample * in_sample, weights=sample.weights * sample.weights)
     nearness = near[1:] * (1 - redrawn.alone[1:]) + redrawn.alone[1:] * variance
     scores = np.array([_explained(row, in_sample, sample.weights) for row in redrawn.codes[1:]])
@@ -165,13 +171,13 @@ def _redrawn_scores(
     near_shares = predicted(b.together, a.together_fit), probes.total(a.together[0]), probes.total(b.together)
     nearness = _ari_by_nearness(near_shares, sample_self_pairs if chance_sample.is_weighted else 0)[1:]
     expected = _ari_by_nearness(near_shares, self_pairs if chance_sample.is_weighted else 0)[0]
-    ari = _allowed(scores, nearness, expected, _FOR_ARI, chance_sample.seed)
+    ari = _allowed(
+        scores, nearness, expected, _FOR_ARI_OF_DISTRICTS if kept.is_balanced else _FOR_ARI, chance_sample.seed
+    )
 
     near = np.maximum(predicted(b.scaled, a.scaled_fit), 0)
-    apart = near[1:] * (1 - a.alone[0]) * (1 - b.alone[1:]) / (1 - sample_self_pairs)
-    nearness = _information(apart + a.alone[0] * b.alone[1:] / sample_self_pairs, most_entropy)
-    apart = near[0] * (1 - _alone(kept)) * (1 - _alone(moved)) / (1 - self_pairs)
-    expected = float(_information(apart + _alone_by_strata(kept, _scales(kept), _scales(moved)), most_entropy))
+    nearness = _information(near[1:], a.alone[0], b.alone[1:], sample_self_pairs, most_entropy)
+    expected = float(_information(near[0], _alone(kept), _alone(moved), self_pairs, most_entropy))
     scores = a.entropy[0] + b.entropy[1:] - joint_entropy
     return np.array([ari, _allowed(scores, nearness, expected, _FOR_INFORMATION, chance_sample.seed)])
 
@@ -185,16 +191,13 @@ def _alone(clusters: Laid) -> float:
     return float(margins(clusters.values[None], clusters.weights)[2, 0])
 
 
-def _scales(clusters: Laid) -> np.ndarray:
-    """For each row, what a pair in its cluster counts for."""
-    return np.asarray(scales_of(np.bincount(clusters.values, clusters.weights))[clusters.values])
-
-
-def _alone_by_strata(laid: Laid, first: np.ndarray, second: np.ndarray) -> float:
-    """What pairs of a row with itself add to the product of two figures that are independent, given the population."""
-    squares = np.square(laid.weights)
-    sums = [np.bincount(laid.strata, squares * figure) for figure in (first, second, 1)]
-    return float(ratio(sums[0] * sums[1], sums[2]).sum())
+def _explained_alone(clusters: Laid, z: np.ndarray) -> float:
+    """What clusters explain through each row's part in its own mean. An outcome's variance may follow population."""
+    squares = np.square(clusters.weights)
+    scales = scales_of(np.bincount(clusters.values, clusters.weights))[clusters.values]
+    strata = strata_of(clusters.population)
+    variances = ratio(np.bincount(strata, squares * z * z), np.bincount(strata, squares))
+    return float(np.sum(squares * scales * variances[strata]))
 
 
 def _allowed(scores: np.ndarray, nearness: np.ndarray, expected: float, how: _Allowance, seed: int) -> np.ndarray:
@@ -206,8 +209,11 @@ def _allowed(scores: np.ndarray, nearness: np.ndarray, expected: float, how: _Al
     rest = scores - nearness
     allowance = expected - nearness.mean()
     parts = np.random.default_rng(seed).gamma(how.shape, size=len(scores))
-    doubt = max(abs(allowance), how.least_doubt * expected) * (parts / parts.mean() - 1)
-    return np.asarray(scores.mean() + how.gain * allowance + how.widening * (rest - rest.mean() + doubt))
+    doubt = min(how.doubt * abs(allowance) ** 0.5, _MOST_DOUBT * abs(allowance))
+    doubt = max(doubt, how.least_doubt * expected)
+    compactness = np.clip(ratio(np.array(expected), nearness.mean()), 0, 1)
+    level = scores.mean() + how.gain * allowance + how.outline * compactness**2 * rest.mean()
+    return np.asarray(level + how.widening * (rest - rest.mean() + doubt * (parts / parts.mean() - 1)))
 
 
 def _ari(both: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -226,19 +232,23 @@ def _ari_by_nearness(shares: tuple[np.ndarray, ...], self_pairs: float) -> np.nd
     return _ari(*(self_pairs + (1 - self_pairs) * share for share in shares))
 
 
-def _information(association: np.ndarray, most: float) -> np.ndarray:
-    """The mutual information that goes with an `association` of 1 + χ²/n.
+def _information(
+    near: np.ndarray, a_alone: float, b_alone: np.ndarray | float, self_pairs: float, most: float
+) -> np.ndarray:
+    """The mutual information that nearness gives.
 
-    It is half the logarithm of that where it is weak, and all of it where it is complete.
+    Pairs give r = ln(1 + χ²/n). The information is half of that where it is weak and all of it where it is complete.
     """
-    r = np.log(np.maximum(association, 1e-12))
+    r = np.log(near * (1 - a_alone) * (1 - b_alone) / (1 - self_pairs) + a_alone * b_alone / self_pairs)
     return np.asarray(r * (1 + r / most) / 2)
 
 
 def _shuffles(chance_sample: ChanceSample, clusters: Laid, progress: Progress) -> Iterator[np.ndarray]:
     """Labels move only among rows of like population."""
     rng = np.random.default_rng(chance_sample.seed)
-    strata = [np.flatnonzero(clusters.strata == stratum) for stratum in np.unique(clusters.strata)]
+    count = np.clip(len(clusters.values) // _LEAST_SHUFFLED, 1, _MOST_SHUFFLED_STRATA)
+    stratum_of = np.searchsorted(np.quantile(clusters.population, np.arange(1, count) / count), clusters.population)
+    strata = [np.flatnonzero(stratum_of == stratum) for stratum in np.unique(stratum_of)]
     positions = np.argsort(np.concatenate(strata))
     for batch in chunks(chance_sample.draws, max(_BATCH_CELLS // len(positions), 1)):
         progress.check()

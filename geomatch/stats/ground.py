@@ -1,8 +1,7 @@
 """The map on which clusterings are redrawn, in an order that does not depend on the file's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +10,6 @@ from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import in_space
 from geomatch.geometry.shapes import Shapes
-from geomatch.stats.pair_classes import strata_of
 from geomatch.stats.redraw import PLACES, Redrawn, Sample, redraw, sample_of
 
 DRAWS = 199
@@ -91,11 +89,20 @@ class ChanceSample:
             key,
         )
 
+    def laid_pair(self, a: np.ndarray, b: np.ndarray, used: np.ndarray) -> list["Laid"]:
+        """The codes of two clusterings, which are redrawn as districts if both are balanced by population."""
+        pair = [self.laid_out(codes, used) for codes in (a, b)]
+        if all(map(_is_balanced, pair)):
+            return [replace(laid, key=b"balanced" + laid.key, is_balanced=True) for laid in pair]
+        return pair
+
     def sample(self, laid: "Laid") -> Sample:
         """The places that stand for these rows."""
 
         def take() -> Sample:
-            return sample_of(self._points, self._links, laid.positions, laid.weights, laid.population, self.seed)
+            return sample_of(
+                self._points, self._links, laid.positions, laid.weights, laid.population, laid.is_balanced, self.seed
+            )
 
         return _kept(self._samples, laid.key, take, 4)
 
@@ -158,11 +165,17 @@ class Laid:
     population: np.ndarray
     positions: np.ndarray
     key: bytes
+    is_balanced: bool = False
 
-    @cached_property
-    def strata(self) -> np.ndarray:
-        """Each row's class of population."""
-        return strata_of(self.population)
+
+def _is_balanced(clusters: Laid) -> bool:
+    """Whether the clusters are much more even in people than in rows."""
+    if not clusters.population.any():
+        return False
+    rows = np.bincount(clusters.values)
+    people = np.bincount(clusters.values, clusters.population)
+    in_people, in_rows = (np.var(sizes[rows > 0] / sizes.sum()) for sizes in (people, rows))
+    return bool(2 * in_people < in_rows)
 
 
 def _kept(kept: dict[bytes, Kept], key: bytes, make: Callable[[], Kept], room: int) -> Kept:

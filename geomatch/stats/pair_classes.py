@@ -86,7 +86,7 @@ class PairClasses:
 
 
 def pair_classes(places: np.ndarray, chosen: np.ndarray, weights: np.ndarray, strata: np.ndarray) -> PairClasses:
-    """Sort the pairs of the `chosen` places. `strata` are those of their populations."""
+    """Sort the pairs of the `chosen` places. `strata` has each one's class of population as seen from each other."""
     probes = places[chosen]
     a, b = np.tril_indices(len(probes), -1)
     squares, sectors = _offsets(probes, a, b)
@@ -100,7 +100,7 @@ def pair_classes(places: np.ndarray, chosen: np.ndarray, weights: np.ndarray, st
     stratum_pairs = STRATA * STRATA
     cells *= stratum_pairs
     if strata.any():
-        cells += (STRATA * np.maximum.outer(strata, strata) + np.minimum.outer(strata, strata))[a, b].astype(np.uint16)
+        cells += (STRATA * np.maximum(strata, strata.T) + np.minimum(strata, strata.T))[a, b]
     order = np.argsort(cells, kind="stable")
     sizes = np.bincount(cells)
     runs = np.flatnonzero(sizes)
@@ -137,6 +137,20 @@ def predicted(by_class: np.ndarray, fit: np.ndarray) -> np.ndarray:
 def strata_of(population: np.ndarray) -> np.ndarray:
     """Each row's class of population, from 0 for the smallest. Equal rows share one."""
     return _class_of(population, np.quantile(population, _STRATUM_EDGES))
+
+
+def strata_between(points: np.ndarray, people: np.ndarray) -> np.ndarray:
+    """For each pair, a class of how many people live as near to the first as the second does.
+
+    A district of equal population reaches as far as it takes to gather its people, however far that is.
+    """
+    from scipy.spatial.distance import cdist
+
+    nearest_first = np.argsort(cdist(points, points, "sqeuclidean"), axis=1)
+    gathered = np.cumsum(ratio(people, people.sum())[nearest_first], axis=1)
+    strata = np.empty(gathered.shape, np.uint8)
+    np.put_along_axis(strata, nearest_first, _class_of(gathered, (np.arange(1, STRATA) / STRATA) ** 1.3), axis=1)
+    return strata
 
 
 def _offsets(points: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ import numpy as np
 from geomatch.core.progress import Progress, chunks, in_parallel
 from geomatch.geometry.graph import Graph
 from geomatch.stats.chance_kernels import BLOCK, cell_sums, margin_sums, nearest_place, regrow
-from geomatch.stats.pair_classes import PairClasses, pair_classes, ratio, scales_of, strata_of
+from geomatch.stats.pair_classes import PairClasses, pair_classes, ratio, scales_of, strata_between, strata_of
 
 PLACES = 8192
 _PROBES = 1024
@@ -20,7 +20,8 @@ _BATCH = 104  # whole vectors, and about half of the default draws
 class Sample:
     """The places that stand for a map. `chosen` says which of the rows they are, and their `weights` add up to 1.
 
-    `strata` are their classes of population, and `people` their shares of it. Both are 0 where it is not known.
+    `strata` are their classes of population. Where patches grow to their population and not to their number of rows,
+    `prices` says how much of it each place holds.
     """
 
     chosen: np.ndarray
@@ -29,7 +30,7 @@ class Sample:
     graph: Graph
     probes: PairClasses
     strata: np.ndarray
-    people: np.ndarray
+    prices: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,13 @@ class Redrawn:
 
 
 def sample_of(
-    points: np.ndarray, links: Graph, rows: np.ndarray, weights: np.ndarray, population: np.ndarray, seed: int
+    points: np.ndarray,
+    links: Graph,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    population: np.ndarray,
+    is_balanced: bool,
+    seed: int,
 ) -> Sample:
     """At most `PLACES` of these rows, which have these weights. Every other row passes its links to the nearest."""
     from scipy.spatial import KDTree
@@ -71,9 +78,15 @@ def sample_of(
         graph = Graph.from_pairs(n, *np.hstack([graph.pairs(), near]))
     probed, probe_shares = _picked(shares, shares, _PROBES, rng)
     strata = strata_of(population)[chosen]
-    probes = pair_classes(places, probed, probe_shares, strata[probed])
-    people = np.bincount(owner[rows] + 1, population, n + 1)[1:]
-    return Sample(chosen, places, shares, graph, probes, strata, ratio(people, people.sum()))
+    prices = None
+    probe_strata = strata[probed, None]
+    if is_balanced:
+        people = np.bincount(owner[rows] + 1, population, n + 1)[1:]
+        prices = np.maximum(np.rint(_MEAN_PRICE * ratio(people, people.mean())), 1).astype(np.int64)
+        probe_strata = strata_between(places[probed], people[probed] * probe_shares / shares[probed])
+    return Sample(
+        chosen, places, shares, graph, pair_classes(places, probed, probe_shares, probe_strata), strata, prices
+    )
 
 
 def _picked(
@@ -97,13 +110,13 @@ def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: P
     sizes = np.bincount(patches)
     code_of = np.zeros(len(sizes), np.int16)
     code_of[patches] = codes
-    prices = np.ones(len(codes), np.int64)
     by_stratum = np.argsort(sample.strata, kind="stable")
     first_peer = np.searchsorted(sample.strata[by_stratum], sample.strata[by_stratum])
     members = np.argsort(patches[by_stratum], kind="stable")
     starts = members, np.append(0, np.cumsum(sizes)), by_stratum, first_peer
-    if _is_balanced(codes, sample.people):
-        prices = np.maximum(np.rint(_MEAN_PRICE * len(codes) * sample.people), 1).astype(np.int64)
+    prices = np.ones(len(codes), np.int64)
+    if sample.prices is not None:
+        prices = sample.prices
         sizes = _apportioned(np.bincount(patches, prices), len(codes))
     # The patch that is least full for its size goes next, so the turns are known beforehand.
     owners = np.repeat(np.arange(len(sizes)), sizes)
@@ -123,11 +136,6 @@ def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: P
     drawn, squares, entropy, alone, together, scaled = (np.concatenate(arrays) for arrays in zip(*batches, strict=True))
     fits = sample.probes.fit(together[0]), sample.probes.fit(scaled[0])
     return Redrawn(drawn, squares, entropy, alone, together, scaled, *fits)
-
-
-def _is_balanced(codes: np.ndarray, people: np.ndarray) -> bool:
-    """Whether the clusters are much more even in people than in rows, as districts are."""
-    return bool(people.any() and 2 * np.bincount(codes, people).var() < (np.bincount(codes) / len(codes)).var())
 
 
 def _apportioned(amounts: np.ndarray, total: int) -> np.ndarray:

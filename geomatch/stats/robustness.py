@@ -20,6 +20,8 @@ DISSOLVED = 0.5
 _SWAPPED = 0.2
 _NOISE_SETS = 4
 _WIDE_MARGIN = 0.2
+_WIDE_MARGIN_ON_MEAN = 0.3
+_REMAINDER = 0.8
 
 Disturbance = Literal["bootstrap", "distinct", "neighbours"]
 Rerun = Callable[[np.ndarray, int, Progress], Labels]
@@ -43,11 +45,15 @@ class Survival:
 
 @dataclass(frozen=True)
 class Noise:
-    """What structureless data gets: its ARI, and for each real cluster the Jaccard index of one of like size."""
+    """What structureless data gets: its ARI, and for each real cluster the Jaccard index of one of like size.
+
+    Those are means over the sets of noise, and the other two are the best of any set.
+    """
 
     ari: float
     jaccard: np.ndarray
     best_ari: float
+    best_jaccard: np.ndarray
 
 
 def survival(
@@ -137,7 +143,8 @@ def on_noise(
     few = max(runs // (len(kinds) * _NOISE_SETS), 3)
     aris = [0.0]
     jaccards = [np.zeros(labels.k)]
-    best = 0.0
+    best_ari = 0.0
+    best_jaccard = np.zeros(labels.k)
     for kind, draw in enumerate(kinds):
         trials: list[tuple[Labels, Survival]] = []
         for repeat in range(_NOISE_SETS):
@@ -153,11 +160,11 @@ def on_noise(
                 )
         if trials:
             aris.append(float(np.mean([trial.ari for _, trial in trials])))
-            jaccards.append(
-                np.mean([_at_sizes(labels, noise_labels, trial.jaccard) for noise_labels, trial in trials], axis=0)
-            )
-            best = max(best, *(trial.ari for _, trial in trials))
-    return Noise(max(aris), np.max(jaccards, axis=0), best)
+            by_set = [_at_sizes(labels, noise_labels, trial.jaccard) for noise_labels, trial in trials]
+            jaccards.append(np.mean(by_set, axis=0))
+            best_ari = max(best_ari, *(trial.ari for _, trial in trials))
+            best_jaccard = np.max([best_jaccard, *by_set], axis=0)
+    return Noise(max(aris), np.max(jaccards, axis=0), best_ari, best_jaccard)
 
 
 def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
@@ -166,13 +173,18 @@ def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
     return np.asarray(np.interp(wanted.counts[:-1], known.counts[by_size], scores[by_size]))
 
 
-def beyond_noise(observed: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
-    """Whether the clustering as a whole, and each of its clusters, lasts clearly better than noise does.
+def beyond_noise(observed: Survival, noise: Noise, sizes: np.ndarray) -> tuple[bool, np.ndarray]:
+    """Whether the clustering as a whole, and each of its clusters of these `sizes`, lasts clearly better than noise.
 
-    Clearly is better than every set of noise, and either by a wide margin or with under a third of the usual loss.
-    A cluster needs less than half the loss, or a quarter where the whole fails, since the best of several looks good
-    by luck.
+    Clearly is better than every set of noise with under a third of the usual loss, or else by a wide margin. Where one
+    cluster is the remainder beside a few specks, margins say little, since a few outliers decide them.
+    A cluster needs under half the loss, and less where the whole fails, since the best of several looks good by luck.
     """
+    is_remainder = sizes > _REMAINDER * sizes.sum()
     lead = observed.ari - noise.best_ari
-    whole = lead > _WIDE_MARGIN or (lead > 0 and 1 - observed.ari < (1 - noise.ari) / 3)
-    return whole, 1 - observed.jaccard < (1 - noise.jaccard) / (2 if whole else 4)
+    loses_little = lead > 0 and 1 - observed.ari < (1 - noise.ari) / 3
+    leads_widely = lead > _WIDE_MARGIN or observed.ari >= max(STABLE, noise.ari + _WIDE_MARGIN_ON_MEAN)
+    loss = 1 - observed.jaccard
+    if loses_little or (leads_widely and not is_remainder.any()):
+        return True, loss < (1 - noise.jaccard) / 2
+    return False, (loss < (1 - noise.jaccard) / 4) & (observed.jaccard > noise.best_jaccard) & ~is_remainder

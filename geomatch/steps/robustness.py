@@ -197,7 +197,7 @@ class Trial:
         survived = survival(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, data_rng, parts[0])
         links = self.graph if self.step.method.makes_regions else None
         noise = on_noise(x, trial_labels, self._rerun, self.disturbance, links, runs, noise_rng, parts[1])
-        whole, each = beyond_noise(survived, noise)
+        whole, each = beyond_noise(survived, noise, trial_labels.counts[:-1])
         jaccards = list(map(Score, survived.jaccard.tolist(), noise.jaccard.tolist(), each.tolist()))
         return survived, Score(survived.ari, noise.ari, whole), jaccards
 

@@ -40,7 +40,7 @@ def test_the_command_gives_square_matrices_that_python_gives_too(in_tmp, capsys)
     mean = np.array(found["chance"]["ari"]["mean"], float)
     np.testing.assert_array_equal(mean, mean.T)
     np.testing.assert_array_equal(mean, geomatch.compare("a.gpkg", draws=39)["ari_chance"])
-    assert mean[0, 1] > 0.1 > mean[0, 2]
+    assert np.abs(mean[0, 1:]).max() < 0.05  # bands that cross, and noise
     alone = geomatch.compare("a.gpkg", "CLc,CLb", draws=39)
     assert alone["ari_chance"].loc["CLb", "CLc"] == pytest.approx(mean[1, 2])
     with pytest.raises(GeomatchError, match="from 19 to 9,999"):

@@ -88,8 +88,8 @@ def test_an_outcome_that_is_a_rate_allows_for_population():
 
 
 def test_the_population_is_the_named_column_or_the_weighting_or_the_bound():
-    frame = grid_frame(8).assign(homes=lambda frame: frame["pop"][::-1].to_numpy())
-    document = geomatch.open(frame).cluster("azp", ["u"], 3, balance="homes=20%", name="CLd")
+    frame = grid_frame(8)
+    document = geomatch.open(frame, derive="homes=600 - pop").cluster("azp", ["u"], 3, balance="homes=20%", name="CLd")
 
     def levels(data, indicators="CLa,CLd", **options):
         result = geomatch.compare(data, indicators, draws=19, notify=lambda note: None, **options)

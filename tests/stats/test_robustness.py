@@ -52,14 +52,16 @@ def test_only_planted_clusters_last_beyond_noise(shape):
         "correlated": rng.normal(size=(200, 3)) + 2 * rng.normal(size=(200, 1)),
     }[shape]
     found, noise = (how(x, rerun(x), rerun, "bootstrap", None, 50, rng) for how in (survival, on_noise))
-    whole, clusters = beyond_noise(found, noise)
+    whole, clusters = beyond_noise(found, noise, rerun(x).counts[:-1])
     assert [whole, *clusters] == [shape == "planted"] * 5
 
 
 def test_a_lucky_set_of_noise_is_no_finding():
     """About what k-means, k = 3, once scored on 400 rows of correlated normal noise."""
     found = Survival(0.951, np.full(3, 0.973), np.zeros(0), np.zeros(0), 0)
-    whole, clusters = beyond_noise(found, Noise(0.855, np.array([0.894, 0.92, 0.92]), 0.93))
+    whole, clusters = beyond_noise(
+        found, Noise(0.855, np.array([0.894, 0.92, 0.92]), 0.93, np.full(3, 0.96)), np.full(3, 133)
+    )
     assert not whole
     assert not clusters.any()
 
