@@ -7,6 +7,7 @@ import numpy as np
 from geomatch.core.jit import jit
 
 BLOCK = 8
+SECTORS = 8
 _DRAWS_AT_ONCE = 64
 
 
@@ -142,6 +143,67 @@ def regrow(
 
 
 @jit
+def _sector(east: float, north: float) -> int:
+    """One of 8 sectors of a half turn. They are centred on the axes, so that a grid's lines lie on no edge."""
+    across = abs(east)
+    up = abs(north)
+    steep = int(up > 0.198912 * across) + int(up > 0.668179 * across)
+    steep += int(up > 1.496606 * across) + int(up > 5.027339 * across)
+    return steep if (east < 0) == (north < 0) else (SECTORS - steep) % SECTORS
+
+
+@jit
+def sorted_pairs(
+    points: np.ndarray, edges: np.ndarray, reach: np.ndarray, reach_edges: np.ndarray, strata: np.ndarray, kinds: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The two ends of each pair, sorted into cells, and the size of each cell.
+
+    A cell is a class of squared distance between `edges`, one of the product of the two `reach`es, a sector, and one
+    of the `kinds` of pairs of `strata`. In three dimensions, z points north.
+    """
+    n = len(points)
+    cells = np.empty(n * (n - 1) // 2, np.int32)
+    sizes = np.zeros((len(edges) + 1) * (len(reach_edges) + 1) * SECTORS * kinds, np.int64)
+    pair = 0
+    for i in range(n):
+        for j in range(i):
+            east = points[i, 0] - points[j, 0]
+            north = points[i, 1] - points[j, 1]
+            square = east * east + north * north
+            if points.shape[1] == 3:
+                up = points[i, 2] - points[j, 2]
+                square += up * up
+                x = points[i, 0] + points[j, 0]
+                y = points[i, 1] + points[j, 1]
+                east = (x * north - y * east) / max(math.sqrt(x * x + y * y), 1e-9)
+                north = math.copysign(math.sqrt(max(square - east * east, 0.0)), up)
+            distance = 0
+            for edge in range(len(edges)):
+                distance += int(square > edges[edge])
+            density = 0
+            for edge in range(len(reach_edges)):
+                density += int(reach[i] * reach[j] > reach_edges[edge])
+            larger = int(max(strata[i, j], strata[j, i]))
+            kind = larger * (larger + 1) // 2 + int(min(strata[i, j], strata[j, i]))
+            cells[pair] = (
+                (distance * (len(reach_edges) + 1) + density) * SECTORS + _sector(east, north)
+            ) * kinds + kind
+            sizes[cells[pair]] += 1
+            pair += 1
+    ends = np.empty((2, len(cells)), np.uint16)
+    free = np.cumsum(sizes) - sizes
+    pair = 0
+    for i in range(n):
+        for j in range(i):
+            at = free[cells[pair]]
+            ends[0, at] = i
+            ends[1, at] = j
+            free[cells[pair]] += 1
+            pair += 1
+    return ends, sizes
+
+
+@jit
 def together_by_class(
     ends: np.ndarray,
     starts: np.ndarray,
@@ -161,14 +223,18 @@ def together_by_class(
     plain = np.zeros(columns, np.float32)
     scaled = np.zeros(columns, np.float32)
     for run in range(len(starts) - 1):
-        for pair in range(starts[run], starts[run + 1]):
-            i = ends[0, pair]
-            j = ends[1, pair]
+        # Two pairs at a time, which halves the work of keeping the sums.
+        for pair in range(starts[run], starts[run + 1], 2):
+            other = min(pair + 1, starts[run + 1] - 1)
+            i, j = ends[0, pair], ends[1, pair]
+            u, v = ends[0, other], ends[1, other]
             weight = np.float32(weights[i] * weights[j])
+            other_weight = np.float32(weights[u] * weights[v] if other > pair else 0)
             for column in range(columns):
-                both = weight if codes[i, column] == codes[j, column] else np.float32(0)
-                plain[column] += both
-                scaled[column] += both * scales[i, column]
+                first = weight if codes[i, column] == codes[j, column] else np.float32(0)
+                second = other_weight if codes[u, column] == codes[v, column] else np.float32(0)
+                plain[column] += first + second
+                scaled[column] += first * scales[i, column] + second * scales[u, column]
         for way in range(classes.shape[1]):
             at = np.uint32(classes[run, way])
             for column in range(columns):

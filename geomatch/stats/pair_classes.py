@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from geomatch.stats.chance_kernels import margin_sums, together_by_class
+from geomatch.stats.chance_kernels import SECTORS, margin_sums, sorted_pairs, together_by_class
 
 _DISTANCES = 30
 _DISTANCES_IN_BAND = 3
-_SECTORS = 8
 _ENOUGH_FOR_DENSITY = 500
 _DENSITIES = 4
 _RIDGE = 1e-5
@@ -23,8 +22,8 @@ STRATA = len(_STRATUM_EDGES) + 1
 class PairClasses:
     """The pairs of the `chosen` places, whose `weights` add up to 1, sorted in several ways at once.
 
-    The first way is by distance and by how dense the rows are, and has the classes below `by_distance`. The others
-    split broad bands of distance by direction, and by the two populations. There are `count` classes in all.
+    Each of the broad `bands` of distance has `in_band` classes. The first `by_distance` of them split it by finer
+    distance and by how dense the rows are, the next by direction, and any others by the two populations.
 
     `ends` lists the pairs in runs, between `starts`. A run's row of `classes` has its class in each way.
     """
@@ -34,8 +33,14 @@ class PairClasses:
     ends: np.ndarray
     starts: np.ndarray
     classes: np.ndarray
+    bands: int
+    in_band: int
     by_distance: int
-    count: int
+
+    @property
+    def count(self) -> int:
+        """How many classes there are in all."""
+        return self.bands * self.in_band
 
     def products(self, values: np.ndarray) -> np.ndarray:
         """The weighted products of the two places' values, by class, as shares of the weight of all pairs."""
@@ -56,29 +61,29 @@ class PairClasses:
 
     def total(self, by_class: np.ndarray) -> np.ndarray:
         """The sum over all pairs."""
-        return np.asarray(by_class[..., : self.by_distance].sum(axis=-1))
+        by_band = by_class.reshape(*by_class.shape[:-1], self.bands, self.in_band)
+        return np.asarray(np.einsum("...bc->...", by_band[..., : self.by_distance]))
 
     def fit(self, by_class: np.ndarray) -> np.ndarray:
-        """Each class's effect, in the least-squares regression of a figure of the pairs on their classes."""
-        from scipy.linalg import cho_solve
-
-        return np.asarray(cho_solve(self._normal_equations, by_class, check_finite=False))
+        """Each class's effect, in each band's least-squares regression of a figure of the pairs on their classes."""
+        return np.linalg.solve(self._normal_equations, by_class.reshape(self.bands, -1, 1)).ravel()
 
     @cached_property
-    def _normal_equations(self) -> tuple[np.ndarray, bool]:
-        from scipy.linalg import cho_factor
-
-        cells = self.classes[:, :, None] * self.count + self.classes[:, None, :]
+    def _normal_equations(self) -> np.ndarray:
+        cells = self.classes[:, :, None] * self.in_band + self.classes[:, None, :] % self.in_band
         shares = np.repeat(self._run_products(np.ones(len(self.weights))), cells[0].size)
-        matrix = np.bincount(cells.ravel(), shares, self.count**2).reshape(self.count, self.count)
+        matrices = np.bincount(cells.ravel(), shares, self.count * self.in_band).reshape(self.bands, -1, self.in_band)
         # Each way of sorting holds all pairs, so without a ridge the effects would not be unique.
-        np.fill_diagonal(matrix, (1 + _RIDGE) * matrix.diagonal() + np.finfo(float).tiny)
-        factor, is_lower = cho_factor(matrix, check_finite=False)
-        return factor, is_lower
+        diagonals = np.einsum("bcc->bc", matrices)
+        diagonals += np.where(diagonals, _RIDGE * diagonals, 1)
+        return matrices
 
     def _run_products(self, values: np.ndarray) -> np.ndarray:
         weighted = self.weights * values
-        return np.add.reduceat(weighted[self.ends[0]] * weighted[self.ends[1]], self.starts[:-1]) / self._pair_weight
+        return (
+            np.add.reduceat(weighted.take(self.ends[0]) * weighted.take(self.ends[1]), self.starts[:-1])
+            / self._pair_weight
+        )
 
     @cached_property
     def _pair_weight(self) -> float:
@@ -87,34 +92,29 @@ class PairClasses:
 
 def pair_classes(places: np.ndarray, chosen: np.ndarray, weights: np.ndarray, strata: np.ndarray) -> PairClasses:
     """Sort the pairs of the `chosen` places. `strata` has each one's class of population as seen from each other."""
+    from scipy.spatial.distance import pdist
+
     probes = places[chosen]
-    a, b = np.tril_indices(len(probes), -1)
-    squares, sectors = _offsets(probes, a, b)
-    count = int(np.clip(len(probes) // 6, 1, _DISTANCES))
-    edges = np.quantile(squares[:80_000], (np.arange(1, count) / count) ** 2.5)
-    cells = _class_of(squares, edges).astype(np.uint16) * _DENSITIES
-    if len(probes) >= _ENOUGH_FOR_DENSITY:
-        reach = _reach(probes, places)
-        cells += _class_of(reach[a] * reach[b], np.quantile(reach, np.arange(1, _DENSITIES) / _DENSITIES) ** 2)
-    cells = cells * _SECTORS + sectors
-    stratum_pairs = STRATA * STRATA
-    cells *= stratum_pairs
-    if strata.any():
-        cells += (STRATA * np.maximum(strata, strata.T) + np.minimum(strata, strata.T))[a, b]
-    order = np.argsort(cells, kind="stable")
-    sizes = np.bincount(cells)
+    distances = int(np.clip(len(probes) // 6, 1, _DISTANCES))
+    edges = np.quantile(pdist(probes[:400], "sqeuclidean"), (np.arange(1, distances) / distances) ** 2.5)
+    densities = _DENSITIES if len(probes) >= _ENOUGH_FOR_DENSITY else 1
+    reach = _reach(probes, places) if densities > 1 else np.ones(len(probes))
+    reach_edges = np.quantile(reach, np.arange(1, densities) / densities) ** 2
+    kinds = STRATA * (STRATA + 1) // 2 if strata.any() else 1
+    strata = np.broadcast_to(strata, (len(probes),) * 2).copy()
+    ends, sizes = sorted_pairs(probes, edges, reach, reach_edges, strata, kinds)
     runs = np.flatnonzero(sizes)
-    distance, density, sector, populations = np.unravel_index(runs, (count, _DENSITIES, _SECTORS, stratum_pairs))
-    band = distance // _DISTANCES_IN_BAND
-    ways = [distance * _DENSITIES + density, band * _SECTORS + sector]
-    if strata.any():
-        ways.append(band * stratum_pairs + populations)
-    classes = np.column_stack([np.unique(keys, return_inverse=True)[1] for keys in ways])
-    counts = classes.max(axis=0) + 1
-    classes += np.cumsum(counts) - counts
-    ends = np.array([a, b], np.uint16).take(order, axis=1)
+    distance, density, sector, kind = np.unravel_index(runs, (distances, densities, SECTORS, kinds))
+    band, distance_in_band = np.divmod(distance, _DISTANCES_IN_BAND)
+    by_distance = _DISTANCES_IN_BAND * densities
+    ways = [distance_in_band * densities + density, by_distance + sector]
+    in_band = by_distance + SECTORS
+    if kinds > 1:
+        ways.append(in_band + kind)
+        in_band += kinds
+    classes = np.column_stack(ways) + in_band * band[:, None]
     starts = np.append(0, np.cumsum(sizes[runs]))
-    return PairClasses(chosen, weights, ends, starts, classes, int(counts[0]), int(counts.sum()))
+    return PairClasses(chosen, weights, ends, starts, classes, int(band.max()) + 1, in_band, by_distance)
 
 
 def scales_of(sizes: np.ndarray) -> np.ndarray:
@@ -151,22 +151,6 @@ def strata_between(points: np.ndarray, people: np.ndarray) -> np.ndarray:
     strata = np.empty(gathered.shape, np.uint8)
     np.put_along_axis(strata, nearest_first, _class_of(gathered, (np.arange(1, STRATA) / STRATA) ** 1.3), axis=1)
     return strata
-
-
-def _offsets(points: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The squared distance of each pair, and the sector of its direction. In three dimensions, z points north."""
-    x, y, *height = np.ascontiguousarray(points.T)
-    east = x[a] - x[b]
-    north = y[a] - y[b]
-    squares = east * east + north * north
-    if height:
-        up = height[0][a] - height[0][b]
-        squares += up * up
-        east = ratio(2 * (x[b] * north - y[b] * east), np.sqrt(np.square(x[a] + x[b]) + np.square(y[a] + y[b])))
-        north = np.copysign(np.sqrt(np.maximum(squares - east * east, 0)), up)
-    # The sectors are centred on the axes, so that a grid's rows, columns and diagonals lie on no edge.
-    turns = np.rint(np.arctan2(north, east, dtype=np.float32) * np.float32(_SECTORS / np.pi))
-    return squares, (turns + _SECTORS).astype(np.uint8) % _SECTORS
 
 
 def _reach(probes: np.ndarray, places: np.ndarray) -> np.ndarray:
