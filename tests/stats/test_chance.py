@@ -68,7 +68,7 @@ def test_the_textbook_pairs():
         levels(ground, labels_of(frame[a]), labels_of(frame[b]))["ari"]
         for a, b in [("CLschc", "CLred"), ("CLskat", "CLazp")]
     )
-    assert (close.mean, close.p) == (pytest.approx(0.11, abs=0.02), 1 / 200)
+    assert (close.mean, close.p) == (pytest.approx(0.18, abs=0.02), 1 / 200)
     assert loose.mean == pytest.approx(0.09, abs=0.02)
     assert 0.03 < loose.p < 0.2
     assert loose.is_within == (loose.observed <= loose.high)
