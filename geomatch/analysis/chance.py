@@ -244,7 +244,7 @@ def chance_ground(
     def build() -> ChanceSample:
         weights = document.row_weights(weight_by, progress.part(0, 0.2))
         population = population_of(document, weight_by, clusterings)
-        people = population and people_in(document, population)
+        people = people_in(document, population) if population else None
         if not document.has_geometry:
             return ChanceSample(len(document), weights=weights, draws=draws, population=people)
         shapes = document.shapes(progress.part(0.2, 0.4))

@@ -70,13 +70,13 @@ def _smoothed(white: Draw, scores: np.ndarray, graph: Graph, rng: np.random.Gene
     from scipy.optimize import nnls
 
     average = partial(_averaged, _averaging(graph), progress)
-    steps = np.diff(_SMOOTHINGS, prepend=0)
+    steps = np.diff(_SMOOTHINGS, prepend=0).tolist()
 
     def autocovariances(values: np.ndarray) -> np.ndarray:
         centred = values - values.mean(axis=0)
         lagged = centred
         by_lag = []
-        for step in np.diff(_LAGS, prepend=0):
+        for step in np.diff(_LAGS, prepend=0).tolist():
             lagged = average(lagged, step)
             by_lag.append((centred * lagged).mean(axis=0))
         return np.array(by_lag)

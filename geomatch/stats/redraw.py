@@ -141,7 +141,7 @@ def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: P
 def _apportioned(amounts: np.ndarray, total: int) -> np.ndarray:
     """Whole numbers from 1 up that follow the amounts, and add up to the total."""
     cumulated = np.rint(np.cumsum(amounts) / amounts.sum() * (total - len(amounts)))
-    return 1 + np.diff(cumulated, prepend=0).astype(np.int64)
+    return np.asarray(1 + np.diff(cumulated, prepend=0), np.int64)
 
 
 def _in_blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
@@ -159,7 +159,7 @@ def margins(drawn: np.ndarray, weights: np.ndarray) -> np.ndarray:
     from scipy.special import entr
 
     sizes, squares = margin_sums(weights, drawn.astype(np.int32, copy=False), int(drawn.max()) + 1)
-    return np.array([np.square(sizes), entr(sizes), squares * scales_of(sizes)]).sum(axis=2)
+    return np.array([terms.sum(axis=1) for terms in (np.square(sizes), entr(sizes), squares * scales_of(sizes))])
 
 
 def overlaps(codes: np.ndarray, drawn: np.ndarray, weights: np.ndarray) -> np.ndarray:
