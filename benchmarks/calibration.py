@@ -159,7 +159,7 @@ def groups_of(layer, draws):
     }
     if layer.shapes.kind == POLYGON:
         groups["everyday, by area"] = on_one_map(layer, EVERYDAY, draws, true_area(layer.shapes))
-    if layer.name in ("squares", "cells"):
+    if layer.name in ("squares", "polygons"):
         groups["overlay"] = on_an_overlay(layer, draws)
     return groups
 

@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import geopandas as gpd
 import numpy as np
+from libpysal.examples import get_path
 from scipy.spatial import KDTree
 
 import geomatch
@@ -63,13 +64,12 @@ DATA = {
 def trials(which, sets, names=tuple(DATA)):
     """The kind of data, the method and its robustness. The two sets share no map and no seed."""
     is_tuning = which == "tuning"
-    maps = [
-        gpd.read_file(CEARA if is_tuning else GEORGIA).geometry,
-        gpd.GeoSeries(cells(*((120, 1) if is_tuning else (300, 8)))),
-    ]
+    outlines = (CEARA, GEORGIA) if is_tuning else (get_path("tokyomet262.shp"),)
+    tiles = (cells(120, 1), cells(300, 8)) if is_tuning else (cells(150, 12),)
+    maps = [*(gpd.read_file(path).geometry for path in outlines), *map(gpd.GeoSeries, tiles)]
     for number, name, method in product(range(sets), names, METHODS):
-        rng = np.random.default_rng([is_tuning, number, list(DATA).index(name), METHODS.index(method)])
-        shapes, k = maps[number % 2], int(rng.integers(2, 5))
+        rng = np.random.default_rng([1 if is_tuning else 2, number, list(DATA).index(name), METHODS.index(method)])
+        shapes, k = maps[number % len(maps)], int(rng.integers(2, 5))
         xy = shapes.bounds.to_numpy().reshape(-1, 2, 2).mean(axis=1)
         xy = (xy - xy.mean(axis=0)) / np.sqrt(xy.var(axis=0).sum())
         layer = gpd.GeoDataFrame(DATA[name](xy, k, rng), columns=VARIABLES, geometry=shapes)

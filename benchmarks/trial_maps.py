@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import geopandas as gpd
-import libpysal
 import numpy as np
 import shapely
+from libpysal.examples import get_path
 
 from benchmarks.common import ROOT, SCRATCH
 from benchmarks.unrelated import KINDS, clusterings, plane, towns
@@ -81,14 +81,21 @@ def given(text):
 
 
 def tuning_maps():
-    return [generated("squares", shapely.transform(squares(20, 20), lambda xy: xy * 50)), read("ceara", CEARA)]
+    return [
+        generated("squares", shapely.transform(squares(20, 20), lambda xy: xy * 50)),
+        read("ceara", CEARA),
+        generated("cells", cells(700, seed=7)),
+        read("georgia", ROOT / "data" / "georgia" / "georgia.shp", "TotPop90"),
+        read("carolina", get_path("sids2.shp"), "BIR74"),
+        read("tokyo", get_path("tokyomet262.shp")),
+    ]
 
 
 def held_out_maps():
-    """No constant may be changed for what these show. If one is, the map moves to the others."""
+    """Nothing may be changed for what these show. If something is, they move to the others, and new ones are found."""
     return [
-        generated("cells", cells(700, seed=7)),
-        read("georgia", ROOT / "data" / "georgia" / "georgia.shp", "TotPop90"),
-        read("carolina", libpysal.examples.get_path("sids2.shp"), "BIR74"),
-        read("tokyo", libpysal.examples.get_path("tokyomet262.shp")),
+        generated("polygons", cells(500, seed=11)),
+        read("virginia", get_path("virginia.shp")),
+        read("albuquerque", get_path("10740.shp")),
+        read("st louis", get_path("stl_hom.shp"), "PO8893"),
     ]

@@ -84,7 +84,9 @@ class Robustness(Finding):
         noise = "noise"
         if self.noise_is_skewed:
             noise += (
-                " with the data's skew and smoothness" if self.disturbance == "neighbours" else " with the data's skew"
+                " with the data's skew and smoothness"
+                if self.apart or self.disturbance == "neighbours"
+                else " with the data's skew"
             )
         return (
             f"{name} was rerun {counted(self.runs, 'time')}{failed} {_DISTURBED[self.disturbance]}. Its mean ARI with "

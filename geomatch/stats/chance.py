@@ -29,7 +29,8 @@ _MOST_SHUFFLED_STRATA = 100
 class _Allowance(NamedTuple):
     """How one statistic allows for shape, as calibration set it.
 
-    The doubt has a gamma distribution of this `shape`. It is `doubt` times the root of the allowance, and at least the
+    The doubt has a gamma distribution of this `shape`. It is up to `doubt` times the root of the allowance,
+    and at least the
     share `least_doubt` of the level. `gain` multiplies the allowance, since compact shapes also follow the map's
     outline more closely, and `widening` the draws' spread. `outline` is how much more districts follow it than their
     draws do.
@@ -47,7 +48,7 @@ _FOR_ARI = _Allowance(3, doubt=0.3, gain=1.15, least_doubt=1 / 7)
 _FOR_ARI_OF_DISTRICTS = _FOR_ARI._replace(outline=0.6)
 _FOR_INFORMATION = _Allowance(3, doubt=0.3, gain=1.2, widening=1.1)
 _FOR_OUTCOMES = _Allowance(1, doubt=0.25, gain=1.2, widening=1.3)
-_MOST_DOUBT = 3  # times the allowance, so that labels without any pattern keep their narrow band
+_DOUBT_OF_SHARED = 4
 
 
 class NoChance(GeomatchError):
@@ -132,12 +133,15 @@ def outcome_level(
     probes = sample.probes
     in_sample = _standard(z[sample.chosen], sample.weights)
     at_probes = _standard(in_sample[probes.chosen], probes.weights)
-    near = predicted(redrawn.scaled, probes.fit(probes.products(at_probes)))
+    products = probes.products(at_probes)
+    fit = probes.fit(products)
+    near = predicted(redrawn.scaled, fit)
+    shared = probes.beyond_distance(products, fit, redrawn.scaled[0])
     expected = near[0] * (1 - _alone(clusters)) + _explained_alone(clusters, z)
     variance = np.average(in_sample * in_sample, weights=sample.weights * sample.weights)
     nearness = near[1:] * (1 - redrawn.alone[1:]) + redrawn.alone[1:] * variance
     scores = np.array([_explained(row, in_sample, sample.weights) for row in redrawn.codes[1:]])
-    draws = _allowed(scores, nearness, expected, _FOR_OUTCOMES, chance_sample.seed)
+    draws = _allowed(scores, nearness, expected, shared, _FOR_OUTCOMES, chance_sample.seed)
     return level_of(r2, np.clip(draws, 0, 1)[None])
 
 
@@ -172,15 +176,21 @@ def _redrawn_scores(
     near_shares = predicted(b.together, a.together_fit), probes.total(a.together[0]), probes.total(b.together)
     nearness = _ari_by_nearness(near_shares, sample_self_pairs if chance_sample.is_weighted else 0)[1:]
     expected = _ari_by_nearness(near_shares, self_pairs if chance_sample.is_weighted else 0)[0]
+    _, in_a, in_b = near_shares
+    shared = 2 * probes.beyond_distance(a.together[0], a.together_fit, b.together[0])
+    shared = float(ratio(np.array(shared), in_a + in_b[0] - 2 * in_a * in_b[0]))
     ari = _allowed(
-        scores, nearness, expected, _FOR_ARI_OF_DISTRICTS if kept.is_balanced else _FOR_ARI, chance_sample.seed
+        scores, nearness, expected, shared, _FOR_ARI_OF_DISTRICTS if kept.is_balanced else _FOR_ARI, chance_sample.seed
     )
 
     near = np.maximum(predicted(b.scaled, a.scaled_fit), 0)
     nearness = _information(near[1:], a.alone[0], b.alone[1:], sample_self_pairs, most_entropy)
-    expected = float(_information(near[0], _alone(kept), _alone(moved), self_pairs, most_entropy))
+    alone = _alone(kept), _alone(moved)
+    expected = float(_information(near[0], *alone, self_pairs, most_entropy))
+    by_distance = np.maximum(near[0] - probes.beyond_distance(a.scaled[0], a.scaled_fit, b.scaled[0]), 0)
+    shared = expected - float(_information(by_distance, *alone, self_pairs, most_entropy))
     scores = a.entropy[0] + b.entropy[1:] - joint_entropy
-    return np.array([ari, _allowed(scores, nearness, expected, _FOR_INFORMATION, chance_sample.seed)])
+    return np.array([ari, _allowed(scores, nearness, expected, shared, _FOR_INFORMATION, chance_sample.seed)])
 
 
 def _squares(shares: np.ndarray) -> float:
@@ -201,17 +211,19 @@ def _explained_alone(clusters: Laid, z: np.ndarray) -> float:
     return float(np.sum(squares * scales * variances[strata]))
 
 
-def _allowed(scores: np.ndarray, nearness: np.ndarray, expected: float, how: _Allowance, seed: int) -> np.ndarray:
+def _allowed(
+    scores: np.ndarray, nearness: np.ndarray, expected: float, shared: float, how: _Allowance, seed: int
+) -> np.ndarray:
     """Allow for shape: swap what nearness gives each draw for what it gives the real clustering.
 
     That allowance is agreement which the draws do not have, so they lack its spread too. Each gets a random part of it
-    more or less, which leaves the mean as it is.
+    more or less, which leaves the mean as it is. What the two have `shared` in direction and population varies most.
     """
     rest = scores - nearness
     allowance = expected - nearness.mean()
     parts = np.random.default_rng(seed).gamma(how.shape, size=len(scores))
-    doubt = min(how.doubt * abs(allowance) ** 0.5, _MOST_DOUBT * abs(allowance))
-    doubt = max(doubt, how.least_doubt * expected)
+    sizes = (abs(allowance), 1), (max(shared, 0), _DOUBT_OF_SHARED)
+    doubt = max(how.least_doubt * expected, *(min(most * size, how.doubt * size**0.5) for size, most in sizes))
     compactness = np.clip(ratio(np.array(expected), nearness.mean()), 0, 1)
     level = scores.mean() + how.gain * allowance + how.outline * compactness**2 * rest.mean()
     return np.asarray(level + how.widening * (rest - rest.mean() + doubt * (parts / parts.mean() - 1)))

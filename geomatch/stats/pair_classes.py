@@ -68,6 +68,11 @@ class PairClasses:
         """Each class's effect, in each band's least-squares regression of a figure of the pairs on their classes."""
         return np.linalg.solve(self._normal_equations, by_class.reshape(self.bands, -1, 1)).ravel()
 
+    def beyond_distance(self, first: np.ndarray, fit: np.ndarray, second: np.ndarray) -> float:
+        """How much of what the `fit` of one figure predicts with a second is owed to direction and population."""
+        pairs = np.einsum("bcc->bc", self._normal_equations).ravel()
+        return float(np.sum(second * fit) - self.total(first * second / pairs))
+
     @cached_property
     def _normal_equations(self) -> np.ndarray:
         cells = self.classes[:, :, None] * self.in_band + self.classes[:, None, :] % self.in_band

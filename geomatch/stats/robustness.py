@@ -140,6 +140,7 @@ def on_noise(
 ) -> Noise:
     """The same on each of the `kinds_of_noise`. The kind that scores highest counts."""
     kinds = kinds_of_noise(x, graph, rng, progress)
+    links = graph if disturbance == "neighbours" else None
     few = max(runs // (len(kinds) * _NOISE_SETS), 3)
     aris = [0.0]
     jaccards = [np.zeros(labels.k)]
@@ -155,7 +156,7 @@ def on_noise(
                 trials.append(
                     (
                         noise_labels,
-                        survival(noise, noise_labels, rerun, disturbance, graph, few, rng, part.part(0.1, 1)),
+                        survival(noise, noise_labels, rerun, disturbance, links, few, rng, part.part(0.1, 1)),
                     )
                 )
         if trials:

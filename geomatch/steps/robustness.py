@@ -195,8 +195,7 @@ class Trial:
         x = np.column_stack([values[self.rows] for values in self.space.variables.values()])
         parts = _titled(progress.part(0, 0.45), "Rerunning"), _titled(progress.part(0.45, 1), "Rerunning on noise")
         survived = survival(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, data_rng, parts[0])
-        links = self.graph if self.step.method.makes_regions else None
-        noise = on_noise(x, trial_labels, self._rerun, self.disturbance, links, runs, noise_rng, parts[1])
+        noise = on_noise(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, noise_rng, parts[1])
         whole, each = beyond_noise(survived, noise, trial_labels.counts[:-1])
         jaccards = list(map(Score, survived.jaccard.tolist(), noise.jaccard.tolist(), each.tolist()))
         return survived, Score(survived.ari, noise.ari, whole), jaccards
