@@ -29,11 +29,10 @@ _MOST_SHUFFLED_STRATA = 100
 class _Allowance(NamedTuple):
     """How one statistic allows for shape, as calibration set it.
 
-    The doubt has a gamma distribution of this `shape`. It is up to `doubt` times the root of the allowance,
-    and at least the
-    share `least_doubt` of the level. `gain` multiplies the allowance, since compact shapes also follow the map's
-    outline more closely, and `widening` the draws' spread. `outline` is how much more districts follow it than their
-    draws do.
+    The doubt has a gamma distribution of this `shape`. It is up to `doubt` times the root of the allowance, and at
+    least the share `least_doubt` of the level. `gain` multiplies the allowance, since compact shapes also follow the
+    map's outline more closely, and `widening` the draws' spread. `outline` is how much more districts follow it than
+    their draws do.
     """
 
     shape: float
