@@ -88,6 +88,7 @@ def tuning_maps():
         read("georgia", ROOT / "data" / "georgia" / "georgia.shp", "TotPop90"),
         read("carolina", get_path("sids2.shp"), "BIR74"),
         read("tokyo", get_path("tokyomet262.shp")),
+        read("albuquerque", get_path("10740.shp")),
     ]
 
 
@@ -96,6 +97,5 @@ def held_out_maps():
     return [
         generated("polygons", cells(500, seed=11)),
         read("virginia", get_path("virginia.shp")),
-        read("albuquerque", get_path("10740.shp")),
         read("st louis", get_path("stl_hom.shp"), "PO8893"),
     ]

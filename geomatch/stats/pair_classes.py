@@ -10,6 +10,8 @@ from geomatch.stats.chance_kernels import SECTORS, margin_sums, sorted_pairs, to
 _DISTANCES = 30
 _DISTANCES_IN_BAND = 3
 _ENOUGH_FOR_DENSITY = 500
+_ENOUGH_IF_UNEVEN = 100
+_UNEVEN = 4
 _DENSITIES = 4
 _RIDGE = 1e-5
 _DAMPING = 0.1
@@ -102,8 +104,10 @@ def pair_classes(places: np.ndarray, chosen: np.ndarray, weights: np.ndarray, st
     probes = places[chosen]
     distances = int(np.clip(len(probes) // 6, 1, _DISTANCES))
     edges = np.quantile(pdist(probes[:400], "sqeuclidean"), (np.arange(1, distances) / distances) ** 2.5)
-    densities = _DENSITIES if len(probes) >= _ENOUGH_FOR_DENSITY else 1
-    reach = _reach(probes, places) if densities > 1 else np.ones(len(probes))
+    reach = _reach(probes, places)
+    dense, sparse = np.quantile(reach, [0.1, 0.9])
+    enough = _ENOUGH_IF_UNEVEN if sparse > _UNEVEN * dense else _ENOUGH_FOR_DENSITY
+    densities = _DENSITIES if len(probes) >= enough else 1
     reach_edges = np.quantile(reach, np.arange(1, densities) / densities) ** 2
     kinds = STRATA * (STRATA + 1) // 2 if strata.any() else 1
     strata = np.broadcast_to(strata, (len(probes),) * 2).copy()
