@@ -12,34 +12,42 @@ import numpy as np
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.stats.agreement import INDICES, entropy
-from geomatch.stats.chance_kernels import by_distance
 from geomatch.stats.crosstab import Crosstab
 from geomatch.stats.ground import ChanceSample, Laid
 from geomatch.stats.labels import Labels
-from geomatch.stats.redraw import PLACES, Redrawn, Sample, margins, overlaps, ratio
+from geomatch.stats.pair_classes import predicted, ratio, scales_of, strata_of
+from geomatch.stats.redraw import PLACES, Redrawn, Sample, margins, overlaps
 
 CHANCE_INDICES = ("ari", "nid", "v")
 ALARM = 0.05
 MOST_CLUSTERS = PLACES // 4
 _BATCH_CELLS = 2_000_000
+_LEAST_SHUFFLED = 6
+_MOST_SHUFFLED_STRATA = 100
 
 
 class _Allowance(NamedTuple):
     """How one statistic allows for shape, as calibration set it.
 
-    `shape` is that of the doubt's gamma distribution, and `least_doubt` a share of the level. `gain` multiplies the
-    allowance, since compact shapes also follow the map's outline more closely, and `widening` the draws' spread.
+    The doubt has a gamma distribution of this `shape`. It is up to `doubt` times the root of the allowance, and at
+    least the share `least_doubt` of the level. `gain` multiplies the allowance, since compact shapes also follow the
+    map's outline more closely, and `widening` the draws' spread. `outline` is how much more districts follow it than
+    their draws do.
     """
 
     shape: float
+    doubt: float
+    gain: float
     least_doubt: float = 0.0
-    gain: float = 1.0
     widening: float = 1.0
+    outline: float = 0.0
 
 
-_FOR_ARI = _Allowance(3, least_doubt=1 / 7, gain=1.08)
-_FOR_INFORMATION = _Allowance(3, widening=1.1)
-_FOR_OUTCOMES = _Allowance(1, widening=1.3)
+_FOR_ARI = _Allowance(3, doubt=0.3, gain=1.15, least_doubt=1 / 7)
+_FOR_ARI_OF_DISTRICTS = _FOR_ARI._replace(outline=0.6)
+_FOR_INFORMATION = _Allowance(3, doubt=0.3, gain=1.2, widening=1.1)
+_FOR_OUTCOMES = _Allowance(1, doubt=0.25, gain=1.2, widening=1.3)
+_DOUBT_OF_SHARED = 4
 
 
 class NoChance(GeomatchError):
@@ -77,7 +85,7 @@ def pair_levels(
 ) -> dict[str, Level]:
     """The chance level of each of `CHANCE_INDICES` for two clusterings of the sample, whose cross-table is given."""
     used = a.labelled & b.labelled
-    first, second = chance_sample.laid_out(a.codes, used), chance_sample.laid_out(b.codes, used)
+    first, second = chance_sample.laid_pair(a.codes, b.codes, used)
     _check(chance_sample, first, second)
     entropies = entropy(table.row_sums), entropy(table.column_sums)
     if min(entropies) < 1e-12:
@@ -93,7 +101,7 @@ def pair_levels(
         ways = in_parallel(
             lambda way: _redrawn_scores(chance_sample, sample, way[0], way[1], max(entropies)), [drawn, drawn[::-1]]
         )
-    elif chance_sample.is_weighted or table.shape[0] * table.shape[1] > table.n:
+    elif chance_sample.is_weighted or first.population.any() or table.shape[0] * table.shape[1] > table.n:
         ways = [_shuffled_scores(chance_sample, *pair, progress) for pair in ((first, second), (second, first))]
     else:
         ways = [_random_table_scores(chance_sample, table, progress)]
@@ -117,23 +125,22 @@ def outcome_level(
         raise NoChance("The outcome is constant.")
     z = _standard(values.values, values.weights)
     if not chance_sample.is_map:
-        shuffles = (row for drawn in _shuffles(chance_sample, clusters.values, progress) for row in drawn)
+        shuffles = (row for drawn in _shuffles(chance_sample, clusters, progress) for row in drawn)
         return level_of(r2, np.array([[_explained(row, z, values.weights) for row in shuffles]]))
     sample = chance_sample.sample(clusters)
     redrawn = chance_sample.redrawn(clusters, progress)
     probes = sample.probes
     in_sample = _standard(z[sample.chosen], sample.weights)
     at_probes = _standard(in_sample[probes.chosen], probes.weights)
-    products = by_distance(probes.classes, len(probes.pairs), probes.weights * at_probes)
-    near = redrawn.scaled @ ratio(products, probes.pairs * (1 - probes.weights @ probes.weights))
-
-    def by_nearness(near: np.ndarray, alone: np.ndarray | float, weights: np.ndarray, z: np.ndarray) -> np.ndarray:
-        return np.asarray(near * (1 - alone) + alone * np.average(z * z, weights=weights * weights))
-
-    expected = float(by_nearness(near[0], _alone(clusters), values.weights, z))
-    nearness = by_nearness(near[1:], redrawn.alone[1:], sample.weights, in_sample)
+    products = probes.products(at_probes)
+    fit = probes.fit(products)
+    near = predicted(redrawn.scaled, fit)
+    shared = probes.beyond_distance(products, fit, redrawn.scaled[0])
+    expected = near[0] * (1 - _alone(clusters)) + _explained_alone(clusters, z)
+    variance = np.average(in_sample * in_sample, weights=sample.weights * sample.weights)
+    nearness = near[1:] * (1 - redrawn.alone[1:]) + redrawn.alone[1:] * variance
     scores = np.array([_explained(row, in_sample, sample.weights) for row in redrawn.codes[1:]])
-    draws = _allowed(scores, nearness, expected, _FOR_OUTCOMES, chance_sample.seed)
+    draws = _allowed(scores, nearness, expected, shared, _FOR_OUTCOMES, chance_sample.seed)
     return level_of(r2, np.clip(draws, 0, 1)[None])
 
 
@@ -164,15 +171,25 @@ def _redrawn_scores(
 
     shares = squares, a.squares[0], b.squares[1:]
     scores = _ari(*(_of_pairs(share, sample_self_pairs, chance_sample) for share in shares))
-    nearness = _ari_by_nearness(sample, a, b, sample_self_pairs if chance_sample.is_weighted else 0)[1:]
-    expected = _ari_by_nearness(sample, a, b, self_pairs if chance_sample.is_weighted else 0)[0]
-    ari = _allowed(scores, nearness, expected, _FOR_ARI, chance_sample.seed)
+    probes = sample.probes
+    near_shares = predicted(b.together, a.together_fit), probes.total(a.together[0]), probes.total(b.together)
+    nearness = _ari_by_nearness(near_shares, sample_self_pairs if chance_sample.is_weighted else 0)[1:]
+    expected = _ari_by_nearness(near_shares, self_pairs if chance_sample.is_weighted else 0)[0]
+    _, in_a, in_b = near_shares
+    shared = 2 * probes.beyond_distance(a.together[0], a.together_fit, b.together[0])
+    shared = float(ratio(np.array(shared), in_a + in_b[0] - 2 * in_a * in_b[0]))
+    ari = _allowed(
+        scores, nearness, expected, shared, _FOR_ARI_OF_DISTRICTS if kept.is_balanced else _FOR_ARI, chance_sample.seed
+    )
 
-    near = b.scaled @ ratio(a.scaled[0], sample.probes.pairs)
+    near = np.maximum(predicted(b.scaled, a.scaled_fit), 0)
     nearness = _information(near[1:], a.alone[0], b.alone[1:], sample_self_pairs, most_entropy)
-    expected = float(_information(near[0], _alone(kept), _alone(moved), self_pairs, most_entropy))
+    alone = _alone(kept), _alone(moved)
+    expected = float(_information(near[0], *alone, self_pairs, most_entropy))
+    by_distance = np.maximum(near[0] - probes.beyond_distance(a.scaled[0], a.scaled_fit, b.scaled[0]), 0)
+    shared = expected - float(_information(by_distance, *alone, self_pairs, most_entropy))
     scores = a.entropy[0] + b.entropy[1:] - joint_entropy
-    return np.array([ari, _allowed(scores, nearness, expected, _FOR_INFORMATION, chance_sample.seed)])
+    return np.array([ari, _allowed(scores, nearness, expected, shared, _FOR_INFORMATION, chance_sample.seed)])
 
 
 def _squares(shares: np.ndarray) -> float:
@@ -184,17 +201,31 @@ def _alone(clusters: Laid) -> float:
     return float(margins(clusters.values[None], clusters.weights)[2, 0])
 
 
-def _allowed(scores: np.ndarray, nearness: np.ndarray, expected: float, how: _Allowance, seed: int) -> np.ndarray:
+def _explained_alone(clusters: Laid, z: np.ndarray) -> float:
+    """What clusters explain through each row's part in its own mean. An outcome's variance may follow population."""
+    squares = np.square(clusters.weights)
+    scales = scales_of(np.bincount(clusters.values, clusters.weights))[clusters.values]
+    strata = strata_of(clusters.population)
+    variances = ratio(np.bincount(strata, squares * z * z), np.bincount(strata, squares))
+    return float(np.sum(squares * scales * variances[strata]))
+
+
+def _allowed(
+    scores: np.ndarray, nearness: np.ndarray, expected: float, shared: float, how: _Allowance, seed: int
+) -> np.ndarray:
     """Allow for shape: swap what nearness gives each draw for what it gives the real clustering.
 
     That allowance is agreement which the draws do not have, so they lack its spread too. Each gets a random part of it
-    more or less, which leaves the mean as it is.
+    more or less, which leaves the mean as it is. What the two have `shared` in direction and population varies most.
     """
     rest = scores - nearness
     allowance = expected - nearness.mean()
     parts = np.random.default_rng(seed).gamma(how.shape, size=len(scores))
-    doubt = max(abs(allowance), how.least_doubt * expected) * (parts / parts.mean() - 1)
-    return np.asarray(scores.mean() + how.gain * allowance + how.widening * (rest - rest.mean() + doubt))
+    sizes = (abs(allowance), 1), (max(shared, 0), _DOUBT_OF_SHARED)
+    doubt = max(how.least_doubt * expected, *(min(most * size, how.doubt * size**0.5) for size, most in sizes))
+    compactness = np.clip(ratio(np.array(expected), nearness.mean()), 0, 1)
+    level = scores.mean() + how.gain * allowance + how.outline * compactness**2 * rest.mean()
+    return np.asarray(level + how.widening * (rest - rest.mean() + doubt * (parts / parts.mean() - 1)))
 
 
 def _ari(both: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -208,9 +239,8 @@ def _of_pairs(squares: np.ndarray, self_pairs: float, chance_sample: ChanceSampl
     return squares if chance_sample.is_weighted else (squares - self_pairs) / (1 - self_pairs)
 
 
-def _ari_by_nearness(sample: Sample, a: Redrawn, b: Redrawn, self_pairs: float) -> np.ndarray:
-    """If being together in `a` and in `b` were independent at each distance. `self_pairs` of them are of one row."""
-    shares = b.together @ ratio(a.together[0], sample.probes.pairs), a.together[0].sum(), b.together.sum(axis=1)
+def _ari_by_nearness(shares: tuple[np.ndarray, ...], self_pairs: float) -> np.ndarray:
+    """From the `shares` of the pairs of two places, where `self_pairs` of all pairs are of one row."""
     return _ari(*(self_pairs + (1 - self_pairs) * share for share in shares))
 
 
@@ -225,18 +255,24 @@ def _information(
     return np.asarray(r * (1 + r / most) / 2)
 
 
-def _shuffles(chance_sample: ChanceSample, codes: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
+def _shuffles(chance_sample: ChanceSample, clusters: Laid, progress: Progress) -> Iterator[np.ndarray]:
+    """Labels move only among rows of like population."""
     rng = np.random.default_rng(chance_sample.seed)
-    for batch in chunks(chance_sample.draws, max(_BATCH_CELLS // len(codes), 1)):
+    count = np.clip(len(clusters.values) // _LEAST_SHUFFLED, 1, _MOST_SHUFFLED_STRATA)
+    stratum_of = np.searchsorted(np.quantile(clusters.population, np.arange(1, count) / count), clusters.population)
+    strata = [np.flatnonzero(stratum_of == stratum) for stratum in np.unique(stratum_of)]
+    positions = np.argsort(np.concatenate(strata))
+    for batch in chunks(chance_sample.draws, max(_BATCH_CELLS // len(positions), 1)):
         progress.check()
-        yield rng.permuted(np.tile(codes, (batch.stop - batch.start, 1)), axis=1)
+        parts = [rng.permuted(np.tile(clusters.values[rows], (batch.stop - batch.start, 1)), axis=1) for rows in strata]
+        yield np.hstack(parts).take(positions, axis=1) if len(parts) > 1 else parts[0]
 
 
 def _shuffled_scores(chance_sample: ChanceSample, kept: Laid, moved: Laid, progress: Progress) -> np.ndarray:
     weights = kept.weights
     sums = [
         [overlaps(kept.values, drawn, weights), margins(drawn, weights)[:2]]
-        for drawn in _shuffles(chance_sample, moved.values, progress)
+        for drawn in _shuffles(chance_sample, moved, progress)
     ]
     cells, shuffled = np.concatenate(sums, axis=2)
     return _scores(chance_sample, cells, np.bincount(kept.values, weights), shuffled, _squares(weights))

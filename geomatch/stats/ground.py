@@ -1,7 +1,7 @@
 """The map on which clusterings are redrawn, in an order that does not depend on the file's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -20,7 +20,7 @@ Kept = TypeVar("Kept")
 
 
 class ChanceSample:
-    """Where the rows lie, which are neighbours and what they weigh. It keeps its latest draws for the next pair.
+    """Where the rows lie, which are neighbours, what they weigh and their `population`. It keeps its latest draws.
 
     `points` has a row of coordinates for each row, NaN where it has none. Without points it is a table, whose
     labels can only be shuffled. With `rows`, the points are not the layer's own, and each takes the values of that row.
@@ -34,6 +34,7 @@ class ChanceSample:
         weights: np.ndarray | None = None,
         draws: int = DRAWS,
         rows: np.ndarray | None = None,
+        population: np.ndarray | None = None,
     ) -> None:
         self._rows = slice(None) if rows is None else rows
         self.draws = draws
@@ -41,6 +42,7 @@ class ChanceSample:
         self.is_weighted = weights is not None
         self.is_map = points is not None
         self._weights = np.ones(n) if weights is None else weights / weights.max()
+        self._population = np.zeros(n) if population is None else population
         points = np.zeros((n, 1)) if points is None else points
         located = np.flatnonzero(np.isfinite(points).all(axis=1))
         self._order = located[np.lexsort(points[located].T)]
@@ -71,17 +73,36 @@ class ChanceSample:
         order = self._order.copy()
         stacked = self._stacked
         rows = order[stacked]
-        order[stacked] = rows[np.lexsort((values[rows], self._weights[rows], ~used[rows], self._site[stacked]))]
+        keys = values[rows], self._population[rows], self._weights[rows], ~used[rows], self._site[stacked]
+        order[stacked] = rows[np.lexsort(keys)]
         positions = np.flatnonzero(used[order])
-        weights = self._weights[order[positions]]
-        key = np.packbits(used[order]).tobytes() + weights[: len(weights) if len(stacked) else 0].tobytes()
-        return Laid(values[order[positions]], weights / (weights.sum() or 1), positions, key)
+        rows = order[positions]
+        weights = self._weights[rows]
+        population = self._population[rows]
+        key = np.packbits(used[order]).tobytes() + (weights.tobytes() + population.tobytes() if len(stacked) else b"")
+        is_uneven = len(rows) and np.ptp(population)
+        return Laid(
+            values[rows],
+            weights / (weights.sum() or 1),
+            population if is_uneven else np.zeros(len(rows)),
+            positions,
+            key,
+        )
+
+    def laid_pair(self, a: np.ndarray, b: np.ndarray, used: np.ndarray) -> list["Laid"]:
+        """The codes of two clusterings, which are redrawn as districts if both are balanced by population."""
+        pair = [self.laid_out(codes, used) for codes in (a, b)]
+        if all(map(_is_balanced, pair)):
+            return [replace(laid, key=b"balanced" + laid.key, is_balanced=True) for laid in pair]
+        return pair
 
     def sample(self, laid: "Laid") -> Sample:
         """The places that stand for these rows."""
 
         def take() -> Sample:
-            return sample_of(self._points, self._links, laid.positions, laid.weights, self.seed)
+            return sample_of(
+                self._points, self._links, laid.positions, laid.weights, laid.population, laid.is_balanced, self.seed
+            )
 
         return _kept(self._samples, laid.key, take, 4)
 
@@ -89,13 +110,18 @@ class ChanceSample:
         """The draws of a clustering, whose codes are the values."""
         sample = self.sample(laid)
         codes = np.unique(laid.values[sample.chosen], return_inverse=True)[1]
-        room = max(_KEPT_BYTES // (2 * (len(codes) + 1000) * self.draws), 2)
+        room = max(_KEPT_BYTES // (2 * (len(codes) + 8 * sample.probes.count) * self.draws), 2)
         key = laid.key + codes.tobytes()
         return _kept(self._redrawn, key, lambda: redraw(sample, codes, self.draws, self.seed, progress), room)
 
 
-def map_ground(
-    shapes: Shapes, graph: Graph, weights: np.ndarray | None = None, draws: int = DRAWS, progress: Progress = SILENT
+def map_sample(
+    shapes: Shapes,
+    graph: Graph,
+    weights: np.ndarray | None = None,
+    draws: int = DRAWS,
+    progress: Progress = SILENT,
+    population: np.ndarray | None = None,
 ) -> ChanceSample:
     """The sample of a layer. Its islands are linked by their nearest shapes, as the methods link them."""
     from geomatch.geometry.bridges import bridges
@@ -107,27 +133,49 @@ def map_ground(
         first_rows = np.unique(graph.components[rows], return_index=True)[1]
         islands = np.argsort(np.argsort(first_rows))[graph.components]
         graph = Graph.from_pairs(len(graph), *np.hstack([graph.pairs(), bridges(shapes, islands, progress, rows).T]))
-    return ChanceSample(len(shapes), points, graph, weights, draws)
+    return ChanceSample(len(shapes), points, graph, weights, draws, population=population)
 
 
-def lattice_ground(
-    pieces: Shapes, weights: np.ndarray, draws: int = DRAWS, progress: Progress = SILENT
+def lattice_sample(
+    pieces: Shapes,
+    weights: np.ndarray,
+    draws: int = DRAWS,
+    progress: Progress = SILENT,
+    population: np.ndarray | None = None,
 ) -> ChanceSample:
     """The sample of an overlay. Its pieces follow both layers' borders, so a lattice that follows neither stands in."""
     from geomatch.geometry.lattice import lattice
 
     cells = lattice(pieces, 4 * PLACES, progress)
-    return ChanceSample(len(cells.rows), cells.points, None, weights[cells.rows] / cells.areas, draws, cells.rows)
+    density = None if population is None else population[cells.rows] / cells.areas
+    return ChanceSample(
+        len(cells.rows), cells.points, None, weights[cells.rows] / cells.areas, draws, cells.rows, density
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Laid:
-    """Values in the sample's order. The `weights` add up to 1, and `key` is equal where the same rows are used."""
+    """Values in the sample's order. The `weights` add up to 1, and `key` is equal where the same rows are used.
+
+    The `population` is 0 where it is unknown, or the same in every row.
+    """
 
     values: np.ndarray
     weights: np.ndarray
+    population: np.ndarray
     positions: np.ndarray
     key: bytes
+    is_balanced: bool = False
+
+
+def _is_balanced(clusters: Laid) -> bool:
+    """Whether the clusters are much more even in people than in rows."""
+    if not clusters.population.any():
+        return False
+    rows = np.bincount(clusters.values)
+    people = np.bincount(clusters.values, clusters.population)
+    in_people, in_rows = (np.var(sizes[rows > 0] / sizes.sum()) for sizes in (people, rows))
+    return bool(2 * in_people < in_rows)
 
 
 def _kept(kept: dict[bytes, Kept], key: bytes, make: Callable[[], Kept], room: int) -> Kept:
