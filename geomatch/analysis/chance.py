@@ -9,6 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from geomatch.analysis.population import likely_population, people_in, population_of
+from geomatch.analysis.standing import standing
 from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.formatting import decimals
 from geomatch.core.progress import SILENT, Progress
@@ -56,7 +57,7 @@ class Chances:
         """The basis and the hint, if any pair has a level, and each reason why one has not."""
         reasons = dict.fromkeys(result for result in self.pairs.values() if isinstance(result, str))
         has_levels = any(isinstance(result, dict) for result in self.pairs.values())
-        notes = [f"No chance level: {reason}" for reason in reasons]
+        notes = [f"Not tested: {reason}" for reason in reasons]
         return [*filter(None, (self.basis, self.hint)), *notes] if has_levels else notes
 
     def matrices(self, columns: Sequence[ColumnId], indices: Iterable[str]) -> dict[str, dict[str, np.ndarray]]:
@@ -85,7 +86,7 @@ def _rounded(value: float, level: Level) -> str:
 
 def verdict(level: Level) -> str:
     """In words, with its p."""
-    return f"{'not distinguishable from' if level.is_within else 'beyond'} chance, p = {level.p:.3g}"
+    return f"{standing(level)}, p = {level.p:.3g}"
 
 
 def chances(

@@ -35,17 +35,21 @@ class Explained:
     def text(self) -> str:
         """Such as `R² 0.412; chance gives 0.09, up to 0.24: beyond chance, p = 0.005`."""
         if self.level is None:
-            return f"R² {decimals(self.r2)}. No chance level: {self.reason}"
+            return f"R² {decimals(self.r2)}. Not tested: {self.reason}"
         return f"R² {reading(self.level)}: {verdict(self.level)}"
 
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """The outcomes' profile, and how much is explained of each, by name. `notes` qualify the chance levels."""
+    """The outcomes' profile, and how much is explained of each, by name. `notes` qualify the chance levels.
+
+    `allowance` says what those allow for, where there are any.
+    """
 
     profile: Profile
     explained: dict[str, Explained]
     notes: list[str]
+    allowance: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,12 +82,17 @@ def outcomes(
         explained[document.name(variable)] = _explained(document, indicator, variable, weight_by, part)
     notes = list(
         dict.fromkeys(
-            f"No chance level: {explanation.reason}" for explanation in explained.values() if explanation.reason
+            f"Not tested: {explanation.reason}" for explanation in explained.values() if explanation.reason
         )
     )
-    if not document.has_geometry and any(explanation.level for explanation in explained.values()):
-        notes.append(chances(document, []).basis)
-    return Outcomes(cluster_profile, explained, notes)
+    if not any(explanation.level for explanation in explained.values()):
+        return Outcomes(cluster_profile, explained, notes)
+    drawn = chances(document, [indicator], weight_by)
+    if drawn.hint:
+        notes.append(drawn.hint)
+    if not document.has_geometry:
+        return Outcomes(cluster_profile, explained, [*notes, drawn.basis])
+    return Outcomes(cluster_profile, explained, notes, drawn.allowance)
 
 
 def is_used(document: Document, indicator: ColumnId, variable: ColumnId) -> bool:

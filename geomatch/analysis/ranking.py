@@ -34,13 +34,10 @@ class Ranking:
         self, document: Document, weight_by: Weighting | None, draws: int = DRAWS, progress: Progress = SILENT
     ) -> "Ranking":
         """With the chance level of each clustering against the reference."""
-        drawn = [
-            chances(document, pair.columns, weight_by, draws, progress.step(i, len(self.pairs)))
-            for i, pair in enumerate(self.pairs)
-        ]
-        pairs = [replace(pair, chances=levels) for pair, levels in zip(self.pairs, drawn, strict=True)]
-        by_pair = {pair: outcome for levels in drawn for pair, outcome in levels.pairs.items()}
-        return Ranking(pairs, replace(drawn[0], pairs=by_pair))
+        columns = [self.first.columns[0], *(pair.columns[1] for pair in self.pairs)]
+        pairs = [(columns[0], rival) for rival in columns[1:]]
+        levels = chances(document, columns, weight_by, draws, progress, pairs=pairs)
+        return Ranking([replace(pair, chances=levels) for pair in self.pairs], levels)
 
 
 def ranking(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geomatch.analysis.chance import Pair, chance_ground
+from geomatch.analysis.chance import Pair, chance_ground, sample_key
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
@@ -10,7 +10,7 @@ from geomatch.document.state import Weighting
 from geomatch.geometry.measures import in_space
 from geomatch.maps.colours import NO_LABEL, colours
 from geomatch.maps.themes import Theme
-from geomatch.stats.ground import DRAWS
+from geomatch.stats.ground import DRAWS, Laid
 
 
 def redrawn_themes(
@@ -18,7 +18,7 @@ def redrawn_themes(
 ) -> list[list[Theme]]:
     """For each of a pair on a map, the clustering itself and then the first `count` of its draws."""
     inner = document.narrowed()
-    key = "redrawn", inner.data(pair), inner.weights_key(weight_by), inner.state.weights, count
+    key = "redrawn", inner.data(pair), sample_key(inner, weight_by, DRAWS, pair), count
     codes = inner.memos.results.get(key, lambda: _redrawn_codes(inner, pair, weight_by, count, progress), progress)
 
     def themes(column: ColumnId, real_and_drawn: list[np.ndarray]) -> list[Theme]:
@@ -37,14 +37,14 @@ def _redrawn_codes(
 ) -> list[list[np.ndarray]]:
     from scipy.spatial import KDTree
 
-    ground = chance_ground(document, weight_by, DRAWS, progress)
+    ground = chance_ground(document, weight_by, DRAWS, progress, pair)
     points = in_space(document.shapes(progress))
     used = document.labels(pair[0]).labelled & document.labels(pair[1]).labelled & np.isfinite(points).all(axis=1)
-    nearest = KDTree(ground.sample(ground.laid_out(used, used)).points).query(points[used])[1]
+    laid_pair = ground.laid_pair(document.all_labels(pair[0]).codes, document.all_labels(pair[1]).codes, used)
+    nearest = KDTree(ground.sample(laid_pair[0]).points).query(points[used])[1]
 
-    def real_and_drawn(column: ColumnId) -> list[np.ndarray]:
+    def real_and_drawn(column: ColumnId, laid: Laid) -> list[np.ndarray]:
         labels = document.all_labels(column)
-        laid = ground.laid_out(labels.codes, used)
         drawn = ground.redrawn(laid, progress).codes
         code_of = np.unique(laid.values[ground.sample(laid).chosen])
         maps = [np.where(used, labels.codes, labels.k) for _ in range(count + 1)]
@@ -52,4 +52,4 @@ def _redrawn_codes(
             maps[draw][used] = code_of[drawn[draw]][nearest]
         return maps
 
-    return [real_and_drawn(column) for column in pair]
+    return list(map(real_and_drawn, pair, laid_pair))

@@ -36,6 +36,7 @@ class ProfileResult(Result):
             blocks += ["", _outcome_means(self.outcomes, brief=True), ""]
             titled = zip(self.outcomes.profile.variable_titles, self.outcomes.explained.values(), strict=True)
             blocks += [f"{title}: {explained.text}" for title, explained in titled]
+            blocks += filter(None, [self.outcomes.allowance])
         return blocks
 
     def facts(self) -> dict[str, object]:
@@ -121,6 +122,7 @@ def outcome_tables(outcomes: Outcomes) -> list[Table]:
         *level_fields([outcome.level for outcome in explained], [outcome.reason for outcome in explained]),
     ]
     note = f"R² is the share of an outcome's variance that lies between the clusters. {BAND} of what chance gives."
+    note = f"{note} {outcomes.allowance}".strip()
     return [Table("outcomes", fields, f"Outcomes{outcomes.profile.weighted}", note), _outcome_means(outcomes)]
 
 

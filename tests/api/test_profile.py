@@ -61,7 +61,7 @@ def test_the_command_prints_describes_and_saves_names_and_outcomes(in_tmp, capsy
     assert list(found["clusters"][0]["medians"]) == ["u", "v"]
     assert 0 < found["outcomes"]["pop"]["p"] <= 1 and found["outcomes"]["pop"]["chance"] > 0
     assert not command([*line, "--name-clusters", "-o", "a.gpkg"])
-    verdict = capsys.readouterr().out.splitlines()[-1]
+    verdict = capsys.readouterr().out.splitlines()[-2]
     assert verdict.startswith("pop: R² ")
     assert not command(["profile", "a.gpkg", "--indicator", "CLa"])
     printed = capsys.readouterr().out

@@ -193,3 +193,12 @@ def test_a_saved_robustness_says_which_noise_it_was_held_against(in_tmp):
     geomatch.robustness(geomatch.open(grid_frame()).cluster("schc", ["u", "v"], 3, name="CL"), "CL", 4, output="a.gpkg")
     document = load("a.gpkg").document
     assert "noise with the data's skew and smoothness" in latest_robustness(document, document.find("CL")).summary("CL")
+
+
+def test_outcomes_say_what_their_level_allows_for():
+    notes = []
+    profile = geomatch.profile(grid_frame(), "CLa", "u", outcomes="v", notify=notes.append)
+    assert "but not for population" in profile.of_outcomes.allowance
+    assert any('`population="pop"`' in note for note in notes)
+    profile = geomatch.profile(grid_frame(), "CLa", "u", outcomes="v", population="pop")
+    assert "population (pop)" in profile.of_outcomes.allowance

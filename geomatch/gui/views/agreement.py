@@ -26,6 +26,7 @@ from geomatch.gui.session import Session
 from geomatch.gui.views.base import Listing, MenuEntry, Question, View, figure_entries, fit_box, table_entries
 from geomatch.gui.views.chance import ChanceView, mapped_pair
 from geomatch.gui.views.legend_offer import LegendOffer
+from geomatch.gui.views.population import PopulationOffer
 from geomatch.gui.widgets import Choice, Elided, button, label, row, tip
 from geomatch.gui.window import Window
 from geomatch.maps import arranging
@@ -149,6 +150,8 @@ class AgreementView(View[_Staged]):
         pair_row = row(self.line, self.see_chance)
         pair_row.setStretch(0, 1)
         self.content.addLayout(pair_row)
+        self.population_offer = PopulationOffer(session)
+        self.content.addWidget(self.population_offer)
         for matrix in self.matrices:
             self.content.addWidget(matrix, 1)
             matrix.chart.picked.connect(self._map_pair)
@@ -221,6 +224,7 @@ class AgreementView(View[_Staged]):
             lines.append(pair.chances.basis)
         self.line.setText("\n".join(lines))
         self.see_chance.setEnabled(pair.level("ari", 0, 1) is not None)
+        self.population_offer.offer(pair.chances.likely_population if pair.chances else None)
 
     def _without_chance(self, error: BaseException) -> None:
         reason = "They were cancelled." if isinstance(error, Cancelled) else message_of(error)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from geomatch.analysis.outcomes import Outcomes
-from geomatch.core.errors import GeomatchError
+from geomatch.core.errors import GeomatchError, for_window
 from geomatch.core.formatting import decimals
 from geomatch.render.charts.drawing import (
     LINE,
@@ -74,6 +74,7 @@ def outcome_chart(outcomes: Outcomes) -> Chart:
 
         return Drawing(room.width, step * len(names) + LINE, marks, hit)
 
-    note = " ".join(["The band spans 5% to 95% of what chance gives. A full dot lies beyond it.", *outcomes.notes])
+    key = "The band spans 5% to 95% of what chance gives. A full dot lies beyond it."
+    note = for_window(" ".join(filter(None, [key, outcomes.allowance, *outcomes.notes])))
     title = f"Share of the variance that {outcomes.profile.title} explains, R²{outcomes.profile.weighted}"
     return Chart(title, note, draw, (520, LINE + 24 * len(names)), lambda: outcome_tables(outcomes))
