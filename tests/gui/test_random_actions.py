@@ -32,6 +32,7 @@ SLOW_OR_FINAL = {
     "basemap",
     "manual",
     "report",
+    "share_page",
     "figure",
     "figure_all",
     "copy_map",
