@@ -81,9 +81,7 @@ def outcomes(
         part = progress.part(0.2, 1).step(i, len(variables))
         explained[document.name(variable)] = _explained(document, indicator, variable, weight_by, part)
     notes = list(
-        dict.fromkeys(
-            f"Not tested: {explanation.reason}" for explanation in explained.values() if explanation.reason
-        )
+        dict.fromkeys(f"Not tested: {explanation.reason}" for explanation in explained.values() if explanation.reason)
     )
     if not any(explanation.level for explanation in explained.values()):
         return Outcomes(cluster_profile, explained, notes)
