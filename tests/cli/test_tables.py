@@ -16,6 +16,7 @@ from geomatch.cli.main import COMMANDS
 from tests.support import ODD_TEXTS, command, grid_frame, odd_frame
 
 LINES = {
+    "classify": "classify a.gpkg --indicator CL",
     "cluster": "cluster a.gpkg --method kmeans --variables u,v -k 2",
     "compare": "compare a.gpkg",
     "crosstab": "crosstab a.gpkg --origin CLa --target CLb",
