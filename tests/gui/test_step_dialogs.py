@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 import pytest
 
 import geomatch
-from geomatch.core.records import About, ColumnId
+from geomatch.core.records import About, ColumnId, import_all
 from geomatch.core.tables import Result, Table
+from geomatch.gui import dialogs
 from geomatch.gui.dialogs.plain import editor_of
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.steps.base import Made, Step
@@ -34,6 +35,8 @@ STEPS = {
     "UsePopulation": {"column": "pop"},
     "PerRow": {"columns": ["pop"]},
     "Rerun": {"indicator": "T", "runs": 33, "seed": 5},
+    "classify": {"indicator": "T", "variables": ["v", "u"]},
+    "same_legend": {"columns": ["CLa", "CLb"]},
     "renumber": {"indicator": "CLc", "reference": "CLb"},
 }
 
@@ -43,6 +46,7 @@ def kind_of(name):
 
 
 def test_every_dialog_that_shows_a_step_is_tried():
+    import_all(dialogs)
     showing = {kind for kind, editor in StepDialog.editors.items() if editor.show_step is not StepDialog.show_step}
     assert showing <= set(map(kind_of, STEPS))
 
