@@ -127,7 +127,7 @@ def test_measures_and_chance_are_the_same_interpreted_and_compiled(grid, monkeyp
         return geomatch.validate(grid, "CLc").clusters, geomatch.compare(grid, chance=True, draws=19)
 
     compiled, interpreted, tried = both_ways(work, monkeypatch)
-    assert {"_diameters", "_measure", "together_by_distance"} <= tried
+    assert {"_diameters", "_measure", "sorted_pairs", "together_by_class"} <= tried
     assert all(ours.equals(theirs) for ours, theirs in zip(interpreted, compiled, strict=True))
 
 

@@ -21,6 +21,7 @@ class Section(Enum):
     ADD_DATA = "File", "add data"
     SAVE = "File", "save"
     EXPORT = "File", "export"
+    FIGURES = "File", ">Figures"
     PUBLISH = "File", "publish"
     LEAVE = "File", "leave"
     UNDO = "Edit", "undo"

@@ -112,12 +112,12 @@ def _charts(charts: Sequence[Chart]) -> Panels:
     return panels
 
 
-@action(Section.PUBLISH, "Save Active Map as Figure…", "At a width in mm, as PNG, SVG or PDF", MAP, on_map=True)
+@action(Section.FIGURES, "Save Active Map as Figure…", "At a width in mm, as PNG, SVG or PDF", MAP, on_map=True)
 def figure(window: Window) -> None:
     save_panels(window, "map", _maps(window, False))
 
 
-@action(Section.PUBLISH, "Save All Maps as Figure…", "The whole grid as PNG, SVG or PDF", MAP, shortcut="Ctrl+Shift+E")
+@action(Section.FIGURES, "Save All Maps as Figure…", "The whole grid as PNG, SVG or PDF", MAP, shortcut="Ctrl+Shift+E")
 def figure_all(window: Window) -> None:
     save_panels(window, "maps", _maps(window, True))
 

@@ -134,7 +134,9 @@ class Dialog(QDialog):
         """A screen reader calls a field by its caption."""
         for caption in self.findChildren(QLabel):
             if field := caption.buddy():
-                (field.focusProxy() or field).setAccessibleName(caption.text().replace("&", ""))
+                while proxy := field.focusProxy():
+                    field = proxy
+                field.setAccessibleName(caption.text().replace("&", ""))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
