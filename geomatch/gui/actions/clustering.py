@@ -56,12 +56,12 @@ def judge_on(window: Window) -> None:
     JudgeDialog(window, window.session).open()
 
 
-@action(Section.SET_UP, "Weight Rows By…", "Weight agreement by a column such as population, or by area", LAYER)
+@action(Section.WEIGH, "Weight Rows By…", "Weight agreement by a column such as population, or by area", LAYER)
 def weight_by(window: Window) -> None:
     WeighDialog(window, window.session).open()
 
 
-@action(Section.SET_UP, "Spatial Weights…", "Choose the neighbours, and see islands and components", LAYER)
+@action(Section.WEIGH, "Spatial Weights…", "Choose the neighbours, and see islands and components", LAYER)
 def weights(window: Window) -> None:
     WeightsDialog(window, window.session).open()
 

@@ -19,7 +19,7 @@ def _groups(window: Window) -> list[list[ColumnId]]:
     return sorted(groups, key=lambda group: (active not in group, set(group).isdisjoint(mapped)))
 
 
-SHARED = Need(_groups, "It needs two columns with one legend: see Cluster > Shared Legend.", MAP)
+SHARED = Need(_groups, "It needs two columns with one legend: see Cluster > Set Up > Shared Legend.", MAP)
 
 
 @action(Section.SET_UP, "Shared Legend…", "Say that a label means the same in several columns", LAYER)

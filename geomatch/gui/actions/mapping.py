@@ -31,7 +31,7 @@ def _fuzzy(window: Window) -> dict[ColumnId, Memberships]:
     return {column: about.memberships for column, about in window.session.document.columns.items() if about.memberships}
 
 
-FUZZY = Need(_fuzzy, "It needs memberships: run fuzzy c-means, or see Cluster > Declare Memberships.", MAP)
+FUZZY = Need(_fuzzy, "It needs memberships: run fuzzy c-means, or see Cluster > Set Up > Declare Memberships.", MAP)
 FUZZY_MAP = Need(
     lambda window: window.session.active.column in _fuzzy(window),
     "The active map's clustering has no memberships.",
@@ -132,7 +132,7 @@ def silhouette_map(window: Window) -> None:
         try:
             scoring.needed_recipe(session.document, indicator.chosen)
         except GeomatchError as error:
-            raise GeomatchError(f"{error} See Cluster > Variables to Judge On.") from error
+            raise GeomatchError(f"{error} See Cluster > Set Up > Variables to Judge On.") from error
         session.show_map(SilhouetteMap(indicator.chosen, measure.chosen))
 
     about = "Red shapes lie nearer to another cluster than to their own, on the variables that it is judged on."

@@ -28,7 +28,7 @@ def boundary_map(window: Window) -> None:
         try:
             scoring.needed_recipe(session.document, indicator.chosen)
         except GeomatchError as error:
-            raise GeomatchError(f"{for_window(error)} See Cluster > Variables to Judge On.") from error
+            raise GeomatchError(f"{for_window(error)} See Cluster > Set Up > Variables to Judge On.") from error
         session.show_map(BoundaryMap(indicator.chosen))
 
     about = (
