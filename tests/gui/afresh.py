@@ -13,6 +13,7 @@ from geomatch.gui.maps.legend import LegendList
 from geomatch.gui.maps.panel import MapPanel
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.text_table import TextTable
+from geomatch.gui.views.history import HistoryView
 from geomatch.gui.widgets import Choice
 from geomatch.render.charts.drawing import Room, Shape
 
@@ -97,6 +98,8 @@ def check_view(ui, view, forget=True):
         _copy_controls(view, fresh)
         fresh.refresh()
         ui.settle()
+        if isinstance(view, HistoryView):  # its buttons follow the step that the user chose
+            fresh.list.setCurrentRow(view.list.currentRow())
         pair = shown(view), shown(fresh)
         discard(fresh, ui.window.jobs)
     assert pair[0] == pair[1], view.listing.title

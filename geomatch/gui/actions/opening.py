@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack, cast
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from geomatch.api.loading import load
@@ -72,11 +72,14 @@ def open_data(window: Window, file: str | Path | None, **options: Unpack[Options
             settings.add_recent(document.layer.path)
 
     def done(document: Document) -> None:
+        def try_again() -> None:
+            QTimer.singleShot(0, window, lambda: done(document))
+
         if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
             # The user is in the middle of something on the old layer.
-            dialog.destroyed.connect(lambda: QTimer.singleShot(0, window, lambda: done(document)))
+            dialog.destroyed.connect(try_again)
         elif window.saving:
-            QTimer.singleShot(100, window, lambda: done(document))
+            window.jobs.changed.connect(try_again, Qt.ConnectionType.SingleShotConnection)
         elif work_done() != before:
             when_safe(window, lambda: show(document))
         else:
