@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,12 +13,15 @@ from geomatch.geometry.graph import Graph
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.labels import Labels
+from geomatch.stats.noise import kinds_of_noise
 
 STABLE = 0.75
 DISSOLVED = 0.5
 _SWAPPED = 0.2
 _NOISE_SETS = 4
 _WIDE_MARGIN = 0.2
+_WIDE_MARGIN_ON_MEAN = 0.3
+_REMAINDER = 0.8
 
 Disturbance = Literal["bootstrap", "distinct", "neighbours"]
 Rerun = Callable[[np.ndarray, int, Progress], Labels]
@@ -43,11 +45,15 @@ class Survival:
 
 @dataclass(frozen=True)
 class Noise:
-    """What structureless data gets: its ARI, and for each real cluster the Jaccard index of one of like size."""
+    """What structureless data gets: its ARI, and for each real cluster the Jaccard index of one of like size.
+
+    Those are means over the sets of noise, and the other two are the best of any set.
+    """
 
     ari: float
     jaccard: np.ndarray
     best_ari: float
+    best_jaccard: np.ndarray
 
 
 def survival(
@@ -132,35 +138,34 @@ def on_noise(
     rng: np.random.Generator,
     progress: Progress = SILENT,
 ) -> Noise:
-    """The same on normal and on uniform noise with the covariance of `x`. The kind that scores higher counts.
-
-    Normal noise is round, so its clusters turn freely, where the corners of uniform noise hold them in place.
-    """
-    shapes = [partial(rng.normal, 0, 1), partial(rng.uniform, -(3**0.5), 3**0.5)]
+    """The same on each of the `kinds_of_noise`. The kind that scores highest counts."""
+    kinds = kinds_of_noise(x, graph, rng, progress)
+    links = graph if disturbance == "neighbours" else None
+    few = max(runs // (len(kinds) * _NOISE_SETS), 3)
     aris = [0.0]
     jaccards = [np.zeros(labels.k)]
-    best = 0.0
-    for kind, white in enumerate(shapes):
+    best_ari = 0.0
+    best_jaccard = np.zeros(labels.k)
+    for kind, draw in enumerate(kinds):
         trials: list[tuple[Labels, Survival]] = []
         for repeat in range(_NOISE_SETS):
-            part = progress.step(kind, 2).step(repeat, _NOISE_SETS)
-            noise = _like(x, np.asarray(white(x.shape)))
+            part = progress.step(kind, len(kinds)).step(repeat, _NOISE_SETS)
+            noise = draw()
             with suppress(GeomatchError):  # a method may find no clusters in noise
                 noise_labels = rerun(noise, int(rng.integers(2**31)), part.part(0, 0.1))
-                few = max(runs // (2 * _NOISE_SETS), 3)
                 trials.append(
                     (
                         noise_labels,
-                        survival(noise, noise_labels, rerun, disturbance, graph, few, rng, part.part(0.1, 1)),
+                        survival(noise, noise_labels, rerun, disturbance, links, few, rng, part.part(0.1, 1)),
                     )
                 )
         if trials:
             aris.append(float(np.mean([trial.ari for _, trial in trials])))
-            jaccards.append(
-                np.mean([_at_sizes(labels, noise_labels, trial.jaccard) for noise_labels, trial in trials], axis=0)
-            )
-            best = max(best, *(trial.ari for _, trial in trials))
-    return Noise(max(aris), np.max(jaccards, axis=0), best)
+            by_set = [_at_sizes(labels, noise_labels, trial.jaccard) for noise_labels, trial in trials]
+            jaccards.append(np.mean(by_set, axis=0))
+            best_ari = max(best_ari, *(trial.ari for _, trial in trials))
+            best_jaccard = np.max([best_jaccard, *by_set], axis=0)
+    return Noise(max(aris), np.max(jaccards, axis=0), best_ari, best_jaccard)
 
 
 def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
@@ -169,23 +174,18 @@ def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
     return np.asarray(np.interp(wanted.counts[:-1], known.counts[by_size], scores[by_size]))
 
 
-def beyond_noise(observed: Survival, noise: Noise) -> tuple[bool, np.ndarray]:
-    """Whether the clustering as a whole, and each of its clusters, lasts clearly better than noise does.
+def beyond_noise(observed: Survival, noise: Noise, sizes: np.ndarray) -> tuple[bool, np.ndarray]:
+    """Whether the clustering as a whole, and each of its clusters of these `sizes`, lasts clearly better than noise.
 
-    Clearly is better than every set of noise, and either by a wide margin or with under a third of the usual loss.
-    A cluster needs less than half the loss, or a quarter where the whole fails, since the best of several looks good
-    by luck.
+    Clearly is better than every set of noise with under a third of the usual loss, or else by a wide margin. Where one
+    cluster is the remainder beside a few specks, margins say little, since a few outliers decide them.
+    A cluster needs under half the loss, and less where the whole fails, since the best of several looks good by luck.
     """
+    is_remainder = sizes > _REMAINDER * sizes.sum()
     lead = observed.ari - noise.best_ari
-    whole = lead > _WIDE_MARGIN or (lead > 0 and 1 - observed.ari < (1 - noise.ari) / 3)
-    return whole, 1 - observed.jaccard < (1 - noise.jaccard) / (2 if whole else 4)
-
-
-def _like(x: np.ndarray, white: np.ndarray) -> np.ndarray:
-    """Uncorrelated noise of variance 1, given the means and covariance of `x`."""
-    centre = x.mean(axis=0)
-    reach = np.ptp(x, axis=0)
-    scaled = (x - centre) / reach
-    spread = scaled.std(axis=0)
-    variances, axes = np.linalg.eigh((scaled / spread).T @ (scaled / spread) / len(x))
-    return np.asarray(centre + white @ (axes * np.sqrt(np.maximum(variances, 0))) @ axes.T * spread * reach)
+    loses_little = lead > 0 and 1 - observed.ari < (1 - noise.ari) / 3
+    leads_widely = lead > _WIDE_MARGIN or observed.ari >= max(STABLE, noise.ari + _WIDE_MARGIN_ON_MEAN)
+    loss = 1 - observed.jaccard
+    if loses_little or (leads_widely and not is_remainder.any()):
+        return True, loss < (1 - noise.jaccard) / 2
+    return False, (loss < (1 - noise.jaccard) / 4) & (observed.jaccard > noise.best_jaccard) & ~is_remainder

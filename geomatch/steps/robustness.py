@@ -80,7 +80,9 @@ class Rerun(Step):
             a, b = trial.graph.pairs()
             apart = LinkShares.of(len(document), rows[a], rows[b], survived.apart)
         clusters = tuple(map(ClusterScore, labels.values, labels.counts.tolist(), jaccards))
-        outcome = Robustness(self.indicator, trial.disturbance, self.runs, survived.failed, ari, clusters, apart)
+        outcome = Robustness(
+            self.indicator, trial.disturbance, self.runs, survived.failed, ari, clusters, apart, noise_is_skewed=True
+        )
         column_id = ColumnId()
         values = measurements(spread(survived.rows, rows, len(document)))
         column = Column(self.name or f"{document.name(self.indicator)}_ROBUST", values, "measure", missing=())
@@ -195,9 +197,8 @@ class Trial:
         x = np.column_stack([values[self.rows] for values in self.space.variables.values()])
         parts = _titled(progress.part(0, 0.45), "Rerunning"), _titled(progress.part(0.45, 1), "Rerunning on noise")
         survived = survival(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, data_rng, parts[0])
-        links = self.graph if self.step.method.makes_regions else None
-        noise = on_noise(x, trial_labels, self._rerun, self.disturbance, links, runs, noise_rng, parts[1])
-        whole, each = beyond_noise(survived, noise)
+        noise = on_noise(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, noise_rng, parts[1])
+        whole, each = beyond_noise(survived, noise, trial_labels.counts[:-1])
         jaccards = list(map(Score, survived.jaccard.tolist(), noise.jaccard.tolist(), each.tolist()))
         return survived, Score(survived.ari, noise.ari, whole), jaccards
 

@@ -40,7 +40,7 @@ def test_the_command_gives_square_matrices_that_python_gives_too(in_tmp, capsys)
     mean = np.array(found["chance"]["ari"]["mean"], float)
     np.testing.assert_array_equal(mean, mean.T)
     np.testing.assert_array_equal(mean, geomatch.compare("a.gpkg", draws=39)["ari_chance"])
-    assert mean[0, 1] > 0.1 > mean[0, 2]
+    assert np.abs(mean[0, 1:]).max() < 0.05  # bands that cross, and noise
     alone = geomatch.compare("a.gpkg", "CLc,CLb", draws=39)
     assert alone["ari_chance"].loc["CLb", "CLc"] == pytest.approx(mean[1, 2])
     with pytest.raises(GeomatchError, match="from 19 to 9,999"):
@@ -63,7 +63,7 @@ def test_a_subset_has_the_chance_level_of_its_rows_alone_unless_the_labels_chose
         found = geomatch.compare(frame, "CLa,CLb,CLc", chance=True, **options)
         assert found[FIGURES].isna().all(axis=None)
         assert "chosen from the labels" in found.attrs["chance_notes"][0]
-    found = geomatch.compare(frame, "CLa,CLb,CLc", where="CLc != 1", draws=39)["ari_p"]
+    found = geomatch.compare(frame, "CLa,CLb,CLc", where="CLc != 1 and v < 5", draws=39)["ari_p"]
     assert found.notna().to_numpy().tolist() == [[False, True, False], [True, False, False], [False] * 3]
 
 
