@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
@@ -13,6 +13,7 @@ from geomatch.steps.delete import Delete
 from geomatch.steps.join import Join
 from geomatch.version import VERSION
 
+_MOST_LISTED = 12
 _DATA_PARTS = ("values", "missing", "vouched", "per_row", "ignored")
 _FIXED_KINDS = {
     "open": "A document has one source. To work on another, run its script on that.",
@@ -71,11 +72,13 @@ class Plan:
                 position for position in run if self.history[position].version != VERSION
             ],
         }
-        return [
-            f"{what}: {listed((numbered(self.history, position) for position in positions), 12)}."
-            for what, positions in groups.items()
-            if positions
-        ]
+        return [f"{what}: {self._listed(positions)}." for what, positions in groups.items() if positions]
+
+    def _listed(self, positions: Sequence[int]) -> str:
+        """With semicolons, since titles hold commas."""
+        titles = "; ".join(numbered(self.history, position) for position in positions[:_MOST_LISTED])
+        more = len(positions) - _MOST_LISTED
+        return f"{titles}; and {more:,} more" if more > 0 else titles
 
     def _has_result(self, position: int) -> bool:
         return has_result(self.history[position], self.steps[position])

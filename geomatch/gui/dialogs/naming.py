@@ -22,12 +22,13 @@ class NameField(QLineEdit):
 
     def propose(self, name: str) -> None:
         """Show this name, with a number if it is taken."""
-        self.setText(free_name(name, edits.taken_names(self._session.document)))
+        if self.isEnabled():
+            self.setText(free_name(name, edits.taken_names(self._session.document)))
 
     def checked(self) -> str:
         """The name, which is free and fit for a variable."""
         name = self.text().strip()
-        if self.isReadOnly():  # the step that is being changed has it
+        if not self.isEnabled():  # the step that is being changed has it
             return name
         taken = edits.taken_names(self._session.document)
         if is_taken(name, taken):

@@ -103,13 +103,16 @@ class StepDialog(Dialog, Generic[Edited]):
         self.body.addWidget(consequences)
         self.body.addWidget(self.as_copy)
         self.as_copy.toggled.connect(consequences.setHidden)
+        usual = self.ok.text()
+        self.ok.setText("Change")
+        self.as_copy.toggled.connect(lambda is_copy: self.ok.setText(usual if is_copy else "Change"))
         name = getattr(self, "name", None)
         if isinstance(name, QLineEdit) and (own := getattr(step, "name", None)):
             proposed = name.text()
 
             def show_name(is_copy: bool) -> None:
                 name.setText(proposed if is_copy else own)
-                name.setReadOnly(not is_copy)
+                name.setEnabled(is_copy)
 
             self.as_copy.toggled.connect(show_name)
             show_name(False)
