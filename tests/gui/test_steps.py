@@ -147,7 +147,9 @@ def test_a_step_opens_in_its_dialog_with_its_settings_and_runs_again_changed(squ
     squares.make_clusters(["kmeans"], ["pop"], k=2)
     listed = squares.view("history").list.item(3).text()
     assert listed.startswith("4. SKATER, k = 3") and "On v, double, as z-scores." in listed and "Floor: 6." in listed
-    squares.type(reopen(squares, 3).k.first, "4")
+    dialog = reopen(squares, 3)
+    squares.type(dialog.k.first, "4")
+    squares.key(dialog.as_copy, Key.Key_Space)
     squares.press("Run")
     assert squares.values("CL_skater_k4") == geomatch.cluster(grid, "skater", "u,v", 4, floor=6).CL.tolist()
     assert reopen(squares, 1).text.text() == "u * 2"
