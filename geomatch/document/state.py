@@ -91,6 +91,10 @@ class Subset:
     description: str
     chosen_from: tuple[ColumnId, ...] = ()
 
+    def rests_on_two_of(self, indicators: tuple[ColumnId, ...]) -> bool:
+        """Whether the rows may have been chosen for the agreement of two clusterings."""
+        return len(set(self.chosen_from) & set(indicators)) > 1
+
 
 @dataclass(frozen=True)
 class NamedCrs:

@@ -52,7 +52,8 @@ class KeepRows(Step):
         mask = self.rows.mask
         subset = document.state.subset
         state = document.having(subset=Subset(self.rows, "the kept rows")).narrowed().state
-        if subset and 0 < np.count_nonzero(subset.rows.mask[mask]) < self.rows.count:
+        inside = np.count_nonzero(subset.rows.mask[mask]) if subset else 0
+        if subset and inside and (inside < self.rows.count or subset.rests_on_two_of(state.indicators)):
             state = replace(state, subset=replace(subset, rows=subset.rows.within(self.rows)))
         layer = replace(document.layer.rows(mask), path=None, in_geopackage=False)
         history = tuple(

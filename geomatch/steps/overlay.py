@@ -17,7 +17,8 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.columns import Column, RepeatedValues, Repetition
 from geomatch.document.document import Document
-from geomatch.document.state import TRUE_AREA, State
+from geomatch.document.packed import Rows
+from geomatch.document.state import TRUE_AREA, State, Subset
 from geomatch.document.values import Values, measurements
 from geomatch.io.reading import Reading
 from geomatch.maps.clusters import ClusterMap
@@ -68,6 +69,8 @@ class Overlay(ReadsFile):
         sources = column_names(layers)
         labelled = _label_columns(layers, _split(self.indicators, sources))
         spread = _find(_split(self.spread, sources), sources)
+        population = _population(layers, labelled)
+        spread += [population] if population and population not in spread else []
         counts = {source: _count(layers, source, labelled) for source in spread}
         pieces, notes = cut_up(*layers, progress.part(0.1, 0.95))
         numbering = ColumnId(), ColumnId()
@@ -90,6 +93,8 @@ class Overlay(ReadsFile):
             notes += _losses(columns[made[source]].name, values, (pieces.first, pieces.second)[source.side])
         maps = tuple(ClusterMap(layer_indicators[0]) for layer_indicators in indicators)
         state = State(columns, indicators=(*indicators[0], *indicators[1]), weight_by=TRUE_AREA, maps=maps)
+        subset = _picked_by_agreement(document, made, len(pieces.area))
+        state = replace(state, population=population and made[population], subset=subset)
         return Made(notes=tuple(notes), edit=succeeded_by("_".join(_stems(layers)), pieces.wkb, state))
 
     def _other(self, document: Document, progress: Progress) -> Document:
@@ -97,6 +102,24 @@ class Overlay(ReadsFile):
         if unknown := set(self.missing) - {*codes_of(document, self.missing), *codes_of(other, self.missing)}:
             raise GeomatchError(f"Neither layer has the column of {listed(unknown)}.")
         return reduce(apply, missing_steps(other, codes_of(other, self.missing)), other)
+
+
+def _population(layers: Sequence[Document], labelled: Sequence[Sequence[SideColumn]]) -> SideColumn | None:
+    """The first layer's population, or else the second's. It is spread, so that chance levels still allow for it."""
+    for side, layer in enumerate(layers):
+        column = layer.state.population
+        if column and not layer.column(column).repetition and SideColumn(side, column) not in labelled[side]:
+            return SideColumn(side, column)
+    return None
+
+
+def _picked_by_agreement(document: Document, made: dict[SideColumn, ColumnId], pieces: int) -> Subset | None:
+    """A subset of all the pieces, where one must keep the record that their rows were chosen from clusterings."""
+    subset = (document.narrowed_from or document).state.subset
+    if subset is None or not subset.rests_on_two_of(document.state.indicators):
+        return None
+    chosen_from = tuple(made[SideColumn(0, column)] for column in subset.chosen_from if document.has(column))
+    return Subset(Rows.of(np.ones(pieces, bool)), subset.description, chosen_from)
 
 
 def _label_columns(layers: Sequence[Document], named: Sequence[str]) -> list[list[SideColumn]]:
@@ -182,6 +205,10 @@ def _columns(
             column = _on_pieces(whole, name, side, numbering[source.side])
             column = replace(column, repeated=_repetition(whole, cut[source.side]))
         made[source] = added(columns, column)
+    for source, column_id in made.items():
+        if memberships := layers[source.side].column(source.column).memberships:
+            members = tuple(made[SideColumn(source.side, member)] for member in memberships.columns)
+            columns[column_id] = replace(columns[column_id], memberships=replace(memberships, columns=members))
     for side, stem, name, numbers in zip(sides, _stems(layers), row_names(layers), numbering, strict=True):
         columns[numbers] = Column(name, Values(pa.array(side.rows + 1)), vouched=True, piece_of=numbers)
         # `workspace.repeats` knows whose share this is by its place.

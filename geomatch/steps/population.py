@@ -2,16 +2,21 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.document import Document
-from geomatch.document.state import Weighting
 from geomatch.steps.base import Made, Step
 
 
 @dataclass(frozen=True)
 class UsePopulation(Step):
-    """Take a `column` as each row's population, which chance levels allow for. It weights nothing. None has none."""
+    """Take a `column` as each row's population, which chance levels allow for. It weights nothing.
+
+    A row without a value counts as having no people. None names no population.
+    """
 
     kind = "use_population"
     is_quick = True
@@ -24,5 +29,9 @@ class UsePopulation(Step):
 
     def run(self, document: Document, progress: Progress) -> Made:
         if self.column:
-            document.row_weights(Weighting(self.column), progress)  # refuses what is no count of people
+            document.check_adds_up(self.column)
+            people = document.numbers(self.column)
+            if (people < 0).any() or np.isinf(people).any() or not (people > 0).any():
+                name = document.name(self.column)
+                raise GeomatchError(f"{name} is no count of people: it must be 0 or more, and above 0 somewhere.")
         return Made(edit=lambda document: document.having(population=self.column))

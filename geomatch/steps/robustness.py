@@ -131,6 +131,11 @@ def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Clust
     for variable in entry.step.variables:
         if not document.has(variable):
             raise GeomatchError(f"{name} was made from {document.name(variable)}, which has been deleted.")
+        if np.isnan(document.whole.numbers(variable)[document.whole.all_labels(indicator).labelled]).any():
+            raise GeomatchError(
+                f"{name} was made from values of {document.name(variable)} that now count as missing. "
+                "Make the clustering again."
+            )
     return entry, replace(entry.step, k=(runs[0].k,)) if len(entry.step.k) > 1 else entry.step
 
 

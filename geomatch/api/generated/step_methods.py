@@ -222,7 +222,10 @@ class StepMethods:
         return self._add('subset', {'where': where, 'rows': rows, 'chosen_from': chosen_from})
 
     def use_population(self, column: str | None) -> Self:
-        """Take a `column` as each row's population, which chance levels allow for. It weights nothing. None has none."""
+        """Take a `column` as each row's population, which chance levels allow for. It weights nothing.
+
+        A row without a value counts as having no people. None names no population.
+        """
         return self._add('use_population', {'column': column})
 
     def use_weights(self, rule: str | None = None, file: object | None = None, key: str | None = None, sample: Literal['ceara'] | None = None) -> Self:
