@@ -13,7 +13,7 @@ from functools import partial
 from benchmarks.common import ROOT, SCRATCH, clocked, layer_file, printed, process, report, with_indicators
 from benchmarks.starting import WINDOW
 
-COMMIT = "74a080f"
+COMMIT = "2fae853"
 CHECKOUTS = ROOT, SCRATCH / COMMIT
 GEOMATCH, X = ("-m", "geomatch"), ("--variables", "x1,x2,x3,x4,x5")
 OUT = SCRATCH / "earlier.gpkg"
