@@ -27,7 +27,7 @@ def counterparts(old: Document, new: Document, column: ColumnId) -> dict[str, La
         return None
     was = old.column(column)
     now = new.column(column)
-    if was.values is now.values or (now.legend and now.legend.words):
+    if was.values is now.values or (now.legend and now.legend.words and now.legend == was.legend):
         return None
     if was.matching and now.matching and was.matching.target is now.matching.target and new.has(now.matching.target):
         return counterparts(old, new, now.matching.target)
@@ -64,7 +64,7 @@ def relabelled(
     places = [i for i, piece in enumerate(pieces) if isinstance(piece, ColumnId) or piece.strip()]
     words = [pieces[i] for i in places]
     for at, column in enumerate(words):
-        if not isinstance(column, ColumnId) or not is_renumbered(column):
+        if not isinstance(column, ColumnId) or not is_renumbered(column) or _meets_a_sharer(words, at, document):
             continue
         literals = _compared_with([word.lower() if isinstance(word, str) else "`" for word in words], at)
         if literals is None:
@@ -79,6 +79,17 @@ def relabelled(
     return Expression(tuple(pieces))
 
 
+def _meets_a_sharer(words: list[str | ColumnId], at: int, document: Document) -> bool:
+    """Whether the column `at` is only tested for being equal to another of its legend, which no numbering affects."""
+    padded = ["", "", "", *words, "", "", ""]
+    for first in (at + 1, at + 3):
+        before, left, sign, right, after = padded[first - 1 : first + 4]
+        if isinstance(left, ColumnId) and isinstance(right, ColumnId) and sign in _EQUALS:
+            is_plain = before not in _ARITHMETIC and after not in _ARITHMETIC
+            return is_plain and right in sharing(document.columns, left)
+    return False
+
+
 def _compared_with(words: list[str], at: int) -> list[int] | None:
     """Where the labels stand that the column `at` is tested for. None if it is used in any other way."""
 
@@ -91,6 +102,8 @@ def _compared_with(words: list[str], at: int) -> list[int] | None:
     if word(at - 1) in _ARITHMETIC or word(at + 1) in _ARITHMETIC:
         return None
     if re.fullmatch(r"is\s+(not\s+)?null", word(at + 1)):
+        return []
+    if [word(at - 2).strip(), word(at - 1), word(at + 1)] == ["isnull", "(", ")"]:
         return []
     if word(at + 1) in _EQUALS and is_literal(at + 2) and word(at + 3) not in _ARITHMETIC:
         return [at + 2]

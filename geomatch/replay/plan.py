@@ -101,6 +101,11 @@ def to_change(document: Document, position: int, step: Step) -> Plan:
     history = document.state.history
     if step.kind != history[position].step.kind:
         raise GeomatchError(f"{numbered(history, position)} can only be changed into a step of its own kind.")
+    if edited := _edited_by_hand(history[position]):
+        raise GeomatchError(
+            f"Another program has edited {document.name(edited[0])}, and changing its step would discard those edits. "
+            "Run a copy of the step, or remove it."
+        )
     steps = _steps_of(history) | {position: step}
     order = _with_inputs_first(document, steps, position)
     return _planned(document, f"Change Step {position + 1}", {at: steps[at] for at in order}, {position})
@@ -231,8 +236,11 @@ def _planned(document: Document, title: str, steps: dict[int, Step], changed: se
 
 def _can_rerun(entry: Entry, step: Step) -> bool:
     """A join keeps its stored values, and so does a variable that was edited by hand in another program."""
-    edited = entry.outdated.edited if entry.outdated else ()
-    return step.replayable and not isinstance(step, Join) and set(edited).isdisjoint(entry.made)
+    return step.replayable and not isinstance(step, Join) and not _edited_by_hand(entry)
+
+
+def _edited_by_hand(entry: Entry) -> list[ColumnId]:
+    return [column for column in entry.made if entry.outdated and column in entry.outdated.edited]
 
 
 def _revived(document: Document, steps: dict[int, Step], run: set[int]) -> Iterable[int]:

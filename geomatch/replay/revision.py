@@ -139,6 +139,7 @@ class Revision:
     def _rerun(self, position: int, step: Step, progress: Progress) -> None:
         entry = self.plan.history[position]
         self._new.run(position, step, progress, self._before[position + 1])
+        self._new.inherit_marks()
         unmade = {column for column in entry.made if not self._new.document.has(column)}
         self._gone |= unmade
         self._unmade |= unmade
@@ -161,9 +162,11 @@ class Revision:
             text = str(label) if (code := known.find(label)) is None else known.texts[code]
             if text in labels:
                 return labels[text]
+            options = new.column(column).all_labels()
+            if code is None and options.find(label) is None:
+                return label
             if (choice := self.chosen.get((new.name(column), text))) is None:
                 raise NoCounterpart(new, column, text)
-            options = new.column(column).all_labels()
             return options.values[options.code_of(choice, new.name(column))]
 
         def follow_in(expression: Expression) -> Expression:

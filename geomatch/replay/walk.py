@@ -166,6 +166,15 @@ class Walk:
             history=(*document.state.history, _called(entry, names)),
         )
 
+    def inherit_marks(self) -> None:
+        """The last step is out of date too if it has run on a result that an update would change."""
+        *earlier, entry = self.document.state.history
+        inputs = catalogue.step_of(entry).computed_from(bool(entry.made))
+        for origin in filter(None, map(self.document.origin, inputs)):
+            mark = origin.outdated
+            if mark and not mark.left_behind and mark.concerns_inputs(origin.made):
+                self.document = self.document.having(history=(*earlier, replace(entry, outdated=mark)))
+
     def check_settings(self) -> None:
         """Refuse to end on a setting that could not be made again, such as the links of a file that is gone."""
         for error in self._unknown.values():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from geomatch.core.records import ColumnId, NameOf
 from geomatch.document import edits
 from geomatch.document.document import Document
 from geomatch.stats.missing import code_text, holds
-from geomatch.steps.base import Made, Step
+from geomatch.steps.base import Follow, Made, Step
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,15 @@ class Missing(Step):
         return {
             (column, part): (self.codes, self.complete) for column in self.columns for part in ("missing", "vouched")
         }
+
+    def relabelled(self, follow: Follow) -> Self:
+        """In a clustering, a code is a label."""
+        by_column = {
+            tuple(_number(str(follow(column, code_text(code)))) for code in self.codes) for column in self.columns
+        }
+        if len(by_column) > 1:
+            raise GeomatchError("Its codes are labels of a clustering, and would no longer be the same in each column.")
+        return replace(self, codes=by_column.pop()) if by_column else self
 
     def run(self, document: Document, progress: Progress) -> Made:
         counts = {column: _count(document, column, self.codes) for column in self.columns}

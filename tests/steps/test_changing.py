@@ -134,10 +134,7 @@ def test_a_join_needs_no_file_until_it_is_named_afresh(groups, in_tmp):
 
 def test_update_follows_an_edit_by_another_program(groups, in_tmp):
     geomatch.open(groups).derive("x", "a * 2").derive("y", "x + 1").derive("z", "c").save("a.gpkg")
-    layer = pyogrio.list_layers("a.gpkg")[0][0]
-    with closing(sqlite3.connect("a.gpkg")) as database, database:
-        database.execute(f'UPDATE "{layer}" SET a = b')
-    document = geomatch.open("a.gpkg").update()
+    document = edited("a.gpkg", "a = b").update()
     assert document.frame.y.tolist() == pytest.approx((groups.b * 2 + 1).tolist())
     assert not any(entry.outdated for entry in document._source.document.state.history)
 
@@ -174,3 +171,45 @@ def test_the_command_changes_a_step_to_use_a_new_variable(grid, in_tmp):
         )
     expected = geomatch.cluster(grid.assign(lp=np.log(grid["pop"])), "kmeans", "u,lp", 4, seed=4)
     assert geomatch.read("b.gpkg").CL.tolist() == expected.CL.tolist()
+
+
+def edited(path, assignment):
+    layer = pyogrio.list_layers(path)[0][0]
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(f'UPDATE "{layer}" SET {assignment}')
+    return geomatch.open(path)
+
+
+def test_a_step_that_runs_on_an_outdated_variable_stays_marked(groups, in_tmp):
+    geomatch.open(groups).derive("x", "a").cluster("kmeans", "x", 3).save("a.gpkg")
+    document = edited("a.gpkg", "a = b").change(3, k=2)
+    assert document.history.out_of_date.notna().tolist() == [False, True, True]
+    assert document.update().history.out_of_date.isna().all()
+
+
+def test_edits_by_hand_are_never_discarded(groups, in_tmp):
+    geomatch.open(groups).derive("x", "a").cluster("kmeans", "x", 3).save("a.gpkg")
+    document = edited("a.gpkg", "CL = 9 WHERE id < 2")
+    with pytest.raises(GeomatchError, match="would discard those edits"):
+        document.change(3, k=2)
+    assert document.change(2, expression="b").frame.CL[0] == 9
+
+
+def test_a_missing_code_that_is_a_label_follows_its_cluster(groups):
+    document = geomatch.open(groups).cluster("kmeans", "a", 3).missing("CL", [1, -999]).change(2, variables="b")
+    assert document.history.settings[3]["codes"] == [2, -999]
+
+
+def test_a_test_of_who_changed_needs_no_counterparts(groups):
+    def work(k):
+        document = geomatch.open(groups.assign(x1=groups.a, x2=groups.c)).cluster("kmeans", "x{t}", k, times="1,2")
+        return document.derive("moved", "CL_1 != CL_2 or isnull(CL_2)")
+
+    assert work(3).change(2, k=2).frame.equals(work(2).frame)
+
+
+def test_a_word_for_a_hot_spot_follows_a_change_of_statistic(grid):
+    document = geomatch.open(grid).hotspots("u", significance="0.05", draws=999, name="H")
+    frame = document.derive("hot", 'H == "High-High"').change(2, statistic="gi").frame
+    assert frame.hot.any()
+    assert frame.hot.tolist() == (frame.H == "High").tolist()

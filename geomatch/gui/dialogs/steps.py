@@ -90,7 +90,8 @@ class StepDialog(Dialog, Generic[Edited]):
         document = self.session.document
         try:
             planned = plan.to_change(document, position_of(document, entry), step)
-        except GeomatchError:  # such a step can only be copied
+        except GeomatchError as error:
+            self.body.addWidget(label(f"This runs a copy. {error}", "muted", wrap=True))
             return
         if planned.needs_source:
             self.body.addWidget(label(f"This runs a copy. {NEEDS_SOURCE}", "muted", wrap=True))
