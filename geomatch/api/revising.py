@@ -20,6 +20,7 @@ from geomatch.document.document import Document
 from geomatch.document.values import Values
 from geomatch.replay import plan
 from geomatch.replay.revision import Revision
+from geomatch.replay.walk import Walk
 from geomatch.steps import catalogue
 from geomatch.steps.base import Step
 from geomatch.steps.join import Join
@@ -40,13 +41,21 @@ def change(source: Source, number: int, settings: Mapping[str, object], options:
     history = document.state.history
     if not 1 <= number <= len(history):
         raise GeomatchError(f"There is no step {number}. The history has steps 1 to {len(history)}.")
-    step = _with_settings(document, catalogue.step_of(history[number - 1]), settings)
-    _carry_out(source, plan.to_change(document, number - 1, step), options)
+    first_source = _first_source(document, number - 1, options)
+    met = document
+    if first_source is not None:  # its columns are those of an earlier layer
+        walk = Walk(document, first_source)
+        for position in range(1, number - 1):
+            walk.run(position, catalogue.step_of(history[position]), source.progress)
+        met = walk.document
+    step = _with_settings(met, catalogue.step_of(history[number - 1]), settings)
+    _carry_out(source, plan.to_change(document, number - 1, step), options, first_source)
 
 
 def remove(source: Source, number: int, options: RevisingOptions) -> None:
     """Take out the step of that number."""
-    _carry_out(source, plan.to_remove(_with_files(source.document, options), number - 1), options)
+    planned = plan.to_remove(_with_files(source.document, options), number - 1)
+    _carry_out(source, planned, options, _first_source(source.document, number - 1, options))
 
 
 def update(source: Source, options: RevisingOptions) -> None:
@@ -57,7 +66,9 @@ def update(source: Source, options: RevisingOptions) -> None:
     planned = plan.to_update(document, renewed)
     if not planned.run:
         source.notify("Nothing that can run again is out of date.")
-    _carry_out(source, planned, options)
+    _carry_out(
+        source, planned, options, _first_source(document, min(renewed, default=len(document.state.history)), options)
+    )
 
 
 def typed_settings(texts: Names | Mapping[str, object] | None) -> dict[str, object]:
@@ -117,8 +128,8 @@ def _attaching(step: Step, old: Attachment, new: Attachment) -> Step:
     return with_parts(step, Attachment, lambda known: new if known == old else known)
 
 
-def _carry_out(source: Source, planned: plan.Plan, options: RevisingOptions) -> None:
-    revision = Revision(planned, _first_source(planned, options.get("source")))
+def _carry_out(source: Source, planned: plan.Plan, options: RevisingOptions, first_source: Document | None) -> None:
+    revision = Revision(planned, first_source)
     for number in map(str, as_list(options.get("drop") or ())):
         if not number.isdecimal() or int(number) - 1 not in planned.steps:
             raise GeomatchError(f"There is no step {number} to leave out.")
@@ -130,10 +141,16 @@ def _carry_out(source: Source, planned: plan.Plan, options: RevisingOptions) -> 
         source.notify(note)
 
 
-def _first_source(planned: plan.Plan, data: object) -> Document | None:
-    if data is None or not planned.needs_source:
+def _first_source(document: Document, position: int, options: RevisingOptions) -> Document | None:
+    """The source, if the step at `position` ran on rows that have been replaced since."""
+    history = document.state.history
+    first = catalogue.first_on_these_rows(history)
+    if position >= first:
         return None
-    opening = planned.history[0]
+    if (data := options.get("source")) is None:
+        replacing = plan.numbered(history, first - 1)
+        raise GeomatchError(f"{replacing} replaced the rows of that step. Name the source again, with `source=`.")
+    opening = history[0]
     reading = catalogue.step_of(opening).keywords(opening.name)
     return load(data, original=True, **reading).document  # type: ignore[arg-type]
 

@@ -62,16 +62,14 @@ class Revision:
     """
 
     def __init__(self, plan: Plan, source: Document | None = None) -> None:
-        if plan.needs_source and source is None:
-            replacing = numbered(plan.history, catalogue.first_on_these_rows(plan.history) - 1)
-            raise GeomatchError(f"{replacing} replaced the rows of that step. Name the source again, with `source=`.")
+        assert plan.needs_source == (source is not None)
         self.plan = plan
         self.dropped: set[int] = set()
         self.chosen: dict[tuple[str, str], str] = {}
         self.notes: list[str] = []
         self._from_source = plan.needs_source
-        self._old = Walk(plan.document, source if plan.needs_source else None)
-        self._new = Walk(plan.document, source if plan.needs_source else None)
+        self._old = Walk(plan.document, source)
+        self._new = Walk(plan.document, source)
         self._before: dict[int, Document] = {}
         self._left = [position for position in plan.steps if position >= self._new.first]
         self._gone: set[ColumnId] = set()

@@ -69,3 +69,15 @@ def test_a_join_is_changed_to_the_file_as_it_is_now(squares, grid):
     squares.click(squares.dialog.ok)
     assert squares.variables == ["extra", "twice"]
     assert squares.values("twice") == pytest.approx((grid.v * 2).tolist())
+
+
+def test_a_step_before_a_dissolve_is_changed_on_its_source(squares, grid):
+    grid.to_file("source.gpkg")
+    geomatch.open("source.gpkg").cluster("schc", "u,v", 2).dissolve("CL", "pop").save("regions.gpkg")
+    squares.open("regions.gpkg")
+    dialog = reopen(squares, 1)
+    squares.type(dialog.settings["k"], "4")
+    squares.type(dialog.files[0], "source.gpkg")
+    squares.click(dialog.ok)
+    expected = geomatch.open(grid).cluster("schc", "u,v", 4).dissolve("CL", "pop").frame
+    assert squares.values("pop_sum") == expected.pop_sum.tolist()

@@ -148,6 +148,21 @@ def test_a_step_before_a_dissolve_needs_the_source(grid, in_tmp):
     with pytest.raises(GeomatchError, match="Name the source again"):
         work(2).change(2, k=3)
     assert work(2).change(2, k=3, source="a.gpkg").frame.equals(work(3).frame)
+    afresh = geomatch.open("a.gpkg").cluster("schc", "code", 2).dissolve("CL", "pop").derive("half", "pop_sum / 2")
+    assert work(2).change(2, variables="code", source="a.gpkg").frame.equals(afresh.frame)
+
+
+def test_a_step_before_an_overlay_runs_on_the_source(grid, in_tmp):
+    grid.to_file("a.gpkg")
+    geomatch.dissolve(grid, "CLa").to_file("zones.gpkg")
+
+    def work(expression):
+        document = geomatch.open("a.gpkg").derive("x", expression).cluster("schc", "x", 2)
+        return document.overlay("zones.gpkg", "pop").derive("y", "x * pop")
+
+    work("u").save("b.gpkg")
+    changed = geomatch.open("b.gpkg").change(2, expression="v + code", source="a.gpkg", files="zones.gpkg")
+    assert changed.frame.equals(work("v + code").frame)
 
 
 def test_the_command_changes_a_step_to_use_a_new_variable(grid, in_tmp):

@@ -14,10 +14,6 @@ from geomatch.replay.plan import Plan
 from geomatch.replay.revision import Held, NoCounterpart, Revision
 
 Planner = Callable[[Document], Plan]
-NEEDS_SOURCE = (
-    "The step ran on the rows of an earlier layer. It can be changed by the command geomatch history, "
-    "which reads the source again."
-)
 
 
 def position_of(document: Document, entry: Entry) -> int:
@@ -37,7 +33,7 @@ def revise(
     """Carry out a plan as one step of undo. If a step is done meanwhile, it is planned and run again."""
     plan = planner(session.document)
     if plan.needs_source:
-        raise GeomatchError(NEEDS_SOURCE)
+        raise GeomatchError("That step ran on the rows of an earlier layer. Change it in History, which asks for them.")
     revision = Revision(plan)
 
     def finish(_: None) -> None:

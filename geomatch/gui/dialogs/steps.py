@@ -11,7 +11,7 @@ from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.records import columns_in
 from geomatch.document.history import Entry
 from geomatch.gui.dialogs.base import Dialog
-from geomatch.gui.dialogs.revising import NEEDS_SOURCE, position_of, revise
+from geomatch.gui.dialogs.revising import position_of, revise
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import label
 from geomatch.replay import plan
@@ -92,9 +92,6 @@ class StepDialog(Dialog, Generic[Edited]):
             planned = plan.to_change(document, position_of(document, entry), step)
         except GeomatchError as error:
             self.body.addWidget(label(f"This runs a copy. {error}", "muted", wrap=True))
-            return
-        if planned.needs_source:
-            self.body.addWidget(label(f"This runs a copy. {NEEDS_SOURCE}", "muted", wrap=True))
             return
         self._entry = entry
         consequences = label(

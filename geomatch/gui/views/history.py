@@ -10,6 +10,7 @@ from geomatch.core.tables import Table
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.gui.actions import saving
+from geomatch.gui.dialogs.earlier_step import EarlierStepDialog
 from geomatch.gui.dialogs.plain import editor_of
 from geomatch.gui.dialogs.revising import Planner, confirm, position_of
 from geomatch.gui.dialogs.steps import StepDialog
@@ -18,6 +19,7 @@ from geomatch.gui.text_table import Index
 from geomatch.gui.views.base import Listing, Question, View, table_entries
 from geomatch.gui.widgets import button, tip
 from geomatch.gui.window import Window
+from geomatch.gui.workspace import Workspace
 from geomatch.render.ink import Ink, mixed
 from geomatch.replay import plan
 from geomatch.replay.listing import HistoryResult
@@ -163,13 +165,35 @@ class HistoryView(View[dict[Entry, str]]):
         hint = "It becomes a new step, and this one stays." if step else "This step cannot be run again."
         if step and editor_of(step):
             hint = "Give it other settings. What rests on it runs again."
+        if self._is_earlier():
+            self.again.setEnabled(True)
+            self.again.setText("Change…")
+            hint = "Give it other settings, and run every step again on the source."
         self.again.setToolTip(tip(hint))
 
     def _reopen(self) -> None:
-        if step := self._current():
+        if self._is_earlier():
+            EarlierStepDialog(self.main, self.session, self.list.currentRow(), self._replace_document).open()
+        elif step := self._current():
             self.main.attempt(lambda: self._do_again(step))
 
+    def _is_earlier(self) -> bool:
+        """Whether the chosen step ran on the rows of an earlier layer."""
+        return 0 < self.list.currentRow() < catalogue.first_on_these_rows(self._entries)
+
+    def _replace_document(self, document: Document, notes: str) -> None:
+        window = self.main
+
+        def show() -> None:
+            window.adopt(Workspace(document, saved=False))
+            window.notice.say(notes)
+
+        saving.when_safe(window, show)
+
     def _remove(self) -> None:
+        if self._is_earlier():
+            self._reopen()
+            return
         entry = self._entries[self.list.currentRow()]
         self._confirm(lambda document: plan.to_remove(document, position_of(document, entry)), "Remove Step")
 
