@@ -19,11 +19,11 @@ GEOMATCH, X = ("-m", "geomatch"), ("--variables", "x1,x2,x3,x4,x5")
 OUT = SCRATCH / "earlier.gpkg"
 IN_THE_WINDOW = """
 import statistics, sys
-from benchmarks.window import Driver, open_layer, sharp_frame, size_maps
+from benchmarks.window import Driver, brush_steps, open_layer, sharp_frame, size_maps
 ui = Driver((2200, 1140))
 opening = statistics.median([open_layer(ui, sys.argv[1]) for _ in range(8)][1:])
 size_maps(ui)
-print(opening, sharp_frame(ui))
+print(opening, statistics.median(brush_steps(ui)), sharp_frame(ui))
 ui.close()
 """
 
@@ -96,7 +96,7 @@ def million(rows=1_000_000):
 def window(path=None):
     path = with_indicators(path) if path else layer_file(100_000)
     ours, theirs = (printed("-c", IN_THE_WINDOW, path, checkout=checkout).split() for checkout in CHECKOUTS)
-    for what, a, b in zip(("Open to two maps", "Sharp frame"), ours, theirs, strict=True):
+    for what, a, b in zip(("Open to two maps", "Brush step", "Sharp frame"), ours, theirs, strict=True):
         report(f"{what}, {path.stem}; {COMMIT}", float(a), float(b), 1)
 
 

@@ -29,7 +29,8 @@ def test_every_step_is_a_method_and_every_keyword_is_spelled_out():
     plots = [getattr(geomatch.plot, name) for name in dir(geomatch.plot)]
     for function in [*verbs, *plots, *(getattr(geomatch.Document, name) for name in METHODS if name[0] != "_")]:
         kinds = {parameter.kind for parameter in inspect.signature(function).parameters.values()}
-        assert not kinds & {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}, function
+        if function is not geomatch.Document.change:  # its keywords are those of whichever step it changes
+            assert not kinds & {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}, function
         assert inspect.getdoc(function)
     assert list(inspect.signature(geomatch.open(sample="georgia").derive).parameters) == ["name", "expression"]
 

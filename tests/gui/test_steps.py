@@ -166,7 +166,7 @@ def test_work_by_mouse_is_saved_as_a_script_that_gives_the_same_variables(square
     squares.make_clusters(["kmeans"], ["u", "v"], k=2)
     assert [choice.value for choice in reopen(squares, 1).keys[0]] == ["code", "id"]
     squares.press("Cancel")
-    squares.press("Save as Python Script", squares.view("history"))
+    squares.press("Script…", squares.view("history"))
     squares.give_path("work.py")
     monkeypatch.setattr(sys, "argv", ["work.py", "squares.shp", "again.gpkg", "run.csv"])
     runpy.run_path("work.py")

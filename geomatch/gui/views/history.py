@@ -121,7 +121,7 @@ class HistoryView(View[dict[Entry, str]]):
         for control in (self.again, self.remove, self.update_all):
             self.controls.addWidget(control)
         self.controls.addStretch(1)
-        self.controls.addWidget(self.button_for(saving.script))
+        self.controls.addWidget(self.button_for(saving.script, "Script…"))
         self.controls.addWidget(self.more(table_entries(self)))
         self.content.addWidget(self.list)
         self.list.currentRowChanged.connect(self._follow_row)
