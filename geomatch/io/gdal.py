@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -105,14 +104,10 @@ def read_geopackage(source: Path, path: Path, request: Request, at_rest: bool) -
         name = _choose(path, [name for name, _ in pyogrio.list_layers(source)], request.reading.layer, False)
         info = pyogrio.read_info(source, layer=name, **options)
     check_size(path.name, info["features"])
-    dtypes = dict(zip(info["fields"], map(str, info["dtypes"]), strict=True))
-    with ThreadPoolExecutor(1) as beside:
-        checking = beside.submit(odd_cells.passed_tests, path.resolve(), name, dtypes) if at_rest else None
-        layer = read(source, path, name, request, options, info["features"], keep_ids=True)
-    passed = checking.result() if checking else ()
+    layer = read(source, path, name, request, options, info["features"], keep_ids=True)
     if len(layer) < info["features"]:  # that count may be out of date
         _check_whole(layer, path, database.count_rows(path, name))
-    layer = odd_cells.in_database(layer, path.resolve(), at_rest, request.reading.decimal, passed)
+    layer = odd_cells.in_database(layer, path.resolve(), at_rest, request.reading.decimal)
     # GDAL also lists other programs' own metadata rows, which a save leaves where they are.
     metadata = {k: v for k, v in (info["layer_metadata"] or {}).items() if not k.startswith("GPKG_METADATA_ITEM_")}
     table = layer.table

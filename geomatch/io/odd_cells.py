@@ -1,8 +1,5 @@
 """Cells that are not of their field's type. GDAL reads `1,5` as 1, `NA` as 0, and a word among dates as 1970."""
 
-import sqlite3
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -76,33 +73,18 @@ def in_dbf(layer: Layer, path: Path, warned: bool, decimal: str | None) -> Layer
     return layer
 
 
-def passed_tests(path: Path, table: str, dtypes: Mapping[str, str]) -> Collection[str]:
-    """The tests of these fields, if no cell fails one. It reads a file at rest, and so can run while GDAL does."""
-    typed = [name for name, dtype in dtypes.items() if dtype.startswith(("int", "float", "bool", "datetime64[D"))]
-    with suppress(GeomatchError), database.connect(path, at_rest=True) as db:
-        declared = database.columns(db, table)
-        fields = [pa.field(name, pa.from_numpy_dtype(np.dtype(dtypes[name]))) for name in typed if name in declared]
-        tests = list(filter(None, map(_is_odd, fields)))
-        if tests and not _finds_any(db, table, tests):
-            return tests
-    return ()
-
-
-def _finds_any(db: sqlite3.Connection, table: str, tests: Iterable[str]) -> bool:
-    any_is_odd = f"CASE {' '.join(f'WHEN {test} THEN 1' for test in tests)} END"
-    return bool(db.execute(f"SELECT 1 FROM {database.quoted(table)} WHERE {any_is_odd} LIMIT 1").fetchone())
-
-
-def in_database(layer: Layer, path: Path, at_rest: bool, decimal: str | None, passed: Collection[str] = ()) -> Layer:
-    """SQLite lets any column hold any value. The tests that are known to have `passed` are not run again."""
+def in_database(layer: Layer, path: Path, at_rest: bool, decimal: str | None) -> Layer:
+    """SQLite lets any column hold any value."""
     with database.connect(path, at_rest) as db:
         db.text_factory = lambda text: text.decode(errors="replace")
         declared = database.columns(db, layer.name)
         tests = {f.name: test for f in layer.table.schema if f.name in declared and (test := _is_odd(f))}
-        tests = {name: test for name, test in tests.items() if test not in passed}
-        if not tests or not _finds_any(db, layer.name, tests.values()):
+        if not tests:
             return layer
         table = database.quoted(layer.name)
+        any_is_odd = f"CASE {' '.join(f'WHEN {test} THEN 1' for test in tests.values())} END"
+        if not db.execute(f"SELECT 1 FROM {table} WHERE {any_is_odd} LIMIT 1").fetchone():
+            return layer
         has_ids = layer.fid_name in declared
         if layer.fids is None or (not has_ids and database.is_view(db, layer.name)):
             raise GeomatchError(f"{path.name} has text in a field of numbers or dates. Correct it in {layer.name}.")
