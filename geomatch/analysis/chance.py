@@ -84,9 +84,9 @@ def _rounded(value: float, level: Level) -> str:
     return decimals(value, 2 if gap > 0.005 else 3)
 
 
-def verdict(level: Level) -> str:
-    """In words, with its p."""
-    return f"{standing(level)}, p = {level.p:.3g}"
+def verdict(level: Level | None) -> str:
+    """In words, with any p."""
+    return standing(level) + (f", p = {level.p:.3g}" if level else "")
 
 
 def chances(

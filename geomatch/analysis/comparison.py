@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from geomatch.analysis.chance import Chances, reading
+from geomatch.analysis.chance import Chances, reading, verdict
 from geomatch.analysis.legends import legend_groups, on_one_legend
 from geomatch.analysis.robustness import latest_robustness
 from geomatch.analysis.scoring import memberships_of
@@ -112,11 +112,6 @@ class Comparison:
             return ""
         return f"ARI and NID disagree: {titles[BEYOND]} is {BEYOND}, but {titles[WITHIN]} is {WITHIN}."
 
-    def verdict(self, index: str, i: int, j: int) -> str:
-        """How a pair stands to chance, with its p."""
-        level = self.level(index, i, j)
-        return standing(level) + (f", p = {level.p:.3g}" if level else "")
-
     def verdicts(self) -> dict[str, list[list[str | None]]]:
         """How every pair stands to chance, by each index that can have a level."""
         places = range(len(self.columns))
@@ -130,8 +125,8 @@ class Comparison:
         """All that is known of a pair."""
         lines = []
         for index in self.matrices:
-            verdict = f" ({self.verdict(index, i, j)})" if index in CHANCE_INDICES else ""
-            lines.append(f"{self.title(index)}: {self.line(index, i, j)}{verdict}")
+            to_chance = f" ({verdict(self.level(index, i, j))})" if index in CHANCE_INDICES else ""
+            lines.append(f"{self.title(index)}: {self.line(index, i, j)}{to_chance}")
         return lines + self.remarks(i, j)
 
     def remarks(self, i: int, j: int) -> list[str]:

@@ -39,8 +39,7 @@ def change(source: Source, number: int, settings: Mapping[str, object], options:
     """Give the step of that number other settings."""
     document = _with_files(source.document, options)
     history = document.state.history
-    if not 1 <= number <= len(history):
-        raise GeomatchError(f"There is no step {number}. The history has steps 1 to {len(history)}.")
+    plan.check_position(document, number - 1)
     first_source = _first_source(document, number - 1, options)
     met = document
     if first_source is not None:  # its columns are those of an earlier layer
@@ -89,7 +88,7 @@ def typed_settings(texts: Names | Mapping[str, object] | None) -> dict[str, obje
 
 
 def _with_settings(document: Document, step: Step, settings: Mapping[str, object]) -> Step:
-    if not step.replayable and step.kind == "unrecorded":
+    if step.kind == "unrecorded":
         raise GeomatchError("Too little of this step was recorded to change it.")
     deleted = {
         column: Column(f"{document.name(column)} (deleted {i})", Values(pa.nulls(len(document), pa.int32())))

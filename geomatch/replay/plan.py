@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from geomatch.core.errors import GeomatchError
 from geomatch.core.records import ColumnId, columns_in
@@ -48,6 +49,11 @@ class Plan:
     def removed(self) -> list[int]:
         return [position for position in range(len(self.history)) if position not in self.steps]
 
+    @cached_property
+    def rerun_columns(self) -> set[ColumnId]:
+        """The variables of the steps that run."""
+        return {column for position in self.run for column in self.history[position].made}
+
     @property
     def needs_source(self) -> bool:
         """Whether it reaches back to rows that an overlay, a dissolve or an export has replaced."""
@@ -57,11 +63,10 @@ class Plan:
     def consequences(self) -> list[str]:
         """A sentence for each kind of thing that it does to other steps."""
         run = [position for position in self.steps if position in self.run and self._has_result(position)]
-        rerun_columns = {column for position in self.run for column in self.history[position].made}
         picked = [
             position
             for position, step in self.steps.items()
-            if rerun_columns.intersection(getattr(step, "chosen_from", ()))
+            if self.rerun_columns.intersection(getattr(step, "chosen_from", ()))
         ]
         groups = {
             "Removed": self.removed,
@@ -97,7 +102,7 @@ def has_result(entry: Entry, step: Step) -> bool:
 
 def to_change(document: Document, position: int, step: Step) -> Plan:
     """Put a step in the place of the one at `position`. Later variables that it uses are made before it."""
-    _check_position(document, position)
+    check_position(document, position)
     history = document.state.history
     if step.kind != history[position].step.kind:
         raise GeomatchError(f"{numbered(history, position)} can only be changed into a step of its own kind.")
@@ -113,7 +118,7 @@ def to_change(document: Document, position: int, step: Step) -> Plan:
 
 def to_remove(document: Document, position: int) -> Plan:
     """Take out the step at `position`, and those that use its variables."""
-    _check_position(document, position)
+    check_position(document, position)
     history = document.state.history
     if catalogue.step_of(history[position]).replaces_rows:
         raise GeomatchError(f"{numbered(history, position)} made this layer. Open its source to do without it.")
@@ -153,7 +158,8 @@ def edits_of(entry: Entry, step: Step) -> dict[tuple[ColumnId, str], object]:
     return {key: value for key, value in step.column_edits().items() if not (entry.made and key[1] == "values")}
 
 
-def _check_position(document: Document, position: int) -> None:
+def check_position(document: Document, position: int) -> None:
+    """Refuse a step that is not there, or is of a kind that cannot be changed."""
     history = document.state.history
     if not 0 <= position < len(history):
         raise GeomatchError(f"There is no step {position + 1}. The history has steps 1 to {len(history)}.")

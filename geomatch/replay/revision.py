@@ -35,7 +35,6 @@ class NoCounterpart(GeomatchError):
     """A step names a cluster of a `column` that none of its new clusters, the `options`, stands for."""
 
     def __init__(self, document: Document, column: ColumnId, label: str) -> None:
-        self.column = column
         self.name = document.name(column)
         self.label = label
         self.options = document.column(column).all_labels().values
@@ -211,9 +210,8 @@ class Revision:
             return now
         was = old.column(column)
         stored = document.column(column)
-        origin = next((at for at, entry in enumerate(self.plan.history) if column in entry.made), None)
         is_same = was.values is now.values or was.values.array.equals(now.values.array)
-        if is_same and origin not in self.plan.run:
+        if is_same and column not in self.plan.rerun_columns:
             parts = [part.name for part in fields_of(Column) if part.name not in ("values", "style")]
             style = _merged(stored.style, was.style, now.style, ["names", "colours", "ignored"])
             return replace(_merged(stored, was, now, parts), style=style)

@@ -10,12 +10,11 @@ import numpy as np
 
 from geomatch.core.progress import SILENT, Progress, both, chunks, in_parallel
 from geomatch.geometry.graph import Graph
+from geomatch.stats.spot_words import NOT_SIGNIFICANT, Statistic
 
-Statistic = Literal["moran", "gi"]
 Significance = Literal["fdr", "0.05"]
 
 LEVEL = 0.05
-NOT_SIGNIFICANT = "Not significant"
 LABELS: dict[Statistic, tuple[str, ...]] = {
     "moran": ("High-High", "Low-Low", "Low-High", "High-Low", NOT_SIGNIFICANT),
     "gi": ("High", "Low", NOT_SIGNIFICANT),

@@ -20,8 +20,9 @@ from geomatch.document.history import Entry
 from geomatch.document.values import Values, measurements
 from geomatch.maps.clusters import ClusterMap
 from geomatch.results.hotspots import RULES, SHORT_RULES, STATISTICS, HotspotsResult, SpotCounts, SpotsFound
-from geomatch.stats.hotspots import LABELS, LEVEL, LocalTest, Significance, Statistic, local_test
+from geomatch.stats.hotspots import LABELS, LEVEL, LocalTest, Significance, local_test
 from geomatch.stats.labels import Label
+from geomatch.stats.spot_words import Statistic
 from geomatch.steps.base import Made, Step
 
 DEFAULT_DRAWS = 99_999
