@@ -107,17 +107,20 @@ def in_whole_districts(layer, draws):
             yield kind, k, pairs(sample, null, [(some(a), b) for a, b in twins], None)
 
 
-def on_an_overlay(first, draws):
-    """Clusterings of one layer against those of a grid that cuts across it."""
+def on_an_overlay(first, draws, has_people=False):
+    """Clusterings of one layer against those of a grid that cuts across it, weighted by area or by people."""
     grid = generated(f"grid over {first.name}", shapely.transform(squares(20, 20), lambda xy: xy * 53 - 20))
     pieces = overlay(first.shapes, grid.shapes)
-    sample = lattice_sample(shapes_from_wkb(pieces.wkb), pieces.area, draws)
+    rows = pieces.first.rows
+    people = first.population[rows] * pieces.area / np.bincount(rows, pieces.area)[rows] if has_people else None
+    weights = people if has_people else pieces.area
+    sample = lattice_sample(shapes_from_wkb(pieces.wkb), weights, draws, population=people)
     for kind, k in first.cases(EVERYDAY):
         ours, theirs = (
             [Labels(labels.codes[rows], labels.values) for labels in layer.labels(kind, k)[0][:12]]
             for layer, rows in ((first, pieces.first.rows), (grid, pieces.second.rows))
         )
-        yield kind, k, pairs(sample, product(ours, theirs), [], pieces.area)
+        yield kind, k, pairs(sample, product(ours, theirs), [], weights)
 
 
 def outcomes(layer, kinds, draws, population=None):
@@ -159,8 +162,9 @@ def groups_of(layer, draws):
     }
     if layer.shapes.kind == POLYGON:
         groups["everyday, by area"] = on_one_map(layer, EVERYDAY, draws, true_area(layer.shapes))
-    if layer.name in ("squares", "polygons"):
+    if layer.name in ("squares", "polygons", "plots"):
         groups["overlay"] = on_an_overlay(layer, draws)
+        groups["overlay, with a population"] = on_an_overlay(layer, draws, has_people=True)
     return groups
 
 

@@ -89,13 +89,17 @@ def tuning_maps():
         read("carolina", get_path("sids2.shp"), "BIR74"),
         read("tokyo", get_path("tokyomet262.shp")),
         read("albuquerque", get_path("10740.shp")),
+        generated("polygons", cells(500, seed=11)),
+        read("virginia", get_path("virginia.shp")),
+        read("st louis", get_path("stl_hom.shp"), "PO8893"),
     ]
 
 
 def held_out_maps():
     """Nothing may be changed for what these show. If something is, they move to the others, and new ones are found."""
+    strip = cells(900, seed=19)
     return [
-        generated("polygons", cells(500, seed=11)),
-        read("virginia", get_path("virginia.shp")),
-        read("st louis", get_path("stl_hom.shp"), "PO8893"),
+        generated("plots", cells(450, seed=17)),
+        generated("strip", strip[shapely.get_y(shapely.centroid(strip)) < 200]),
+        read("chicago", get_path("Chicago77.shp")),
     ]

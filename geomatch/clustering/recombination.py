@@ -7,7 +7,7 @@ import numpy as np
 
 from geomatch.clustering.moves import RegionParts, outside
 from geomatch.core.jit import jit
-from geomatch.geometry.search import root
+from geomatch.geometry.random_tree import random_tree
 
 _RISE = 1.02
 
@@ -46,34 +46,7 @@ def _random_tree(
             a[count], b[count] = place[row], place[other]
             count += 1
     a[0], b[0] = sure_a, sure_b
-    # Kruskal's on shuffled links. A row keeps the XOR of its neighbours, which is its parent once it is a leaf.
-    sets = np.zeros(size, np.int32)
-    degree = np.zeros(size, np.int64)
-    parent = np.zeros(size, np.int64)
-    for i in range(size):
-        sets[i] = i
-    for left in range(count, 0, -1):
-        drawn = int(np.random.random() * left)
-        i, j = a[drawn], b[drawn]
-        a[drawn], b[drawn] = a[left - 1], b[left - 1]
-        if root(sets, i) != root(sets, j):
-            sets[root(sets, i)] = root(sets, j)
-            degree[i] += 1
-            degree[j] += 1
-            parent[i] ^= j
-            parent[j] ^= i
-    order = np.zeros(size - 1, np.int64)
-    count = 0
-    for i in range(size):
-        leaf = i
-        while degree[leaf] == 1:
-            order[count] = leaf
-            degree[leaf] = 0
-            count += 1
-            degree[parent[leaf]] -= 1
-            parent[parent[leaf]] ^= leaf
-            leaf = parent[leaf]
-    return order, parent
+    return random_tree(a[:count], b[:count], size)
 
 
 @jit

@@ -44,7 +44,7 @@ class _Allowance(NamedTuple):
 
 
 _FOR_ARI = _Allowance(3, doubt=0.3, gain=1.15, least_doubt=1 / 7)
-_FOR_ARI_OF_DISTRICTS = _FOR_ARI._replace(outline=0.6)
+_FOR_ARI_OF_DISTRICTS = _FOR_ARI._replace(outline=0.2)
 _FOR_INFORMATION = _Allowance(3, doubt=0.3, gain=1.2, widening=1.1)
 _FOR_OUTCOMES = _Allowance(1, doubt=0.25, gain=1.2, widening=1.3)
 _DOUBT_OF_SHARED = 4
@@ -179,7 +179,7 @@ def _redrawn_scores(
     shared = 2 * probes.beyond_distance(a.together[0], a.together_fit, b.together[0])
     shared = float(ratio(np.array(shared), in_a + in_b[0] - 2 * in_a * in_b[0]))
     ari = _allowed(
-        scores, nearness, expected, shared, _FOR_ARI_OF_DISTRICTS if kept.is_balanced else _FOR_ARI, chance_sample.seed
+        scores, nearness, expected, shared, _FOR_ARI_OF_DISTRICTS if kept.districts else _FOR_ARI, chance_sample.seed
     )
 
     near = np.maximum(predicted(b.scaled, a.scaled_fit), 0)

@@ -27,7 +27,6 @@ def regrow(
     by_stratum: np.ndarray,
     first_peer: np.ndarray,
     turns: np.ndarray,
-    prices: np.ndarray,
     seeds: np.ndarray,
 ) -> np.ndarray:
     """For each seed, the patch of every place after all patches have grown from random places.
@@ -35,9 +34,8 @@ def regrow(
     A patch starts from a place of like population to one of its real members. `by_stratum` lists the places, and
     `first_peer` says where each one's stratum begins there. The patches' `members` are positions in that list.
 
-    `turns` names the patch that goes next, and is repeated until no place is free. A place costs as many turns as
-    `prices` says. A patch that is enclosed drops out. When all have, as on a map with islands, the patch that is owed
-    most starts again elsewhere.
+    `turns` names the patch that goes next, and is repeated until no place is free. A patch that is enclosed drops
+    out. When all have, as on a map with islands, the patch that is owed most starts again elsewhere.
 
     A place's neighbours fill whole `blocks`, which it pads with itself: a loop of fixed length is much quicker.
     """
@@ -48,7 +46,6 @@ def regrow(
     unseeded = np.zeros(n, np.int64)
     waiting = np.empty(n, np.int64)
     owed = np.empty(patches, np.int64)
-    debt = np.empty(patches, np.int64)
     options = np.empty(n + 1, np.uint16)
     # Each patch lists its members that may have a free neighbour. A full list moves to the end, with twice the room.
     rims = np.empty(5 * n, np.int16)
@@ -75,7 +72,6 @@ def regrow(
             place = unseeded[members[first_member[patch] + _below(state, member_count)]]
             patch_of[place] = patch
             rims[patch] = place
-            debt[patch] = prices[place] - 1
         free = n - patches
         used = patches
         first = patches
@@ -84,11 +80,6 @@ def regrow(
             kept = 0
             for turn in range(first, last):
                 patch = waiting[turn]
-                if debt[patch] > 0:
-                    debt[patch] -= 1
-                    waiting[kept] = patch
-                    kept = kept + 1
-                    continue
                 place = -1
                 rim = start[patch]
                 left = length[patch]
@@ -119,7 +110,6 @@ def regrow(
                 rims[start[patch] + length[patch]] = place
                 waiting[kept] = patch
                 length[patch] += 1
-                debt[patch] = prices[place] - 1
                 owed[patch] -= 1
                 free = free - 1
                 kept = kept + 1

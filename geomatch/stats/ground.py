@@ -10,11 +10,12 @@ from geomatch.core.progress import SILENT, Progress
 from geomatch.geometry.graph import Graph
 from geomatch.geometry.measures import in_space
 from geomatch.geometry.shapes import Shapes
-from geomatch.stats.redraw import PLACES, Redrawn, Sample, redraw, sample_of
+from geomatch.stats.redraw import PLACES, Redrawn, Sample, are_connected, redraw, sample_of
 
 DRAWS = 199
 SEED = 123456789
 _KEPT_BYTES = 150_000_000
+_FEW_DISTRICTS = 64
 
 Kept = TypeVar("Kept")
 
@@ -90,10 +91,16 @@ class ChanceSample:
         )
 
     def laid_pair(self, a: np.ndarray, b: np.ndarray, used: np.ndarray) -> list["Laid"]:
-        """The codes of two clusterings, which are redrawn as districts if both are balanced by population."""
+        """The codes of two clusterings, which are redrawn as districts if both are connected and balanced."""
         pair = [self.laid_out(codes, used) for codes in (a, b)]
-        if all(map(_is_balanced, pair)):
-            return [replace(laid, key=b"balanced" + laid.key, is_balanced=True) for laid in pair]
+        if not self.is_map or not all(map(_is_balanced, pair)):
+            return pair
+        most = max(int(np.count_nonzero(np.bincount(laid.values))) for laid in pair)
+        count = 1 << (max(most, _FEW_DISTRICTS) - 1).bit_length()  # rounded up, so that pairs share their samples
+        plans = [replace(laid, key=b"%d districts" % count + laid.key, districts=count) for laid in pair]
+        sample = self.sample(plans[0])
+        if all(are_connected(sample, plan.values[sample.chosen]) for plan in plans):
+            return plans
         return pair
 
     def sample(self, laid: "Laid") -> Sample:
@@ -101,7 +108,7 @@ class ChanceSample:
 
         def take() -> Sample:
             return sample_of(
-                self._points, self._links, laid.positions, laid.weights, laid.population, laid.is_balanced, self.seed
+                self._points, self._links, laid.positions, laid.weights, laid.population, laid.districts, self.seed
             )
 
         return _kept(self._samples, laid.key, take, 4)
@@ -157,7 +164,8 @@ def lattice_sample(
 class Laid:
     """Values in the sample's order. The `weights` add up to 1, and `key` is equal where the same rows are used.
 
-    The `population` is 0 where it is unknown, or the same in every row.
+    The `population` is 0 where it is unknown, or the same in every row. Where the values are `districts`, there are
+    at most that many.
     """
 
     values: np.ndarray
@@ -165,7 +173,7 @@ class Laid:
     population: np.ndarray
     positions: np.ndarray
     key: bytes
-    is_balanced: bool = False
+    districts: int = 0
 
 
 def _is_balanced(clusters: Laid) -> bool:

@@ -1,27 +1,34 @@
 """Redrawing a clustering at random on its map, and what nearness alone says about it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from geomatch.core.progress import Progress, chunks, in_parallel
 from geomatch.geometry.graph import Graph
 from geomatch.stats.chance_kernels import BLOCK, cell_sums, margin_sums, nearest_place, regrow
+from geomatch.stats.district_plans import district_plans
 from geomatch.stats.pair_classes import PairClasses, pair_classes, ratio, scales_of, strata_between, strata_of
 
 PLACES = 8192
 _PROBES = 1024
 _NEAREST = 6
-_MEAN_PRICE = 16
+_PLACES_A_DISTRICT = 16
+_FEWEST_PEOPLE = 0.01
+_IN_LARGEST_PATCH = 0.8
 _BATCH = 104  # whole vectors, and about half of the default draws
+
+Drawing = Callable[[np.ndarray], np.ndarray]
+"""From seeds to a row of codes for each."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     """The places that stand for a map. `chosen` says which of the rows they are, and their `weights` add up to 1.
 
-    `strata` are their classes of population. Where patches grow to their population and not to their number of rows,
-    `prices` says how much of it each place holds.
+    `strata` are their classes of population. Where districts are drawn, `people` says how many each place stands for.
     """
 
     chosen: np.ndarray
@@ -30,7 +37,7 @@ class Sample:
     graph: Graph
     probes: PairClasses
     strata: np.ndarray
-    prices: np.ndarray | None
+    people: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +65,19 @@ def sample_of(
     rows: np.ndarray,
     weights: np.ndarray,
     population: np.ndarray,
-    is_balanced: bool,
+    districts: int,
     seed: int,
 ) -> Sample:
-    """At most `PLACES` of these rows, which have these weights. Every other row passes its links to the nearest."""
+    """At most `PLACES` of these rows, which have these weights. Every other row passes its links to the nearest.
+
+    A sample on which a number of `districts` are drawn is smaller, since those cost more.
+    """
     from scipy.spatial import KDTree
 
     rng = np.random.default_rng(seed)
     # Clusters are made of rows, so rows are sampled about evenly, but one of great weight must not be missed.
-    chosen, shares = _picked(weights, 4 + weights / weights.mean(), PLACES, rng)
+    size = min(max(_PLACES_A_DISTRICT * districts, _PROBES), PLACES) if districts else PLACES
+    chosen, shares = _picked(weights, 4 + weights / weights.mean(), size, rng)
     n = len(chosen)
     places = points[rows[chosen]]
     owner = nearest_place(links.indptr, links.indices, rows[chosen])
@@ -78,14 +89,14 @@ def sample_of(
         graph = Graph.from_pairs(n, *np.hstack([graph.pairs(), near]))
     probed, probe_shares = _picked(shares, shares, _PROBES, rng)
     strata = strata_of(population)[chosen]
-    prices = None
+    people = None
     probe_strata = strata[probed, None]
-    if is_balanced:
+    if districts:
         people = np.bincount(owner[rows] + 1, population, n + 1)[1:]
-        prices = np.maximum(np.rint(_MEAN_PRICE * ratio(people, people.mean())), 1).astype(np.int64)
+        people = np.maximum(ratio(people, people.mean()), _FEWEST_PEOPLE)
         probe_strata = strata_between(places[probed], people[probed] * probe_shares / shares[probed])
     return Sample(
-        chosen, places, shares, graph, pair_classes(places, probed, probe_shares, probe_strata), strata, prices
+        chosen, places, shares, graph, pair_classes(places, probed, probe_shares, probe_strata), strata, people
     )
 
 
@@ -103,30 +114,13 @@ def _picked(
 
 
 def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: Progress) -> Redrawn:
-    """Regrow the connected patches of a clustering of the sample `draws` times. Each patch keeps its code."""
-    graph = sample.graph
+    """Draw a clustering of the sample anew, `draws` times. Its codes are all those from 0 up to its last."""
     weights = sample.weights
-    patches = graph.within(codes).components
-    sizes = np.bincount(patches)
-    code_of = np.zeros(len(sizes), np.int16)
-    code_of[patches] = codes
-    by_stratum = np.argsort(sample.strata, kind="stable")
-    first_peer = np.searchsorted(sample.strata[by_stratum], sample.strata[by_stratum])
-    members = np.argsort(patches[by_stratum], kind="stable")
-    starts = members, np.append(0, np.cumsum(sizes)), by_stratum, first_peer
-    prices = np.ones(len(codes), np.int64)
-    if sample.prices is not None:
-        prices = sample.prices
-        sizes = _apportioned(np.bincount(patches, prices), len(codes))
-    # The patch that is least full for its size goes next, so the turns are known beforehand.
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    fullness = (np.arange(len(codes)) - (np.cumsum(sizes) - sizes)[owners]) / sizes[owners]
-    turns = owners[np.argsort(fullness, kind="stable")]
+    draw = _regrowing(sample, codes) if sample.people is None else _redistricting(sample.graph, sample.people, codes)
     seeds = np.random.SeedSequence(seed).generate_state(draws + 1).astype(np.int64)
-    first_block, blocks = _in_blocks(graph)
 
     def batch(part: slice) -> tuple[np.ndarray, ...]:
-        drawn = code_of[regrow(first_block, blocks, *starts, turns, prices, seeds[part])]
+        drawn = draw(seeds[part])
         if part.start == 0:
             drawn[0] = codes
         by_place = np.asfortranarray(drawn)  # as `overlaps` reads them
@@ -138,10 +132,41 @@ def redraw(sample: Sample, codes: np.ndarray, draws: int, seed: int, progress: P
     return Redrawn(drawn, squares, entropy, alone, together, scaled, *fits)
 
 
-def _apportioned(amounts: np.ndarray, total: int) -> np.ndarray:
-    """Whole numbers from 1 up that follow the amounts, and add up to the total."""
-    cumulated = np.rint(np.cumsum(amounts) / amounts.sum() * (total - len(amounts)))
-    return np.asarray(1 + np.diff(cumulated, prepend=0), np.int64)
+def _regrowing(sample: Sample, codes: np.ndarray) -> Drawing:
+    """Each connected patch grows to its size from a random place, and keeps its code."""
+    patches = sample.graph.within(codes).components
+    sizes = np.bincount(patches)
+    code_of = np.zeros(len(sizes), np.int16)
+    code_of[patches] = codes
+    by_stratum = np.argsort(sample.strata, kind="stable")
+    first_peer = np.searchsorted(sample.strata[by_stratum], sample.strata[by_stratum])
+    members = np.argsort(patches[by_stratum], kind="stable")
+    starts = members, np.append(0, np.cumsum(sizes)), by_stratum, first_peer
+    # The patch that is least full for its size goes next, so the turns are known beforehand.
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    fullness = (np.arange(len(codes)) - (np.cumsum(sizes) - sizes)[owners]) / sizes[owners]
+    turns = owners[np.argsort(fullness, kind="stable")]
+    first_block, blocks = _in_blocks(sample.graph)
+    return lambda seeds: code_of[regrow(first_block, blocks, *starts, turns, seeds)]
+
+
+def _redistricting(graph: Graph, people: np.ndarray, codes: np.ndarray) -> Drawing:
+    """The map is cut into connected districts that have the real ones' populations."""
+    a, b = graph.pairs()
+    # Parts that no link reaches, as on an overlay's islands, hang in a chain.
+    chain = np.unique(graph.components, return_index=True)[1]
+    starts = np.append(a[a < b], chain[:-1]).astype(np.int64)
+    ends = np.append(b[a < b], chain[1:]).astype(np.int64)
+    return partial(district_plans, starts, ends, people, np.bincount(codes, people))
+
+
+def are_connected(sample: Sample, codes: np.ndarray) -> bool:
+    """Whether nearly all people live in the largest patch of their cluster, as those of districts do."""
+    assert sample.people is not None
+    patches = sample.graph.within(codes).components
+    largest = np.zeros(codes.max() + 1)
+    np.maximum.at(largest, codes, np.bincount(patches, sample.people)[patches])
+    return bool(largest.sum() > _IN_LARGEST_PATCH * sample.people.sum())
 
 
 def _in_blocks(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
