@@ -14,7 +14,7 @@ from benchmarks.unrelated import KINDS, clusterings, plane, towns
 from geomatch.api.loading import load
 from geomatch.document.document import Document
 from geomatch.stats.labels import Labels
-from tests.support import CEARA, cells, squares
+from tests.support import CEARA, cells, city, squares
 
 UNRELATED, TWINS = 24, 6
 
@@ -102,4 +102,5 @@ def held_out_maps():
         generated("plots", cells(450, seed=17)),
         generated("strip", strip[shapely.get_y(shapely.centroid(strip)) < 200]),
         read("chicago", get_path("Chicago77.shp")),
+        generated("city", city(250, seed=23)),
     ]

@@ -33,7 +33,17 @@ def squares(columns, rows):
 
 def cells(n, seed=0):
     """Irregular polygons that tile a square."""
-    points = shapely.multipoints(np.random.default_rng(seed).random((n, 2)) * 1000)
+    return _tiles(np.random.default_rng(seed).random((n, 2)) * 1000)
+
+
+def city(n, seed=0):
+    """Polygons that are small and many in the middle of a square, and large and few around that."""
+    rng = np.random.default_rng(seed)
+    return _tiles(np.vstack([rng.normal(500, 25, (n - n // 5, 2)), rng.random((n // 5, 2)) * 1000]))
+
+
+def _tiles(xy):
+    points = shapely.multipoints(xy)
     frame = shapely.box(0, 0, 1000, 1000)
     return shapely.intersection(shapely.get_parts(shapely.voronoi_polygons(points, extend_to=frame)), frame)
 

@@ -82,7 +82,9 @@ def _links_within(a: np.ndarray, b: np.ndarray, is_kept: np.ndarray) -> tuple[np
 
 
 @jit
-def district_plans(a: np.ndarray, b: np.ndarray, people: np.ndarray, wanted: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+def district_plans(
+    a: np.ndarray, b: np.ndarray, people: np.ndarray, wanted: np.ndarray, seeds: np.ndarray
+) -> np.ndarray:
     """For each seed, the district of every place. The links from `a` to `b` connect all places.
 
     Every place has some `people`, and each district should get about what is `wanted` for it.

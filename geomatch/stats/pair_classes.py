@@ -10,8 +10,6 @@ from geomatch.stats.chance_kernels import SECTORS, margin_sums, sorted_pairs, to
 _DISTANCES = 30
 _DISTANCES_IN_BAND = 3
 _ENOUGH_FOR_DENSITY = 500
-_ENOUGH_IF_UNEVEN = 100
-_UNEVEN = 4
 _DENSITIES = 4
 _RIDGE = 1e-5
 _DAMPING = 0.1
@@ -97,17 +95,16 @@ class PairClasses:
         return float(1 - self.weights @ self.weights) / 2
 
 
-def pair_classes(places: np.ndarray, chosen: np.ndarray, weights: np.ndarray, strata: np.ndarray) -> PairClasses:
+def pair_classes(
+    places: np.ndarray, chosen: np.ndarray, weights: np.ndarray, reach: np.ndarray, strata: np.ndarray
+) -> PairClasses:
     """Sort the pairs of the `chosen` places. `strata` has each one's class of population as seen from each other."""
     from scipy.spatial.distance import pdist
 
     probes = places[chosen]
     distances = int(np.clip(len(probes) // 6, 1, _DISTANCES))
     edges = np.quantile(pdist(probes[:400], "sqeuclidean"), (np.arange(1, distances) / distances) ** 2.5)
-    reach = _reach(probes, places)
-    dense, sparse = np.quantile(reach, [0.1, 0.9])
-    enough = _ENOUGH_IF_UNEVEN if sparse > _UNEVEN * dense else _ENOUGH_FOR_DENSITY
-    densities = _DENSITIES if len(probes) >= enough else 1
+    densities = _DENSITIES if len(probes) >= _ENOUGH_FOR_DENSITY else 1
     reach_edges = np.quantile(reach, np.arange(1, densities) / densities) ** 2
     kinds = STRATA * (STRATA + 1) // 2 if strata.any() else 1
     strata = np.broadcast_to(strata, (len(probes),) * 2).copy()
@@ -162,7 +159,7 @@ def strata_between(points: np.ndarray, people: np.ndarray) -> np.ndarray:
     return strata
 
 
-def _reach(probes: np.ndarray, places: np.ndarray) -> np.ndarray:
+def reach_of(probes: np.ndarray, places: np.ndarray) -> np.ndarray:
     """How far a twentieth of the rows lie from each probe. Clusters are small where rows are dense."""
     from scipy.spatial.distance import cdist
 

@@ -10,12 +10,13 @@ from geomatch.core.progress import Progress, chunks, in_parallel
 from geomatch.geometry.graph import Graph
 from geomatch.stats.chance_kernels import BLOCK, cell_sums, margin_sums, nearest_place, regrow
 from geomatch.stats.district_plans import district_plans
-from geomatch.stats.pair_classes import PairClasses, pair_classes, ratio, scales_of, strata_between, strata_of
+from geomatch.stats.pair_classes import PairClasses, pair_classes, ratio, reach_of, scales_of, strata_between, strata_of
 
 PLACES = 8192
 _PROBES = 1024
 _NEAREST = 6
 _PLACES_A_DISTRICT = 16
+_UNEVEN = 4
 _FEWEST_PEOPLE = 0.01
 _IN_LARGEST_PATCH = 0.8
 _BATCH = 104  # whole vectors, and about half of the default draws
@@ -28,7 +29,7 @@ Drawing = Callable[[np.ndarray], np.ndarray]
 class Sample:
     """The places that stand for a map. `chosen` says which of the rows they are, and their `weights` add up to 1.
 
-    `strata` are their classes of population. Where districts are drawn, `people` says how many each place stands for.
+    `strata` are their classes of population, or else of density where that is very uneven. Where districts are drawn, `people` says how many each place stands for.
     """
 
     chosen: np.ndarray
@@ -88,7 +89,12 @@ def sample_of(
         near = np.repeat(np.arange(n), nearest.shape[1]), nearest.ravel()
         graph = Graph.from_pairs(n, *np.hstack([graph.pairs(), near]))
     probed, probe_shares = _picked(shares, shares, _PROBES, rng)
+    reach = reach_of(places[probed], places)
+    dense, sparse = np.quantile(reach, [0.1, 0.9])
     strata = strata_of(population)[chosen]
+    if not population.any() and sparse > _UNEVEN * dense:
+        # Around a dense city, the few far places are extreme in any smooth pattern, as small places are in any rate.
+        strata = strata_of(-reach)[KDTree(places[probed]).query(places)[1]]
     people = None
     probe_strata = strata[probed, None]
     if districts:
@@ -96,7 +102,7 @@ def sample_of(
         people = np.maximum(ratio(people, people.mean()), _FEWEST_PEOPLE)
         probe_strata = strata_between(places[probed], people[probed] * probe_shares / shares[probed])
     return Sample(
-        chosen, places, shares, graph, pair_classes(places, probed, probe_shares, probe_strata), strata, people
+        chosen, places, shares, graph, pair_classes(places, probed, probe_shares, reach, probe_strata), strata, people
     )
 
 
