@@ -1,92 +1,117 @@
-"""k-means, the best of many starts."""
+"""k-means: a wide search on a summary of the rows, whose best results are then settled on the rows themselves."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
+from geomatch.clustering.cells import cells
+from geomatch.clustering.kmeans_kernels import Rows, search
 from geomatch.clustering.problem import Problem, Solution
 from geomatch.clustering.rule import Rule
-from geomatch.core.progress import SILENT, Progress, in_parallel
-from geomatch.core.quiet import Muted
-from geomatch.core.worker import in_process
+from geomatch.core.progress import Progress, watched
 from geomatch.stats.components import as_matrix
 
-_STARTS = 150
-_SAMPLE = 10_000
-_FINALISTS = 4
-# scikit-learn cannot be interrupted. Work past these, about a second's, goes to a process that can be ended.
-_LONG_START = 2e8
-_LONG_BURST = 8e9
+_CELLS = 512
+_CELLS_A_CLUSTER = 32
+_MOST_TRIALS = 240
+_CHAINS = 8
+_LAST_SWAPS = 4
+_ROUGH = 1e-4  # a descent ends when a round gains less than this share of the sum of squares
+_CLOSE = 2e-5
+_EXACT = 1e-7
+_NO_RIVAL = 1e300
+_LITTLE_WORK = 200_000  # values, times the centres that they are held against
+
+T = TypeVar("T")
+
+
+class _Result(NamedTuple):
+    squares: float
+    centres: np.ndarray
+    codes: np.ndarray
 
 
 def solve(problem: Problem) -> list[Solution]:
-    """The best of many k-means++ starts, for each k."""
-    with _one_thread_each():
-        return [_best(problem, k, problem.part(i)) for i, k in enumerate(problem.ks)]
+    """The best fit that is found for each k, which does not depend on the other ks."""
+    # Sorting has put equal rows together. A bootstrap sample has many, and they must move as one.
+    is_new = np.append(True, (problem.x[1:] != problem.x[:-1]).any(axis=1))
+    distinct_of = np.cumsum(is_new) - 1
+    x = problem.x.compress(is_new, axis=0)
+    # Near 0 and within 1, sums keep their digits and squares do not overflow. A mean would follow a wild outlier.
+    origin = np.median(x[:: 1 + len(x) // 100], axis=0)
+    x -= origin
+    unit = max(x.max(), -x.min()) or 1.0
+    x /= unit
+    rows = Rows.of(x, np.bincount(distinct_of))
+    summaries: dict[int, Rows] = {}
+    solutions = []
+    for i, k in enumerate(problem.ks):
+        progress = problem.part(i)
+        size = max(_CELLS, _CELLS_A_CLUSTER * k)
+        if size not in summaries:
+            summaries = {size: _summary(rows, size, progress.part(0, 0))}
+        best = _best(rows, summaries[size], k, problem.seeds(_CHAINS + 2), progress)
+        solutions.append(Solution(best.codes[distinct_of], rule=Rule(as_matrix(best.centres * unit + origin))))
+    return solutions
 
 
-def _best(problem: Problem, k: int, progress: Progress) -> Solution:
-    quiet = Progress(stop=progress.stop)
-
-    def work(x: np.ndarray) -> int:
-        return k * (x.size + 20 * len(x))
-
-    def start(seed: int) -> KMeans:
-        if work(sample) > _LONG_START:
-            return in_process(_alone, (_started, sample, k, seed), quiet)
-        return _started(sample, k, seed)
-
-    def settle(model: KMeans) -> KMeans:
-        if work(problem.x) > _LONG_BURST:
-            return in_process(_alone, (_settled, problem.x, model), quiet)
-        return _settled(problem.x, model, quiet)
-
-    sample = problem.sample(max(_SAMPLE, 20 * k))
-    seeds = problem.seeds(int(np.clip(2e7 / (len(sample) * k), _FINALISTS, _STARTS)))
-    middle = 0.9 if sample is problem.x else 0.5
-    starts = in_parallel(start, seeds, progress.part(0, middle))
-    finalists = sorted(starts, key=lambda model: model.inertia_)[: _FINALISTS if sample is problem.x else 2]
-    finals = in_parallel(settle, finalists, progress.part(middle, 1))
-    best = min(finals, key=lambda model: model.inertia_)
-    return Solution(best.labels_, rule=Rule(as_matrix(best.cluster_centers_)))
+def _summary(rows: Rows, size: int, progress: Progress) -> Rows:
+    if len(rows.x) < 1.5 * size:
+        return rows
+    return Rows.of(*_run(cells, [(rows.x, rows.weights, size)], rows.x.size, progress)[0])
 
 
-def _started(x: np.ndarray, k: int, seed: int) -> KMeans:
-    return _fitted(KMeans(k, n_init=1, random_state=seed), x)
+def _best(rows: Rows, summary: Rows, k: int, seeds: list[int], progress: Progress) -> _Result:
+    trials = _trial_count(len(rows.x), len(summary.x), k)
+    chains = int(np.clip(trials // 8, 2, _CHAINS))
+    starts = max(trials // chains // 3, 1)
+    plan = np.append(np.full(starts, k), _swaps(k, trials // chains - starts))
+    blank = np.zeros((k, rows.x.shape[1]))
+    calls = [(summary, blank, plan, seed, _NO_RIVAL, _ROUGH) for seed in seeds[:chains]]
+    finalists = _ranked(watched(search, calls, progress.part(0, 0.5)))
+    chains_disagree = len(finalists) > chains / 2
+    if summary is not rows:
+        # The leaders set the pace, so that no result depends on which thread ends first.
+        leaders = _settled(rows, finalists[:2], _NO_RIVAL, _CLOSE, progress.part(0.5, 0.6))
+        others = _settled(rows, finalists[2:], leaders[0].squares, _CLOSE, progress.part(0.6, 0.7))
+        finalists = _ranked(leaders + others)
+    if chains_disagree:
+        leader = finalists[0]
+        plan = _swaps(k, min(trials // chains, _LAST_SWAPS))
+        calls = [(rows, leader.centres, plan, seed, leader.squares, _CLOSE) for seed in seeds[-2:]]
+        finalists = _ranked([leader, *watched(search, calls, progress.part(0.7, 0.9))])
+    return _settled(rows, finalists[:1], _NO_RIVAL, _EXACT, progress.part(0.9, 1))[0]
 
 
-def _settled(x: np.ndarray, model: KMeans, progress: Progress = SILENT) -> KMeans:
-    """In short bursts, so that Cancel is felt."""
-    burst = int(np.clip(4e8 / (x.size * model.n_clusters), 2, 300))
-    for _ in range(600 // burst):
-        progress.check()
-        model = _fitted(KMeans(model.n_clusters, n_init=1, init=model.cluster_centers_, max_iter=burst, tol=1e-5), x)
-        if model.n_iter_ < burst:
-            break
-    return model
+def _trial_count(row_count: int, cell_count: int, k: int) -> int:
+    """A larger layer can afford more, since all else takes longer too. Many clusters make each trial dear."""
+    affordable = min(14_000 + 10 * row_count, 48_000) / cell_count
+    return int(np.clip(min(affordable, 10_000 / np.sqrt(cell_count * k)), 2, _MOST_TRIALS))
 
 
-def _fitted(model: KMeans, x: np.ndarray) -> KMeans:
-    with _pools().select(user_api="openmp").limit(limits=1):  # threads would add up in another order elsewhere
-        return model.fit(x)
+def _swaps(k: int, trials: int) -> np.ndarray:
+    """How many centres each trial moves elsewhere: by turns one, and a few."""
+    return 1 + np.arange(trials) % 2 * (1 + k // 16)
 
 
-def _alone(step: Callable[..., KMeans], *arguments: object) -> KMeans:
-    with _one_thread_each():
-        return step(*arguments)
+def _settled(rows: Rows, starts: list[_Result], rival: float, tolerance: float, progress: Progress) -> list[_Result]:
+    calls = [(rows, start.centres, np.zeros(1, np.int64), 0, rival, tolerance) for start in starts]
+    return _ranked(_run(search, calls, sum(len(start.centres) for start in starts) * rows.x.size, progress))
 
 
-@contextmanager
-def _one_thread_each() -> Iterator[None]:
-    with _pools().limit(limits=1, user_api="blas"), Muted(ConvergenceWarning):  # a sample may lack k distinct rows
-        yield
+def _run(loop: Callable[..., T], calls: Sequence[tuple[Any, ...]], work: int, progress: Progress) -> list[T]:
+    """Starting threads takes longer than a little work."""
+    progress.check()
+    if work < _LITTLE_WORK:
+        return [loop(*arguments, np.zeros(2)) for arguments in calls]
+    return watched(loop, calls, progress)
 
 
-@cache
-def _pools() -> ThreadpoolController:
-    return ThreadpoolController()
+def _ranked(results: Sequence[tuple[float, np.ndarray, np.ndarray]]) -> list[_Result]:
+    """The best first, and only one of those that fit about equally well."""
+    ranked: list[_Result] = []
+    for result in sorted(map(_Result._make, results), key=lambda result: result.squares):
+        if not ranked or result.squares > ranked[-1].squares * (1 + _CLOSE):
+            ranked.append(result)
+    return ranked

@@ -52,7 +52,10 @@ Islands = Annotated[
 
 
 class Method(Tagged):
-    """`kind` is its name on the command line. One that `keeps_order` is given the rows in the layer's order."""
+    """`kind` is its name on the command line. One that `keeps_order` is given the rows in the layer's order.
+
+    One that `runs_in_pairs` needs little memory and shares no state, so that two reruns can go at once.
+    """
 
     title: ClassVar[str]
     help: ClassVar[str]
@@ -61,6 +64,7 @@ class Method(Tagged):
     gives_memberships: ClassVar[bool] = False
     leaves_noise: ClassVar[bool] = False
     keeps_order: ClassVar[bool] = False
+    runs_in_pairs: ClassVar[bool] = False
 
     def solve(self, problem: Problem) -> list[Solution]:
         """One solution for each of `problem.ks`, or a single one where the method finds its own k."""

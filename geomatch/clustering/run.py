@@ -128,10 +128,18 @@ def _with_places(keys: list[np.ndarray], shapes: Shapes) -> list[np.ndarray]:
 
 def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
     """By the last key, and by the others only where that ties."""
-    rows = rows[np.argsort(keys[-1][rows], kind="stable")]
     last = keys[-1][rows]
-    same = ~(last[1:] > last[:-1])
-    tied = np.append(same, False)[: len(rows)] | np.append(False, same)[: len(rows)]
+    order = np.argsort(last)
+    same = ~(last[order[1:]] > last[order[:-1]])
+    tie_of = np.cumsum(np.append(0, ~same))[: len(rows)]
+    # Two quick sorts take a fraction of the time of a stable one.
+    rows = rows[np.sort(tie_of << 32 | order) & 0xFFFFFFFF]
+    # Most ties of a bootstrap sample are copies of a row, and those are in order already.
+    pairs = np.flatnonzero(same)
+    before = rows[pairs]
+    after = rows[pairs + 1]
+    differ = np.logical_or.reduce([key[before] != key[after] for key in keys])
+    tied = np.isin(tie_of, tie_of[pairs[differ]], kind="table")
     rows[tied] = rows[tied][np.lexsort([key[rows[tied]] for key in keys])]
     return rows
 
@@ -207,7 +215,8 @@ def _numbered(
         notes.append(f"{counted(np.count_nonzero(~clustered), 'row')} of noise got no label.")
     numbers = np.zeros(n, np.int32)
     u = None
-    numbers[rows[clustered]] = by_falling_size(solution.codes[clustered])
+    narrow = np.min_scalar_type(solution.codes.max())  # which sorts many times faster
+    numbers[rows[clustered]] = by_falling_size(solution.codes[clustered].astype(narrow))
     if numbers.max() > limits.MAX_CLUSTERS:
         raise GeomatchError(f"That makes {numbers.max():,} clusters; the limit is {limits.MAX_CLUSTERS:,}.")
     order: list[int] = []
@@ -239,7 +248,9 @@ def with_fit(numbers: np.ndarray, points: Points, rows: np.ndarray, notes: Seque
     codes = numbers[rows[clustered]] - 1
     k = int(numbers.max())
     original = fit(points.scaled[clustered], codes, k) if points.components else None
-    sums_of_squares = fit(points.x[clustered], codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
+    sums_of_squares = (
+        fit(points.x.compress(clustered, axis=0), codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
+    )
     return Clustering(
         numbers, None, sums_of_squares, tuple(notes), points.components, original, transforms=points.transforms
     )

@@ -101,5 +101,11 @@ class Fit:
 
 def fit(x: np.ndarray, codes: np.ndarray, k: int) -> Fit:
     """The sums of squares of the rows of `x`, in k clusters with these `codes`."""
-    squares = sum((column - cluster_means(column, codes, k)[codes]) ** 2 for column in x.T)
-    return Fit(float(np.square(x - x.mean(axis=0)).sum()), np.bincount(codes, squares, k))
+    codes = codes.astype(np.intp)
+    sizes = np.maximum(np.bincount(codes, minlength=k), 1)
+    total = 0.0
+    squares = np.zeros(len(x))
+    for column in map(np.ascontiguousarray, x.T):
+        total += float(np.square(column - column.mean()).sum())
+        squares += (column - (np.bincount(codes, column, k) / sizes)[codes]) ** 2
+    return Fit(total, np.bincount(codes, squares, k))

@@ -99,9 +99,10 @@ def survival(
         is_scored = (codes >= 0) & labels.labelled
         scored += is_scored
         stayed += is_scored & (codes == partner[labels.codes])
-        both = (codes[ends] >= 0).all(axis=0)
+        one_end, other_end = codes.take(ends)
+        both = (one_end >= 0) & (other_end >= 0)
         seen += both
-        apart += both & (codes[ends[0]] != codes[ends[1]])
+        apart += both & (one_end != other_end)
     if error is not None and not aris:
         raise GeomatchError(f"Every rerun failed. {error}")
     with np.errstate(invalid="ignore"):
@@ -125,7 +126,7 @@ def _disturbed(
     rows = rng.integers(n, size=n)
     if disturbance == "distinct":
         rows = np.unique(rows)
-    return rows, x[rows]
+    return rows, x.take(rows, axis=0)
 
 
 def on_noise(

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from geomatch.analysis.scoring import space_of
 from geomatch.clustering.method import DEFAULT_SEED
 from geomatch.clustering.run import RegionInputs, run
 from geomatch.core.errors import GeomatchError
-from geomatch.core.progress import Progress
+from geomatch.core.progress import Progress, both
 from geomatch.core.records import ColumnId, NameOf
 from geomatch.document import edits
 from geomatch.document.columns import Column
@@ -200,9 +201,16 @@ class Trial:
         trial_labels = Labels(labels.codes[self.rows], labels.values)
         data_rng, noise_rng = np.random.default_rng(seed).spawn(2)
         x = np.column_stack([values[self.rows] for values in self.space.variables.values()])
-        parts = _titled(progress.part(0, 0.45), "Rerunning"), _titled(progress.part(0.45, 1), "Rerunning on noise")
-        survived = survival(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, data_rng, parts[0])
-        noise = on_noise(x, trial_labels, self._rerun, self.disturbance, self.graph, runs, noise_rng, parts[1])
+        trial = x, trial_labels, self._rerun, self.disturbance, self.graph, runs
+        if self.step.method.runs_in_pairs:
+            # The noise takes longer, so it alone reports.
+            survived, noise = both(
+                partial(survival, *trial, data_rng, Progress(stop=progress.stop)),
+                partial(on_noise, *trial, noise_rng, _titled(progress, "Rerunning, also on noise")),
+            )
+        else:
+            survived = survival(*trial, data_rng, _titled(progress.part(0, 0.45), "Rerunning"))
+            noise = on_noise(*trial, noise_rng, _titled(progress.part(0.45, 1), "Rerunning on noise"))
         whole, each = beyond_noise(survived, noise, trial_labels.counts[:-1])
         jaccards = list(map(Score, survived.jaccard.tolist(), noise.jaccard.tolist(), each.tolist()))
         return survived, Score(survived.ari, noise.ari, whole), jaccards

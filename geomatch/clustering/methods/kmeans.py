@@ -16,6 +16,7 @@ class KMeans(Method):
     kind = "kmeans"
     title = "k-means"
     help = "Compact clusters in the variables, wherever they lie."
+    runs_in_pairs = True
 
     seed: Seed = DEFAULT_SEED
 
