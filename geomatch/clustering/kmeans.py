@@ -85,9 +85,11 @@ def _best(rows: Rows, summary: Rows, k: int, seeds: list[int], progress: Progres
 
 
 def _trial_count(row_count: int, cell_count: int, k: int) -> int:
-    """A larger layer can afford more, since all else takes longer too. Many clusters make each trial dear."""
-    affordable = min(14_000 + 10 * row_count, 48_000) / cell_count
-    return int(np.clip(min(affordable, 10_000 / np.sqrt(cell_count * k)), 2, _MOST_TRIALS))
+    """Trials cost next to nothing on a few rows, and little beside the other work on many. A large k is dear."""
+    on_few_rows = 40_000 / row_count
+    on_many_rows = min(14_000 + 10 * row_count, 48_000) / cell_count
+    for_this_k = 10_000 / np.sqrt(cell_count * k)
+    return int(np.clip(min(max(on_few_rows, on_many_rows), for_this_k), 2, _MOST_TRIALS))
 
 
 def _swaps(k: int, trials: int) -> np.ndarray:

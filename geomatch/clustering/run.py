@@ -248,9 +248,7 @@ def with_fit(numbers: np.ndarray, points: Points, rows: np.ndarray, notes: Seque
     codes = numbers[rows[clustered]] - 1
     k = int(numbers.max())
     original = fit(points.scaled[clustered], codes, k) if points.components else None
-    sums_of_squares = (
-        fit(points.x.compress(clustered, axis=0), codes, k) if points.x.shape[1] else Fit(0.0, np.zeros(k))
-    )
+    sums_of_squares = fit(points.x.compress(clustered, axis=0), codes, k)
     return Clustering(
         numbers, None, sums_of_squares, tuple(notes), points.components, original, transforms=points.transforms
     )

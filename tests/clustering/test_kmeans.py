@@ -104,7 +104,7 @@ def clustered():
     return geomatch.open(grid_frame(12)).cluster("kmeans", "u,v,pop", 4)
 
 
-def test_reruns_in_pairs_score_as_reruns_in_turn_do(clustered, monkeypatch):
+def test_reruns_in_pairs_score_as_reruns_in_turn_do(monkeypatch):
     def scores():
         return geomatch.robustness(geomatch.open(grid_frame(12)).cluster("kmeans", "u,v,pop", 4), "CL", runs=5).clusters
 

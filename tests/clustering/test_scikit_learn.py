@@ -7,7 +7,7 @@ from threading import Event
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering, KMeans
+from sklearn.cluster import DBSCAN, HDBSCAN, AgglomerativeClustering
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.mixture import GaussianMixture
@@ -92,11 +92,9 @@ def test_a_component_without_variance_is_never_standardised(grid):
         geomatch.cluster(grid.assign(w=grid.u + grid.v), "kmeans", "u,v,w", 2, components=3, whiten=True)
 
 
-@pytest.mark.parametrize("method", ["kmeans", "gmm"])
-def test_runs_that_overlap_leave_the_warning_filters_as_they_were(grid, monkeypatch, method):
+def test_runs_that_overlap_leave_the_warning_filters_as_they_were(grid, monkeypatch):
     before, inside, first_is_done = list(warnings.filters), [Event(), Event()], Event()
-    model = {"kmeans": KMeans, "gmm": GaussianMixture}[method]
-    fit = model.fit
+    fit = GaussianMixture.fit
 
     def waiting(self, x):
         second = len(x) < len(grid)
@@ -104,11 +102,11 @@ def test_runs_that_overlap_leave_the_warning_filters_as_they_were(grid, monkeypa
         assert (first_is_done if second else inside[1]).wait(60)
         return fit(self, x)
 
-    monkeypatch.setattr(model, "fit", waiting)
+    monkeypatch.setattr(GaussianMixture, "fit", waiting)
     with ThreadPoolExecutor(2) as pool:
-        first = pool.submit(geomatch.cluster, grid, method, ["u"], k=2)
+        first = pool.submit(geomatch.cluster, grid, "gmm", ["u"], k=2)
         assert inside[0].wait(60)
-        second = pool.submit(geomatch.cluster, grid[:20], method, ["u"], k=2)
+        second = pool.submit(geomatch.cluster, grid[:20], "gmm", ["u"], k=2)
         first.result()
         first_is_done.set()
         second.result()
