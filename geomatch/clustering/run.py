@@ -141,7 +141,7 @@ def _sorted(rows: np.ndarray, keys: list[np.ndarray]) -> np.ndarray:
     differ = np.logical_or.reduce([key[before] != key[after] for key in keys])
     tied = np.isin(tie_of, tie_of[pairs[differ]], kind="table")
     rows[tied] = rows[tied][np.lexsort([key[rows[tied]] for key in keys])]
-    return rows
+    return np.asarray(rows)
 
 
 def _with_quotas(problem: Problem, inputs: RegionInputs, rows: np.ndarray, method: Method) -> list[Problem]:
