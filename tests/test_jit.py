@@ -92,7 +92,7 @@ CASES = [
     ("fcm", {"k": 2}, "_pull"),
     ("hdbscan", {}, "_condensed"),
     ("hierarchical", {"k": 4}, "_merge"),
-    ("hierarchical", {"k": 4, "linkage": "single"}, "_single"),
+    ("hierarchical", {"k": 4, "linkage": "single"}, "_list_nearest"),
     ("hierarchical", {"k": 4, "linkage": "average"}, "_by_matrix"),
     ("schc", {"k": 4}, "_merge"),
     ("skater", {"k": 4}, "_cut"),

@@ -6,7 +6,7 @@ The nodes of a dendrogram are the rows and then the merges, each after all that 
 
 import numpy as np
 
-from geomatch.clustering.reachability import spanning_tree
+from geomatch.clustering.spanning import spanning_tree
 from geomatch.core.jit import jit
 from geomatch.core.progress import Progress
 from geomatch.stats.fit import near_one
@@ -20,11 +20,10 @@ def hdbscan(x: np.ndarray, smallest: int, neighbours: int, progress: Progress) -
     """Each row's cluster, with -1 for noise. A cluster has at least `smallest` rows, which is 2 or more."""
     x = near_one(x)
     tree = spanning_tree(x, neighbours, progress)
-    order = np.argsort(tree.lengths)
-    lengths = _tied(tree.lengths[order], float(np.median(np.abs(x).max(axis=1))))
+    lengths = _tied(tree.lengths, float(np.median(np.abs(x).max(axis=1))))
     with np.errstate(divide="ignore"):
         densities = np.append(np.full(len(x), np.nan), 1 / lengths)
-    parents, sizes = _dendrogram(tree.ends[order])
+    parents, sizes = _dendrogram(tree.ends)
     last_clusters, above, stabilities = _condensed(parents, sizes, densities, smallest)
     return np.asarray(_chosen(above, stabilities)[last_clusters[: len(x)]])
 

@@ -1,4 +1,4 @@
-"""Agglomerative clustering: nearest-neighbour chains, and Prim's tree for single linkage (see Müllner 2011).
+"""Agglomerative clustering: nearest-neighbour chains (see Müllner 2011), and a spanning tree for single linkage.
 
 Each loop fills `merges` with a row of either cluster, and `heights`, in the order in which it finds them.
 """
@@ -8,15 +8,16 @@ import math
 import numpy as np
 
 from geomatch.clustering.problem import Problem, Solution
+from geomatch.clustering.spanning import spanning_tree
 from geomatch.clustering.ward import followed, ward
 from geomatch.core.errors import GeomatchError
 from geomatch.core.jit import jit
 from geomatch.core.progress import Progress, watched
 from geomatch.geometry.graph import Graph
+from geomatch.stats.fit import near_one
 
 MAX_MATRIX_ROWS = 25_000  # 2.5 GB of distances
-MAX_ROWS = 300_000
-_BLOCK = 512
+MAX_WARD_ROWS = 300_000
 
 
 def solve(problem: Problem) -> list[Solution]:
@@ -28,9 +29,9 @@ def solve(problem: Problem) -> list[Solution]:
             f"{linkage.capitalize()} linkage needs {4 * len(x) ** 2 / 1e9:,.1f} GB for {len(x):,} rows; the limit is "
             f"{MAX_MATRIX_ROWS:,} rows. Use ward or single linkage."
         )
-    if len(x) > MAX_ROWS:
+    if linkage == "ward" and len(x) > MAX_WARD_ROWS:
         raise GeomatchError(
-            f"Hierarchical clustering takes time quadratic in the rows; the limit is {MAX_ROWS:,}. Use kmeans or schc."
+            f"Ward linkage takes time quadratic in the rows; the limit is {MAX_WARD_ROWS:,}. Use kmeans or schc."
         )
     merges = tree(x, linkage, problem.progress)
     return [Solution(Graph.from_pairs(len(x), *merges[: len(x) - k].T).components) for k in problem.ks]
@@ -38,17 +39,15 @@ def solve(problem: Problem) -> list[Solution]:
 
 def tree(x: np.ndarray, linkage: str, progress: Progress) -> np.ndarray:
     """For each merge of the rows of `x`, lowest first, a row of either cluster."""
+    if linkage == "single":
+        return spanning_tree(near_one(x), 1, progress).ends
     n = len(x)
-    columns = np.array(x.T, float, order="C")
     merges = np.zeros((n - 1, 2), np.int64)
     heights = np.zeros(n - 1)
     if linkage == "ward":
         ward(x, merges, heights, progress)
-    elif linkage == "single":
-        watched(
-            _single, [(columns, np.arange(n), np.zeros(n, np.int64), np.full(n, np.inf), merges, heights)], progress
-        )
     else:
+        columns = np.array(x.T, float, order="C")
         distances = np.empty(n * (n - 1) // 2)
         starts = np.arange(n) * (2 * n - np.arange(n) - 3) // 2 - 1
         watched(_fill, [(columns, distances, starts, half) for half in (0, 1)], progress.part(0, 0.2))
@@ -74,48 +73,6 @@ def _squares(columns: np.ndarray, at: int, start: int, out: np.ndarray) -> None:
         x = columns[-1, at]
         for j in range(len(out)):
             out[j] += (xs[j] - x) * (xs[j] - x)
-
-
-@jit
-def _single(
-    columns: np.ndarray,
-    rows: np.ndarray,
-    partners: np.ndarray,
-    gaps: np.ndarray,
-    merges: np.ndarray,
-    heights: np.ndarray,
-    control: np.ndarray,
-) -> None:
-    """The rows outside the tree come first, each with its nearest partner inside and the squared gap to it."""
-    n = len(rows)
-    at = 0
-    buffer = np.empty(_BLOCK)
-    for count in range(n - 1, 0, -1):
-        if control[1]:
-            return
-        for v in range(len(columns)):
-            columns[v, at], columns[v, count] = columns[v, count], columns[v, at]
-        newest = rows[at]
-        rows[at] = rows[count]
-        partners[at] = partners[count]
-        gaps[at] = gaps[count]
-        least = np.inf
-        for start in range(0, count, _BLOCK):
-            squares = buffer[: min(_BLOCK, count - start)]
-            block_gaps = gaps[start:]
-            block_partners = partners[start:]
-            _squares(columns, count, start, squares)
-            for j in range(len(squares)):
-                if squares[j] < block_gaps[j]:
-                    block_gaps[j] = squares[j]
-                    block_partners[j] = newest
-                if block_gaps[j] < least:
-                    at = start + j
-                    least = block_gaps[j]
-        merges[n - 1 - count, 0] = partners[at]
-        merges[n - 1 - count, 1] = rows[at]
-        heights[n - 1 - count] = least
-        control[0] = 1 - (count / n) ** 2
 
 
 @jit

@@ -12,8 +12,6 @@ from geomatch.core.records import About
 if TYPE_CHECKING:
     from geomatch.clustering.problem import Problem, Solution
 
-MAX_ROWS = 300_000
-
 
 @dataclass(frozen=True, kw_only=True)
 class Hdbscan(Method):
@@ -34,8 +32,6 @@ class Hdbscan(Method):
 
         n = len(problem.x)
         neighbours = self.min_cluster_size if self.min_samples is None else self.min_samples
-        if n > MAX_ROWS:
-            raise GeomatchError(f"HDBSCAN takes at most {MAX_ROWS:,} rows, and this has {n:,}.")
         if not (2 <= self.min_cluster_size <= n and 1 <= neighbours <= n):
             raise GeomatchError(
                 f"The smallest cluster must be from 2 to {n:,} rows, and the neighbours from 1 to {n:,}."
