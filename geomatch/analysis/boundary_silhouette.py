@@ -9,6 +9,8 @@ from geomatch.document.document import Document
 from geomatch.document.recipe import Recipe
 from geomatch.document.values import spread
 from geomatch.stats.fit import cluster_means
+from geomatch.stats.partition import Partition
+from geomatch.stats.sampling import Sample
 from geomatch.stats.validity import Scores
 
 
@@ -34,29 +36,26 @@ def boundary_scores(
         rows = scoring.judged_rows(document, recipe, labels.labelled)
         codes = labels.codes[rows]
         graph = document.graph(progress.part(0, 0.1)).subset(rows)
-        border = scored = border_rows(graph, codes)
+        border = border_rows(graph, codes)
         scores = Scores({"border_share": len(border) / max(len(rows), 1)})
         is_border = np.zeros(len(rows))
         is_border[border] = 1
         if not len(border):
             scores.refuse("no two clusters are neighbours", "boundary_sil")
             return scores
-        if sample is not None and sample < len(border):
-            scored = np.random.default_rng(0).choice(border, sample, replace=False)
         if distances is not None:
             x = distances[np.ix_(rows, rows)]
         else:
             assert recipe is not None
             x = scoring.points_of(document, indicator, recipe, rows).x
-        values = np.full(len(rows), np.nan)
-        values[scored] = silhouettes(x, codes, scored, distances is not None, progress.part(0.1, 1), graph)
-        scores.overall["boundary_sil"] = float(values[scored].mean())
-        if len(scored) < len(border):
-            share_left = 1 - len(scored) / len(border)
-            scores.errors["boundary_sil"] = float(values[scored].std(ddof=1) * np.sqrt(share_left / len(scored)))
-        scores.clusters["boundary_sil"] = cluster_means(values, codes, labels.k)
+        drawn = Sample.of(codes[border], sample)
+        scored = border[drawn.rows]
+        values = silhouettes(x, codes, scored, distances is not None, progress.part(0.1, 1), graph)
+        scores.add_values("boundary_sil", drawn, values, Partition(codes[scored], labels.k))
+        by_row = np.zeros(len(rows))
+        by_row[border] = scores.rows["boundary_sil"]
         scores.clusters["border_share"] = cluster_means(is_border, codes, labels.k)
-        scores.rows["boundary_sil"] = spread(np.where(is_border, values, 0), rows, len(document))
+        scores.rows["boundary_sil"] = spread(by_row, rows, len(document))
         scores.rows["border"] = spread(is_border, rows, len(document))
         return scores
 

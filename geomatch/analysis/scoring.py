@@ -1,8 +1,10 @@
 """The validity indices of a document's clustering, remembered so that the views and the maps share them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
+from typing import Literal
 
 import numpy as np
 
@@ -18,6 +20,9 @@ from geomatch.stats.labels import Label
 from geomatch.stats.partition import Partition, checked_memberships
 from geomatch.stats.space import Points, Space
 from geomatch.stats.validity import Scores, score_centres, score_silhouettes
+
+MAX_EXACT_ROWS = 50_000
+DEFAULT_SAMPLE = 5_000
 
 
 def space_of(document: Document, recipe: Recipe) -> Space:
@@ -98,8 +103,26 @@ def check_sample(sample: object) -> None:
     if sample is not None and not (isinstance(sample, Integral) and int(sample) >= 2):
         raise GeomatchError(
             f"A sample is a whole number of rows, from 2 up, and not {sample!r:.40}. "
-            "For exact silhouettes, leave out `sample_rows=`."
+            "For exact silhouettes, set `sample_rows=` to all."
         )
+
+
+def asked_sample(sample_rows: object) -> int | Literal["all"] | None:
+    """What a user gave as `sample_rows`, checked. From a command, a number comes as text."""
+    if isinstance(sample_rows, str) and sample_rows == "all":
+        return "all"
+    if isinstance(sample_rows, str) and re.fullmatch("-?[0-9]{1,18}", sample_rows):
+        sample_rows = int(sample_rows)
+    check_sample(sample_rows)
+    return int(sample_rows) if isinstance(sample_rows, Integral) else None
+
+
+def chosen_sample(sample_rows: object, rows: int) -> int | None:
+    """The `sample` for silhouettes of this many rows: what a user asked for, or else exact ones where they are quick."""
+    asked = asked_sample(sample_rows)
+    if asked is None:
+        return DEFAULT_SAMPLE if rows > MAX_EXACT_ROWS else None
+    return None if asked == "all" else asked
 
 
 def scores(

@@ -37,6 +37,7 @@ class Measure(NamedTuple):
         return {1: "higher is better", -1: "lower is better", 0: ""}[self.better]
 
 
+_OF_ESTIMATE = "The standard error of the silhouette, which is estimated from a sample of rows."
 MEASURES = {
     "k": Measure("Clusters", 0, "The number of clusters."),
     "n": Measure("Rows", 0, "The rows that have a label."),
@@ -65,11 +66,14 @@ MEASURES = {
     "fhv": Measure("FHV", -1, "Fuzzy hypervolume: the room that the clusters take up."),
     "pbm": Measure("PBM", 1, "Pakhira-Bandyopadhyay-Maulik: separation of centres against scatter."),
     "sil": Measure("Sil", 1, "Mean silhouette on the top-membership labels, from -1 to 1."),
+    "sil_se": Measure("Sil, std. error", 0, _OF_ESTIMATE),
     "esil": Measure("eSil", 1, "Silhouettes weighted by the gap between the two top memberships."),
     "gsil": Measure("gSil", 1, "Generalised silhouette, from all memberships. On a crisp partition it equals Sil."),
+    "gsil_se": Measure("gSil, std. error", 0, _OF_ESTIMATE),
     "boundary_sil": Measure(
         "Boundary Sil", 1, "Mean silhouette of the rows on a border, against the clusters that they touch."
     ),
+    "boundary_sil_se": Measure("Boundary Sil, std. error", 0, _OF_ESTIMATE),
     "robustness": Measure("Robustness", 1, "The mean ARI with reruns on disturbed data."),
     "noise": Measure("Noise", 0, "The robustness of the same method on data without structure."),
     "border_share": Measure("On a border", 0, "The share of the rows that have a neighbour in another cluster."),

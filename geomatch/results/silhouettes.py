@@ -26,10 +26,10 @@ class SilhouetteResult(Result):
     def tables(self) -> list[Table]:
         title = MEASURES[self.kind].title
         named = partial(self.document.named_clusters, self.indicator)
-        by_cluster = [
-            label_field("Cluster", named(cluster_labels(self.document, self.indicator))),
-            Field(title, self.scores.clusters[self.kind].tolist(), decimals),
-        ]
+        by_cluster = [label_field("Cluster", named(cluster_labels(self.document, self.indicator)))]
+        for key in (self.kind, f"{self.kind}_se"):
+            if key in self.scores.clusters:
+                by_cluster.append(Field(MEASURES[key].title, self.scores.clusters[key].tolist(), decimals))
         labels = self.document.labels(self.indicator)
         silhouettes = self.scores.rows[self.kind]
         rows = np.flatnonzero(~np.isnan(silhouettes))

@@ -6,13 +6,17 @@ import numpy as np
 
 from geomatch.core.progress import SILENT, Progress, chunks
 from geomatch.stats.partition import Partition
+from geomatch.stats.sampling import Sample
 
 _ONE_CLUSTER = "there is only one cluster"
 
 
 @dataclass
 class Scores:
-    """An index that is undefined is NaN, with its reason. `errors` are standard errors, where rows were sampled."""
+    """An index that is undefined is NaN, with its reason. `errors` are standard errors, where rows were sampled.
+
+    Those of the `clusters` are among them, under keys such as `sil_se`.
+    """
 
     overall: dict[str, float] = field(default_factory=dict)
     undefined: dict[str, str] = field(default_factory=dict)
@@ -24,6 +28,20 @@ class Scores:
         for name in names:
             self.overall[name] = np.nan
             self.undefined[name] = reason
+
+    def add_mean(self, name: str, sample: Sample, values: np.ndarray, weights: np.ndarray | None = None) -> None:
+        """Keep the overall mean of the values of a sample's rows."""
+        self.overall[name], error = sample.overall(values, weights)
+        if not sample.is_whole:
+            self.errors[name] = error
+
+    def add_values(self, name: str, sample: Sample, values: np.ndarray, among: Partition) -> None:
+        """Keep the values of a sample's rows, with their means overall and in the clusters that they lie `among`."""
+        self.add_mean(name, sample, values)
+        self.rows[name] = sample.by_row(values)
+        self.clusters[name], errors = np.array(sample.by_cluster(values, among)).T
+        if not sample.is_whole:
+            self.clusters[f"{name}_se"] = errors
 
 
 def score_centres(x: np.ndarray, partition: Partition, scores: Scores) -> None:
@@ -82,37 +100,24 @@ def score_silhouettes(
     """Sil, eSil and gSil. A sample of rows is scored against all rows, which keeps the mean unbiased."""
     from geomatch.stats.silhouette import generalised_silhouettes, silhouettes
 
-    n = len(x)
     u = partition.u
-    rows = np.arange(n) if sample is None or sample >= n else np.random.default_rng(0).choice(n, sample, replace=False)
+    drawn = Sample.of(partition.codes, sample)
+    rows = drawn.rows
     progress.update(0, "Computing silhouettes")
-
-    def record(name: str, values: np.ndarray, weights: np.ndarray) -> None:
-        scores.overall[name] = mean = float(weights @ values / weights.sum())
-        if len(rows) < n:
-            spread = np.std(weights * (values - mean), ddof=1) / weights.mean()
-            scores.errors[name] = float(spread * np.sqrt((1 - len(rows) / n) / len(rows)))
-
-    def keep(name: str, values: np.ndarray, among: Partition) -> None:
-        record(name, values, np.ones(len(rows)))
-        scores.rows[name] = np.full(n, np.nan)
-        scores.rows[name][rows] = values
-        scores.clusters[name] = np.array([w @ values[at] / w.sum() if w.any() else np.nan for at, w in among.members()])
-
     top = Partition(partition.codes[rows], partition.c)
     if not np.ptp(partition.codes):
         scores.refuse(_ONE_CLUSTER if u is None else "all rows have the same top cluster", "sil", "esil", "gsil")
     else:
         values = silhouettes(x, partition.codes, rows, precomputed, progress.part(0, 1 if u is None else 0.2))
-        keep("sil", values, top)
+        scores.add_values("sil", drawn, values, top)
         margin = np.ones(len(rows)) if u is None else np.diff(np.sort(u[rows], axis=1)[:, -2:])[:, 0]
-        if margin.any():
-            record("esil", values, margin)
+        if margin[: drawn.size].any():
+            scores.add_mean("esil", drawn, values, margin)
         else:
             scores.refuse("every row's two top memberships are equal", "esil")
         if u is None:
-            keep("gsil", values, top)
+            scores.add_values("gsil", drawn, values, top)
     if u is not None and np.count_nonzero(u.any(axis=0)) > 1:
         scores.undefined.pop("gsil", None)
         values = generalised_silhouettes(x, u, rows, precomputed, progress.part(0.2, 1))
-        keep("gsil", values, Partition(top.codes, partition.c, u[rows]))
+        scores.add_values("gsil", drawn, values, Partition(top.codes, partition.c, u[rows]))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from geomatch.analysis.scoring import check_own_rows
+from geomatch.analysis.scoring import check_own_rows, chosen_sample
 from geomatch.analysis.validation import validation
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
@@ -47,7 +47,8 @@ def validate(
 
     The result has `overall`, `clusters`, `rows` (the silhouettes), `undefined` (reasons) and `errors`. In a document,
     a clustering is judged on the variables and scaling that it was made from, unless `variables` are given.
-    `distances`, an n by n matrix, replaces them in silhouettes.
+    `distances`, an n by n matrix, replaces them in silhouettes. Where silhouettes are estimated, `rows` has only
+    those of the sample.
     """
     call = Call(data, options, named=[[indicator]])
     column = call.clustering(indicator, memberships, fuzzifier)
@@ -55,7 +56,8 @@ def validate(
         check_own_rows(call.document, column)
     call.source.judge_on(variables, standardize)
     matrix = None if distances is None else _checked_distances(distances, len(call.document))
-    judged = validation(call.document, column, sample_rows, matrix, call.progress)
+    sample = chosen_sample(sample_rows, len(call.document.narrowed()))
+    judged = validation(call.document, column, sample, matrix, call.progress)
     if judged.note:
         call.source.notify(judged.note)
     result = ValidityResult(judged)
