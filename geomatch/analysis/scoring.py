@@ -118,7 +118,7 @@ def asked_sample(sample_rows: object) -> int | Literal["all"] | None:
 
 
 def chosen_sample(sample_rows: object, rows: int) -> int | None:
-    """The `sample` for silhouettes of this many rows: what a user asked for, or else exact ones where they are quick."""
+    """The `sample` for silhouettes of this many rows: the one asked for, or else none where exact ones are quick."""
     asked = asked_sample(sample_rows)
     if asked is None:
         return DEFAULT_SAMPLE if rows > MAX_EXACT_ROWS else None
