@@ -39,7 +39,7 @@ class Sample:
         sizes = np.bincount(codes)
         places = np.empty(n, np.int64)  # of each shuffled row among those of its cluster
         places[np.argsort(codes[shuffled], kind="stable")] = np.arange(n) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        is_taken = places < min(_OF_A_CLUSTER, size // np.count_nonzero(sizes))
+        is_taken = places < min(_OF_A_CLUSTER, size // int(np.count_nonzero(sizes)))
         is_taken[:size] = True
         rows = shuffled[is_taken]
         return cls(rows, size, n, np.bincount(codes[rows])[codes[rows]] / sizes[codes[rows]])
