@@ -35,7 +35,9 @@ class Sample:
         n = len(codes)
         if size is None or size >= n:
             return cls(np.arange(n), n, n, np.ones(n))
-        shuffled = np.random.default_rng(seed).permutation(n)
+        rng = np.random.default_rng(seed)
+        simple = rng.choice(n, size, replace=False)
+        shuffled = np.append(simple, rng.permutation(np.delete(np.arange(n), simple)))
         sizes = np.bincount(codes)
         places = np.empty(n, np.int64)  # of each shuffled row among those of its cluster
         places[np.argsort(codes[shuffled], kind="stable")] = np.arange(n) - np.repeat(np.cumsum(sizes) - sizes, sizes)
