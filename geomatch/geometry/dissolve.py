@@ -1,31 +1,41 @@
 """One valid shape for each group of polygons.
 
-A border inside a group is walked once in each direction, so those edges cancel, and only the outline is left for GEOS.
+A border inside a group is walked once in each direction, so those edges cancel, and only the outline is left.
 Vertices within the tolerance count as one, where a plain union would leave a sliver between them.
+Most outlines can be traced as they are. GEOS cuts up those whose edges cross.
 """
 
 import numpy as np
-import pyarrow as pa
 import shapely
 
 from geomatch.core.jit import jit
 from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
 from geomatch.geometry.boxtree import BoxTree, overlapping, pack
+from geomatch.geometry.edges import outline, uncancelled
+from geomatch.geometry.faces import faces_of, multipolygon
 from geomatch.geometry.graph import Graph
+from geomatch.geometry.repair import ValidOutlines
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POINT
 
 # A gap is a sliver, and is filled, if it is this narrow (10 cm) and this small beside the polygons around it.
 _SLIVER_TOLERANCES = 100
 _SLIVER_SHARE = 1e-3
+_CLEARANCE = 1.5  # tolerances: just over the diagonal within which vertices are welded
 
 
 def dissolve(
-    geometries: np.ndarray, groups: np.ndarray, count: int, tolerance: float, progress: Progress = SILENT
+    polygons: ValidOutlines, groups: np.ndarray, count: int, tolerance: float, progress: Progress = SILENT
 ) -> np.ndarray:
-    """The union of the valid polygons of each of `count` groups, or None where it has none."""
+    """The union of the polygons of each of `count` groups, or None where it has none."""
+    has_parts = np.diff(polygons.outlines.row_start)[polygons.place] > 0
+    members = [polygons.place[rows] for rows in _grouped(has_parts, groups, count)]
+    sizes = np.array([len(rows) for rows in members])
+    lone = np.flatnonzero(sizes == 1)
+    several = np.flatnonzero(sizes > 1)
     unions = np.empty(count, object)
-    unions[:] = in_parallel(lambda group: _union(group, tolerance), _grouped(geometries, groups, count), progress)
+    unions[lone] = polygons.geometries(np.array([members[group][0] for group in lone], np.int64))
+    unions[several] = in_parallel(lambda group: _union(polygons, members[group], tolerance), list(several), progress)
     return unions
 
 
@@ -34,63 +44,45 @@ def collect(shapes: Shapes, groups: np.ndarray, count: int) -> np.ndarray:
     parts, rows = shapely.get_parts(shapely.from_wkb(shapes.wkb.to_numpy(), on_invalid="fix"), return_index=True)
     parts[(shapely.get_dimensions(parts) != shapes.kind) | (shapely.get_type_id(parts) > 2)] = None
     join = shapely.multipoints if shapes.kind == POINT else shapely.multilinestrings
-    return np.array([join(group) if len(group) else None for group in _grouped(parts, groups[rows], count)], object)
+    members = _grouped(shapely.is_geometry(parts), groups[rows], count)
+    return np.array([join(parts[some]) if len(some) else None for some in members], object)
 
 
-def _grouped(geometries: np.ndarray, groups: np.ndarray, count: int) -> list[np.ndarray]:
-    rows = np.flatnonzero(shapely.is_geometry(geometries) & (groups < count))
+def _grouped(keep: np.ndarray, groups: np.ndarray, count: int) -> list[np.ndarray]:
+    """The rows of each group that a mask keeps."""
+    rows = np.flatnonzero(keep & (groups < count))
     rows = rows[np.argsort(groups[rows], kind="stable")]
-    return np.split(geometries[rows], np.searchsorted(groups[rows], np.arange(1, count)))
+    return np.split(rows, np.searchsorted(groups[rows], np.arange(1, count)))
 
 
-def _union(polygons: np.ndarray, tolerance: float) -> shapely.Geometry | None:
-    if len(polygons) < 2:
-        return polygons[0] if len(polygons) else None
-    xy, edges = _edges(polygons, tolerance)
-    edges = _uncancelled(edges, len(xy))
+def _union(polygons: ValidOutlines, rows: np.ndarray, tolerance: float) -> shapely.Geometry:
+    xy, edges, total_area = outline(polygons.outlines, rows, tolerance)
+
+    def is_sliver(area: np.ndarray, perimeter: np.ndarray) -> np.ndarray:
+        is_thin = 2 * area < _SLIVER_TOLERANCES * tolerance * perimeter
+        return np.asarray((area > 0) & is_thin & (area < _SLIVER_SHARE * total_area / len(rows)))
+
+    def traced(edges: np.ndarray) -> shapely.Geometry | None:
+        faces = faces_of(xy, edges, _CLEARANCE * tolerance) if len(edges) else None
+        if faces is None:
+            return None
+        around_slivers = is_sliver(*faces.sizes())[faces.beyond()]
+        return traced(edges[~around_slivers]) if around_slivers.any() else multipolygon(xy, edges, faces)
+
+    if (union := traced(edges)) is not None:
+        return union
     if len(edges):
-        used, numbers = np.unique(edges, return_inverse=True)
-        xy = xy[used]
-        edges = _uncancelled(_welded(xy, numbers.reshape(-1, 2), tolerance), len(xy))
+        edges = uncancelled(_welded(xy, edges, tolerance), len(xy))
     if len(edges):
-        edges = _uncancelled(_split_at_vertices(xy, edges, tolerance), len(xy))
+        edges = uncancelled(_split_at_vertices(xy, edges, tolerance), len(xy))
     if not len(edges):  # all of it is thinner than the tolerance
-        return shapely.union_all(polygons)
-    faces, covered = _faces(xy, edges)
-    area = shapely.area(faces)
-    thin = 2 * area < _SLIVER_TOLERANCES * tolerance * shapely.length(faces)
-    kept = faces[covered | (thin & (area < _SLIVER_SHARE * shapely.area(polygons).mean()))]
+        return shapely.union_all(polygons.geometries(rows))
+    if (union := traced(edges)) is not None:
+        return union
+    faces, covered = _cut_faces(xy, edges)
+    kept = faces[covered | is_sliver(shapely.area(faces), shapely.length(faces))]
     union = shapely.multipolygons(kept)
     return union if shapely.is_valid(union) else shapely.union_all(kept)
-
-
-def _edges(polygons: np.ndarray, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct vertices, and pairs of them that have their polygon on the left."""
-    rings, polygon = shapely.get_rings(shapely.get_parts(polygons), return_index=True)
-    xy, ring = shapely.get_coordinates(rings, return_index=True)
-    is_shell = np.diff(polygon, prepend=-1) != 0
-    backwards = shapely.is_ccw(rings) != is_shell
-    cells = np.rint(xy * (2 / tolerance)).astype(np.int64)
-    keys = pa.Array.from_buffers(pa.binary(16), len(cells), [None, pa.py_buffer(cells)])
-    vertex = keys.dictionary_encode().indices.to_numpy().astype(np.int64)
-    distinct = np.empty((vertex.max() + 1, 2))
-    distinct[vertex] = xy
-    first = np.flatnonzero(ring[:-1] == ring[1:])
-    flip = backwards[ring[first]]
-    return distinct, np.column_stack([vertex[first + flip], vertex[first + ~flip]])
-
-
-def _uncancelled(edges: np.ndarray, vertices: int) -> np.ndarray:
-    """What is left when each edge has cancelled one that runs the other way."""
-    start, end = edges[edges[:, 0] != edges[:, 1]].T
-    if not len(start):
-        return edges[:0]
-    coded = np.sort((np.minimum(start, end) * vertices + np.maximum(start, end)) * 2 + (start < end))
-    first = np.flatnonzero(np.diff(coded >> 1, prepend=-1))
-    rising = np.add.reduceat(2 * (coded & 1) - 1, first)
-    low, high = np.divmod(np.repeat(coded[first] >> 1, np.abs(rising)), vertices)
-    rises = np.repeat(rising > 0, np.abs(rising))
-    return np.column_stack([np.where(rises, low, high), np.where(rises, high, low)])
 
 
 def _meeting(tree: BoxTree, boxes: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
@@ -140,12 +132,12 @@ def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.asarray(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0])
 
 
-def _faces(xy: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _cut_faces(xy: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The polygons that the edges cut the plane into, and whether the edges wind around each."""
     edges = edges[np.argsort(edges[:, 0])]
     vertex, loop = _loops(np.searchsorted(edges[:, 0], np.arange(len(xy) + 1)), edges[:, 1].copy())
-    outline = shapely.node(shapely.multilinestrings(shapely.linestrings(xy[vertex], indices=loop)))
-    faces = shapely.get_parts(shapely.polygonize([outline]))
+    lines = shapely.node(shapely.multilinestrings(shapely.linestrings(xy[vertex], indices=loop)))
+    faces = shapely.get_parts(shapely.polygonize([lines]))
     points = shapely.get_coordinates(shapely.point_on_surface(faces))
     tree = pack(_boxes(xy, edges))
     covered = np.zeros(len(faces), bool)

@@ -5,12 +5,13 @@ import numpy as np
 from geomatch.core.jit import jit
 from geomatch.core.progress import Progress, chunks
 from geomatch.geometry.boxtree import pack
+from geomatch.geometry.runs import signed_area
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
 
 
-def nested_pairs(shapes: Shapes, rows: np.ndarray, side: np.ndarray, progress: Progress) -> np.ndarray:
-    """Pairs of these rows where the first lies in the second's box, with its centre on it. `side` is by ring."""
+def nested_pairs(shapes: Shapes, rows: np.ndarray, progress: Progress) -> np.ndarray:
+    """Pairs of these rows where the first lies in the second's box, with its centre on it."""
     nested = [np.zeros((0, 2), np.int64)]
     if not len(rows) or shapes.kind != POLYGON:
         return nested[0]
@@ -29,7 +30,7 @@ def nested_pairs(shapes: Shapes, rows: np.ndarray, side: np.ndarray, progress: P
                 depth = np.zeros(block.stop - block.start, np.int64)
                 holders = pairs[block, 1].copy()
                 points = shapes.centres[pairs[block, 0]] + moved
-                _wind(shapes.xy, shapes.ring_start, shapes.part_start, shapes.row_start, side, holders, points, depth)
+                _wind(*shapes.arrays, holders, points, depth)
                 nested.append(pairs[block][depth != 0])
     return np.concatenate(nested)
 
@@ -39,8 +40,8 @@ def _wind(
     xy: np.ndarray,
     ring_start: np.ndarray,
     part_start: np.ndarray,
+    part_kind: np.ndarray,
     row_start: np.ndarray,
-    side: np.ndarray,
     rows: np.ndarray,
     points: np.ndarray,
     depth: np.ndarray,
@@ -55,8 +56,14 @@ def _wind(
         end = first
         while end < len(rows) and rows[end] == row:
             end += 1
-        for ring in range(part_start[row_start[row]], part_start[row_start[row + 1]]):
+        part = row_start[row]
+        for ring in range(part_start[part], part_start[row_start[row + 1]]):
+            while ring >= part_start[part + 1]:
+                part += 1
+            if part_kind[part] != POLYGON:
+                continue
             j = ring_start[ring + 1] - 1
+            side = 1 if (signed_area(xy, ring_start[ring], j) > 0) == (ring == part_start[part]) else -1
             at = first
             high = end
             while at < high:
@@ -73,6 +80,6 @@ def _wind(
                 for point in range(min(before, at), max(before, at)):
                     along = (points[point, 1] - xy[j, 1]) / (xy[i, 1] - xy[j, 1])
                     if xy[j, 0] + along * (xy[i, 0] - xy[j, 0]) > points[point, 0]:
-                        depth[point] += side[ring] if at > before else -side[ring]
+                        depth[point] += side if at > before else -side
                 j = i
         first = end

@@ -11,10 +11,10 @@ import shapely
 from shapely import GeometryType
 
 from geomatch.core.progress import SILENT, Progress, chunks, in_parallel
-from geomatch.geometry.date_line import unwound
+from geomatch.geometry.date_line import Outlines, unwound
 from geomatch.geometry.folding import folded
 from geomatch.geometry.measures import tolerance
-from geomatch.geometry.shapes import Shapes, outlines_of
+from geomatch.geometry.shapes import Shapes, outlines_of, shapes_from_wkb
 from geomatch.geometry.simple_rings import plainly_valid
 
 POLYGONS = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
@@ -31,6 +31,24 @@ class Valid:
     geometries: np.ndarray
     wkb: pa.ChunkedArray
     repaired: int
+
+
+@dataclass(frozen=True, eq=False)
+class ValidOutlines:
+    """A layer's polygons as WKB and as its arrays, and how many had to be repaired.
+
+    Both hold the valid form of each row at its `place`. That has no parts if the row covers no ground.
+    """
+
+    wkb: pa.ChunkedArray
+    outlines: Outlines
+    place: np.ndarray
+    repaired: int
+
+    def geometries(self, places: np.ndarray) -> np.ndarray:
+        """The flat polygons and multipolygons at these places."""
+        values = np.array([self.wkb[place].as_py() for place in places], object)
+        return only_polygons(shapely.force_2d(shapely.from_wkb(values)))
 
 
 def joined(parts: Sequence[Valid]) -> Valid:
@@ -50,6 +68,31 @@ def valid_polygons(shapes: Shapes, progress: Progress = SILENT) -> Valid:
     size = min(_CHUNK_ROWS, len(shapes) // 8 + 1)  # a few detailed zones are shared among the cores too
     valid = joined(in_parallel(read, chunks(len(shapes), size), progress))
     return _closed_through_poles(valid, shapes) if shapes.geographic else valid
+
+
+def valid_outlines(shapes: Shapes, progress: Progress = SILENT) -> ValidOutlines:
+    """The polygons of `valid_polygons` as arrays. GEOS sees only the rows that are not plainly valid."""
+    proven = np.zeros(len(shapes), bool)
+    if len(shapes) > _MANY_ROWS:
+        margin = tolerance(shapes)
+        blocks = chunks(len(shapes), _CHUNK_ROWS)
+        proven = np.concatenate(
+            in_parallel(lambda rows: plainly_valid(shapes, rows, margin), blocks, progress.part(0, 0.4))
+        )
+    if shapes.turn:  # where a row reaches 180° or 360°, the file's ring may jump though the proof's did not
+        west, east = shapes.bounds[:, ::2].T / (shapes.turn / 2)
+        proven &= np.ceil(west) > np.floor(east)
+    doubtful = np.flatnonzero(~proven)
+    place = np.arange(len(shapes))
+    if not len(doubtful):
+        outlines = outlines_of(shapes.wkb) if shapes.turn else shapes.arrays  # the file's x, which `shapes` may move
+        return ValidOutlines(shapes.wkb, outlines, place, 0)
+    valid = valid_polygons(shapes_from_wkb(shapes.wkb.filter(~proven), shapes.crs), progress.part(0.4, 0.9))
+    wkb = valid.wkb
+    if proven.any():
+        wkb = pa.chunked_array([*shapes.wkb.cast(wkb.type).chunks, *wkb.chunks])
+        place[doubtful] = len(shapes) + np.arange(len(doubtful))
+    return ValidOutlines(wkb, outlines_of(wkb, progress.part(0.9, 1)), place, valid.repaired)
 
 
 def _closed_through_poles(valid: Valid, shapes: Shapes) -> Valid:

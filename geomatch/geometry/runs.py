@@ -11,6 +11,7 @@ from geomatch.geometry.wkb_kernels import POLYGON
 
 FIRST, LAST, END, RING, PART, ROW = range(6)
 _SEGMENTS = 8
+_RUNS = 16
 
 
 def runs_of(shapes: Shapes, keep: np.ndarray | None = None) -> tuple[np.ndarray, BoxTree]:
@@ -18,11 +19,37 @@ def runs_of(shapes: Shapes, keep: np.ndarray | None = None) -> tuple[np.ndarray,
 
     A run's segments start at the vertices FIRST to LAST, and the last one ends at END.
     """
-    runs, boxes = _cut(*shapes.arrays)
-    if keep is not None and not keep.all():
-        runs, boxes = runs[keep[runs[:, ROW]]], boxes[keep[runs[:, ROW]]]
+    runs, boxes = _runs_along_rings(shapes, keep)
     tree = pack(boxes)
     return runs.take(tree.order, axis=0), tree
+
+
+class Stretches(NamedTuple):
+    """Runs in the order of their rings, with their boxes, a few to a stretch.
+
+    Stretch i has the runs from `spans[i, 0]` up to `spans[i, 1]`, and the box `around[i]`.
+    """
+
+    runs: np.ndarray
+    boxes: np.ndarray
+    spans: np.ndarray
+    around: np.ndarray
+
+
+def stretches_of(shapes: Shapes, keep: np.ndarray) -> tuple[Stretches, BoxTree]:
+    """The stretches of the rows that a mask holds, in the order of their tree. Most small rings are one stretch."""
+    runs, boxes = _runs_along_rings(shapes, keep)
+    spans, around = _gather(runs, boxes)
+    tree = pack(around)
+    return Stretches(runs, boxes, spans.take(tree.order, axis=0), tree.boxes[: len(spans)]), tree
+
+
+def _runs_along_rings(shapes: Shapes, keep: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    runs, boxes = _cut(*shapes.arrays)
+    if keep is None or keep.all():
+        return runs, boxes
+    is_kept = keep[runs[:, ROW]]
+    return runs[is_kept], boxes[is_kept]
 
 
 class Segment(NamedTuple):
@@ -46,12 +73,48 @@ def shifted(s: Segment, dx: float) -> Segment:
 
 
 @jit
+def box_at(boxes: np.ndarray, i: int) -> Segment:
+    """A box as its rising diagonal."""
+    return Segment(boxes[i, 0], boxes[i, 1], boxes[i, 2], boxes[i, 3])
+
+
+@jit
+def box_around(s: Segment, reach: float) -> Segment:
+    """The box that holds all within `reach` of a segment."""
+    return Segment(min(s.x0, s.x1) - reach, min(s.y0, s.y1) - reach, max(s.x0, s.x1) + reach, max(s.y0, s.y1) + reach)
+
+
+@jit
+def is_apart(box: Segment, other: Segment) -> bool:
+    """Whether two boxes have no point in common."""
+    return (box.x0 > other.x1) | (box.x1 < other.x0) | (box.y0 > other.y1) | (box.y1 < other.y0)
+
+
+@jit
 def squared_distance(x: float, y: float, s: Segment, squeeze: float) -> float:
     """From a point to a segment, with x scaled by `squeeze`."""
     dx, dy, px, py = (s.x1 - s.x0) * squeeze, s.y1 - s.y0, (x - s.x0) * squeeze, y - s.y0
     span = dx * dx + dy * dy
     t = min(max((px * dx + py * dy) / span, 0.0), 1.0) if span else 0.0
     return (px - t * dx) ** 2 + (py - t * dy) ** 2
+
+
+@jit
+def straddles(s: Segment, t: Segment, reach: float) -> bool:
+    """Whether the ends of t lie clearly on either side of the line through s."""
+    dx, dy = s.x1 - s.x0, s.y1 - s.y0
+    p, q = dx * (t.y0 - s.y0) - dy * (t.x0 - s.x0), dx * (t.y1 - s.y0) - dy * (t.x1 - s.x0)
+    return p * q < 0 and min(p * p, q * q) > reach * reach * (dx * dx + dy * dy)
+
+
+@jit
+def signed_area(xy: np.ndarray, first: int, last: int) -> float:
+    """Of the ring from vertex `first` to `last`, closed or not. It is above 0 if that runs anticlockwise."""
+    twice = 0.0
+    for i in range(first + 1, last):
+        twice += (xy[i, 0] - xy[first, 0]) * (xy[i + 1, 1] - xy[first, 1])
+        twice -= (xy[i, 1] - xy[first, 1]) * (xy[i + 1, 0] - xy[first, 0])
+    return twice / 2
 
 
 @jit
@@ -80,3 +143,21 @@ def _cut(
                         boxes[count, side], boxes[count, side + 2] = low, high
                     count += 1
     return runs[:count], boxes[:count]
+
+
+@jit
+def _gather(runs: np.ndarray, boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    spans = np.empty((len(runs), 2), np.int64)
+    around = np.empty((len(runs), 4))
+    at = -1
+    for run in range(len(runs)):
+        is_first = at < 0 or runs[run, RING] != runs[run - 1, RING] or run - spans[at, 0] == _RUNS
+        if is_first:
+            at += 1
+            spans[at, 0] = run
+        spans[at, 1] = run + 1
+        for side in range(2):
+            low, high = boxes[run, side], boxes[run, side + 2]
+            around[at, side] = low if is_first else min(low, around[at, side])
+            around[at, side + 2] = high if is_first else max(high, around[at, side + 2])
+    return spans[: at + 1], around[: at + 1]

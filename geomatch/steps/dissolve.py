@@ -155,8 +155,8 @@ def _regions(document: Document, labels: Labels, progress: Progress) -> tuple[pa
     shapes = document.shapes(progress.part(0, 0.1))
     if shapes.kind != POLYGON:
         return repair.to_wkb(collect(shapes, labels.codes, labels.k)), []
-    valid = repair.valid_polygons(shapes, progress.part(0.1, 0.4))
-    regions = dissolve(valid.geometries, labels.codes, labels.k, tolerance(shapes), progress.part(0.4, 1))
+    valid = repair.valid_outlines(shapes, progress.part(0.1, 0.4))
+    regions = dissolve(valid, labels.codes, labels.k, tolerance(shapes), progress.part(0.4, 1))
     notes = [repair_note(document, valid.repaired)] if valid.repaired else []
     return repair.as_multipolygons(repair.to_wkb(regions)), notes
 

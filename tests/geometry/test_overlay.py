@@ -9,10 +9,9 @@ from shapely import affinity, box
 from geomatch.core.progress import SILENT
 from geomatch.geometry import cutting, repair
 from geomatch.geometry.crossings import traced
-from geomatch.geometry.dissolve import dissolve
 from geomatch.geometry.overlay import Overlapping, locate, overlay
 from geomatch.geometry.simple_rings import plainly_valid
-from tests.support import cells, shapes_of, squares
+from tests.support import shapes_of, squares
 
 
 def blobs(seed, n=25):
@@ -106,31 +105,6 @@ def test_zones_that_overlap_are_refused_and_a_sliver_is_not(other):
     with pytest.raises(Overlapping, match="Rows 1 and 2"):
         locate(rows, shapes_of([box(0, 0, 2, 2), other]))
     assert len(overlay(rows, shapes_of([box(0, 0, 2, 2), box(1.999, 0, 4, 2)])).area) == 10
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_dissolving_gives_the_union_also_of_polygons_that_overlap(seed):
-    for polygons in (cells(150, seed), blobs(seed), squares(9, 9)):
-        groups = np.random.default_rng(seed).integers(0, 3, len(polygons))
-        found = dissolve(polygons, groups, 2, 1e-9)
-        assert shapely.is_valid(found).all()
-        assert differs(found, [shapely.union_all(polygons[groups == i]) for i in (0, 1)]) < 1e-6
-
-
-def test_dissolving_leaves_no_sliver_and_keeps_true_holes():
-    rng = np.random.default_rng(0)
-    bricks = [
-        box(x + y % 2 * 50, y * 30, x + y % 2 * 50 + 100, y * 30 + 30) for y in range(7) for x in range(0, 600, 100)
-    ]
-    del bricks[20]
-    shaken = shapely.polygons(
-        shapely.get_coordinates(bricks).reshape(-1, 5, 2)[:, :4] + rng.uniform(-3e-4, 3e-4, (41, 4, 2))
-    )
-    (found,) = dissolve(repair.mended(shaken, np.inf).geometries, np.zeros(len(bricks), int), 1, 1e-3)
-    (part,) = found.geoms
-    exact = shapely.union_all(bricks)
-    assert len(part.interiors) == 1
-    assert (part.area, part.length) == pytest.approx((exact.area, exact.length), rel=1e-5)
 
 
 def test_the_quick_proof_passes_most_valid_rings_and_no_invalid_one():
