@@ -8,6 +8,7 @@ import tempfile
 import time
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import geopandas as gpd
@@ -88,10 +89,30 @@ def timed(work):
     return statistics.median(times)
 
 
+def with_result(work):
+    """What `work` returns, and its time."""
+    results = []
+    seconds = timed(lambda: results.append(work()))
+    return results[0], seconds
+
+
+def skip(peer):
+    print(f"| Skipped: {peer} is not installed |", flush=True)
+
+
+def installed(module):
+    """Whether a peer can be imported. If not, a row says so."""
+    if find_spec(module) is None:
+        skip(module)
+        return False
+    return True
+
+
 def report(what, ours, peer, target):
     """One row of a Markdown table: our time, the peer's, and how many times faster we are."""
+    ratio = f"{peer / ours:.1f}" if peer >= ours else f"{peer / ours:.2g}"
     verdict = "" if peer / ours >= target else " (short)"
-    print(f"| {what} | {duration(ours)} | {duration(peer)} | {peer / ours:.1f}× | {target:g}×{verdict} |", flush=True)
+    print(f"| {what} | {duration(ours)} | {duration(peer)} | {ratio}× | {target:g}×{verdict} |", flush=True)
 
 
 def latency(what, times):

@@ -1,5 +1,6 @@
-"""Opening and saving 100,000 polygons: python -m benchmarks.comparing"""
+"""Opening and saving 100,000 polygons: python -m benchmarks.comparing [reading] [saving]"""
 
+import sys
 from functools import partial
 from itertools import count
 
@@ -15,12 +16,21 @@ def fresh(name):
     return SCRATCH / name
 
 
-def main(rows=100_000):
+def reading(rows=100_000):
+    """Like geomatch, `read_arrow` builds no shapes."""
     for suffix in (".shp", ".gpkg"):
         path = layer_file(rows, suffix)
-        read = partial(pyogrio.read_dataframe, path, use_arrow=True)
-        report(f"Open a {suffix}; `read_dataframe(use_arrow=True)`", timed(partial(load, path)), timed(read), 1)
-    document, layer, names = load(path).document, read(), count()
+        seconds = timed(partial(load, path))
+        report(f"Open a {suffix}; pyogrio's `read_arrow`", seconds, timed(partial(pyogrio.read_arrow, path)), 1)
+        as_frame = partial(pyogrio.read_dataframe, path, use_arrow=True)
+        report(f"Open a {suffix}; `read_dataframe(use_arrow=True)`", seconds, timed(as_frame), 1)
+
+
+def saving(rows=100_000):
+    path = layer_file(rows)
+    document = load(path).document
+    layer = pyogrio.read_dataframe(path, use_arrow=True)
+    names = count()
     plain = timed(lambda: layer.to_file(fresh("peer.gpkg"), use_arrow=True))
     for what, save in {
         "Save to a new GeoPackage; `to_file(use_arrow=True)`": lambda: write(document, fresh("ours.gpkg")),
@@ -31,4 +41,6 @@ def main(rows=100_000):
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (reading, saving)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,4 +1,4 @@
-"""Balanced, bounded and compact regions against gerrychain and pygeoda; and ties.
+"""Balanced, bounded and compact regions against METIS, gerrychain and pygeoda; and ties.
 
 python -m benchmarks.districts compact FILE POPULATION        12 regions within 1%, and 50 within 5%, by shape alone
 python -m benchmarks.districts rows FILE X,Y,Z K              K regions within 5% by rows, against plain AZP
@@ -15,8 +15,8 @@ from functools import partial
 import geopandas as gpd
 import numpy as np
 
-from benchmarks.common import clocked, duration, polygons, report, timed
-from benchmarks.regions import FIT, ours, peer_inputs, with_result
+from benchmarks.common import clocked, duration, installed, polygons, report, timed, with_result
+from benchmarks.regions import FIT, ours, peer_inputs
 from geomatch.api.loading import load
 
 SEEDS = range(5)
@@ -27,42 +27,73 @@ def cut_links(graph, labels):
     return np.count_nonzero(labels[a] != labels[b]) // 2
 
 
-def compact(path, population):
+def by_metis(graph, people, tries):
+    """It keeps the best of its tries. Its tolerance bounds only the largest region, and is not a promise."""
+    import pymetis
+
+    adjacency = pymetis.CSRAdjacency(graph.indptr, graph.indices.astype(np.int64))
+    weights = np.rint(people).astype(np.int64)
+
+    def split(k, slack, seed):
+        options = pymetis.Options(seed=seed + 1, contig=1, ufactor=10 * slack, ncuts=tries)
+        parts = pymetis.part_graph(k, adjacency, vweights=weights, recursive=False, options=options)
+        return np.asarray(parts.vertex_part)
+
+    return split
+
+
+def by_gerrychain(graph, people):
+    """It does not try to cut few links. At a dead end, starting again is far quicker than its own 100,000 attempts."""
     import networkx
     from gerrychain import Graph
     from gerrychain.partition import recursive_tree_part
     from gerrychain.tree import bipartition_tree
 
-    document = load(path).document
-    graph, people = document.graph(), document.numbers(document.find(population))
     links = networkx.Graph(np.column_stack(graph.pairs()).tolist())
     networkx.set_node_attributes(links, dict(enumerate(people.tolist())), "people")
     theirs = Graph.from_networkx(links)
 
-    def peer(k, slack, seed):
-        """It can run into a dead end, where starting again is far quicker than its own 100,000 attempts."""
-        rng, split = random.Random(seed), partial(bipartition_tree, max_attempts=200)
+    def split(k, slack, seed):
+        rng, halve = random.Random(seed), partial(bipartition_tree, max_attempts=200)
         while True:
             with suppress(RuntimeError):
                 parts = recursive_tree_part(
-                    theirs, range(k), people.sum() / k, "people", slack / 100, 0, split, rng=rng
+                    theirs, range(k), people.sum() / k, "people", slack / 100, 0, halve, rng=rng
                 )
                 return np.array([parts[row] for row in range(len(people))])
 
-    def own(k, slack, seed):
-        return ours(document, "azp", (), k=k, balance=f"{population}={slack}%", compactness=1, seed=seed).numbers
+    return split
 
+
+def compact(path, population):
+    document = load(path).document
+    graph, people = document.graph(), document.numbers(document.find(population))
+
+    def by_azp(k, slack, seed):
+        return ours(document, "azp", (), k=k, balance=f"{population}={slack}%", compactness=1, seed=seed).numbers - 1
+
+    def tried(split, k, slack):
+        """Medians over the seeds: the words for the quality, and the seconds."""
+        split(k, slack, 99)
+        runs = [clocked(partial(split, k, slack, seed)) for seed in SEEDS]
+        cuts = statistics.median(cut_links(graph, labels) for labels, _ in runs)
+        errors = np.array([np.abs(np.bincount(labels, people, k) * k / people.sum() - 1).max() for labels, _ in runs])
+        is_whole = np.array([graph.within(labels).component_count == k for labels, _ in runs])
+        sound = np.count_nonzero((errors <= slack / 100 + 1e-9) & is_whole)
+        quality = f"{cuts} cut links, off by {np.median(errors):.1%}, {sound} of {len(runs)} whole and in bounds"
+        return quality, statistics.median(seconds for _, seconds in runs)
+
+    peers = {}
+    if installed("pymetis"):
+        peers["METIS"] = by_metis(graph, people, 1)
+        peers["METIS with 20 tries"] = by_metis(graph, people, 20)
+    if installed("gerrychain"):
+        peers["gerrychain"] = by_gerrychain(graph, people)
     for k, slack in [(12, 1), (50, 5)]:
-        cuts, seconds = [], []
-        for method in (own, peer):
-            method(k, slack, 99)
-            runs = [clocked(partial(method, k, slack, seed)) for seed in SEEDS]
-            cuts.append(statistics.median(cut_links(graph, labels) for labels, _ in runs))
-            seconds.append(statistics.median(took for _, took in runs))
-        fewer = (
-            f"{cuts[0]} cut links of {graph.links // 2:,}; gerrychain's {cuts[1]} ({1 - cuts[0] / cuts[1]:.0%} fewer)"
-        )
-        report(f"{k} regions within {slack}%: {fewer}", *seconds, 1)
+        quality, seconds = tried(by_azp, k, slack)
+        for name, peer in peers.items():
+            their_quality, their_seconds = tried(peer, k, slack)
+            report(f"{k} regions within {slack}%: {quality}; {name}: {their_quality}", seconds, their_seconds, 1)
 
 
 def rows(path, variables, k):
@@ -76,6 +107,8 @@ def rows(path, variables, k):
 
 
 def floors(path, variables, population):
+    if not installed("pygeoda"):
+        return
     import pygeoda
 
     document = load(path).document

@@ -18,8 +18,8 @@ import pyarrow as pa
 import shapely
 
 import geomatch
-from benchmarks.common import ROOT, SCRATCH, duration, frame, polygons, process_once, report, timed
-from geomatch.geometry.contiguity import contacts
+from benchmarks.common import ROOT, SCRATCH, duration, frame, installed, polygons, process_once, report, timed
+from geomatch.geometry.contiguity import queen
 from geomatch.geometry.nearest import nearest_neighbours
 from geomatch.geometry.shapes import shapes_from_wkb
 
@@ -39,6 +39,8 @@ def variables(n, count=5):
 
 
 def ward(rows=30_000):
+    if not installed("fastcluster"):
+        return
     import fastcluster
     from scipy.cluster.hierarchy import fcluster
 
@@ -52,22 +54,39 @@ def ward(rows=30_000):
         report(f"Ward, {rows:,} rows, {count} variables, the same clusters; fastcluster", ours, theirs, 2)
 
 
-def agreement():
+def by_numpy(a, b):
+    """ARI and NID of labels that are small whole numbers, with none missing."""
+    cells = np.bincount(a * (b.max() + 1) + b)
+    counts = [count[count > 0] for count in (cells, np.bincount(a), np.bincount(b), np.array([len(a)]))]
+    both, in_a, in_b, every = ((count * (count - 1.0)).sum() for count in counts)
+    joint, of_a, of_b, _ = (-(count / len(a) * np.log(count / len(a))).sum() for count in counts)
+    chance = in_a * in_b / every
+    return (both - chance) / ((in_a + in_b) / 2 - chance), 1 - (of_a + of_b - joint) / max(of_a, of_b)
+
+
+def by_scikit_learn(a, b):
     from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-    def peer():
-        for a, b in combinations(table, 2):
-            adjusted_rand_score(table[a], table[b])
-            normalized_mutual_info_score(table[a], table[b], average_method="max")
+    return adjusted_rand_score(a, b), 1 - normalized_mutual_info_score(a, b, average_method="max")
 
+
+def agreement():
     table = frame(100_000, 4).filter(like="CL")
-    report("ARI and NID of 8 indicators; scikit-learn", timed(lambda: geomatch.compare(table)), timed(peer), 100)
+
+    def all_pairs(indices):
+        return [indices(a, b) for a, b in combinations([table[name].to_numpy() for name in table], 2)]
+
+    assert np.allclose(all_pairs(by_numpy), all_pairs(by_scikit_learn))
+    geomatch.compare(table)
+    seconds = timed(lambda: geomatch.compare(table))
+    report("ARI and NID of 8 indicators; six lines of numpy", seconds, timed(lambda: all_pairs(by_numpy)), 1)
+    report("ARI and NID of 8 indicators; scikit-learn", seconds, timed(lambda: all_pairs(by_scikit_learn)), 100)
 
 
 def neighbours():
-    def queen(geometries):
+    def linked(geometries):
         shapes = shapes_from_wkb(pa.array(shapely.to_wkb(geometries)), 32632)
-        return timed(lambda: contacts(shapes).graph(False)), contacts(shapes).graph(False).links
+        return timed(lambda: queen(shapes)), queen(shapes).links
 
     def nearest(xy):
         shapes = shapes_from_wkb(pa.array(shapely.to_wkb(shapely.points(xy))), 32632)
@@ -78,14 +97,16 @@ def neighbours():
         print(f"| {what} | {duration(hard)} | {duration(ordinary)} | {hard / ordinary:.1f} times as long | at most 3 |")
 
     rng = np.random.default_rng(0)
-    ordinary, links = queen(polygons(500_000, 8))
+    ordinary, links = linked(polygons(500_000, 8))
     for what, stacked in (("2,000 stacked parcels", (1, 2000)), ("50 buildings of 300 units", (50, 300))):
-        seconds, count = queen(np.repeat(shapely.buffer(polygons(stacked[0]), -10, quad_segs=1), stacked[1]))
+        seconds, count = linked(np.repeat(shapely.buffer(polygons(stacked[0]), -10, quad_segs=1), stacked[1]))
         compare(f"Queen, {what}; a tiling, for as many links", seconds, ordinary * count / links)
     small = polygons(10_000, 8)
     around = shapely.buffer(shapely.Point(425_000, 5_025_000), 50_000, quad_segs=250_000)
     compare(
-        "Queen, a million vertices around 10,000; a tiling", queen([*small, around])[0], queen(polygons(10_000, 108))[0]
+        "Queen, a million vertices around 10,000; a tiling",
+        linked([*small, around])[0],
+        linked(polygons(10_000, 108))[0],
     )
     xy = rng.normal(0, 5e4, (200_000, 2))
     compare("knn:6, half of 200,000 in one place; none", nearest(np.where(xy[:, :1] > 0, 0, xy)), nearest(xy))

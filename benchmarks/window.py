@@ -1,11 +1,15 @@
 """The real window. It needs a display of at least 2560 by 1440, such as `xvfb-run -s "-screen 0 2560x1440x24"`.
 
-python -m benchmarks.window [FILE]                against datashader, geopandas and matplotlib
+python -m benchmarks.window [FILE]                against QGIS, datashader, geopandas and matplotlib
+python -m benchmarks.window --opening [FILE]      only the opening, against QGIS (Debian's python3-qgis)
 python -m benchmarks.window --million polygons    a brush step and a click with each view open; also `points`
 """
 
 import io
+import json
+import os
 import statistics
+import subprocess
 import sys
 import time
 from functools import partial
@@ -18,13 +22,26 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 import geomatch
-from benchmarks.common import SCRATCH, latency, layer_file, report, timed, with_indicators
+from benchmarks.common import (
+    ROOT,
+    SCRATCH,
+    duration,
+    installed,
+    latency,
+    layer_file,
+    report,
+    skip,
+    timed,
+    with_indicators,
+)
 from geomatch.steps.judge import JudgeOn
 from tests.gui.driver import LEFT, PLAIN, Driver
 from tests.gui.tile_server import TileServer
 
 SIDE = 900
 MIDDLE = QPoint(SIDE // 2, SIDE // 2)
+NAMES = ["CL1", "CL2"]
+QGIS_PYTHON = "/usr/bin/python3"
 
 
 def painted(ui):
@@ -139,10 +156,31 @@ def our_png(frame, names):
     figure.savefig(io.BytesIO(), format="png", dpi=2 * SIDE / figure.get_figwidth())
 
 
-def against_peers(path):
-    names, frame = ["CL1", "CL2"], gpd.read_file(path, use_arrow=True)
+def against_qgis(ui, path):
+    """The seconds to open a file to two maps. Both programs are running already, and the first opening is left out."""
+    seconds = statistics.median([open_layer(ui, path) for _ in range(6)][1:])
+    probe = [QGIS_PYTHON, "-I", "-c", "import qgis.core"]
+    if not os.path.exists(QGIS_PYTHON) or subprocess.run(probe, capture_output=True).returncode:
+        print(f"| Open to two maps | {duration(seconds)} |")
+        skip("QGIS")
+        return seconds
+    script = ROOT / "benchmarks" / "qgis_opening.py"
+    for outline, words in (("no", "without outlines"), ("solid", "with hairlines")):
+        runs = json.loads(subprocess.check_output([QGIS_PYTHON, "-I", script, path, str(SIDE), outline, *NAMES]))
+        report(f"Open to two maps; QGIS {words}", seconds, statistics.median(runs[1:]), 2)
+    return seconds
+
+
+def opening_alone(path):
     ui = Driver((2200, 1140))
-    opening = statistics.median([open_layer(ui, path) for _ in range(6)][1:])
+    against_qgis(ui, path)
+    ui.close()
+
+
+def against_peers(path):
+    frame = gpd.read_file(path, use_arrow=True)
+    ui = Driver((2200, 1140))
+    opening = against_qgis(ui, path)
     size_maps(ui)
     sharp, plain = sharp_frame(ui), brush_steps(ui)
     latency("Brush step", plain)
@@ -151,13 +189,14 @@ def against_peers(path):
     latency("Brush step with context and basemap", dressed)
     print(f"| That against a plain step | {np.median(dressed) / np.median(plain):.2f} times | at most 1.5 |")
     ui.close()
-    report("Sharp frame of two maps; datashader's one image", sharp, datashader_image(frame, names[0]), 4)
+    if installed("datashader") and installed("spatialpandas"):
+        report("Sharp frame of two maps; datashader's one image", sharp, datashader_image(frame, NAMES[0]), 4)
     for png in (peer_png, our_png):
-        png(frame.head(100), names)
-    plotting = timed(lambda: peer_png(frame, names))
+        png(frame.head(100), NAMES)
+    plotting = timed(lambda: peer_png(frame, NAMES))
     reading = timed(lambda: gpd.read_file(path, use_arrow=True))
     report("Open to two maps; `read_file`, `plot` and `savefig`", opening, reading + plotting, 8)
-    report("PNG of two maps; `plot` and `savefig`", timed(lambda: our_png(frame, names)), plotting, 5)
+    report("PNG of two maps; `plot` and `savefig`", timed(lambda: our_png(frame, NAMES)), plotting, 5)
 
 
 def finish_or_cancel(ui, seconds):
@@ -194,4 +233,6 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--million"]:
         at_a_million(sys.argv[2])
     else:
-        against_peers(with_indicators(sys.argv[1]) if len(sys.argv) > 1 else layer_file(100_000))
+        part = opening_alone if "--opening" in sys.argv else against_peers
+        files = [argument for argument in sys.argv[1:] if argument != "--opening"]
+        part(with_indicators(files[0]) if files else layer_file(100_000))
