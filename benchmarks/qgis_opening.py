@@ -51,6 +51,7 @@ def opening(path, pixels, outline, *columns):
 
 if __name__ == "__main__":
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    os.environ["CPL_LOG"] = os.devnull  # an older GDAL warns of the GeoPackage's version at each opening
     application = core.QgsApplication([], False)
     application.initQgis()
     print(json.dumps([opening(*sys.argv[1:]) for _ in range(6)]))

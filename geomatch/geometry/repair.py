@@ -72,27 +72,31 @@ def valid_polygons(shapes: Shapes, progress: Progress = SILENT) -> Valid:
 
 def valid_outlines(shapes: Shapes, progress: Progress = SILENT) -> ValidOutlines:
     """The polygons of `valid_polygons` as arrays. GEOS sees only the rows that are not plainly valid."""
-    proven = np.zeros(len(shapes), bool)
-    if len(shapes) > _MANY_ROWS:
-        margin = tolerance(shapes)
-        blocks = chunks(len(shapes), _CHUNK_ROWS)
-        proven = np.concatenate(
-            in_parallel(lambda rows: plainly_valid(shapes, rows, margin), blocks, progress.part(0, 0.4))
-        )
-    if shapes.turn:  # where a row reaches 180° or 360°, the file's ring may jump though the proof's did not
-        west, east = shapes.bounds[:, ::2].T / (shapes.turn / 2)
-        proven &= np.ceil(west) > np.floor(east)
-    doubtful = np.flatnonzero(~proven)
+    proven = _proven_as_stored(shapes, progress.part(0, 0.4))
     place = np.arange(len(shapes))
-    if not len(doubtful):
+    if proven.all():
         outlines = outlines_of(shapes.wkb) if shapes.turn else shapes.arrays  # the file's x, which `shapes` may move
         return ValidOutlines(shapes.wkb, outlines, place, 0)
-    valid = valid_polygons(shapes_from_wkb(shapes.wkb.filter(~proven), shapes.crs), progress.part(0.4, 0.9))
+    doubtful = shapes_from_wkb(shapes.wkb.filter(~proven), shapes.crs) if proven.any() else shapes
+    valid = valid_polygons(doubtful, progress.part(0.4, 0.9))
     wkb = valid.wkb
     if proven.any():
         wkb = pa.chunked_array([*shapes.wkb.cast(wkb.type).chunks, *wkb.chunks])
-        place[doubtful] = len(shapes) + np.arange(len(doubtful))
+        place[~proven] = len(shapes) + np.arange(len(doubtful))
     return ValidOutlines(wkb, outlines_of(wkb, progress.part(0.9, 1)), place, valid.repaired)
+
+
+def _proven_as_stored(shapes: Shapes, progress: Progress) -> np.ndarray:
+    """The mask of the rows that are plainly valid with the file's own coordinates."""
+    if len(shapes) <= _MANY_ROWS:
+        return np.zeros(len(shapes), bool)
+    margin = tolerance(shapes)
+    blocks = chunks(len(shapes), _CHUNK_ROWS)
+    proven = np.concatenate(in_parallel(lambda rows: plainly_valid(shapes, rows, margin), blocks, progress))
+    if shapes.turn:  # where a row reaches 180° or 360°, the file's ring may jump though the proof's did not
+        west, east = shapes.bounds[:, ::2].T / (shapes.turn / 2)
+        proven &= np.ceil(west) > np.floor(east)
+    return proven
 
 
 def _closed_through_poles(valid: Valid, shapes: Shapes) -> Valid:
