@@ -97,9 +97,10 @@ def _touching_among(shapes: Shapes, keep: np.ndarray, side: np.ndarray, progress
     n = len(shapes)
     reach = tolerance(shapes)
     earth = earth_of(shapes)
-    (stretches, tree), nested = both(
+    indexed, nested = both(
         lambda: stretches_of(shapes, keep), lambda: nested_pairs(shapes, np.flatnonzero(keep), progress)
     )
+    stretches, tree = indexed
     parts = tree.owners(stretches.runs[stretches.spans[:, 0], PART])
 
     def touch(queries: np.ndarray, shift: float) -> _Touches:
