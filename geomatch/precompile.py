@@ -69,14 +69,14 @@ def _draw(layer: "GeoDataFrame") -> None:
     from geomatch.api.loading import load
     from geomatch.render.ink import LIGHT
     from geomatch.render.maps.camera import Camera
-    from geomatch.render.maps.hits import warm_up
-    from geomatch.render.maps.raster import Raster
+    from geomatch.render.maps.hits import load_hits
+    from geomatch.render.maps.raster_loading import load_drawing
     from geomatch.render.maps.scene import Context, context_images, scene_of
 
     shapes = scene_of(load(layer).document).shapes
     camera = Camera.showing(shapes, None, 64, 64)
-    warm_up(shapes)
-    Raster(shapes, camera)
+    load_drawing()
+    load_hits(shapes)
     context_images(Context(shapes), camera, LIGHT)
 
 
@@ -92,14 +92,17 @@ def stamp() -> str:
 def main() -> None:
     """Rehearse, unless that has been done for this very code, or there is no cache to keep the result.
 
-    It prints the path of its stamp, as JSON.
+    It prints the path of its stamp, as JSON, as soon as the loops that draw are in the cache. The window waits for that.
     """
-    from geomatch.geometry.search import components
+    from geomatch.render.maps.raster_kernels import draw
+    from geomatch.render.maps.raster_loading import load_drawing
 
-    assert isinstance(components, Loop)
-    if components.cache_folder is None:
+    assert isinstance(draw, Loop)
+    if draw.cache_folder is None:
         return
-    done = components.cache_folder / stamp()
+    done = draw.cache_folder / stamp()
+    if not done.exists():
+        load_drawing()
     print(json.dumps(str(done)), flush=True)
     if done.exists():
         return

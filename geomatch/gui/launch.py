@@ -94,8 +94,10 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
     app = application()
     # PySide would read the source of every later import, for a `from __feature__` that nothing here uses.
     builtins.__import__ = plain_import
-    from geomatch.gui.main_window import MainWindow
     from geomatch.gui.preparing import prepare_loops
+
+    prepare_loops()
+    from geomatch.gui.main_window import MainWindow
     from geomatch.gui.recovery import Recovery
 
     window = MainWindow()
@@ -103,7 +105,6 @@ def launch(file: str | None, options: dict[str, Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.closed.connect(app.quit)
     window.show()
-    prepare_loops()
     Recovery(window).offer()
     if file is not None or options:
         from geomatch.gui.actions.opening import open_data

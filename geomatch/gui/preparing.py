@@ -8,25 +8,23 @@ from functools import cache
 from pathlib import Path
 from threading import Thread
 
-from PySide6.QtCore import QTimer
-
 from geomatch.core.jit import Loop
 from geomatch.core.worker import module_command
 from geomatch.gui import settings
+from geomatch.precompile import stamp
 
-_AFTER = 1500  # ms, so that the first maps have the processor
+_LONGEST_WAIT = 30  # seconds
+_listeners: list[Thread] = []
 
 
 @cache
 def prepare_loops() -> None:
-    """Start the rehearsal, unless its stamp is there. It has a process of its own, since compiling holds the GIL."""
-    if Loop.trials:  # else they are compiled as they are met
-        QTimer.singleShot(_AFTER, _start)
+    """Start the rehearsal, unless its stamp is there. It has a process of its own, since compiling holds the GIL.
 
-
-def _start() -> None:
-    from geomatch.precompile import stamp
-
+    It begins with the loops that draw, while this process starts and compiles those that unpack the shapes.
+    """
+    if not Loop.trials:  # they are then compiled as they are met
+        return
     last = Path(settings.get("rehearsed", ""))
     if last.name == stamp() and last.exists():
         return
@@ -34,7 +32,20 @@ def _start() -> None:
     nowhere = subprocess.DEVNULL
     process = subprocess.Popen(command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere)
     atexit.register(_end, process)
-    Thread(target=_remember_stamp, args=[process], daemon=True).start()
+    listener = Thread(target=_remember_stamp, args=[process], daemon=True)
+    listener.start()
+    _listeners.append(listener)
+
+
+def is_preparing() -> bool:
+    """Whether the rehearsal is still compiling the loops that draw."""
+    return any(listener.is_alive() for listener in _listeners)
+
+
+def wait_for_drawing() -> None:
+    """Wait for that, which is sooner over than compiling the same loops here. Not on the window's thread."""
+    for listener in _listeners:
+        listener.join(_LONGEST_WAIT)
 
 
 def _remember_stamp(process: subprocess.Popen[bytes]) -> None:

@@ -1,6 +1,7 @@
 """Reading through GDAL as Arrow, which keeps wide integers, nulls, curves and every attribute."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -30,6 +31,7 @@ CHANGED_NUMBER = "parsed incompletely"
 # Warnings of what is put right here: M values are kept, ids are read as written, and odd dates are read as text.
 _HARMLESS = re.compile(r"Measured \(M\)|Several features with id|More than one layer|Invalid content for record")
 _MOST_WARNINGS = 5
+_LONGEST_BATCH, _BATCH_IF_UNCOUNTED, _SHORTEST_BATCH = 32_768, 2048, 256
 
 
 def driver_names() -> set[str]:
@@ -159,7 +161,7 @@ def read(
             return_fids=keep_ids,
             datetime_as_string=True,
             use_pyarrow=True,
-            batch_size=32_768,
+            batch_size=_batch_size(rows),
             **options,
         ) as (meta, reader),
     ):
@@ -195,6 +197,14 @@ def read(
             flat = pyogrio.raw.read(source, layer=name, columns=[], force_2d=True, **options)[2]
         linear = pa.chunked_array([flat], pa.binary())
     return replace(layer, geometry=geometry, linear=linear, geometry_name=meta["geometry_name"] or "geom")
+
+
+def _batch_size(rows: int) -> int:
+    """GDAL fills a whole batch of every column with zeros, however few rows are left. So the batches are equal."""
+    if rows <= 0:
+        return _BATCH_IF_UNCOUNTED
+    batches = math.ceil(rows / _LONGEST_BATCH)
+    return max(rows // batches + 1, _SHORTEST_BATCH)
 
 
 def _as_stored(table: pa.Table, meta: dict[str, Any]) -> pa.Table:

@@ -13,10 +13,12 @@ from PySide6.QtWidgets import QWidget
 from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import Jobs
 from geomatch.gui.maps.sheets import Top, Wish, top_sheet
+from geomatch.gui.preparing import wait_for_drawing
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Frame
-from geomatch.render.maps.hits import warm_up
+from geomatch.render.maps.hits import can_be_hit_plainly, load_hits
 from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.raster_loading import load_drawing
 from geomatch.render.maps.scene import Scene
 
 if TYPE_CHECKING:
@@ -152,17 +154,26 @@ class Rasters:
                 self._canvases.remove(canvas)
                 self._canvases.append(canvas)
                 canvas.adopt(raster)
-        if not self._warm and self.shapes.small:
-            QTimer.singleShot(400, self._owner, self._warm_up)
+        if not self._warm:
+            QTimer.singleShot(400 if self.shapes.small else 50, self._owner, self._warm_up)
         self._warm, self.is_quick = True, time.monotonic() - self._started < QUICK
 
     def _warm_up(self) -> None:
-        """A small layer is first drawn by the interpreter. The compiled loops take over when they are ready."""
+        """Clicks, and a small layer's drawing, are first left to the interpreter. Compiled loops now take over."""
         shapes = self.shapes
-        self._jobs.run(self._owner, lambda _: warm_up(shapes), lambda _: None).unseen = True
+
+        def load(_: object) -> None:
+            load_hits(shapes)
+            wait_for_drawing()
+            load_drawing()
+
+        self._jobs.run(self._owner, load, lambda _: None).unseen = True
 
 
 def _draw(shapes: Shapes, camera: Camera, warm: bool) -> Raster:
     if not warm:
-        warm_up(shapes)
+        if not can_be_hit_plainly(shapes):
+            load_hits(shapes)
+        wait_for_drawing()
+        load_drawing()
     return Raster(shapes, camera)

@@ -9,7 +9,7 @@ from geomatch.core.progress import chunks, in_parallel, thread_count
 from geomatch.geometry.shapes import Shapes, bounds_around
 from geomatch.geometry.wkb_kernels import POINT
 from geomatch.render.maps.camera import Camera
-from geomatch.render.maps.raster_kernels import Clip, View, draw, draw_specks, in_box, last_in_slots, slots
+from geomatch.render.maps.raster_kernels import Clip, View, draw, draw_specks, in_box, last_in_slots, room_for, slots
 
 _FEW, _DOT = 1000, 4.0
 
@@ -65,7 +65,12 @@ class Raster:
     def _draw(self, rows: np.ndarray, clip: Clip, smallest: float, painted: np.ndarray, slivers: bool = False) -> None:
         shapes, view = self.shapes, self._view(smallest)
         draw_rows = jit.plain_if_small(draw, self._small)
-        draw_rows(*shapes.arrays, shapes.bounds, rows, view, clip, self.rows, self._ink, painted, slivers)
+        crossings = 16
+        while len(rows):
+            target = self.rows, self._ink, painted
+            done = draw_rows(*shapes.arrays, shapes.bounds, rows, view, clip, *target, slivers, room_for(clip[3], crossings))
+            rows = rows[done:]
+            crossings *= 4
 
     def lift(self, mask: np.ndarray, changed: np.ndarray | None = None) -> Clip:
         """Draw selected shapes over those that hide them. Returns the pixels in which the selection changed.

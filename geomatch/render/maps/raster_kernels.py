@@ -13,8 +13,19 @@ from geomatch.geometry.wkb_kernels import LINE, POLYGON
 
 View = tuple[float, float, float, float, float, float, float, float]
 Clip = tuple[int, int, int, int]
+Room = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 _SMALL = 7.0
 _MOST_BITS, _MOST_EDGES = 30, 512
+
+
+def room_for(lines: int, crossings: int) -> Room:
+    """The arrays that `draw` works in, where a polygon crosses each of so many lines at most so often."""
+    return (
+        np.empty((lines, crossings), np.int32),
+        np.zeros(lines, np.int32),
+        np.empty(_MOST_EDGES + 1, np.int64),
+        np.zeros(_MOST_BITS + 2, np.int64),
+    )
 
 
 @jit
@@ -221,16 +232,18 @@ def draw(
     ink: np.ndarray,
     painted: np.ndarray,
     slivers: bool,
-) -> None:
+    room: Room,
+) -> int:
     """Draw the rows in order, and add up in `painted`, unless that is empty, the pixels that each took.
 
     A shape below the smallest size is a dot of that size. `slivers` are too thin to fill, and are drawn as lines.
+    Returns how many of the rows are done. If that is not all, the next needs `room` for more crossings.
     """
-    crossings, found = np.empty((clip[3], 16), np.int32), np.zeros(clip[3], np.int32)
-    edges, inside = np.empty(_MOST_EDGES + 1, np.int64), np.zeros(_MOST_BITS + 2, np.int64)
+    crossings, found, edges, inside = room
     radius, half, ratio, smallest = view[4], view[5], view[6], view[7]
     reach, rim = max(radius, half, smallest) + 1, min(max(radius / ratio - 1.5, 0.0) * 130, 190.0)
-    for row in rows:
+    for done in range(len(rows)):
+        row = rows[done]
         x0, x1 = (float(bounds[row, 0]) - view[0]) * view[2], (float(bounds[row, 2]) - view[0]) * view[2]
         y0, y1 = (view[1] - float(bounds[row, 3])) * view[3], (view[1] - float(bounds[row, 1])) * view[3]
         if not (x1 > clip[0] - reach and x0 < clip[2] + reach and y1 > clip[1] - reach and y0 < clip[3] + reach):
@@ -258,12 +271,11 @@ def draw(
                         fill_small(xy, ring_start[ring], ring_start[ring + 1], view, box, edges, inside)
                     pixels += stamp(inside, box, clip, row, int(strength), image, ink)
                 continue
-            while kind == POLYGON:
+            if kind == POLYGON:
                 filled = fill(xy, ring_start, first, last, view, clip, row, image, crossings, found)
-                if filled >= 0:
-                    pixels += filled
-                    break
-                crossings = np.empty((clip[3], 4 * crossings.shape[1]), np.int32)
+                if filled < 0:
+                    return done
+                pixels += filled
             for ring in range(first, last if kind != POLYGON or strength >= 1 else first):
                 start, stop = ring_start[ring], ring_start[ring + 1]
                 px, py = (float(xy[start, 0]) - view[0]) * view[2], (view[1] - float(xy[start, 1])) * view[3]
@@ -284,6 +296,7 @@ def draw(
                 image[line, column] = row
         if len(painted):
             painted[row] += pixels
+    return len(rows)
 
 
 @jit
@@ -349,7 +362,7 @@ def draw_specks(grid: np.ndarray, view: View, clip: Clip, image: np.ndarray, ink
     middle, half = 0.0 if radius else 0.5, 1.0 if radius else min(ratio / 2, 1.0)
     for j in range(max(int(clip[1] / ratio) - 3, 0), min(int(clip[3] / ratio) + 4, grid.shape[0])):
         for i in range(max(int(clip[0] / ratio) - 3, 0), min(int(clip[2] / ratio) + 4, grid.shape[1])):
-            row, x, y = grid[j, i], (i + middle) * ratio, (j + middle) * ratio
+            row, x, y = np.int64(grid[j, i]), (i + middle) * ratio, (j + middle) * ratio
             if row >= 0 and radius > 1:
                 disc(x, y, radius, 0.0, clip, row, image, ink)
             elif row >= 0:
