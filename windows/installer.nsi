@@ -71,6 +71,11 @@ Section
   WriteRegDWORD HKCU "${UNINSTALL}" "NoModify" 1
   WriteRegDWORD HKCU "${UNINSTALL}" "NoRepair" 1
   System::Call 'shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)'
+
+  ; Compiled loops fit one kind of processor, so they are made here. If this fails, the window makes them as it starts.
+  DetailPrint "Compiling for this computer. This takes a minute or two."
+  nsExec::Exec /TIMEOUT=300000 '"$INSTDIR\python\python.exe" -m geomatch.precompile'
+  Pop $0
 SectionEnd
 
 Section "Uninstall"

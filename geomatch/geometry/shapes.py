@@ -60,6 +60,11 @@ class Shapes:
         """Whether the interpreter can go through it faster than numba starts."""
         return bool(self.wkb.nbytes < 80_000 and len(self) < 500)
 
+    @property
+    def has_few_rows(self) -> bool:
+        """Whether the interpreter answers the mouse soon enough, for the moment in which numba gets ready."""
+        return len(self) < 50_000
+
     @cached_property
     def kind(self) -> int:
         """POLYGON if any part is one, else LINE, else POINT."""

@@ -9,6 +9,7 @@ from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.gui.maps.rasters import QUICK, Rasters
 from geomatch.gui.maps.sheets import MapSheet, Top, Wish, foot
+from geomatch.gui.preparing import is_preparing
 from geomatch.gui.session import Session
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Colouring, Frame
@@ -18,6 +19,7 @@ from geomatch.render.maps.scale import scale_bar
 
 _OPACITY = 0.62
 _LONGEST_BAR = 90
+_PREPARING = "Preparing to draw…\nOnly the first start takes this long."
 
 
 class Canvas(QWidget):
@@ -179,6 +181,9 @@ class Canvas(QWidget):
                     sheet.paint(painter, self.camera)
                 self._paint_foot(painter, self.camera)
                 self.session.maps_shown.set()
+            elif is_preparing():
+                painter.setPen(QColor(ink.muted))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, _PREPARING)
             if self.region:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.region.tool != "rectangle")
                 path = self._region_path()

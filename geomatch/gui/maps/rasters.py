@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QWidget
 from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import Jobs
 from geomatch.gui.maps.sheets import Top, Wish, top_sheet
-from geomatch.gui.preparing import wait_for_drawing
+from geomatch.gui.preparing import is_preparing, wait_for_drawing
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Frame
-from geomatch.render.maps.hits import can_be_hit_plainly, load_hits
+from geomatch.render.maps.hits import load_hits
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.raster_loading import load_drawing
 from geomatch.render.maps.scene import Scene
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 QUICK = 0.02
+_PLAIN_ROWS, _PLAIN_VERTICES = 5000, 150_000
 
 
 class RasterUser(Protocol):
@@ -112,7 +113,7 @@ class Rasters:
         if waiting:
             camera, canvases = next(iter(waiting.items()))
             shapes = self.shapes
-            warm = self._warm or self.shapes.small
+            warm = self._warm
             self._run(camera, lambda: _draw(shapes, camera, warm), lambda raster: self._drawn(raster, canvases))
         else:
             self._serve_top()
@@ -171,9 +172,11 @@ class Rasters:
 
 
 def _draw(shapes: Shapes, camera: Camera, warm: bool) -> Raster:
-    if not warm:
-        if not can_be_hit_plainly(shapes):
-            load_hits(shapes)
+    """On the first start, another process is compiling the loops. For many layers the interpreter is done sooner."""
+    if not warm and not shapes.has_few_rows:
+        load_hits(shapes)
+    if is_preparing() and len(shapes) < _PLAIN_ROWS and len(shapes.xy) < _PLAIN_VERTICES:
+        return Raster(shapes, camera, compiled=False)
+    if not shapes.small:
         wait_for_drawing()
-        load_drawing()
     return Raster(shapes, camera)

@@ -9,11 +9,10 @@ from geomatch.core.jit import compiled, plain_if_small
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import rows_cover
 from geomatch.render.maps.camera import Camera
-from geomatch.render.maps.raster_kernels import in_box, in_ring, near_box, nearest_thin
+from geomatch.render.maps.raster_kernels import draw_specks, in_box, in_ring, last_in_slots, near_box, nearest_thin
 
 Tool = Literal["rectangle", "circle", "lasso"]
 _REACH = 6
-_FEW_ROWS = 50_000
 _FEW_CROSSINGS = 200_000
 
 
@@ -43,19 +42,14 @@ class Region:
 
     def rows(self, shapes: Shapes) -> np.ndarray:
         """A mask of the shapes whose centre lies inside."""
-        return self.holds(shapes.centres, can_be_hit_plainly(shapes))
-
-
-def can_be_hit_plainly(shapes: Shapes) -> bool:
-    """Whether the interpreter answers a click soon enough, until `load_hits` is done."""
-    return len(shapes) < _FEW_ROWS
+        return self.holds(shapes.centres, shapes.has_few_rows)
 
 
 def row_at(shapes: Shapes, camera: Camera, px: float, py: float, selected: np.ndarray | None = None) -> int | None:
     """The polygon on top at a pixel, or the nearest point or line within a few pixels."""
     x, y = camera.to_world(px, py)
     dx, dy = _REACH * camera.ratio / camera.scale_x, _REACH * camera.ratio / camera.scale_y
-    small = can_be_hit_plainly(shapes)
+    small = shapes.has_few_rows
     rows = np.flatnonzero(plain_if_small(near_box, small)(shapes.bounds, x - dx, y - dy, x + dx, y + dy))
     if selected is not None:
         rows = rows[np.argsort(selected[rows], kind="stable")]  # as they are drawn
@@ -74,3 +68,8 @@ def load_hits(shapes: Shapes) -> None:
     compiled(rows_cover)(*shapes.arrays, np.zeros(0, np.int64), nothing)
     compiled(near_box)(np.zeros((0, 4)), 0.0, 0.0, 1.0, 1.0)
     compiled(nearest_thin)(*shapes.arrays, np.zeros(0, np.int64), (0.0, 0.0, 1.0, 1.0))
+    mask = np.zeros(0, bool)
+    mask.flags.writeable = False  # as the selection's is
+    compiled(last_in_slots)(mask, np.zeros(0, np.int32), np.zeros(0, np.int32))
+    image = np.zeros((0, 0), np.int32)
+    compiled(draw_specks)(image, (1.0,) * 8, (0, 0, 0, 0), image, np.zeros((0, 0), np.uint8))

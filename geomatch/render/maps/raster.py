@@ -25,12 +25,15 @@ _OUTLINE = premultiplied((44, 50, 60))
 
 
 class Raster:
-    """`rows` has -1 for the background, and `outlines` is premultiplied ARGB. Both have the selection on top."""
+    """`rows` has -1 for the background, and `outlines` is premultiplied ARGB. Both have the selection on top.
 
-    def __init__(self, shapes: Shapes, camera: Camera, compiled: bool = False) -> None:
+    Until the compiled loops are loaded, the interpreter draws a small layer, unless `compiled` says otherwise.
+    """
+
+    def __init__(self, shapes: Shapes, camera: Camera, compiled: bool | None = None) -> None:
         self.shapes, self.camera = shapes, camera
         self.whole: Clip = (0, 0, camera.width, camera.height)
-        self._small = shapes.small and not compiled
+        self._small = shapes.small if compiled is None else not compiled
         self._radius = point_radius(shapes, camera)
         self._half = camera.ratio * (1.2 if len(shapes) < 5000 else 0.75)
         self.rows = np.full((camera.height, camera.width), -1, np.int32)
@@ -54,7 +57,8 @@ class Raster:
         if len(shapes) > _FEW:
             self._slots, logical = np.zeros(len(shapes), np.int32), camera.coarser(camera.ratio)
             self._grid = logical.width, logical.height
-            self._slot_count = jit.compiled(slots)(shapes.bounds, self._buried, self._view(0), *self._grid, self._slots)
+            give_slots = jit.plain_if_small(slots, self._small)
+            self._slot_count = give_slots(shapes.bounds, self._buried, self._view(0), *self._grid, self._slots)
         self._mask, self._few, self._dirty = np.zeros(len(shapes), bool), True, self.whole
 
     def _view(self, smallest: float) -> View:
@@ -65,10 +69,11 @@ class Raster:
     def _draw(self, rows: np.ndarray, clip: Clip, smallest: float, painted: np.ndarray, slivers: bool = False) -> None:
         shapes, view = self.shapes, self._view(smallest)
         draw_rows = jit.plain_if_small(draw, self._small)
+        targets = self.rows, self._ink, painted
         crossings = 16
         while len(rows):
-            target = self.rows, self._ink, painted
-            done = draw_rows(*shapes.arrays, shapes.bounds, rows, view, clip, *target, slivers, room_for(clip[3], crossings))
+            room = room_for(clip[3], crossings)
+            done = draw_rows(*shapes.arrays, shapes.bounds, rows, view, clip, *targets, slivers, room)
             rows = rows[done:]
             crossings *= 4
 
@@ -104,9 +109,11 @@ class Raster:
     def _lift_specks(self, mask: np.ndarray, clip: Clip) -> np.ndarray:
         """Draw the selected specks, and return the larger shapes that are still to be drawn."""
         last, (across, down) = np.full(self._slot_count, -1, np.int32), self._grid
-        jit.compiled(last_in_slots)(mask, self._slots, last)
+        small = self.shapes.has_few_rows
+        jit.plain_if_small(last_in_slots, small)(mask, self._slots, last)
         specks, larger = np.split(last[1:], [across * down])
-        jit.compiled(draw_specks)(specks.reshape(down, across), self._view(0), clip, self.rows, self._ink)
+        grid = specks.reshape(down, across)
+        jit.plain_if_small(draw_specks, small)(grid, self._view(0), clip, self.rows, self._ink)
         return larger[larger >= 0].astype(np.int64)
 
     def _around(self, rows: np.ndarray) -> Clip:

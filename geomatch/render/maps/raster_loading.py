@@ -3,11 +3,11 @@
 import numpy as np
 
 from geomatch.core.jit import compiled
-from geomatch.render.maps.raster_kernels import draw, draw_specks, last_in_slots, room_for, slots
+from geomatch.render.maps.raster_kernels import draw, room_for, slots
 
 
 def load_drawing() -> None:
-    """Call each loop of a `Raster` on nothing, with the types that it will be given."""
+    """Call the loops that make a `Raster` on nothing, with the types that they will be given."""
     view = (1.0,) * 8
     clip = (0, 0, 0, 0)
     rows = np.zeros(0, np.int64)
@@ -17,8 +17,4 @@ def load_drawing() -> None:
     ink = np.zeros((0, 0), np.uint8)
     outlines = np.zeros((0, 2)), rows, rows, np.zeros(0, np.int8), rows
     compiled(draw)(*outlines, bounds, rows, view, clip, image, ink, counts, False, room_for(0, 0))
-    compiled(draw_specks)(image, view, clip, image, ink)
-    mask = np.zeros(0, bool)
-    compiled(slots)(bounds, mask, view, 0, 0, counts)
-    mask.flags.writeable = False  # as the selection's is
-    compiled(last_in_slots)(mask, counts, counts)
+    compiled(slots)(bounds, np.zeros(0, bool), view, 0, 0, counts)
