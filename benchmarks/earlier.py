@@ -1,17 +1,20 @@
 """This checkout against an earlier commit: python -m benchmarks.earlier starting|commands|million|window [FILE]
 
 It needs a clone, and for `starting` and `window` a display. All but `window` time whole processes.
+
+`rows` and another benchmark's command, such as `rows numerics ward`, compares the rows that both commits have in it.
 """
 
 import io
 import json
+import re
 import subprocess
 import sys
 import tarfile
 from functools import partial
 
-from benchmarks.common import ROOT, SCRATCH, clocked, layer_file, printed, process, report, with_indicators
-from benchmarks.starting import WINDOW
+from benchmarks.common import ROOT, SCRATCH, clocked, duration, layer_file, printed, process, report, with_indicators
+from benchmarks.starting import WINDOW, rehearse
 
 COMMIT = "2fae853"
 CHECKOUTS = ROOT, SCRATCH / COMMIT
@@ -25,6 +28,14 @@ opening = statistics.median([open_layer(ui, sys.argv[1]) for _ in range(8)][1:])
 size_maps(ui)
 print(opening, statistics.median(brush_steps(ui)), sharp_frame(ui))
 ui.close()
+"""
+ROWS = """
+import json, runpy, statistics, sys
+from benchmarks import common
+common.report = lambda what, ours, *peer, **more: print("ROW", json.dumps([what, ours]))
+common.latency = lambda what, times: common.report(what, statistics.median(times))
+sys.argv.pop(0)
+runpy.run_module(f"benchmarks.{sys.argv[0]}", run_name="__main__")
 """
 
 
@@ -52,6 +63,7 @@ def matching(origin, target):
 
 
 def starting():
+    rehearse()
     ceara, georgia = ("--sample", "ceara"), ("--sample", "georgia", "--variables", "PctRural,PctBach,PctEld")
     compare(
         {
@@ -78,9 +90,9 @@ def commands(path=None):
     )
 
 
-def million(rows=1_000_000):
+def million(count=1_000_000):
     """One run each, after one on a small layer that compiles."""
-    paths = layer_file(2000), layer_file(int(rows))
+    paths = layer_file(2000), layer_file(int(count))
     for method in (["fcm", "-k", 12], ["azp", "-k", 12], ["maxp", "--floor", "pop=5%"]):
         fits, times = [], []
         for checkout in CHECKOUTS:
@@ -90,7 +102,7 @@ def million(rows=1_000_000):
             found = json.loads(output)["runs"][0]
             fits.append(f"k = {found['k']}, BSS/TSS {found['bss_tss']:.3f}")
             times.append(seconds)
-        report(f"{method[0]}, {int(rows):,} polygons: {fits[0]}; {COMMIT}, {fits[1]}", *times, 3)
+        report(f"{method[0]}, {int(count):,} polygons: {fits[0]}; {COMMIT}, {fits[1]}", *times, 3)
 
 
 def window(path=None):
@@ -100,6 +112,25 @@ def window(path=None):
         report(f"{what}, {path.stem}; {COMMIT}", float(a), float(b), 1)
 
 
+def timed_rows(checkout, command):
+    """The seconds of each row, by what it times. Its peer and its result, which may have changed, are left off."""
+    seconds = {}
+    for row in re.findall(r"^ROW (.*)", printed("-c", ROWS, *command, checkout=checkout), re.MULTILINE):
+        what, took = json.loads(row)
+        seconds.setdefault(re.split("[;:]", what)[0], took)
+    return seconds
+
+
+def rows(*command):
+    """Each checkout runs its own version of the benchmark, so give files by their full paths."""
+    ours, theirs = (timed_rows(checkout, command) for checkout in CHECKOUTS)
+    for what, seconds in theirs.items():
+        if what in ours:
+            report(f"{what}; {COMMIT}", ours[what], seconds, 1)
+        else:
+            print(f"| {what} | not timed now | {duration(seconds)} |")
+
+
 if __name__ == "__main__":
     export()
-    {part.__name__: part for part in (starting, commands, million, window)}[sys.argv[1]](*sys.argv[2:])
+    {part.__name__: part for part in (starting, commands, million, window, rows)}[sys.argv[1]](*sys.argv[2:])

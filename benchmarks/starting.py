@@ -1,10 +1,17 @@
-"""Whole processes, from start to result. It needs a display: python -m benchmarks.starting"""
+"""Whole processes, from start to result. It needs a display.
+
+python -m benchmarks.starting            against scripts, and the first map of a sample and of a generated layer
+python -m benchmarks.starting FILE...    the first map of each file after installing, against a later start
+"""
 
 import os
+import statistics
+import sys
 import tempfile
+from pathlib import Path
 from unittest import mock
 
-from benchmarks.common import layer_file, printed, process, report
+from benchmarks.common import clocked, duration, layer_file, printed, process, report
 from geomatch.core.folders import bundled
 
 COMPARE = """
@@ -40,20 +47,48 @@ def application(start=launch.application, done=set()):
 launch.application = application
 run()
 """
-FIRST = """
-import gc, sys, time
-from benchmarks.scaling import Driver, Watch
-ui = Driver()
-gc.freeze()  # as the command does
-watch, start = Watch(), time.perf_counter()
-ui.start_opening(sys.argv[1]) if sys.argv[1:] else ui.start("sample_ceara")
-ui.wait(lambda: ui.window.grid and ui.maps and all(panel.canvas.sharp for panel in ui.maps))
-shown = time.perf_counter() - start
-ui.wait(lambda: time.perf_counter() > start + 1 and ui.window.jobs.idle)
-rows = len(ui.document)
-print(f"First start, {rows:,} rows: maps in {shown:.1f} s, longest stall {watch.longest:.2f} s")
-ui.close()
+# It ends at the first sharp map, and prints the longest time for which the window did not answer.
+FIRST_MAP = """
+import os, time, psutil
+from geomatch.cli.main import run
+from geomatch.gui import launch
+def application(start=launch.application, beats=[]):
+    app = start()
+    from PySide6.QtCore import QTimer
+    def beat():
+        beats.append(time.perf_counter())
+        if any(getattr(widget, "sharp", False) for widget in app.allWidgets()):
+            app.processEvents()
+            print(max((b - a for a, b in zip(beats, beats[1:])), default=0), flush=True)
+            for child in psutil.Process().children():
+                child.kill()
+            os._exit(0)
+    QTimer(app, interval=20, timeout=beat).start()
+    return app
+launch.application = application
+run()
 """
+
+
+def rehearse():
+    """Fill the cache, as the first start does. Otherwise every start would have that running beside it."""
+    printed("-m", "geomatch.precompile")
+
+
+def first_map(*opened):
+    """The median of three starts with an empty cache, against a later start."""
+    later = process("-c", FIRST_MAP, *opened)
+    stalls, times = [], []
+    for _ in range(3):
+        with (
+            tempfile.TemporaryDirectory() as empty,
+            mock.patch.dict(os.environ, NUMBA_CACHE_DIR=empty, XDG_CONFIG_HOME=empty),
+        ):
+            stall, seconds = clocked(lambda: printed("-c", FIRST_MAP, *opened))
+        stalls.append(float(stall))
+        times.append(seconds)
+    what = f"First map of {Path(opened[-1]).stem} after installing, longest stall {duration(max(stalls))}"
+    report(f"{what}; a later start", statistics.median(times), later, 0.333)
 
 
 def main(rows=100_000):
@@ -63,10 +98,13 @@ def main(rows=100_000):
     ours = process("-c", WINDOW, "--sample", "ceara")
     theirs = process("-c", ONE_MAP, bundled("data") / "ceara" / "ceara.shp")
     report("Start to two Ceará maps; a script that shows one", ours, theirs, 1)
-    for action in ([], [path]):
-        with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
-            print(printed("-c", FIRST, *action), end="", flush=True)
+    first_map("--sample", "ceara")
+    first_map(path)
 
 
 if __name__ == "__main__":
-    main()
+    rehearse()
+    for file in sys.argv[1:]:
+        first_map(Path(file).resolve())
+    if not sys.argv[1:]:
+        main()

@@ -92,7 +92,7 @@ def stamp() -> str:
 def main() -> None:
     """Rehearse, unless that has been done for this very code, or there is no cache to keep the result.
 
-    It prints the path of its stamp, as JSON, as soon as the loops that draw are in the cache. The window waits for that.
+    It prints the path of its stamp, as JSON, once the loops that draw are in the cache. The window waits for that.
     """
     from geomatch.render.maps.raster_kernels import draw
     from geomatch.render.maps.raster_loading import load_drawing

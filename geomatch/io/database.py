@@ -30,7 +30,8 @@ def connect(path: Path, at_rest: bool = False) -> Iterator[sqlite3.Connection]:
     """
     address = f"{uri(path)}?{'immutable=1' if at_rest else 'mode=rw'}"
     try:
-        with closing(sqlite3.connect(address, LOCK_WAIT_SECONDS, uri=True, isolation_level=None)) as db:
+        db = sqlite3.connect(address, LOCK_WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False)
+        with closing(db):
             yield db
     except sqlite3.Error as error:
         cause = f"cannot be used: {error}"
@@ -39,6 +40,11 @@ def connect(path: Path, at_rest: bool = False) -> Iterator[sqlite3.Connection]:
         elif "readonly" in str(error) or "unable to open" in str(error):
             cause = "or its folder is read-only"
         raise GeomatchError(f"{path.name} {cause}. It is unchanged.") from error
+
+
+def enlarge_cache(db: sqlite3.Connection) -> None:
+    """For writing much. Each time that the cache spills, the journal is synced."""
+    db.execute("PRAGMA main.cache_size = -200000")  # KiB
 
 
 def is_geopackage(path: Path) -> bool:

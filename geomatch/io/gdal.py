@@ -106,10 +106,12 @@ def read_geopackage(source: Path, path: Path, request: Request, at_rest: bool) -
         name = _choose(path, [name for name, _ in pyogrio.list_layers(source)], request.reading.layer, False)
         info = pyogrio.read_info(source, layer=name, **options)
     check_size(path.name, info["features"])
-    layer = read(source, path, name, request, options, info["features"], keep_ids=True)
+    dtypes = dict(zip(info["fields"], map(str, info["dtypes"]), strict=True))
+    with odd_cells.tested_meanwhile(path.resolve(), name, dtypes, info["features"]) as passed:
+        layer = read(source, path, name, request, options, info["features"], keep_ids=True)
     if len(layer) < info["features"]:  # that count may be out of date
         _check_whole(layer, path, database.count_rows(path, name))
-    layer = odd_cells.in_database(layer, path.resolve(), at_rest, request.reading.decimal)
+    layer = odd_cells.in_database(layer, path.resolve(), at_rest, request.reading.decimal, passed)
     # GDAL also lists other programs' own metadata rows, which a save leaves where they are.
     metadata = {k: v for k, v in (info["layer_metadata"] or {}).items() if not k.startswith("GPKG_METADATA_ITEM_")}
     table = layer.table

@@ -172,13 +172,13 @@ def update(
             old = current.table
             new = layer.table
             reserved = (current.fid_name, current.geometry_name)
-            changed = [c for c in new.column_names if c not in old.column_names or not old[c].equals(new[c])]
             in_file = stored_names(old.column_names, reserved)
-            dropped = [in_file[c] for c in old.column_names if c not in new.column_names]
+            names = stored_names(new.column_names, reserved)
+            changed = [column for column in names if column not in in_file or not old[column].equals(new[column])]
+            dropped = [stored for column, stored in in_file.items() if column not in names]
             deletes = bool(dropped) or any(column in in_file for column in changed)
             progress.update(0.4, f"Saving {path.name}")
             changes = replace(layer, table=new.select(changed), geometry=None, fids=current.fids)
-            names = stored_names(new.column_names, reserved)
             labels = layer.labels
             old_labels = current.labels
             # A column that changes its type is made anew, and so needs its alias again.
@@ -231,7 +231,7 @@ def _transaction(path: Path, staged: Path, progress: Progress) -> Iterator[sqlit
         db.execute("PRAGMA staged.journal_mode = OFF")
         db.execute("PRAGMA foreign_keys = OFF")  # where they are on, replacing a layer deletes rows that refer to it
         db.execute("PRAGMA main.secure_delete = ON")
-        db.execute("PRAGMA main.cache_size = -200000")  # KiB. Each time it spills, the journal is synced
+        database.enlarge_cache(db)
         db.execute("PRAGMA staged.mmap_size = 2000000000")
         db.execute("BEGIN IMMEDIATE")
         db.set_progress_handler(progress.stop.is_set, 100_000)

@@ -1,5 +1,9 @@
 """Cells that are not of their field's type. GDAL reads `1,5` as 1, `NA` as 0, and a word among dates as 1970."""
 
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +20,7 @@ from geomatch.stats.missing import MARKS
 _DBF_WHOLE = r"^ *(?:[-+]?[0-9]+(?:\.0*)?|\**)[ \x00]*$"
 _DBF_REAL = r"^ *(?:[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:nan|inf))|\**)[ \x00]*$"
 _DBF_DATE = r"^ *(?:[0-9]{8}|[0-9]{2}/[0-9]{2}/[0-9]{4}|0)?[ \x00]*$"
+_ROWS_FOR_A_THREAD = 2000
 
 
 def mended(layer: Layer, name: str, rows: np.ndarray, written: list[str], decimal: str | None) -> Layer:
@@ -73,18 +78,54 @@ def in_dbf(layer: Layer, path: Path, warned: bool, decimal: str | None) -> Layer
     return layer
 
 
-def in_database(layer: Layer, path: Path, at_rest: bool, decimal: str | None) -> Layer:
-    """SQLite lets any column hold any value."""
+@contextmanager
+def tested_meanwhile(path: Path, table: str, dtypes: Mapping[str, str], rows: int) -> Iterator[Collection[str]]:
+    """Scan a table on another thread while GDAL reads it. Afterwards, this holds the tests that no cell fails.
+
+    GDAL has its own copy of SQLite, whose locks would end with any unlocking or closing here. So the scan takes no
+    lock, and closes the file only after the block. It counts only if the file has stayed the same.
+    """
+    passed: set[str] = set()
+    before = database.stamp(path)
+    if rows < _ROWS_FOR_A_THREAD or any(Path(f"{path}-{log}").exists() for log in ("wal", "journal")):
+        yield passed
+        return
+    with database.connect(path, at_rest=True) as db, ThreadPoolExecutor(1) as beside:
+        scan = beside.submit(_passed_tests, db, table, dtypes)
+        try:
+            yield passed
+        except BaseException:
+            db.interrupt()
+            raise
+    if scan.exception() is None and database.stamp(path) == before:
+        passed.update(scan.result())
+
+
+def _passed_tests(db: sqlite3.Connection, table: str, dtypes: Mapping[str, str]) -> list[str]:
+    declared = database.columns(db, table)
+    typed = [name for name, dtype in dtypes.items() if dtype.startswith(("int", "float", "bool", "datetime64[D"))]
+    fields = [pa.field(name, pa.from_numpy_dtype(np.dtype(dtypes[name]))) for name in typed if name in declared]
+    tests = list(filter(None, map(_is_odd, fields)))
+    if not tests or database.is_view(db, table) or _finds_any(db, table, tests):  # a view may have no end
+        return []
+    return tests
+
+
+def _finds_any(db: sqlite3.Connection, table: str, tests: Iterable[str]) -> bool:
+    any_is_odd = f"CASE {' '.join(f'WHEN {test} THEN 1' for test in tests)} END"
+    return bool(db.execute(f"SELECT 1 FROM {database.quoted(table)} WHERE {any_is_odd} LIMIT 1").fetchone())
+
+
+def in_database(layer: Layer, path: Path, at_rest: bool, decimal: str | None, passed: Collection[str] = ()) -> Layer:
+    """SQLite lets any column hold any value. The tests that are known to have `passed` are not run again."""
     with database.connect(path, at_rest) as db:
         db.text_factory = lambda text: text.decode(errors="replace")
         declared = database.columns(db, layer.name)
         tests = {f.name: test for f in layer.table.schema if f.name in declared and (test := _is_odd(f))}
-        if not tests:
+        tests = {name: test for name, test in tests.items() if test not in passed}
+        if not tests or not _finds_any(db, layer.name, tests.values()):
             return layer
         table = database.quoted(layer.name)
-        any_is_odd = f"CASE {' '.join(f'WHEN {test} THEN 1' for test in tests.values())} END"
-        if not db.execute(f"SELECT 1 FROM {table} WHERE {any_is_odd} LIMIT 1").fetchone():
-            return layer
         has_ids = layer.fid_name in declared
         if layer.fids is None or (not has_ids and database.is_view(db, layer.name)):
             raise GeomatchError(f"{path.name} has text in a field of numbers or dates. Correct it in {layer.name}.")

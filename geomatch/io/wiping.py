@@ -26,6 +26,7 @@ def wipe(path: Path) -> list[str]:
     """Write the file anew from its live rows, all or nothing. Returns a note if that cannot be done now."""
     with suppress(GeomatchError), database.connect(path) as db:
         db.execute("PRAGMA secure_delete = ON")
+        database.enlarge_cache(db)
         db.execute("VACUUM")
         is_busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         if not is_busy:

@@ -56,7 +56,7 @@ def open_data(window: Window, file: str | Path | None, **options: Unpack[Options
         document = load(file, tell_subset=False, **listening).document  # it has its banner
         if document.has_geometry:
             notes.extend(note for note in document.shapes(progress.part(0.7, 1)).notes if note not in notes)
-        if repeated := repeated_shapes(document.layer):
+        if notes and (repeated := repeated_shapes(document.layer)):  # repeated shapes always have a note
             time_column = repeated.time
         return document
 
