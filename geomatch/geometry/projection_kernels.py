@@ -1,6 +1,7 @@
 """Loops that mend and measure vertices in a projection."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def enclose(
         y0 = math.inf
         x1 = -math.inf
         y1 = -math.inf
-        shown = np.int64(-1)  # a plain -1 would have `mend` compiled twice
+        shown: Any = np.int64(-1)  # a plain -1 would have `mend` compiled twice
         lost = False
         for i in range(ring_start[first], ring_start[last]):
             x, y = xy[i, 0], xy[i, 1]

@@ -5,6 +5,7 @@ is (x0, y0, x1, y1) in pixels.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -362,7 +363,8 @@ def draw_specks(grid: np.ndarray, view: View, clip: Clip, image: np.ndarray, ink
     middle, half = 0.0 if radius else 0.5, 1.0 if radius else min(ratio / 2, 1.0)
     for j in range(max(int(clip[1] / ratio) - 3, 0), min(int(clip[3] / ratio) + 4, grid.shape[0])):
         for i in range(max(int(clip[0] / ratio) - 3, 0), min(int(clip[2] / ratio) + 4, grid.shape[1])):
-            row, x, y = np.int64(grid[j, i]), (i + middle) * ratio, (j + middle) * ratio
+            row: Any = np.int64(grid[j, i])  # as in `draw`, so that its callees are compiled once
+            x, y = (i + middle) * ratio, (j + middle) * ratio
             if row >= 0 and radius > 1:
                 disc(x, y, radius, 0.0, clip, row, image, ink)
             elif row >= 0:
