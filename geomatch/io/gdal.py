@@ -1,6 +1,7 @@
 """Reading through GDAL as Arrow, which keeps wide integers, nulls, curves and every attribute."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -30,6 +31,7 @@ CHANGED_NUMBER = "parsed incompletely"
 # Warnings of what is put right here: M values are kept, ids are read as written, and odd dates are read as text.
 _HARMLESS = re.compile(r"Measured \(M\)|Several features with id|More than one layer|Invalid content for record")
 _MOST_WARNINGS = 5
+_LONGEST_BATCH, _BATCH_IF_UNCOUNTED, _SHORTEST_BATCH = 32_768, 2048, 256
 
 
 def driver_names() -> set[str]:
@@ -104,10 +106,12 @@ def read_geopackage(source: Path, path: Path, request: Request, at_rest: bool) -
         name = _choose(path, [name for name, _ in pyogrio.list_layers(source)], request.reading.layer, False)
         info = pyogrio.read_info(source, layer=name, **options)
     check_size(path.name, info["features"])
-    layer = read(source, path, name, request, options, info["features"], keep_ids=True)
+    dtypes = dict(zip(info["fields"], map(str, info["dtypes"]), strict=True))
+    with odd_cells.tested_meanwhile(path.resolve(), name, dtypes, info["features"]) as passed:
+        layer = read(source, path, name, request, options, info["features"], keep_ids=True)
     if len(layer) < info["features"]:  # that count may be out of date
         _check_whole(layer, path, database.count_rows(path, name))
-    layer = odd_cells.in_database(layer, path.resolve(), at_rest, request.reading.decimal)
+    layer = odd_cells.in_database(layer, path.resolve(), at_rest, request.reading.decimal, passed)
     # GDAL also lists other programs' own metadata rows, which a save leaves where they are.
     metadata = {k: v for k, v in (info["layer_metadata"] or {}).items() if not k.startswith("GPKG_METADATA_ITEM_")}
     table = layer.table
@@ -159,7 +163,7 @@ def read(
             return_fids=keep_ids,
             datetime_as_string=True,
             use_pyarrow=True,
-            batch_size=32_768,
+            batch_size=_batch_size(rows),
             **options,
         ) as (meta, reader),
     ):
@@ -195,6 +199,14 @@ def read(
             flat = pyogrio.raw.read(source, layer=name, columns=[], force_2d=True, **options)[2]
         linear = pa.chunked_array([flat], pa.binary())
     return replace(layer, geometry=geometry, linear=linear, geometry_name=meta["geometry_name"] or "geom")
+
+
+def _batch_size(rows: int) -> int:
+    """GDAL fills a whole batch of every column with zeros, however few rows are left. So the batches are equal."""
+    if rows <= 0:
+        return _BATCH_IF_UNCOUNTED
+    batches = math.ceil(rows / _LONGEST_BATCH)
+    return max(rows // batches + 1, _SHORTEST_BATCH)
 
 
 def _as_stored(table: pa.Table, meta: dict[str, Any]) -> pa.Table:

@@ -13,10 +13,12 @@ from PySide6.QtWidgets import QWidget
 from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import Jobs
 from geomatch.gui.maps.sheets import Top, Wish, top_sheet
+from geomatch.gui.preparing import is_preparing, wait_for_drawing
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Frame
-from geomatch.render.maps.hits import warm_up
+from geomatch.render.maps.hits import load_hits
 from geomatch.render.maps.raster import Raster
+from geomatch.render.maps.raster_loading import load_drawing
 from geomatch.render.maps.scene import Scene
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 QUICK = 0.02
+_PLAIN_ROWS, _PLAIN_VERTICES = 5000, 150_000
 
 
 class RasterUser(Protocol):
@@ -110,7 +113,7 @@ class Rasters:
         if waiting:
             camera, canvases = next(iter(waiting.items()))
             shapes = self.shapes
-            warm = self._warm or self.shapes.small
+            warm = self._warm
             self._run(camera, lambda: _draw(shapes, camera, warm), lambda raster: self._drawn(raster, canvases))
         else:
             self._serve_top()
@@ -152,17 +155,28 @@ class Rasters:
                 self._canvases.remove(canvas)
                 self._canvases.append(canvas)
                 canvas.adopt(raster)
-        if not self._warm and self.shapes.small:
-            QTimer.singleShot(400, self._owner, self._warm_up)
+        if not self._warm:
+            QTimer.singleShot(400 if self.shapes.small else 50, self._owner, self._warm_up)
         self._warm, self.is_quick = True, time.monotonic() - self._started < QUICK
 
     def _warm_up(self) -> None:
-        """A small layer is first drawn by the interpreter. The compiled loops take over when they are ready."""
+        """Clicks, and a small layer's drawing, are first left to the interpreter. Compiled loops now take over."""
         shapes = self.shapes
-        self._jobs.run(self._owner, lambda _: warm_up(shapes), lambda _: None).unseen = True
+
+        def load(_: object) -> None:
+            load_hits(shapes)
+            wait_for_drawing()
+            load_drawing()
+
+        self._jobs.run(self._owner, load, lambda _: None).unseen = True
 
 
 def _draw(shapes: Shapes, camera: Camera, warm: bool) -> Raster:
-    if not warm:
-        warm_up(shapes)
+    """On the first start, another process is compiling the loops. For many layers the interpreter is done sooner."""
+    if not warm and not shapes.has_few_rows:
+        load_hits(shapes)
+    if is_preparing() and len(shapes) < _PLAIN_ROWS and len(shapes.xy) < _PLAIN_VERTICES:
+        return Raster(shapes, camera, compiled=False)
+    if not shapes.small:
+        wait_for_drawing()
     return Raster(shapes, camera)
