@@ -25,10 +25,7 @@ from geomatch.stats.fuzzy_agreement import fari
 from geomatch.stats.labels import Labels
 
 SHUFFLED = "ari_shuffled"
-_WEIGHTED_ARI = (
-    "Adjusted Rand index: 1 is identical. In brackets is what shuffled labels would score, which weights raise above "
-    "0. Unrelated regions of one map score more than that."
-)
+SHUFFLED_TITLE = "ARI of shuffled labels"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,17 +73,23 @@ class Comparison:
         return INDICES[index].title + self.weighted
 
     def reading(self, index: str) -> str:
-        """How to read an index as `text` shows it."""
-        return _WEIGHTED_ARI if index == "ari" and self.shuffled is not None else INDICES[index].reading
+        """How to read an index. Weights raise the ARI of shuffled labels above 0, which is said once for all pairs."""
+        if index != "ari" or self.shuffled is None:
+            return INDICES[index].reading
+        levels = self.shuffled[np.triu(self.n > 0, 1) & np.isfinite(self.shuffled)]
+        if not len(levels):
+            return INDICES[index].brief
+        extent = " to ".join(dict.fromkeys(map(decimals, (levels.min(), levels.max()))))
+        return (
+            f"{INDICES[index].brief} With these weights, shuffled labels would score {extent}. "
+            "Unrelated regions of one map score more than that."
+        )
 
     def text(self, index: str, i: int, j: int) -> str:
-        """A pair's value as it is shown: with any shuffled level in brackets."""
+        """A pair's value as it is shown, or on the diagonal any `ceiling`."""
         if i == j and (ceiling := self.ceiling(index, i)) is not None:
             return f"[{decimals(ceiling)}]"
-        value = decimals(self.matrices[index][i, j])
-        if index != "ari" or self.shuffled is None or i == j or not self.n[i, j]:
-            return value
-        return f"{value} ({decimals(self.shuffled[i, j])})"
+        return decimals(self.matrices[index][i, j])
 
     def level(self, index: str, i: int, j: int) -> Level | None:
         """A pair's chance level, where it has been drawn."""
@@ -96,10 +99,7 @@ class Comparison:
         """A pair's value with what chance gives, as far as that is known."""
         if level := self.level(index, i, j):
             return reading(level, index)
-        score = decimals(self.matrices[index][i, j])
-        if index == "ari" and self.shuffled is not None:
-            score += f"; shuffled, {decimals(self.shuffled[i, j])}"
-        return score
+        return decimals(self.matrices[index][i, j])
 
     def reason(self, i: int, j: int) -> str:
         """Why a pair has no chance level, where one was tried."""
@@ -127,6 +127,8 @@ class Comparison:
         for index in self.matrices:
             to_chance = f" ({verdict(self.level(index, i, j))})" if index in CHANCE_INDICES else ""
             lines.append(f"{self.title(index)}: {self.line(index, i, j)}{to_chance}")
+        if self.shuffled is not None and self.n[i, j]:
+            lines.append(f"{SHUFFLED_TITLE}: {decimals(self.shuffled[i, j])}")
         return lines + self.remarks(i, j)
 
     def remarks(self, i: int, j: int) -> list[str]:
@@ -212,7 +214,7 @@ class Comparison:
         names = np.array(self.names, object)
         values = {self.title(index): matrix[i, j].tolist() for index, matrix in self.matrices.items()}
         if self.shuffled is not None:
-            values["ARI of shuffled labels"] = self.shuffled[i, j].tolist()
+            values[SHUFFLED_TITLE] = self.shuffled[i, j].tolist()
         for index, figures in self.chance_matrices().items():
             values |= {f"{INDICES[index].title} by chance, {key}": m[i, j].tolist() for key, m in figures.items()}
             verdicts = [standing(self.level(index, *pair)) for pair in combinations(range(len(names)), 2)]

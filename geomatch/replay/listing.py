@@ -49,7 +49,7 @@ class HistoryResult(Result):
         for number, (entry, is_replayable) in enumerate(zip(history, catalogue.replayable(history), strict=True), 1):
             made = f" → {listed(catalogue.made_names(entry))}" if entry.made else ""
             lines.append(f"{number:>3}. {catalogue.title(entry)}{made}{'' if is_replayable else ' (not replayable)'}")
-            details = [catalogue.settings_text(entry), *entry.caveats(self.document.name)]
+            details = [catalogue.further_settings_text(entry), *entry.caveats(self.document.name)]
             lines += [f"     {detail}" for detail in details if detail]
         return lines
 

@@ -28,6 +28,11 @@ class MakeUpResult(Result):
     clustering: ColumnId
     weight_by: Weighting | None = None
 
+    @property
+    def order(self) -> np.ndarray:
+        """The code of the place in each row of its table."""
+        return np.arange(self.document.labels(self.geography).k)
+
     def tables(self) -> list[Table]:
         document = self.document
         weight_by = self.weight_by or document.ground
@@ -62,8 +67,12 @@ class PlacesResult(Result):
         weights = document.row_weights(self.weight_by or document.ground)
         return place_differences(places, document.labels(self.origin), document.labels(self.target), flags, weights)
 
+    @property
+    def order(self) -> np.ndarray:
+        """The code of the place in each row of its table."""
+        return self.differences.ranking
+
     def tables(self) -> list[Table]:
-        """One table, whose rows are the places in the order of `differences.ranking`."""
         document = self.document
         differences = self.differences
         weight_by = self.weight_by or document.ground
@@ -87,7 +96,16 @@ class PlacesResult(Result):
         ]
         title = f"Where {origin} and {target} differ, by {document.label(self.geography)}"
         table = Table("places", fields, title + weighted_in(document, weight_by), meaning)
-        return [table.take(differences.ranking.tolist())]
+        return [table.take(self.order.tolist())]
+
+
+def by_place(
+    document: Document, geography: ColumnId, origin: ColumnId, target: ColumnId, weight_by: Weighting | None = None
+) -> MakeUpResult | PlacesResult:
+    """Where a pair differs or, if the geography is one of the pair, how the other makes up its places."""
+    if geography in (origin, target):
+        return MakeUpResult(document, geography, target if geography == origin else origin, weight_by)
+    return PlacesResult(document, geography, origin, target, weight_by)
 
 
 def _place_field(document: Document, geography: ColumnId) -> Field:
@@ -109,7 +127,7 @@ def _unit(document: Document, weight_by: Weighting | None) -> str:
     """The heading of the places' sizes."""
     if weight_by is None:
         return "Rows"
-    return f"Area in {document.area_unit}" if weight_by == TRUE_AREA else f"Total {document.weighting_name(weight_by)}"
+    return f"Area in {document.area_unit}" if weight_by == TRUE_AREA else "Total"
 
 
 def _percent(share: float) -> str:

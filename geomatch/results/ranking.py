@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from geomatch.analysis.comparison import SHUFFLED
+from geomatch.analysis.comparison import SHUFFLED, SHUFFLED_TITLE
 from geomatch.analysis.ranking import Ranking
 from geomatch.analysis.standing import standing
 from geomatch.core.formatting import decimals
@@ -51,10 +51,10 @@ class RankingResult(Result):
         fields = [self._titles()]
         for index in first.matrices:
             fields.append(Field(INDICES[index].title, ranking.values(index), [p.text(index, 0, 1) for p in pairs]))
+        if shuffled := [float(pair.shuffled[0, 1]) for pair in pairs if pair.shuffled is not None]:
+            fields.append(Field(SHUFFLED_TITLE, shuffled, decimals))
         fields.append(Field("Rows", [int(pair.n[0, 1]) for pair in pairs]))
         note = f"The closest by {INDICES[next(iter(first.matrices))].title} comes first."
-        if first.shuffled is not None:
-            note += " In brackets is the ARI of shuffled labels."
         if first.columns[0] in first.reruns:
             note += f" The reference's mean ARI with its own reruns is {decimals(first.reruns[first.columns[0]])}."
         return Table("ranking", fields, f"Against {first.titles[0]}{first.weighted}", note)

@@ -29,13 +29,17 @@ class MethodRuns(NamedTuple):
         """A run's labels, with the names that they now have."""
         return self.document.named_clusters(run.indicator, run.cluster_labels)
 
-    def cluster_table(self, run: Run) -> Table:
-        """A row for each cluster of one run."""
+    def size_fields(self, run: Run) -> list[Field]:
+        """The clusters of one run, with their sizes, the sums that were bounded and the sums of squares."""
         fields = [label_field("Cluster", self.cluster_names(run)), Field("Size", run.sizes)]
         fields += [Field(f"Size at {time.name}", time.sizes) for time in run.times or ()]
         fields += [Field(sums.heading(self.document.label), sums.values, sums.cells()) for sums in run.sums]
+        return [*fields, Field("WSS", run.within)] if self.variables else fields
+
+    def cluster_table(self, run: Run) -> Table:
+        """A row for each cluster of one run, which ends with its centre."""
+        fields = self.size_fields(run)
         if self.variables:
-            fields.append(Field("WSS", run.within))
             fields += map(Field, self.variable_titles, zip(*run.centres, strict=True))
         name = self.name(run)
         title = f"{name}: {self.settings['method']}, {len(run.sizes):,} clusters. {sums_of_squares(run.fit)}"

@@ -1,11 +1,21 @@
 """The measures of one clustering, overall and by cluster, and of several side by side."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from geomatch.analysis.validation import MEASURES, Validation, overall_keys
 from geomatch.core.tables import Field, Result, Table, label_field
+
+# What most choices between clusterings rest on. The window folds the other measures away.
+DECIDING = ("k", "size", "bss_tss", "sil", "parts", "join_count_ratio", "ipq")
+
+
+def deciding_first(keys: Iterable[str], only: bool = False) -> list[str]:
+    """These measures with the deciding ones in front, or `only` those."""
+    keys = list(keys)
+    deciding = [key for key in DECIDING if key in keys]
+    return deciding if only else list(dict.fromkeys([*deciding, *keys]))
 
 
 @dataclass(frozen=True)
@@ -23,7 +33,7 @@ class ValidityResult(Result):
 
     def cluster_table(self) -> Table:
         """Every measure of each cluster, and the sums that its constraints bound."""
-        return Table("clusters", [*self.cluster_fields(list(self.validation.cluster_columns())), *self._sum_fields()])
+        return Table("clusters", [*self.cluster_fields(list(self.validation.cluster_columns())), *self.sum_fields()])
 
     def text(self) -> list[str | Table]:
         validation = self.validation
@@ -34,7 +44,7 @@ class ValidityResult(Result):
         brief = [key for key in validation.cluster_columns() if not key.endswith("_std")]
         blocks += ["", Table("clusters", self.cluster_fields(brief))]
         if validation.sums:
-            blocks += ["", Table("sums", [*self.cluster_fields([]), *self._sum_fields()])]
+            blocks += ["", Table("sums", [*self.cluster_fields([]), *self.sum_fields()])]
         return blocks
 
     def facts(self) -> dict[str, object]:
@@ -66,7 +76,8 @@ class ValidityResult(Result):
         measures = [Field(MEASURES[key].title, validation.scores.clusters[key].tolist(), texts[key]) for key in keys]
         return [label_field("Cluster", validation.cluster_names), *measures]
 
-    def _sum_fields(self) -> list[Field]:
+    def sum_fields(self) -> list[Field]:
+        """The sums that its constraints bound, for each cluster."""
         return [
             Field(sums.heading(self.validation.label_of), sums.values, sums.cells()) for sums in self.validation.sums
         ]

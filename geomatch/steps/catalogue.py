@@ -1,6 +1,7 @@
 """The kinds of step, and how an entry of the history reads."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -58,7 +59,36 @@ def _says_something(value: Plain) -> bool:
 
 def settings_text(entry: Entry) -> str:
     """An entry's settings on one line."""
-    return "; ".join(f"{key.replace('_', ' ')}: {_text(value)}" for key, value in settings(entry).items())
+    return _on_one_line(settings(entry))
+
+
+def further_settings_text(entry: Entry) -> str:
+    """The settings that neither its title nor the names of its variables give away, on one line."""
+    # With stand-ins for the names, a column that is called `k` or `rows` is not mistaken for a word of the title.
+    masked = replace(entry, names={column: f"column_{i}_" for i, column in enumerate(entry.names)})
+    unused = title(masked)
+    further = {}
+    for (key, value), masked_value in zip(settings(entry).items(), settings(masked).values(), strict=True):
+        parts = [_text(part) for part in (masked_value if isinstance(masked_value, list) else [masked_value])]
+        if all(mentions(unused, part) for part in parts):
+            for part in parts:
+                unused = _whole(part).sub("", unused, count=1)
+        elif key != "name" or value not in made_names(entry):
+            further[key] = value
+    return _on_one_line(further)
+
+
+def mentions(text: str, words: str) -> bool:
+    """Whether the text has these words, and not only as part of a longer name or number."""
+    return bool(_whole(words).search(text))
+
+
+def _whole(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?<!\d[.,]){re.escape(words)}(?!\w|[.,]\d)", re.IGNORECASE)
+
+
+def _on_one_line(keywords: Mapping[str, Plain]) -> str:
+    return "; ".join(f"{key.replace('_', ' ')}: {_text(value)}" for key, value in keywords.items())
 
 
 def _text(value: Plain) -> str:

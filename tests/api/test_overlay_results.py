@@ -82,7 +82,7 @@ def test_pieces_are_never_shuffled(capsys):
     assert "ari_shuffled" not in json.loads(capsys.readouterr().out)
     run("compare pieces.gpkg")
     said = capsys.readouterr().out
-    assert "0.167" in said and "0.167 (" not in said and "shuffled," not in said
+    assert "0.167" in said and "shuffled labels would score" not in said
     geomatch.report("pieces.gpkg", output="report.html")
     report = Path("report.html").read_text(encoding="utf-8")
-    assert "0.167" in report and "0.167 (" not in report and "In brackets" not in report
+    assert "0.167" in report and "shuffled labels would score" not in report

@@ -8,7 +8,7 @@ import geomatch
 from geomatch.document.state import Weighting
 from geomatch.results.places import MakeUpResult, PlacesResult
 from tests.api.test_boundaries import strips
-from tests.support import done, snapshot
+from tests.support import command, done, snapshot
 
 
 def table_of(kind, document, *names, weight_by=None):
@@ -96,3 +96,18 @@ def test_an_overlay_counts_ground_and_not_pieces():
     assert main.values == [1]
     assert share.values == pytest.approx([0.8], abs=1e-3)
     assert table_of(PlacesResult, pieces, "town", "a", "b").fields[1].values == pytest.approx([0.2], abs=1e-3)
+
+
+def test_python_and_the_command_line_give_the_same_ranking(in_tmp, capsys):
+    frame = random_frame(0)
+    frame.to_csv("rows.csv", index=False)
+    ranked = geomatch.crosstab(frame, "a", "b", places="place", weight_by="w")
+    assert ranked.index.name == "place" and ranked.Share.is_monotonic_decreasing
+    arguments = "crosstab rows.csv --origin a --target b --places place --weight-by w --table places.csv"
+    assert command(arguments.split()) == 0
+    assert "Where a and b differ, by place, weighted by w" in capsys.readouterr().out
+    pd.testing.assert_frame_equal(pd.read_csv("places.csv", index_col=0), ranked, check_dtype=False)
+    main = geomatch.crosstab(frame, "place", "a", places="place")["Main cluster"]
+    assert main.tolist() == pd.crosstab(frame.place, frame.a).idxmax(axis=1).tolist()
+    with pytest.raises(geomatch.GeomatchError, match="no effect"):
+        geomatch.crosstab(frame, "a", "b", places="place", values="rows")

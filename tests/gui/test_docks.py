@@ -76,8 +76,8 @@ def test_a_new_clustering_joins_the_maps_and_the_dock_and_shows_its_fit(squares,
         == squares.view("agreement").found.names[3:]
         == ["CL_skater_k3", "CL_maxp"]
     )
-    squares.choose(squares.view("run").choice, "CL_skater_k3")
-    assert f"BSS/TSS {expected.attrs['runs'][0]['bss_tss']:.3f}" in squares.view("run").summary.text()
+    squares.choose(squares.view("profiles").subject.choice, "CL_skater_k3")
+    assert f"BSS/TSS {expected.attrs['runs'][0]['bss_tss']:.3f}" in squares.view("profiles").summary.text()
     assert "method: skater" in squares.maps[2].title.toolTip()
 
 
@@ -104,7 +104,7 @@ def test_validity_shows_all_indicators_and_a_row_selects_its_cluster(ceara):
     assert not view.overall.horizontalScrollBar().maximum()
     ceara.click(view.overall.viewport(), ceara.spot(view.overall, "Join count ratio of CLskat: 0.794"))
     ceara.click(view.clusters.viewport(), cell(view.clusters, 1))
-    assert len(ceara.selected) == view.clusters.texts.cells[0][1] == 41
+    assert len(ceara.selected) == view.clusters.texts.selected[1] == 41
 
 
 def test_weights_show_components_and_select_neighbours(ui, grid):

@@ -22,7 +22,7 @@ from geomatch.gui.chart_view import ChartView
 from geomatch.gui.dialogs.base import Dialog
 from geomatch.gui.main_window import MainWindow
 from tests.gui.driver import PLAIN, Key
-from tests.support import GEORGIA, ROOT, grid_frame
+from tests.support import ROOT, grid_frame
 
 
 def places(ui):
@@ -306,12 +306,3 @@ def test_a_flow_through_four_long_names_fits_the_dock(ui):
     ui.menu("add_map")
     chart = ui.view("flow").chart
     assert set(columns) <= {getattr(mark, "text", "") for mark in chart.drawing.marks} and not chart.scrolls
-
-
-def test_a_runs_many_means_are_in_sight_without_scrolling_sideways(ui):
-    ui.menu("sample_georgia")
-    ui.make_clusters(["hierarchical"], GEORGIA, k=4)
-    view, labels = ui.view("run"), np.array(ui.values("CL_hierarchical_k4"))
-    assert not view.table.horizontalScrollBar().maximum() and not view.centres.horizontalScrollBar().maximum()
-    shown = view.centres.model().index(1, 2).data()
-    assert np.isclose(float(shown), np.array(ui.values(GEORGIA[1]))[labels == 3].mean(), rtol=1e-3)

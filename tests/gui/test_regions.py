@@ -18,7 +18,8 @@ def test_the_dialog_takes_several_bounds_and_a_slider_and_shows_them_again(squar
     assert squares.press("Run") is None
     expected = geomatch.cluster(grid, "azp", k=3, balance="10%", floor=[8, "pop=25%"], compactness=1)
     assert squares.values("CL_azp_k3_c100") == expected.CL.tolist()
-    for view in (squares.view("run").table, squares.view("validity").clusters):
+    squares.choose(squares.view("profiles").kind, "sizes")
+    for view in (squares.view("profiles").table, squares.view("validity").clusters):
         model = view.model()
         headings = [model.headerData(i, view.horizontalHeader().orientation()) for i in range(model.columnCount())]
         assert "Rows: from 11 to 13" in headings

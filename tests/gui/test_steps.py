@@ -118,9 +118,12 @@ def test_components_are_an_option_of_a_run_and_its_summary_gives_their_loadings(
     squares.choose(dialog.components.way, "Principal components")
     squares.press("Run")
     shares = np.linalg.eigvalsh(grid[["u", "v", "pop"]].corr())[::-1] / 3
-    view = squares.view("run")
-    assert [column[0] for column in view.loadings.texts.cells] == [f"{share:.1%}" for share in shares[:2]]
-    assert "on the components, and" in view.summary.text()
+    view = squares.view("profiles")
+    squares.choose(view.kind, "Principal components")
+    assert [column[0] for column in view.table.texts.cells] == [f"{share:.1%}" for share in shares[:2]]
+    assert view.tables()[0].name == "loadings"
+    squares.choose(view.kind, "Sizes and fit")
+    assert "on the components, and" in view.note.text()
 
 
 def test_each_clustering_is_judged_on_its_own_variables_until_a_common_set_is_named(squares, grid):
@@ -183,7 +186,7 @@ def test_undo_brings_back_the_summary_of_a_deleted_clustering(squares):
             delete_last(squares)
     squares.keys("Ctrl+Z")
     squares.keys("Ctrl+Z")
-    assert len(squares.view("run").table.texts.rows) == 5
+    assert "k-means, 5 clusters" in squares.view("profiles").summary.text()
 
 
 def test_undo_takes_back_one_map_or_one_click_in_agreement(squares):

@@ -9,9 +9,11 @@ import pyarrow as pa
 from geomatch.analysis.comparison import indicators_or_default, weighting_name
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
+from geomatch.api.frames import Tables
 from geomatch.api.labelling import tell_of_common_words
 from geomatch.api.options import Indicators, Option, Options, Origin, Shares, TableOptions, Target, WeightBy
 from geomatch.api.source import Data
+from geomatch.core.errors import GeomatchError
 from geomatch.document.values import flags
 from geomatch.io.frames import to_series
 from geomatch.maps import colours as colouring
@@ -19,10 +21,12 @@ from geomatch.maps.colocation import ColocationMap
 from geomatch.maps.disagreement import DisagreementMap
 from geomatch.maps.stability import StabilityMap
 from geomatch.results.crosstab import CrosstabResult
+from geomatch.results.places import by_place
 from geomatch.stats import differences
 from geomatch.stats.splitting import inhomogeneity
 
 Reference = Annotated[str | None, Option("A", "The indicator that the colours follow.")]
+Places = Annotated[str | None, Option("COLUMN", "Rank these places, such as districts, by how much the two differ.")]
 
 
 @verb("crosstab")
@@ -32,15 +36,26 @@ def crosstab(
     target: Target = "",
     *,
     values: Shares = "counts",
+    places: Places = None,
     weight_by: WeightBy = None,
     **options: Unpack[TableOptions],
 ) -> pd.DataFrame:
     """The cross-table of two indicators, with the best matches on the diagonal.
 
     Where they share a legend it is a transition table, with the same labels in the same order on both sides.
+    With `places`, it has a row for each place instead, ranked by the share of it where the two differ. If `places` is
+    one of the two, the rows give each place's main cluster in the other.
     """
     call = Call(data, options, named=[[origin, target]], geometry=False, weight_by=weight_by)
     document = call.document
+    if places is not None:
+        if values != "counts":
+            raise GeomatchError("`values=` has no effect with `places=`, which gives both counts and shares.")
+        ranked = by_place(document, document.find(places), document.find(origin), document.find(target), call.weighting)
+        tell_of_common_words(call.source, document.find_all([origin, target]))
+        call.finish(ranked)
+        (table,) = Tables(ranked).values()
+        return table.iloc[:, 1:].set_axis(pd.Index(table.iloc[:, 0], name=document.name(ranked.geography)))
     result = CrosstabResult(document, document.find(origin), document.find(target), values, call.weighting)
     tell_of_common_words(call.source, [result.origin, result.target])
     rows = pd.Index(result.row_labels, name=document.name(result.origin))

@@ -1,4 +1,6 @@
-"""What views follow: the active map's indicator, and the selection."""
+"""What views follow: the active map's indicator, the mapped pair, and the selection."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -9,10 +11,11 @@ from geomatch.core.records import ColumnId
 from geomatch.document.packed import Rows
 from geomatch.document.recipe import Recipe
 from geomatch.gui.actions import clustering
+from geomatch.gui.appearance import icon
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.jobs import Value
 from geomatch.gui.views.base import Lacking, View
-from geomatch.gui.widgets import Choice, label
+from geomatch.gui.widgets import Choice, label, tool
 from geomatch.render.charts.drawing import Hit
 
 
@@ -31,12 +34,12 @@ class Subject:
         view.controls.addWidget(self.variables)
         view.content.insertWidget(0, self.basis)
 
-    def indicator(self) -> ColumnId:
-        """The one to show. Call it first in `plan`."""
+    def indicator(self, others: Sequence[ColumnId] = ()) -> ColumnId:
+        """The one to show, of the indicators and any `others`. Call it first in `plan`."""
         session = self._session
         document = self._session.document
         current = session.current()
-        self.choice.offer(session.named(document.state.indicators), current)
+        self.choice.offer(session.named([*document.state.indicators, *others]), current)
         if current != self._followed:
             self.choice.value = self._followed = current
         self._need_indicators(1)
@@ -50,6 +53,42 @@ class Subject:
             return scoring.needed_recipe(self._session.document, self.choice.chosen)
         except GeomatchError as error:
             raise Lacking(for_window(error), [clustering.judge_on]) from error
+
+
+class Pair:
+    """An origin and a target, which follow the first two maps until the user picks others."""
+
+    def __init__(self, view: View[Value], origin_hint: str, target_hint: str) -> None:
+        self._session = view.session
+        self._need_indicators = view.need_indicators
+        self._refresh = view.refresh
+        self._mapped: list[ColumnId] = []
+        self.origin: Choice[ColumnId] = Choice(hint=origin_hint, characters=5)
+        self.target: Choice[ColumnId] = Choice(hint=target_hint, characters=5)
+        view.controls.addWidget(self.origin, 1)
+        view.controls.addWidget(tool(icon("swap", view.session.ink), "Swap the two", self._swap))
+        view.controls.addWidget(self.target, 1)
+        self.origin.activated.connect(view.refresh)
+        self.target.activated.connect(view.refresh)
+
+    def _swap(self) -> None:
+        self.origin.value, self.target.value = self.target.value, self.origin.value
+        self._refresh()
+
+    def columns(self) -> tuple[ColumnId, ColumnId]:
+        """The two to show. Call it in `plan`."""
+        document = self._session.document
+        mapped = self._session.pair()
+        if len(mapped) < 2:
+            self._need_indicators(2)
+        flags = [column for column in document.variables if document.role(column) in ("disagreement", "selection")]
+        offered = self._session.named([*document.state.indicators, *document.state.geographies, *flags])
+        for choice, column in zip((self.origin, self.target), mapped, strict=True):
+            choice.offer(offered, column)
+            if mapped != self._mapped:
+                choice.value = column
+        self._mapped = mapped
+        return self.origin.chosen, self.target.chosen
 
 
 class SelectedFirst(QObject):

@@ -1,7 +1,9 @@
 """The History view: every step with its settings."""
 
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+import math
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QListView, QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from geomatch.core.errors import for_window, listed
@@ -28,7 +30,6 @@ from geomatch.steps.apply import Prepared
 from geomatch.steps.base import Made, Step
 from geomatch.steps.cluster import MethodStep
 
-_WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 _MARGIN = 5
 
 
@@ -37,7 +38,7 @@ def _settings(entry: Entry) -> str:
     step = entry.step
     given = catalogue.settings(entry)
     if not isinstance(step, MethodStep):
-        return catalogue.settings_text(entry)
+        return catalogue.further_settings_text(entry)
     parts = [f"On {step.recipe.describe(entry.name)}."] if step.variables else []
     if len(step.k) > 1:
         parts.append(f"k: {listed(step.k, 20)}.")
@@ -51,10 +52,13 @@ def _settings(entry: Entry) -> str:
 
 def _in_words(number: int, entry: Entry, replayable: bool, name_of: NameOf) -> str:
     """The title on the first line, and under it the settings, what it made and its notes."""
-    lines = [f"{number}. {catalogue.title(entry):.300}".replace("\n", " "), _settings(entry)[:1000]]
-    if entry.made:
-        lines.append(f"Made {listed(catalogue.made_names(entry), 6)}.")
-    lines += [for_window(note)[:300] for note in entry.notes[:3]]
+    title = f"{catalogue.title(entry):.1000}".replace("\n", " ")
+    notes = [for_window(note)[:300] for note in entry.notes[:3]]
+    lines = [f"{number}. {title}", _settings(entry)[:1000]]
+    made = catalogue.made_names(entry)
+    if not any(all(catalogue.mentions(said, name) for name in made) for said in (title, *notes)):
+        lines.append(f"Made {listed(made, 6)}.")
+    lines += notes
     lines += entry.caveats(name_of)
     if not replayable:
         lines.append("A script cannot do this again.")
@@ -74,29 +78,34 @@ class _Steps(QStyledItemDelegate):
         super().__init__(steps)
         self._steps = steps
         self._ink = ink
-        self._bold = QFont(steps.font())
-        self._bold.setWeight(QFont.Weight.DemiBold)
 
-    def _heights(self, index: Index) -> tuple[int, int]:
-        title, _, rest = str(index.data()).partition("\n")
-        room = QRect(0, 0, self._steps.viewport().width() - 2 * _MARGIN, 0)
-        below = self._steps.fontMetrics().boundingRect(room, _WRAPPED, rest).height() if rest else 0
-        return QFontMetrics(self._bold).boundingRect(room, _WRAPPED, title).height(), below
+    def _laid_out(self, index: Index) -> QTextDocument:
+        """As wide as the list. A formula without spaces is broken too."""
+        title, line_break, rest = str(index.data()).partition("\n")
+        page = QTextDocument()
+        page.setDefaultFont(self._steps.font())
+        page.setDocumentMargin(_MARGIN)
+        page.setTextWidth(self._steps.viewport().width())
+        cursor = QTextCursor(page)
+        for text, colour, weight in (
+            (title, self._ink.text, QFont.Weight.DemiBold),
+            (line_break + rest, self._ink.muted, QFont.Weight.Normal),
+        ):
+            look = QTextCharFormat()
+            look.setForeground(QColor(colour))
+            look.setFontWeight(weight)
+            cursor.insertText(text, look)
+        return page
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, sum(self._heights(index)) + 2 * _MARGIN)
+        return QSize(100, math.ceil(self._laid_out(index).size().height()))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        ink, (title, _, rest) = self._ink, str(index.data()).partition("\n")
-        box = option.rect.adjusted(_MARGIN, _MARGIN, -_MARGIN, 0)
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, QColor(mixed(ink.paper, ink.accent, 0.14)))
-        painter.setPen(QColor(ink.muted))
-        painter.drawText(box.adjusted(0, self._heights(index)[0], 0, 0), _WRAPPED, rest)
-        painter.setPen(QColor(ink.text))
-        painter.setFont(self._bold)
-        painter.drawText(box, _WRAPPED, title)
+            painter.fillRect(option.rect, QColor(mixed(self._ink.paper, self._ink.accent, 0.14)))
+        painter.translate(option.rect.topLeft())
+        self._laid_out(index).drawContents(painter)
         painter.restore()
 
 
@@ -110,6 +119,7 @@ class HistoryView(View[dict[Entry, str]]):
         self.list = QListWidget()
         self.list.setAccessibleName("Steps")
         self.list.setItemDelegate(_Steps(self.list, self.session.ink))
+        self.list.setWordWrap(True)  # or the steps keep their heights when only the width changes
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

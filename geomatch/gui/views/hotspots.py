@@ -58,6 +58,6 @@ class HotspotsView(ResultView):
     def _show_table(self, table: Table) -> None:
         labels, *counts = table.fields
         # Headings of two lines let the counts of several variables fit the dock.
-        columns = [("\n".join(field.heading.rsplit(", ", 1)), field.texts) for field in counts]
-        self.table.present(labels.texts, columns)
+        columns = [replace(field, heading="\n".join(field.heading.rsplit(", ", 1))) for field in counts]
+        self.table.present([labels, *columns], frozen=True)
         self._show_rule()

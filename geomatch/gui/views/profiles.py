@@ -5,80 +5,137 @@ from typing import NamedTuple
 from geomatch.analysis.profiles import describing as describing_variables
 from geomatch.analysis.profiles import profile
 from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
+from geomatch.core.tables import Table
 from geomatch.gui.actions import clustering, describing
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.dialogs.describing import DescribeDialog
 from geomatch.gui.jobs import Work
+from geomatch.gui.text_table import TextTable
 from geomatch.gui.views.base import Lacking, Listing, Question, SingleChart, figure_entries, table_entries
 from geomatch.gui.views.following import SelectedFirst, Subject
-from geomatch.gui.widgets import Choice, button, row
+from geomatch.gui.views.run_details import SIZES, RunDetails, run_details, run_kinds
+from geomatch.gui.widgets import Choice, button, label, row
 from geomatch.gui.window import Window
 from geomatch.maps.graded import QuantileMap
 from geomatch.render.charts.drawing import Chart, Hit, Room
 from geomatch.render.charts.profile import description_chart
 from geomatch.render.charts.profile_kinds import FIGURES, profile_chart_of
 from geomatch.results.profiles import ProfileResult
+from geomatch.steps.cluster import Cluster
 from geomatch.steps.name_clusters import NameClusters
 
 _TALLEST_DESCRIPTIONS = 176
 
 
-class ShownProfile(NamedTuple):
+class Described(NamedTuple):
     descriptions: Chart
-    figures: Chart
+    figures: Chart | None
     numbers: ProfileResult
+
+
+class ShownProfile(NamedTuple):
+    """A clustering without variables is not `described`, and one that was made elsewhere has no `run`."""
+
+    indicator: ColumnId
+    kind: str
+    described: Described | None
+    run: RunDetails | None
 
 
 class ProfilesView(SingleChart[ShownProfile]):
     listing = Listing(
-        "Profiles", "What sets each cluster apart: words, a heat map or box plots", Question.DESCRIBE, 1, "Ctrl+4"
+        "Profiles",
+        "What sets each cluster apart, in words and numbers, and how it was made",
+        Question.DESCRIBE,
+        1,
+        "Ctrl+4",
+        follows=(Cluster,),
     )
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
+        self._shown: ShownProfile | None = None
         self.subject = Subject(self)
+        self.summary = label(wrap=True)
         self.descriptions = ChartView(window.session)
+        self.table = TextTable(window.session)
         self.selected_first = SelectedFirst(self, self.descriptions, self.chart)
         self.subject.basis.hide()  # the chart names the variables
         self.subject.variables.hide()
         self.controls.addWidget(button("Describe By…", describing.describe_by.tip, self._choose_variables))
-        self.kind = Choice(FIGURES, "What the chart shows", 14)
+        self.kind = Choice(FIGURES, "What is shown of the clusters", 16)
         self.kind.activated.connect(self.refresh)
         self.namer = button("Use as Names", "Name the clusters that have no name by these lines", self._name)
-        self.content.insertWidget(0, self.descriptions)
-        self.content.insertLayout(1, row(self.kind, None, self.namer, margins=(0, 2, 0, 4)))
-        figures = figure_entries(self, lambda: [view.chart for view in (self.descriptions, self.chart) if view.chart])
+        self.content.insertWidget(0, self.summary)
+        self.content.insertWidget(1, self.descriptions)
+        self.content.insertLayout(2, row(self.kind, None, self.namer, margins=(0, 2, 0, 4)))
+        self.content.insertWidget(self.content.indexOf(self.chart), self.table, 1)
+        figures = figure_entries(self, self._charts)
         self.controls.addWidget(self.more([*table_entries(self), *figures, clustering.weight_by, describing.means_map]))
+
+    def _charts(self) -> list[Chart]:
+        return [view.chart for view in (self.descriptions, self.chart) if view.chart and not view.isHidden()]
 
     def plan(self) -> Work[ShownProfile]:
         document = self.session.document
         indicator = self.subject.indicator()
-        kind = self.kind.chosen
         variables = describing_variables(document, indicator)
-        if not variables:
+        kinds = (FIGURES if variables else {}) | run_kinds(document, indicator)
+        if not kinds:
             fact = f"{document.label(indicator)} has no recorded variables to be described by."
             raise Lacking(fact, [describing.describe_by, clustering.judge_on])
+        self.kind.offer(kinds)
+        kind = self.kind.chosen
         weight_by = document.state.weight_by
         self.chart.by = self.descriptions.by = [indicator]
         first = self.selected_first.rows
 
-        def work(progress: Progress) -> ShownProfile:
-            described = profile(document, indicator, variables, weight_by, progress)
+        def describe(progress: Progress) -> Described:
+            numbers = profile(document, indicator, variables, weight_by, progress)
             if first:
-                described = described.led_by(first.mask)
-            return ShownProfile(
-                description_chart(document, described),
-                profile_chart_of(document, described, kind, named=False),
-                ProfileResult(described),
-            )
+                numbers = numbers.led_by(first.mask)
+            figures = profile_chart_of(document, numbers, kind, named=False) if kind in FIGURES else None
+            return Described(description_chart(document, numbers), figures, ProfileResult(numbers))
+
+        def work(progress: Progress) -> ShownProfile:
+            described = describe(progress) if variables else None
+            return ShownProfile(indicator, kind, described, run_details(document, indicator))
 
         return work
 
     def present(self, result: ShownProfile) -> None:
-        needed = result.descriptions.draw(Room(self.width() - 16, 0, self.session.ink)).height
-        self.descriptions.setFixedHeight(min(int(needed) + 2, _TALLEST_DESCRIPTIONS))
-        self.descriptions.present(result.descriptions)
-        self.show_chart(result.figures, result.numbers)
+        self._shown = result
+        indicator, kind, described, run = result
+        self.summary.setText(run.summary if run else "")
+        self.summary.setVisible(run is not None)
+        self.descriptions.setVisible(described is not None)
+        self.namer.setVisible(described is not None)
+        self.chart.setVisible(kind in FIGURES)
+        self.table.setVisible(kind not in FIGURES)
+        if described:
+            needed = described.descriptions.draw(Room(self.width() - 16, 0, self.session.ink)).height
+            self.descriptions.setFixedHeight(min(int(needed) + 2, _TALLEST_DESCRIPTIONS))
+            self.descriptions.present(described.descriptions)
+        if described and described.figures:
+            self.show_chart(described.figures)
+        elif run:
+            table = run.shown[kind]
+            self.title.setText(table.title)
+            self.title.setVisible(kind != SIZES)
+            self.note.setText(table.note)
+            self.table.present(table.fields, run.codes if kind == SIZES else None, [indicator], frozen=True)
+
+    def tables(self) -> list[Table]:
+        """The profile's and then the run's, unless one of the run's is on show."""
+        if self._shown is None:
+            return []
+        _, kind, described, run = self._shown
+        of_profile = described.numbers.tables() if described else []
+        of_run = run.result.tables() if run else []
+        if kind in FIGURES:
+            return [*of_profile, *of_run]
+        return [*sorted(of_run, key=lambda table: table.name != kind), *of_profile]
 
     def _choose_variables(self) -> None:
         DescribeDialog(self.main, self.session, self.subject.choice.value).open()

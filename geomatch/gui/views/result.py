@@ -85,9 +85,7 @@ class ResultView(View[list[Table]]):
         self._show_table(table)
 
     def _show_table(self, table: Table) -> None:
-        row_numbers = [str(row + 1) for row in range(len(table))]
-        self.table.present(row_numbers, [(field.heading, field.texts) for field in table.fields])
-        self.table.verticalHeader().hide()
+        self.table.present(table.fields)
 
     def tables(self) -> list[Table]:
         shown = self._tables[self.table_choice.chosen]

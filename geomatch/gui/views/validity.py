@@ -1,5 +1,6 @@
 """The validity dock: all indicators side by side, and one by cluster."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from geomatch.analysis import scoring
-from geomatch.analysis.validation import MEASURES, Validation, validation
+from geomatch.analysis.beside import Beside
+from geomatch.analysis.validation import MEASURES, Validation
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Table
@@ -23,20 +25,29 @@ from geomatch.gui.widgets import label, tip
 from geomatch.gui.window import Window
 from geomatch.render.charts.drawing import Hit
 from geomatch.render.charts.validity import validity_chart
-from geomatch.results.validity import ValidityResult
+from geomatch.results.validity import ValidityResult, deciding_first
+
+_TIPS = {measure.heading: f"{measure.help} {measure.direction.capitalize()}".strip() for measure in MEASURES.values()}
 
 
 class _Judged(NamedTuple):
-    document: Document
+    beside: Beside
     indicator: ColumnId
     results: list[Validation]
 
 
-def _work(document: Document, indicator: ColumnId, sample: int | None, progress: Progress) -> _Judged:
-    every = document.state.indicators
+def _geographies(document: Document) -> list[ColumnId]:
+    """Those that are not indicators too. One that is left out of Agreement is still held against the clusterings."""
+    return [column for column in document.state.geographies if column not in document.state.indicators]
+
+
+def _work(beside: Beside, indicator: ColumnId, sample: int | None, progress: Progress) -> _Judged:
+    document = beside.original
     progress.update(0, "Judging the clusterings")
-    results = [validation(document, one, sample, progress=progress.step(i, len(every))) for i, one in enumerate(every)]
-    return _Judged(document, indicator, results)
+    geographies = [column for column in _geographies(document) if column == indicator or document.labels(column).k]
+    every = [*document.state.indicators, *geographies]
+    results = [beside.validation(column, sample, None, progress.step(i, len(every))) for i, column in enumerate(every)]
+    return _Judged(beside, indicator, results)
 
 
 class ValidityView(View[_Judged]):
@@ -49,9 +60,13 @@ class ValidityView(View[_Judged]):
         self.overall, self.clusters = ChartView(self.session), TextTable(self.session)
         self.by_cluster = QCheckBox("By cluster")
         self.by_cluster.setToolTip(tip("Show the clusters of one indicator, and not all indicators side by side"))
+        self.all_measures = QCheckBox("All measures")
+        self.all_measures.setToolTip(tip("Add the other indices, the borders and how even the sizes are"))
+        self.all_measures.toggled.connect(self.refresh)
         self.note = label(role="muted", wrap=True)
         self.content.addWidget(self.overall, 1)
         self.content.addWidget(self.clusters, 1)
+        self.content.addWidget(self.all_measures)
         self.content.addWidget(self.note)
         entries = [
             *table_entries(self),
@@ -77,29 +92,37 @@ class ValidityView(View[_Judged]):
             self.refresh()
 
     def plan(self) -> Work[_Judged]:
-        document = self.session.document
-        indicator = self.subject.indicator()
-        sample = scoring.first_sample(document.narrowed(), document.state.indicators)
-        return partial(_work, document, indicator, sample)
+        session = self.session
+        document = session.document
+        indicator = self.subject.indicator(_geographies(document))
+        beside = Beside(document, [*filter(None, [session.current()]), *session.mapped()])
+        sample = scoring.first_sample(beside.document.narrowed(), [*document.state.indicators, *_geographies(document)])
+        return partial(_work, beside, indicator, sample)
 
     def present(self, result: _Judged) -> None:
-        document, indicator, self.results = result
+        beside, indicator, self.results = result
+        document = beside.original
         is_spatial = any("join_count_ratio" in each.scores.overall for each in self.results)
-        chart = validity_chart(self.results, weights_in_words(document.weights().name) if is_spatial else "")
+        weights = weights_in_words(document.weights().name) if is_spatial else ""
+        chart = validity_chart(self.results, weights, not self.all_measures.isChecked(), beside.note)
         self.overall.present(chart)
         self.note.setText(chart.note)
+        self._show_clusters(document, next(each for each in self.results if each.indicator == indicator))
+        if any(each.scores.errors for each in self.results):
+            self.refine(partial(_work, beside, indicator, None), [each.scores.overall for each in self.results])
 
-        judged = self.results[document.state.indicators.index(indicator)]
-        labels = document.labels(indicator)
+    def _show_clusters(self, document: Document, judged: Validation) -> None:
+        labels = document.labels(judged.indicator)
         place = {str(value): i for i, value in enumerate(judged.labels)}
         codes = np.array([*(place.get(text, len(place)) for text in labels.texts), len(place)], np.int32)[labels.codes]
-        names = list(map(str, judged.cluster_names))
-        columns = [(MEASURES[key].heading, cells) for key, cells in judged.cluster_columns().items()]
-        columns[1:1] = judged.sum_columns()
-        tips: dict[object, str] = {m.heading: f"{m.help} {m.direction.capitalize()}".strip() for m in MEASURES.values()}
-        self.clusters.present(names, columns, tips, codes, [indicator])
-        if any(each.scores.errors for each in self.results):
-            self.refine(partial(_work, document, indicator, None), [each.scores.overall for each in self.results])
+        result = ValidityResult(judged)
+        keys = deciding_first(judged.cluster_columns(), only=not self.all_measures.isChecked())
+        names, *fields = result.cluster_fields(keys)
+        by_key = zip(keys, fields, strict=True)
+        size, *measures = (replace(field, heading=MEASURES[key].heading) for key, field in by_key)
+        fields = [names, size, *result.sum_fields(), *measures]
+        self.subject.basis.setText(f"On {judged.basis:.400}.")
+        self.clusters.present(fields, codes, [judged.indicator], _TIPS, frozen=True)
 
     def tables(self) -> list[Table]:
         if not self.by_cluster.isChecked():

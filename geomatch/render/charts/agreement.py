@@ -36,8 +36,6 @@ def agreement_chart(comparison: Comparison, index: str, pair: Sequence[str | Non
     hue = "#1b4f9e" if INDICES[index].higher_is_closer else "#0e6b62"
     texts = {(i, j): comparison.text(index, i, j) for i, j in np.ndindex(matrix.shape)}
     widest = max("0.000", *texts.values(), key=len)
-    if " " in widest:  # wider than the space inside a cell's text, or neighbours would read as one
-        widest += "00"
     is_tested = comparison.chances is not None and index in CHANCE_INDICES
     lowest = "0 or less" if (matrix < 0).any() else "0"
     ends = (lowest, "1") if INDICES[index].higher_is_closer else ("1", "0")
@@ -108,10 +106,10 @@ def _note(comparison: Comparison, index: str) -> str:
     """How to read the chart. The map's own chance levels take the place of what is said of chance in general."""
     sentences = [comparison.reading(index)]
     if comparison.chances and index in CHANCE_INDICES:
-        if index != "ari" or comparison.shuffled is None:
-            sentences = [INDICES[index].brief]
         pairs = combinations(range(len(comparison.names)), 2)
         counts = Counter(standing(comparison.level(index, *pair)) for pair in pairs)
+        if index != "ari" or comparison.shuffled is None or not counts[UNTESTED]:
+            sentences = [INDICES[index].brief]
         sentences += [
             f"{look}: {state}, {counted(counts[state], 'pair')}." for state, look in _LOOKS.items() if counts[state]
         ]

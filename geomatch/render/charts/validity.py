@@ -21,7 +21,7 @@ from geomatch.render.charts.drawing import (
     text_width,
 )
 from geomatch.render.ink import mixed
-from geomatch.results.validity import JointValidityResult
+from geomatch.results.validity import JointValidityResult, deciding_first
 
 _ON_MAP = ("k", "n", "parts", "join_count_ratio")
 _OF_SIZES = ("entropy", "entropy_std", "simpson", "simpson_std")
@@ -34,6 +34,11 @@ class Block(NamedTuple):
     heading: str
     keys: list[str]
     results: Sequence[Validation]
+
+    @property
+    def mixes_k(self) -> bool:
+        """Whether they differ in their number of clusters."""
+        return len({result.scores.overall["k"] for result in self.results}) > 1
 
     def best(self, key: str) -> list[Validation]:
         """Those with the best value. None is where all are alike. Parts are counted for each cluster."""
@@ -53,13 +58,15 @@ def _says_something(result: Validation, key: str) -> bool:
     return key in overall and not (key in _FOR_FUZZY and overall.get("pc", 1) == 1)
 
 
-def blocks(results: Sequence[Validation], weights: str = "") -> list[Block]:
+def blocks(results: Sequence[Validation], weights: str = "", brief: bool = False) -> list[Block]:
     """One for each set of variables and number of rows that clusterings are judged on, then the map and the sizes.
 
     Where crisp and fuzzy ones or several fuzzifiers meet, each has its own for the indices of memberships.
+    If `brief`, they have only the measures that decide.
     """
 
     def block(heading: str, keys: Sequence[str], members: Sequence[Validation]) -> Block:
+        keys = deciding_first(keys, only=brief)
         return Block(heading, [key for key in keys if any(_says_something(result, key) for result in members)], members)
 
     indices = [key for key in overall_keys(results) if key not in (*_ON_MAP, *_OF_SIZES, *_FOR_FUZZY)]
@@ -164,9 +171,12 @@ class _Sheet:
         return next((hit for box, hit in self.hits if 0 <= x - box.x < box.w and 0 <= y - box.y < box.h), None)
 
 
-def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
-    """A hit's value is its indicator. `weights` says in words which neighbours the spatial measures count."""
-    all_blocks = blocks(results, weights)
+def validity_chart(results: Sequence[Validation], weights: str = "", brief: bool = False, remark: str = "") -> Chart:
+    """A hit's value is its indicator. `weights` says in words which neighbours the spatial measures count.
+
+    The `remark` begins its note.
+    """
+    all_blocks = blocks(results, weights, brief)
 
     def draw(room: Room) -> Drawing:
         sheet = _Sheet(room, [result.title for result in results])
@@ -174,7 +184,9 @@ def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
             sheet.add(block)
         return Drawing(sheet.width, sheet.y, sheet.marks, sheet.hit)
 
-    notes = ["↑ higher is better; ↓ lower is better. The best in a table is bold."]
+    notes = [remark, "↑ higher is better; ↓ lower is better. The best in a table is bold."]
+    if any("bss_tss" in block.keys and block.mixes_k for block in all_blocks):
+        notes.append("BSS/TSS grows with the number of clusters, which differs here.")
     if any(result.scores.errors for result in results):
         notes.append("≈ marks an estimate from a sample, with its standard error.")
     if results[0].note:
@@ -182,4 +194,4 @@ def validity_chart(results: Sequence[Validation], weights: str = "") -> Chart:
     elif not all(result.recipe for result in results):
         notes.append("A clustering without recorded variables has no BSS/TSS or silhouette until you choose some.")
     height = sum(LINE * (len(block.results) + 3) for block in all_blocks)
-    return Chart("Validity", " ".join(notes), draw, (640, height), JointValidityResult(results).tables)
+    return Chart("Validity", " ".join(notes).strip(), draw, (640, height), JointValidityResult(results).tables)
