@@ -30,18 +30,20 @@ _WIDEST = 180
 
 
 class _Model(QAbstractTableModel):
-    """`words` are the columns that are set to the left. Rows with any `selected` have the `tint`."""
+    """`words` are the columns that are set to the left. A row is tinted by how much of its `sizes` is `selected`."""
 
-    def __init__(self, parent: QObject, tint: QColor) -> None:
+    def __init__(self, parent: QObject, paper: str) -> None:
         super().__init__(parent)
         self.rows: Sequence[str] = []
         self.headings: list[str] = []
         self.cells: list[Sequence[str]] = []
         self.words: list[bool] = []
         self.tips: Mapping[str, str] = {}
+        self.arrows: dict[int, str] = {}
         self.order = np.arange(0)
         self.selected = np.zeros(0, int)
-        self.tint = tint
+        self.sizes = np.zeros(0, int)
+        self._paper = paper
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
@@ -55,10 +57,12 @@ class _Model(QAbstractTableModel):
         if role == DISPLAY:
             return text
         if role == TOOLTIP:
-            selected = f"{counted(self.selected[row], 'row')} selected" if self.selected[row] else ""
+            selected = (
+                f"{self.selected[row]:,} of {counted(self.sizes[row], 'row')} selected" if self.selected[row] else ""
+            )
             return tip(f"{text}\n{selected}".strip())
         if role == Qt.ItemDataRole.BackgroundRole and self.selected[row]:
-            return self.tint
+            return QColor(mixed(self._paper, SELECTED, 0.08 + 0.24 * self.selected[row] / self.sizes[row]))
         return self._alignment(index.column()) if role == ALIGNMENT else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
@@ -71,7 +75,7 @@ class _Model(QAbstractTableModel):
             return None
         text = texts[section if is_across else int(self.order[section])]
         if role == DISPLAY:
-            return heading_of(text, 40 if is_across else 24)
+            return heading_of(text, 40) + self.arrows.get(section, "") if is_across else heading_of(text)
         if role == TOOLTIP:
             return tip(self.tips.get(text, text))
         return self._alignment(section) if role == ALIGNMENT and is_across else None
@@ -83,7 +87,7 @@ class TextTable(QTableView):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.texts = _Model(self, QColor(mixed(session.ink.paper, SELECTED, 0.3)))
+        self.texts = _Model(self, session.ink.paper)
         self._fields: Sequence[Field] = ()
         self._codes: np.ndarray | None = None
         self._tally: Tally | None = None
@@ -146,6 +150,7 @@ class TextTable(QTableView):
         model.tips = tips or {}
         model.order = np.arange(count)
         model.selected = self._tally.counts if self._tally else np.zeros(count, int)
+        model.sizes = np.zeros(count, int) if codes is None else np.bincount(codes, minlength=count)
         model.endResetModel()
         self.verticalHeader().setVisible(frozen)
         with QSignalBlocker(header):
@@ -154,13 +159,16 @@ class TextTable(QTableView):
         self._reorder()
 
     def _sort(self, column: int, direction: Qt.SortOrder) -> None:
+        descending = direction == Qt.SortOrder.DescendingOrder
+        # Qt's own arrow would widen every column, and still cover a heading that is set to the right.
+        self.texts.arrows = {column: " ▾" if descending else " ▴"}
         if column < 0:
             self._sorted = np.arange(len(self.texts.rows))
         else:
-            self._sorted = _sorted_rows(self._fields[column], direction == Qt.SortOrder.DescendingOrder)
+            self._sorted = _sorted_rows(self._fields[column], descending)
         self._arrange(self._sorted)
         header = self.horizontalHeader()
-        header.setSortIndicatorShown(column >= 0)
+        header.headerDataChanged(Qt.Orientation.Horizontal, 0, header.count() - 1)
         for i in range(header.count()):
             header.resizeSection(i, max(min(self.sizeHintForColumn(i), _WIDEST), header.sectionSizeHint(i)))
 

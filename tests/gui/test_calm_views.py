@@ -8,7 +8,7 @@ from sklearn.metrics import silhouette_score
 import geomatch
 from geomatch.gui import settings
 from geomatch.gui.main_window import MainWindow
-from tests.gui.driver import SHIFT, Key
+from tests.gui.driver import SHIFT
 
 
 def click_row(ui, table, line, **held):
@@ -49,11 +49,11 @@ def test_one_choice_ranks_the_places_and_a_click_selects_one_however_they_are_so
     opened(ui, geomatch.open(towns)).keys("Ctrl+8")
     assert ui.in_front("places")
     view = ui.view("places")
-    assert "choose above" in view.message.text()
-    view.geography.showPopup()
-    popup = view.geography.view()
-    popup.setCurrentIndex(popup.model().index(view.geography.findText("town"), 0))
-    ui.key(popup, Key.Key_Return)
+    assert "click Choose Places" in view.message.text()
+    menu = view.candidates
+    menu.popup(view.marker.mapToGlobal(QPoint()))
+    assert menu.actions()[0].text() == "town"
+    ui.click(menu, menu.actionGeometry(menu.actions()[0]).center())
     assert ui.document.state.geographies == (ui.document.find("town"),)
     table = view.table
     assert column(table, "town")[:3] == ["Elm", "Oak", "Ash"]
@@ -91,7 +91,7 @@ def test_a_geography_is_judged_on_the_variables_of_the_active_clustering(ui, tow
         assert view.results[-1].scores.overall["sil"] == pytest.approx(silhouette_score(towns[[variable]], towns.town))
     assert ui.document.column(ui.document.find("town")).recipe is None
     ui.click(view.overall.viewport(), ui.spot(view.overall, "Sil of town"))
-    assert view.subject.basis.text() == "On the variables of OnV: v, as z-scores."
+    assert view.clusters_note.text() == "On the variables of OnV: v, as z-scores."
     click_row(ui, view.clusters, 1)
     assert set(towns.town[ui.selected]) == {"Elm"}
     ui.tick(ui.menu("judge_on").ticks, "pop")

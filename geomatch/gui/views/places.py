@@ -1,10 +1,11 @@
 """The view that names the places where two clusterings differ."""
 
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtWidgets import QVBoxLayout
+from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout
 
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
@@ -14,14 +15,14 @@ from geomatch.gui.jobs import Work
 from geomatch.gui.text_table import TextTable
 from geomatch.gui.views.base import Lacking, Listing, Question, View, table_entries
 from geomatch.gui.views.following import Pair
-from geomatch.gui.widgets import Choice, label, row
+from geomatch.gui.widgets import Choice, label, literal, row, tip
 from geomatch.gui.window import Window
 from geomatch.render.charts.crosstab import positions
 from geomatch.results.places import by_place
 from geomatch.steps.geographies import MarkGeographies
 
 _NO_GEOGRAPHY = (
-    "To see by name where clusterings differ, choose above the column that names the places, "
+    "To see in which places two clusterings differ, click Choose Places and pick the column that names them, "
     "such as districts or ZIP codes.\n\nIf the places are in another layer, add them from there by location."
 )
 
@@ -41,55 +42,57 @@ class PlacesView(View[_Ranked]):
         super().__init__(window)
         self._tables: list[Table] = []
         self.pair = Pair(self, "The clustering to start from", "The clustering to hold against it")
-        self.geography: Choice[ColumnId | None] = Choice(hint="The column that names the places")
+        self.geography: Choice[ColumnId] = Choice(hint="The reference geography")
+        self.marker = QPushButton(autoDefault=False)
+        self.marker.setToolTip(tip("Make a column a reference geography"))
+        self.candidates = QMenu(self)
+        self.marker.setMenu(self.candidates)
         self.title = label(role="title", wrap=True)
         self.table = TextTable(self.session)
         self.note = label(role="muted", wrap=True)
         self.controls.addWidget(self.more([*table_entries(self), clustering.weight_by]))
-        places = row(label("Places"), self.geography)
-        places.setStretch(1, 1)
+        places = row(self.geography, self.marker)
+        places.setStretch(0, 1)
         lines = self.layout()
         assert isinstance(lines, QVBoxLayout)
         lines.insertLayout(1, places)
         self.content.addWidget(self.title)
         self.content.addWidget(self.table, 1)
         self.content.addWidget(self.note)
-        self.geography.activated.connect(self._choose_geography)
+        self.geography.activated.connect(self.refresh)
+        self.candidates.aboutToShow.connect(self._list_candidates)
 
-    def _choose_geography(self) -> None:
-        """A column that is not a reference geography yet becomes one."""
-        state = self.session.document.state
-        chosen = self.geography.value
-        if chosen is None or chosen in state.geographies:
-            self.refresh()
-            return
-
-        def show() -> None:
-            self.geography.value = chosen
-            self.refresh()
-
-        compare = not set(state.geographies).isdisjoint(state.indicators)
-        self.session.run(MarkGeographies((*state.geographies, chosen), compare), done=show)
-
-    def _offer_geographies(self) -> ColumnId | None:
+    def _list_candidates(self) -> None:
+        """Columns of text come first, as those hold names."""
         document = self.session.document
-        marked = document.state.geographies
-        others = [column for column in self.session.offered() if document.role(column) != "clustering"]
-        others.sort(key=document.state.indicators.__contains__)
-        options: dict[ColumnId | None, str] = {} if marked else {None: "Choose a column…"}
-        options.update(self.session.named([*marked, *others]).items())
-        self.geography.offer(options)
-        if self.geography.value not in marked:
-            self.geography.setCurrentIndex(0)
-        return self.geography.value
+        unmarked = [column for column in self.session.offered() if column not in document.state.geographies]
+        columns = [column for column in unmarked if document.role(column) != "clustering"]
+        self.candidates.clear()
+        for column in sorted(columns, key=lambda column: document.column(column).values.is_numeric):
+            self.candidates.addAction(literal(document.label(column)), partial(self._mark, column))
+        if not columns:
+            self.candidates.addAction("No other column could name places").setEnabled(False)
+
+    def _mark(self, column: ColumnId) -> None:
+        def show() -> None:
+            self.geography.value = column
+            self.refresh()
+
+        state = self.session.document.state
+        compare = not set(state.geographies).isdisjoint(state.indicators)
+        self.session.run(MarkGeographies((*state.geographies, column), compare), done=show)
 
     def plan(self) -> Work[_Ranked]:
         document = self.session.document
-        geography = self._offer_geographies()
-        if geography is None:
-            with suppress(Lacking):
+        geographies = document.state.geographies
+        self.geography.offer(self.session.named(geographies))
+        self.geography.setVisible(bool(geographies))
+        self.marker.setText("Other Places" if geographies else "Choose Places")
+        if not geographies:
+            with suppress(Lacking):  # with one clustering, a geography will complete the pair
                 self.pair.columns()
             raise Lacking(_NO_GEOGRAPHY, [opening.join])
+        geography = self.geography.chosen
         result = by_place(document, geography, *self.pair.columns(), document.state.weight_by)
 
         def work(_: Progress) -> _Ranked:

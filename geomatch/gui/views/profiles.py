@@ -127,15 +127,13 @@ class ProfilesView(SingleChart[ShownProfile]):
             self.table.present(table.fields, run.codes if kind == SIZES else None, [indicator], frozen=True)
 
     def tables(self) -> list[Table]:
-        """The profile's and then the run's, unless one of the run's is on show."""
+        """The profile's or, while one of those is on show, the run's."""
         if self._shown is None:
             return []
         _, kind, described, run = self._shown
-        of_profile = described.numbers.tables() if described else []
-        of_run = run.result.tables() if run else []
-        if kind in FIGURES:
-            return [*of_profile, *of_run]
-        return [*sorted(of_run, key=lambda table: table.name != kind), *of_profile]
+        if described and kind in FIGURES:
+            return described.numbers.tables()
+        return sorted(run.result.tables(), key=lambda table: table.name != kind) if run else []
 
     def _choose_variables(self) -> None:
         DescribeDialog(self.main, self.session, self.subject.choice.value).open()

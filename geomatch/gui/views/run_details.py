@@ -46,7 +46,8 @@ def run_details(document: Document, indicator: ColumnId) -> RunDetails | None:
 
     k = len(run.sizes)
     made = f"{step.method.title}, {counted(k, 'cluster')} of {counted(sum(run.sizes), 'row')}"
-    fit = f" BSS/TSS {decimals(run.fit['bss_tss'])}." if "bss_tss" in run.fit else ""
+    on_what = " on the components" if run.components else ""
+    fit = f" BSS/TSS {decimals(run.fit['bss_tss'])}{on_what}." if "bss_tss" in run.fit else ""
     lines = [f"{made}{step.scope(document.label)}.{fit}", *entry.caveats(document.name), *map(for_window, run.notes)]
 
     note = f"On {step.recipe.describe(document.label):.300}. " if step.variables else ""

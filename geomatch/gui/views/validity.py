@@ -64,10 +64,13 @@ class ValidityView(View[_Judged]):
         self.all_measures.setToolTip(tip("Add the other indices, the borders and how even the sizes are"))
         self.all_measures.toggled.connect(self.refresh)
         self.note = label(role="muted", wrap=True)
+        self.clusters_note = label(role="muted", wrap=True)
+        self.subject.basis.hide()  # the notes say it
         self.content.addWidget(self.overall, 1)
         self.content.addWidget(self.clusters, 1)
-        self.content.addWidget(self.all_measures)
         self.content.addWidget(self.note)
+        self.content.addWidget(self.clusters_note)
+        self.content.addWidget(self.all_measures)
         entries = [
             *table_entries(self),
             *figure_entries(self, lambda: [self.overall.chart] if self.overall.chart else []),
@@ -82,7 +85,8 @@ class ValidityView(View[_Judged]):
 
     def _switch(self, by_cluster: bool) -> None:
         self.overall.setVisible(not by_cluster)
-        for widget in (self.clusters, self.subject.choice, self.subject.basis):
+        self.note.setVisible(not by_cluster)
+        for widget in (self.clusters, self.subject.choice, self.clusters_note):
             widget.setVisible(by_cluster)
 
     def _look_into(self, hit: Hit) -> None:
@@ -116,12 +120,13 @@ class ValidityView(View[_Judged]):
         place = {str(value): i for i, value in enumerate(judged.labels)}
         codes = np.array([*(place.get(text, len(place)) for text in labels.texts), len(place)], np.int32)[labels.codes]
         result = ValidityResult(judged)
-        keys = deciding_first(judged.cluster_columns(), only=not self.all_measures.isChecked())
+        defined = [key for key in judged.cluster_columns() if not np.isnan(judged.scores.clusters[key]).all()]
+        keys = deciding_first(defined, only=not self.all_measures.isChecked())
         names, *fields = result.cluster_fields(keys)
         by_key = zip(keys, fields, strict=True)
         size, *measures = (replace(field, heading=MEASURES[key].heading) for key, field in by_key)
         fields = [names, size, *result.sum_fields(), *measures]
-        self.subject.basis.setText(f"On {judged.basis:.400}.")
+        self.clusters_note.setText(f"On {judged.basis:.400}. {judged.note or judged.remark('sil')}".strip())
         self.clusters.present(fields, codes, [judged.indicator], _TIPS, frozen=True)
 
     def tables(self) -> list[Table]:

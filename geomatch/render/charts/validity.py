@@ -184,7 +184,7 @@ def validity_chart(results: Sequence[Validation], weights: str = "", brief: bool
             sheet.add(block)
         return Drawing(sheet.width, sheet.y, sheet.marks, sheet.hit)
 
-    notes = [remark, "↑ higher is better; ↓ lower is better. The best in a table is bold."]
+    notes = [remark, "↑\N{NBSP}higher is better; ↓\N{NBSP}lower is better. The best in a table is bold."]
     if any("bss_tss" in block.keys and block.mixes_k for block in all_blocks):
         notes.append("BSS/TSS grows with the number of clusters, which differs here.")
     if any(result.scores.errors for result in results):
