@@ -56,11 +56,10 @@ class _Model(QAbstractTableModel):
         text = self.cells[index.column()][row]
         if role == DISPLAY:
             return text
+        if role == TOOLTIP and self.selected[row]:
+            return tip(f"{text}\n{self.selected[row]:,} of {counted(self.sizes[row], 'row')} selected")
         if role == TOOLTIP:
-            selected = (
-                f"{self.selected[row]:,} of {counted(self.sizes[row], 'row')} selected" if self.selected[row] else ""
-            )
-            return tip(f"{text}\n{selected}".strip())
+            return tip(text)
         if role == Qt.ItemDataRole.BackgroundRole and self.selected[row]:
             return QColor(mixed(self._paper, SELECTED, 0.08 + 0.24 * self.selected[row] / self.sizes[row]))
         return self._alignment(index.column()) if role == ALIGNMENT else None

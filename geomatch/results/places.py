@@ -86,6 +86,7 @@ class PlacesResult(Result):
             meaning = (
                 f"A row disagrees if it lies outside the {target} cluster that holds most of its {origin} cluster."
             )
+        note = f"{meaning} “Mostly from” is a cluster of {origin}, and “To” one of {target}."
         fields = [
             _place_field(document, self.geography),
             Field("Share", differences.share.tolist(), _percent),
@@ -95,7 +96,7 @@ class PlacesResult(Result):
             _cluster_field("To", document, self.target, differences.target),
         ]
         title = f"Where {origin} and {target} differ, by {document.label(self.geography)}"
-        table = Table("places", fields, title + weighted_in(document, weight_by), meaning)
+        table = Table("places", fields, title + weighted_in(document, weight_by), note)
         return [table.take(self.order.tolist())]
 
 

@@ -66,25 +66,24 @@ def further_settings_text(entry: Entry) -> str:
     """The settings that neither its title nor the names of its variables give away, on one line."""
     # With stand-ins for the names, a column that is called `k` or `rows` is not mistaken for a word of the title.
     masked = replace(entry, names={column: f"column_{i}_" for i, column in enumerate(entry.names)})
-    unused = title(masked)
-    further = {}
-    for (key, value), masked_value in zip(settings(entry).items(), settings(masked).values(), strict=True):
-        parts = [_text(part) for part in (masked_value if isinstance(masked_value, list) else [masked_value])]
-        if all(mentions(unused, part) for part in parts):
-            for part in parts:
-                unused = _whole(part).sub("", unused, count=1)
-        elif key != "name" or value not in made_names(entry):
-            further[key] = value
-    return _on_one_line(further)
+    said = title(masked)
+    given = settings(entry)
+    further = [key for key, value in settings(masked).items() if not _gives(said, key, value)]
+    if given.get("name") in made_names(entry):
+        further = [key for key in further if key != "name"]
+    return _on_one_line({key: given[key] for key in further})
+
+
+def _gives(said: str, key: str, value: Plain) -> bool:
+    """A number in a title may be any setting's, so the title must name that setting too."""
+    parts = list(map(_text, value)) if isinstance(value, list) else [_text(value)]
+    is_number = not any(letter.isalpha() for letter in "".join(parts))
+    return all(mentions(said, part) for part in parts) and (key in said or not is_number)
 
 
 def mentions(text: str, words: str) -> bool:
     """Whether the text has these words, and not only as part of a longer name or number."""
-    return bool(_whole(words).search(text))
-
-
-def _whole(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?<!\d[.,]){re.escape(words)}(?!\w|[.,]\d)", re.IGNORECASE)
+    return bool(re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(words)}(?!\w|[.,]\d)", text, re.IGNORECASE))
 
 
 def _on_one_line(keywords: Mapping[str, Plain]) -> str:
