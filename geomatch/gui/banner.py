@@ -1,4 +1,4 @@
-"""The strip that stays above the maps while a subset is on."""
+"""The strip that stays in the status bar while a subset is on."""
 
 from PySide6.QtWidgets import QFrame
 
@@ -6,6 +6,8 @@ from geomatch.core.errors import counted
 from geomatch.gui.actions import selecting
 from geomatch.gui.widgets import Elided, button, row
 from geomatch.gui.window import Window
+
+_WIDEST_TEXT = 330
 
 
 class SubsetBanner(QFrame):
@@ -15,9 +17,9 @@ class SubsetBanner(QFrame):
         self._window = window
         self.text = Elided("title")
         action = selecting.all_rows
-        layout = row(self.text, button(action.title, action.tip, lambda: action.run(window)), margins=(10, 3, 6, 3))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        leave = button(action.title, action.tip, lambda: action.run(window))
+        leave.setFixedHeight(21)
+        self.setLayout(row(self.text, leave, margins=(8, 0, 0, 0)))
 
     def follow(self) -> None:
         """Name the subset, or go away if there is none."""
@@ -27,3 +29,4 @@ class SubsetBanner(QFrame):
             self.text.show_text(
                 f"Working on {subset.rows.count:,} of {counted(subset.rows.n, 'row')}: {subset.description}"
             )
+            self.text.setFixedWidth(min(self.text.sizeHint().width() + 4, _WIDEST_TEXT))

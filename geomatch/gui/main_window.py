@@ -14,12 +14,14 @@ from geomatch.gui import appearance, finding
 from geomatch.gui.action import Action, Section
 from geomatch.gui.actions import clustering, navigating, opening, saving
 from geomatch.gui.banner import SubsetBanner
+from geomatch.gui.finished import FinishedStrip
 from geomatch.gui.jobs import discard
 from geomatch.gui.maps.grid import MapGrid
 from geomatch.gui.menus import Menus
 from geomatch.gui.panes import Kind, Panes
 from geomatch.gui.questions import ask_about_column
 from geomatch.gui.search import SearchDialog
+from geomatch.gui.session import Finished
 from geomatch.gui.verbs import verb_actions
 from geomatch.gui.welcome import Welcome
 from geomatch.gui.widgets import button, label
@@ -43,8 +45,9 @@ class MainWindow(Window):
         self._stack.setContentsMargins(0, 0, 0, 0)
         self._stack.setSpacing(0)
         self.banner = SubsetBanner(self)
-        self._stack.addWidget(self.banner)
-        self._stack.addWidget(self.notice)
+        self.finished = FinishedStrip(self.ink, self._show_finished)
+        self.status.insertPermanentWidget(0, self.finished)
+        self.status.addPermanentWidget(self.banner)
         self._stack.addWidget(self._content)
         self.panes = Panes(self, finding.views())
         self.view_asked.connect(self.panes.reveal)
@@ -53,6 +56,7 @@ class MainWindow(Window):
         self.adopted.connect(self._follow_layer)
         self.restyled.connect(self._fill_centre)
         self.restyled.connect(self.panes.follow_theme)
+        self.restyled.connect(lambda: self.finished.tint(self.ink))
         self._follow_layer()
         self._fit_screen()
 
@@ -92,10 +96,12 @@ class MainWindow(Window):
             self.setGeometry(room.adjusted(dx, dy, -dx, -dy))
 
     def _follow_layer(self) -> None:
+        self.finished.follow(())
         if self.is_open:
             self.session.changed.connect(self._follow)
             self.session.selected.connect(self._follow_selection)
             self.session.applied.connect(self._follow_steps)
+            self.session.finished.connect(self._announce)
             self.session.revised.connect(self.notice.say)
         self._fill_centre()
         self.panes.follow_layer()
@@ -135,13 +141,13 @@ class MainWindow(Window):
     def _follow(self) -> None:
         if self.is_open:
             self.notice.follow(self.session.document.state.history)
+            self.finished.follow(self.session.document.state.history)
             layer = self.session.document.layer
             where = f" ({layer.path.name})" if layer.path and layer.path.stem != layer.name else ""
             self.setWindowTitle(f"{layer.name.replace('[*]', '[*][*]')}{where}[*] – geomatch")
             encoding = f" · text: {layer.encoding}" if layer.encoding else ""
-            subset = self.session.document.state.subset
-            part = f"Subset: {subset.rows.count:,} of " if subset else ""
-            self.status.layer.setText(f"{part}{counted(len(layer), 'row')}{encoding}")
+            self.status.layer.setText(f"{counted(len(layer), 'row')}{encoding}")
+            self.status.layer.setVisible(self.session.document.state.subset is None)
         else:
             self.setWindowTitle("geomatch")
             self.status.layer.clear()
@@ -162,6 +168,17 @@ class MainWindow(Window):
             clustering.refine_sweep(self, last)
         else:
             self.notice.say(" ".join(dict.fromkeys(note for entry in entries for note in entry.notes)), last)
+
+    def _announce(self, work: Finished) -> None:
+        self._follow_steps(work.entries)
+        if work.maps or any(kind.follows(work.entries[-1].step) for kind in self.panes.kinds):
+            self.finished.announce(work)
+        else:
+            self.status.showMessage(f"Finished: {work.title}", 15_000)
+
+    def _show_finished(self, work: Finished) -> None:
+        self.session.show_maps(work.maps)
+        self.panes.show_result(work.entries)
 
     def _follow_selection(self) -> None:
         count = self.session.selection.count if self.is_open else 0

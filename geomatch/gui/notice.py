@@ -1,9 +1,9 @@
-"""The strip above the maps, for notes that need no answer."""
+"""Notes and questions, which float over the maps so that they move nothing."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from geomatch.core.errors import for_window
 from geomatch.document.history import Entry
@@ -11,8 +11,44 @@ from geomatch.gui.appearance import icon
 from geomatch.gui.widgets import button, label, row, tool
 from geomatch.render.ink import Ink
 
+_WIDEST = 620
+_MARGIN = 8
+
+
+class Floating(QWidget):
+    """A pile of strips over the `ground`, from `top` pixels down. It is no larger than those that are shown."""
+
+    def __init__(self, ground: QWidget, top: int) -> None:
+        super().__init__(ground)
+        self._ground = ground
+        self._top = top
+        self.pile = QVBoxLayout(self)
+        self.pile.setContentsMargins(0, 0, 0, 0)
+        self.pile.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+        ground.installEventFilter(self)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._place()
+        return super().event(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        room = self._ground.width()
+        width = min(room - 2 * _MARGIN, _WIDEST)
+        height = 0 if self.pile.isEmpty() else self.pile.totalHeightForWidth(width)
+        top = max(min(self._top, self._ground.height() - height), 0)
+        self.setGeometry((room - width) // 2, top, width, height)
+        self.raise_()
+
 
 class Notice(QFrame):
+    """A note that needs no answer."""
+
     def __init__(self, ink: Ink) -> None:
         super().__init__()
         self.setObjectName("notice")

@@ -275,10 +275,15 @@ class Panes(QObject):
         for pane in self._panes():
             pane.hide()
 
-    def _show_result(self, entries: Sequence[Entry]) -> None:
+    def show_result(self, entries: Sequence[Entry]) -> None:
+        """Bring the view of the last of these steps to the front, if it has one."""
         for kind in self.kinds:
             if kind.follows(entries[-1].step):
                 self.reveal(kind)
+
+    def _refresh_views(self) -> None:
+        for view in self.views.values():
+            view.refresh()
 
     def follow_layer(self) -> None:
         """Start again for another layer or none. The first question is in front, as the work starts there."""
@@ -286,7 +291,8 @@ class Panes(QObject):
         self._discard_views()
         if not self._window.is_open:
             return
-        self._window.session.applied.connect(self._show_result)
+        self._window.session.applied.connect(self.show_result)
+        self._window.session.repicked.connect(self._refresh_views)
         for kind in self.kinds:
             if kind.__name__ in settings.get("panes/own", list[str]()) and kind not in self._own:
                 self._separate(kind, _RIGHT)

@@ -91,7 +91,7 @@ def _question(session: Session, error: SuspectedCodes | RepeatedValues, answered
 
 
 def ask_about_column(window: Window, error: BaseException) -> None:
-    """If an answer would settle a refusal, put the question in the open dialog, or else above the maps."""
+    """If an answer would settle a refusal, put the question in the open dialog, or else over the maps."""
     if not isinstance(error, SuspectedCodes | RepeatedValues):
         return
     if not (window.is_open and window.session.document.has(error.column)):
@@ -102,5 +102,5 @@ def ask_about_column(window: Window, error: BaseException) -> None:
     if isinstance(dialog, Dialog):
         dialog.complain("")
         dialog.body.addWidget(_question(window.session, error, lambda: dialog.go_on() if isValid(dialog) else None))
-    elif isinstance(stack := window.centre.layout(), QVBoxLayout):
-        stack.insertWidget(0, _question(window.session, error))
+    else:
+        window.floating.pile.addWidget(_question(window.session, error))

@@ -1,23 +1,26 @@
 """One open layer, as the window's views see it."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from threading import Event
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import Progress
-from geomatch.core.records import ColumnId
+from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
+from geomatch.document.history import Entry
+from geomatch.document.state import MAX_MAPS, MapSpec
 from geomatch.gui.jobs import Job, Jobs, Latest, Value, Work
 from geomatch.gui.selection import Selection
 from geomatch.gui.tile_source import TileSource
 from geomatch.gui.workspace import Workspace
 from geomatch.maps import arranging
-from geomatch.maps.base import Map, as_map
+from geomatch.maps.base import Map, PlainMap, as_map
 from geomatch.maps.clusters import ClusterMap
 from geomatch.maps.disagreement import DisagreementMap
 from geomatch.render.ink import Ink
@@ -28,19 +31,41 @@ from geomatch.steps.base import Step
 Tool = Literal["rectangle", "circle", "lasso", "pan"]
 
 
+class Finished(NamedTuple):
+    """Long work that is in the document now, and the `maps` that would show it."""
+
+    title: str
+    entries: Sequence[Entry]
+    maps: Sequence[MapSpec]
+
+
+def _clusters_on(maps: Sequence[MapSpec]) -> list[ColumnId | None]:
+    """For each map, the column whose clusters it shows."""
+    return [spec.indicator if isinstance(spec, ClusterMap) else None for spec in maps]
+
+
 class Session(QObject):
     """Runs steps, and relays the workspace's events as Qt signals, which let go of a view when it is deleted.
 
     What it holds itself, such as the tool and the dialogs' last values, affects no number.
+
+    Work that ends within `longest_wait` seconds answers the click that began it, so its maps and its view come up.
+    After that the user may be reading something else, so the work is only announced, and moves nothing.
     """
+
+    longest_wait = 2.0
 
     changed = Signal()
     moved = Signal()
     selected = Signal(object)
     reordered = Signal()
+    repicked = Signal()
+    """Another `pair` was picked among the maps that there are."""
     basemap_changed = Signal()
     applied = Signal(object)
     """Carries the entries that the user's steps have just added to the history."""
+    finished = Signal(object)
+    """Sent in place of `applied` after long work, with its `Finished`."""
     revised = Signal(str)
     """Carries what there is to say about a change to the history."""
 
@@ -55,6 +80,8 @@ class Session(QObject):
         self.maps_shown = Event()
         self.basemap: TileSource | None = None
         self.remembered: dict[object, object] = {}
+        self._picked_pair: list[ColumnId] = []
+        self._lent_maps: list[MapSpec] = []
         self._categorical: list[ColumnId] = []
         self._stepping: dict[Job, list[str]] = {}
         self._columns: list[ColumnId] = []
@@ -105,6 +132,15 @@ class Session(QObject):
         failed: Callable[[BaseException], None] | None = None,
     ) -> None:
         """Do steps in the background, as one step of undo. If their inputs change meanwhile, they are done again."""
+        self._run(steps, done, failed, time.monotonic())
+
+    def _run(
+        self,
+        steps: Sequence[Step],
+        done: Callable[[], object] | None,
+        failed: Callable[[BaseException], None] | None,
+        started: float,
+    ) -> None:
         document = self.document
 
         def work(progress: Progress) -> list[Prepared]:
@@ -113,9 +149,9 @@ class Session(QObject):
         def finish(prepared: list[Prepared]) -> None:
             try:
                 if any(each.is_stale(self.document) for each in prepared):
-                    self.run(*(each.again(self.document) for each in prepared), done=done, failed=failed)
+                    self._run([each.again(self.document) for each in prepared], done, failed, started)
                     return
-                self.commit(prepared)
+                self.commit(prepared, is_awaited=time.monotonic() - started < self.longest_wait)
             except GeomatchError as error:
                 if failed is None:
                     raise
@@ -145,14 +181,24 @@ class Session(QObject):
         """Do a step that takes no time, such as a renaming, at once."""
         self.commit([prepare(self.document, step)])
 
-    def commit(self, prepared: Sequence[Prepared]) -> None:
-        """Take on work that has been prepared on the document as it is now."""
+    def commit(self, prepared: Sequence[Prepared], is_awaited: bool = True) -> None:
+        """Take on work that has been prepared on the document as it is now.
+
+        Only the clusters that it made are mapped. Its view offers any other maps.
+        """
         document = self.document
         titles = [each.step.title(document.name) for each in prepared]
+        title = titles[0] if len(titles) == 1 else f"{len(titles)} Runs"
+        maps = [spec for each in prepared for spec in each.made.maps if isinstance(spec, ClusterMap)]
         for each in prepared:
-            document = commit(document, each)
-        self.workspace.adopt(document, titles[0] if len(titles) == 1 else f"{len(titles)} Runs")
-        self.applied.emit(document.state.history[-len(prepared) :])
+            document = commit(document, replace(each, made=replace(each.made, maps=())))
+        entries = document.state.history[-len(prepared) :]
+        if is_awaited:
+            self.workspace.adopt(arranging.with_maps(document, maps), title)
+            self.applied.emit(entries)
+        else:
+            self.workspace.adopt(document, title)
+            self.finished.emit(Finished(title, entries, maps))
 
     def after_maps(self, work: Work[Value]) -> Work[Value]:
         """The same work, which leaves the cores to the maps until a layer that has just been opened is in sight."""
@@ -188,6 +234,34 @@ class Session(QObject):
         self.workspace.adopt(
             arranging.with_map(self.document, spec, index), "Add Map" if index is None else "Change Map"
         )
+
+    def show_maps(self, specs: Sequence[MapSpec]) -> None:
+        """Add those of these maps that are not in sight, and whose columns are still there."""
+        document = self.document
+        specs = [spec for spec in specs if spec not in document.state.maps and all(map(document.has, columns_in(spec)))]
+        self.workspace.adopt(arranging.with_maps(document, specs), "Add Map")
+
+    def pick_pair(self, pair: Sequence[ColumnId]) -> None:
+        """Make these two the `pair`. One that is on no map takes a map that an earlier pick added, or else a new one."""
+        document = self.document
+        for column in pair:
+            maps = document.state.maps
+            if column in _clusters_on(maps):
+                continue
+            spare = [i for i, spec in enumerate(maps) if spec.column not in pair and self._is_lent(spec)]
+            if not spare and len(maps) == MAX_MAPS and PlainMap() not in maps:
+                raise GeomatchError(f"There are {MAX_MAPS} maps already. Close one to see this pair.")
+            self._lent_maps = [*filter(self._is_lent, maps), ClusterMap(column)]
+            document = arranging.with_map(document, self._lent_maps[-1], next(iter(spare), None))
+        self._picked_pair = list(pair)
+        before = self.document.state
+        self.workspace.adopt(document.having(active=_clusters_on(document.state.maps).index(pair[0])), "Map a Pair")
+        if self.document.state.maps == before.maps:
+            self.repicked.emit()
+
+    def _is_lent(self, spec: MapSpec) -> bool:
+        """By identity, since an equal map that the user chose is the user's."""
+        return any(spec is lent for lent in self._lent_maps)
 
     def change_map(self, spec: Map) -> None:
         """Put a map in the place of the active one."""
@@ -232,9 +306,11 @@ class Session(QObject):
         ]
 
     def mapped(self) -> list[ColumnId]:
-        """The indicators, with those on the maps first."""
+        """The indicators, with those on the maps first. A pair that was picked leads while both are on them."""
         state = self.document.state
-        shown = [spec.indicator for spec in state.maps if isinstance(spec, ClusterMap)]
+        shown = _clusters_on(state.maps)
+        if all(column in shown for column in self._picked_pair):
+            shown = [*self._picked_pair, *shown]
         return [column for column in dict.fromkeys([*shown, *state.indicators]) if column in state.indicators]
 
     def pair(self) -> list[ColumnId]:

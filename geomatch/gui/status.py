@@ -15,6 +15,8 @@ class Status(QStatusBar):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(sizeGripEnabled=False)
         self._jobs = jobs
+        # However much it holds, it never widens the window.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.layer = label(role="muted")
         self.selected = label()
         self._doing = label()

@@ -9,7 +9,8 @@ from geomatch.document.columns import RepeatedValues, SuspectedCodes
 from geomatch.gui import appearance, prompts, settings
 from geomatch.gui.jobs import Jobs, Latest, release_memory
 from geomatch.gui.maps.grid import MapGrid
-from geomatch.gui.notice import Notice
+from geomatch.gui.maps.panel import HEADER, TITLE
+from geomatch.gui.notice import Floating, Notice
 from geomatch.gui.session import Session
 from geomatch.gui.status import Status
 from geomatch.gui.workspace import Workspace
@@ -35,6 +36,8 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.centre = QWidget()
         self.setCentralWidget(self.centre)
+        self.floating = Floating(self.centre, HEADER + TITLE + 2)
+        self.floating.pile.addWidget(self.notice)
         self.grid: MapGrid | None = None
         self._session: Session | None = None
 

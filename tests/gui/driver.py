@@ -1,5 +1,6 @@
 """Works the window as a user does, with mouse and key events. The benchmarks and the screenshots use it too."""
 
+import math
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ from geomatch.gui.actions.opening import open_path
 from geomatch.gui.dialogs.variables_model import PARTS
 from geomatch.gui.launch import application
 from geomatch.gui.main_window import MainWindow
+from geomatch.gui.session import Session
 
 Key, LEFT, MIDDLE = Qt.Key, Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 PLAIN, SHIFT, CTRL = (
@@ -33,6 +35,7 @@ class Driver:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, self._settings.name)
         # No test may ever ask a real tile server, whichever actions it tries.
         tile_source.DEFAULT_ADDRESS, tile_source.cache_folder = "", lambda: Path(self._settings.name, "tiles")
+        Session.longest_wait = math.inf  # or a busy machine would decide whether a result comes up
         self.window = MainWindow()
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.setGeometry(0, 0, *size)

@@ -143,10 +143,10 @@ def silhouette_map(window: Window) -> None:
 @action(Section.JUDGING_MAPS, "Membership Map…", "One fuzzy cluster's memberships", FUZZY)
 def membership_map(window: Window) -> None:
     session = window.session
-    name = window.session.document.name
+    label = session.document.label
     cluster = Choice(
         {
-            column: f"{name(indicator)}, cluster {i} ({name(column)})"
+            column: f"{label(indicator)}, cluster {i} ({label(column)})"
             for indicator, group in _fuzzy(window).items()
             for i, column in enumerate(group.columns, 1)
         }

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLabel, QVBoxLayout, QWidget
 from shiboken6 import isValid
@@ -88,6 +88,14 @@ class Dialog(QDialog):
         """Show what is wrong under the fields, or nothing."""
         self.error.setText(for_window(text))
         self.error.setVisible(bool(text))
+
+    def event(self, event: QEvent) -> bool:
+        """Qt keeps no room for wrapped text that comes later, such as an error, and would let it overprint."""
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible() and (layout := self.layout()):
+            needed = min(layout.totalMinimumHeightForWidth(self.width()), self.screen().availableGeometry().height())
+            if needed > self.height():
+                self.resize(self.width(), needed)
+        return super().event(event)
 
     def go_on(self) -> None:
         """Carry on with what was refused, now that the user has settled its cause."""

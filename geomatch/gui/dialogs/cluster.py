@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -278,7 +278,24 @@ class ClusterDialog(_RunDialog[Cluster]):
         self.setTabOrder(self.method, self.variables)
         self.resize(1020, 600)
         self.start_from_history()
+        self._tick_last_methods()
         self.method.setFocus()
+
+    def _tick_last_methods(self) -> None:
+        """Methods that were run together come back together, each with its settings."""
+        runs = [entry.step for entry in self.session.document.state.history if isinstance(entry.step, Cluster)]
+        names = cast(list[str], self.session.remembered.get(ClusterDialog, []))
+        together = runs[-len(names) :]
+        if names and [run.method.kind for run in together] == names:
+            self.method.value = names
+            for run in together:
+                self.forms[type(run.method)].show_method(run.method)
+                if run.k:
+                    self.k.show_value(run.k)
+            self.follow()
+
+    def applied(self) -> None:
+        self.session.remembered[ClusterDialog] = self.method.value
 
     def methods(self) -> list[type[Method]]:
         return [METHODS[name] for name in self.method.value]

@@ -1,11 +1,15 @@
 """Naming and recolouring clusters, and marking labels as not clustered."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QTableView, QWidget
 
+from geomatch.analysis.profiles import describing, needed_variables, profile
+from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.columns import Style
 from geomatch.document.document import Document
@@ -13,14 +17,24 @@ from geomatch.document.history import Entry
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import DISPLAY, ROOT, Index
-from geomatch.gui.widgets import button, row
+from geomatch.gui.widgets import button, row, tip
 from geomatch.maps.colours import colours
 from geomatch.steps.apply import apply
 from geomatch.steps.style import Restyle
 
-NAME, COLOUR, IGNORED = range(3)
+NAME, DESCRIPTION, COLOUR, IGNORED = range(4)
+_HEADINGS = "Name", "Description", "Colour", "Not clustered"
 _Role = Qt.ItemDataRole
 _Flag = Qt.ItemFlag
+
+
+def _descriptions(document: Document, column: ColumnId, progress: Progress) -> dict[str, str]:
+    """By label, as Profiles gives them. There are none where nothing describes the clusters."""
+    try:
+        clusters = profile(document, column, needed_variables(document, column), document.state.weight_by, progress)
+    except GeomatchError:
+        return {}
+    return dict(zip(clusters.labels.texts, clusters.descriptions, strict=True))
 
 
 class _Model(QAbstractTableModel):
@@ -30,6 +44,7 @@ class _Model(QAbstractTableModel):
         self.labels = document.all_labels(column).texts
         self.shown = colours(document, column)
         self.names = dict(style.names)
+        self.descriptions: dict[str, str] = {}
         self.colours = dict(style.colours)
         self.ignored = set(style.ignored)
 
@@ -37,14 +52,14 @@ class _Model(QAbstractTableModel):
         return len(self.labels)
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return 3
+        return len(_HEADINGS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
-        texts = ["Name", "Colour", "Not clustered"] if orientation == Qt.Orientation.Horizontal else self.labels
+        texts = _HEADINGS if orientation == Qt.Orientation.Horizontal else self.labels
         return texts[section][:30] if role == DISPLAY else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        extra = (_Flag.ItemIsEditable, _Flag.NoItemFlags, _Flag.ItemIsUserCheckable)[index.column()]
+        extra = {NAME: _Flag.ItemIsEditable, IGNORED: _Flag.ItemIsUserCheckable}.get(index.column(), _Flag.NoItemFlags)
         return _Flag.ItemIsEnabled | _Flag.ItemIsSelectable | extra
 
     def data(self, index: Index, role: int = DISPLAY) -> object:
@@ -52,6 +67,9 @@ class _Model(QAbstractTableModel):
         column = index.column()
         if column == NAME and role in (DISPLAY, _Role.EditRole):
             return self.names.get(label, "")
+        if column == DESCRIPTION and role in (DISPLAY, _Role.ToolTipRole):
+            text = self.descriptions.get(label, "")
+            return text if role == DISPLAY else tip(text)
         if column == COLOUR and role in (DISPLAY, _Role.DecorationRole):
             colour = self.colours.get(label, self.shown[index.row()])
             return colour if role == DISPLAY else QColor(colour)
@@ -94,8 +112,16 @@ class StylesDialog(StepDialog[Restyle]):
         self.body.addLayout(
             row(recolour, button("&Automatic Colours", "Forget the colours that were chosen", self._reset), None)
         )
-        self.resize(680, 460)
+        self.resize(860, 460)
         self.table.setFocus()
+        document = session.document.narrowed()
+        self.table.setColumnWidth(DESCRIPTION, 380)
+        self.table.setColumnHidden(DESCRIPTION, not describing(document, column))
+        session.jobs.run(self, partial(_descriptions, document, column), self._describe)
+
+    def _describe(self, descriptions: dict[str, str]) -> None:
+        self.model.descriptions = descriptions
+        self.table.viewport().update()
 
     def _clicked(self, index: QModelIndex) -> None:
         if index.column() == COLOUR:

@@ -42,6 +42,7 @@ class LegendList(QAbstractScrollArea):
 
     edit_asked = Signal(int)
     unfolded = Signal()
+    used = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -240,12 +241,14 @@ class LegendList(QAbstractScrollArea):
     def _pick(self, i: int, mode: Mode) -> None:
         """Entries stay where they are while the user picks among them."""
         assert self.theme
+        self.used.emit()
         self._picking = True
         self.session.selection.apply(self.theme.codes == i, mode, by=self._by)
         self._picking = False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()
+        self.used.emit()
         if event.button() != Qt.MouseButton.LeftButton:
             return
         if self._link_rect().contains(at):

@@ -63,6 +63,7 @@ class MapPanel(QWidget):
         self.canvas.customContextMenuRequested.connect(lambda at: self._show_menu(self.canvas, at))
         self.chooser.activated.connect(self._choose)
         self.legend.edit_asked.connect(self._edit_clusters)
+        self.legend.used.connect(lambda: session.workspace.activate(self.index))
         self.legend.unfolded.connect(self.presented)
         self._refresher = Refresher(session.jobs, self)
         self._shown: Colouring | None = None

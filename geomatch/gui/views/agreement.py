@@ -24,13 +24,11 @@ from geomatch.gui.jobs import Work
 from geomatch.gui.prompts import message_of
 from geomatch.gui.session import Session
 from geomatch.gui.views.base import Listing, MenuEntry, Question, View, figure_entries, fit_box, table_entries
-from geomatch.gui.views.chance import ChanceView, mapped_pair
+from geomatch.gui.views.chance import ChanceView
 from geomatch.gui.views.legend_offer import LegendOffer
 from geomatch.gui.views.population import PopulationOffer
 from geomatch.gui.widgets import Choice, Elided, button, label, row, tip
 from geomatch.gui.window import Window
-from geomatch.maps import arranging
-from geomatch.maps.clusters import ClusterMap
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.drawing import Hit
 from geomatch.render.charts.ranking import ranking_chart
@@ -142,29 +140,26 @@ class AgreementView(View[_Staged]):
         ]
         for widget in (self.indices, self.reference, self.more(entries)):
             self.controls.addWidget(widget, isinstance(widget, Choice))
-        self.content.addWidget(self.legend_offer)
         self.line = label(wrap=True)
         self.see_chance = button(
             "See Chance", "The draws behind this pair's chance level", partial(ChanceView.reveal, window)
         )
         pair_row = row(self.line, self.see_chance)
         pair_row.setStretch(0, 1)
-        self.content.addLayout(pair_row)
         self.population_offer = PopulationOffer(session)
-        self.content.addWidget(self.population_offer)
         for matrix in self.matrices:
             self.content.addWidget(matrix, 1)
             matrix.chart.picked.connect(self._map_pair)
+        # What comes late or changes with a click lies under the tables, so that their cells stay under the pointer.
+        self.content.addLayout(pair_row)
+        self.content.addWidget(self.population_offer)
+        self.content.addWidget(self.legend_offer)
         last_row = row(self.typical, self.similar, self.fit)
         last_row.setStretch(0, 1)
         self.content.addLayout(last_row)
         self.indices.activated.connect(self._choose_indices)
         self.reference.activated.connect(self.refresh)
         self.similar.toggled.connect(self.refresh)
-
-    def _pair(self) -> list[str | None]:
-        document = self.session.document
-        return [document.name(spec.column) if spec.column else None for spec in document.state.maps[:2]]
 
     def _choose_indices(self) -> None:
         self._has_chosen_indices = True
@@ -174,7 +169,8 @@ class AgreementView(View[_Staged]):
         self.need_indicators(2)
         document = self.session.document
         state = document.state
-        pair = mapped_pair(self.session)
+        first, second = self.session.pair()
+        pair = first, second
         references = [None, *state.indicators, *state.geographies]
         self.reference.offer({c: f"Against {document.label(c)}" if c else "Every pair" for c in references})
         reference = self.reference.value
@@ -199,7 +195,7 @@ class AgreementView(View[_Staged]):
             self.refine(partial(_next_stage, result), estimate, self._without_chance)
         self.matrices[1].setVisible(len(scores.matrices) > 1)
         for matrix, index in zip(self.matrices, scores.matrices, strict=False):
-            chart = ranking_chart(ranked, index) if ranked else agreement_chart(scores, index, self._pair())
+            chart = ranking_chart(ranked, index) if ranked else agreement_chart(scores, index, result.mapped.names)
             matrix.title.show_text(chart.title)
             matrix.reading.setText(chart.note)
             summary = replace(scores, chances=None).summary(index) if len(scores.names) > 2 else []
@@ -236,7 +232,4 @@ class AgreementView(View[_Staged]):
     def _map_pair(self, hit: Hit) -> None:
         document = self.session.document
         if hit.value and all(name in document.by_name for name in hit.value):
-            pair = document.find_all(hit.value)
-            for index, column in enumerate(pair):
-                document = arranging.with_map(document, ClusterMap(column), index)
-            self.session.workspace.adopt(document.having(reference=pair[0], active=0), "Map a Pair")
+            self.main.attempt(partial(self.session.pick_pair, document.find_all(hit.value)))
