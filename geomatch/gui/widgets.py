@@ -119,7 +119,8 @@ def paint_lines(painter: QPainter, box: QRect, text: str, lines: int) -> None:
     parts[lines - 1 :] = [" ".join(parts[lines - 1 :])]
     for i, part in enumerate(parts):
         line = QRect(box.x(), box.y() + i * box.height() // lines, box.width(), box.height() // lines)
-        shown = metrics.elidedText(part, Qt.TextElideMode.ElideRight, box.width())
+        # One more pixel, since `broken` measures in whole ones and Qt in fractions.
+        shown = metrics.elidedText(part, Qt.TextElideMode.ElideRight, box.width() + 1)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
 
 

@@ -6,16 +6,19 @@ import numpy as np
 
 from geomatch.analysis import scoring
 from geomatch.analysis.sums import legend_of
-from geomatch.core.errors import listed
+from geomatch.core.errors import counted, listed
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.columns import Matching
 from geomatch.document.document import Document
 from geomatch.document.legends import sharing
 from geomatch.maps.base import Map
-from geomatch.maps.colours import NO_LABEL, UNMATCHED, colours, parent_of, reference_of
+from geomatch.maps.colours import NO_LABEL, UNMATCHED, colours, leading_regions, parent_of, reference_of
+from geomatch.maps.regions import MOST_DISTINCT, regions_of
 from geomatch.maps.themes import Theme
 from geomatch.stats import differences
+
+REGIONS_NOTE = "Colour only tells neighbours apart"
 
 
 @dataclass(frozen=True)
@@ -34,11 +37,11 @@ class ClusterMap(Map):
     def theme(self, document: Document, progress: Progress) -> Theme:
         matching = document.column(self.indicator).matching
         if matching and (found := _match(document, self.indicator, matching)):
-            return found
-        found = _clusters(document, self.indicator)
+            return _with_short_legend(document, found)
+        found = _with_short_legend(document, _clusters(document, self.indicator))
         details, notes = legend_of(document, self.indicator, progress)
         if notes:
-            found = replace(found, details=details, note=" · ".join(notes))
+            found = replace(found, details=details, note=" · ".join(filter(None, [*notes, found.note])))
         if self.faded and (u := scoring.memberships_of(document, self.indicator)) is not None:
             least = 1 / u.shape[1]
             strength = np.nan_to_num((u.max(axis=1) - least) / (1 - least), nan=1)
@@ -53,7 +56,24 @@ def _entries(document: Document, column: ColumnId) -> list[str]:
     return [f"{text}, not clustered" if label in ignored else text for label, text in shown]
 
 
+def _with_short_legend(document: Document, drawn: Theme) -> Theme:
+    """Of many regions, it lists only those that the user has marked, unless few are on the map."""
+    if drawn.styled is None or not regions_of(document, drawn.styled):
+        return drawn
+    style = document.style(drawn.styled)
+    present = np.flatnonzero(drawn.counts[: len(drawn.labels)]).tolist()
+    count = sum(drawn.labels[code] not in style.ignored for code in present)
+    not_clustered = [code for code in present if drawn.labels[code] in style.ignored]
+    marked = [code for code in present if drawn.labels[code] in style.colours] + not_clustered
+    shown = next((codes for codes in (present, marked) if len(codes) <= MOST_DISTINCT), not_clustered)
+    note = f"{counted(count, 'region')}. {REGIONS_NOTE}"
+    return replace(drawn, note=note, unlisted=frozenset(range(len(drawn.labels))).difference(shown))
+
+
 def _colour_note(document: Document, column: ColumnId) -> str:
+    if regions_of(document, column):
+        leader = leading_regions(document, column)
+        return "" if leader == column else f"Colours follow {document.label(leader)}"
     legend = document.column(column).legend
     if legend and legend.words:
         return "The usual legend of hot spots"

@@ -12,9 +12,10 @@ from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.document.legends import meaning, sharing
 from geomatch.document.state import MAX_MAPS
+from geomatch.maps.regions import MOST_COLOURS, Regions, regions_of
 from geomatch.stats.agreement import ari
 from geomatch.stats.labels import Labels, natural_key
-from geomatch.stats.pairing import inherited
+from geomatch.stats.pairing import counterparts, inherited
 from geomatch.stats.spot_words import SPOT_COLOURS
 
 NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
@@ -22,6 +23,7 @@ FLAGGED, OUTSIDE = "#d6453d", "#e9eaec"
 PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
 Tints = dict[str, str]
 _AGREEING = 0.5  # the ARI from which two indicators are taken to show the same thing
+_HAZE = 218  # the grey that regions' colours go halfway to
 
 
 @cache
@@ -57,15 +59,15 @@ def parent_of(document: Document, column: ColumnId) -> ColumnId | None:
 
 
 def _stands_apart(document: Document, column: ColumnId) -> bool:
-    """Whether its colours say something of their own, as a hot spot's and a shade do, so that no other takes them."""
+    """Whether its colours say something of their own, as hot spots, shades and many regions do, so no other takes them."""
     legend = document.column(column).legend
-    if legend and legend.words:
+    if (legend and legend.words) or regions_of(document, column):
         return True
     return any(parent_of(document, member) for member in sharing(document.columns, column))
 
 
 def colours(document: Document, column: ColumnId) -> list[str]:
-    """For each of the column's labels. No two share a colour, except those marked as not clustered.
+    """For each of the column's labels. No two share a colour, except many regions and those marked as not clustered.
 
     A cluster keeps its colour when a subset is turned on, and a match variable has the colours of its target.
     """
@@ -165,6 +167,8 @@ def _by_legend(document: Document, column: ColumnId, given: Tints) -> Tints:
 
 def _tints(document: Document, column: ColumnId) -> Tints:
     """The reference is coloured first, then the maps in their order, and then the other indicators."""
+    if regions := regions_of(document, column):
+        return _of_regions(document, column, regions)
     if document.column(column).legend or parent_of(document, column):
         return _by_legend(document, column, document.style(column).colours)
     reference = reference_of(document)
@@ -173,10 +177,10 @@ def _tints(document: Document, column: ColumnId) -> Tints:
         return _completed(document, column, by_label, set(by_label.values()), set(), document.style(column).colours)
     unmapped = sorted(document.state.indicators, key=lambda one: one in document.state.geographies)
     order = list(dict.fromkeys([reference, *_mapped(document), *unmapped, column]))
-    order = [member for member in order if not _stands_apart(document, member)]
+    before = (member for member in order[: order.index(column)] if not _stands_apart(document, member))
     done: dict[ColumnId, Tints] = {}
     key: tuple[object, ...] = "colours", document.state.palette, document.weights_key(document.ground)
-    for member in [*order[: min(order.index(column), MAX_MAPS)], column]:
+    for member in [*islice(before, MAX_MAPS), column]:
         key = key, document.data([member])
         if document.column(member).legend:
             done[member] = _by_legend(document, member, {})
@@ -184,6 +188,47 @@ def _tints(document: Document, column: ColumnId) -> Tints:
         else:
             done[member] = document.memos.results.get(key, partial(_following, document, member, done))
     return _with_users(document, done)[column]
+
+
+def leading_regions(document: Document, column: ColumnId) -> ColumnId:
+    """For a column of many regions, the one whose colours it follows: the first of its kind, from the reference on."""
+    state = document.state
+    candidates = filter(None, [state.reference, *state.indicators] if state.matched else [])
+    return next((other for other in candidates if regions_of(document, other)), column)
+
+
+def _of_regions(document: Document, column: ColumnId, regions: Regions) -> Tints:
+    """The user's colours go over the automatic ones, so that choosing one changes no other than a neighbour's."""
+    texts = document.labels(column).texts
+    name = document.state.palette
+    tints = _calm(document, column, regions)
+    chosen = document.style(column).colours
+    if given := {code: chosen[text] for code, text in enumerate(texts) if text in chosen}:
+        tints = document.memos.results.get(
+            ("given colours", tuple(tints), regions, tuple(given.items())),
+            partial(regions.coloured, _calm_palette(name), dict(enumerate(tints)), given),
+        )
+    return dict.fromkeys(document.all_labels(column).texts, NOT_CLUSTERED) | dict(zip(texts, tints, strict=True))
+
+
+def _calm(document: Document, column: ColumnId, regions: Regions) -> list[str]:
+    leader = leading_regions(document, column)
+    name = document.state.palette
+
+    def compute() -> list[str]:
+        wanted = {}
+        if leader != column and (leaders_regions := regions_of(document, leader)):
+            theirs = _calm(document, leader, leaders_regions)
+            wanted = {code: theirs[other] for code, other in counterparts(document.crosstab(column, leader)).items()}
+        return regions.coloured(_calm_palette(name), wanted, {})
+
+    return document.memos.results.get(("calm colours", name, document.data([column, leader])), compute)
+
+
+def _calm_palette(name: str) -> list[str]:
+    """Twice as many as automatic colours need, which leaves room for those that the user takes."""
+    listed = scheme(name)[: 2 * MOST_COLOURS]
+    return ["#" + bytes((part + _HAZE) // 2 for part in bytes.fromhex(colour[1:])).hex() for colour in listed]
 
 
 def _with_users(document: Document, matched: dict[ColumnId, Tints]) -> dict[ColumnId, Tints]:

@@ -28,6 +28,7 @@ class Theme:
     With `lasting`, a line between two rows is as strong as their link's share.
     On an overlay, the legend adds up the rows' `sizes` in a `unit`, and shapes are outlined where `outlines` changes.
     A `note` helps to read the map, and a `hint` is for the window alone.
+    A short legend leaves out the `unlisted` entries, whose colours say nothing of their own.
     """
 
     title: str
@@ -47,6 +48,7 @@ class Theme:
     sizes: np.ndarray | None = None
     unit: str = ""
     outlines: np.ndarray | None = None
+    unlisted: frozenset[int] = frozenset()
 
     @property
     def caption(self) -> str:

@@ -8,6 +8,9 @@ import { view } from "./view.js";
 
 const SHADES = 6;
 
+// A Cluster Match Map shows only some of many regions, and lists them if they are few.
+const MOST_DISTINCT = 30;
+
 function pixelOf(colour) {
   const channels = [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
   return new Int32Array(Uint8Array.of(...channels, 255).buffer)[0];
@@ -31,16 +34,17 @@ export class Panel {
   }
 
   // `codes` gives each row's place among the `entries`.
-  show({ name, codes, entries }) {
+  show({ name, codes, entries, note }) {
     this.map.setAttribute("aria-label", `Map of ${name}`);
     this.tally = new Tally(codes, entries.length);
     this.shades = Int32Array.from([...entries.flatMap((entry) => entry.shades), ...findings.background], pixelOf);
     this.firstShades = Int32Array.from([...codes, entries.length], (code) => SHADES * code);
     this.lines = [];
     const legend = this.part("legend");
-    legend.replaceChildren();
-    entries.forEach(({ text, colour }, code) => {
-      if (!this.tally.rows[code]) return;
+    legend.replaceChildren(...(note ? [element("span", "note", note)] : []));
+    const areFew = this.tally.rows.filter(Boolean).length <= MOST_DISTINCT;
+    entries.forEach(({ text, colour, is_listed }, code) => {
+      if (!this.tally.rows[code] || !(is_listed || areFew)) return;
       const amount = written(this.tally.amounts[code]);
       const total = `${amount} ${findings.unit}`.trim();
       const count = element("span", "count");
@@ -106,7 +110,7 @@ export function showMatch(panel, origin, target) {
     const name = `Where clusters of ${origin.name} lie in ${target.name}`;
     panel.part("heading").replaceChildren(element("p", "", name));
     for (const [i, tick] of ticks.entries()) setPressed(tick, ticked.has(clusters[i]));
-    panel.show({ name, codes, entries });
+    panel.show({ name, codes, entries, note: target.note });
   }
 
   function toggle(code) {

@@ -38,6 +38,7 @@ class LegendList(QAbstractScrollArea):
     """Entries run across, in columns of equal width. The last, such as `unmatched`, may take several.
 
     Long names are wrapped where there is room for that, and shortened until `Show all` where there is not.
+    That also brings the entries that a theme leaves unlisted.
     """
 
     edit_asked = Signal(int)
@@ -57,7 +58,7 @@ class LegendList(QAbstractScrollArea):
         self.entry_width = self._last_width = 80
         self._line = self.fontMetrics().height() + 3
         self.is_unfolded = self._picking = self._is_shortened = False
-        self._order = self._places = np.arange(0)
+        self._listed = self._order = self._places = np.arange(0)
         self._current = 0
         self._caption_lines = 1
         self._text_lines = 1
@@ -84,10 +85,21 @@ class LegendList(QAbstractScrollArea):
         self._longest = sorted(texts[:-1], key=len)[-3:]
         self.entry_width = min(max(widths[:-1] or widths), 240)
         self._last_width = widths[-1]
-        self._order = self._places = np.arange(len(theme.texts))
+        self._list_entries()
+
+    def _list_entries(self) -> None:
+        assert self.theme
+        unlisted = () if self.is_unfolded else self.theme.unlisted
+        self._listed = np.delete(np.arange(len(self.theme.texts)), np.fromiter(unlisted, int))
+        self._put_in(self._listed)
         self._current = 0
         self._lay_out()
         self._reorder()
+
+    def _put_in(self, order: np.ndarray) -> None:
+        self._order = order
+        self._places = np.zeros(order.max(initial=0) + 1, int)
+        self._places[order] = np.arange(len(order))
 
     def text(self, i: int) -> str:
         assert self.theme and self._tally
@@ -104,12 +116,11 @@ class LegendList(QAbstractScrollArea):
         """In a legend that scrolls, the entries with selected shapes come first. The last entry stays last."""
         if self._tally is None:
             return
-        order = np.arange(len(self._order))
+        order = self._listed.copy()
         if self.session.selected_first and self.session.selection.count and self.verticalScrollBar().maximum():
-            order[:-1] = np.argsort(self._tally.counts[: len(order) - 1] == 0, kind="stable")
+            order[:-1] = order[np.argsort(self._tally.counts[order[:-1]] == 0, kind="stable")]
         if not np.array_equal(order, self._order):
-            self._order = order
-            self._places = np.argsort(order)
+            self._put_in(order)
             self.verticalScrollBar().setValue(0)
             self.viewport().update()
 
@@ -120,7 +131,7 @@ class LegendList(QAbstractScrollArea):
         """The last entry starts a new line if the rest of its own is too short."""
         columns = self._columns(width)
         cramped = (columns - i % columns) * (width - 2 * _MARGIN) // columns < self._last_width
-        return math.ceil(i / columns) * columns if self.theme and i == len(self.theme.texts) - 1 and cramped else i
+        return math.ceil(i / columns) * columns if i == len(self._order) - 1 and cramped else i
 
     def _lines_to_wrap(self, width: int) -> int:
         """How many lines of text the longest entry takes."""
@@ -131,14 +142,17 @@ class LegendList(QAbstractScrollArea):
         return min(len(broken(text, self.fontMetrics(), room)), _MOST_TEXT_LINES)
 
     def _more_caption_lines(self, width: int) -> int:
-        return self._lines_of(self.theme.caption, width - 2 * _MARGIN) - 1 if self.theme else 0
+        if self.theme is None:
+            return 0
+        link = self.fontMetrics().horizontalAdvance("Show less") + 8 if self.theme.unlisted else 0
+        return self._lines_of(self.theme.caption, width - 2 * _MARGIN - link) - 1
 
     def _pitch(self, text_lines: int) -> int:
         return self._line + (text_lines - 1) * self.fontMetrics().lineSpacing()
 
     def height_for(self, width: int, text_lines: int = 1) -> int:
         """The height that shows every entry, each on so many lines of text."""
-        lines = self._slot(len(self.theme.texts) - 1, width) // self._columns(width) + 1 if self.theme else 0
+        lines = self._slot(len(self._order) - 1, width) // self._columns(width) + 1 if len(self._order) else 0
         return self.height_of_lines(0) + lines * self._pitch(text_lines)
 
     def whole_height(self, width: int) -> int:
@@ -153,7 +167,7 @@ class LegendList(QAbstractScrollArea):
         full = self.viewport().width()
         columns = self._columns(full)
         width, (line, column) = (full - 2 * _MARGIN) // columns, divmod(self._slot(int(self._places[i]), full), columns)
-        span = columns - column if self.theme and i == len(self.theme.texts) - 1 else 1
+        span = columns - column if i == self._order[-1] else 1
         pitch = self._pitch(self._text_lines)
         top = line * pitch + self._caption_lines * self._line + 2 - self.verticalScrollBar().value()
         return QRect(_MARGIN + column * width, top, min(span * width, max(width, self._last_width)) - 3, pitch - 1)
@@ -189,7 +203,8 @@ class LegendList(QAbstractScrollArea):
     def _link(self) -> str:
         if self.is_unfolded:
             return "Show less"
-        return "Show all" if self.verticalScrollBar().maximum() or self._is_shortened else ""
+        has_more = self.verticalScrollBar().maximum() or self._is_shortened or (self.theme and self.theme.unlisted)
+        return "Show all" if has_more else ""
 
     def _link_rect(self) -> QRect:
         width = self.fontMetrics().horizontalAdvance(self._link())
@@ -246,22 +261,26 @@ class LegendList(QAbstractScrollArea):
         self.session.selection.apply(self.theme.codes == i, mode, by=self._by)
         self._picking = False
 
+    def _toggle_unfolded(self) -> None:
+        self.is_unfolded = not self.is_unfolded
+        self._list_entries()
+        self.unfolded.emit()
+        self._lay_out()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()
         self.used.emit()
         if event.button() != Qt.MouseButton.LeftButton:
             return
         if self._link_rect().contains(at):
-            self.is_unfolded = not self.is_unfolded
-            self.unfolded.emit()
-            self._lay_out()
+            self._toggle_unfolded()
         elif (i := self._entry_at(at)) is not None:
             self._pick(i, mode_of(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrows move among the entries, and Space or Enter selects."""
         key = Qt.Key(event.key())
-        if self.theme and key in ARROWS:
+        if len(self._order) and key in ARROWS:
             across, down = ARROWS[key]
             moved = self._current + across + down * self._columns(self.viewport().width())
             self._current = min(max(moved, 0), len(self._order) - 1)
@@ -270,7 +289,9 @@ class LegendList(QAbstractScrollArea):
             bar.setValue(bar.value() + min(rect.top() - self._line, 0) + max(rect.bottom() - self.height() + 2, 0))
             self.setAccessibleDescription(self.text(int(self._order[self._current])))
             self.viewport().update()
-        elif self.theme and key in PICKING_KEYS:
+        elif key in PICKING_KEYS and self._link() and not len(self._order):
+            self._toggle_unfolded()
+        elif len(self._order) and key in PICKING_KEYS:
             self._pick(int(self._order[self._current]), mode_of(event))
         else:
             super().keyPressEvent(event)

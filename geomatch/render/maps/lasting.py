@@ -1,15 +1,11 @@
 """Borders that are as strong as they are lasting."""
 
-import math
-
 import numpy as np
 
 from geomatch.document.packed import LinkShares
 from geomatch.render.ink import DARK, LIGHT, Ink
-from geomatch.render.maps.patches import patch_image
+from geomatch.render.maps.patches import close_patches
 from geomatch.render.maps.raster import Raster, premultiplied
-
-_REACH = 16
 
 
 def lasting_image(raster: Raster, shares: LinkShares, ink: Ink = LIGHT) -> np.ndarray:
@@ -17,7 +13,7 @@ def lasting_image(raster: Raster, shares: LinkShares, ink: Ink = LIGHT) -> np.nd
     from scipy.ndimage import maximum_filter, uniform_filter
 
     ratio = raster.camera.ratio
-    rows = patch_image(raster, np.arange(shares.n), max(_REACH * ratio, math.sqrt(raster.rows.size / shares.n)))
+    rows = close_patches(raster, np.arange(shares.n))
     strength = np.zeros(rows.shape, np.float32)
     for here, there, marks in (rows[1:], rows[:-1], strength[1:]), (rows[:, 1:], rows[:, :-1], strength[:, 1:]):
         edge = (here != there) & (here >= 0) & (there >= 0)

@@ -11,7 +11,8 @@ from geomatch.render.maps.raster import Raster, premultiplied
 
 EMPTY = -2
 _DARK_BORDER, _LIGHT_BORDER = premultiplied((16, 18, 22)), premultiplied((240, 243, 247))
-_REACH = 16
+_REACH = 12
+_PARED = 0.85
 
 
 class Anchor(NamedTuple):
@@ -35,6 +36,20 @@ def patch_image(raster: Raster, codes: np.ndarray, reach: float) -> np.ndarray:
     return np.append(codes, EMPTY).astype(np.int32).take(rows, mode="wrap")
 
 
+def close_patches(raster: Raster, codes: np.ndarray) -> np.ndarray:
+    """A `patch_image` in which points and lines take the ground between them, and little of that around them.
+
+    So a border between them ends where they do.
+    """
+    reach = max(_REACH * raster.camera.ratio, math.sqrt(raster.rows.size / len(codes)))
+    image = patch_image(raster, codes, reach)
+    if raster.shapes.kind != POLYGON and (image == EMPTY).any():
+        from scipy.ndimage import distance_transform_edt
+
+        image[distance_transform_edt(image != EMPTY) < _PARED * reach] = EMPTY
+    return image
+
+
 def edges(image: np.ndarray) -> np.ndarray:
     """The pixels that differ from the one to their left or above."""
     edge = np.zeros(image.shape, bool)
@@ -54,13 +69,14 @@ def border_image(raster: Raster, codes: np.ndarray, ink: Ink = LIGHT) -> np.ndar
     Among points it runs midway between those of different codes.
     """
     ratio = raster.camera.ratio
-    image = patch_image(raster, codes, max(_REACH * ratio, math.sqrt(raster.rows.size / len(codes))))
+    image = close_patches(raster, codes)
     edge = edges(np.maximum(image, -1))
     if raster.shapes.kind != POLYGON:
         edge &= ~edges(image == EMPTY)
     # Thinner and paler where the patches are small, or their borders would hide their colours.
     crowding = ratio * int(np.count_nonzero(edge)) / max(int(np.count_nonzero(image >= 0)), 1)
-    for i in range(round(ratio * (1.6 if crowding < 0.2 else 0.7)) - 1):
+    is_bold = crowding < 0.2 and raster.shapes.kind == POLYGON
+    for i in range(round(ratio * (1.6 if is_bold else 0.7)) - 1):
         to, source = (slice(None, -1), slice(1, None)) if i % 2 == 0 else (slice(1, None), slice(None, -1))
         edge[to] |= edge[source]
         edge[:, to] |= edge[:, source]

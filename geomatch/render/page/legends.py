@@ -1,13 +1,14 @@
 """An indicator's legend, with every colour that the script paints."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.maps.base import theme
-from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.clusters import REGIONS_NOTE, ClusterMap
+from geomatch.maps.regions import regions_of
 from geomatch.render.ink import LIGHT, mixed
 from geomatch.stats.labels import Labels
 
@@ -23,15 +24,17 @@ class LegendEntry:
     colour: str
     shades: list[str]
     is_cluster: bool
+    is_listed: bool = True
 
 
 @dataclass(frozen=True)
 class PageLegend:
-    """`codes` gives each row's entry."""
+    """`codes` gives each row's entry. A `note` says why some are not listed."""
 
     name: str
     codes: np.ndarray
     entries: list[LegendEntry]
+    note: str = ""
 
     def entries_of(self, labels: Labels) -> np.ndarray:
         """The entry of each of the indicator's `labels`, or -1 for one without rows."""
@@ -53,4 +56,5 @@ def page_legend(document: Document, column: ColumnId) -> PageLegend:
     used, codes = np.unique(drawn.codes, return_inverse=True)
     clusters = set(np.unique(drawn.codes[document.labels(column).labelled]).tolist())
     entries = [legend_entry(drawn.texts[code], drawn.colours[code], code in clusters) for code in used.tolist()]
-    return PageLegend(document.label(column), codes, entries)
+    entries = [replace(entry, is_listed=code not in drawn.unlisted) for code, entry in zip(used, entries, strict=True)]
+    return PageLegend(document.label(column), codes, entries, f"{REGIONS_NOTE}." if regions_of(document, column) else "")
