@@ -7,8 +7,6 @@ from geomatch.gui.actions import selecting
 from geomatch.gui.widgets import Elided, button, row
 from geomatch.gui.window import Window
 
-_WIDEST_TEXT = 330
-
 
 class SubsetBanner(QFrame):
     def __init__(self, window: Window) -> None:
@@ -16,6 +14,7 @@ class SubsetBanner(QFrame):
         self.setObjectName("subset")
         self._window = window
         self.text = Elided("title")
+        self.text.ask_for_room(420)
         action = selecting.all_rows
         leave = button(action.title, action.tip, lambda: action.run(window))
         leave.setFixedHeight(21)
@@ -29,4 +28,3 @@ class SubsetBanner(QFrame):
             self.text.show_text(
                 f"Working on {subset.rows.count:,} of {counted(subset.rows.n, 'row')}: {subset.description}"
             )
-            self.text.setFixedWidth(min(self.text.sizeHint().width() + 4, _WIDEST_TEXT))

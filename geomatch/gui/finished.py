@@ -11,8 +11,6 @@ from geomatch.gui.session import Finished
 from geomatch.gui.widgets import Elided, button, row, tool
 from geomatch.render.ink import Ink
 
-_WIDEST_TEXT = 330
-
 
 class FinishedStrip(QFrame):
     """It names the latest work that has not been looked at, and then the one before. `show` shows its result."""
@@ -23,6 +21,7 @@ class FinishedStrip(QFrame):
         self._waiting: list[Finished] = []
         self._show = show
         self.text = Elided()
+        self.text.ask_for_room(420)
         self._shower = button("Show", "Show the result", self._show_latest)
         self._closer = tool(icon("close", ink), "Dismiss", self._dismiss_latest)
         for control in (self._shower, self._closer):
@@ -60,4 +59,3 @@ class FinishedStrip(QFrame):
             earlier = len(self._waiting) - 1
             more = f", and {counted(earlier, 'other')}" if earlier else ""
             self.text.show_text(f"Finished: {self._waiting[-1].title}{more}")
-            self.text.setFixedWidth(min(self.text.sizeHint().width() + 4, _WIDEST_TEXT))

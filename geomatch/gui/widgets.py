@@ -133,6 +133,12 @@ class Elided(QLabel):
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
+    def ask_for_room(self, most: int) -> None:
+        """Be as wide as the text, up to `most` pixels, where a layout can spare that."""
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.setMinimumWidth(1)
+        self.setMaximumWidth(most)
+
     def set_role(self, role: str) -> None:
         if role != self.property("role"):
             self.setProperty("role", role)

@@ -1,5 +1,6 @@
 """Naming, colouring and ignoring clusters."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -11,6 +12,7 @@ from geomatch.document.columns import Style
 from geomatch.document.document import Document
 from geomatch.document.legends import restyled
 from geomatch.stats.labels import Label
+from geomatch.maps.regions import regions_of
 from geomatch.steps.base import Follow, Made, Step
 
 Counterparts = Callable[[ColumnId], dict[str, Label] | None]
@@ -71,10 +73,17 @@ class Restyle(Step):
         return replace(self, names=names, colours=colours, ignored=ignored, unplaced=tuple(unplaced) or None)
 
     def run(self, document: Document, progress: Progress) -> Made:
-        if self.colours and len(set(self.colours.values())) < len(self.colours):
+        if self._repeats_a_colour(document) and not regions_of(document, self.indicator):
             name = document.name(self.indicator)
             raise GeomatchError(f"You gave that colour to another cluster of {name}. Choose a different one.")
         return Made(edit=self._styled)
+
+    def _repeats_a_colour(self, document: Document) -> bool:
+        """Only new colours count, since dissolved regions come with repeated ones."""
+        colours = self.colours or {}
+        uses = Counter(colours.values())
+        old = document.style(self.indicator).colours
+        return any(uses[colour] > 1 for text, colour in colours.items() if old.get(text) != colour)
 
     def _styled(self, document: Document) -> Document:
         old = document.style(self.indicator)

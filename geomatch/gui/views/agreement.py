@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from geomatch.analysis.chance import Pair, chances
@@ -39,6 +40,7 @@ from geomatch.stats.chance import CHANCE_INDICES
 
 _USUAL = "ari,nid"
 _OF_LEGEND = "same,kappa"
+_PAIR_LINES = 5
 
 
 def _index_choices() -> dict[str, str]:
@@ -109,7 +111,7 @@ class _Matrix(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 5, 0, 0)
         layout.setSpacing(1)
-        for widget in (self.title, self.reading, self.summary, self.chart):
+        for widget in (self.title, self.chart, self.reading, self.summary):
             layout.addWidget(widget, widget is self.chart)
 
 
@@ -141,6 +143,8 @@ class AgreementView(View[_Staged]):
         for widget in (self.indices, self.reference, self.more(entries)):
             self.controls.addWidget(widget, isinstance(widget, Choice))
         self.line = label(wrap=True)
+        self.line.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.line.setMinimumHeight(_PAIR_LINES * self.fontMetrics().lineSpacing())
         self.see_chance = button(
             "See Chance", "The draws behind this pair's chance level", partial(ChanceView.reveal, window)
         )
