@@ -44,6 +44,8 @@ def window():
 
     ui.menu("robustness")
     ui.press("Run")
+    for button in ("Map Shapes", "Map Borders"):
+        ui.press(button, ui.view("robustness"))
     shoot(ui, "robustness")
     ui.close()
 

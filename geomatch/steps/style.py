@@ -11,8 +11,8 @@ from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.columns import Style
 from geomatch.document.document import Document
 from geomatch.document.legends import restyled
-from geomatch.stats.labels import Label
 from geomatch.maps.regions import regions_of
+from geomatch.stats.labels import Label
 from geomatch.steps.base import Follow, Made, Step
 
 Counterparts = Callable[[ColumnId], dict[str, Label] | None]

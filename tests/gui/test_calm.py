@@ -26,14 +26,14 @@ def test_long_work_waits_to_be_shown_and_undo_takes_its_announcement(ceara):
     ui.window.session.longest_wait = 0
     before = ui.mapped, places(ui), map_colours(ui)
     for k in (3, 4):
-        ui.make_clusters(["kmeans"], variables(ui), k=k)
+        ui.make_clusters(["hierarchical"], variables(ui), k=k)
     assert (ui.mapped, places(ui), map_colours(ui)) == before and ui.in_front("agreement")
     assert strip.text.text().endswith("and 1 other")
     ui.keys("Ctrl+Z")
     ui.press("Show", strip)
-    assert ui.mapped == [*before[0], "CL_kmeans_k3"] and not ui.in_front("agreement") and not strip.isVisible()
+    assert ui.mapped == [*before[0], "CL_hierarchical_k3"] and not ui.in_front("agreement") and not strip.isVisible()
     ui.view("agreement")
-    ui.menu("robustness")
+    ui.type(ui.menu("robustness").runs, "8")
     ui.click(ui.dialog.ok)
     assert ui.in_front("agreement")
     ui.press("Show", strip)

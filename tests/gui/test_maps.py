@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from geomatch.gui.dialogs.styles import COLOUR, IGNORED
 from geomatch.maps.colours import NOT_CLUSTERED
 from tests.gui.driver import CTRL, LEFT, MIDDLE, PLAIN, SHIFT, Key
 
@@ -141,10 +142,10 @@ def test_clusters_are_named_recoloured_and_marked_as_not_clustered(squares):
     dialog = squares.menu("style")
     QTest.keyClick(dialog.table, Key.Key_F2)
     QTest.keyClicks(dialog.table.focusWidget(), "South")
-    squares.click(dialog.table.viewport(), dialog.table.visualRect(dialog.model.index(1, 1)).center())
+    squares.click(dialog.table.viewport(), dialog.table.visualRect(dialog.model.index(1, COLOUR)).center())
     squares.dialog.setCurrentColor("#123456")
     squares.press("OK")
-    dialog.table.setCurrentIndex(dialog.model.index(2, 2))
+    dialog.table.setCurrentIndex(dialog.model.index(2, IGNORED))
     squares.key(dialog.table, Key.Key_Space)
     squares.press("OK")
     assert squares.legend(1) == ["1 South (12)", "2 (12)", "3, not clustered (12)"]

@@ -62,9 +62,9 @@ def test_kmeans_cluster_1_selects_31_shapes_in_both_maps(ceara):
 def test_a_cell_maps_its_pair_and_schc_3_lies_in_redcap_4_and_2(ceara):
     chart = ceara.view("agreement").matrices[0].chart
     ceara.click(chart.viewport(), ceara.spot(chart, "CLschc and CLred"))
-    assert [panel.chooser.currentText() for panel in ceara.maps] == ["CLschc", "CLred"]
-    ceara.click_legend(0, 2)
-    assert [text for text in ceara.legend(1) if "(0/" not in text] == ["2 (5/52)", "4 (16/16)"]
+    assert [panel.chooser.currentText() for panel in ceara.maps] == ["CLskat", "CLkm", "CLschc", "CLred"]
+    ceara.click_legend(2, 2)
+    assert [text for text in ceara.legend(3) if "(0/" not in text] == ["2 (5/52)", "4 (16/16)"]
 
 
 def test_skater_2_against_kmeans_is_previewed_mapped_and_exported(ceara):

@@ -47,6 +47,9 @@ def test_robustness_from_its_dialog_to_its_maps(squares):
     assert ui.in_front("robustness")
     view = ui.view("robustness")
     assert "rerun 8 times" in view.note.text()
+    assert {spec.kind for spec in ui.document.state.maps} == {"clusters"}
+    ui.press("Map Shapes", view)
+    ui.press("Map Borders", view)
     assert [type(spec) for spec in ui.document.state.maps[-2:]] == [RobustnessMap, LastingBordersMap]
     assert ui.maps[-1].canvas.top is not None
     ui.click(view.chart.viewport(), ui.spot(view.chart, "Cluster 2"))
@@ -56,8 +59,8 @@ def test_robustness_from_its_dialog_to_its_maps(squares):
     ui.press("OK")
     assert isinstance(ui.document.state.maps[-1], BoundaryMap)
     assert any(text.startswith("not on a border") for text in ui.legend(len(ui.maps) - 1))
-    ui.menu("undo")
-    ui.menu("undo")
+    for _ in range(4):
+        ui.menu("undo")
     assert "None has been rerun yet" in ui.view("robustness").message.text()
 
 

@@ -103,7 +103,14 @@ def zoom_out(window: Window) -> None:
         _grid(window).active.canvas.zoom(1 / _ZOOM_STEP)
 
 
-@action(Section.ZOOM, "Zoom to Layer", "Show the whole layer, or the subset while one is on", MAP, shortcut="Ctrl+0", icon="zoom-layer")
+@action(
+    Section.ZOOM,
+    "Zoom to Layer",
+    "Show the whole layer, or the subset while one is on",
+    MAP,
+    shortcut="Ctrl+0",
+    icon="zoom-layer",
+)
 def zoom_layer(window: Window) -> None:
     look_at_rows(window, window.session.document.inside)
 

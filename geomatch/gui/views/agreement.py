@@ -155,6 +155,7 @@ class AgreementView(View[_Staged]):
             self.content.addWidget(matrix, 1)
             matrix.chart.picked.connect(self._map_pair)
         # What comes late or changes with a click lies under the tables, so that their cells stay under the pointer.
+        self.content.addSpacing(6)
         self.content.addLayout(pair_row)
         self.content.addWidget(self.population_offer)
         self.content.addWidget(self.legend_offer)

@@ -57,4 +57,6 @@ def page_legend(document: Document, column: ColumnId) -> PageLegend:
     clusters = set(np.unique(drawn.codes[document.labels(column).labelled]).tolist())
     entries = [legend_entry(drawn.texts[code], drawn.colours[code], code in clusters) for code in used.tolist()]
     entries = [replace(entry, is_listed=code not in drawn.unlisted) for code, entry in zip(used, entries, strict=True)]
-    return PageLegend(document.label(column), codes, entries, f"{REGIONS_NOTE}." if regions_of(document, column) else "")
+    return PageLegend(
+        document.label(column), codes, entries, f"{REGIONS_NOTE}." if regions_of(document, column) else ""
+    )
