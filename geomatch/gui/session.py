@@ -242,7 +242,7 @@ class Session(QObject):
         self.workspace.adopt(arranging.with_maps(document, specs), "Add Map")
 
     def pick_pair(self, pair: Sequence[ColumnId]) -> None:
-        """Make these two the `pair`. One that is on no map takes a map that an earlier pick added, or else a new one."""
+        """Make these two the `pair`. One that is on no map takes a map that an earlier pick added, or a new one."""
         document = self.document
         for column in pair:
             maps = document.state.maps

@@ -59,7 +59,7 @@ def parent_of(document: Document, column: ColumnId) -> ColumnId | None:
 
 
 def _stands_apart(document: Document, column: ColumnId) -> bool:
-    """Whether its colours say something of their own, as hot spots, shades and many regions do, so no other takes them."""
+    """Whether its colours follow a rule of their own, as for hot spots, shades and many regions. None takes them."""
     legend = document.column(column).legend
     if (legend and legend.words) or regions_of(document, column):
         return True

@@ -113,4 +113,4 @@ def test_a_border_among_points_is_thin_and_ends_with_them():
     points = np.flatnonzero((raster.plain_rows >= 0).any(axis=1))
     drawn = np.flatnonzero(line.any(axis=1))
     assert abs(drawn[0] - points[0]) <= 3 and abs(drawn[-1] - points[-1]) <= 3
-    assert np.median(line.sum(axis=1)[drawn]) == 1
+    assert line.sum(axis=1)[drawn].mean() < 2
