@@ -11,8 +11,8 @@ from geomatch.render.maps.raster import Raster, premultiplied
 
 EMPTY = -2
 _DARK_BORDER, _LIGHT_BORDER = premultiplied((16, 18, 22)), premultiplied((240, 243, 247))
-_REACH = 12
-_PARED = 0.85
+_REACH = 36
+_PARED = 0.94
 
 
 class Anchor(NamedTuple):
@@ -29,11 +29,8 @@ def patch_image(raster: Raster, codes: np.ndarray, reach: float) -> np.ndarray:
     """The code of each pixel, or EMPTY. Points and lines also take the ground within `reach` pixels that is nearest."""
     rows = raster.plain_rows
     if raster.shapes.kind != POLYGON and (rows >= 0).any():
-        from scipy.ndimage import distance_transform_edt
-
-        distances, nearest = distance_transform_edt(rows < 0, return_indices=True)
-        rows = np.where(distances < reach, rows[*nearest], -1)
-    return np.append(codes, EMPTY).astype(np.int32).take(rows, mode="wrap")
+        rows = _grown(rows, reach)
+    return _coded(rows, codes)
 
 
 def close_patches(raster: Raster, codes: np.ndarray) -> np.ndarray:
@@ -41,13 +38,28 @@ def close_patches(raster: Raster, codes: np.ndarray) -> np.ndarray:
 
     So a border between them ends where they do.
     """
-    reach = max(_REACH * raster.camera.ratio, math.sqrt(raster.rows.size / len(codes)))
-    image = patch_image(raster, codes, reach)
-    if raster.shapes.kind != POLYGON and (image == EMPTY).any():
+    rows = raster.plain_rows
+    if raster.shapes.kind != POLYGON and (rows >= 0).any():
         from scipy.ndimage import distance_transform_edt
 
-        image[distance_transform_edt(image != EMPTY) < _PARED * reach] = EMPTY
-    return image
+        spacing = min(math.sqrt(rows.size / len(codes)), max(rows.shape) / 4)
+        reach = max(_REACH * raster.camera.ratio, spacing)
+        margin = math.ceil(reach)  # or ground that reaches the frame would not be pared
+        grown = _grown(np.pad(rows, margin, constant_values=-1), reach)
+        grown[distance_transform_edt(grown >= 0) < _PARED * reach] = -1
+        rows = grown[margin:-margin, margin:-margin]
+    return _coded(rows, codes)
+
+
+def _grown(rows: np.ndarray, reach: float) -> np.ndarray:
+    from scipy.ndimage import distance_transform_edt
+
+    distances, nearest = distance_transform_edt(rows < 0, return_indices=True)
+    return np.where(distances < reach, rows[*nearest], -1)
+
+
+def _coded(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return np.append(codes, EMPTY).astype(np.int32).take(rows, mode="wrap")
 
 
 def edges(image: np.ndarray) -> np.ndarray:
