@@ -1,4 +1,4 @@
-"""How long work says that it is done: in the status bar, where its progress was."""
+"""How long work says that it is done: in the status bar."""
 
 from collections.abc import Callable
 

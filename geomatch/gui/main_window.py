@@ -46,7 +46,7 @@ class MainWindow(Window):
         self._stack.setSpacing(0)
         self.banner = SubsetBanner(self)
         self.finished = FinishedStrip(self.ink, self._show_finished)
-        self.status.insertPermanentWidget(0, self.finished)
+        self.status.addPermanentWidget(self.finished)  # beyond the progress bar, which comes and goes
         self.status.addPermanentWidget(self.banner)
         self._stack.addWidget(self._content)
         self.panes = Panes(self, finding.views())

@@ -106,12 +106,14 @@ class _Matrix(QWidget):
         super().__init__()
         self.title = Elided("title")
         self.reading = label(role="muted", wrap=True)
+        self.reading.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.reading.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # as it is once chance has been drawn
         self.chart = ChartView(session)
         self.summary = label(wrap=True)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 5, 0, 0)
         layout.setSpacing(1)
-        for widget in (self.title, self.chart, self.reading, self.summary):
+        for widget in (self.title, self.reading, self.summary, self.chart):
             layout.addWidget(widget, widget is self.chart)
 
 
