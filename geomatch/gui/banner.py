@@ -1,4 +1,4 @@
-"""The strip that stays above the maps while a subset is on."""
+"""The strip that stays in the status bar while a subset is on."""
 
 from PySide6.QtWidgets import QFrame
 
@@ -14,10 +14,11 @@ class SubsetBanner(QFrame):
         self.setObjectName("subset")
         self._window = window
         self.text = Elided("title")
+        self.text.ask_for_room(420)
         action = selecting.all_rows
-        layout = row(self.text, button(action.title, action.tip, lambda: action.run(window)), margins=(10, 3, 6, 3))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        leave = button(action.title, action.tip, lambda: action.run(window))
+        leave.setFixedHeight(21)
+        self.setLayout(row(self.text, leave, margins=(8, 0, 0, 0)))
 
     def follow(self) -> None:
         """Name the subset, or go away if there is none."""

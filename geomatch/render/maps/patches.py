@@ -11,7 +11,8 @@ from geomatch.render.maps.raster import Raster, premultiplied
 
 EMPTY = -2
 _DARK_BORDER, _LIGHT_BORDER = premultiplied((16, 18, 22)), premultiplied((240, 243, 247))
-_REACH = 16
+_REACH = 36
+_PARED = 0.94
 
 
 class Anchor(NamedTuple):
@@ -28,10 +29,36 @@ def patch_image(raster: Raster, codes: np.ndarray, reach: float) -> np.ndarray:
     """The code of each pixel, or EMPTY. Points and lines also take the ground within `reach` pixels that is nearest."""
     rows = raster.plain_rows
     if raster.shapes.kind != POLYGON and (rows >= 0).any():
+        rows = _grown(rows, reach)
+    return _coded(rows, codes)
+
+
+def close_patches(raster: Raster, codes: np.ndarray) -> np.ndarray:
+    """A `patch_image` in which points and lines take the ground between them, and little of that around them.
+
+    So a border between them ends where they do.
+    """
+    rows = raster.plain_rows
+    if raster.shapes.kind != POLYGON and (rows >= 0).any():
         from scipy.ndimage import distance_transform_edt
 
-        distances, nearest = distance_transform_edt(rows < 0, return_indices=True)
-        rows = np.where(distances < reach, rows[*nearest], -1)
+        spacing = min(math.sqrt(rows.size / len(codes)), max(rows.shape) / 4)
+        reach = max(_REACH * raster.camera.ratio, spacing)
+        margin = math.ceil(reach)  # or ground that reaches the frame would not be pared
+        grown = _grown(np.pad(rows, margin, constant_values=-1), reach)
+        grown[distance_transform_edt(grown >= 0) < _PARED * reach] = -1
+        rows = grown[margin:-margin, margin:-margin]
+    return _coded(rows, codes)
+
+
+def _grown(rows: np.ndarray, reach: float) -> np.ndarray:
+    from scipy.ndimage import distance_transform_edt
+
+    distances, nearest = distance_transform_edt(rows < 0, return_indices=True)
+    return np.where(distances < reach, rows[*nearest], -1)
+
+
+def _coded(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return np.append(codes, EMPTY).astype(np.int32).take(rows, mode="wrap")
 
 
@@ -54,13 +81,14 @@ def border_image(raster: Raster, codes: np.ndarray, ink: Ink = LIGHT) -> np.ndar
     Among points it runs midway between those of different codes.
     """
     ratio = raster.camera.ratio
-    image = patch_image(raster, codes, max(_REACH * ratio, math.sqrt(raster.rows.size / len(codes))))
+    image = close_patches(raster, codes)
     edge = edges(np.maximum(image, -1))
     if raster.shapes.kind != POLYGON:
         edge &= ~edges(image == EMPTY)
     # Thinner and paler where the patches are small, or their borders would hide their colours.
     crowding = ratio * int(np.count_nonzero(edge)) / max(int(np.count_nonzero(image >= 0)), 1)
-    for i in range(round(ratio * (1.6 if crowding < 0.2 else 0.7)) - 1):
+    is_bold = crowding < 0.2 and raster.shapes.kind == POLYGON
+    for i in range(round(ratio * (1.6 if is_bold else 0.7)) - 1):
         to, source = (slice(None, -1), slice(1, None)) if i % 2 == 0 else (slice(1, None), slice(None, -1))
         edge[to] |= edge[source]
         edge[:, to] |= edge[:, source]
