@@ -10,7 +10,7 @@ from typing import Any, Literal
 from geomatch.api.arrays import is_array
 from geomatch.api.loading import load
 from geomatch.api.options import Names, Options, Output, names_in
-from geomatch.api.source import Data, Named, wants_area
+from geomatch.api.source import Data, Named, check_columns, wants_area
 from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Result
@@ -19,6 +19,7 @@ from geomatch.document.history import Entry
 from geomatch.io import files, table_files
 from geomatch.steps.base import Step
 from geomatch.steps.memberships import declared_partition
+from geomatch.storage.exporting import is_table
 from geomatch.storage.saving import check_new_layer, check_output
 
 TO_SCREEN = "-"
@@ -68,6 +69,7 @@ class Call:
         self.output: Output | None = options.get("output")
         self.table: Output | None = options.get("table")
         self.overwrite = bool(options.get("overwrite"))
+        self.exported: Names | None = options.get("columns")
         self.made: list[ColumnId] = []
         self._written: list[str] = []
         shared = {name: value for name, value in options.items() if name in names_in(Options)}
@@ -86,14 +88,17 @@ class Call:
         return self.source.document
 
     def _check_output(self, path: Path, makes: str) -> None:
-        if path.suffix.lower() == ".csv" and makes == "nothing":
+        check_columns(path, self.exported)
+        if is_table(path) and makes == "nothing":
             raise GeomatchError(
                 f"This makes no variable, so {path.name} would hold the rows as they came, and not the result. "
                 f'Keep the result with `table="{path.name}"`.'
             )
-        if path.suffix.lower() == ".csv" and self.source.output_layer:
+        if is_table(path) and self.source.output_layer:
             raise GeomatchError(f"{path.name} is no GeoPackage, so `output_layer=` has no effect.")
-        if makes == "layer":
+        if is_table(path):
+            self.check_file(path)
+        elif makes == "layer":
             check_new_layer(self.document, path, self.source.output_layer or "?", self.overwrite)
         else:
             check_output(self.document, path, self.overwrite, self.source.output_layer)
@@ -154,7 +159,7 @@ class Call:
         if self.table not in (None, TO_SCREEN):  # first, so that nothing is saved if a table is refused
             table_content = table_files.file_bytes(result.tables(), Path(str(self.table)).suffix)
         if self.output is not None:
-            self.source.save(self.output, self.overwrite)
+            self.source.save(self.output, self.overwrite, self.exported)
             self._written.append(result.saved(self._made_names(), str(self.output)))
         if table_content is not None:
             self.write(table_content, str(self.table))
@@ -165,7 +170,9 @@ class Call:
             answer.written = self._written
 
     def _made_names(self) -> Sequence[str]:
-        return [self.document.name(column) for column in self.made if self.document.role(column) != "membership"]
+        saved = self.document.columns if self.exported is None else self.columns(self.exported)
+        made = [column for column in self.made if column in saved and self.document.role(column) != "membership"]
+        return list(map(self.document.name, made))
 
 
 def _check_names(named: Named) -> None:

@@ -63,9 +63,11 @@ class Document(Held, StepMethods):
             return script(document.state.history)
         return files.publish(script_bytes(document.state.history, output), output, overwrite, document.input_paths)
 
-    def save(self, output: Output, *, overwrite: bool = False, output_layer: str | None = None) -> None:
-        """Write it to a GeoPackage, as the layer `output_layer` if that is given, or its table to a CSV file."""
-        saved = replace(self._working_copy(), output_layer=output_layer).save(output, overwrite)
+    def save(
+        self, output: Output, *, columns: Names | None = None, overwrite: bool = False, output_layer: str | None = None
+    ) -> None:
+        """Write it to a GeoPackage, as the layer `output_layer` if that is given, or its `columns` to CSV or XLSX."""
+        saved = replace(self._working_copy(), output_layer=output_layer).save(output, overwrite, columns)
         if saved.layer is not None:
             document = reduce(apply, saved.renames, self._source.document)
             self._source = replace(self._source, document=replace(document, layer=saved.layer))

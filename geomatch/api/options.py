@@ -46,6 +46,9 @@ Draws = Annotated[int | None, Option("N", "How many draws give the chance level.
 BySimilarity = Annotated[bool, Option("", "Put similar clusterings side by side.")]
 Shares = Annotated[str, Option("counts|rows|columns", "Counts, or the shares of rows or of columns.")]
 NewName = Annotated[str | None, Option("NAME", "The new variable's name.")]
+Columns = Annotated[
+    Names | None, Option("A,B", "The columns of a CSV or XLSX output, in this order. Default: all.", needs="output")
+]
 WeightBy = Annotated[
     str | None,
     Option("COLUMN|area|none", "Weight rows by a column, or by their true area. Default: as the document does."),
@@ -156,6 +159,7 @@ class SavingOptions(TableOptions, total=False):
     """What every verb takes that adds to the document."""
 
     output: Annotated[Output | None, Option("OUT.gpkg", "Save the layer with its new variables and steps.")]
+    columns: Columns
     output_layer: Annotated[
         str | None, Option("NAME", "The name of the layer in the output. Default: its own.", needs="output")
     ]

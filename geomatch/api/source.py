@@ -23,6 +23,7 @@ from geomatch.steps.base import Step
 from geomatch.steps.judge import JudgeOn
 from geomatch.steps.per_row import per_row_steps
 from geomatch.steps.weigh import Weigh
+from geomatch.storage.exporting import export_rows, is_table
 from geomatch.storage.saving import Saved, write
 
 
@@ -67,9 +68,15 @@ class Source:
         """The document as it is to be saved."""
         return apply(self.document, self.afterwards) if self.afterwards else self.document
 
-    def save(self, output: Output, overwrite: bool) -> Saved:
-        """Save what a verb has made, and pass on the notes."""
-        saved = write(self.finished(), output, name=self.output_layer, overwrite=overwrite, progress=self.progress)
+    def save(self, output: Output, overwrite: bool, columns: Names | None = None) -> Saved:
+        """Save what a verb has made, and pass on the notes. A table may have only some `columns`."""
+        check_columns(output, columns)
+        document = self.finished()
+        if is_table(output):
+            chosen = None if columns is None else document.find_all(columns)
+            saved = export_rows(document, output, chosen, overwrite=overwrite, progress=self.progress)
+        else:
+            saved = write(document, output, name=self.output_layer, overwrite=overwrite, progress=self.progress)
         for note in saved.notes:
             self.notify(note)
         return saved
@@ -142,6 +149,16 @@ Data: TypeAlias = str | PathLike[str] | pd.DataFrame | Held
 
 
 Named: TypeAlias = Iterable[str | Sequence[str | None] | None]
+
+
+def check_columns(output: Output, columns: Names | None) -> None:
+    """Refuse a choice of columns that the output cannot follow."""
+    if columns is None:
+        return
+    if not is_table(output):
+        raise GeomatchError("A GeoPackage keeps every column, so `columns=` needs an output in .csv or .xlsx.")
+    if not any(str(name).strip(", ") for name in columns):
+        raise GeomatchError("Name at least one column in `columns=`.")
 
 
 def unwrapped(data: object) -> object:

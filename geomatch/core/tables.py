@@ -51,12 +51,16 @@ class Field:
 
 @dataclass(frozen=True)
 class Table:
-    """`name` is a word or two that tell it from the other tables of its result. The first field names the rows."""
+    """`name` is a word or two that tell it from the other tables of its result. The first field names the rows.
+
+    A workbook gives a `filtered` one the buttons that sort and filter its rows.
+    """
 
     name: str
     fields: Sequence[Field]
     title: str = ""
     note: str = ""
+    filtered: bool = False
 
     @classmethod
     def of(cls, name: str, columns: Mapping[str, Sequence[Any]], title: str = "", note: str = "") -> Self:

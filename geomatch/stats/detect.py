@@ -113,6 +113,13 @@ def name_column(table: pa.Table) -> str | None:
     return max(telling, key=lambda name: (bool(_NAMES.search(name)), distinct[name]), default=None)
 
 
+def key_column(table: pa.Table) -> str | None:
+    """The column that best serves to join the rows to others. A code that is kept as text has its zeros."""
+    head = table.slice(0, 500)
+    coded = [field.name for field in table.schema if is_text(field.type) and _CODES.search(_words(field.name))]
+    return next((name for name in coded if pc.count_distinct(head[name]).as_py() == len(head)), code_column(table))
+
+
 def code_column(table: pa.Table) -> str | None:
     """The column of whole numbers that best identifies a shape: an official code if there is one, or else an id."""
     ranks = {}

@@ -146,7 +146,10 @@ def test_selected_rows_figures_and_the_report_are_written(squares):
         squares.menu(action)
         if action != "export_selected":
             squares.click(squares.dialog.ok)
-        assert squares.give_path(name) is None
+        if name == "rows.csv":
+            squares.click(squares.give_path(name).ok)
+        else:
+            assert squares.give_path(name) is None
     assert len(geomatch.read("rows.csv")) == len(geomatch.read("rows.gpkg")) == 12
     assert "1 (12/12)" in Path("maps.svg").read_text(encoding="utf-8")
     assert Path("map.pdf").read_bytes().startswith(b"%PDF") and "Cross-tables" in Path("r.html").read_text(

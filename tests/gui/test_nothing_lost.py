@@ -83,15 +83,15 @@ def test_a_cluster_that_was_named_while_another_file_loaded_is_asked_about(squar
 @pytest.mark.parametrize("loaded", ["while the name is typed", "while it writes"])
 def test_selected_rows_are_exported_while_another_file_opens(squares, grid, monkeypatch, loaded):
     squares.click_legend(1, 0)
-    load, write, squares.patient = slow(monkeypatch, opening, "load"), slow(monkeypatch, saving, "write"), False
+    load, write, squares.patient = slow(monkeypatch, opening, "load"), slow(monkeypatch, saving, "export_rows"), False
     squares.menu("sample_ceara")
     squares.menu("export_selected")
     if loaded == "while it writes":
-        squares.give_path("rows.csv")
+        squares.click(squares.give_path("rows.csv").ok)
     load.set()
     squares.wait(lambda: all(job.writes or job.unseen for job in squares.window.jobs.running))
     if loaded == "while the name is typed":
-        squares.give_path("rows.csv")
+        squares.click(squares.give_path("rows.csv").ok)
     squares.settle()
     write.set()
     squares.patient = True

@@ -5,11 +5,15 @@ from typing import Annotated, Unpack
 
 import pandas as pd
 
+from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.document import Document
 from geomatch.api.loading import load
-from geomatch.api.options import Option, Options, Output
+from geomatch.api.options import Columns, Option, Options, Output, TableOptions
 from geomatch.api.source import Data
+from geomatch.core.errors import GeomatchError
+from geomatch.core.tables import FileResult
+from geomatch.results.rows import column_table
 
 
 @verb()
@@ -32,14 +36,20 @@ def open(
     return Document(replace(load(data, original=original, **options), afterwards=None))
 
 
-@verb()
+@verb("save", without=frozenset(), writes=True)
 def save(
-    data: Data | None,
-    output: Output,
+    data: Data | None = None,
+    output: Annotated[Output | None, Option("OUT.gpkg|OUT.xlsx|OUT.csv", "The file to write.")] = "",
     *,
-    overwrite: Annotated[bool, Option("", "Replace a layer or a file of the same name.")] = False,
-    output_layer: Annotated[str | None, Option("NAME", "The name of the layer in the output.")] = None,
-    **options: Unpack[Options],
+    columns: Columns = None,
+    output_layer: Annotated[str | None, Option("NAME", "The name of the layer in the output.", needs="output")] = None,
+    **options: Unpack[TableOptions],
 ) -> None:
-    """Write the layer, with any joined columns, to a GeoPackage or a CSV file."""
-    replace(load(data, **options), afterwards=None, output_layer=output_layer).save(output, overwrite)
+    """Write the layer, with any joined columns, to a GeoPackage, or its rows to a workbook or a CSV file."""
+    if output == "":
+        raise GeomatchError("Name the file to write, with `output=`.")
+    destination = {"output": output, "output_layer": output_layer, "columns": columns}
+    call = Call(data, {**options, **destination}, makes="variables")
+    call.source.afterwards = None
+    chosen = list(call.document.columns) if columns is None else call.columns(columns)
+    call.finish(FileResult(lambda: [column_table(call.document, chosen)]))

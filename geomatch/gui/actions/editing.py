@@ -1,16 +1,15 @@
 """The Edit menu."""
 
-from PySide6.QtWidgets import QApplication
+from functools import partial
 
-from geomatch.core.errors import GeomatchError, counted
+from geomatch.gui import copying
 from geomatch.gui.action import Need, Section, action
+from geomatch.gui.dialogs.columns import ColumnsDialog
 from geomatch.gui.dialogs.expressions import DeriveDialog
 from geomatch.gui.dialogs.variables import VariablesSheet
 from geomatch.gui.needs import LAYER
 from geomatch.gui.window import Window
-from geomatch.io import delimited
 
-MAX_COPIED_CELLS = 5_000_000
 UNDO = Need(lambda window: window.session.workspace.undo_steps, "There is nothing to undo.", LAYER)
 REDO = Need(lambda window: window.session.workspace.redo_steps, "There is nothing to redo.", LAYER)
 
@@ -58,21 +57,13 @@ def variables(window: Window) -> None:
     VariablesSheet(window, window.session).open()
 
 
-@action(Section.COPY, "Copy Rows", "Copy the selected rows, or all, for a spreadsheet", LAYER, shortcut="Ctrl+C")
+@action(Section.COPY, "Copy Rows", "Copy the selected rows, or all, as a table", LAYER, shortcut="Ctrl+C")
 def copy_rows(window: Window) -> None:
-    table = window.session.document.table()
-    selection = window.session.selection
-    mask = selection.mask
-    rows = selection.count or len(table)
-    if rows * table.num_columns > MAX_COPIED_CELLS:
-        raise GeomatchError(
-            f"That is more than {MAX_COPIED_CELLS:,} cells, too many for the clipboard. Export a CSV file."
-        )
+    copying.copy_rows(window, list(window.session.document.columns))
 
-    def done(text: str) -> None:
-        QApplication.clipboard().setText(text)
-        window.status.showMessage(f"Copied {counted(rows, 'row')}", 5000)
 
-    window.jobs.run(
-        window, lambda _: delimited.to_bytes(table.filter(mask) if mask.any() else table, "\t").decode(), done
-    )
+@action(Section.COPY, "Copy Chosen Columns…", "Copy some columns of the selected rows, or of all, as a table", LAYER)
+def copy_columns(window: Window) -> None:
+    session = window.session
+    about = "The selected rows, or all, paste as a table into a word processor or a spreadsheet."
+    ColumnsDialog(window, session, session.document, "Copy", about, partial(copying.copy_rows, window)).open()

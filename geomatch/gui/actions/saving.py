@@ -9,9 +9,11 @@ import numpy as np
 
 from geomatch.core.errors import GeomatchError, for_window, listed
 from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.gui import prompts, settings
 from geomatch.gui.action import Section, action
+from geomatch.gui.dialogs.columns import ColumnsDialog
 from geomatch.gui.needs import LAYER, SELECTION
 from geomatch.gui.window import Window
 from geomatch.gui.workspace import Workspace
@@ -22,10 +24,15 @@ from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
 from geomatch.replay.script import script_bytes
 from geomatch.steps.apply import apply
+from geomatch.storage.exporting import export_rows, is_table
 from geomatch.storage.saving import Saved, write
 
 _Then = Callable[[], object] | None
 _GEOPACKAGE = {"gpkg": "GeoPackage"}
+_TABLES = {
+    ".xlsx": "A workbook is for people. It has the columns' labels and the clusters' names.",
+    ".csv": "A CSV file is for programs. It has the columns' names and their values as they are stored.",
+}
 
 
 def when_safe(window: Window, then: Callable[[], object]) -> None:
@@ -59,7 +66,7 @@ def save_as(window: Window) -> None:
     _save_as(window, None)
 
 
-@action(Section.EXPORT, "Export…", "Write a copy as GeoPackage or CSV", LAYER, shortcut="Ctrl+E", rank=-1)
+@action(Section.EXPORT, "Export…", "Write a copy as a GeoPackage, a workbook or CSV", LAYER, shortcut="Ctrl+E", rank=-1)
 def export(window: Window) -> None:
     _export(window, _Request(window.session.workspace, False))
 
@@ -96,6 +103,7 @@ class _Request:
     then: _Then = None
     name: str | None = None
     overwrite: bool = False
+    columns: list[ColumnId] | None = None
 
 
 def _save(window: Window, then: _Then) -> None:
@@ -113,7 +121,7 @@ def _save_as(window: Window, then: _Then) -> None:
         if path.suffix.lower() == ".gpkg":
             _write(window, path, request)
         else:
-            window.complain(GeomatchError(f"{path.name} must end in .gpkg. File > Export also writes CSV."))
+            window.complain(GeomatchError(f"{path.name} must end in .gpkg. File > Export also writes tables."))
 
     prompts.choose_destination(window, "Save as GeoPackage", window.session.document.layer.name, _GEOPACKAGE, chosen)
 
@@ -124,9 +132,23 @@ def export_document(window: Window, document: Document) -> None:
 
 
 def _export(window: Window, request: _Request) -> None:
-    stem = request.workspace.document.layer.name + ("" if request.rows is None else "_selection")
-    kinds = _GEOPACKAGE | {"csv": "CSV table"}
-    prompts.choose_destination(window, "Export", stem, kinds, lambda path: _write(window, path, request))
+    document = request.workspace.document
+    session = window.session
+
+    def chosen(path: Path) -> None:
+        def with_columns(columns: list[ColumnId]) -> None:
+            _write(window, path, replace(request, columns=columns))
+
+        if about := _TABLES.get(path.suffix.lower()):
+            dialog = ColumnsDialog(window, session, document, "Export", about, with_columns)
+            dialog.setObjectName("")  # as a layer's dialog, it would close when another layer has opened
+            dialog.open()
+        else:
+            _write(window, path, request)
+
+    stem = document.layer.name + ("" if request.rows is None else "_selection")
+    kinds = _GEOPACKAGE | {"xlsx": "Excel workbook", "csv": "CSV table"}
+    prompts.choose_destination(window, "Export", stem, kinds, chosen)
 
 
 def _write(window: Window, path: Path, request: _Request) -> None:
@@ -140,6 +162,8 @@ def _write(window: Window, path: Path, request: _Request) -> None:
     is_own = request.adopt or (whole and name is None and geopackage.is_source(document.layer, path.resolve()))
 
     def work(progress: Progress) -> Saved:
+        if is_table(path):
+            return export_rows(document, path, request.columns, rows, request.overwrite, progress)
         saved = write(document, path, rows=rows, name=name, overwrite=request.overwrite, progress=progress)
         if is_own and saved.layer is None:
             reading = Reading(saved.name, decimal=document.layer.reading.decimal)
