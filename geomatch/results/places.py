@@ -1,0 +1,120 @@
+"""The places of a reference geography by name: what each is made of, and where two clusterings differ most."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from geomatch.analysis.comparison import weighted_in
+from geomatch.analysis.legends import share_a_legend
+from geomatch.analysis.places import NONE, PlaceDifferences, make_up, place_differences
+from geomatch.core.formatting import UNDEFINED, number
+from geomatch.core.records import ColumnId
+from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.document.document import Document
+from geomatch.document.state import TRUE_AREA, Weighting
+from geomatch.maps.disagreement import DisagreementMap
+from geomatch.stats.labels import Label
+
+
+@dataclass(frozen=True)
+class MakeUpResult(Result):
+    """Each place's main cluster and its share, in the order of the places' names. An overlay counts its ground."""
+
+    document: Document
+    geography: ColumnId
+    clustering: ColumnId
+    weight_by: Weighting | None = None
+
+    def tables(self) -> list[Table]:
+        document = self.document
+        weight_by = self.weight_by or document.ground
+        places = document.labels(self.geography)
+        parts = make_up(places, document.labels(self.clustering), document.row_weights(weight_by))
+        fields = [
+            _place_field(document, self.geography),
+            _cluster_field("Main cluster", document, self.clustering, parts.main, parts.tie),
+            Field("Share", parts.share.tolist(), _percent),
+            Field(_unit(document, weight_by), parts.size.tolist(), number),
+        ]
+        subject = f"{document.label(self.clustering)} in each {document.label(self.geography)}"
+        note = "The main cluster holds the largest share of the place. Rows without a label are left out."
+        return [Table("make-up", fields, f"Main cluster of {subject}{weighted_in(document, weight_by)}", note)]
+
+
+@dataclass(frozen=True)
+class PlacesResult(Result):
+    """The places, ranked by the share of each that the pair's disagreement map flags. An overlay counts its ground."""
+
+    document: Document
+    geography: ColumnId
+    origin: ColumnId
+    target: ColumnId
+    weight_by: Weighting | None = None
+
+    @cached_property
+    def differences(self) -> PlaceDifferences:
+        document = self.document
+        places = document.labels(self.geography)
+        flags = DisagreementMap(self.origin, self.target).values(document)
+        weights = document.row_weights(self.weight_by or document.ground)
+        return place_differences(places, document.labels(self.origin), document.labels(self.target), flags, weights)
+
+    def tables(self) -> list[Table]:
+        """One table, whose rows are the places in the order of `differences.ranking`."""
+        document = self.document
+        differences = self.differences
+        weight_by = self.weight_by or document.ground
+        origin = document.label(self.origin)
+        target = document.label(self.target)
+        if share_a_legend(document, (self.origin, self.target)):
+            flagged = "Changed"
+            meaning = f"A row has changed if its label in {target} is not its label in {origin}."
+        else:
+            flagged = "Disagree"
+            meaning = (
+                f"A row disagrees if it lies outside the {target} cluster that holds most of its {origin} cluster."
+            )
+        fields = [
+            _place_field(document, self.geography),
+            Field("Share", differences.share.tolist(), _percent),
+            Field(flagged, differences.disagrees.tolist(), number),
+            Field(_unit(document, weight_by), differences.compared.tolist(), number),
+            _cluster_field("Mostly from", document, self.origin, differences.origin),
+            _cluster_field("To", document, self.target, differences.target),
+        ]
+        title = f"Where {origin} and {target} differ, by {document.label(self.geography)}"
+        table = Table("places", fields, title + weighted_in(document, weight_by), meaning)
+        return [table.take(differences.ranking.tolist())]
+
+
+def _place_field(document: Document, geography: ColumnId) -> Field:
+    return label_field(document.label(geography), document.named_clusters(geography, document.labels(geography).values))
+
+
+def _cluster_field(
+    heading: str, document: Document, clustering: ColumnId, codes: np.ndarray, ties: Iterable[bool] | None = None
+) -> Field:
+    names = document.named_clusters(clustering, document.labels(clustering).values)
+    values: list[Label | None] = [None if code == NONE else names[code] for code in codes]
+    texts = ["" if value is None else str(value) for value in values]
+    if ties is not None:
+        texts = [f"{text} (tied)" if is_tied else text for text, is_tied in zip(texts, ties, strict=True)]
+    return Field(heading, values, texts, words=True)
+
+
+def _unit(document: Document, weight_by: Weighting | None) -> str:
+    """The heading of the places' sizes."""
+    if weight_by is None:
+        return "Rows"
+    return f"Area in {document.area_unit}" if weight_by == TRUE_AREA else f"Total {document.weighting_name(weight_by)}"
+
+
+def _percent(share: float) -> str:
+    if math.isnan(share):
+        return UNDEFINED
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
