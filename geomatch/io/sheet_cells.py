@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from geomatch.core.formatting import number
-from geomatch.core.tables import Field, plain
+from geomatch.core.tables import Field, cell_text, plain
 
 TEXT = "@"
 _EXACT_BELOW = 10**15
@@ -24,13 +24,28 @@ class Cell(NamedTuple):
 def cells_of(field: Field, rows: slice = slice(None)) -> list[Cell]:
     """The cells of these rows."""
     values = field.values[rows]
-    texts = map(field.shown, values) if callable(field.shown) else field.shown[rows]
+    shown = field.shown
+    if shown is cell_text and any(isinstance(value, float) and value % 1 > 0 for value in values):
+        shown = _four_digits
+    texts = map(shown, values) if callable(shown) else shown[rows]
     return [_cell(plain(value), text) for value, text in zip(values, texts, strict=True)]
+
+
+def is_left(field: Field) -> bool:
+    """Whether it is set to the left, as is also a field of text that does not say so."""
+    return field.words or (len(field.values) > 0 and all(isinstance(value, str) for value in field.values[:100]))
+
+
+def _four_digits(value: object) -> str:
+    """With the zeros at its end, so that numbers of one size line up."""
+    if isinstance(value, float) and 1e-4 <= abs(value) < 999.95:
+        return f"{value:#.4g}"
+    return cell_text(value)
 
 
 def _cell(value: object, text: str) -> Cell:
     if value is None:
-        return Cell(None, text, TEXT)
+        return Cell(None, "", "General")
     if isinstance(value, bool):
         return Cell(value, text, "General")
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < _EXACT_BELOW):

@@ -13,7 +13,7 @@ from geomatch.core.errors import GeomatchError
 from geomatch.core.names import free_name
 from geomatch.core.progress import SILENT, Progress, chunks
 from geomatch.core.tables import Field, Table
-from geomatch.io.sheet_cells import TEXT, Cell, cells_of
+from geomatch.io.sheet_cells import TEXT, Cell, cells_of, is_left
 
 _MOST_ROWS = 1_048_575
 _MOST_COLUMNS = 16_384
@@ -26,7 +26,9 @@ _NARROWEST = 8
 _WIDEST = 60
 _WIDEST_FOR_A_HEADING = 26
 _LINE_HEIGHT = 15
-_HEADING = {"bold": True, "bottom": 1, "bg_color": "#eef1f5", "text_wrap": True, "valign": "bottom"}
+_LEFT = {"align": "left", "indent": 1}
+_RIGHT = {"align": "right"}
+_HEADING = {"bold": True, "bottom": 1, "bg_color": "#eef1f5", "text_wrap": True}
 
 
 def workbook_bytes(tables: Sequence[Table], progress: Progress = SILENT) -> bytes:
@@ -49,6 +51,7 @@ class _Sheet:
     def __init__(self, workbook: Any, table: Table) -> None:
         self._table = table
         self._sheet = workbook.add_worksheet(_sheet_name(table.name, list(workbook.sheetnames)))
+        self._places = [_LEFT if is_left(field) else _RIGHT for field in table.fields]
         self._style = cache(lambda **properties: workbook.add_format(properties))
 
     def write(self, progress: Progress) -> None:
@@ -74,9 +77,9 @@ class _Sheet:
         lines = max((_lines(field.heading, width) for field, width in zip(fields, widths, strict=True)), default=1)
         self._sheet.set_row(0, _LINE_HEIGHT * (min(lines, 8) + self._table.filtered) + 3)
         for column, (field, width) in enumerate(zip(fields, widths, strict=True)):
-            self._sheet.set_column(column, column, width + 2)
+            self._sheet.set_column(column, column, width + 3)
             # A filter's button lies in the bottom corner.
-            place = {"align": "left" if field.words else "right", "valign": "top" if self._table.filtered else "bottom"}
+            place = self._places[column] | {"valign": "top" if self._table.filtered else "bottom"}
             self._write_text(0, column, field.heading, self._style(**_HEADING | place))
         if sum(widths) > 80:
             self._sheet.set_landscape()
@@ -87,12 +90,12 @@ class _Sheet:
         value = cell.value
         if value is None:
             return
-        align = "left" if self._table.fields[column].words else "right"
+        place = self._places[column]
         if isinstance(value, str):
-            style = self._style(num_format=TEXT, align=align, valign="top", text_wrap=len(value) > _WIDEST)
+            style = self._style(num_format=TEXT, valign="top", text_wrap=len(value) > _WIDEST, **place)
             self._write_text(row, column, value, style)
             return
-        style = self._style(num_format=cell.pattern, align=align, valign="top")
+        style = self._style(num_format=cell.pattern, valign="top", **place)
         if isinstance(value, bool):
             self._sheet.write_boolean(row, column, value, style)
         elif isinstance(value, datetime.date):

@@ -12,7 +12,9 @@ from geomatch.document.state import Weighting
 from geomatch.render.charts.drawing import Chart
 from geomatch.render.charts.sweep import curves_chart
 from geomatch.render.report_results import Contents
+from geomatch.render.report_sections import chosen_sections, lacking
 from geomatch.replay.narrative import methods
+from geomatch.steps.cluster import Cluster
 from geomatch.steps.sweep import Sweep
 
 
@@ -23,23 +25,45 @@ def report_contents(
     sample: int | None = None,
     outcomes: Sequence[ColumnId] | None = None,
     title: str | None = None,
+    text: str | None = None,
+    sections: str | Sequence[str] | None = None,
+    geographies: Sequence[ColumnId] | None = None,
 ) -> Contents:
-    """What the report is about. The `indicators` and the `outcomes` default to the document's."""
+    """What the report is about. The `indicators`, the `outcomes` and the `geographies` default to the document's."""
     columns = indicators_or_default(document, indicators, 1, "A report")
     outcomes = chosen_outcomes(document) if outcomes is None else outcomes
-    shown = [*document.related(columns), *outcomes, *columns_in(weight_by)]
-    return Contents(columns, outcomes, weight_by, sample, title, methods(document, shown), _sweeps(document, columns))
+    geographies = document.state.geographies if geographies is None else geographies
+    keys = chosen_sections(sections, lacking(document, columns, geographies))
+    if not {"places", "differences"} & set(keys):
+        geographies = ()
+    shown = [*document.related(columns), *outcomes, *geographies, *columns_in(weight_by)]
+    return Contents(
+        columns,
+        keys,
+        outcomes=outcomes,
+        geographies=geographies,
+        weight_by=weight_by,
+        sample=sample,
+        title=title,
+        text=text or "",
+        methods=methods(document, shown) if "methods" in keys else (),
+        used=[column for column in document.sources(shown) if document.has(column)],
+        sweeps=_sweeps(document, columns) if "validity" in keys else (),
+    )
 
 
 def _sweeps(document: Document, columns: Sequence[ColumnId]) -> list[Chart]:
     """The last sweep of each method on the variables that any of these clusterings was made from."""
     spaces = {recipe.space for column in columns if (recipe := document.column(column).recipe)}
+    # A column of a typology has the recipe of its own time, and only its step has that of all the times.
+    origins = filter(None, map(document.origin, columns))
+    spaces |= {entry.step.recipe.space for entry in origins if isinstance(entry.step, Cluster)}
     charts = {}
     for entry in document.state.history:
         step = entry.step
         curves = entry.outcome
         if isinstance(step, Sweep) and isinstance(curves, Curves) and step.recipe.space in spaces:
             notes = [f"On {step.recipe.describe(document.label)}.", *map(for_window, entry.notes)]
-            notes += entry.caveats(document.name)
+            notes += entry.caveats(document.label)
             charts[step.method.kind, step.recipe.space] = curves_chart(curves, notes)
     return list(charts.values())

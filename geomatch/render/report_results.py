@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+import numpy as np
+
 from geomatch.analysis.chance import chances
-from geomatch.analysis.comparison import Comparison, comparison
+from geomatch.analysis.comparison import Comparison, comparison, weighted_in
 from geomatch.analysis.outcomes import outcomes
 from geomatch.analysis.profiles import describing, profile
 from geomatch.analysis.robustness import latest_robustness
@@ -13,30 +15,39 @@ from geomatch.analysis.scoring import check_sample
 from geomatch.analysis.validation import validation
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
-from geomatch.core.tables import Result, Table
+from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.document.document import Document
 from geomatch.document.state import Weighting
+from geomatch.maps.disagreement import DisagreementMap
 from geomatch.render.charts.drawing import Chart
+from geomatch.render.report_sections import rivals_among
 from geomatch.results.agreement import AgreementResult
 from geomatch.results.crosstab import CrosstabResult
-from geomatch.results.profiles import ProfileResult
+from geomatch.results.places import MakeUpResult, PlacesResult
+from geomatch.results.profiles import ProfileResult, share_table
 from geomatch.results.robustness import RobustnessResult
 from geomatch.results.validity import JointValidityResult
+from geomatch.stats.differences import share_of
 
 
 @dataclass(frozen=True)
 class Contents:
     """What a report is about. `sample` rows estimate the silhouettes, and `methods` has a paragraph for each step.
 
+    `sections` are keys of `SECTIONS`, and the `geographies` name places. It rests on the `used` columns.
     `sweeps` are the charts of those that were run on the clusterings' variables.
     """
 
     indicators: Sequence[ColumnId]
+    sections: Sequence[str]
     outcomes: Sequence[ColumnId] = ()
+    geographies: Sequence[ColumnId] = ()
     weight_by: Weighting | None = None
     sample: int | None = None
     title: str | None = None
+    text: str = ""
     methods: Sequence[str] = ()
+    used: Sequence[ColumnId] = ()
     sweeps: Sequence[Chart] = ()
 
 
@@ -47,11 +58,28 @@ class ClusteringResults:
     description: ProfileResult
     robustness: RobustnessResult | None
 
-    def tables(self) -> list[Table]:
-        tables = self.description.tables()
+    def tables(self, sections: Sequence[str]) -> list[Table]:
+        tables = []
+        if "profiles" in sections:
+            tables += self.description.tables()
+        elif "clusters" in sections:
+            tables.append(share_table(self.description.profile))
         if self.robustness:
             tables += [replace(table, name=f"robustness {table.name}") for table in self.robustness.tables()]
         return [table.under(self.description.profile.name) for table in tables]
+
+
+@dataclass(frozen=True)
+class PairDifference:
+    """The `share` of the rows in which two clusterings differ, None if they have none in common, and its places."""
+
+    origin: ColumnId
+    target: ColumnId
+    subject: str
+    reason: str
+    share: float | None
+    weighted: str
+    places: Sequence[PlacesResult]
 
 
 @dataclass(frozen=True)
@@ -67,42 +95,105 @@ class MainPair:
 
 @dataclass(frozen=True)
 class ReportResult(Result):
-    """A report on one clustering has no `agreement`."""
+    """What a section that was left out would have shown is None, or empty. `places` has a list for each geography."""
 
-    agreement: AgreementResult | None
+    contents: Contents
     clusterings: Sequence[ClusteringResults]
+    places: Sequence[Sequence[MakeUpResult]]
+    differences: Sequence[PairDifference]
+    agreement: AgreementResult | None
     pairs: Sequence[MainPair]
-    validity: JointValidityResult
-    sweeps: Sequence[Chart]
+    validity: JointValidityResult | None
 
     def tables(self) -> list[Table]:
-        """Those of the page, with every cluster and measure. The summary is the agreement, or else the profiles."""
+        """Those of the page, with every cluster and place. The summary is the agreement, or else the profiles."""
+        contents = self.contents
         tables = self.agreement.tables() if self.agreement else []
-        tables += [table for clustering in self.clusterings for table in clustering.tables()]
+        tables += [table for clustering in self.clusterings for table in clustering.tables(contents.sections)]
+        for make_up in (make_up for geography in self.places for make_up in geography):
+            tables += _named_after(make_up, make_up.clustering)
+        tables += self._difference_tables()
         tables += [table for pair in self.pairs for table in pair.tables()]
-        tables += self.validity.tables()
-        return tables + [table.under(chart.title) for chart in self.sweeps for table in chart.tables()]
+        tables += self.validity.tables() if self.validity else []
+        tables += [table.under(chart.title) for chart in contents.sweeps for table in chart.tables()]
+        if "methods" in contents.sections:
+            tables.append(Table("methods", [label_field("Methods", contents.methods)]))
+        return tables
+
+    def _difference_tables(self) -> list[Table]:
+        pairs = self.differences
+        if not pairs:
+            return []
+        shares = [np.nan if pair.share is None else pair.share for pair in pairs]
+        fields = [
+            label_field("Pair", [pair.subject for pair in pairs]),
+            Field(f"Share that differs{pairs[0].weighted}", shares, "{:.1%}".format),
+        ]
+        tables = [Table("differences", fields)]
+        for places in (places for pair in pairs for places in pair.places):
+            tables += _named_after(places, places.origin, places.target)
+        return tables
+
+
+def _named_after(result: MakeUpResult | PlacesResult, *clusterings: ColumnId) -> list[Table]:
+    name_of = result.document.name
+    subject = f"{' '.join(map(name_of, clusterings))} by {name_of(result.geography)}"
+    return [table.under(subject) for table in result.tables()]
 
 
 def report_result(document: Document, contents: Contents, progress: Progress) -> ReportResult:
-    """Compute all that the report tells."""
+    """Compute all that the report tells, and nothing for a section that is left out."""
     check_sample(contents.sample)
     columns = contents.indicators
+    sections = contents.sections
+    rivals = rivals_among(document, columns, contents.geographies)
     agreement = None
     pairs = []
-    if len(columns) > 1:
+    if "agreement" in sections:
         agreement = _agreement(document, contents, progress.part(0, 0.4))
         for (origin, target), reason in _main_pairs(document, agreement.comparison).items():
             pairs.append(MainPair(CrosstabResult(document, origin, target, weight_by=contents.weight_by), reason))
-    validations = [
-        validation(document, column, contents.sample, progress=progress.part(0.4, 0.75).step(i, len(columns)))
-        for i, column in enumerate(columns)
-    ]
+    validity = None
+    if "validity" in sections:
+        validity = _validity(document, contents, progress.part(0.4, 0.75))
     clusterings = [
-        _clustering(document, column, contents, progress.part(0.75, 1).step(i, len(columns)))
+        _clustering(document, column, contents, progress.part(0.75, 0.95).step(i, len(columns)))
         for i, column in enumerate(columns)
     ]
-    return ReportResult(agreement, clusterings, pairs, JointValidityResult(validations), contents.sweeps)
+    places = [
+        [MakeUpResult(document, geography, column, contents.weight_by) for column in rivals]
+        for geography in contents.geographies
+        if "places" in sections
+    ]
+    differences = _differences(document, rivals, contents, progress.part(0.95, 1)) if "differences" in sections else []
+    return ReportResult(contents, clusterings, places, differences, agreement, pairs, validity)
+
+
+def _validity(document: Document, contents: Contents, progress: Progress) -> JointValidityResult:
+    columns = contents.indicators
+    validations = [
+        validation(document, column, contents.sample, progress=progress.step(i, len(columns)))
+        for i, column in enumerate(columns)
+    ]
+    return JointValidityResult(validations)
+
+
+def _differences(
+    document: Document, rivals: Sequence[ColumnId], contents: Contents, progress: Progress
+) -> list[PairDifference]:
+    weight_by = contents.weight_by or document.ground
+    weights = document.row_weights(weight_by)
+    compared = comparison(document, rivals, weight_by=contents.weight_by, progress=progress)
+    differences = []
+    for (origin, target), reason in (_main_pairs(document, compared) or {(rivals[0], rivals[1]): ""}).items():
+        flags = DisagreementMap(origin, target).values(document)
+        share = None if np.isnan(flags).all() else share_of(flags, np.ones(len(flags)) if weights is None else weights)
+        subject = f"{document.label(origin)} and {document.label(target)}"
+        places = [PlacesResult(document, place, origin, target, contents.weight_by) for place in contents.geographies]
+        differences.append(
+            PairDifference(origin, target, subject, reason, share, weighted_in(document, weight_by), places)
+        )
+    return differences
 
 
 def _agreement(document: Document, contents: Contents, progress: Progress) -> AgreementResult:
@@ -114,9 +205,9 @@ def _agreement(document: Document, contents: Contents, progress: Progress) -> Ag
 def _clustering(document: Document, indicator: ColumnId, contents: Contents, progress: Progress) -> ClusteringResults:
     described = profile(document, indicator, describing(document, indicator), contents.weight_by, progress.part(0, 0.3))
     explained = None
-    if contents.outcomes:
+    if contents.outcomes and "profiles" in contents.sections:
         explained = outcomes(document, indicator, contents.outcomes, contents.weight_by, progress.part(0.3, 1))
-    reruns = latest_robustness(document, indicator)
+    reruns = latest_robustness(document, indicator) if "validity" in contents.sections else None
     robustness = RobustnessResult.of(document, reruns) if reruns else None
     return ClusteringResults(ProfileResult(described, explained), robustness)
 
@@ -125,7 +216,9 @@ def _main_pairs(document: Document, compared: Comparison) -> dict[tuple[ColumnId
     pairs: dict[tuple[ColumnId, ColumnId], str] = {}
     if len(compared.columns) > 2:
         for key, (a, b, _) in compared.extremes("ari").items():
-            pairs.setdefault((document.find(a), document.find(b)), f"The {key} pair by ARI.")
+            pairs.setdefault(
+                (document.find(a), document.find(b)), f"Of all the pairs, this is the {key} by the adjusted Rand index."
+            )
     mapped = [spec.column for spec in document.state.maps if spec.column and spec.column in compared.columns]
     candidates = compared.columns if len(compared.columns) < 4 else list(dict.fromkeys(mapped))[:2]
     for origin, target in combinations(candidates, 2):

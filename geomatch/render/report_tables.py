@@ -56,10 +56,15 @@ def _first_clusters(table: Table, title: str) -> ReportTable:
     return ReportTable(title, note, table.take(range(len(table))[:MOST_CLUSTERS]).fields)
 
 
-def cluster_table(shown: Shown) -> ReportTable:
-    """Each cluster's size and description."""
-    table = share_table(shown.profile).take(shown.with_overall.tolist())
-    return ReportTable("", shown.cut.strip(), table.fields, swatches=shown.swatches)
+def cluster_table(shown: Shown, noun: str = "row") -> ReportTable:
+    """Each cluster's size and description. `noun` is the word for a row."""
+    profile = shown.profile
+    names, rows, *others = share_table(profile).take(shown.with_overall.tolist()).fields
+    pooled = (
+        f"Each {noun} counts once for each of the times {', '.join(profile.pooled.times)}." if profile.pooled else ""
+    )
+    fields = [names, replace(rows, heading=f"{noun.capitalize()}s"), *others]
+    return ReportTable("", f"{pooled}{shown.cut}".strip(), fields, swatches=shown.swatches)
 
 
 def statistic_tables(shown: Shown) -> list[ReportTable]:
@@ -89,11 +94,11 @@ def explained_tables(outcomes: Outcomes, shown: Shown) -> list[ReportTable]:
     return [ReportTable(explained.title, explained.note, explained.fields), _tinted(means, shown, "means")]
 
 
-def robustness_table(result: RobustnessResult) -> ReportTable:
+def robustness_table(result: RobustnessResult, title: str) -> ReportTable:
     """How each cluster survived the reruns."""
     table = result.cluster_table()
     *figures, reading = table.fields
-    return _first_clusters(replace(table, fields=[*figures, replace(reading, words=True)]), "Robustness")
+    return _first_clusters(replace(table, fields=[*figures, replace(reading, words=True)]), title)
 
 
 def agreement_tables(result: AgreementResult) -> list[ReportTable]:

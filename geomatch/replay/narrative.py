@@ -16,6 +16,7 @@ from geomatch.steps import catalogue
 from geomatch.steps.cluster import Cluster
 from geomatch.steps.derive import Derive
 from geomatch.steps.hotspots import Hotspots
+from geomatch.steps.join import Join
 from geomatch.steps.opening import Open
 from geomatch.steps.renumber import Renumber
 from geomatch.steps.style import Restyle
@@ -37,20 +38,27 @@ _SCALED = {
 
 
 def methods(document: Document, columns: Sequence[ColumnId]) -> list[str]:
-    """A paragraph for each step that these columns rest on, in order, with the names that columns have now."""
+    """A paragraph for each step that these columns rest on, in order, with the labels that columns have now."""
     needed = set(document.sources(columns))
     paragraphs = []
     for old in document.state.history:
-        entry = replace(old, names={column: document.name(column) for column in old.names})
+        entry = replace(old, names={column: document.label(column) for column in old.names})
         if entry.made and needed.isdisjoint(entry.made):
             continue
         if text := _paragraph(entry, needed):
-            notes = () if isinstance(entry.step, Restrict) else entry.notes
+            notes = _notes(entry)
             version = "" if entry.version == document.state.history[-1].version else f"In geomatch {entry.version}."
             paragraphs.append(
-                " ".join(filter(None, [text, *map(for_window, notes), version, *entry.caveats(document.name)]))
+                " ".join(filter(None, [text, *map(for_window, notes), version, *entry.caveats(document.label)]))
             )
     return paragraphs
+
+
+def _notes(entry: Entry) -> Sequence[str]:
+    """Less what the paragraph says already."""
+    if isinstance(entry.step, Join):
+        return [note.partition(" New indicators:")[0] for note in entry.notes]
+    return () if isinstance(entry.step, Restrict) else entry.notes
 
 
 def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
@@ -64,6 +72,8 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
         reading = catalogue.settings_text(entry)
         origin = "given as a data frame" if step.source.name == "layer" else f"read from {step.source.name}"
         return f"The layer was {origin}" + (f" ({reading})." if reading else ".")
+    if isinstance(step, Join):
+        return _join(entry, step, needed)
     if isinstance(step, Derive):
         return f"{entry.name(entry.made[0])} was derived as {step.expression.to_plain(entry.name)}."
     if isinstance(step, Restrict):
@@ -83,6 +93,16 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
     settings = "" if step.kind in ("missing", "use_weights") else catalogue.settings_text(entry)
     made = f" This made {_in_words(catalogue.made_names(entry))}." if 0 < len(entry.made) < 9 else ""
     return f"{catalogue.title(entry)}{f' ({settings})' if settings else ''}.{made}"
+
+
+def _join(entry: Entry, step: Join, needed: set[ColumnId]) -> str:
+    taken = [entry.name(column) for column in entry.made if column in needed]
+    settings = catalogue.settings(entry)
+    how = "by location" if step.by_location else "by the order of the rows" if step.by_row_order else "on the index"
+    if isinstance(keys := settings.get("on"), list):
+        how = f"on {_in_words(list(map(str, keys)))}"
+    widened = f" Its rows became columns by {step.reading.widen}." if step.reading.widen else ""
+    return f"{_in_words(taken or ['Nothing'])} came from {step.table.name}, matched {how}.{widened}"
 
 
 def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> str:

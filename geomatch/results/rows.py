@@ -59,7 +59,7 @@ class _Values(Sequence[Any]):
         if not isinstance(rows, slice):
             return self[rows : rows + 1 or None][0]
         values = self._array[rows].to_pylist()
-        return values if self._convert is None else [value and self._convert(value) for value in values]
+        return values if self._convert is None else [None if v is None else self._convert(v) for v in values]
 
 
 def _field(document: Document, column: ColumnId, rows: np.ndarray | None) -> Field:

@@ -15,6 +15,7 @@ def ui(in_tmp, monkeypatch):
     driver = Driver()
     yield driver
     driver.close()
+    QApplication.clipboard().clear()  # the offscreen one frees what it holds after Python has gone, and crashes
     if faults:
         raise faults[0]
     assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]

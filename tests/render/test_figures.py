@@ -87,7 +87,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
-        self.sources += [value for key, value in attrs if key in ("src", "href")]
+        self.sources += [value for key, value in attrs if key in ("src", "href") and value[0] != "#"]
 
     def handle_data(self, data):
         self.texts.append(data.strip())

@@ -8,6 +8,7 @@ from geomatch.api.declaring import verb
 from geomatch.api.options import (
     Indicators,
     Memberships,
+    Names,
     Option,
     Outcomes,
     Output,
@@ -24,6 +25,7 @@ from geomatch.io import files
 from geomatch.render.report import page_of
 from geomatch.render.report_contents import report_contents
 from geomatch.render.report_results import report_result
+from geomatch.render.report_sections import SECTIONS
 
 
 @verb("report", without=frozenset(), writes=True)
@@ -33,6 +35,8 @@ def report(
     indicators: Indicators = None,
     *,
     title: Annotated[str | None, Option("TEXT", "The page's title.")] = None,
+    text: Annotated[str | None, Option("TEXT", "Your own words, which follow the title.")] = None,
+    sections: Annotated[Names | None, Option("A,B", f"Some of {', '.join(SECTIONS)}. Default: all.")] = None,
     variables: OwnVariables = None,
     outcomes: Outcomes = None,
     memberships: Memberships = None,
@@ -42,9 +46,10 @@ def report(
     sample_rows: SampleRows = None,
     **options: Unpack[TableOptions],
 ) -> Path | None:
-    """One HTML page with maps, profiles, agreement, validity and methods.
+    """One HTML page that says what the clusters are, where they lie and how far they agree.
 
-    It has the robustness of each clustering for which that was run. The page's path is returned.
+    With `geographies=`, it names the places of each type, and those where the clusterings differ most. It has the
+    robustness of each clustering for which that was run. The page's path is returned.
     """
     if output is not None and (path := files.destination(output)).suffix.lower() not in (".html", ".htm"):
         raise GeomatchError(f"A report is a web page, so {path.name} must end in .html.")
@@ -58,7 +63,7 @@ def report(
     call.source.judge_on(variables, standardize)
     document = call.document
     explained = None if outcomes is None else call.columns(outcomes)
-    contents = report_contents(document, columns, call.weighting, sample_rows, explained, title)
+    contents = report_contents(document, columns, call.weighting, sample_rows, explained, title, text, sections)
     result = report_result(document, contents, call.progress.part(0, 0.7))
     page = None
     if output is not None:
