@@ -14,7 +14,7 @@ from geomatch.version import VERSION
 from tests.support import DATA, ROOT, command
 
 ON = "--variables PctPov,PctBach,PctRural"
-NO_JSON = ("dissolve", "overlay", "plot", "report")
+NO_JSON = ("dissolve", "overlay", "plot", "report", "save")
 SESSIONS = {
     "comparing": [
         "compare --sample ceara",

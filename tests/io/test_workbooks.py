@@ -31,7 +31,7 @@ def test_rows_have_the_chosen_columns_with_labels_and_cluster_names(grid, in_tmp
     names, bands, east = zip(*rows, strict=True)
     assert headings == ("name", "CLb", "East") and list(names) == grid.name.tolist()
     assert list(bands) == grid.CLb.map({1: "1 South", 2: "2", 3: "3"}).tolist()
-    assert east == pytest.approx(grid.u.tolist(), rel=1e-15) and sheet()["C2"].number_format == "#,##0.00"
+    assert east == pytest.approx(grid.u.tolist(), rel=1e-15) and sheet()["C2"].number_format == "0.00"
     assert list(sheet(name="columns").values)[-1] == ("u", "East")
     assert sheet().freeze_panes == "B2" and sheet().auto_filter.ref == "A1:C37" and sheet()["A1"].font.b
 
