@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from geomatch.core.errors import GeomatchError
 
-__all__ = ["Document", "GeomatchError", "classify", "cluster", "colocation", "colours", "compare", "crosstab", "disagreement", "dissolve", "explore", "history", "hotspots", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
+__all__ = ["Document", "GeomatchError", "classify", "cluster", "colocation", "colours", "compare", "crosstab", "disagreement", "dissolve", "explore", "figures", "history", "hotspots", "match", "neighbours", "open", "overlay", "partners", "plot", "profile", "read", "renumber", "report", "robustness", "save", "splitting", "stability", "sweep", "tables", "validate", "view"]
 _MODULES = {
     "Document": "geomatch.api.document",
     "classify": "geomatch.api.verbs.classify",
@@ -23,6 +23,7 @@ _MODULES = {
     "disagreement": "geomatch.api.verbs.differences",
     "dissolve": "geomatch.api.verbs.boundaries",
     "explore": "geomatch.api.verbs.explore",
+    "figures": "geomatch.api.verbs.figures",
     "history": "geomatch.api.verbs.history",
     "hotspots": "geomatch.api.generated.step_verbs",
     "match": "geomatch.api.verbs.match",
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from geomatch.api.verbs.differences import disagreement
     from geomatch.api.verbs.boundaries import dissolve
     from geomatch.api.verbs.explore import explore
+    from geomatch.api.verbs.figures import figures
     from geomatch.api.verbs.history import history
     from geomatch.api.generated.step_verbs import hotspots
     from geomatch.api.verbs.match import match

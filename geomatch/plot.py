@@ -9,6 +9,7 @@ from geomatch.api.plots.comparing import chance
 from geomatch.api.plots.maps import colocation
 from geomatch.api.plots.comparing import crosstab
 from geomatch.api.plots.maps import disagreement
+from geomatch.api.plots.together import figure
 from geomatch.api.plots.comparing import flow
 from geomatch.api.plots.maps import maps
 from geomatch.api.plots.maps import match
@@ -24,7 +25,7 @@ from geomatch.api.plots.maps import splitting
 from geomatch.api.plots.maps import stability
 from geomatch.api.plots.trusting import sweep
 
-__all__ = ["agreement", "boundary_silhouettes", "chance", "colocation", "crosstab", "disagreement", "flow", "maps", "match", "means", "memberships", "outcomes", "profiles", "quantiles", "robustness", "scatter", "silhouettes", "splitting", "stability", "sweep"]
+__all__ = ["agreement", "boundary_silhouettes", "chance", "colocation", "crosstab", "disagreement", "figure", "flow", "maps", "match", "means", "memberships", "outcomes", "profiles", "quantiles", "robustness", "scatter", "silhouettes", "splitting", "stability", "sweep"]
 
 
 def __dir__() -> list[str]:

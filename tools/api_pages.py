@@ -9,6 +9,7 @@ from geomatch.api import options, plots, verbs
 from geomatch.api.declaring import PLOTS, VERBS, Keyword, Verb, keywords_in
 from geomatch.api.document import Document
 from geomatch.api.generated import step_verbs  # noqa: F401
+from geomatch.api.plots.options import KeepingOptions, MapPanelOptions
 from geomatch.cli.commands import command_named
 from geomatch.core.records import import_all
 from tools.step_code import HEAD
@@ -23,7 +24,7 @@ _GROUPS = {
     "Preparing": (options.PreparingOptions, options.WeightsOptions),
     "Maps": (options.MapOptions,),
     "Saving": (options.SavingOptions,),
-    "Figures": (options.PaperOptions,),
+    "Figures": (options.PaperOptions, MapPanelOptions, KeepingOptions),
 }
 
 

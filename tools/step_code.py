@@ -9,6 +9,8 @@ from typing import Annotated, Literal, Union, get_args, get_origin, get_type_hin
 from geomatch.clustering.registry import METHODS, PARAMETERS
 from geomatch.core.attachments import Attachment
 from geomatch.core.records import About, ColumnId, Custom, fields_of, to_plain
+from geomatch.document.extent import Extent
+from geomatch.document.figures import FigureSpec, PanelSpec
 from geomatch.document.packed import Rows
 from geomatch.document.state import MapSpec
 from geomatch.io.reading import Reading
@@ -22,6 +24,8 @@ _AS_USERS_GIVE = {
     ColumnId: "str",
     Rows: "Iterable[Any]",
     Attachment: "object",
+    Extent: "object",
+    tuple[PanelSpec, ...]: "Iterable[str | Mapping[str, object]]",
     MapSpec: "Mapping[str, object]",
     tuple[ColumnId, ...]: "Names",
     tuple[str, ...]: "Names | Mapping[str, str]",
@@ -79,7 +83,13 @@ def _docstring(text: str, indent: str) -> str:
 
 def _settings(step: type) -> list[tuple[Field, object]]:
     hints = get_type_hints(step, include_extras=True)
-    return [(field, hints[field.name]) for field in fields_of(step)]
+    settings = []
+    for field in fields_of(step):
+        if hints[field.name] is FigureSpec:  # its fields are keywords of their own, with the panels first
+            settings += sorted(_settings(FigureSpec), key=lambda setting: setting[0].default is not MISSING)
+        else:
+            settings.append((field, hints[field.name]))
+    return settings
 
 
 def method_options() -> str:

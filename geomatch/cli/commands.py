@@ -9,13 +9,15 @@ from typing import Any, Union, get_args, get_origin
 import click
 
 from geomatch.api.declaring import PLOTS, VERBS, Keyword, Verb, check_needs, keywords_in
-from geomatch.api.options import Options
+from geomatch.api.options import Options, PaperOptions, names_in
+from geomatch.api.plots.options import KeepingOptions, MapPanelOptions
 from geomatch.cli import console
 from geomatch.core.errors import GeomatchError, for_shell
 from geomatch.core.names import find_name
 
 _SETTINGS = {"help_option_names": ["--help", "-h"], "terminal_width": 100, "max_content_width": 100}
 _SHORT_FLAGS = {"output": ["-o"], "k": ["-k"]}
+_OF_A_FILE = names_in(PaperOptions, MapPanelOptions, KeepingOptions)
 _FILE = "FILE is a shapefile, zip, GeoPackage, GeoJSON, GeoParquet or table."
 
 
@@ -65,9 +67,12 @@ def plot_command(plots: Mapping[str, Verb]) -> click.Command:
         for keyword in _offered(plots[kind]):
             if keyword.option and keyword.option.required and keyword.name not in given:
                 raise GeomatchError(f"A figure of {kind} needs {_flag(keyword.name)}.")
+        idle = [] if "output" in given else sorted(given.keys() & _OF_A_FILE)
+        if idle and (json or "table" in given):
+            raise GeomatchError(f"{_flag(idle[0])} has no effect without a figure. Name its file with -o.")
         _run(plots[kind], given, json)
 
-    paragraphs = ["A map or a chart as a figure.", f"KIND is one of {', '.join(plots)}. {_FILE}"]
+    paragraphs = ["Maps and charts as a figure.", f"KIND is one of {', '.join(plots)}. {_FILE}"]
     return _command("plot", paragraphs, parameters, run)
 
 

@@ -75,7 +75,7 @@ def _chooser(parent: QWidget, title: str, filters: list[str], chosen: Callable[[
 
     def accept() -> None:
         path = Path(dialog.selectedFiles()[0])
-        settings.put("folder", str(path.parent))
+        settings.put("folder", str(path if path.is_dir() else path.parent))
         chosen(path)
 
     dialog.accepted.connect(accept)
@@ -86,6 +86,14 @@ def choose_file(parent: QWidget, title: str, patterns: str, chosen: Callable[[Pa
     """Ask for a file that exists and fits the `patterns`, and pass it to `chosen`."""
     dialog = _chooser(parent, title, [patterns, "All files (*)"], chosen)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.open()
+
+
+def choose_folder(parent: QWidget, title: str, chosen: Callable[[Path], object]) -> None:
+    """Ask for a folder that exists, and pass it to `chosen`."""
+    dialog = _chooser(parent, title, [], chosen)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     dialog.open()
 
 

@@ -13,10 +13,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from geomatch.core.errors import GeomatchError, counted
+from geomatch.document.layout import AUTOMATIC, MM_PER_INCH, Layout
 from geomatch.render.charts.drawing import FONT_SIZE, LEADING, Chart, Mark, Room, Text, paragraph, wrapped
+from geomatch.render.charts.legend import NO_LEGEND, LegendEntry, legend
 from geomatch.render.fonts import is_truetype
 from geomatch.render.ink import LIGHT
-from geomatch.render.layout import AUTOMATIC, MM_PER_INCH, Layout, letter
 from geomatch.render.sheet import Sheet
 
 _MARGIN = 4
@@ -36,6 +37,7 @@ class PaperFigure(Figure):
     """A figure that is saved at `print_dpi` with TrueType fonts, and that a notebook shows without pyplot."""
 
     print_dpi: float = 300
+    editable_text = False
 
     def savefig(self, fname: Any, **options: Any) -> None:
         """As matplotlib's, but `dpi` is the figure's own unless it is given."""
@@ -44,6 +46,8 @@ class PaperFigure(Figure):
         kind = 42 if all(map(is_truetype, families)) else 3
         with _SAVING, matplotlib.rc_context({"pdf.fonttype": kind, "ps.fonttype": kind, "savefig.bbox": None}):
             matplotlib.rcParams["text.hinting"] = "none"  # or small text at a low dpi outgrows its place
+            if self.editable_text:
+                matplotlib.rcParams["svg.fonttype"] = "none"
             super().savefig(fname, **{"dpi": self.print_dpi, **options})
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
@@ -90,7 +94,8 @@ class Body:
 class Panel:
     """`width` suits it best and `narrowest` still does, in pixels. `tall` is its height over its width.
 
-    `for_axes` gives the panel that takes its place on a user's axes.
+    `for_axes` gives the panel that takes its place on a user's axes. A `shared_legend` is drawn once, under all
+    the panels.
     """
 
     title: str
@@ -100,6 +105,7 @@ class Panel:
     tall: float
     lay_out: Callable[[Room], Body]
     for_axes: "Callable[[], Panel] | None" = None
+    shared_legend: Sequence[LegendEntry] = ()
 
 
 def chart_panel(chart: Chart, selected: np.ndarray | None = None) -> Panel:
@@ -121,23 +127,28 @@ def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | 
     """The panels in a grid on a new figure, or a single one on `axes`, which then give the size."""
     per_inch = 72 * FONT_SIZE / layout.text_size
     if axes is not None and len(panels) == 1 and panels[0].for_axes:
-        panels = [panels[0].for_axes()]
+        panels = [replace(panels[0].for_axes(), title=panels[0].title)]
     title, panels = _titled(panels, layout)
     width, height = (None if side is None else side / MM_PER_INCH * per_inch for side in (layout.width, layout.height))
     if axes is not None:
         if len(panels) > 1:
             raise GeomatchError(f"`ax=` takes one panel, and this figure has {len(panels)}. Draw them one at a time.")
         width, height = (side / axes.figure.dpi * per_inch for side in axes.bbox.size)
-    across = min(layout.columns or _columns(panels, width, height), len(panels))
-    width = width or across * (max(panel.width for panel in panels) + _GAP) - _GAP + 2 * _MARGIN
+    across = min(layout.ncols or _columns(panels, width, height), len(panels))
+    width = width or _span([panel.width for panel in panels], across) + 2 * _MARGIN
     inner = width - 2 * _MARGIN
     heading = wrapped(title, inner * FONT_SIZE / _TITLE_SIZE, bold=True)
     top = _MARGIN + (len(heading) * _TITLE_LEADING + 6 if heading else 0)
-    placed, bottom = _placed(panels, layout, across, inner, None if height is None else height - top - _MARGIN)
-    height = height or top + bottom + _MARGIN
+    shared = next((panel.shared_legend for panel in panels if panel.shared_legend), ())
+    key = legend(shared, inner, 0.3 * (height or math.inf), LIGHT) if shared and layout.legend else NO_LEGEND
+    foot = key.height + _MARGIN if key.marks else 0
+    placed, bottom = _placed(panels, layout, across, inner, None if height is None else height - top - foot - _MARGIN)
+    placed.append((0, bottom + _MARGIN, Body(key.height, key.marks)))
+    height = height or top + bottom + foot + _MARGIN
     if axes is None:
         figure = PaperFigure((round(width / per_inch, 12), round(height / per_inch, 12)), facecolor=LIGHT.paper)
         figure.print_dpi = layout.dpi
+        figure.editable_text = layout.editable_text
         axes = figure.add_axes((0, 0, 1, 1))
     else:
         axes.set_aspect("equal")
@@ -158,20 +169,29 @@ def _titled(panels: Sequence[Panel], layout: Layout) -> tuple[str, list[Panel]]:
     """The figure's own title, and the panels with the titles, letters and notes that the layout asks for."""
     title = layout.title or ""
     titles = [panel.title for panel in panels]
-    if layout.titles is not None:
-        if len(layout.titles) != len(panels):
-            given = counted(len(layout.titles), "title")
-            raise GeomatchError(f"The figure has {counted(len(panels), 'panel')}, and was given {given}.")
-        titles = list(layout.titles)
-    elif len(panels) == 1 and layout.title is not None:
+    if len(panels) == 1 and layout.title is not None:
         titles = [title]
         title = ""
     if layout.letters:
-        titles = [f"{letter(i)} {text}".strip() for i, text in enumerate(titles)]
+        titles = [f"{_letter(i)} {text}".strip() for i, text in enumerate(titles)]
     return title, [
         replace(panel, title=text, note=panel.note if layout.notes else "")
         for panel, text in zip(panels, titles, strict=True)
     ]
+
+
+def _letter(position: int) -> str:
+    """(a) to (z), then (aa)."""
+    return f"({chr(ord('a') + position % 26) * math.ceil((position + 1) / 26)})"
+
+
+def _widest(widths: Sequence[float], across: int) -> list[float]:
+    """For each column of the grid, the greatest of its panels' widths."""
+    return [max(widths[column::across]) for column in range(across)]
+
+
+def _span(widths: Sequence[float], across: int) -> float:
+    return sum(_widest(widths, across)) + (across - 1) * _GAP
 
 
 def _columns(panels: Sequence[Panel], width: float | None, height: float | None) -> int:
@@ -181,10 +201,10 @@ def _columns(panels: Sequence[Panel], width: float | None, height: float | None)
         counts = range(1, int(np.clip((width - 2 * _MARGIN + _GAP) // (_LEAST_WIDTH + _GAP), 1, len(panels))) + 1)
         return max(counts, key=lambda across: min(width / across, height / math.ceil(len(panels) / across) / tall))
     most = len(panels) if len(panels) < 4 else math.ceil(math.sqrt(len(panels)))
-    narrowest = max(panel.narrowest for panel in panels)
+    narrowest = [panel.narrowest for panel in panels]
     if width is not None:
-        most = min(most, max(int((width + _GAP) // (narrowest + _GAP)), 1))
-    elif narrowest >= max(panel.width for panel in panels):
+        most = max((across for across in range(1, most + 1) if _span(narrowest, across) <= width), default=1)
+    elif all(panel.narrowest >= panel.width for panel in panels):
         most = 1
     return math.ceil(len(panels) / math.ceil(len(panels) / most))
 
@@ -194,22 +214,27 @@ def _placed(
 ) -> tuple[list[tuple[float, float, Body]], float]:
     """Each panel's heading and content with its top left, and the height of them all."""
     rows = [panels[start : start + across] for start in range(0, len(panels), across)]
-    cell = (width + _GAP) / across - _GAP
+    wishes = _widest([panel.width for panel in panels], across)
+    cells = [(width - (across - 1) * _GAP) * wish / sum(wishes) for wish in wishes]
     placed = []
     y = 0.0
     for row in rows:
-        headings = [_heading(panel, cell) for panel in row]
+        headings = [_heading(panel, cell) for panel, cell in zip(row, cells, strict=False)]
         head = max(heading.height for heading in headings)
         free = math.inf if height is None else (height + _GAP) / len(rows) - _GAP - head
-        if cell < _LEAST_WIDTH or free < _LEAST_HEIGHT:
+        is_too_narrow = min(cells) < _LEAST_WIDTH
+        if is_too_narrow or free < _LEAST_HEIGHT:
             raise GeomatchError(
-                f"The figure is too {'narrow' if cell < _LEAST_WIDTH else 'low'} for {counted(len(panels), 'panel')} "
+                f"The figure is too {'narrow' if is_too_narrow else 'low'} for {counted(len(panels), 'panel')} "
                 f"with text of {layout.text_size:g} pt. Make it larger, or the text smaller."
             )
-        room = Room(cell, free, LIGHT, fit=height is not None, longest_label=0.36 * cell, paper=True, key=layout.legend)
-        bodies = [panel.lay_out(room) for panel in row]
+        bodies = [
+            panel.lay_out(Room(cell, free, LIGHT, height is not None, 0.36 * cell, paper=True, key=layout.legend))
+            for panel, cell in zip(row, cells, strict=False)
+        ]
         for i, (heading, body) in enumerate(zip(headings, bodies, strict=True)):
-            placed += [(i * (cell + _GAP), y, heading), (i * (cell + _GAP), y + head, body)]
+            x = sum(cells[:i]) + i * _GAP
+            placed += [(x, y, heading), (x, y + head, body)]
         y += head + _GAP + (max(body.height for body in bodies) if height is None else free)
     return placed, y - _GAP
 

@@ -10,6 +10,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox, Transform
 
+from geomatch.document.layout import AUTOMATIC, Layout
 from geomatch.geometry.shapes import Shapes
 from geomatch.geometry.wkb_kernels import LINE, POINT, POLYGON
 from geomatch.maps.colours import UNMATCHED
@@ -17,12 +18,14 @@ from geomatch.maps.themes import Theme
 from geomatch.render.ink import LIGHT
 from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.frame import Colouring, Frame, layer_image
-from geomatch.render.maps.raster import Raster, point_radius
+from geomatch.render.maps.raster import Raster, point_radius, premultiplied
+from geomatch.render.maps.scene import widened
 
 Aim = Callable[[int, int, float], Camera]
 MAX_VECTOR_VERTICES = 3_000_000
 MAX_VECTOR_SHAPES = 50_000
 _PRINT_SCALE = 4
+_OUTLINE = (44, 50, 60)
 
 
 def background_of(theme: Theme) -> str:
@@ -45,6 +48,7 @@ class MapArtist(Artist):
         place: tuple[float, float, int, int],
         page: Transform,
         rasters: dict[Camera, Raster],
+        layout: Layout = AUTOMATIC,
     ) -> None:
         super().__init__()
         self.set_zorder(3)
@@ -55,6 +59,7 @@ class MapArtist(Artist):
         self._place = place
         self._page = page
         self._rasters = rasters
+        self._layout = layout
         self._colouring = Colouring(theme, LIGHT, background_of(theme))
         self._colouring.select(selected)
 
@@ -69,18 +74,31 @@ class MapArtist(Artist):
     def _printed(self) -> Frame:
         return Frame(self._raster(*(side * _PRINT_SCALE for side in self._place[2:])), self._colouring)
 
+    def _outlines(self, frame: Frame) -> np.ndarray:
+        """At the layout's weight. They are a pixel wide, so a finer line is a fainter one."""
+        weight = self._layout.line_weight
+        if weight == 1:
+            return frame.outlines
+        cover = (frame.outlines >> 24).astype(np.uint8)
+        cover = (cover * weight).astype(np.uint8) if weight < 1 else widened(cover, (weight - 1) / 2)
+        return premultiplied(_OUTLINE).take(cover)
+
+    def _image(self, frame: Frame) -> np.ndarray:
+        return frame.image(self._outlines(frame))
+
     def draw(self, renderer: RendererBase) -> None:
         x, y, width, height = self._place
         box = Bbox(self._page.transform([(x, y + height), (x + width, y)]))
         gc = renderer.new_gc()
         if isinstance(renderer, RendererAgg):
-            image = Frame(self._raster(box.width, box.height), self._colouring).image()
+            image = self._image(Frame(self._raster(box.width, box.height), self._colouring))
             renderer.draw_image(gc, round(box.x0), round(box.y0), image[::-1])
         else:
             image = None
             theme = self._colouring.theme
-            if len(self._shapes.xy) > MAX_VECTOR_VERTICES or len(self._shapes) > MAX_VECTOR_SHAPES:
-                image = self._printed().image()
+            is_too_dense = len(self._shapes.xy) > MAX_VECTOR_VERTICES or len(self._shapes) > MAX_VECTOR_SHAPES
+            if self._layout.as_image or is_too_dense:
+                image = self._image(self._printed())
             else:
                 self._draw_paths(renderer, box)
                 if any(lines is not None for lines in (theme.borders, theme.lasting, theme.outlines)):
@@ -92,7 +110,7 @@ class MapArtist(Artist):
     def _lines(self) -> np.ndarray:
         """Borders, and the outlines of the shapes that an overlay's pieces were cut from: no row's path has these."""
         frame = self._printed()
-        layers = [frame.borders, None if self._colouring.theme.outlines is None else frame.outlines]
+        layers = [frame.borders, None if self._colouring.theme.outlines is None else self._outlines(frame)]
         return np.array(layer_image(np.maximum.reduce([layer for layer in layers if layer is not None])))
 
     def _draw_paths(self, renderer: RendererBase, box: Bbox) -> None:
@@ -113,13 +131,15 @@ class MapArtist(Artist):
         widths = np.select(
             [kinds[:, 0] == LINE, kinds[:, 0] == POINT], [1.4, 0.1 * radius], np.clip(sizes / 60, 0.03, 0.5)
         )
-        if self._colouring.theme.outlines is not None:
-            widths[:] = 0.6  # in the pieces' own colours, which closes the seams between them
-        self_coloured = (kinds == LINE) | (self._colouring.theme.outlines is not None)
+        widths[kinds[:, 0] != LINE] *= self._layout.line_weight
+        is_seamless = self._colouring.theme.outlines is not None or self._layout.line_weight == 0
+        if is_seamless:
+            widths[kinds[:, 0] != LINE] = 0.6  # in the shapes' own colours, which closes the seams between them
+        self_coloured = (kinds == LINE) | is_seamless
         collection = PathCollection(
             paths,
             facecolors=np.where(kinds == LINE, 0, colours / 255),
-            edgecolors=np.where(self_coloured, colours / 255, [0.17, 0.2, 0.24, 0.7]),
+            edgecolors=np.where(self_coloured, colours / 255, [*np.divide(_OUTLINE, 255), 0.7]),
             linewidths=widths * point,
             joinstyle="round",
             transform=Affine2D().scale(point, -box.height / height).translate(box.x0, box.y1),

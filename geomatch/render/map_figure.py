@@ -8,13 +8,15 @@ from functools import partial
 import numpy as np
 from matplotlib.patches import Rectangle
 
+from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import SILENT, Progress
 from geomatch.document.display import AS_STORED
 from geomatch.document.document import Document
+from geomatch.document.layout import AUTOMATIC, Layout
 from geomatch.document.projecting import map_shapes
 from geomatch.document.state import Box, MapSpec
 from geomatch.geometry.projection import Projected
-from geomatch.geometry.shapes import Shapes, bounds_around
+from geomatch.geometry.shapes import Shapes
 from geomatch.maps.base import theme as theme_of
 from geomatch.maps.themes import Theme
 from geomatch.render.charts.drawing import LINE, Mark, Room, Shape, Text, moved, text_width
@@ -23,7 +25,7 @@ from geomatch.render.figures import Body, Panel
 from geomatch.render.ink import LIGHT
 from geomatch.render.map_artist import Aim, MapArtist, background_of
 from geomatch.render.map_axes import following_limits, on_ground
-from geomatch.render.maps.camera import Camera, padded, viewport_of
+from geomatch.render.maps.camera import Camera
 from geomatch.render.maps.printing import overprint
 from geomatch.render.maps.raster import Raster
 from geomatch.render.maps.scale import scale_bar
@@ -31,6 +33,7 @@ from geomatch.render.maps.scene import Scene, scene_of
 from geomatch.render.sheet import Sheet
 
 _GAP = 8
+_TALLEST = 1.25
 _UNDERNEATH = 0.5  # matplotlib puts the polygons and lines that a user adds at 1 and 2
 
 
@@ -40,6 +43,7 @@ def document_panels(
     viewports: Sequence[Box | None] = (),
     selected: np.ndarray | None = None,
     progress: Progress = SILENT,
+    layout: Layout = AUTOMATIC,
 ) -> list[Panel]:
     """These maps of a document, as `map_panels` draws them. Under a subset, they show its rows alone."""
     inner = document.narrowed()
@@ -52,9 +56,9 @@ def document_panels(
     def scene(shown_in: str | None) -> Scene:
         return scene_of(inner.having(display=replace(inner.state.display, projection=shown_in)), progress)
 
-    def for_axes(theme: Theme, panel: Panel) -> Panel:
+    def for_axes(theme: Theme, viewport: Box | None, panel: Panel) -> Panel:
         """In the layer's own coordinates, unless a projection was chosen, as the user's other layers will be."""
-        lay_out = partial(_lay_out, scene(projection or AS_STORED), theme, None, mask, {}, on_axes=True)
+        lay_out = partial(_lay_out, scene(projection or AS_STORED), theme, viewport, mask, {}, layout, on_axes=True)
         return replace(panel, lay_out=lay_out)
 
     shown_in = projection
@@ -62,40 +66,65 @@ def document_panels(
         # A subset's own equal-area projection is turned against the one in which the viewports were chosen.
         shapes = map_shapes(document, projection, progress)
         shown_in = shapes.projection.target.to_wkt() if isinstance(shapes, Projected) else AS_STORED
-    panels = map_panels(scene(shown_in), themes, viewports, mask)
+    viewports = viewports or [None] * len(themes)
+    shown = scene(shown_in)
+    panels = map_panels(shown, themes, viewports, mask, layout)
+    if shared := _shared_legend(inner, shown.shapes, themes, viewports, mask):
+        return [replace(panel, lay_out=partial(_without_legend, panel), shared_legend=shared) for panel in panels]
     return [
-        replace(panel, for_axes=partial(for_axes, theme, panel)) for theme, panel in zip(themes, panels, strict=True)
+        replace(panel, for_axes=partial(for_axes, theme, viewport, panel))
+        for theme, viewport, panel in zip(themes, viewports, panels, strict=True)
     ]
 
 
-def seen_in_window(document: Document, viewport: Box | None, width: int, height: int) -> Box | None:
-    """The viewport of a figure that shows what a map of this size in the window does.
+def _shared_legend(
+    document: Document, shapes: Shapes, themes: Sequence[Theme], viewports: Sequence[Box | None], selected: np.ndarray
+) -> list[LegendEntry]:
+    """One legend for several maps, where a colour means the same on all of them. Counts that differ are left out."""
+    meanings = {_meaning(document, theme) for theme in themes}
+    if len(themes) < 2 or len(meanings) > 1 or None in meanings:
+        return []
+    in_view = [_rows_seen(shapes, viewport) for viewport in viewports]
+    legends = [legend_entries(theme, selected, rows) for theme, rows in zip(themes, in_view, strict=True)]
+    if all(entries == legends[0] for entries in legends):
+        return legends[0]
+    sizes: dict[tuple[str, str], float] = {}
+    for theme, rows in zip(themes, in_view, strict=True):
+        totals = theme.totals if rows is None else theme.totals_of(rows)
+        for text, colour, total in zip(theme.texts, theme.colours, totals.tolist(), strict=True):
+            sizes[text, colour] = sizes.get((text, colour), 0) + total
+    has_two_colours = len({text for text, _ in sizes}) < len(sizes)
+    if has_two_colours or any(theme.details for theme in themes):
+        return []
+    return [LegendEntry(text, colour, size) for (text, colour), size in sizes.items() if size or themes[0].breaks]
 
-    That map fills its width and its height, and so shows more than its viewport. Of that, the blank is left out.
-    """
-    if viewport is None:
-        return None
-    shapes = map_shapes(document, document.state.display.projection)
-    asked = shapes.projection.shown(viewport) if isinstance(shapes, Projected) else viewport
-    drawn = bounds_around(shapes.bounds if document.inside is None else shapes.bounds[document.inside])
-    if asked is None or drawn is None:
-        return viewport
-    seen = Camera.showing(shapes, viewport, width, height).box
-    drawn = padded(drawn, shapes, 0.025)
-    left, bottom = np.clip(drawn[:2], seen[:2], asked[:2]).tolist()
-    right, top = np.clip(drawn[2:], asked[2:], seen[2:]).tolist()
-    return viewport_of((left, bottom, right, top), shapes) or viewport
+
+def _meaning(document: Document, theme: Theme) -> object:
+    """Equal for maps whose colours mean the same, and None where that is not known."""
+    if theme.styled:
+        return document.column(theme.styled).legend or theme.styled
+    return tuple(theme.breaks) or None
+
+
+def _without_legend(panel: Panel, room: Room) -> Body:
+    return panel.lay_out(replace(room, key=False))
 
 
 def map_panels(
-    scene: Scene, themes: Sequence[Theme], viewports: Sequence[Box | None] = (), selected: np.ndarray | None = None
+    scene: Scene,
+    themes: Sequence[Theme],
+    viewports: Sequence[Box | None] = (),
+    selected: np.ndarray | None = None,
+    layout: Layout = AUTOMATIC,
 ) -> list[Panel]:
     """A map for each theme, of its viewport or else of the whole layer. Shapes that are not `selected` fade."""
     mask = np.zeros(len(scene.shapes), bool) if selected is None else selected
     rasters: dict[Camera, Raster] = {}
     width = 520 if len(themes) == 1 else 380
     return [
-        Panel(theme.title, theme.note, width, 190, 1.2, partial(_lay_out, scene, theme, viewport, mask, rasters))
+        Panel(
+            theme.title, theme.note, width, 190, 1.2, partial(_lay_out, scene, theme, viewport, mask, rasters, layout)
+        )
         for theme, viewport in zip(themes, viewports or [None] * len(themes), strict=True)
     ]
 
@@ -141,15 +170,14 @@ def _lay_out(
     viewport: Box | None,
     selected: np.ndarray,
     rasters: dict[Camera, Raster],
+    layout: Layout,
     room: Room,
     on_axes: bool = False,
 ) -> Body:
     shapes = scene.shapes
     aim = partial(Camera.showing, shapes, viewport)
-    # A very low picture is scaled by the view's height, and a very narrow one by its width.
-    tall = min(max(aim(1, 10**6).scale_x / aim(10**6, 1).scale_x, 0.4), 1.25)
-    in_view = None if viewport is None else _in_view(shapes, aim(400, round(400 * tall)))
-    entries = legend_entries(theme, selected, in_view)
+    tall = _tallness(shapes, viewport)
+    entries = legend_entries(theme, selected, _rows_seen(shapes, viewport))
     width, height, key = with_legend(entries, room, tall, LINE)
     if viewport is not None:
         width = min(width, round(height / tall))  # or it would show more than the legend lists
@@ -162,21 +190,33 @@ def _lay_out(
         paper = Rectangle((x, y), width, height, facecolor=background_of(theme), linewidth=0, transform=sheet.page)
         sheet.axes.add_artist(paper).set_zorder(_UNDERNEATH)
         aimed: Aim = partial(following_limits, sheet, place) if on_axes else aim
-        sheet.axes.add_artist(MapArtist(shapes, theme, aimed, selected, place, sheet.page, rasters)).set_zorder(
+        sheet.axes.add_artist(MapArtist(shapes, theme, aimed, selected, place, sheet.page, rasters, layout)).set_zorder(
             _UNDERNEATH
         )
-        overprint(ground, scene, theme, camera, x, y)
+        overprint(ground, scene, theme, camera, x, y, layout.label_size)
         ground.paint(_scale_bar(shapes, camera), x, y + height)
 
     return Body(key.height, key.marks, picture)
 
 
-def _in_view(shapes: Shapes, camera: Camera) -> np.ndarray | None:
+def _tallness(shapes: Shapes, viewport: Box | None) -> float:
+    """The picture's height over its width."""
+    aim = partial(Camera.showing, shapes, viewport)
+    # A very low picture is scaled by the view's height, and a very narrow one by its width.
+    return min(max(aim(1, 10**6).scale_x / aim(10**6, 1).scale_x, 0.4), _TALLEST)
+
+
+def _rows_seen(shapes: Shapes, viewport: Box | None) -> np.ndarray | None:
     """The rows that have a pixel or their centre in the picture. None if that is all of them."""
+    if viewport is None:
+        return None
+    camera = Camera.showing(shapes, viewport, 400, round(400 * _tallness(shapes, viewport)))
     left, bottom, right, top = camera.box
     x, y = shapes.centres.T
     seen = np.append((left <= x) & (x <= right) & (bottom <= y) & (y <= top), False)
     seen[Raster(shapes, camera, compiled=True).rows] = True
+    if not seen[:-1].any():
+        raise GeomatchError("The extent holds none of the shapes. Bounds are in the layer's own coordinates.")
     return None if (seen[:-1] | np.isnan(x)).all() else seen[:-1]
 
 

@@ -13,6 +13,7 @@ from geomatch.core.records import ColumnId, fields_of, to_plain
 from geomatch.document.history import Entry
 from geomatch.steps import catalogue
 from geomatch.steps.delete import Delete
+from geomatch.steps.figures import kept_figures
 from geomatch.steps.join import Join
 from geomatch.steps.opening import Open
 from geomatch.steps.rename import Rename
@@ -37,12 +38,14 @@ def script(history: Sequence[Entry]) -> str:
             lines.append(f"# Not replayable: {_one_line(catalogue.title(entry))}")
     source = next((entry.step.source.name for entry in history if isinstance(entry.step, Open)), "the source")
     versions = " and ".join(dict.fromkeys(entry.version for entry in history))
+    has_figures = bool(kept_figures(history))
     head = [
         f"# The work on {_one_line(source)}, as recorded by geomatch {_one_line(versions)}.",
         "# The same version gives the same variables.",
         f"# Run it as: python SCRIPT.py SOURCE NEW.gpkg{''.join(f' [{_one_line(name)}]' for name in files)}",
+        *(["# The figures are saved in the folder of NEW.gpkg."] if has_figures else []),
         "import sys",
-        *(["from pathlib import Path"] if files else []),
+        *(["from pathlib import Path"] if files or has_figures else []),
         "",
         "import geomatch",
         "",
@@ -54,7 +57,10 @@ def script(history: Sequence[Entry]) -> str:
         ]
     else:
         head.append("source, output = sys.argv[1:]")
-    return "\n".join([*head, *opening, *lines, "document.save(output)", ""])
+    lines.append("document.save(output)")
+    if has_figures:
+        lines.append("geomatch.figures(document, folder=Path(output).parent)")
+    return "\n".join([*head, *opening, *lines, ""])
 
 
 def script_bytes(history: Sequence[Entry], path: str | PathLike[str]) -> bytes:

@@ -103,6 +103,13 @@ class StepMethods:
         """Judge every clustering on these `variables`, scaled by `standardize`. With none, each is judged on its own."""
         return self._add('judge_on', {'variables': variables, 'standardize': standardize})
 
+    def keep_figure(self, file: str, panels: Iterable[str | Mapping[str, object]], width: float | None = None, height: float | None = None, dpi: float = 300, text_size: float = 8, title: str | None = None, letters: bool = False, legend: bool = True, notes: bool = True, ncols: int | None = None, line_weight: float = 1, label_size: float | None = None, as_image: bool = False, editable_text: bool = False, extent: object | None = None, selected: Iterable[Any] | None = None, weight_by: Literal['none'] | str | None = None, reference: str | None = None, matched: bool | None = None, palette: Literal['standard', 'colour_blind'] | None = None, label_clusters: bool | None = None) -> Self:
+        """Keep a figure of these `panels` under the name of its `file`, in place of any of that name.
+
+        The options are those of `geomatch.plot.figure`. `geomatch.figures` saves all that are kept.
+        """
+        return self._add('keep_figure', {'file': file, 'panels': panels, 'width': width, 'height': height, 'dpi': dpi, 'text_size': text_size, 'title': title, 'letters': letters, 'legend': legend, 'notes': notes, 'ncols': ncols, 'line_weight': line_weight, 'label_size': label_size, 'as_image': as_image, 'editable_text': editable_text, 'extent': extent, 'selected': selected, 'weight_by': weight_by, 'reference': reference, 'matched': matched, 'palette': palette, 'label_clusters': label_clusters})
+
     def keep_rows(self, rows: Iterable[Any]) -> Self:
         """Become a document of only these `rows`, given as booleans. Unlike a subset, it is saved without the others."""
         return self._add('keep_rows', {'rows': rows})
@@ -167,6 +174,10 @@ class StepMethods:
     def remove_context(self, layer: str) -> Self:
         """Stop drawing the context `layer` of this name."""
         return self._add('remove_context', {'layer': layer})
+
+    def remove_figure(self, file: str) -> Self:
+        """Stop keeping the figure of this `file` name. No file is deleted."""
+        return self._add('remove_figure', {'file': file})
 
     def rename(self, column: str, to: str) -> Self:
         """Call the variable `column` by the name `to`. Nothing else changes."""

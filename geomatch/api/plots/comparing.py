@@ -1,5 +1,6 @@
 """The charts of how clusterings agree and differ."""
 
+from dataclasses import replace
 from typing import Annotated, Unpack
 
 from matplotlib.figure import Figure
@@ -8,7 +9,6 @@ from geomatch.analysis.comparison import indicators_or_default
 from geomatch.api.declaring import plot
 from geomatch.api.labelling import tell_of_common_words
 from geomatch.api.options import (
-    MAPS,
     BySimilarity,
     Chance,
     Draws,
@@ -16,25 +16,20 @@ from geomatch.api.options import (
     Names,
     Option,
     Origin,
-    PlotOptions,
     Shares,
     Target,
     WeightBy,
 )
+from geomatch.api.plots.options import OF_MAPS, FigureOptions
 from geomatch.api.plots.paper import Plot
 from geomatch.api.source import Data
 from geomatch.api.verbs.compare import WHICH_INDICES, RankAgainst, agreement_of, ranking_of
 from geomatch.core.errors import listed
-from geomatch.maps.colours import side_by_side
-from geomatch.render.charts.agreement import agreement_chart
-from geomatch.render.charts.chance import pair_chart
-from geomatch.render.charts.crosstab import crosstab_chart
-from geomatch.render.charts.flow import flow_chart
-from geomatch.render.charts.ranking import ranking_chart
+from geomatch.document.charts import AgreementChart, ChanceChart, CrosstabChart, FlowChart
 from geomatch.stats.chance import CHANCE_INDICES
 
 
-@plot(without=MAPS)
+@plot(without=OF_MAPS)
 def agreement(
     data: Data | None = None,
     indicators: Indicators = None,
@@ -45,7 +40,7 @@ def agreement(
     by_similarity: BySimilarity = False,
     chance: Chance = False,
     draws: Draws = None,
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """A heat map of each of the `indices`, or on `ax` of the first. With `reference`, a ranking in dots.
 
@@ -56,14 +51,21 @@ def agreement(
     figure = Plot(data, options, named=[indicators, [reference]], geometry=chance, weight_by=weight_by)
     if reference is None:
         pairs = agreement_of(figure, indicators, indices or None, by_similarity, chance, draws).comparison
-        charts = [agreement_chart(pairs, index) for index in pairs.matrices]
     else:
-        ranked = ranking_of(figure, reference, indicators, indices or None, by_similarity, chance, draws).ranking
-        charts = [ranking_chart(ranked, index) for index in ranked.first.matrices]
-    return figure.charts(*(charts if indices or figure.axes is None else charts[:1]))
+        pairs = ranking_of(figure, reference, indicators, indices or None, by_similarity, chance, draws).ranking.first
+    chart = AgreementChart(
+        tuple(figure.columns(indicators)),
+        indices=tuple(pairs.matrices),
+        reference=figure.document.find(reference) if reference else None,
+        by_similarity=by_similarity,
+        chance=chance,
+        draws=draws,
+    )
+    shown = chart.indices if indices or figure.axes is None else chart.indices[:1]
+    return figure.draw(*(replace(chart, index=index) for index in shown))
 
 
-@plot(without=MAPS)
+@plot(without=OF_MAPS)
 def chance(
     data: Data | None = None,
     a: Annotated[str, Option("A", "One of the pair.", required=True)] = "",
@@ -71,15 +73,15 @@ def chance(
     *,
     index: Annotated[str, Option("INDEX", f"One of {listed(CHANCE_INDICES)}.")] = "ari",
     weight_by: WeightBy = None,
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """The histogram of what chance gives two indicators, with the value of their `index` marked."""
     figure = Plot(data, options, named=[[a, b]], weight_by=weight_by)
     pair = figure.document.find(a), figure.document.find(b)
-    return figure.charts(pair_chart(figure.document, pair, index, figure.weighting, figure.progress))
+    return figure.draw(ChanceChart(*pair, index))
 
 
-@plot(without=MAPS)
+@plot(without=OF_MAPS)
 def crosstab(
     data: Data | None = None,
     origin: Origin = "",
@@ -87,19 +89,21 @@ def crosstab(
     *,
     values: Shares = "counts",
     weight_by: WeightBy = None,
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """The cross-table as a heat map."""
     figure = Plot(data, options, named=[[origin, target]], geometry=False, weight_by=weight_by)
     pair = figure.document.find(origin), figure.document.find(target)
     tell_of_common_words(figure.source, pair)
-    return figure.charts(crosstab_chart(side_by_side(figure.document, pair), *pair, values, figure.weighting))
+    figure.colour_together(pair)
+    return figure.draw(CrosstabChart(*pair, values))
 
 
-@plot(without=MAPS)
-def flow(data: Data | None = None, indicators: Indicators = None, **options: Unpack[PlotOptions]) -> Figure:
+@plot(without=OF_MAPS)
+def flow(data: Data | None = None, indicators: Indicators = None, **options: Unpack[FigureOptions]) -> Figure:
     """Ribbons from the clusters of each indicator to those of the next, in the colours that `maps` gives them."""
     figure = Plot(data, options, named=[indicators], geometry=False)
     columns = indicators_or_default(figure.document, indicators, 2, "A flow diagram")
     tell_of_common_words(figure.source, columns)
-    return figure.charts(flow_chart(side_by_side(figure.document, columns), columns))
+    figure.colour_together(columns)
+    return figure.draw(FlowChart(tuple(columns)))

@@ -16,20 +16,19 @@ from geomatch.api.options import (
     Option,
     Origin,
     OwnVariables,
-    PlotOptions,
     Standardize,
     Target,
     WeightBy,
 )
+from geomatch.api.plots.options import FigureOptions
 from geomatch.api.plots.paper import Plot
 from geomatch.api.source import Data
 from geomatch.api.verbs.differences import Reference
 from geomatch.api.verbs.match import match_step
-from geomatch.core.names import find_name
 from geomatch.maps.boundary import BoundaryMap
 from geomatch.maps.clusters import ClusterMap
 from geomatch.maps.colocation import ColocationMap
-from geomatch.maps.colours import PALETTES, side_by_side
+from geomatch.maps.colours import PALETTES
 from geomatch.maps.disagreement import DisagreementMap
 from geomatch.maps.graded import MembershipMap, QuantileMap
 from geomatch.maps.means import MeansMap
@@ -38,6 +37,8 @@ from geomatch.maps.stability import StabilityMap
 from geomatch.maps.themes import CLASSES
 
 Classes = Annotated[int, Option("N", "The number of classes.")]
+Matched = Annotated[bool | None, Option("", "Give counterparts the same colour.")]
+Palette = Annotated[str | None, Option("|".join(PALETTES), "The colours.")]
 
 
 @plot()
@@ -46,25 +47,19 @@ def maps(
     indicators: Indicators = None,
     *,
     reference: Reference = None,
-    matched: Annotated[bool | None, Option("", "Give counterparts the same colour.")] = None,
-    palette: Annotated[str | None, Option("|".join(PALETTES), "The colours.")] = None,
+    matched: Matched = None,
+    palette: Palette = None,
     borders: Annotated[str | None, Option("A", "Draw this indicator's borders.")] = None,
     faded: Annotated[bool, Option("", "Fade a fuzzy clustering where its top membership is weak.")] = False,
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """Unique-values maps. The colours of several follow `reference`: the first, unless a document names another."""
     figure = Plot(data, options, named=[indicators])
     columns = indicators_or_default(figure.document, indicators, 1, "A map")
     tell_of_common_words(figure.source, columns)
-    document = side_by_side(figure.document, columns)
-    state = document.state
-    figure.source.document = document.having(
-        reference=document.find(reference) if reference else state.reference,
-        matched=(state.matched or bool(reference)) if matched is None else matched,
-        palette=find_name(palette or state.palette, PALETTES, "geomatch", "palette"),
-    )
-    outlined = document.find(borders) if borders else None
-    return figure.maps([ClusterMap(column, faded, borders=outlined) for column in columns])
+    figure.colour_together(columns, reference, matched, palette)
+    outlined = figure.document.find(borders) if borders else None
+    return figure.draw(*(ClusterMap(column, faded, borders=outlined) for column in columns))
 
 
 @plot()
@@ -73,17 +68,17 @@ def match(
     origin: Origin = "",
     target: Target = "",
     cluster: Clusters = (),
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """The Cluster Match Map: the `target`'s labels within one `cluster` of the `origin`, or a list of them."""
     figure = Plot(data, options, named=[[origin, target]])
     (entry,) = figure.do(match_step(figure.document, origin, target, cluster))
-    return figure.maps([ClusterMap(entry.made[0])])
+    return figure.draw(ClusterMap(entry.made[0]))
 
 
 @plot()
 def disagreement(
-    data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[PlotOptions]
+    data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[FigureOptions]
 ) -> Figure:
     """The map of the rows outside their `origin` cluster's best partner in the `target`.
 
@@ -92,24 +87,24 @@ def disagreement(
     figure = Plot(data, options, named=[[origin, target]])
     spec = DisagreementMap(figure.document.find(origin), figure.document.find(target))
     tell_of_common_words(figure.source, [spec.origin, spec.target])
-    return figure.maps([spec])
+    return figure.draw(spec)
 
 
 @plot()
-def colocation(data: Data | None = None, indicators: Indicators = None, **options: Unpack[PlotOptions]) -> Figure:
+def colocation(data: Data | None = None, indicators: Indicators = None, **options: Unpack[FigureOptions]) -> Figure:
     """The map of the rows that have one label in all the `indicators`, which must share a legend."""
     figure = Plot(data, options, named=[indicators])
     columns = indicators_or_default(figure.document, indicators, 2, "Co-location")
-    return figure.maps([ColocationMap(tuple(columns))])
+    return figure.draw(ColocationMap(tuple(columns)))
 
 
 @plot()
 def splitting(
-    data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[PlotOptions]
+    data: Data | None = None, origin: Origin = "", target: Target = "", **options: Unpack[FigureOptions]
 ) -> Figure:
     """The map of how far the `target` splits each cluster of the `origin`."""
     figure = Plot(data, options, named=[[origin, target]])
-    return figure.maps([SplitMap(figure.document.find(origin), figure.document.find(target))])
+    return figure.draw(SplitMap(figure.document.find(origin), figure.document.find(target)))
 
 
 @plot()
@@ -118,12 +113,12 @@ def stability(
     indicators: Indicators = None,
     *,
     classes: Classes = CLASSES,
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """The map of how alike each row's clusters are across the `indicators`."""
     figure = Plot(data, options, named=[indicators])
     columns = indicators_or_default(figure.document, indicators, 2, "Stability")
-    return figure.maps([StabilityMap(tuple(columns), classes=classes)])
+    return figure.draw(StabilityMap(tuple(columns), classes=classes))
 
 
 @plot()
@@ -132,11 +127,11 @@ def quantiles(
     variables: Annotated[Names, Option("X,Y", "The variables.", required=True)] = (),
     *,
     classes: Classes = CLASSES,
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """A map of each variable, in `classes` of about as many rows."""
     figure = Plot(data, options)
-    return figure.maps([QuantileMap(column, classes=classes) for column in figure.document.find_all(variables)])
+    return figure.draw(*(QuantileMap(column, classes=classes) for column in figure.document.find_all(variables)))
 
 
 @plot()
@@ -147,24 +142,24 @@ def means(
     *,
     classes: Classes = CLASSES,
     weight_by: WeightBy = None,
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """A map of the clusters' means of each variable."""
     figure = Plot(data, options, named=[[indicator]], weight_by=weight_by)
     column = figure.clustering(indicator)
     chosen = needed_variables(figure.document, column, figure.columns(variables))
-    return figure.maps([MeansMap(column, variable, figure.weighting, classes=classes) for variable in chosen])
+    return figure.draw(*(MeansMap(column, variable, figure.weighting, classes=classes) for variable in chosen))
 
 
 @plot()
 def memberships(
     data: Data | None = None,
     columns: Annotated[Names, Option("U1,U2", "The membership columns.", required=True)] = (),
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """A map of each of the membership `columns`."""
     figure = Plot(data, options)
-    return figure.maps([MembershipMap(column) for column in figure.document.find_all(columns)])
+    return figure.draw(*(MembershipMap(column) for column in figure.document.find_all(columns)))
 
 
 @plot()
@@ -174,10 +169,10 @@ def boundary_silhouettes(
     variables: OwnVariables = None,
     *,
     standardize: Standardize = None,
-    **options: Unpack[PlotOptions],
+    **options: Unpack[FigureOptions],
 ) -> Figure:
     """The map of how well each shape on a border fits its cluster, against the clusters that it touches."""
     figure = Plot(data, options, named=[[indicator]])
     column = figure.clustering(indicator)
     figure.source.judge_on(variables, standardize)
-    return figure.maps([BoundaryMap(column)])
+    return figure.draw(BoundaryMap(column))

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QVBoxL
 
 from geomatch.core.errors import Cancelled, GeomatchError
 from geomatch.core.tables import Result, Table
+from geomatch.document.charts import ChartSpec
+from geomatch.document.figures import PanelSpec
 from geomatch.document.history import StepRecord
 from geomatch.gui.action import Action, Section
 from geomatch.gui.actions import clustering, editing, opening, publishing
@@ -21,7 +23,7 @@ from geomatch.gui.prompts import message_of
 from geomatch.gui.refreshing import Refresher, same
 from geomatch.gui.widgets import button, label, row, tip, tool
 from geomatch.gui.window import Window
-from geomatch.render.charts.drawing import Chart, Hit
+from geomatch.render.charts.drawing import Chart, Drawn, Hit
 
 GET_INDICATORS = (editing.variables, opening.join, clustering.cluster)
 MenuEntry = Action | tuple[str, Callable[[], object]]
@@ -151,6 +153,10 @@ class View(QWidget, Generic[Value]):
 
     def tables(self) -> list[Table]:
         """What its menu copies and saves, with the table on show first."""
+        return []
+
+    def chart_specs(self) -> list[ChartSpec]:
+        """The records of the charts on show. Without them, its figure can be saved but not kept."""
         return []
 
     def set_in_front(self, in_front: bool, is_open: bool) -> None:
@@ -306,14 +312,18 @@ def fit_box(*charts: ChartView) -> QCheckBox:
 def figure_entries(view: View[Value], charts: Callable[[], list[Chart]]) -> list[MenuEntry]:
     """Entries for `View.more` that copy and save the charts on show."""
 
-    def send(to: Callable[[Window, Sequence[Chart]], None]) -> None:
-        if view.body.isVisible() and charts():
-            to(view.main, charts())
+    def on_show() -> list[ChartSpec]:
+        return [Drawn(chart) for chart in charts()] if view.body.isVisible() else []
 
-    return [
-        ("Copy as Picture", partial(send, publishing.copy_charts)),
-        ("Save as Figure…", partial(send, publishing.save_charts)),
-    ]
+    def copy() -> None:
+        if drawn := on_show():
+            publishing.copy_panels(view.main, list(map(PanelSpec, drawn)))
+
+    def save() -> None:
+        if drawn := on_show():
+            publishing.save_panels(view.main, list(map(PanelSpec, view.chart_specs() or drawn)))
+
+    return [("Copy as Picture", copy), ("Save as Figure…", save)]
 
 
 def table_entries(view: View[Value]) -> list[MenuEntry]:

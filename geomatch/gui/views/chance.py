@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from geomatch.analysis.chance import Pair, chances
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
+from geomatch.document.charts import ChanceChart, ChartSpec
 from geomatch.document.document import Document
 from geomatch.geometry.shapes import bounds_around
 from geomatch.gui.jobs import Work
@@ -115,6 +116,9 @@ class ChanceView(SingleChart[_Draws]):
         self.content.addSpacing(8)
         self.content.addWidget(self.gallery, 1)
         self.content.addWidget(self.how)
+
+    def chart_specs(self) -> list[ChartSpec]:
+        return [ChanceChart(*mapped_pair(self.session), self.index.chosen)]
 
     def plan(self) -> Work[_Draws]:
         self.need_indicators(2)

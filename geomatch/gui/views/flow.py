@@ -1,6 +1,7 @@
 """The flow diagram's dock."""
 
 from geomatch.core.records import ColumnId
+from geomatch.document.charts import ChartSpec, FlowChart
 from geomatch.gui.dialogs.ticks import TicksDialog
 from geomatch.gui.jobs import Work
 from geomatch.gui.views.base import Listing, Question, SingleChart
@@ -45,6 +46,9 @@ class FlowView(SingleChart[Chart]):
             use,
             2,
         ).open()
+
+    def chart_specs(self) -> list[ChartSpec]:
+        return [FlowChart(tuple(self._columns()))]
 
     def plan(self) -> Work[Chart]:
         self.need_indicators(2)

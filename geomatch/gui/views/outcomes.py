@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from geomatch.analysis.outcomes import chosen_outcomes, outcomes
 from geomatch.core.progress import Progress
+from geomatch.document.charts import ChartSpec, OutcomesChart
 from geomatch.gui.actions import clustering, editing
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.jobs import Work
@@ -50,6 +51,10 @@ class OutcomesView(SingleChart[Findings]):
         self.controls.addWidget(self.button_for(editing.variables, "Outcomes…"))
         figures = figure_entries(self, lambda: [view.chart for view in (self.chart, self.figures) if view.chart])
         self.controls.addWidget(self.more([*table_entries(self), *figures, clustering.weight_by]))
+
+    def chart_specs(self) -> list[ChartSpec]:
+        indicator = self.subject.indicator()
+        return [OutcomesChart(indicator), OutcomesChart(indicator, show=self.kind.chosen)]
 
     def plan(self) -> Work[Findings]:
         document = self.session.document

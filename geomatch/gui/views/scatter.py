@@ -1,11 +1,10 @@
 """The view of the rows in the plane of two variables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QVBoxLayout
 
@@ -13,9 +12,10 @@ from geomatch.analysis import scoring
 from geomatch.analysis.scatter import Axis, Scatter, scatter_of
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
+from geomatch.document.charts import ScatterChart
+from geomatch.document.figures import PanelSpec
 from geomatch.gui.actions import publishing
 from geomatch.gui.appearance import icon
-from geomatch.gui.dialogs.figure import Panels
 from geomatch.gui.jobs import Work
 from geomatch.gui.maps.legend import LegendList
 from geomatch.gui.maps.scatter import ScatterPlot
@@ -28,9 +28,6 @@ from geomatch.maps.clusters import ClusterMap
 from geomatch.render.maps.frame import Colouring
 from geomatch.render.scatter import WHOLE
 from geomatch.stats.detect import named_like_a_key
-
-if TYPE_CHECKING:
-    from geomatch.render.figures import Panel
 
 _COMPONENTS: dict[Axis, str] = {1: "First component", 2: "Second component"}
 
@@ -60,8 +57,8 @@ class ScatterView(View[Coloured]):
             choice.activated.connect(self._choose)
         self.controls.addWidget(self.indicator, 1)
         self.controls.addWidget(tool(icon("zoom-layer", self.session.ink), "Show all points", self._show_all))
-        copy = partial(self._send, partial(publishing.copy_panels, window))
-        save = partial(self._send, partial(publishing.save_panels, window, "scatter"))
+        copy = partial(self._send, publishing.copy_panels)
+        save = partial(self._send, publishing.save_panels)
         self.controls.addWidget(self.more([("Copy as Picture", copy), ("Save as Figure…", save)]))
         pickers = row(label("x"), self.axes[0], label("y"), self.axes[1])
         pickers.setStretch(1, 1)
@@ -127,15 +124,8 @@ class ScatterView(View[Coloured]):
         if self.plot.canvas:
             self.plot.canvas.look_at(WHOLE)
 
-    def _send(self, to: Callable[[Panels], None]) -> None:
-        if not (self._shown and self.plot.canvas and self.body.isVisible()):
-            return
-        shown = self._shown
-        box = self.plot.canvas.box
-
-        def panels(selected: np.ndarray | None, progress: Progress) -> "list[Panel]":
-            from geomatch.render.scatter_figure import scatter_panel
-
-            return [scatter_panel(shown.scatter, shown.colouring.theme, selected, box)]
-
-        to(panels)
+    def _send(self, to: Callable[[Window, Sequence[PanelSpec]], None]) -> None:
+        if self._shown and self.plot.canvas and self.body.isVisible():
+            box = self.plot.canvas.box
+            x, y = (choice.chosen for choice in self.axes)
+            to(self.main, [PanelSpec(ScatterChart(self.indicator.value, x, y, zoom=None if box == WHOLE else box))])

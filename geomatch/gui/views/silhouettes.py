@@ -7,6 +7,7 @@ import numpy as np
 
 from geomatch.analysis import scoring
 from geomatch.core.progress import Progress
+from geomatch.document.charts import ChartSpec, SilhouetteChart
 from geomatch.document.document import Document
 from geomatch.gui.actions import mapping
 from geomatch.gui.jobs import Work
@@ -53,6 +54,9 @@ class SilhouettesView(SingleChart[_Scored]):
         self.mapper = button("Map", "", lambda: session.show_map(self._spec))
         self.saver = button("Save as Variable…", "", lambda: mapping.save_values_of(window, self._spec))
         self.content.addLayout(row(self.negative, self.mapper, self.saver, None))
+
+    def chart_specs(self) -> list[ChartSpec]:
+        return [SilhouetteChart(self.subject.indicator(), self.kind.chosen if self.kind.isVisible() else "sil")]
 
     def plan(self) -> Work[_Scored]:
         document = self.session.document

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from geomatch.analysis.curves import Curves
 from geomatch.analysis.tradeoff import Tradeoff
+from geomatch.document.charts import ChartSpec, SweepChart
 from geomatch.document.history import Entry
 from geomatch.gui.action import Section, action
 from geomatch.gui.actions import clustering
@@ -50,6 +51,9 @@ class SweepView(SingleChart[Charted]):
         entry = self.session.document.state.history[self.choice.chosen]
         assert isinstance(entry.step, Sweep | SweepCompactness)
         return entry, entry.step
+
+    def chart_specs(self) -> list[ChartSpec]:
+        return [SweepChart()] if self.choice.value == self._newest else []
 
     def plan(self) -> Work[Charted]:
         document = self.session.document

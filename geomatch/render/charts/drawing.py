@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from geomatch.core.tables import Table
+from geomatch.document.charts import ChartSpec
 from geomatch.render.ink import Ink
 
 FONT_SIZE = 11
@@ -117,6 +118,15 @@ class Chart:
     draw: Callable[[Room], Drawing]
     size: tuple[float, float] = (640, 420)
     tables: Callable[[], list[Table]] = list
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn(ChartSpec):
+    """A chart as it stands, for a panel that no record describes."""
+
+    can_be_kept = False
+
+    chart: Chart
 
 
 @cache

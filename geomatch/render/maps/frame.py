@@ -108,12 +108,12 @@ class Frame:
         area = window(clip)
         self.pixels[area] = self.colouring.table.take(self.raster.rows[area], mode="wrap")
 
-    def image(self) -> np.ndarray:
-        """RGBA bytes."""
+    def image(self, outlines: np.ndarray | None = None) -> np.ndarray:
+        """RGBA bytes, with other `outlines` if they are given."""
         from PIL import Image
 
         result = layer_image(self.pixels)
-        for layer in (self.outlines, self.borders):
+        for layer in (self.outlines if outlines is None else outlines, self.borders):
             if layer is not None:
                 result = Image.alpha_composite(result, layer_image(layer))
         return np.asarray(result)

@@ -20,18 +20,24 @@ _POINTS = 0.75
 _TEXT_SIZE, _Z = 9.5, 4
 
 
-def overprint(sheet: Sheet, scene: Scene, theme: Theme, camera: Camera, x: float, y: float) -> None:
-    """Draw over the map whose top left is at (x, y) on the sheet, which counts `camera`'s pixels."""
+def overprint(
+    sheet: Sheet, scene: Scene, theme: Theme, camera: Camera, x: float, y: float, label_size: float | None = None
+) -> None:
+    """Draw over the map whose top left is at (x, y) on the sheet, which counts `camera`'s pixels.
+
+    `label_size` is in points.
+    """
     axes = sheet.axes
+    size = _TEXT_SIZE if label_size is None else label_size / sheet.points
     frame = TransformedBbox(Bbox.from_bounds(x, y, camera.width, camera.height), sheet.page)
     for context in scene.context:
         _outline(sheet, context, camera, np.array([x, y]), frame)
 
     def width(line: str, bold: bool) -> float:
-        return float(text_to_path.get_text_width_height_descent(*lettered(line, _TEXT_SIZE, bold), False)[0])
+        return float(text_to_path.get_text_width_height_descent(*lettered(line, size, bold), False)[0])
 
-    halo = [Stroke(linewidth=_TEXT_SIZE / 4.5, foreground=LIGHT.paper, alpha=0.85)]
-    for label in place_labels(scene, theme, camera, Lettering(_TEXT_SIZE, width)):
+    halo = [Stroke(linewidth=size / 4.5, foreground=LIGHT.paper, alpha=0.85)]
+    for label in place_labels(scene, theme, camera, Lettering(size, width)):
         if label.badge:
             left, top, _, _ = label.room
             badge = FancyBboxPatch((x + left, y + top), label.width, label.height, "round,pad=0,rounding_size=4")
@@ -40,7 +46,7 @@ def overprint(sheet: Sheet, scene: Scene, theme: Theme, camera: Camera, x: float
             )
             axes.add_artist(badge)
         for line, middle in label.rows():
-            drawn, font = lettered(line, _TEXT_SIZE * sheet.points, label.badge is not None)
+            drawn, font = lettered(line, size * sheet.points, label.badge is not None)
             # Text with an effect becomes paths, so the halo is a copy under text that stays text.
             for effects in [[]] if label.badge else [halo, []]:
                 text = axes.text(x + label.x, y + middle, drawn, ha="center", va="center_baseline", zorder=_Z + 1)

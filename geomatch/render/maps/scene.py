@@ -63,12 +63,12 @@ def context_images(context: Context, camera: Camera, ink: Ink) -> list[np.ndarra
     line = np.zeros((camera.height, camera.width), np.uint8)
     arrays = shapes.xy, shapes.ring_start, shapes.part_start, shapes.row_start
     plain_if_small(trace, shapes.small)(*arrays, context.in_view(camera), view, line)
-    line = _widened(line, 0.5 * (1.2 * ratio - 1))
-    halo = _widened(line, 0.8 * ratio) // 3
+    line = widened(line, 0.5 * (1.2 * ratio - 1))
+    halo = widened(line, 0.8 * ratio) // 3
     return [_tinted(halo, ink.paper), _tinted(line, context.colour or ink.text)]
 
 
-def _widened(cover: np.ndarray, pixels: float) -> np.ndarray:
+def widened(cover: np.ndarray, pixels: float) -> np.ndarray:
     """By this much on each side, which may be a fraction."""
     while pixels > 0:
         share = np.uint16(256 * min(pixels, 1))
