@@ -120,7 +120,8 @@ def chart_panel(chart: Chart, selected: np.ndarray | None = None) -> Panel:
         return Body(drawing.height, marks)
 
     width = float(np.clip(chart.size[0], 360, 1400))
-    return Panel(chart.title, chart.note, width, width, chart.size[1] / width, lay_out)
+    narrowest = float(np.clip(chart.size[0], 300, width))
+    return Panel(chart.title, chart.note, width, narrowest, chart.size[1] / width, lay_out)
 
 
 def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | None = None) -> Figure:

@@ -155,7 +155,8 @@ def with_legend(entries: Sequence[LegendEntry], room: Room, tall: float, margin:
         width = room.width - beside - _GAP
         height = min(width * tall, room.height - margin)
         key = legend(entries, beside, math.inf, room.ink)
-        if key.height <= height + margin:
+        wastes_width = beside > 0.27 * room.width and key.height < height / 2 and room.width * tall <= room.height
+        if key.height <= height + margin and not wastes_width:
             width = min(width, max(height / tall, 0.6 * width))
             return int(width), int(height), Legend(moved(key.marks, width + _GAP, 0), height + margin)
     key = legend(entries, room.width, 0.45 * room.height, room.ink) if entries else NO_LEGEND

@@ -33,7 +33,8 @@ from geomatch.results.legends import legend_tables, scatter_tables
 
 # Beside a map, a chart gives way: it wraps its labels, or turns on its side.
 _NARROWEST_BESIDE_MAP = 330
-_WIDEST_BESIDE_MAP = 560
+_WIDEST_BESIDE_MAP = 500
+_MAP_BESIDE_CHART = 430
 
 
 class _Shown(NamedTuple):
@@ -108,7 +109,7 @@ def _maps(document: Document, figure: FigureSpec, selected: np.ndarray | None, p
     viewports = {extent: viewport_for(document, extent, progress) for extent in set(extents)}
     panels = document_panels(document, specs, [viewports[extent] for extent in extents], selected, progress, figure)
     if len(specs) < len(figure.panels):
-        panels = [replace(panel, width=min(panel.width, 400)) for panel in panels]
+        panels = [replace(panel, width=_MAP_BESIDE_CHART) for panel in panels]
     tables = partial(legend_tables, document, specs, progress)
     return [_Shown(panel, tables) for panel in panels]
 

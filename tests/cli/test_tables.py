@@ -22,6 +22,7 @@ LINES = {
     "crosstab": "crosstab a.gpkg --origin CLa --target CLb",
     "dissolve": "dissolve a.gpkg --indicator CLb --sum pop",
     "explore": "explore a.gpkg --indicators CLa,CL --fields name",
+    "figures": "figures a.gpkg",
     "history": "history a.gpkg",
     "hotspots": "hotspots a.gpkg --variable u",
     "match": "match a.gpkg --origin CLa --target CLb --cluster 1",
@@ -50,6 +51,7 @@ PLOT_OPTIONS = {
     "colocation": "--indicators CLa,CLb --same-legend CLa,CLb",
     "crosstab": f"{PAIR} --values rows",
     "disagreement": PAIR,
+    "figure": "--panels 'map CL' --panels 'profile CL show=boxes' --panels 'profile CL'",
     "flow": "--indicators CLa,CLb",
     "maps": "--indicators CLa,CL --no-matched --faded",
     "match": f"{PAIR} --cluster 1",
@@ -70,7 +72,8 @@ PLOT_OPTIONS = {
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("saved")
-    geomatch.open(grid_frame()).cluster("fcm", "u,v", 3).robustness("CL", 2, name="R").save(folder / "a.gpkg")
+    document = geomatch.open(grid_frame()).cluster("fcm", "u,v", 3).robustness("CL", 2, name="R")
+    document.keep_figure("f.png", "map CL").save(folder / "a.gpkg")
     grid_frame(4)[["CLa", "geometry"]].to_file(folder / "b.gpkg")
     return folder
 

@@ -88,11 +88,12 @@ def test_the_figure_dialog_previews_and_saves_at_its_size(squares):
     ui, dialog = squares, squares.menu("figure_all")
     ui.wait(lambda: dialog.is_current)
     wide = dialog.preview.image.size()
-    assert dialog.titles.toPlainText() == "CLa\nCLb"
-    ui.choose(dialog.preset, "One column, 85 mm")
+    assert [dialog.panels.list.item(i).text() for i in range(2)] == ["Map: CLa", "Map: CLb"]
     ui.type(dialog.title, "Two maps")
+    dialog.tabs.setCurrentIndex(1)
+    ui.choose(dialog.preset, "One column, 85 mm")
     ui.wait(lambda: dialog.is_current)
-    assert dialog.preview.image.width() < wide.width() and dialog.extent.text().startswith("85 × ")
+    assert dialog.preview.image.width() < wide.width() and dialog.measures.text().startswith("85 × ")
     ui.press("Save")
     assert ui.give_path("maps.png") is None
     assert Image.open("maps.png").width == int(85 / 25.4 * 300)

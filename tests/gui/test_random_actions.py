@@ -35,6 +35,8 @@ SLOW_OR_FINAL = {
     "share_page",
     "figure",
     "figure_all",
+    "figures_kept",
+    "save_kept_figures",
     "copy_map",
     "copy_maps",
     "sample_georgia",

@@ -1,6 +1,7 @@
 """The layout that all heat maps share."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,8 @@ from geomatch.render.ink import DARK, SELECTED, Ink, mixed, readable_on
 MAX_SIDE = 150
 CLOSE = 12.5
 _SWATCH = 9
+_WORD = re.compile(r"[^\s_/-]+|[_/-]")
+_WIDEST_ON_PAPER = 200
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Grid:
             down = min(down, spare)
         self.left = rows.margin + down + 4
         free = (room.width - self.left - extra - 1) / max(self.columns, 1)
-        self.w = min(max(free, 0.5 if room.fit or room.paper else self._needs), max(76, self._needs))
+        self.w = min(max(free, 0.5 if room.fit or room.paper else self._needs), max(_WIDEST_ON_PAPER if room.paper else 76, self._needs))
         self.top, headings = self._column_headings(columns, room)
         lines = max((len(wrapped(label, down, _most_lines(room))) for label in rows.labels), default=1)
         least = max(15, lines * CLOSE + 2)
@@ -67,6 +70,11 @@ class Grid:
         """Whether the cells are large enough for their texts."""
         return self.w >= self._needs - 1 and self.h >= CLOSE
 
+    @property
+    def is_level(self) -> bool:
+        """Whether no heading is turned. The rows' title always is."""
+        return not any(isinstance(mark, Text) and mark.turned and not mark.bold for mark in self.marks)
+
     def _row_headings(self, axis: Axis, room: Room, width: float) -> list[Mark]:
         marks: list[Mark] = []
         if axis.title:
@@ -83,7 +91,7 @@ class Grid:
         return marks
 
     def _column_headings(self, axis: Axis, room: Room) -> tuple[float, list[Mark]]:
-        """Their height and their marks. They are turned unless each word fits its column."""
+        """Their height and their marks. They are wrapped, and turned only where a word outgrows its column."""
         start = LINE if axis.title else 0
         marks = list[Mark]()
         if axis.title:
@@ -93,8 +101,8 @@ class Grid:
             marks.append(Text(left, 0, width, LINE, axis.title, self.ink.muted, bold=True))
         if axis.brief and max(map(text_width, axis.labels)) > room.longest_label:
             axis = replace(axis, labels=axis.brief)
-        level = [wrapped(label, self.w - 2, 3) for label in axis.labels]
-        if all(" ".join(lines).split() == label.split() for lines, label in zip(level, axis.labels, strict=True)):
+        level = [wrapped(label, self.w - 2, 6 if room.paper else 3) for label in axis.labels]
+        if all(map(_keeps_words, level, axis.labels)):
             depth: float = max(map(len, level), default=1) * CLOSE
             for j, lines in enumerate(level):
                 for text, y in _centred(lines, start + depth - len(lines) * CLOSE / 2):
@@ -139,6 +147,11 @@ class Grid:
 
     def drawing(self) -> Drawing:
         return Drawing(self.width, self.bottom + 1, self.marks, frozen=(self.left, self.top))
+
+
+def _keeps_words(lines: Sequence[str], label: str) -> bool:
+    """Whether the lines hold all of the label, broken only at spaces and after joints such as an underscore."""
+    return _WORD.findall(" ".join(lines)) == _WORD.findall(label)
 
 
 def _most_lines(room: Room) -> int:

@@ -1,8 +1,10 @@
 """A profile as a heat map, and as a line of words for each cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +36,7 @@ from geomatch.results.profiles import ProfileResult
 _RED = "#b8322e"
 _BLUE = "#1b4f9e"
 _LONGEST_HEADING = 120
+_LABELS_SHARE = 0.45
 _READINGS = {
     "means": "Red lies above the overall mean, and blue below.",
     "medians": "Red lies above the overall median, and blue below.",
@@ -49,6 +52,7 @@ class Shown:
     profile: Profile
     colours: Sequence[str]
     most: int = MAX_SIDE
+    is_brief: bool = False
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -76,8 +80,8 @@ class Shown:
 
     @cached_property
     def headings(self) -> list[str]:
-        """Their names or, where those are long, their labels alone."""
-        if max(map(text_width, self.names)) <= _LONGEST_HEADING:
+        """Their names or, where those are long or it `is_brief`, their labels alone."""
+        if not self.is_brief and max(map(text_width, self.names)) <= _LONGEST_HEADING:
             return self.names
         return [*(self.profile.labels.texts[code] for code in self.codes), OVERALL]
 
@@ -108,6 +112,13 @@ class Shown:
         """The i-th of them, or all clusters after the last."""
         tip = f"{self.profile.title} {self.names[i]} ({self.profile.sizes[self.with_overall[i]]:,}){more}"
         return Hit(tip, lambda: self.places == i if i < len(self.codes) else self.profile.labels.labelled)
+
+
+class _Arranged(NamedTuple):
+    grid: Grid
+    flipped: bool
+    texts: np.ndarray
+    names: Legend
 
 
 def departures(profile: Profile, statistic: str) -> np.ndarray:
@@ -153,7 +164,6 @@ def profile_chart(
     titles = profile.variable_titles
     sizes = [f"{size:,}" for size in profile.sizes]
     strengths = departures(profile, statistic)[shown.with_overall]
-    clusters = Axis(shown.headings, swatches=shown.swatches)
     measures = Axis(["Rows", *titles])
     wordings = [
         np.c_[sizes, figure_texts(profile, statistic, True, coarse)][shown.with_overall] for coarse in (False, True)
@@ -161,19 +171,39 @@ def profile_chart(
     widest = [max(set(texts.flat), key=text_width) for texts in wordings]
     can_flip = len(variables) >= len(shown.names) - 1
 
-    def arranged(room: Room) -> tuple[Grid, bool, np.ndarray]:
-        """The first that has room for its numbers: as it is or flipped, with all digits or one less."""
+    def arrangements(room: Room, headed: Shown, flips: Sequence[bool]) -> Iterator[_Arranged]:
+        names = headed.key(room) if named else NO_LEGEND
+        room = replace(room, height=room.height - names.height)
+        beside = replace(room, longest_label=_LABELS_SHARE * room.width) if headed.is_brief else room
+        clusters = Axis(headed.headings, swatches=headed.swatches)
         for texts, text in zip(wordings, widest, strict=True):
-            for flipped in (False, True) if can_flip else (False,):
-                grid = Grid(room, measures, clusters, text) if flipped else Grid(room, clusters, measures, text)
-                if grid.has_numbers and grid.width <= room.width + 1:
-                    return grid, flipped, texts
-        return grid, can_flip, wordings[-1]
+            for flipped in flips:
+                grid = Grid(beside, measures, clusters, text) if flipped else Grid(room, clusters, measures, text)
+                yield _Arranged(grid, flipped, texts, names)
+
+    def arranged(room: Room) -> _Arranged:
+        """The first that has room for its numbers: as it is or flipped, with all digits or one less.
+
+        On paper, one with level headings comes first, even if the clusters' names must go to a legend for it.
+        """
+
+        def fits(arrangement: _Arranged) -> bool:
+            return arrangement.grid.has_numbers and arrangement.grid.width <= room.width + 1
+
+        usual = partial(arrangements, room, shown, (False, True) if can_flip else (False,))
+        if room.paper:
+            brief = arrangements(room, replace(shown, is_brief=True), (True,)) if can_flip and room.key else ()
+            for arrangement in chain(usual(), brief):
+                if fits(arrangement) and arrangement.grid.is_level:
+                    return arrangement
+        for arrangement in usual():
+            if fits(arrangement):
+                break
+        return arrangement
 
     def draw(room: Room) -> Drawing:
         bar = LINE + 2 if room.paper and room.key else 0
-        names = shown.key(room) if named else NO_LEGEND
-        grid, flipped, texts = arranged(replace(room, height=room.height - bar - names.height))
+        grid, flipped, texts, names = arranged(replace(room, height=room.height - bar))
         for (i, j), text in np.ndenumerate(texts):
             fill = tint(strengths[i, j - 1], room.ink) if j else room.ink.paper
             grid.cell(*((j, i) if flipped else (i, j)), fill, str(text))
