@@ -12,12 +12,12 @@ from matplotlib.textpath import text_to_path
 from PIL import Image
 
 from geomatch.core.errors import GeomatchError
+from geomatch.document.layout import Layout
 from geomatch.maps.themes import Theme
 from geomatch.render import fonts
 from geomatch.render.charts.drawing import FONT_SIZE, Chart, Drawing, Text, text_width, wrapped
 from geomatch.render.charts.scale import Scale
 from geomatch.render.figures import chart_panel, figure_of, to_bytes
-from geomatch.render.layout import Layout
 from geomatch.render.map_figure import map_panels
 from geomatch.render.maps.scene import Scene
 from tests.support import shapes_of, squares
@@ -51,15 +51,9 @@ def test_titles_and_letters():
     one, two = [saying("")], [saying("")] * 2
     assert texts(chart_figure(one, layout=Layout(title="Mine"))) == ["Mine"]
     assert texts(chart_figure(one, layout=Layout(title=""))) == []
-    assert texts(chart_figure(two, layout=Layout(title="All", titles=("A", ""), letters=True))) == [
-        "All",
-        "(a) A",
-        "(b)",
-    ]
-    with pytest.raises(GeomatchError, match="2 panels, and was given 1 title"):
-        chart_figure(two, layout=Layout(titles=("A",)))
+    assert texts(chart_figure(two, layout=Layout(title="All", letters=True))) == ["All", "(a) Title", "(b) Title"]
     with pytest.raises(GeomatchError, match="too narrow for 2 panels"):
-        chart_figure(two, layout=Layout(width=40, columns=2))
+        chart_figure(two, layout=Layout(width=40, ncols=2))
     with pytest.raises(GeomatchError, match="width lies between"):
         Layout(width=float("nan"))
 

@@ -91,6 +91,7 @@ def _open_figure(window: Window, figure: FigureSpec, name: str) -> None:
 
     view = _view(window, window.session.document.state.active) if window.grid else None
     dialog = FigureDialog(window, window.session, figure, name, view, save, partial(_copy, window))
+    dialog.accepted.connect(lambda: window.status.showMessage("Kept the figure: see File > Figures.", 8000))
     dialog.open()
 
 
@@ -244,14 +245,7 @@ def share_page(window: Window) -> None:
 
             return page_html(contents, progress).encode()
 
-        _save(
-            window,
-            "Share as Web Page",
-            "page",
-            {"html": "Web page"},
-            make,
-            dialog,
-        )
+        _save(window, "Share as Web Page", "page", {"html": "Web page"}, make, dialog)
 
     dialog = PageDialog(window, window.session, save)
     dialog.open()

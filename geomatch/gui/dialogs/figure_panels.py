@@ -134,7 +134,7 @@ class PanelList(QWidget):
         panel = self.panels[current]
         self.title.setText(self._own_titles.get(panel.content, "") if panel.title is None else panel.title)
         self.title.setCursorPosition(0)
-        self.form.setRowVisible(self.title, len(self.panels) > 1 or panel.title is not None)
+        self.title.setEnabled(len(self.panels) > 1 or panel.title is not None)
         self.earlier.setEnabled(current > 0)
         self.later.setEnabled(current < len(self.panels) - 1)
         self.remove.setEnabled(len(self.panels) > 1)

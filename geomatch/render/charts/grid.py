@@ -12,7 +12,6 @@ MAX_SIDE = 150
 CLOSE = 12.5
 _SWATCH = 9
 _WORD = re.compile(r"[^\s_/-]+|[_/-]")
-_WIDEST_ON_PAPER = 200
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,9 @@ class Grid:
             down = min(down, spare)
         self.left = rows.margin + down + 4
         free = (room.width - self.left - extra - 1) / max(self.columns, 1)
-        self.w = min(max(free, 0.5 if room.fit or room.paper else self._needs), max(_WIDEST_ON_PAPER if room.paper else 76, self._needs))
+        self.w = min(
+            max(free, 0.5 if room.fit or room.paper else self._needs), max(math.inf if room.paper else 76, self._needs)
+        )
         self.top, headings = self._column_headings(columns, room)
         lines = max((len(wrapped(label, down, _most_lines(room))) for label in rows.labels), default=1)
         least = max(15, lines * CLOSE + 2)
