@@ -13,7 +13,7 @@ from geomatch.core.records import ColumnId, fields_of, to_plain
 from geomatch.document.history import Entry
 from geomatch.steps import catalogue
 from geomatch.steps.delete import Delete
-from geomatch.steps.figures import kept_figures
+from geomatch.steps.figures import RemoveFigure, kept_figures
 from geomatch.steps.join import Join
 from geomatch.steps.opening import Open
 from geomatch.steps.rename import Rename
@@ -26,19 +26,23 @@ def script(history: Sequence[Entry]) -> str:
     files: list[str] = []
     lost: dict[ColumnId, str] = {}
     lines = []
+    replayed: list[Entry] = []
     opening = ["document = geomatch.open(source, original=True)"]
     for entry, can in zip(history, catalogue.replayable(history), strict=True):
         if isinstance(entry.step, Open):
             keywords = [f"{key}={value!r}" for key, value in entry.step.keywords(entry.name).items()]
             opening = [_call("document = geomatch.open", ["source", *keywords, "original=True"])]
+        elif isinstance(entry.step, RemoveFigure) and entry.step.file not in kept_figures(replayed):
+            continue  # the step that kept it is gone, or cannot be replayed
         elif can:
+            replayed.append(entry)
             lines += _holding(_in_the_way(entry, lost), _call(f"document.{entry.step.kind}", _arguments(entry, files)))
         else:
             lost = _lost_after(entry, lost)
             lines.append(f"# Not replayable: {_one_line(catalogue.title(entry))}")
     source = next((entry.step.source.name for entry in history if isinstance(entry.step, Open)), "the source")
     versions = " and ".join(dict.fromkeys(entry.version for entry in history))
-    has_figures = bool(kept_figures(history))
+    has_figures = bool(kept_figures(replayed))
     head = [
         f"# The work on {_one_line(source)}, as recorded by geomatch {_one_line(versions)}.",
         "# The same version gives the same variables.",

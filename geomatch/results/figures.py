@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
+from geomatch.core.errors import counted
 from geomatch.core.tables import Result, Table
 
 
 @dataclass(frozen=True)
 class FiguresResult(Result):
-    """`folder` is where they were saved, if they were."""
+    """With `were_saved`, each has just been written to its file."""
 
     table: Table
-    folder: str | None
+    were_saved: bool
 
     def tables(self) -> list[Table]:
         return [self.table]
@@ -18,4 +19,4 @@ class FiguresResult(Result):
     def text(self) -> list[str | Table]:
         if not len(self.table):
             return ["No figure is kept."]
-        return [self.table, *([] if self.folder is None else [f"Saved in {self.folder}."])]
+        return [self.table, *([f"Saved {counted(len(self.table), 'figure')}."] if self.were_saved else [])]

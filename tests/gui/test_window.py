@@ -106,5 +106,5 @@ def test_a_figure_is_a_picture_in_a_fresh_kernel():
     with run_kernel() as client:
         for code in ("import geomatch; geomatch.plot.maps(sample='ceara')", "geomatch.plot.agreement(sample='ceara')"):
             client.execute_interactive(code, timeout=100, output_hook=heard.append)
-    shown = [message["content"]["data"] for message in heard if "data" in message["content"]]
+    shown = [message["content"]["data"] for message in heard if message["msg_type"] == "execute_result"]
     assert [data["image/png"][:8] for data in shown] == ["iVBORw0K"] * 2

@@ -68,6 +68,11 @@ def test_it_goes_with_the_step_that_made_its_column_and_with_its_rows(document):
     assert "geomatch.figures" not in dissolved.script()
 
 
+def test_the_script_removes_no_figure_that_it_has_not_kept(document):
+    assert "remove_figure" in document.remove_figure("types.png").script()
+    assert "figure" not in document.remove(3).script()
+
+
 def test_the_command_line_keeps_saves_and_removes(document, in_tmp):
     document.save("a.gpkg")
     Path("private").mkdir()

@@ -48,5 +48,5 @@ def figures(
         "lacks": [listed(lacking(figure, document)) for figure in kept.values()],
     }
     table = Table("figures", [label_field(name.capitalize(), values) for name, values in columns.items()])
-    call.finish(FiguresResult(table, None if folder is None else str(folder)))
+    call.finish(FiguresResult(table, were_saved=folder is not None))
     return pd.DataFrame(columns)
