@@ -93,7 +93,8 @@ def test_all_are_saved_in_one_action_which_asks_before_replacing(keeping):
     ui = keeping
     Path("out").mkdir()
     Path("out/types.png").write_text("mine")
-    ui.menu("save_kept_figures")
+    ui.menu("figures_kept")
+    ui.press("Save All")
     assert "types.png" in ui.give_path(Path("out").resolve()).text()
     assert Path("out/types.png").read_text() == "mine"
     ui.press("Replace")

@@ -68,6 +68,13 @@ def test_it_goes_with_the_step_that_made_its_column_and_with_its_rows(document):
     assert "geomatch.figures" not in dissolved.script()
 
 
+def test_it_follows_a_subset_and_keeps_its_extent(document):
+    whole = saved(document)
+    document.subset("v > 1")
+    geomatch.plot.figure(document, ["map CL", "profile CL"], extent="CL == 1", output="part.png", **SMALL)
+    assert whole != saved(document) == Path("part.png").read_bytes()
+
+
 def test_the_script_removes_no_figure_that_it_has_not_kept(document):
     assert "remove_figure" in document.remove_figure("types.png").script()
     assert "figure" not in document.remove(3).script()

@@ -1,4 +1,4 @@
-"""Figures, tables of results, the report and the page to explore: to a file or to the clipboard."""
+"""Figures, tables of results and the page to explore: to a file or to the clipboard."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialog
 from shiboken6 import isValid
 
 from geomatch.core.errors import GeomatchError, counted, for_window, listed
@@ -20,12 +20,10 @@ from geomatch.document.figures import FigureSpec, PanelSpec
 from geomatch.document.packed import Rows
 from geomatch.gui import prompts
 from geomatch.gui.action import Need, Section, action
-from geomatch.gui.dialogs.base import ask_for
 from geomatch.gui.dialogs.figure import FigureDialog, as_last_time, image_of
 from geomatch.gui.dialogs.kept_figures import KeptFiguresDialog
 from geomatch.gui.dialogs.page import PageDialog
 from geomatch.gui.needs import LAYER, MAP, ONE, mapped
-from geomatch.gui.widgets import TickList
 from geomatch.gui.window import Window
 from geomatch.io import files, table_files
 from geomatch.render.extents import seen_in_window
@@ -208,33 +206,6 @@ def copy_table(window: Window, table: Table) -> None:
     """Put a table on the clipboard, for a spreadsheet."""
     QApplication.clipboard().setText(table_files.as_text(table, "\t"))
     window.status.showMessage("Copied the table", 5000)
-
-
-@action(Section.PUBLISH, "Write Report…", "One web page with maps, profiles, agreement, validity and methods", ONE)
-def report(window: Window) -> None:
-    document = window.session.document
-    title = QLineEdit(placeholderText=f"Clusterings of {document.layer.name}")
-    indicators = TickList(window.session.named(document.state.indicators), document.state.indicators)
-
-    def write() -> None:
-        columns = indicators.value
-        heading = title.text().strip() or None
-        if not columns:
-            raise GeomatchError("Tick at least one clustering.")
-
-        def make(_: str, progress: Progress) -> bytes:
-            from geomatch.render.report import report_html
-            from geomatch.render.report_contents import report_contents
-
-            contents = report_contents(document, columns, document.state.weight_by, title=heading)
-            return report_html(document, contents, progress).encode()
-
-        # The chooser opens once this dialog has closed.
-        QTimer.singleShot(0, window, partial(_save, window, "Write Report", "report", {"html": "Web page"}, make))
-
-    about = "One page that stands alone. It includes the outcomes that are chosen, and robustness where it was run."
-    dialog = ask_for(window, "Write Report", about, {"&Title": title, "&Clusterings": indicators}, write)
-    dialog.remember(window.session, "title", title)
 
 
 @action(Section.PUBLISH, "Share as Web Page…", "One file of linked maps, for people who have no GIS", mapped(ONE))
