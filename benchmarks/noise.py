@@ -2,12 +2,10 @@
 
 Each kind of data is drawn anew for each method and set. A run cries wolf if it is beyond noise or has a stable cluster,
 which at most 5% may. Groups that lie 5 standard deviations apart should be beyond noise 95% of the time.
-k-means takes the best of 5 starts here and not of 150, which would take an hour.
 """
 
 import argparse
 from itertools import product
-from unittest.mock import patch
 
 import geopandas as gpd
 import numpy as np
@@ -64,19 +62,17 @@ DATA = {
 def trials(which, sets, names=tuple(DATA)):
     """The kind of data, the method and its robustness. The two sets share no map and no seed."""
     is_tuning = which == "tuning"
-    outlines = (CEARA, GEORGIA) if is_tuning else (get_path("tokyomet262.shp"),)
-    tiles = (cells(120, 1), cells(300, 8)) if is_tuning else (cells(150, 12),)
+    outlines = (CEARA, GEORGIA, get_path("tokyomet262.shp")) if is_tuning else (get_path("virginia.shp"),)
+    tiles = (cells(120, 1), cells(300, 8), cells(150, 12)) if is_tuning else (cells(240, 31),)
     maps = [*(gpd.read_file(path).geometry for path in outlines), *map(gpd.GeoSeries, tiles)]
     for number, name, method in product(range(sets), names, METHODS):
-        rng = np.random.default_rng([1 if is_tuning else 2, number, list(DATA).index(name), METHODS.index(method)])
+        rng = np.random.default_rng([1 if is_tuning else 3, number, list(DATA).index(name), METHODS.index(method)])
         shapes, k = maps[number % len(maps)], int(rng.integers(2, 5))
         xy = shapes.bounds.to_numpy().reshape(-1, 2, 2).mean(axis=1)
         xy = (xy - xy.mean(axis=0)) / np.sqrt(xy.var(axis=0).sum())
         layer = gpd.GeoDataFrame(DATA[name](xy, k, rng), columns=VARIABLES, geometry=shapes)
-        with patch("geomatch.clustering.kmeans._STARTS", 5):
-            document = geomatch.open(layer, notify=lambda note: None).cluster(method, VARIABLES, k)
-            result = geomatch.robustness(document, "CL")
-        yield name, method, result
+        document = geomatch.open(layer, notify=lambda note: None).cluster(method, VARIABLES, k)
+        yield name, method, geomatch.robustness(document, "CL")
 
 
 def main():

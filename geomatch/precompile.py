@@ -34,6 +34,7 @@ def use_everything() -> None:
     geomatch.validate(small, "CL1", "u,v")
     geomatch.compare(small, chance=True, draws=19, notify=_pass_over)
     _draw(large)
+    geomatch.cluster(large, "kmeans", "u,v", 3, notify=_pass_over)
     geomatch.validate(cluster("fcm", k=2), memberships="made_u1,made_u2", variables="u,v")
     for name, method in METHODS.items():
         if method.makes_regions:
@@ -43,8 +44,12 @@ def use_everything() -> None:
     for linkage in METHODS["hierarchical"].parameters()["linkage"].choices:
         cluster("hierarchical", k=3, linkage=linkage)
     geomatch.compare(large, chance=True, draws=19, weight_by="area", notify=_pass_over)
+    # Districts of equal population and very unequal size.
+    plans = large.assign(CL1=large.u.clip(0, 1), CL2=large.u.clip(0, 1), people=np.where(large.u, 1, 100))
+    geomatch.compare(plans, "CL1,CL2", chance=True, draws=19, population="people", notify=_pass_over)
     geomatch.cluster(large, "azp", "u,v", 2, balance="20%", notify=_pass_over)
     geomatch.dissolve(small, "CL1")
+    geomatch.dissolve(small.set_geometry(small.scale(1.5, 1.3)), "CL1")  # shapes that overlap
     some = large[:2000]
     holed = some.set_geometry(some.difference(some.scale(0.1, 0.1)).translate(0.003, 0.004))
     geomatch.overlay(some, holed, notify=_pass_over)

@@ -144,7 +144,7 @@ def _entry(
     signature = str(inspect.Signature(parameters))
     text = inspect.getdoc(function).partition("\n\nArgs:")[0]
     taken = {keyword.name for keyword in keywords if keyword not in own}
-    more = [f"`{option}`" for option in ("table", "output", "output_layer", "overwrite") if option in taken]
+    more = [f"`{option}`" for option in ("table", "output", "columns", "output_layer", "overwrite") if option in taken]
     lines = ["", f"### {name}", "", f"`{name}{signature}`", "", text]
     if command:
         lines += ["", f"The command is `geomatch {command}`. It also takes {', '.join(more)}."]

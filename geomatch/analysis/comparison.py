@@ -9,7 +9,7 @@ import numpy as np
 
 from geomatch.analysis.chance import Chances, reading, verdict
 from geomatch.analysis.legends import legend_groups, on_one_legend
-from geomatch.analysis.robustness import latest_robustness
+from geomatch.analysis.robustness import ari_with_reruns
 from geomatch.analysis.scoring import memberships_of
 from geomatch.analysis.standing import BEYOND, UNTESTED, WITHIN, standing
 from geomatch.core.errors import GeomatchError, listed
@@ -305,7 +305,7 @@ def comparison(
         scores.get(SHUFFLED),
         document.state.geographies,
         weighted=weighted_in(document, weight_by),
-        reruns={column: reruns.ari.value for column in columns if (reruns := latest_robustness(document, column))},
+        reruns={column: ari for column in columns if (ari := ari_with_reruns(document, column)) is not None},
     )
 
 

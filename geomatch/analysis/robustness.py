@@ -129,3 +129,13 @@ def latest_robustness(document: Document, indicator: ColumnId) -> Robustness | N
             clusters = tuple(replace(scores[code], label=new.values[code]) for code in sorted(scores))
             return replace(outcome, indicator=indicator, clusters=clusters)
     return None
+
+
+def ari_with_reruns(document: Document, indicator: ColumnId) -> float | None:
+    """The mean ARI that robustness found. None once other rows are compared, as in a subset or without a label."""
+    robustness = latest_robustness(document, indicator)
+    if robustness is None:
+        return None
+    sizes = document.narrowed().labels(indicator).counts[:-1]
+    is_same = sizes[sizes > 0].tolist() == [cluster.size for cluster in robustness.clusters if cluster.size]
+    return robustness.ari.value if is_same else None

@@ -40,7 +40,10 @@ OwnVariables = Annotated[Names | None, Option("X,Y", "The variables. Default: th
 Outcomes = Annotated[Names | None, Option("Y,Z", "Variables that it was not made from, for R² against chance.")]
 Memberships = Annotated[Names | None, Option("U1,U2", "The membership columns of a fuzzy partition.")]
 Standardize = Annotated[str | None, Option("z|mad|range|none", "How variables are scaled. Default: as recorded, or z.")]
-SampleRows = Annotated[int | None, Option("N", "Estimate silhouettes from this many rows.")]
+SampleRows = Annotated[
+    int | str | None,
+    Option("N|all", "Estimate silhouettes from N rows. Default: all up to 50,000 rows, and else 5,000."),
+]
 Chance = Annotated[bool, Option("", "Add what unrelated clusterings of this map would score.")]
 Draws = Annotated[int | None, Option("N", "How many draws give the chance level. Default: 199.")]
 BySimilarity = Annotated[bool, Option("", "Put similar clusterings side by side.")]

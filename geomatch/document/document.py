@@ -463,8 +463,12 @@ class Document:
                 return Graph.from_pairs(len(self), a, b)
             if weights.links is not None:
                 return weights.links.graph
-            if weights.name in ("queen", "rook"):
-                return self.contacts(progress).graph(weights.name == "rook")
+            if weights.name == "rook":
+                return self.contacts(progress).graph(rook=True)
+            if weights.name == "queen":
+                from geomatch.geometry.contiguity import queen
+
+                return self.memos.fixed.get("queen", lambda: queen(self.shapes(progress), progress), progress)
             from geomatch.geometry.nearest import nearest_neighbours
 
             k = int(weights.name.partition(":")[2])

@@ -138,7 +138,7 @@ def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | Non
     classes = len(theme.breaks) - 1
     entries = []
     for i, count in enumerate(counts.tolist()):
-        if count or in_view is None or i < classes:
+        if i not in theme.unlisted and (count or in_view is None or i < classes):
             entries.append(LegendEntry(theme.entry(i, chosen, totals), theme.colours[i], totals[i].item()))
     return entries
 

@@ -15,6 +15,7 @@ from geomatch.core.folders import bundled
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
+from geomatch.document.layout import MM_PER_INCH, Layout
 from geomatch.document.state import MapSpec, weights_in_words
 from geomatch.io.layer import Layer
 from geomatch.maps.clusters import ClusterMap
@@ -25,7 +26,6 @@ from geomatch.render import report_tables as tables
 from geomatch.render.charts.boxes import box_chart
 from geomatch.render.charts.profile import Shown
 from geomatch.render.figures import Panel, chart_panel, figure_of, to_bytes
-from geomatch.render.layout import MM_PER_INCH, Layout
 from geomatch.render.map_figure import document_panels
 from geomatch.render.report_places import difference_words, most_different, places_section, row_noun
 from geomatch.render.report_results import ClusteringResults, Contents, ReportResult, report_result

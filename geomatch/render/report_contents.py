@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from geomatch.analysis.comparison import indicators_or_default
 from geomatch.analysis.curves import Curves
 from geomatch.analysis.outcomes import chosen_outcomes
+from geomatch.analysis.scoring import chosen_sample
 from geomatch.core.errors import for_window
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
@@ -22,7 +23,7 @@ def report_contents(
     document: Document,
     indicators: Sequence[ColumnId] | None,
     weight_by: Weighting | None,
-    sample: int | None = None,
+    sample: int | str | None = None,
     outcomes: Sequence[ColumnId] | None = None,
     title: str | None = None,
     text: str | None = None,
@@ -30,6 +31,7 @@ def report_contents(
     geographies: Sequence[ColumnId] | None = None,
 ) -> Contents:
     """What the report is about. The `indicators`, the `outcomes` and the `geographies` default to the document's."""
+    sample = chosen_sample(sample, len(document.narrowed()))
     columns = indicators_or_default(document, indicators, 1, "A report")
     outcomes = chosen_outcomes(document) if outcomes is None else outcomes
     geographies = document.state.geographies if geographies is None else geographies

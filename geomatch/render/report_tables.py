@@ -23,7 +23,7 @@ from geomatch.results.validity import JointValidityResult, ValidityResult
 from geomatch.stats.arranged import arranged
 
 MOST_CLUSTERS = 60
-_FUZZY_ONLY = ("pc", "esil", "gsil")
+_FUZZY_ONLY = ("pc", "esil", "gsil", "gsil_se")
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from geomatch.steps.sweep import Sweep
 # These change no number, or the report says elsewhere what they settled.
 _SILENT = (
     "add_context", "choose_indicators", "choose_outcomes", "delete", "describe_by", "geographies", "judge_on",
+    "keep_figure", "remove_figure",
     "keep_figure", "label", "name_clusters", "project", "remove_context", "remove_figure", "rename", "show_sums",
     "weigh",
 )  # fmt: skip

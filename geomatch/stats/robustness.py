@@ -47,13 +47,14 @@ class Survival:
 class Noise:
     """What structureless data gets: its ARI, and for each real cluster the Jaccard index of one of like size.
 
-    Those are means over the sets of noise, and the other two are the best of any set.
+    Those are means over the sets of noise, and the others are the best, or second best, of any set.
     """
 
     ari: float
     jaccard: np.ndarray
     best_ari: float
     best_jaccard: np.ndarray
+    second_ari: float
 
 
 def survival(
@@ -145,7 +146,7 @@ def on_noise(
     few = max(runs // (len(kinds) * _NOISE_SETS), 3)
     aris = [0.0]
     jaccards = [np.zeros(labels.k)]
-    best_ari = 0.0
+    set_aris = [0.0, 0.0]
     best_jaccard = np.zeros(labels.k)
     for kind, draw in enumerate(kinds):
         trials: list[tuple[Labels, Survival]] = []
@@ -164,9 +165,10 @@ def on_noise(
             aris.append(float(np.mean([trial.ari for _, trial in trials])))
             by_set = [_at_sizes(labels, noise_labels, trial.jaccard) for noise_labels, trial in trials]
             jaccards.append(np.mean(by_set, axis=0))
-            best_ari = max(best_ari, *(trial.ari for _, trial in trials))
+            set_aris += [trial.ari for _, trial in trials]
             best_jaccard = np.max([best_jaccard, *by_set], axis=0)
-    return Noise(max(aris), np.max(jaccards, axis=0), best_ari, best_jaccard)
+    second_ari, best_ari = sorted(set_aris)[-2:]
+    return Noise(max(aris), np.max(jaccards, axis=0), best_ari, best_jaccard, second_ari)
 
 
 def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
@@ -178,13 +180,14 @@ def _at_sizes(wanted: Labels, known: Labels, scores: np.ndarray) -> np.ndarray:
 def beyond_noise(observed: Survival, noise: Noise, sizes: np.ndarray) -> tuple[bool, np.ndarray]:
     """Whether the clustering as a whole, and each of its clusters of these `sizes`, lasts clearly better than noise.
 
-    Clearly is better than every set of noise with under a third of the usual loss, or else by a wide margin. Where one
-    cluster is the remainder beside a few specks, margins say little, since a few outliers decide them.
+    Clearly is better than all sets of noise but one with under a third of the usual loss, or else by a wide margin.
+    Where one cluster is the remainder beside a few specks, outliers decide the margins, so it must beat every set.
     A cluster needs under half the loss, and less where the whole fails, since the best of several looks good by luck.
     """
     is_remainder = sizes > _REMAINDER * sizes.sum()
     lead = observed.ari - noise.best_ari
-    loses_little = lead > 0 and 1 - observed.ari < (1 - noise.ari) / 3
+    to_beat = noise.best_ari if is_remainder.any() else noise.second_ari
+    loses_little = observed.ari > to_beat and 1 - observed.ari < (1 - noise.ari) / 3
     leads_widely = lead > _WIDE_MARGIN or observed.ari >= max(STABLE, noise.ari + _WIDE_MARGIN_ON_MEAN)
     loss = 1 - observed.jaccard
     if loses_little or (leads_widely and not is_remainder.any()):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Sweep(MethodStep):
     keeps_a_result = True
 
     fuzzifiers: tuple[float, ...] = ()
-    sample_rows: int | None = None
+    sample_rows: int | Literal["all"] | None = None
     robustness: int | None = None
 
     def __post_init__(self) -> None:
@@ -60,7 +60,7 @@ class Sweep(MethodStep):
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:
-        scoring.check_sample(keywords.get("sample_rows"))
+        keywords = {**keywords, "sample_rows": scoring.asked_sample(keywords.get("sample_rows"))}
         if isinstance(wanted := keywords.get("robustness"), bool):
             keywords = {**keywords, "robustness": SWEEP_RUNS if wanted else None}
         given = keywords.get("fuzzifier")
@@ -133,13 +133,14 @@ class Sweep(MethodStep):
         return Point(k, known, scores.undefined, scores.errors)
 
     def _scores(self, document: Document, clustering: Clustering, progress: Progress) -> Scores:
+        sample = scoring.chosen_sample(self.sample_rows, len(clustering.numbers))
         if self.times:
             power = clustering.fuzzifier or self.method.centre_power
             space = scoring.space_of(document, self.recipe)
-            return scoring.stacked_scores(space, clustering, power, self.sample_rows, progress)
+            return scoring.stacked_scores(space, clustering, power, sample, progress)
         columns = columns_of(self, clustering, ["The clustering"])
         trial = document.having(columns=document.columns | columns)
-        return scoring.scores(trial, next(iter(columns)), self.recipe, self.sample_rows, progress=progress)
+        return scoring.scores(trial, next(iter(columns)), self.recipe, sample, progress=progress)
 
     def _robustness(self, document: Document, labels: Labels, runs: int, progress: Progress) -> Score:
         reruns = Trial.of(self, document, labels.labelled, progress.part(0, 0))

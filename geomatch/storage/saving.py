@@ -16,7 +16,7 @@ from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import fields_of
 from geomatch.document.document import Document
 from geomatch.document.packed import Rows
-from geomatch.io import database, delimited, files, geopackage
+from geomatch.io import database, files, geopackage
 from geomatch.io.files import NeedsConsent
 from geomatch.io.geopackage import Content, ProtectedLayer
 from geomatch.io.layer import WORKSPACE_KEY, Layer
@@ -50,9 +50,7 @@ class Saved:
 def check_output(document: Document, output: Output, overwrite: bool, name: str | None = None) -> None:
     """Raise what saving there would, so that a mistake shows before long work, and not after it."""
     path = files.destination(output)
-    if _is_csv(path):
-        files.check_output(path, document.input_paths, overwrite)
-    elif _is_own_layer(document, path, name := _name_in(path, document, name)):
+    if _is_own_layer(document, path, name := _name_in(path, document, name)):
         geopackage.check_in_place(document.layer.name, path)
     else:
         check_new_layer(document, path, name, overwrite)
@@ -61,8 +59,6 @@ def check_output(document: Document, output: Output, overwrite: bool, name: str 
 def check_new_layer(document: Document, output: Output, name: str, overwrite: bool) -> Path:
     """Raise what saving another layer, which was made from the document, would. It never replaces an input."""
     path = files.destination(output)
-    if _is_csv(path):
-        return files.check_output(path, document.input_paths, overwrite)
     for source, layer in _input_layers(document):
         if not (files.same_file(source, path) and database.is_geopackage(path)):
             continue
@@ -84,12 +80,6 @@ def _input_layers(document: Document) -> Iterator[tuple[Path, str | None]]:
             if isinstance(taken := getattr(entry.step, field.name), Attachment) and taken.path:
                 read = taken.source.name if isinstance(taken.source, Layer) else None
                 yield taken.path, read or getattr(entry.step, "reading", Reading()).layer
-
-
-def _is_csv(path: Path) -> bool:
-    if path.suffix.lower() not in (".csv", ".gpkg"):
-        raise GeomatchError(f"{path.name} must end in .gpkg for a GeoPackage, or in .csv for the table alone.")
-    return path.suffix.lower() == ".csv"
 
 
 def _is_own_layer(document: Document, path: Path, name: str) -> bool:
@@ -118,10 +108,6 @@ def write(
     """Save a document, or the `rows` under a mask. `name` stands in for the layer's own."""
     path = files.destination(output)
     document = arranging.repaired(document)
-    if _is_csv(path):
-        table = document.table() if rows is None else document.table().filter(rows)
-        files.publish(delimited.to_file_bytes(table), path, overwrite, document.input_paths)
-        return Saved(name or document.layer.name)
     name = _name_in(path, document, name)
     if rows is not None or not _is_own_layer(document, path, name):
         check_new_layer(document, path, name, overwrite)

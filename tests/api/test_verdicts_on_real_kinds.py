@@ -7,10 +7,10 @@ import pytest
 
 import geomatch
 from geomatch.analysis.chance import chances
-from geomatch.analysis.robustness import latest_robustness
+from geomatch.analysis.robustness import ari_with_reruns, latest_robustness
 from geomatch.api.loading import load
 from geomatch.cli.main import main
-from tests.support import DATA, grid_frame, squares
+from tests.support import DATA, city, grid_frame, squares
 
 SIDE = 14
 XY = np.column_stack(np.divmod(np.arange(SIDE * SIDE), SIDE)[::-1]) / SIDE
@@ -68,6 +68,40 @@ def test_plans_of_equal_population_are_not_related_by_that():
     error, alarms = error_and_alarms(plans, population="pop")
     assert error < 0.05
     assert alarms <= 0.08
+
+
+def test_plans_on_a_long_map_are_not_related_by_having_little_choice():
+    rng = np.random.default_rng(2)
+    shapes = gpd.GeoSeries(squares(40, 4), crs=32632)
+    x, y = shapes.centroid.get_coordinates().to_numpy().T
+    people = rng.lognormal(0, 0.3, len(x)) * np.where(x < 8, 10, 1)
+    plans = {}
+    for number in range(10):
+        order = np.argsort(x + y * rng.normal(0, 1.5) + rng.normal(0, 0.2, len(x)))
+        plans[f"CL{number}"] = np.floor(4 * (np.cumsum(people[order]) - 0.01) / people.sum())[np.argsort(order)]
+    error, alarms = error_and_alarms(gpd.GeoDataFrame(plans | {"pop": people}, geometry=shapes), population="pop")
+    assert error < 0.08
+    assert alarms <= 0.08
+
+
+def test_gradients_around_a_dense_city_are_not_related_by_its_far_places():
+    rng = np.random.default_rng(3)
+    shapes = gpd.GeoSeries(city(200), crs=32632)
+    xy = shapes.centroid.get_coordinates().to_numpy()
+    slopes = [xy @ rng.normal(size=2) for _ in range(16)]
+    classes = {f"CL{i}": quintiles(slope / slope.std() + rng.normal(0, 0.3, len(xy))) for i, slope in enumerate(slopes)}
+    error, alarms = error_and_alarms(gpd.GeoDataFrame(classes, geometry=shapes))
+    assert error < 0.03
+    assert alarms <= 0.08
+
+
+def test_the_ceiling_goes_while_other_rows_are_compared():
+    document = geomatch.open(grid_frame(), notify=len).cluster("hierarchical", "u,v", 3, name="made")
+    geomatch.robustness(document, "made", runs=2)
+    made = load(document).document
+    assert ari_with_reruns(made, made.find("made")) == latest_robustness(made, made.find("made")).ari.value
+    part = load(document, where="made != 1").document
+    assert ari_with_reruns(part, part.find("made")) is None
 
 
 def test_an_outcome_that_is_a_rate_allows_for_population():

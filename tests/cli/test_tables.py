@@ -32,6 +32,7 @@ LINES = {
     "renumber": "renumber a.gpkg --indicator CLc --reference CLb",
     "report": "report a.gpkg --indicators CLa,CL",
     "robustness": "robustness a.gpkg --indicator CL --runs 2",
+    "save": "save a.gpkg",
     "sweep": "sweep a.gpkg --method skater --variables u,v -k 2..3",
     "validate": "validate a.gpkg --indicator CL",
     "weights": "weights a.gpkg",

@@ -100,7 +100,7 @@ def test_save_leaves_a_shapefile_alone_and_the_document_restores_everything(squa
 
     def seen():
         made = [squares.window.session.how_made(column) for column in squares.document.variables]
-        return squares.mapped, squares.document.state.viewports, made, squares.view("run").summary.text()
+        return squares.mapped, squares.document.state.viewports, made, squares.view("profiles").summary.text()
 
     before, cameras = seen(), [panel.canvas.camera.box for panel in squares.maps]
     squares.menu("close")

@@ -117,7 +117,7 @@ def test_a_figure_of_a_deleted_column_says_so_and_can_be_mended(keeping):
     assert len(kept(ui)["types.png"].panels) == 1
 
 
-@pytest.mark.parametrize("name", ["chance", "flow", "silhouettes", "scatter"])
+@pytest.mark.parametrize("name", ["agreement", "crosstab", "profiles", "chance", "flow", "silhouettes", "scatter"])
 def test_a_views_chart_can_be_kept(keeping, name):
     ui = keeping
     view = ui.view(name)

@@ -72,8 +72,8 @@ def test_a_subset_is_always_in_sight_greys_the_rest_and_restricts_the_numbers(sq
     squares.keys("Ctrl+B")
     assert squares.window.banner.text.text() == "Working on 16 of 36 rows: the selected rows"
     assert squares.legend(0)[-1] == "outside the subset (20)"
-    squares.keys("Ctrl+0")
-    assert squares.pixel(5.5, 5.5) == OUTSIDE
+    squares.keys("Ctrl+-")
+    assert squares.pixel(4.5, 4.5) == OUTSIDE
     expected = adjusted_rand_score(grid.CLa[rows], grid.CLb[rows])
     assert squares.view("agreement").found.matrices["ari"][0, 1] == pytest.approx(expected)
     assert squares.document.state.subset.chosen_from == ()
@@ -190,15 +190,14 @@ def test_undo_brings_back_the_summary_of_a_deleted_clustering(squares):
 
 
 def test_undo_takes_back_one_map_or_one_click_in_agreement(squares):
-    squares.keys("Ctrl+N")
-    squares.keys("Ctrl+N")
     chart = squares.view("agreement").matrices[0].chart
     squares.click(chart.viewport(), squares.spot(chart, "CLc and CLb"))
+    squares.keys("Ctrl+N")
     seen = []
     for _ in range(3):
         seen.append(squares.mapped)
         squares.keys("Ctrl+Z")
-    assert seen == [["CLc", "CLb", "CLc", "CLa"], ["CLa", "CLb", "CLc", "CLa"], ["CLa", "CLb", "CLc"]]
+    assert seen == [["CLa", "CLb", "CLc", "CLa"], ["CLa", "CLb", "CLc"], ["CLa", "CLb"]]
 
 
 def test_a_second_run_gets_another_name_and_a_rename_meanwhile_loses_neither(squares, hold):

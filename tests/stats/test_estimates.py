@@ -75,3 +75,13 @@ def test_validate_estimates_past_the_size_with_errors_unless_all_rows_are_asked_
         misses = (estimate.clusters[key] - exact.clusters[key]).abs()
         assert ((misses > 0) & (misses < 4 * estimate.clusters[f"{key}_se"])).all()
     assert "Sil, std. error" in estimate.tables["clusters"]
+
+
+def test_a_sweep_and_a_report_estimate_as_validate_does(large, tmp_path):
+    page = tmp_path / "a.html"
+    for sample_rows in (None, "all"):
+        sweep = geomatch.sweep(large, "hierarchical", "u,v", "2..3", sample_rows=sample_rows, notify=len)
+        assert ("sil_se" in sweep) == (sample_rows is None)
+        geomatch.report(large, page, "CLa", variables="u,v", sample_rows=sample_rows, overwrite=True)
+        assert ("Sil, std. error" in page.read_text("utf-8")) == (sample_rows is None)
+        assert "gSil, std. error" not in page.read_text("utf-8")

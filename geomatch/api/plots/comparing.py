@@ -92,7 +92,7 @@ def crosstab(
     **options: Unpack[FigureOptions],
 ) -> Figure:
     """The cross-table as a heat map."""
-    figure = Plot(data, options, named=[[origin, target]], geometry=False, weight_by=weight_by)
+    figure = Plot(data, options, named=[[origin, target]], weight_by=weight_by)
     pair = figure.document.find(origin), figure.document.find(target)
     tell_of_common_words(figure.source, pair)
     figure.colour_together(pair)
@@ -102,7 +102,7 @@ def crosstab(
 @plot(without=OF_MAPS)
 def flow(data: Data | None = None, indicators: Indicators = None, **options: Unpack[FigureOptions]) -> Figure:
     """Ribbons from the clusters of each indicator to those of the next, in the colours that `maps` gives them."""
-    figure = Plot(data, options, named=[indicators], geometry=False)
+    figure = Plot(data, options, named=[indicators])
     columns = indicators_or_default(figure.document, indicators, 2, "A flow diagram")
     tell_of_common_words(figure.source, columns)
     figure.colour_together(columns)

@@ -26,7 +26,7 @@ def profiles(
     **options: Unpack[FigureOptions],
 ) -> Figure:
     """The clusters' profiles."""
-    figure = Plot(data, options, named=[[indicator]], geometry=False, weight_by=weight_by)
+    figure = Plot(data, options, named=[[indicator]], weight_by=weight_by)
     column = figure.clustering(indicator)
     kinds = [
         find_name(kind, KINDS, "A profile", "view") for kind in (show.split(",") if isinstance(show, str) else show)

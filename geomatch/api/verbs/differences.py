@@ -146,7 +146,7 @@ def colours(
     **options: Unpack[Options],
 ) -> pd.Series:
     """Each cluster's colour, matched to those of the reference."""
-    document = Call(data, options, named=[[indicator, reference]], geometry=False).document
+    document = Call(data, options, named=[[indicator, reference]]).document
     if reference:
         document = document.having(reference=document.find(reference), matched=True)
     column = document.find(indicator)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from geomatch.analysis.beside import Beside
 from geomatch.analysis.scoring import check_own_rows, chosen_sample
-from geomatch.analysis.validation import validation
 from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.frames import ShowsTables, Tables
@@ -57,7 +57,7 @@ def validate(
     call.source.judge_on(variables, standardize)
     matrix = None if distances is None else _checked_distances(distances, len(call.document))
     sample = chosen_sample(sample_rows, len(call.document.narrowed()))
-    judged = validation(call.document, column, sample, matrix, call.progress)
+    judged = Beside(call.document, call.document.state.indicators).validation(column, sample, matrix, call.progress)
     if judged.note:
         call.source.notify(judged.note)
     result = ValidityResult(judged)

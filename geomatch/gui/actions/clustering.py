@@ -77,7 +77,7 @@ def refine_sweep(window: Window, entry: Entry) -> None:
     document = window.session.document
     session.refining.drop()
     if isinstance(entry.step, Sweep) and entry.step.sample_rows:
-        exact = replace(entry.step, sample_rows=None)
+        exact = replace(entry.step, sample_rows="all")
 
         def done(prepared: Prepared) -> None:
             session.workspace.amend(

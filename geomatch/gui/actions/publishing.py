@@ -42,7 +42,7 @@ _KEPT = Need(
 )
 
 
-def _save(
+def save_file(
     window: Window, title: str, stem: str, kinds: Mapping[str, str], make: _Maker, dialog: QDialog | None = None
 ) -> None:
     """As `_save_as`, with the layer's name before the `stem`."""
@@ -199,13 +199,9 @@ def copy_maps(window: Window) -> None:
 
 def save_tables(window: Window, name: str, tables: Sequence[Table]) -> None:
     """Ask where, and write the first table as CSV, or all as a workbook. `name` goes into the file's name."""
-    _save(window, "Save Numbers", name, table_files.SUFFIXES, lambda suffix, _: table_files.file_bytes(tables, suffix))
-
-
-def copy_table(window: Window, table: Table) -> None:
-    """Put a table on the clipboard, for a spreadsheet."""
-    QApplication.clipboard().setText(table_files.as_text(table, "\t"))
-    window.status.showMessage("Copied the table", 5000)
+    save_file(
+        window, "Save Numbers", name, table_files.SUFFIXES, lambda suffix, _: table_files.file_bytes(tables, suffix)
+    )
 
 
 @action(Section.PUBLISH, "Share as Web Page…", "One file of linked maps, for people who have no GIS", mapped(ONE))
@@ -216,7 +212,7 @@ def share_page(window: Window) -> None:
 
             return page_html(contents, progress).encode()
 
-        _save(window, "Share as Web Page", "page", {"html": "Web page"}, make, dialog)
+        save_file(window, "Share as Web Page", "page", {"html": "Web page"}, make, dialog)
 
     dialog = PageDialog(window, window.session, save)
     dialog.open()

@@ -2,7 +2,7 @@
 
 from geomatch.core.progress import Progress
 from geomatch.gui.action import Section, action
-from geomatch.gui.actions.publishing import _save
+from geomatch.gui.actions.publishing import save_file
 from geomatch.gui.dialogs.report import ReportChoices, ReportDialog
 from geomatch.gui.needs import ONE
 from geomatch.gui.window import Window
@@ -21,6 +21,7 @@ def report(window: Window) -> None:
                 document,
                 choices.indicators,
                 document.state.weight_by,
+                sample="all" if choices.is_exact else None,
                 title=choices.title,
                 text=choices.text,
                 sections=choices.sections,
@@ -28,7 +29,7 @@ def report(window: Window) -> None:
             )
             return report_html(document, contents, progress).encode()
 
-        _save(window, "Write Report", "report", {"html": "Web page"}, make, dialog)
+        save_file(window, "Write Report", "report", {"html": "Web page"}, make, dialog)
 
     dialog = ReportDialog(window, window.session, save)
     dialog.open()

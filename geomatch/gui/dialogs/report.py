@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from geomatch.analysis.scoring import chosen_sample
 from geomatch.core.errors import GeomatchError
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
@@ -21,6 +22,7 @@ class ReportChoices:
     sections: list[str]
     title: str | None
     text: str
+    is_exact: bool
 
 
 class ReportDialog(Dialog):
@@ -53,6 +55,9 @@ class ReportDialog(Dialog):
         self.form.addRow("&Clusterings", self.indicators)
         self.form.addRow("Name &places by", self.geography)
         self.form.addRow("Sections", boxes)
+        self.exact = QCheckBox("Exact, which is slow, and not estimated from a sample")
+        if chosen_sample(None, len(document.narrowed())):
+            self.form.addRow("&Silhouettes", self.exact)
         self.indicators.changed.connect(self._offer_sections)
         self.geography.currentIndexChanged.connect(self._offer_sections)
         self._offer_sections()
@@ -74,7 +79,9 @@ class ReportDialog(Dialog):
         sections = chosen_sections(ticked, self._needs())
         title = self.title.text().strip() or None
         geographies = self.geography.value or ()
-        return ReportChoices(self.indicators.value, geographies, sections, title, self.text.toPlainText())
+        return ReportChoices(
+            self.indicators.value, geographies, sections, title, self.text.toPlainText(), self.exact.isChecked()
+        )
 
     def accept(self) -> None:
         try:

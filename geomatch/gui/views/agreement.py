@@ -18,6 +18,7 @@ from geomatch.core.errors import Cancelled
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Table
+from geomatch.document.charts import AgreementChart, ChartSpec
 from geomatch.document.document import Document
 from geomatch.gui.actions import clustering, editing
 from geomatch.gui.chart_view import ChartView
@@ -171,6 +172,12 @@ class AgreementView(View[_Staged]):
     def _choose_indices(self) -> None:
         self._has_chosen_indices = True
         self.refresh()
+
+    def chart_specs(self) -> list[ChartSpec]:
+        indices = tuple(self.found.matrices) if self.found else ()
+        reference = self.reference.value
+        by_similarity = self.similar.isChecked() and reference is None
+        return [AgreementChart((), index, indices, reference, by_similarity, chance=True) for index in indices[:2]]
 
     def plan(self) -> Work[_Staged]:
         self.need_indicators(2)

@@ -14,6 +14,7 @@ from geomatch.core.tables import Result, Table
 from geomatch.document.charts import ChartSpec
 from geomatch.document.figures import PanelSpec
 from geomatch.document.history import StepRecord
+from geomatch.gui import copying
 from geomatch.gui.action import Action, Section
 from geomatch.gui.actions import clustering, editing, opening, publishing
 from geomatch.gui.appearance import icon
@@ -334,7 +335,7 @@ def table_entries(view: View[Value]) -> list[MenuEntry]:
 
     def copy() -> None:
         if tables := on_show():
-            publishing.copy_table(view.main, tables[0])
+            copying.copy_table(view.main, tables[0])
 
     def save() -> None:
         if tables := on_show():

@@ -15,7 +15,6 @@ from geomatch.document.charts import ChanceChart, ChartSpec
 from geomatch.document.document import Document
 from geomatch.geometry.shapes import bounds_around
 from geomatch.gui.jobs import Work
-from geomatch.gui.session import Session
 from geomatch.gui.views.base import Listing, Question, SingleChart
 from geomatch.gui.views.population import PopulationOffer
 from geomatch.gui.widgets import Choice, label
@@ -45,14 +44,6 @@ class _Draws(NamedTuple):
     chart: Chart
     pictures: list[list[_Picture]]
     likely_population: ColumnId | None
-
-
-def mapped_pair(session: Session) -> Pair:
-    """The first two indicators on the maps, filled up with others. There must be two."""
-    state = session.document.state
-    mapped = [spec.column for spec in state.maps if spec.column in state.indicators]
-    first, second, *_ = dict.fromkeys([*filter(None, mapped), *state.indicators])
-    return first, second
 
 
 def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progress) -> _Draws:
@@ -123,7 +114,8 @@ class ChanceView(SingleChart[_Draws]):
     def plan(self) -> Work[_Draws]:
         self.need_indicators(2)
         document = self.session.document
-        pair = mapped_pair(self.session)
+        first, second = self.session.pair()
+        pair = first, second
         ink = self.session.ink
         return partial(_work, document, pair, self.index.chosen, ink)
 

@@ -1,6 +1,7 @@
 """The cross-table dock. It follows the first two maps until the user picks another pair."""
 
 from geomatch.analysis.legends import with_words_in_common
+from geomatch.document.charts import ChartSpec, CrosstabChart
 from geomatch.gui.actions import clustering
 from geomatch.gui.jobs import Work
 from geomatch.gui.views.base import Charted, Listing, Question, SingleChart, fit_box
@@ -34,6 +35,10 @@ class CrosstabView(SingleChart[Charted]):
         self.content.addLayout(row(self.match, None))
         self.values.activated.connect(self.refresh)
         self.selected_first = SelectedFirst(self, self.chart)
+
+    def chart_specs(self) -> list[ChartSpec]:
+        origin, target = self.chart.by
+        return [CrosstabChart(origin, target, self.values.chosen)]
 
     def plan(self) -> Work[Charted]:
         document = self.session.document

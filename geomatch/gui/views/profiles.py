@@ -7,6 +7,7 @@ from geomatch.analysis.profiles import profile
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Table
+from geomatch.document.charts import ChartSpec, ProfileChart
 from geomatch.gui.actions import clustering, describing
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.dialogs.describing import DescribeDialog
@@ -76,6 +77,10 @@ class ProfilesView(SingleChart[ShownProfile]):
 
     def _charts(self) -> list[Chart]:
         return [view.chart for view in (self.descriptions, self.chart) if view.chart and not view.isHidden()]
+
+    def chart_specs(self) -> list[ChartSpec]:
+        shows = [show for show in ("descriptions", self.kind.chosen) if show == "descriptions" or show in FIGURES]
+        return [ProfileChart(self.subject.indicator(), show=show) for show in shows]
 
     def plan(self) -> Work[ShownProfile]:
         document = self.session.document

@@ -1,6 +1,7 @@
 """How the clusters of a clustering survived its reruns."""
 
 from geomatch.analysis.robustness import Robustness
+from geomatch.document.charts import ChartSpec, RobustnessChart
 from geomatch.gui.actions import trusting
 from geomatch.gui.jobs import Work
 from geomatch.gui.views.base import Charted, Lacking, Listing, Question, SingleChart
@@ -30,6 +31,9 @@ class RobustnessView(SingleChart[Charted]):
         self.rows = button("Map Shapes", "How often each shape stayed with its cluster", self._map_rows)
         self.borders = button("Map Borders", "Borders as strong as they are lasting", self._map_borders)
         self.content.addLayout(row(self.rows, self.borders, None))
+
+    def chart_specs(self) -> list[ChartSpec]:
+        return [RobustnessChart(self.chart.by[0])] if self.choice.value == self._newest else []
 
     def plan(self) -> Work[Charted]:
         document = self.session.document
