@@ -85,7 +85,7 @@ def both_ways(work, monkeypatch):
     return compiled, interpreted, tried
 
 
-# The settings of each case, and a loop that it must reach. k-means and mixtures are scikit-learn's.
+# The settings of each case, and a loop that it must reach. k-means is always compiled; mixtures are scikit-learn's.
 CASES = [
     ("kmeans", {"k": 4}, None),
     ("gmm", {"k": 2}, None),

@@ -29,7 +29,8 @@ Drawing = Callable[[np.ndarray], np.ndarray]
 class Sample:
     """The places that stand for a map. `chosen` says which of the rows they are, and their `weights` add up to 1.
 
-    `strata` are their classes of population, or else of density where that is very uneven. Where districts are drawn, `people` says how many each place stands for.
+    `strata` are their classes of population, or else of density where that is very uneven. Where districts are drawn,
+    `people` says how many each place stands for.
     """
 
     chosen: np.ndarray

@@ -60,7 +60,7 @@ def test_a_lucky_set_of_noise_is_no_finding():
     """About what k-means, k = 3, once scored on 400 rows of correlated normal noise."""
     found = Survival(0.951, np.full(3, 0.973), np.zeros(0), np.zeros(0), 0)
     whole, clusters = beyond_noise(
-        found, Noise(0.855, np.array([0.894, 0.92, 0.92]), 0.93, np.full(3, 0.96)), np.full(3, 133)
+        found, Noise(0.855, np.array([0.894, 0.92, 0.92]), 0.93, np.full(3, 0.96), 0.92), np.full(3, 133)
     )
     assert not whole
     assert not clusters.any()

@@ -109,7 +109,8 @@ class ChanceView(SingleChart[_Draws]):
         self.content.addWidget(self.how)
 
     def chart_specs(self) -> list[ChartSpec]:
-        return [ChanceChart(*mapped_pair(self.session), self.index.chosen)]
+        first, second = self.session.pair()
+        return [ChanceChart(first, second, self.index.chosen)]
 
     def plan(self) -> Work[_Draws]:
         self.need_indicators(2)

@@ -37,7 +37,7 @@ class CrosstabView(SingleChart[Charted]):
         self.selected_first = SelectedFirst(self, self.chart)
 
     def chart_specs(self) -> list[ChartSpec]:
-        origin, target = self.chart.by
+        origin, target = self.chart.by or ()
         return [CrosstabChart(origin, target, self.values.chosen)]
 
     def plan(self) -> Work[Charted]:

@@ -33,7 +33,7 @@ class RobustnessView(SingleChart[Charted]):
         self.content.addLayout(row(self.rows, self.borders, None))
 
     def chart_specs(self) -> list[ChartSpec]:
-        return [RobustnessChart(self.chart.by[0])] if self.choice.value == self._newest else []
+        return [RobustnessChart(column) for column in self.chart.by or ()] if self.choice.value == self._newest else []
 
     def plan(self) -> Work[Charted]:
         document = self.session.document
