@@ -95,12 +95,12 @@ def test_gradients_around_a_dense_city_are_not_related_by_its_far_places():
     assert alarms <= 0.08
 
 
-def test_the_ceiling_goes_while_other_rows_are_compared():
+def test_the_ceiling_goes_while_other_rows_are_compared(in_tmp):
     document = geomatch.open(grid_frame(), notify=len).cluster("hierarchical", "u,v", 3, name="made")
-    geomatch.robustness(document, "made", runs=2)
-    made = load(document).document
+    geomatch.robustness(document, "made", runs=2, output="a.gpkg")
+    made = load("a.gpkg").document
     assert ari_with_reruns(made, made.find("made")) == latest_robustness(made, made.find("made")).ari.value
-    part = load(document, where="made != 1").document
+    part = load("a.gpkg", where="made != 1").document
     assert ari_with_reruns(part, part.find("made")) is None
 
 

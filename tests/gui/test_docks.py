@@ -27,6 +27,7 @@ def cell(table, row, column=0):
 def test_agreement_is_copied_saved_weighted_and_extended(squares, grid):
     view = squares.view("agreement")
     pick(view, "Copy Numbers")
+    squares.settle()
     assert squares.app.clipboard().text().splitlines()[1].startswith('"CLa"\t"CLb"\t')
     squares.choose(squares.menu("weight_by").findChild(Choice), "pop")
     squares.press("OK")

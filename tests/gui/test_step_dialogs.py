@@ -135,6 +135,7 @@ def test_a_verb_gets_a_menu_entry_a_dialog_and_a_view(add_up, squares, grid):
     assert [column[0] for column in view.table.texts.cells] == ["pop", f"{2 * grid['pop'].sum():,}"]
     ui.choose(view.table_choice, "Count")
     view.menu.actions()[0].trigger()
+    ui.settle()
     assert ui.app.clipboard().text().split() == ['"Variables"', "2"]
 
     assert ui.press("Change…", ui.view("history")).step() == step

@@ -243,6 +243,7 @@ def test_an_export_keeps_its_own_layer_when_another_is_opened(squares):
     squares.menu("export_selected")
     squares.window.adopt(None)
     squares.give_path("rows.csv")
+    squares.press("Export")
     assert len(geomatch.read("rows.csv")) == 12
 
 

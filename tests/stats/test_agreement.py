@@ -156,7 +156,8 @@ def test_a_weighted_ari_always_comes_with_its_shuffled_level():
     assert "ari_shuffled" not in geomatch.compare(frame, "a,b") and found["n"].to_numpy().dtype == np.int64
     figure = geomatch.plot.agreement(frame, "a,b", weight_by="w")
     texts = [text.get_text() for text in figure.findobj(lambda artist: hasattr(artist, "get_text"))]
-    assert f"{found['ari'].loc['a', 'b']:.3f} ({level:.3f})" in texts
+    assert f"{found['ari'].loc['a', 'b']:.3f}" in texts
+    assert f"shuffled labels would score {level:.3f}" in " ".join(texts)
 
 
 def test_the_v_measure_of_sabres_example():
