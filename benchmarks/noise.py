@@ -79,9 +79,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", choices=["tuning", "held-out"])
     parser.add_argument("--sets", type=int, default=10)
+    parser.add_argument("--data", action="append", choices=DATA, help="Only this kind of data.")
     arguments = parser.parse_args()
-    counts = {name: np.zeros((len(METHODS), 3), int) for name in DATA}
-    for name, method, result in trials(arguments.set, arguments.sets):
+    names = arguments.data or tuple(DATA)
+    counts = {name: np.zeros((len(METHODS), 3), int) for name in names}
+    for name, method, result in trials(arguments.set, arguments.sets, names):
         is_stable = "stable" in result.clusters["reading"].tolist()
         counts[name][METHODS.index(method)] += result.beyond_noise, is_stable, result.beyond_noise or is_stable
     print(f"| Data | Runs | Beyond noise | A stable cluster | Either | {' | '.join(METHODS)} |")
