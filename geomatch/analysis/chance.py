@@ -194,8 +194,8 @@ def _check_subset(document: Document, clusterings: Sequence[ColumnId], outcome: 
 
     if choosers and not any(map(has_whole_clusters, clusterings)):
         raise NoChance(
-            f"The subset was chosen from the labels of {listed(map(document.name, choosers))}, "
-            "and not just as whole clusters of one clustering."
+            f"The subset was chosen from the labels of {listed(map(document.name, choosers))}, which can itself "
+            "create agreement. Use all rows, or whole clusters of one clustering."
         )
 
 
@@ -204,13 +204,19 @@ def _undrawn(document: Document, populations: Sequence[ColumnId | None], draws: 
     names = listed(map(document.label, filter(None, dict.fromkeys(populations))))
     population = f"population ({names})"
     if None in populations:
-        population = f"population ({names}) in the pairs where a clustering is bounded on it"
+        population = f"population ({names}) in the pairs where a clustering has a floor, ceiling or balance on it"
     allowance = "It allows for nearness and direction, but not for population."
     if names:
         allowance = f"It allows for nearness, direction and {population}."
-    drawn = "Chance is what these clusterings score when redrawn at random on this map."
+    drawn = (
+        "The chance level is the mean of a null distribution, made by redrawing these clusterings at random on this "
+        "map."
+    )
     if document.is_overlay:
-        drawn = "Chance is what these clusterings score when redrawn at random on a lattice over the overlay."
+        drawn = (
+            "The chance level is the mean of a null distribution, made by redrawing these clusterings at random on a "
+            "lattice over the overlay."
+        )
     if not document.has_geometry:
         drawn = "This table has no map, so chance is that of shuffled labels. On a map it would be higher."
         allowance = f"It allows for {population}." if names else "It does not allow for population."
@@ -219,8 +225,8 @@ def _undrawn(document: Document, populations: Sequence[ColumnId | None], draws: 
     if likely:
         name = document.name(likely)
         hint = (
-            f"{name} looks like a population. Rates in small places, and districts of equal population, agree by "
-            f'more than chance gives without it. Allow for it with `population="{name}"`.'
+            f"{name} looks like a population. Without it, the chance level is too low for rates in small places and "
+            f'for districts of equal population. Allow for it with `population="{name}"`.'
         )
     return Chances(f"{drawn} {allowance}", draws, {}, allowance, likely, hint)
 
@@ -253,7 +259,9 @@ def chance_ground(
             graph = document.graph(progress.part(0.4, 0.9))
             return map_sample(shapes, graph, weights, draws, progress.part(1, 1), people)
         if weights is None:
-            raise NoChance("Counts of an overlay's pieces say nothing about the ground. Weight the rows by area.")
+            raise NoChance(
+                "An overlay's pieces differ in size, so counting them would mislead. Weight the rows by area."
+            )
         return lattice_sample(shapes, weights, draws, progress, people)
 
     # A ground holds the draws of many clusterings, so only the latest is kept.

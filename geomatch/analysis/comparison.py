@@ -64,7 +64,7 @@ class Comparison:
         if index != "ari" or not self.reruns:
             return ""
         mean = "unweighted mean" if self.weight_by else "mean"
-        return f"On the diagonal, in square brackets: a clustering's {mean} ARI with its own reruns."
+        return f"The value in square brackets is a clustering's {mean} ARI with its own reruns."
 
     def reruns_by_name(self) -> dict[str, float]:
         return {name: self.reruns[c] for c, name in zip(self.columns, self.names, strict=True) if c in self.reruns}

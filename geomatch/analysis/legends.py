@@ -50,7 +50,7 @@ def on_one_legend(document: Document, columns: Sequence[ColumnId]) -> list[Label
     if not share_a_legend(document, columns):
         names = [document.name(column) for column in columns]
         raise GeomatchError(
-            f"{listed(names)} do not share a legend, so their labels cannot be held to be equal. "
+            f"{listed(names)} do not share a legend, so equal labels may mean different things. "
             f'If a label means the same in each, give `same_legend="{",".join(names)}"`.'
         )
     separate = tuple(map(document.labels, columns))

@@ -111,7 +111,10 @@ def _explained(
     if np.isnan(r2):
         return Explained(r2, reason=f"{name} does not vary among the clustered rows.")
     if is_used(document, indicator, variable):
-        return Explained(r2, reason=f"{name} is no outcome, since it and the clustering come from the same variables.")
+        return Explained(
+            r2,
+            reason=f"{name} is not an independent outcome, because it and the clustering come from the same variables.",
+        )
     try:
         return Explained(r2, outcome_chance(document, indicator, variable, r2, weight_by, progress))
     except NoChance as error:

@@ -154,9 +154,9 @@ def _together(document: Document, other: Document, crs_option: str, progress: Pr
         layer = (document, other)[error.side]
         names = " and ".join(layer.row_name(row) for row in error.rows)
         raise GeomatchError(
-            f"Zones of {title_of(layer)} overlap each other, so some ground would count twice: {names} share "
-            f"{error.share:.0%} of the smaller one. Keep one zoning in the layer, without duplicates, or remove "
-            "the overlaps in a GIS."
+            f"Zones of {title_of(layer)} overlap each other, so some area would count twice: {names} share "
+            f"{error.share:.0%} of the smaller one. "
+            "Keep one zoning in the layer, without duplicates, or remove the overlaps in a GIS."
         ) from error
     except overlay.Torn as error:
         raise GeomatchError(

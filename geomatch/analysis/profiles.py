@@ -154,4 +154,6 @@ def needed_variables(document: Document, indicator: ColumnId, chosen: Sequence[C
     if variables := describing(document, indicator, chosen):
         return variables
     name = document.name(indicator)
-    raise GeomatchError(f"{name} has no recorded variables to be described by. Give some with `variables=`.")
+    raise GeomatchError(
+        f"The variables that {name} was made from are not known, and a profile needs some. Give some with `variables=`."
+    )

@@ -15,11 +15,12 @@ from geomatch.stats.robustness import DISSOLVED, STABLE, Disturbance
 _DISTURBED = {
     "bootstrap": "on a bootstrap sample of the rows",
     "distinct": "on the distinct rows of a bootstrap sample",
-    "neighbours": "with a fifth of the rows given a neighbour's values",
+    "neighbours": "with a random fifth of the rows given a neighbour's values",
 }
 KEY = (
-    f"A cluster's score is its mean Jaccard index with the closest cluster of a rerun: {STABLE} or more is stable, and "
-    f"{DISSOLVED} or less is dissolved. Noise is the score of a cluster of its size in data without structure."
+    "A cluster's score is its mean overlap (Jaccard index) with the closest cluster of each rerun. "
+    f"A score of {STABLE} or more is stable, and {DISSOLVED} or less is dissolved. "
+    "Noise is what a cluster of that size scores in random data that has no clusters."
 )
 
 

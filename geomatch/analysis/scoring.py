@@ -42,7 +42,7 @@ def points_of(document: Document, indicator: ColumnId, recipe: Recipe, rows: np.
     column = document.column(indicator)
     space = space_of(document, recipe)
     if recipe.fitted and not np.ptp(space.values(rows), axis=0).any():
-        raise GeomatchError(f"{column.name} has fewer than two different rows, so it cannot be judged.")
+        raise GeomatchError(f"{column.name} has fewer than two different rows, so its fit cannot be measured.")
     if not (column.noise and column.noise.n == len(document) and column.recipe and column.recipe.space == recipe.space):
         return space.points(rows)
     among = np.union1d(rows, np.flatnonzero(column.noise.mask & complete_rows(space.variables)))
@@ -60,7 +60,10 @@ def needed_recipe(document: Document, indicator: ColumnId) -> Recipe:
     recipe = document.recipe(indicator)
     name = document.name(indicator)
     if recipe is None or not recipe.variables:
-        raise GeomatchError(f"{name} has no recorded variables, so it needs some to be judged on. Give `variables=`.")
+        raise GeomatchError(
+            f"The variables that {name} was made from are not known, and its fit cannot be measured without some. "
+            "Give `variables=`."
+        )
     for variable in recipe.variables:
         if not document.has(variable):
             raise GeomatchError(f"{name} was made from {document.name(variable)}, which has been deleted.")
@@ -72,7 +75,7 @@ def check_own_rows(document: Document, indicator: ColumnId) -> None:
     if document.column(indicator).piece_of:
         raise GeomatchError(
             f"On an overlay, each polygon of {document.name(indicator)} would count once for each of its pieces. "
-            "Judge it on its own layer."
+            "Evaluate it in its original layer."
         )
 
 

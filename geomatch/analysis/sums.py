@@ -125,8 +125,8 @@ def left_out_note(name: str, left_out: float, total: float, where: str) -> str:
 
 def passed_over_note(name: str, rows: int, figures: Sequence[str] = ("sum",)) -> str:
     """That these `figures` of a column leave out the rows where it is missing."""
-    verb = "passes" if len(figures) == 1 else "pass"
-    return f"{name} is missing in {counted(rows, 'row')}, which its {' and '.join(figures)} {verb} over."
+    verb = "leaves" if len(figures) == 1 else "leave"
+    return f"{name} is missing in {counted(rows, 'row')}, which its {' and '.join(figures)} {verb} out."
 
 
 def bounded_sums(document: Document, codes: np.ndarray, k: int, constraints: Constraints) -> tuple[Sums, ...]:

@@ -42,40 +42,80 @@ MEASURES = {
     "k": Measure("Clusters", 0, "The number of clusters."),
     "n": Measure("Rows", 0, "The rows that have a label."),
     "size": Measure("Size", 0, "The rows in the cluster, or on an overlay its area or weight."),
-    "entropy": Measure("Entropy", 0, "Of the cluster sizes. Higher is more even."),
-    "entropy_std": Measure("Entropy, std.", 0, "Entropy over ln k: 1 when all clusters are equal in size."),
-    "simpson": Measure("Simpson", 0, "The sum of the squared shares. Lower is more even."),
-    "simpson_std": Measure("Simpson, std.", 0, "k times Simpson: 1 when all clusters are equal in size."),
+    "entropy": Measure("Entropy", 0, "The entropy of the cluster sizes. Higher means more even sizes."),
+    "entropy_std": Measure("Entropy, std.", 0, "Entropy divided by ln k. It is 1 when all clusters are equal in size."),
+    "simpson": Measure(
+        "Simpson", 0, "The sum of the clusters' squared shares of the total size. Lower means more even sizes."
+    ),
+    "simpson_std": Measure("Simpson, std.", 0, "Simpson's index times k. It is 1 when all clusters are equal in size."),
     "parts": Measure(
-        "Parts", -1, "Pieces that the spatial weights connect: with queen weights, a corner joins. A region has one."
+        "Parts",
+        -1,
+        "The number of contiguous pieces. A region has one. "
+        "With queen weights, shapes that touch at a corner are contiguous.",
     ),
     "join_count_ratio": Measure(
-        "Join count ratio", 1, "The share of members' neighbours that are in the same cluster."
+        "Join count ratio", 1, "The share of a cluster's neighbour links that stay inside the cluster."
     ),
-    "ipq": Measure("IPQ", 1, "Compactness of the dissolved cluster: 1 is a circle."),
-    "diameter": Measure("Diameter", -1, "The longest shortest path, in links, inside a connected cluster."),
-    "diameter_ratio": Measure("Diameter / size", -1, "The diameter over the cluster's size."),
+    "ipq": Measure(
+        "IPQ",
+        1,
+        "The isoperimetric quotient (Polsby-Popper) shows how compact a cluster's outline is. A circle scores 1.",
+    ),
+    "diameter": Measure(
+        "Diameter",
+        -1,
+        "The number of steps from neighbour to neighbour between the two farthest members of a contiguous cluster.",
+    ),
+    "diameter_ratio": Measure("Diameter / size", -1, "The diameter divided by the cluster's size."),
     "part_entropy": Measure("Parts' entropy", -1, "Entropy of the sizes of the cluster's parts."),
-    "part_entropy_std": Measure("Parts' entropy, std.", 0, "That entropy over ln parts."),
+    "part_entropy_std": Measure(
+        "Parts' entropy, std.", 0, "The parts' entropy divided by the logarithm of their number."
+    ),
     "part_simpson": Measure("Parts' Simpson", 1, "Simpson's index of the sizes of the cluster's parts."),
-    "part_simpson_std": Measure("Parts' Simpson, std.", 0, "That index times the number of parts."),
-    "bss_tss": Measure("BSS/TSS", 1, "The share of the variance that lies between clusters. It grows with k."),
-    "bss_tss_original": Measure("BSS/TSS, all variables", 1, "BSS/TSS on the variables, and not their components."),
-    "pc": Measure("PC", 1, "Partition coefficient: 1 is crisp, and 1/c is wholly blended."),
-    "xb": Measure("XB", -1, "Xie-Beni: scatter within clusters over the gap between the two nearest centres."),
-    "fhv": Measure("FHV", -1, "Fuzzy hypervolume: the room that the clusters take up."),
-    "pbm": Measure("PBM", 1, "Pakhira-Bandyopadhyay-Maulik: separation of centres against scatter."),
-    "sil": Measure("Sil", 1, "Mean silhouette on the top-membership labels, from -1 to 1."),
+    "part_simpson_std": Measure("Parts' Simpson, std.", 0, "The parts' Simpson index times their number."),
+    "bss_tss": Measure(
+        "BSS/TSS", 1, "The share of the variance that lies between clusters. It grows with the number of clusters."
+    ),
+    "bss_tss_original": Measure(
+        "BSS/TSS, all variables", 1, "BSS/TSS on the original variables instead of their principal components."
+    ),
+    "pc": Measure(
+        "PC",
+        1,
+        "The partition coefficient is 1 when each row is wholly in one cluster, and 1/k when all memberships are "
+        "equal.",
+    ),
+    "xb": Measure(
+        "XB", -1, "The Xie-Beni index divides the scatter within clusters by the gap between the two nearest centres."
+    ),
+    "fhv": Measure(
+        "FHV", -1, "The fuzzy hypervolume is the volume that the clusters fill in the space of the variables."
+    ),
+    "pbm": Measure(
+        "PBM",
+        1,
+        "The Pakhira-Bandyopadhyay-Maulik index compares the separation of the centres with the scatter within "
+        "clusters.",
+    ),
+    "sil": Measure(
+        "Sil",
+        1,
+        "The mean silhouette, from -1 to 1, shows how much closer rows are to their own cluster than to the next "
+        "nearest. In a fuzzy clustering, a row's own cluster is that of its largest membership.",
+    ),
     "sil_se": Measure("Sil, std. error", 0, _OF_ESTIMATE),
-    "esil": Measure("eSil", 1, "Silhouettes weighted by the gap between the two top memberships."),
-    "gsil": Measure("gSil", 1, "Generalised silhouette, from all memberships. On a crisp partition it equals Sil."),
+    "esil": Measure(
+        "eSil", 1, "The mean silhouette, with each row weighted by the gap between its two largest memberships."
+    ),
+    "gsil": Measure("gSil", 1, "The generalised silhouette uses all memberships. On a crisp partition it equals Sil."),
     "gsil_se": Measure("gSil, std. error", 0, _OF_ESTIMATE),
     "boundary_sil": Measure(
         "Boundary Sil", 1, "Mean silhouette of the rows on a border, against the clusters that they touch."
     ),
     "boundary_sil_se": Measure("Boundary Sil, std. error", 0, _OF_ESTIMATE),
     "robustness": Measure("Robustness", 1, "The mean ARI with reruns on disturbed data."),
-    "noise": Measure("Noise", 0, "The robustness of the same method on data without structure."),
+    "noise": Measure("Noise", 0, "The robustness of the same method on random data that has no clusters."),
     "border_share": Measure("On a border", 0, "The share of the rows that have a neighbour in another cluster."),
 }
 # Computed from the memberships, so that a fuzzier partition scores otherwise however well it fits.

@@ -95,7 +95,7 @@ class Call:
                 f'Keep the result with `table="{path.name}"`.'
             )
         if is_table(path) and self.source.output_layer:
-            raise GeomatchError(f"{path.name} is no GeoPackage, so `output_layer=` has no effect.")
+            raise GeomatchError(f"{path.name} is not a GeoPackage, so `output_layer=` has no effect.")
         if is_table(path):
             self.check_file(path)
         elif makes == "layer":

@@ -31,20 +31,25 @@ Names: TypeAlias = str | Sequence[str]
 Output: TypeAlias = str | PathLike[str]
 Ks: TypeAlias = int | str | Iterable[int] | None
 
-Indicators = Annotated[Names | None, Option("A,B", "The indicators. Default: all that the layer has.")]
+Indicators = Annotated[
+    Names | None, Option("A,B", "The columns of cluster labels (indicators). Default: all that the layer has.")
+]
 Indicator = Annotated[str | None, Option("A", "The clustering. Default: the layer's only one.")]
 Origin = Annotated[str, Option("A", "The Origin Cluster Indicator.", required=True)]
 Target = Annotated[str, Option("B", "The Target Cluster Indicator.", required=True)]
 Clusters = Annotated[object, Option("2[,3]", "The origin's clusters to follow.", many=True, required=True)]
 OwnVariables = Annotated[Names | None, Option("X,Y", "The variables. Default: the clustering's own.")]
-Outcomes = Annotated[Names | None, Option("Y,Z", "Variables that it was not made from, for R² against chance.")]
+Outcomes = Annotated[
+    Names | None,
+    Option("Y,Z", "Variables that the clustering was not made from. Each gets an R² and its chance level."),
+]
 Memberships = Annotated[Names | None, Option("U1,U2", "The membership columns of a fuzzy partition.")]
 Standardize = Annotated[str | None, Option("z|mad|range|none", "How variables are scaled. Default: as recorded, or z.")]
 SampleRows = Annotated[
     int | str | None,
     Option("N|all", "Estimate silhouettes from N rows. Default: all up to 50,000 rows, and else 5,000."),
 ]
-Chance = Annotated[bool, Option("", "Add what unrelated clusterings of this map would score.")]
+Chance = Annotated[bool, Option("", "Test against chance: the null distribution of unrelated clusterings of this map.")]
 Draws = Annotated[int | None, Option("N", "How many draws give the chance level. Default: 199.")]
 BySimilarity = Annotated[bool, Option("", "Put similar clusterings side by side.")]
 Shares = Annotated[str, Option("counts|rows|columns", "Counts, or the shares of rows or of columns.")]
@@ -70,12 +75,14 @@ class ReadingOptions(TypedDict, total=False):
 
     encoding: Annotated[str | None, Option("NAME", "The encoding of its text, such as cp1252.")]
     header: Annotated[int | None, Option("LINE", "The line of a table that names its columns, or 0 for none.")]
-    separator: Annotated[str | None, Option("SIGN|tab|space", "What stands between a table's cells.")]
+    separator: Annotated[str | None, Option("SIGN|tab|space", "The character that separates a table's cells.")]
     decimal: Annotated[str | None, Option(".|,", "What marks decimals.")]
     points: Annotated[Names | None, Option("X,Y", "Make points from these two columns.")]
-    crs: Annotated[object, Option("CRS", "What its coordinates are in, such as EPSG:27700.")]
+    crs: Annotated[object, Option("CRS", "Its coordinate reference system, such as EPSG:27700.")]
     partial: Annotated[bool, Option("", "Accept a file which says that it holds only some of the rows.")]
-    widen: Annotated[str | None, Option("COLUMN", "The times of long data. Makes one row of each place.")]
+    widen: Annotated[
+        str | None, Option("COLUMN", "The time column of long data, which is reshaped to one row for each place.")
+    ]
 
 
 class JoinOptions(TypedDict, total=False):
@@ -88,7 +95,9 @@ class JoinOptions(TypedDict, total=False):
     ]
     join_columns: Annotated[Names | None, Option("A,B", "The table's columns to take. Default: all.", needs="join")]
     by_row_order: Annotated[bool, Option("", "Match rows by their order.", needs="join")]
-    by_location: Annotated[bool, Option("", "Give each row the zone that holds most of it.", needs="join")]
+    by_location: Annotated[
+        bool, Option("", "Join by location: each row gets the zone that covers most of it.", needs="join")
+    ]
     join_layer: Annotated[str | None, Option("NAME", "As `layer=`, for the table.", needs="join")]
     join_encoding: Annotated[str | None, Option("NAME", "As `encoding=`, for the table.", needs="join")]
     join_header: Annotated[int | None, Option("LINE", "As `header=`, for the table.", needs="join")]
@@ -106,13 +115,16 @@ class PreparingOptions(TypedDict, total=False):
         object, Option("[COLUMN=]CODE|none", "A number that stands for a missing value, such as -999.", many=True)
     ]
     per_row: Annotated[
-        Names | None, Option("COLUMN", "A joined value that holds for each row, so it can be added up.", many=True)
+        Names | None,
+        Option("COLUMN", "A joined value that applies in full to each row, so it can be added up.", many=True),
     ]
     derive: Annotated[
         Names | Mapping[str, str] | None, Option("NAME=EXPRESSION", "Add a variable, such as lp=log(price).", many=True)
     ]
     where: Annotated[str | None, Option("EXPRESSION", 'Work on these rows only, such as "SOUTH == 1".')]
-    geographies: Annotated[Names | None, Option("A,B", "Columns such as states, compared only when named.")]
+    geographies: Annotated[
+        Names | None, Option("A,B", "Reference geographies, such as states. They are compared only when named.")
+    ]
     population: Annotated[str | None, Option("COLUMN", "Each row's population, which chance levels allow for.")]
     label: Annotated[
         Names | Mapping[str, str] | None, Option("COLUMN=TEXT", "What people read in place of a name.", many=True)
@@ -125,7 +137,13 @@ class PreparingOptions(TypedDict, total=False):
 class WeightsOptions(TypedDict, total=False):
     """Which rows are neighbours."""
 
-    weights: Annotated[object, Option("queen|rook|knn:6|FILE", "Neighbours. Default: queen; knn:6 for points.")]
+    weights: Annotated[
+        object,
+        Option(
+            "queen|rook|knn:6|FILE",
+            "The spatial weights, which say which rows are neighbours. Default: queen; knn:6 for points.",
+        ),
+    ]
     weights_key: Annotated[
         str | None,
         Option("COLUMN", "What a weights file's ids are: a column, rows-from-0 or rows-from-1.", needs="weights"),
@@ -135,9 +153,11 @@ class WeightsOptions(TypedDict, total=False):
 class MapOptions(TypedDict, total=False):
     """How maps are drawn."""
 
-    projection: Annotated[str | None, Option("CRS|auto|none", "Show maps in this CRS, such as EPSG:5070.")]
-    context: Annotated[object, Option("LAYER", "Draw its outlines over the maps.", many=True)]
-    context_labels: Annotated[str | None, Option("COLUMN|none", "The labels of the context.", needs="context")]
+    projection: Annotated[str | None, Option("CRS|auto|none", "Show maps in this projection, such as EPSG:5070.")]
+    context: Annotated[object, Option("LAYER", "Another layer, whose outlines are drawn over the maps.", many=True)]
+    context_labels: Annotated[
+        str | None, Option("COLUMN|none", "The column that labels the context layer.", needs="context")
+    ]
     label_clusters: Annotated[bool, Option("", "Name each cluster on the maps.")]
 
 

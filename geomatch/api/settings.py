@@ -37,7 +37,7 @@ class SweepSettings(RunSettings, total=False):
     """What a sweep over k takes beside those."""
 
     sample_rows: SampleRows
-    robustness: Annotated[int | None, Option("RUNS", "Rerun each k on disturbed data, this often.")]
+    robustness: Annotated[int | None, Option("RUNS", "Rerun each k this many times on disturbed data.")]
 
 
 def settings_in(options: Mapping[str, object]) -> dict[str, object]:

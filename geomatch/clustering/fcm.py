@@ -60,9 +60,9 @@ def solve(problem: Problem, fuzzifier: float | None = None) -> list[Solution]:
     from 2 until they lie apart. Where a given one makes them collapse, the solution is marked.
     """
     if fuzzifier is not None and not 1 < fuzzifier <= 50:
-        raise GeomatchError(f"The fuzzifier must lie above 1 and at most at 50, not {fuzzifier:g}.")
+        raise GeomatchError(f"The fuzzifier must be above 1 and at most 50, not {fuzzifier:g}.")
     if max(problem.ks) > MAX_FUZZY_CLUSTERS:
-        raise GeomatchError(f"Fuzzy c-means writes a variable a cluster; the limit is k = {MAX_FUZZY_CLUSTERS}.")
+        raise GeomatchError(f"Fuzzy c-means adds a column for each cluster, so the limit is k = {MAX_FUZZY_CLUSTERS}.")
     search = _Search(problem)
     m = fuzzifier or search.highest_that_works(problem.ks)
     if m is None:

@@ -53,7 +53,7 @@ def join_islands(
     count = graph.component_count
     if count < 2:
         return rows, graph
-    finding = f"{subject} have {count:,} components"
+    finding = f"{subject} have {count:,} disconnected components"
     if islands == "separate":
         notes.append(f"{finding}. They were kept apart, which adds {counted(count - 1, 'region')}.")
         return rows, graph

@@ -32,20 +32,28 @@ class Parameter(NamedTuple):
 DEFAULT_SEED = 123456789
 Seed = Annotated[int, About("Seed", "The same seed gives the same result.")]
 Floors = Annotated[
-    tuple[Bound, ...], About("Floor", "The least that a region holds: 10 rows, COLUMN=50000 or COLUMN=5% of the total.")
+    tuple[Bound, ...], About("Floor", "The minimum size of a region: 10 rows, COLUMN=50000 or COLUMN=5% of the total.")
 ]
-Ceilings = Annotated[tuple[Bound, ...], About("Ceiling", "The most that a region holds, written as a floor is.")]
+Ceilings = Annotated[
+    tuple[Bound, ...],
+    About("Ceiling", "The maximum size of a region: 50 rows, COLUMN=90000 or COLUMN=20% of the total."),
+]
 Balances = Annotated[
-    tuple[Balance, ...], About("Balance", "How far a region may lie from the mean: 5% in rows, or COLUMN=5%.")
+    tuple[Balance, ...], About("Balance", "How far a region's size may differ from the mean: 5% in rows, or COLUMN=5%.")
 ]
 Compactness = Annotated[
-    float, About("Compactness", "From 0, for fit alone, to 1, for shape alone, which needs no variables.")
+    float,
+    About(
+        "Compactness",
+        "How much compact shapes count against similar values, from 0 to 1. At 1, no variables are needed.",
+    ),
 ]
 Islands = Annotated[
     Literal["link", "separate", "drop"],
     About(
         "Islands",
-        "Link components by their nearest shapes, keep them separate as extra regions, or drop all but the largest.",
+        "If the map has disconnected parts, link them by their nearest shapes, keep them separate as extra regions, "
+        "or drop all but the largest.",
         ("Link to the nearest shape", "Keep as regions of their own", "Leave out"),
     ),
 ]

@@ -157,5 +157,7 @@ def not_found(quotas: Sequence[Quota], nearest: np.ndarray) -> NotFound:
         remedy = " and ".join(looser)
         if math.isclose(quota.low + quota.high, 2 * sums.mean()):
             remedy = f"the balance to {math.ceil(1000 * np.abs(sums / sums.mean() - 1).max()) / 10:g}%"
-        sentences.append(f"At its nearest, {missing:,} of {k:,} missed {quota.name} {quota.wanted}: loosen {remedy}.")
-    return NotFound(" ".join([*sentences, "Another seed may also do."]))
+        sentences.append(
+            f"In its best attempt, {missing:,} of {k:,} regions missed {quota.name} {quota.wanted}: loosen {remedy}."
+        )
+    return NotFound(" ".join([*sentences, "Another seed may also work."]))

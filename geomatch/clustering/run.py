@@ -104,7 +104,9 @@ def run(
         )
         problem = replace(problem, graph=graph, weights=inputs.weights.subset(rows) if method.weight_of_shape else None)
     if not variables and len(rows) < 2:
-        raise GeomatchError("Fewer than two rows have a place and a value for all that is bounded.")
+        raise GeomatchError(
+            "Fewer than two rows have both a shape and a value in every column of the floor, ceiling or balance."
+        )
     points = space.points(rows) if variables else Points(np.zeros((len(rows), 0)))
     problem = replace(problem, x=points.x)
     if inputs and inputs.start:
@@ -149,9 +151,12 @@ def _with_quotas(problem: Problem, inputs: RegionInputs, rows: np.ndarray, metho
     sums = {column: (name, amounts[rows].astype(float)) for column, (name, amounts) in inputs.sums.items()}
     for name, amounts in sums.values():
         if wrong := np.count_nonzero((amounts < 0) | (amounts > 1e150)):
-            raise GeomatchError(f"{name} cannot be bounded: it is negative or infinite in {counted(wrong, 'row')}.")
+            raise GeomatchError(
+                f"{name} cannot be used for a floor, ceiling or balance: it is negative or infinite in "
+                f"{counted(wrong, 'row')}."
+            )
         if not amounts.any():
-            raise GeomatchError(f"{name} cannot be bounded: it is 0 in every row.")
+            raise GeomatchError(f"{name} cannot be used for a floor, ceiling or balance: it is 0 in every row.")
     if not sums:
         return [problem]
     extra = 0 if problem.start is not None else problem.graph.component_count - 1
@@ -173,9 +178,9 @@ def _with_start(problem: Problem, codes: np.ndarray) -> Problem:
     regions = len(np.unique(codes))
     parts = problem.graph.within(codes).component_count
     if parts > regions:
-        corners = " With compactness, a corner does not hold a region together." if problem.weights else ""
+        corners = " With compactness, shapes that touch only at a corner are not contiguous." if problem.weights else ""
         raise GeomatchError(
-            f"AZP starts from connected regions, and the start's {regions:,} clusters lie in {parts:,} parts.{corners}"
+            f"AZP starts from contiguous regions, and the start's {regions:,} clusters lie in {parts:,} parts.{corners}"
         )
     if problem.ks not in ([], [regions - problem.graph.component_count + 1]):
         raise GeomatchError(f"The start has {regions:,} regions, which sets k. Leave k out.")

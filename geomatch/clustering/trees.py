@@ -34,7 +34,7 @@ def cut_tree(problem: Problem, tree: np.ndarray, progress: Progress) -> list[Sol
     amounts = np.zeros(n)
     floor = 0.0
     if len(problem.quotas) > 1:
-        raise GeomatchError("A tree is cut under a floor on one sum only. Use azp or maxp for several.")
+        raise GeomatchError("SKATER and REDCAP take a floor on only one column. Use azp or maxp for several.")
     if problem.quotas:
         amounts = problem.quotas[0].amounts
         floor = problem.quotas[0].limits[0]

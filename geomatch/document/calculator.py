@@ -259,7 +259,7 @@ class Calculator:
             case ast.Call() if function := called(node):
                 return self._called(function, node)
         raise GeomatchError(
-            f"The text {ast.unparse(node):.40} is no number. Put a column's name between backticks. "
+            f"The text {ast.unparse(node):.40} is not a number. Put a column's name between backticks. "
             "To join texts, use concat(a, b)."
         )
 

@@ -30,7 +30,7 @@ class Style:
     def __post_init__(self) -> None:
         for colour in self.colours.values():
             if not re.fullmatch("#[0-9a-f]{6}", colour):
-                raise GeomatchError(f"“{colour:.40}” is no colour. Write it as #rrggbb.")
+                raise GeomatchError(f"“{colour:.40}” is not a colour. Write it as #rrggbb.")
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class ContextLayer:
 
     def __post_init__(self) -> None:
         if self.colour is not None and not re.fullmatch("#[0-9a-f]{6}", self.colour):
-            raise GeomatchError(f"“{self.colour:.40}” is no colour. Write it as #rrggbb.")
+            raise GeomatchError(f"“{self.colour:.40}” is not a colour. Write it as #rrggbb.")
 
 
 @dataclass(frozen=True)

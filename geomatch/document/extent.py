@@ -33,7 +33,7 @@ class Extent(Custom):
         if self.bounds:
             west, south, east, north = self.bounds
             if not (-_FARTHEST < west < east < _FARTHEST and -_FARTHEST < south < north < _FARTHEST):
-                raise GeomatchError("Bounds are west, south, east and north, and must enclose some ground.")
+                raise GeomatchError("Bounds are west, south, east and north, and must enclose an area.")
         elif not (self.where or self.places):
             raise GeomatchError("Name at least one place.")
 

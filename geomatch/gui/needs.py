@@ -8,7 +8,11 @@ _CHOOSE = "see Edit > Variables."
 LAYER = Need(lambda window: window.is_open, "Open a file first.")
 MAP = Need(lambda window: window.grid, "This table has no geometry.", LAYER)
 SELECTION = Need(lambda window: window.session.selection.count, "Select some shapes first.", LAYER)
-ONE = Need(lambda window: window.session.document.state.indicators, f"It needs a cluster indicator: {_CHOOSE}", LAYER)
+ONE = Need(
+    lambda window: window.session.document.state.indicators,
+    f"It needs a cluster indicator, which is a column of cluster labels: {_CHOOSE}",
+    LAYER,
+)
 PAIR = Need(lambda window: len(window.session.pair()) > 1, f"It needs two cluster indicators: {_CHOOSE}", LAYER)
 TWO = Need(
     lambda window: len(window.session.document.state.indicators) > 1,

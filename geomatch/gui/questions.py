@@ -80,7 +80,10 @@ class RepeatQuestion(ColumnQuestion):
 
     def __init__(self, session: Session, error: RepeatedValues, answered: Answered) -> None:
         super().__init__(session, error, answered)
-        hint = "As persons per type of dwelling does, and a district's population does not. It can then be added up"
+        hint = (
+            "The value applies in full to each row, so it can be added up. "
+            "That is true of persons per type of dwelling, but not of a district's population"
+        )
         self._offer(button("It Holds for Each Row", hint, lambda: self._do([PerRow((error.column,))])))
 
 

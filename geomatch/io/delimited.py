@@ -64,7 +64,9 @@ def parse(text: str, name: str, reading: Reading) -> tuple[pa.Table, tuple[str, 
     body = text[sum(map(len, lines[:start])) :]
     columns = _regular(body, delimiter, len(header)) or _irregular(body, delimiter, len(header), start, name)
     if _ends_in_a_row(body, delimiter, len(header)):
-        doubts.append(f"The last line of {name} has fewer cells than the others and no end. The file may be cut short.")
+        doubts.append(
+            f"The last line of {name} has fewer cells than the others and no line break. The file may be cut short."
+        )
     above = head[: ends[first - 1]] if first else []
     columns, labels, passed_over = layout.data_rows(
         header, columns, [line.strip(delimiter + "\r\n") for line in above], name

@@ -41,8 +41,12 @@ class RowMatching:
         if used < self.matched:
             text += f" They share {counted(used, 'row')} of the table."
         for lone, examples, fate in (
-            (len(self.rows) - self.matched, self.layer_examples, "of the layer found no partner and get nulls"),
-            (self.table_rows - used, self.table_examples, "of the table found no partner"),
+            (
+                len(self.rows) - self.matched,
+                self.layer_examples,
+                "of the layer's rows have no match and get missing values",
+            ),
+            (self.table_rows - used, self.table_examples, "of the table's rows have no match"),
         ):
             if lone:
                 text += f" {lone:,} {fate}: {listed(examples, 5)}."

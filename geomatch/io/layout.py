@@ -123,7 +123,7 @@ def data_rows(
     if not passed:
         return columns, labels, []
     shown = (f"“{textwrap.shorten(line, 60, placeholder='…')}”" for line in passed)
-    return columns, labels, [f"{counted(len(passed), 'line')} of {name} passed over: {listed(shown, 4)}.{remedy}"]
+    return columns, labels, [f"{counted(len(passed), 'line')} of {name} skipped: {listed(shown, 4)}.{remedy}"]
 
 
 def _as_labels(cells: Row) -> list[str]:

@@ -44,8 +44,8 @@ def mended(layer: Layer, name: str, rows: np.ndarray, written: list[str], decima
     field = pa.field(name, column.type, metadata={LABEL_KEY: layer.labels.get(name, "")})
     table = layer.table.set_column(layer.table.column_names.index(name), field, column)
     return replace(layer, table=table).noting(
-        f"{name} has {counted(len(rows), 'cell')} that its type of field cannot hold, such as “{written[0]:.40}”. "
-        f"{fate}."
+        f"{name} has {counted(len(rows), 'cell')} that the column's data type cannot hold, such as "
+        f"“{written[0]:.40}”. {fate}."
     )
 
 

@@ -88,7 +88,7 @@ def _coordinates(layer: Layer, name: str) -> np.ndarray:
     if is_text(column.type):
         return text_as_numbers(column, name, layer.reading.decimal, marks=False)
     if not is_number(column.type):
-        raise GeomatchError(f"{name} holds {column.type} values, which are no coordinates.")
+        raise GeomatchError(f"{name} holds {column.type} values, which cannot be coordinates.")
     return np.asarray(column.cast(pa.float64(), safe=False).to_numpy())
 
 

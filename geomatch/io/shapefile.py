@@ -67,7 +67,7 @@ def _check_dbf(path: Path) -> tuple[int, int]:
     """The number of rows, and the language byte."""
     header = _header(path, 32)
     if 0 not in header:  # text, which another of GDAL's drivers might claim
-        raise GeomatchError(f"{path.name} is damaged, or is no DBF table.")
+        raise GeomatchError(f"{path.name} is damaged, or is not a DBF table.")
     rows, start, width = struct.unpack_from("<IHH", header, 4)
     check_size(path.name, rows)
     whole = max(path.stat().st_size - start, 0) // max(width, 1)

@@ -26,7 +26,7 @@ def decode(data: bytes, encoding: str, name: str, final: bool = True) -> str:
         b"a".decode(encoding, "ignore")  # refuses codecs that are not for text
         return codecs.getincrementaldecoder(encoding)().decode(data, final)
     except LookupError:
-        raise GeomatchError(f"“{encoding}” is no text encoding. Common ones are utf-8 and cp1252.") from None
+        raise GeomatchError(f"“{encoding}” is not a text encoding. Common ones are utf-8 and cp1252.") from None
     except UnicodeError as error:
         raise wrong_encoding(f"The text of {name} is not {encoding}.") from error
 

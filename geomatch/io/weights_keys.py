@@ -58,7 +58,7 @@ def on_rows(
     where = places()
     if where is None:
         chosen = list(graphs) if len(graphs) == 1 and not declared else []
-        doubt = "there is no map to tell by"
+        doubt = "there is no map to check them against"
     else:
         near = {name: graph for name, graph in graphs.items() if not _is_scattered(graph, where)}
         chosen = [a for a in near if all(_is_nearer(near[a], near[b], where) for b in near if b != a)]

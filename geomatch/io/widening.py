@@ -284,11 +284,11 @@ def _spread(
             fields.append(pa.field(name, field.type))
             columns.append(table[field.name].take(take))
     note = (
-        f"Widened by {times.column} ({listed(texts, 6)}): {len(layer):,} rows became "
-        f"{counted(places.size, 'place')}, known by {known_by}."
+        f"Widened by {times.column} ({listed(texts, 6)}): {len(layer):,} rows became {counted(places.size, 'place')}, "
+        f"identified by {known_by}."
     )
     if incomplete := int((rows < 0).any(axis=0).sum()):
-        note += f" A time is missing for {counted(incomplete, 'place')}, and is null there."
+        note += f" A time is missing for {counted(incomplete, 'place')}, so its values are missing there."
     wide = replace(
         layer,
         table=pa.Table.from_arrays(columns, schema=pa.schema(fields)) if columns else no_columns(places.size),

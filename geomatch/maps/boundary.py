@@ -42,7 +42,9 @@ class BoundaryMap(Map):
             raise GeomatchError(f"{name} has no boundary silhouettes: {scores.undefined['boundary_sil']}.")
         mean = scores.overall["boundary_sil"]
         share = scores.overall["border_share"]
-        note = f"Below 0 fits better across the border. Mean {mean:.3f} on the {share:.0%} of rows that lie on one"
+        note = (
+            f"Below 0, a shape fits better across the border. Mean {mean:.3f} for the {share:.0%} of rows on a border"
+        )
         found = graded(
             f"Boundary silhouette of {document.label(self.indicator)}",
             scores.rows["boundary_sil"],

@@ -21,7 +21,7 @@ _PALE = 0.45
 def _robustness(document: Document, scores: ColumnId) -> Robustness:
     entry = document.origin(scores)
     if entry is None or not isinstance(entry.outcome, Robustness):
-        raise GeomatchError(f"{document.name(scores)} holds no scores of robustness.")
+        raise GeomatchError(f"{document.name(scores)} holds no robustness scores.")
     return entry.outcome
 
 

@@ -34,6 +34,6 @@ class StabilityMap(ClassedMap):
         return document.memos.results.get(key, lambda: differences.stability(clusterings, progress, weights), progress)
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        note = "Mean Jaccard index of a shape's clusters, in quantiles: 1 never varies"
+        note = "Mean Jaccard index of a shape's clusters, in quantiles. At 1 they never vary"
         title = f"Stability over {len(self.indicators)} clusterings"
         return quantiles(title, self.values(document, progress), note, self.classes)

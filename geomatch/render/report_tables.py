@@ -106,7 +106,9 @@ def agreement_tables(result: AgreementResult) -> list[ReportTable]:
     matrices = [_matrix_table(result, index) for index in result.comparison.matrices]
     table = result.chance_table("ari")
     closest_first = np.argsort(-np.nan_to_num(table.fields[1].values), kind="stable")
-    note = f"{table.note} Two methods run on the same variables usually lie beyond chance, so look at how far."
+    note = (
+        f"{table.note} Two methods run on the same variables are usually beyond chance. What matters is how far beyond."
+    )
     return [*matrices, ReportTable(table.title, note, table.take(closest_first.tolist()).fields)]
 
 
@@ -174,9 +176,9 @@ def validity_table(document: Document, joint: JointValidityResult) -> ReportTabl
     columns = [Field(result.title, [line[i] for line in lines.values()]) for i, result in enumerate(results)]
     note = "↑ higher is better; ↓ lower is better."
     if len(alike) > 1:
-        note += " An index of memberships changes with the fuzzifier, m, by construction, so compare along a line only."
+        note += " Fuzzy indices depend on the fuzzifier m, so compare only values that have the same m."
     if len({result.space for result in results if result.recipe}) > 1:
-        note += " The clusterings are judged on different variables, so their fit and indices cannot be ranked."
+        note += " The clusterings are evaluated on different variables, so their fit and indices cannot be ranked."
     if results and results[0].note:
         note += f" {results[0].note}"
     return ReportTable("", note, [label_field("", lines), *columns])

@@ -9,7 +9,7 @@ from geomatch.core.formatting import decimals
 from geomatch.core.tables import Field, Result, Table
 from geomatch.stats.chance import Level
 
-BAND = "From and To are the 5% and 95% points"
+BAND = "From and To are the 5th and 95th percentiles"
 NONE_TESTED = "Not tested against chance."
 _FIGURES = {"mean": "Chance", "low": "From", "high": "To", "p": "p"}
 

@@ -59,9 +59,9 @@ class HotspotsResult(Result):
         weights = weights_in_words(self.spots.weights)
         title = f"{STATISTICS[self.statistic]} on {weights}, with {counted(self.spots.draws, 'draw')}"
         note = (
-            f"The labels follow {'a ' if self.significance == 'fdr' else ''}{RULES[self.significance]}. "
-            "With the false discovery rate (FDR), at most 5% of the marked rows are expected to be chance.\n"
-            "GeoDa's 0.05 is one-sided, so it marks up to 10% of all rows even where there is no pattern."
+            f"The labels follow {'a ' if self.significance == 'fdr' else ''}{RULES[self.significance]}. With the "
+            "false discovery rate (FDR), at most 5% of the marked rows are expected to be false positives.\nGeoDa's "
+            "0.05 is one-sided, so it marks up to 10% of all rows even where there is no pattern."
         )
         return [Table("counts", fields, title, note)]
 

@@ -121,7 +121,10 @@ def outcome_tables(outcomes: Outcomes) -> list[Table]:
         Field("R²", [outcome.r2 for outcome in explained], decimals),
         *level_fields([outcome.level for outcome in explained], [outcome.reason for outcome in explained]),
     ]
-    note = f"R² is the share of an outcome's variance that lies between the clusters. {BAND} of what chance gives."
+    note = (
+        "R² is the share of an outcome's variance that lies between the clusters. "
+        f"{BAND} of the R² that chance would give."
+    )
     note = f"{note} {outcomes.allowance}".strip()
     return [Table("outcomes", fields, f"Outcomes{outcomes.profile.weighted}", note), _outcome_means(outcomes)]
 

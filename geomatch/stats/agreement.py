@@ -192,17 +192,27 @@ INDICES = {
         takes_weights=False,
     ),
     "homogeneity": Index(
-        "Homogeneity", "1 when every cluster of the column lies inside one of the row.", homogeneity, "completeness"
+        "Homogeneity",
+        "It is 1 when each cluster of the column's clustering lies inside one cluster of the row's.",
+        homogeneity,
+        "completeness",
     ),
     "completeness": Index(
-        "Completeness", "1 when every cluster of the row lies inside one of the column.", completeness, "homogeneity"
+        "Completeness",
+        "It is 1 when each cluster of the row's clustering lies inside one cluster of the column's.",
+        completeness,
+        "homogeneity",
     ),
     "same": Index(
-        "Same label", "The share that has the same label in both: 1 is all.", same, "same", needs_legend=True
+        "Same label",
+        "The share of the map that has the same label in both: 1 is identical.",
+        same,
+        "same",
+        needs_legend=True,
     ),
     "kappa": Index(
         "Kappa",
-        "Cohen's kappa: 1 is identical, and 0 is as many equal labels as the clusters' sizes alone would give.",
+        "Cohen's kappa: 1 is identical, and 0 is the agreement expected from the clusters' sizes alone.",
         kappa,
         "kappa",
         needs_legend=True,
@@ -210,8 +220,8 @@ INDICES = {
     # Of crisp labels, which are all that a cross-table holds, it is ARI.
     "fari": Index(
         "FARI",
-        "Frobenius ARI, of the memberships: 1 is identical. A difference in fuzziness lowers it too, so read it beside "
-        "ARI, which it equals for two crisp clusterings.",
+        "Frobenius ARI compares fuzzy memberships: 1 is identical. "
+        "A difference in fuzziness also lowers it, so read it beside ARI. For two crisp clusterings it equals ARI.",
         ari,
         "fari",
     ),

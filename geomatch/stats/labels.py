@@ -162,7 +162,9 @@ def _label(value: Any, name: str) -> Label | None:
     if value != value:
         return None
     if abs(value) == np.inf or value != int(value):
-        raise GeomatchError(f"{name} is no cluster indicator: it holds numbers such as {value:g} that are not whole.")
+        raise GeomatchError(
+            f"{name} is not a cluster indicator: it holds numbers such as {value:g} that are not whole."
+        )
     return int(value)
 
 

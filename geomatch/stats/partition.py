@@ -42,7 +42,7 @@ class Partition:
 def checked_memberships(columns: Mapping[str, np.ndarray]) -> np.ndarray:
     """Rows rescaled to sum to 1. A row that is null throughout stays NaN."""
     if not 2 <= len(columns) <= MAX_FUZZY_CLUSTERS:
-        raise GeomatchError(f"Memberships take one column a cluster, from 2 to {MAX_FUZZY_CLUSTERS} columns.")
+        raise GeomatchError(f"Memberships need one column for each cluster, from 2 to {MAX_FUZZY_CLUSTERS} columns.")
     u = np.column_stack(list(columns.values()))
     sums = u.sum(axis=1)
     missing = np.isnan(u)

@@ -79,7 +79,7 @@ def _origin(document: Document, indicator: ColumnId) -> tuple[Entry, Cluster]:
         raise GeomatchError(f"{name} is a renumbered copy. Classify with {document.name(original)}, which has the fit.")
     if entry is None or not isinstance(entry.step, Cluster) or document.role(indicator) != "clustering":
         raise GeomatchError(
-            f"{name} was not clustered in geomatch, so it has no fit to classify with. "
+            f"{name} was not clustered in geomatch, so it has no fitted model to classify with. "
             "Make the clustering in geomatch and save the document, which keeps the fit."
         )
     method = entry.step.method
@@ -130,7 +130,7 @@ def supplied(
             return
         if seen.setdefault(name, column) is not column:
             raise GeomatchError(
-                f"The clustering rests on two columns called {name}. Name its inputs with `variables=`."
+                f"The clustering depends on two columns called {name}. Name its inputs with `variables=`."
             )
         if match := counterpart(column):
             inputs[name] = match

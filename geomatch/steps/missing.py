@@ -130,4 +130,4 @@ def _number(text: str) -> float:
     with suppress(ValueError):
         if np.isfinite(code := float(text.replace("−", "-"))):
             return code
-    raise GeomatchError(f"“{text}” is no code for a missing value. Give a number such as -999, or none.")
+    raise GeomatchError(f"“{text}” is not a code for a missing value. Give a number such as -999, or none.")

@@ -88,7 +88,7 @@ class Overlay(ReadsFile):
                 notes.append(f"In {layer.layer.name}, each polygon is a zone: {columns[indicators[-1][0]].name}.")
         if counts:
             names = listed(columns[made[source]].name for source in counts)
-            notes.append(f"Estimates, spread evenly over each polygon's area: {names}.")
+            notes.append(f"These counts are estimates, which assume an even spread over each polygon: {names}.")
         for source, values in counts.items():
             notes += _losses(columns[made[source]].name, values, (pieces.first, pieces.second)[source.side])
         maps = tuple(ClusterMap(layer_indicators[0]) for layer_indicators in indicators)
@@ -176,7 +176,7 @@ def _losses(name: str, values: np.ndarray, side: "Side") -> Iterator[str]:
     total = float(np.nansum(values))
     left_out = total - float(np.nansum(on_pieces))
     if abs(left_out) > 1e-6 * np.nansum(np.abs(values)):
-        yield left_out_note(name, left_out, total, "outside the common ground")
+        yield left_out_note(name, left_out, total, "outside the area that both layers cover")
     if len(unknown := side.rows[np.isnan(on_pieces)]):
         polygons = counted(len(np.unique(unknown)), "polygon")
         yield f"{name} is missing in {polygons}, and so in {counted(len(unknown), 'piece')}."

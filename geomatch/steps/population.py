@@ -33,5 +33,5 @@ class UsePopulation(Step):
             people = document.numbers(self.column)
             if (people < 0).any() or np.isinf(people).any() or not (people > 0).any():
                 name = document.name(self.column)
-                raise GeomatchError(f"{name} is no count of people: it must be 0 or more, and above 0 somewhere.")
+                raise GeomatchError(f"{name} is not a count of people: it must be 0 or more, and above 0 somewhere.")
         return Made(edit=lambda document: document.having(population=self.column))

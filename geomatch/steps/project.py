@@ -33,7 +33,9 @@ class Project(Step):
         shapes = document.shapes(progress)
         name = document.layer.name
         if shapes.crs is None and self.projection not in (None, AS_STORED):
-            raise GeomatchError(f"{name} has no CRS, so it cannot be projected. Say what it is in with `crs=`.")
+            raise GeomatchError(
+                f"{name} has no CRS, so it cannot be projected. Name its coordinate reference system with `crs=`."
+            )
         progress.update(0, "Projecting")
         shown = np.isfinite(map_shapes(document, self.projection, progress).bounds[:, 0])
         if not shown.any():

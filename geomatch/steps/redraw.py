@@ -103,7 +103,7 @@ class Merge(Step):
 
 def _labels(document: Document, indicator: ColumnId) -> Labels:
     if document.role(indicator) in NO_CLUSTERINGS:
-        raise GeomatchError(f"{document.name(indicator)} is no clustering, so it cannot be redrawn.")
+        raise GeomatchError(f"{document.name(indicator)} is not a clustering, so it cannot be redrawn.")
     return document.all_labels(indicator)
 
 

@@ -118,8 +118,8 @@ def recorded_step(document: Document, indicator: ColumnId) -> tuple[Entry, Clust
     # A document of the first format kept the step, but not its runs.
     if entry is None or not isinstance(entry.step, Cluster) or not (runs or entry.made[0] is original):
         raise GeomatchError(
-            f"{name} was not clustered here, so there is no recipe to rerun. "
-            "Make the clustering in geomatch and save the document, which keeps the recipe."
+            f"{name} was not made in geomatch, so there are no settings to rerun. "
+            "Make the clustering in geomatch and save the document, which keeps its settings."
         )
     if runs and document.whole.all_labels(indicator).labelled.sum() < sum(runs[0].sizes):
         raise GeomatchError(f"{name} has only some of the rows that were clustered. Rerun {document.name(original)}.")

@@ -29,7 +29,7 @@ from geomatch.steps.robustness import Trial, check_runs
 SWEEP_RUNS = 20
 _MOST_FUZZIFIERS = 12
 _CONTIGUITY = (
-    "Silhouettes penalise contiguity: regions score below free clusters, so compare them only with each other."
+    "Contiguous regions get lower silhouettes than unconstrained clusters, so compare regions only with each other."
 )
 
 

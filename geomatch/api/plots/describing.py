@@ -52,8 +52,12 @@ def outcomes(
 @plot(without=OF_MAPS)
 def scatter(
     data: Data | None = None,
-    x: Annotated[str | None, Option("X", "Across. Default: the first principal component.", needs="y")] = None,
-    y: Annotated[str | None, Option("Y", "Up. Default: the second principal component.", needs="x")] = None,
+    x: Annotated[
+        str | None, Option("X", "The horizontal axis. Default: the first principal component.", needs="y")
+    ] = None,
+    y: Annotated[
+        str | None, Option("Y", "The vertical axis. Default: the second principal component.", needs="x")
+    ] = None,
     indicator: Indicator = None,
     *,
     variables: OwnVariables = None,

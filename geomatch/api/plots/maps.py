@@ -37,7 +37,7 @@ from geomatch.maps.stability import StabilityMap
 from geomatch.maps.themes import CLASSES
 
 Classes = Annotated[int, Option("N", "The number of classes.")]
-Matched = Annotated[bool | None, Option("", "Give counterparts the same colour.")]
+Matched = Annotated[bool | None, Option("", "Give matching clusters the same colour on every map.")]
 Palette = Annotated[str | None, Option("|".join(PALETTES), "The colours.")]
 
 

@@ -11,9 +11,9 @@ class MapPanelOptions(TypedDict, total=False):
 
     extent: Annotated[
         str | Sequence[float] | None,
-        Option("W,S,E,N|EXPRESSION", "Show these bounds, or the ground around the rows where a condition holds."),
+        Option("W,S,E,N|EXPRESSION", "Show these bounds, or the area around the rows where a condition holds."),
     ]
-    places: Annotated[Names | None, Option("A,B", "Show the ground around the places of these names.")]
+    places: Annotated[Names | None, Option("A,B", "Show the area around the places of these names.")]
     line_weight: Annotated[float, Option("TIMES", "The weight of the shapes' outlines, from 0 to 5.", default=1)]
     label_size: Annotated[float | None, Option("POINTS", "The size of names on a map. Default: just under the text's.")]
     as_image: Annotated[bool, Option("", "In a PDF or SVG, draw the shapes as an image.")]

@@ -77,7 +77,11 @@ def robustness(
     indicator: Indicator = None,
     *,
     kind: Annotated[
-        RobustnessKind, Option("clusters|rows|borders", "The clusters' scores, or a map of the rows' or of borders.")
+        RobustnessKind,
+        Option(
+            "clusters|rows|borders",
+            "A chart of the clusters' scores, a map of the rows' scores, or a map of the borders.",
+        ),
     ] = "clusters",
     **options: Unpack[FigureOptions],
 ) -> Figure:

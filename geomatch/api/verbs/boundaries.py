@@ -26,10 +26,12 @@ def overlay(
     indicators: Annotated[
         Names | None, Option("A,B", "Label columns. Default: a layer's clusterings, or each polygon.")
     ] = None,
-    weight_by: Annotated[str | None, Option("COLUMN|area|none", "What a piece counts for. Default: area.")] = None,
+    weight_by: Annotated[
+        str | None, Option("COLUMN|area|none", "What the pieces are weighted by. Default: area.")
+    ] = None,
     other_layer: Annotated[str | None, Option("NAME", "The layer of the other file.")] = None,
     other_encoding: Annotated[str | None, Option("NAME", "The encoding of the other file.")] = None,
-    other_crs: Annotated[object, Option("CRS", "What the other layer's coordinates are in.")] = None,
+    other_crs: Annotated[object, Option("CRS", "The coordinate reference system of the other layer.")] = None,
     other_partial: Annotated[bool, Option("", "As `partial=`, for the other file.")] = False,
     **options: Unpack[SavingOptions],
 ) -> Document:

@@ -27,7 +27,7 @@ def classify(
     using_layer: Annotated[str | None, Option("NAME", "As `layer=`, for that document.", needs="using")] = None,
     within: Annotated[str | None, Option("B", "For a nested clustering, the column of the rows' parents.")] = None,
     rescale: Annotated[
-        bool, Option("", "Scale the variables among these rows, for a new time of the whole area.")
+        bool, Option("", "Scale the variables among these rows, as for another year of the whole area.")
     ] = False,
     name: NewName = None,
     **options: Unpack[SavingOptions],

@@ -25,7 +25,9 @@ def history(
     data: Data | None = None,
     *,
     script: Annotated[Output | None, Option("OUT.py", "Write a Python script that does it again.")] = None,
-    change: Annotated[int | None, Option("N", "Change this step, and run again what rests on it.", needs="set")] = None,
+    change: Annotated[
+        int | None, Option("N", "Change this step, and rerun the steps that depend on it.", needs="set")
+    ] = None,
     set: Annotated[
         Names | Mapping[str, object] | None, Option("KEY=VALUE", "A new setting.", many=True, needs="change")
     ] = None,

@@ -16,13 +16,18 @@ if TYPE_CHECKING:
 class Azp(RegionMethod):
     kind = "azp"
     title = "AZP"
-    help = "Regions improved by annealing their borders. They can be balanced, bounded and compact."
+    help = (
+        "Contiguous regions whose borders are improved by simulated annealing. "
+        "They can be balanced, bounded and compact."
+    )
 
     balance: Balances = ()
     floor: Floors = ()
     ceiling: Ceilings = ()
     compactness: Compactness = 0.0
-    start: Annotated[ColumnId | None, About("Start from", "An indicator of connected regions to improve.")] = None
+    start: Annotated[
+        ColumnId | None, About("Start from", "An indicator of contiguous regions to start from and improve.")
+    ] = None
     seed: Seed = DEFAULT_SEED
 
     @property

@@ -16,14 +16,15 @@ if TYPE_CHECKING:
 class FuzzyCMeans(Method):
     kind = "fcm"
     title = "Fuzzy c-means"
-    help = "Each row belongs to each cluster to a degree."
+    help = "Fuzzy clusters: each row has a degree of membership in every cluster."
     gives_memberships = True
 
     fuzzifier: Annotated[
         float | None,
         About(
             "Fuzzifier",
-            "Above 1. The higher, the more the clusters blend. By default 2, lowered until the centres lie apart.",
+            "A number above 1. Higher values blend the clusters more. "
+            "The default is 2, which is lowered if centres coincide.",
         ),
     ] = None
     seed: Seed = DEFAULT_SEED

@@ -48,7 +48,7 @@ class GaussianMixture(Method):
         from geomatch.stats.partition import MAX_FUZZY_CLUSTERS
 
         if max(problem.ks) > MAX_FUZZY_CLUSTERS:
-            raise GeomatchError(f"A mixture writes a variable a cluster; the limit is k = {MAX_FUZZY_CLUSTERS}.")
+            raise GeomatchError(f"A mixture adds a column for each cluster, so the limit is k = {MAX_FUZZY_CLUSTERS}.")
         seeded = replace(problem, seed=self.seed)
         # Threads would add up in another order on another machine.
         with threadpool_limits(1), Muted(ConvergenceWarning):

@@ -17,13 +17,20 @@ if TYPE_CHECKING:
 class Hdbscan(Method):
     kind = "hdbscan"
     title = "HDBSCAN"
-    help = "Dense groups of any shape. It finds their number, and leaves noise without a label."
+    help = (
+        "Dense groups of similar rows. "
+        "It finds the number of clusters itself, and leaves outlying rows (noise) without a label."
+    )
     takes_k = False
     leaves_noise = True
 
     min_cluster_size: Annotated[int, About("Smallest cluster", "The fewest rows that make a cluster.")] = 5
     min_samples: Annotated[
-        int | None, About("Neighbours", "How many rows make a place dense. Default: as for the smallest cluster.")
+        int | None,
+        About(
+            "Neighbours",
+            "How many similar rows a row needs to count as dense. Default: the size of the smallest cluster.",
+        ),
     ] = None
 
     def solve(self, problem: Problem) -> list[Solution]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Linkage = Annotated[
     Literal["ward", "single", "complete", "average"],
-    About("Linkage", "The distance between two clusters.", ("Ward", "Single", "Complete", "Average")),
+    About("Linkage", "How the distance between two clusters is measured.", ("Ward", "Single", "Complete", "Average")),
 ]
 
 
@@ -21,7 +21,7 @@ Linkage = Annotated[
 class Hierarchical(Method):
     kind = "hierarchical"
     title = "Hierarchical"
-    help = "Nested clusters, wherever they lie."
+    help = "Merges the most similar clusters step by step. They need not be contiguous."
 
     linkage: Linkage = "ward"
 

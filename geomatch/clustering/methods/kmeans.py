@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class KMeans(Method):
     kind = "kmeans"
     title = "k-means"
-    help = "Compact clusters in the variables, wherever they lie."
+    help = "Clusters of rows with similar values. They need not be contiguous."
     runs_in_pairs = True
 
     seed: Seed = DEFAULT_SEED

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class MaxP(RegionMethod):
     kind = "maxp"
     title = "max-p"
-    help = "As many regions as can each reach the floor."
+    help = "As many contiguous regions as possible, each with a minimum size (the floor)."
     takes_k = False
 
     floor: Floors = ()
@@ -27,7 +27,9 @@ class MaxP(RegionMethod):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not any(bound.amount for bound in self.floor):
-            raise GeomatchError("max-p needs a floor, such as 10 rows, COLUMN=50000 or COLUMN=5%.")
+            raise GeomatchError(
+                "max-p needs a floor, which is a region's minimum size, such as 10 rows, COLUMN=50000 or COLUMN=5%."
+            )
 
     def solve(self, problem: Problem) -> list[Solution]:
         from geomatch.clustering import maxp

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Redcap(RegionMethod):
     kind = "redcap"
     title = "REDCAP"
-    help = "Regions by cutting the tree of full-order Ward merges."
+    help = "Contiguous regions, made by cutting the tree of full-order Ward merges."
 
     floor: Floors = ()
 

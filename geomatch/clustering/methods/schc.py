@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Schc(RegionMethod):
     kind = "schc"
     title = "SCHC"
-    help = "Regions by Ward merges of neighbours."
+    help = "Contiguous regions, made by merging the most similar neighbours (Ward's method)."
 
     def solve(self, problem: Problem) -> list[Solution]:
         from geomatch.clustering import schc

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Skater(RegionMethod):
     kind = "skater"
     title = "SKATER"
-    help = "Regions by cutting the minimum spanning tree."
+    help = "Contiguous regions, made by cutting the minimum spanning tree of neighbours."
 
     floor: Floors = ()
 

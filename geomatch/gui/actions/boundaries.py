@@ -84,6 +84,6 @@ def split_map(window: Window) -> None:
     origin = Choice(session.named(session.offered()))
     target = Choice(session.named(session.offered()))
     origin.value, target.value = session.mapped()[:2]
-    about = "Shades each cluster by how mixed it is in the other clustering: its part in the V-measure."
+    about = "Shades each cluster by how mixed it is in the other clustering. The V-measure is built from these values."
     fields = {"&Clusters of": origin, "&Split by": target}
     ask_for(window, "Split Map", about, fields, lambda: session.show_map(SplitMap(origin.chosen, target.chosen)))

@@ -51,7 +51,12 @@ def sweep(window: Window) -> None:
     SweepDialog(window, window.session).open()
 
 
-@action(Section.SET_UP, "Variables to Judge On…", "One common set for validity indices and silhouettes", NUMBERS)
+@action(
+    Section.SET_UP,
+    "Variables to Judge On…",
+    "Choose the variables on which validity indices and silhouettes are calculated",
+    NUMBERS,
+)
 def judge_on(window: Window) -> None:
     JudgeDialog(window, window.session).open()
 
@@ -66,7 +71,9 @@ def weights(window: Window) -> None:
     WeightsDialog(window, window.session).open()
 
 
-@action(Section.SET_UP, "Declare Memberships…", "Take columns as one fuzzy partition", NUMBERS)
+@action(
+    Section.SET_UP, "Declare Memberships…", "Say which columns hold the memberships of one fuzzy clustering", NUMBERS
+)
 def memberships(window: Window) -> None:
     MembershipsDialog(window, window.session).open()
 

@@ -70,7 +70,7 @@ def label_clusters(window: Window) -> None:
     window.session.workspace.change(title, display=replace(display, cluster_labels=not display.cluster_labels))
 
 
-@action(Section.CONTEXT, "Tooltip Fields…", "Choose what the pointer tells of a shape", MAP, on_map=True)
+@action(Section.CONTEXT, "Tooltip Fields…", "Choose the columns that a shape's tooltip shows", MAP, on_map=True)
 def tooltip_fields(window: Window) -> None:
     session = window.session
 
@@ -84,7 +84,7 @@ def tooltip_fields(window: Window) -> None:
     TicksDialog(window, "Tooltip Fields", about, options, ticked, use).open()
 
 
-@action(Section.CONTEXT, "Projection…", "Show maps and figures in another CRS", _PLACED)
+@action(Section.CONTEXT, "Projection…", "Show maps and figures in another projection (CRS)", _PLACED)
 def projection(window: Window) -> None:
     ProjectionDialog(window, window.session).open()
 

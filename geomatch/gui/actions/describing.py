@@ -21,7 +21,10 @@ CLASSED_MAP = Need(
 
 
 @action(
-    Section.SET_UP, "Variables to Describe By…", "Those that profiles show, such as dollars for a logarithm", NUMBERS
+    Section.SET_UP,
+    "Variables to Describe By…",
+    "Choose the variables that profiles show, such as income in place of its logarithm",
+    NUMBERS,
 )
 def describe_by(window: Window) -> None:
     DescribeDialog(window, window.session).open()

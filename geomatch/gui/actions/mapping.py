@@ -38,7 +38,7 @@ FUZZY_MAP = Need(
     CLUSTER_MAP,
 )
 DISAGREEMENT_MAP = Need(
-    lambda window: isinstance(window.session.active, DisagreementMap), "The active map is no disagreement map.", MAP
+    lambda window: isinstance(window.session.active, DisagreementMap), "The active map is not a disagreement map.", MAP
 )
 VALUE_MAP = Need(lambda window: window.session.active.variable_name, "The active map has no values of its own.", MAP)
 ROOM = Need(
@@ -71,7 +71,7 @@ def quantiles(window: Window) -> None:
 @action(
     Section.COMPARE,
     "Disagreement Map…",
-    "The shapes that lie outside their cluster's best partner, or under one legend those that changed",
+    "Map the shapes on which two clusterings disagree",
     mapped(TWO),
     shortcut="Ctrl+D",
     rank=-1,
@@ -100,7 +100,7 @@ def disagreement(window: Window) -> None:
 @action(
     Section.COMPARE,
     "Stability Map…",
-    "How steadily each shape keeps its company across different clusterings",
+    "How consistently each shape is grouped with the same shapes across clusterings",
     mapped(TWO),
     rank=-1,
 )
@@ -135,7 +135,7 @@ def silhouette_map(window: Window) -> None:
             raise GeomatchError(f"{error} See Cluster > Set Up > Variables to Judge On.") from error
         session.show_map(SilhouetteMap(indicator.chosen, measure.chosen))
 
-    about = "Red shapes lie nearer to another cluster than to their own, on the variables that it is judged on."
+    about = "Red shapes are more similar in their variables to another cluster than to their own."
     dialog = ask_for(window, "Silhouette Map", about, {"&Clustering": indicator, "&Kind": measure}, show)
     dialog.remember(session, "kind", measure)
 
@@ -256,7 +256,13 @@ def faded(window: Window) -> None:
         window.session.change_map(replace(spec, faded=not spec.faded))
 
 
-@action(Section.ACTIVE_MAP, "Swap Direction", "Run the disagreement the other way", DISAGREEMENT_MAP, icon="swap")
+@action(
+    Section.ACTIVE_MAP,
+    "Swap Direction",
+    "Swap the origin and the target of the disagreement map",
+    DISAGREEMENT_MAP,
+    icon="swap",
+)
 def swap(window: Window) -> None:
     window.session.swap_direction()
 

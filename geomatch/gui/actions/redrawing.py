@@ -109,7 +109,7 @@ def merge_clusters(window: Window) -> None:
 @action(
     Section.ACTIVE_MAP,
     "Sums in the Legend…",
-    "Show each cluster's sum of a variable, its distance from the mean, and whether it has come apart",
+    "Show each cluster's sum of a variable, its distance from the mean, and whether it is contiguous",
     CLUSTERING,
     on_map=True,
 )

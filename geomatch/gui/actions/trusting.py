@@ -31,7 +31,5 @@ def boundary_map(window: Window) -> None:
             raise GeomatchError(f"{for_window(error)} See Cluster > Set Up > Variables to Judge On.") from error
         session.show_map(BoundaryMap(indicator.chosen))
 
-    about = (
-        "Red shapes lie nearer to a cluster that they touch than to their own, on the variables that it is judged on."
-    )
+    about = "Red shapes are more similar in their variables to a cluster that they touch than to their own."
     ask_for(window, "Boundary Silhouette Map", about, {"&Clustering": indicator}, show)

@@ -81,7 +81,13 @@ class OverlayDialog(Dialog):
         self.spread: TickList[str] = TickList()
         self.spread.list.setAccessibleName("Counts to spread")
         self.body.addWidget(label("Counts to spread over the pieces, such as population", "title"))
-        self.body.addWidget(label("They are estimates, even over each polygon, and can be the weight.", "muted", True))
+        self.body.addWidget(
+            label(
+                "Each count is divided among a polygon's pieces by area. These estimates can weight the pieces.",
+                "muted",
+                True,
+            )
+        )
         self.body.addWidget(self.spread, 1)
         self.resize(520, 460)
         self.layer.activated.connect(self._read)

@@ -39,7 +39,9 @@ class ClassifyDialog(StepDialog[Classify]):
         self.layer: Choice[str] = Choice(hint="The other file's layer")
         self.within: Choice[ColumnId] = Choice(session.named(session.offered()), "The rows' parent clusters")
         self.rescale = QCheckBox("&Rescale among these rows")
-        self.rescale.setToolTip(tip("For a new time of the whole area. A row's label then depends on the other rows."))
+        self.rescale.setToolTip(
+            tip("Use this for another year of the whole area. A row's label then depends on the other rows.")
+        )
         self.name = QLineEdit(placeholderText="After the clustering")
         self.stand_ins: list[Choice[ColumnId | None]] = []
         browse = button("From Another &File…", "Take the clustering of a saved document", self._choose_file)
@@ -59,7 +61,7 @@ class ClassifyDialog(StepDialog[Classify]):
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setWidget(inner)
         self.body.addSpacing(6)
-        self.body.addWidget(label("The column here for each of its variables", "title"))
+        self.body.addWidget(label("The column of this layer that matches each of the clustering's variables", "title"))
         self.body.addWidget(scroller, 1)
         self.body.addWidget(self.rescale)
         self.indicator.activated.connect(self._follow)

@@ -100,7 +100,7 @@ class _RunDialog(StepDialog[Run]):
         self.families = FamilyPicker(session)
         self.over_time = QCheckBox("Over &time")
         self.over_time.setToolTip(tip("One typology for several times, from columns such as HR60, HR70 and HR80"))
-        self.within: Choice[Family | None] = Choice(hint="Divide each cluster of this indicator on its own, into k")
+        self.within: Choice[Family | None] = Choice(hint="Divide each cluster of this indicator into k subclusters")
         self._known = set(session.document.columns)
         self.k = KField(is_sweep)
         self.scaling = scaling_choice()
@@ -272,7 +272,7 @@ class ClusterDialog(_RunDialog[Cluster]):
             item.setToolTip(tip(kind.help))
         self.method.setFixedWidth(self.method.list.sizeHintForColumn(0) + 16)
         self.add_column(0, "&Methods", self.method)
-        self.name = QLineEdit(placeholderText="After the method and k")
+        self.name = QLineEdit(placeholderText="Named after the method and k")
         self.settings.addRow("Variable &name", self.name)
         self.method.changed.connect(self.follow)
         self.setTabOrder(self.method, self.variables)
@@ -327,7 +327,9 @@ class SweepDialog(_RunDialog[Sweep]):
         self.method = Choice({name: kind.title for name, kind in METHODS.items() if kind.takes_k})
         self.settings.insertRow(0, "&Method", self.method)
         self.fuzzifiers = self.forms[METHODS["fcm"]].fields["fuzzifier"]
-        self.fuzzifiers.setToolTip(tip("Above 1. Give several with commas, for a curve each."))
+        self.fuzzifiers.setToolTip(
+            tip("The fuzzifier must be above 1. Separate several with commas to get a curve for each.")
+        )
         self.robustness = QCheckBox("Also plot ro&bustness")
         self.robustness.setToolTip(tip(f"Rerun each k {SWEEP_RUNS} times on disturbed data, and on noise. It is slow."))
         self.settings.addRow("", self.robustness)

@@ -17,7 +17,7 @@ class DescribeDialog(StepDialog[DescribeBy]):
     def __init__(self, parent: QWidget, session: Session, indicator: ColumnId | None = None) -> None:
         about = (
             "Profiles, descriptions and the report show the ticked variables. No cluster or score changes. "
-            "Tick none to go back to those that a clustering is judged on."
+            "Tick none to go back to the variables that the validity indices use."
         )
         super().__init__(parent, session, "Variables to Describe By", about=about)
         document = session.document

@@ -231,7 +231,9 @@ class ComponentsField(QWidget):
         super().__init__()
         ways = {None: "The variables", "": "Principal components", "%": "Components that explain"}
         self.way = Choice(
-            ways, "The variables themselves, some principal components, or enough for a share of the variance"
+            ways,
+            "Cluster on the variables, on a number of principal components, or on enough components to explain a "
+            "share of the variance",
         )
         self.count = QSpinBox(minimum=1, maximum=1000, value=2)
         self.share = QDoubleSpinBox(minimum=1, maximum=100, value=90, decimals=1, suffix="%")

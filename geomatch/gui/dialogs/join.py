@@ -110,7 +110,7 @@ class JoinDialog(StepDialog[Join]):
             tip("For labels saved without a key. Both must have the same rows, in the same order.")
         )
         self.by_location = QCheckBox("Match by &location")
-        self.by_location.setToolTip(tip("Each row gets the zone that holds most of it."))
+        self.by_location.setToolTip(tip("Each row gets the values of the zone that covers most of it."))
         self.overlay = button(
             "Compare by Overlay Instead…", "Cut both layers into common pieces", self._turn_to_overlay
         )

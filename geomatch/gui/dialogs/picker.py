@@ -143,7 +143,7 @@ class VariablePicker(TickList[ColumnId]):
                     f"Heavily skewed: {listed(skewed, 5)}. A few rows may decide the clusters: try a log or a rank."
                 )
             if pairs := [f"{names[i]} and {names[j]} (r = {r[i, j]:.2f})" for i in ticked for j in twins[i] if i < j]:
-                advice.append(f"Nearly the same, so they count twice: {listed(pairs, 2)}.")
+                advice.append(f"Highly correlated, so the same information counts twice: {listed(pairs, 2)}.")
         self.advice.setText("\n".join(advice))
         self.advice.setVisible(bool(advice))
         self.list.viewport().update()

@@ -46,7 +46,7 @@ class TextFields(QObject):
     def __init__(self, parent: QWidget, start: Reading) -> None:
         super().__init__(parent)
         self.encoding: Choice[str | None] = Choice(hint="Change it if the text looks wrong", characters=14)
-        self.separator = Choice(_SEPARATORS, "What stands between the cells")
+        self.separator = Choice(_SEPARATORS, "The character that separates the cells")
         self.decimal = Choice(_DECIMALS, "What marks decimals")
         self.header = _HeaderLine(minimum=-1, maximum=MAX_HEADER_LINE)
         self.header.setKeyboardTracking(False)
@@ -118,7 +118,8 @@ class WidenChoice(Choice[str | None]):
 
     def __init__(self, start: str | None) -> None:
         super().__init__(
-            hint="For a row for each place and year: the column of years, which gives income_2020 and so on"
+            hint="If the table has a row for each place and year, choose the column of years. "
+            "You get columns such as income_2020"
         )
         self.offer_columns([start] if start else [])
         self.value = start
@@ -150,7 +151,9 @@ class ReadingDialog(Dialog):
             if start.points:
                 self.east.value, self.north.value = start.points
         self.crs = QLineEdit(start.crs or "", placeholderText="As the file says; or a code such as EPSG:27700")
-        self.crs.setToolTip(tip("What the coordinates are in. It moves none of them"))
+        self.crs.setToolTip(
+            tip("The coordinate reference system that the file uses. The coordinates are not reprojected")
+        )
         if layer:
             self.form.addRow("&Coordinate system", self.crs)
         self.widen = WidenChoice(start.widen)

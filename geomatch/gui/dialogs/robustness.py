@@ -9,8 +9,9 @@ from geomatch.gui.widgets import Choice, tip
 from geomatch.steps.robustness import LEAST_RUNS, MOST_RUNS, RUNS, Rerun, recorded_step
 
 _ABOUT = (
-    "Makes one clustering again and again from slightly disturbed data, to see which of its clusters come back, and "
-    "does the same with data that has no structure. To compare different clusterings, use the Stability Map."
+    "Reruns one clustering many times on slightly changed data, to see which of its clusters come back. "
+    "As a baseline, it does the same with noise, which is random data that has no clusters. "
+    "To compare different clusterings, use the Stability Map."
 )
 
 
@@ -25,7 +26,9 @@ class RobustnessDialog(StepDialog[Rerun]):
         self.indicator = Choice(session.named(session.document.state.indicators))
         self.indicator.value = session.current()
         self.runs = QSpinBox(minimum=LEAST_RUNS, maximum=MOST_RUNS, value=RUNS)
-        self.runs.setToolTip(tip("It takes about twice as long as making the clustering this often."))
+        self.runs.setToolTip(
+            tip("Each rerun takes about twice as long as the clustering did, because noise is clustered too.")
+        )
         self.seed = QSpinBox(maximum=2**31 - 1, value=DEFAULT_SEED)
         self.form.addRow("&Clustering", self.indicator)
         self.form.addRow("R&eruns", self.runs)

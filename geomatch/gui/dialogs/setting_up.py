@@ -45,8 +45,9 @@ class JudgeDialog(StepDialog[JudgeOn]):
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         about = (
-            "Each clustering is judged on the variables that it was made from. Tick a common set to judge all on the "
-            "same ones, as labels made elsewhere need. Tick none to go back."
+            "Validity indices and silhouettes use the variables that each clustering was made from. "
+            "Tick variables to use the same ones for all clusterings. Labels made in another program need this. "
+            "Tick none to go back to each clustering's own."
         )
         super().__init__(parent, session, "Variables to Judge On", about=about)
         common = session.document.state.common

@@ -56,7 +56,7 @@ class StepDialog(Dialog, Generic[Edited]):
         """The step that the fields describe, as it would replace an `old` one, whose variable keeps its name."""
         steps = self.steps() if type(self).step is StepDialog.step else [self.step()]
         if len(steps) != 1:
-            raise GeomatchError("A step is changed into one step. Choose one method, or run a copy.")
+            raise GeomatchError("A changed step can have only one method. Choose one method, or run a copy.")
         name = getattr(old, "name", None)
         return replace(steps[0], name=name) if name else steps[0]  # type: ignore[type-var]
 
@@ -95,7 +95,7 @@ class StepDialog(Dialog, Generic[Edited]):
             return
         self._entry = entry
         consequences = label(
-            "\n".join(planned.consequences()) or "No later step rests on this one.", "muted", wrap=True
+            "\n".join(planned.consequences()) or "No later step depends on this one.", "muted", wrap=True
         )
         self.as_copy = QCheckBox("Keep this step as it is, and run a copy")
         self.body.addWidget(consequences)

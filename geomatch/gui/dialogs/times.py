@@ -58,7 +58,12 @@ class FamilyPicker(TickList[Family]):
         self.times = QLineEdit(placeholderText="Such as 60, 70, 80")
         self.times.setToolTip(tip("Each time gets a column. All share one set of types."))
         self.scale_over = Choice({"each": "Within each time", "all": "Over all times together"})
-        self.scale_over.setToolTip(tip("Within each time, a trend such as inflation is no change of type."))
+        self.scale_over.setToolTip(
+            tip(
+                "Scaling within each time removes a general trend, such as inflation, so that it does not change a "
+                "place's type."
+            )
+        )
         self.summary = label(wrap=True)
         form = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         form.addRow("Tim&es", self.times)
@@ -92,7 +97,7 @@ class FamilyPicker(TickList[Family]):
             for family in self.value
         ]
         if not any(family.times for family in self.options):
-            self.summary.setText("No columns are named alike but for a time, as HR60 and HR70 are.")
+            self.summary.setText("No column names differ only by a time, as HR60 and HR70 do.")
         else:
             self.summary.setText(f"{len(names)} ticked: {listed(names, 30)}" if names else "None is ticked.")
 

@@ -28,12 +28,24 @@ class Part(Enum):
     NAME = "Name", "What expressions, scripts and files call it. Only an added variable can be renamed"
     LABEL = "Label", "What people read in place of the name. Type one, or paste a column of them"
     VALUES = "Values", "A histogram of the numbers, or the sizes of the largest categories"
-    CODES = "Missing codes", "Numbers that stand for a missing value, such as -999. Add none if all others are true"
+    CODES = (
+        "Missing codes",
+        "Numbers that stand for a missing value, such as -999. Add the word none if all others are real values",
+    )
     INDICATOR = "Indicator", "A clustering, which is compared with the others"
     GEOGRAPHY = "Geography", "A reference geography, such as states. It is in Agreement only if it is an indicator too"
     OUTCOME = "Outcome", "A variable that the clusters were not made from, to see how much of it they explain"
-    POPULATION = "Population", "Each row's people, which chance levels allow for. It weights nothing"
-    PER_ROW = "Per row", "A value that a join or an overlay repeated holds for each row, so it can be added up"
+    POPULATION = (
+        "Population",
+        ("The number of people in each row, which chance levels allow for. It does not weight the rows"),
+    )
+    PER_ROW = (
+        "Per row",
+        (
+            "A join or an overlay repeated this value on several rows. "
+            "Tick it if it applies in full to each row, so that it can be added up"
+        ),
+    )
 
 
 class Codes(NamedTuple):

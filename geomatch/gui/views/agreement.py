@@ -149,7 +149,7 @@ class AgreementView(View[_Staged]):
         self.line.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.line.setMinimumHeight(_PAIR_LINES * self.fontMetrics().lineSpacing())
         self.see_chance = button(
-            "See Chance", "The draws behind this pair's chance level", partial(ChanceView.reveal, window)
+            "See Chance", "Show the random draws that give this pair's chance level", partial(ChanceView.reveal, window)
         )
         pair_row = row(self.line, self.see_chance)
         pair_row.setStretch(0, 1)
@@ -220,7 +220,7 @@ class AgreementView(View[_Staged]):
         low = min(counts)
         high = max(counts)
         typical = scores.typical_title()
-        rows = f"On {high:,} rows." if low == high else f"On {low:,} to {high:,} rows a pair."
+        rows = f"On {high:,} rows." if low == high else f"Each pair has {low:,} to {high:,} rows."
         self.typical.setText(f"Most typical: {typical}. {rows}" if typical else rows)
 
     def _describe_pair(self, staged: _Staged) -> None:

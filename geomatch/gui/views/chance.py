@@ -32,7 +32,10 @@ from geomatch.stats.chance import CHANCE_INDICES
 
 _DRAWS_SHOWN = 3
 _SIDE = 280
-_HOW = "Each is redrawn in turn, patch by patch from random seeds, and scored against the other as it is."
+_HOW = (
+    "In each draw, one clustering's patches are regrown from random places. "
+    "The result is compared with the other, real clustering."
+)
 
 
 class _Picture(NamedTuple):
@@ -90,7 +93,9 @@ class _Gallery(QWidget):
 
 
 class ChanceView(SingleChart[_Draws]):
-    listing = Listing("Chance", "What unrelated clusterings would score, for the mapped pair", Question.AGREE, 2)
+    listing = Listing(
+        "Chance", "The null distribution of the mapped pair: what unrelated clusterings would score", Question.AGREE, 2
+    )
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)

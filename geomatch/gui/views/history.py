@@ -174,7 +174,7 @@ class HistoryView(View[dict[Entry, str]]):
         self.update_all.setVisible(any(entry.outdated for entry in self._entries))
         hint = "It becomes a new step, and this one stays." if step else "This step cannot be run again."
         if step and editor_of(step):
-            hint = "Give it other settings. What rests on it runs again."
+            hint = "Give it other settings. The steps that depend on it run again."
         if self._is_earlier():
             self.again.setEnabled(True)
             self.again.setText("Change…")

@@ -41,7 +41,7 @@ class PlacesView(View[_Ranked]):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._tables: list[Table] = []
-        self.pair = Pair(self, "The clustering to start from", "The clustering to hold against it")
+        self.pair = Pair(self, "The clustering to start from", "The clustering to compare it with")
         self.geography: Choice[ColumnId] = Choice(hint="The reference geography")
         self.marker = QPushButton(autoDefault=False)
         self.marker.setToolTip(tip("Make a column a reference geography"))

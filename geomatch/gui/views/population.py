@@ -33,8 +33,9 @@ class PopulationOffer(QPushButton):
         self.setText(f"Use {short.replace('&', '&&')} as Population")
         self.setToolTip(
             tip(
-                f"{name} looks like a population. Chance levels will then allow for it, as they must for rates in "
-                "small places and for districts of equal population. No row is weighted."
+                f"{name} looks like a population. Click to let chance levels allow for it. "
+                "That matters for rates in small places and for districts of equal population. "
+                "It does not weight the rows."
             )
         )
 

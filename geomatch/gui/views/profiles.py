@@ -67,7 +67,9 @@ class ProfilesView(SingleChart[ShownProfile]):
         self.controls.addWidget(button("Describe By…", describing.describe_by.tip, self._choose_variables))
         self.kind = Choice(FIGURES, "What is shown of the clusters", 16)
         self.kind.activated.connect(self.refresh)
-        self.namer = button("Use as Names", "Name the clusters that have no name by these lines", self._name)
+        self.namer = button(
+            "Use as Names", "Use these descriptions as names for the clusters that have none", self._name
+        )
         self.content.insertWidget(0, self.summary)
         self.content.insertWidget(1, self.descriptions)
         self.content.insertLayout(2, row(self.kind, None, self.namer, margins=(0, 2, 0, 4)))
@@ -88,7 +90,10 @@ class ProfilesView(SingleChart[ShownProfile]):
         variables = describing_variables(document, indicator)
         kinds = (FIGURES if variables else {}) | run_kinds(document, indicator)
         if not kinds:
-            fact = f"{document.label(indicator)} has no recorded variables to be described by."
+            fact = (
+                f"The variables that {document.label(indicator)} was made from are not known. "
+                "Choose some to describe its clusters."
+            )
             raise Lacking(fact, [describing.describe_by, clustering.judge_on])
         self.kind.offer(kinds)
         kind = self.kind.chosen

@@ -29,7 +29,7 @@ class RobustnessView(SingleChart[Charted]):
         self.controls.addWidget(self.button_for(trusting.robustness, "Rerun…"))
         self.controls.addWidget(self.more(self.chart_entries()))
         self.rows = button("Map Shapes", "How often each shape stayed with its cluster", self._map_rows)
-        self.borders = button("Map Borders", "Borders as strong as they are lasting", self._map_borders)
+        self.borders = button("Map Borders", "Map how often the reruns drew each border", self._map_borders)
         self.content.addLayout(row(self.rows, self.borders, None))
 
     def chart_specs(self) -> list[ChartSpec]:

@@ -40,7 +40,10 @@ class Coloured(NamedTuple):
 
 class ScatterView(View[Coloured]):
     listing = Listing(
-        "Scatter", "Two variables, or two principal components, with the maps' brush", Question.DESCRIBE, 3
+        "Scatter",
+        "Plot two variables or principal components, linked to the selection on the maps",
+        Question.DESCRIBE,
+        3,
     )
 
     def __init__(self, window: Window) -> None:

@@ -68,7 +68,7 @@ class SweepView(SingleChart[Charted]):
         if not sweeps:
             raise Lacking(
                 "A sweep runs a method over a range of k and plots the validity indices, or over a range of "
-                "compactness and plots what shape costs.",
+                "compactness and plots how much fit is lost for more compact shapes.",
                 [clustering.sweep, sweep_compactness],
             )
         entry, step = self._chosen()
@@ -77,7 +77,9 @@ class SweepView(SingleChart[Charted]):
         notes[:0] = entry.caveats(document.name)
         changes = (Restrict, UseWeights) if step.method.makes_regions else Restrict
         if any(isinstance(later.step, changes) for later in document.state.history[self.choice.chosen :]):
-            notes.append("The subset or the weights have changed since. A click clusters on the present ones.")
+            notes.append(
+                "The subset or the weights have changed since. A click makes a clustering with the current ones."
+            )
         if isinstance(outcome, Tradeoff):
             return lambda _: Charted(tradeoff_chart(outcome, notes), step.result(document, entry))
         assert isinstance(outcome, Curves)

@@ -70,7 +70,9 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
         if not room.fit:
             step = max(step, 13 * lines + 1)
         elif step < 13:
-            raise GeomatchError(f"The figure is too low for {count * len(variables)} boxes. Make it taller or wider.")
+            raise GeomatchError(
+                f"The figure is not tall enough for {count * len(variables)} boxes. Make it taller or wider."
+            )
         depth = head + count * step + LINE + 6
         marks = moved(names.marks, 0, down * depth)
         for panel, (name, summary) in enumerate(zip(titles, profile.variables.values(), strict=True)):
@@ -113,7 +115,9 @@ def box_chart(document: Document, profile: Profile, subject: str = "", named: bo
 
         return Drawing(room.width, down * depth + names.height, marks, hit, groups=shown.groups, highlight=highlight)
 
-    note = "A box spans the quartiles around the median, and whiskers the values within 1.5 times its length."
+    note = (
+        "A box shows the median and the quartiles. Whiskers reach the values within 1.5 times the interquartile range."
+    )
     size = 640, math.ceil(len(variables) / 4) * (44 + 15 * count)
     title = f"Distributions{subject} by cluster of {profile.title}{profile.weighted}"
     return Chart(title, note + shown.cut, draw, size, lambda: [box_table(profile), *ProfileResult(profile).tables()])

@@ -69,5 +69,5 @@ def chance_chart(title: str, level: Level, index: str) -> Chart:
 
         return Drawing(room.width, bottom + LINE, marks, hit)
 
-    note = f"{reading(level, index)}: {verdict(level)}. The band holds at least nine draws in ten."
+    note = f"{reading(level, index)}: {verdict(level)}. The shaded band holds at least 90% of the draws."
     return Chart(title, note, draw, (420, 170), ChanceResult(title, level).tables)

@@ -164,6 +164,9 @@ def crosstab_chart(
 
     title = f"{origin} by {target}: {VALUES[values].lower()}{weighted}"
     unit = f"Areas are in {document.area_unit}. " if weighting == TRUE_AREA and values == "counts" else ""
-    note = f"On {shown.table.n:,} rows. {unit}Beside each row: its best partner and their Jaccard index, J.{shown.cut}"
+    note = (
+        f"On {shown.table.n:,} rows. "
+        f"{unit}Beside each row is the cluster that holds most of it, with their overlap J (Jaccard index).{shown.cut}"
+    )
     size = 200 + 38 * min(len(shown.columns), 24), 70 + 24 * min(len(shown.rows), 28)
     return Chart(title, note, draw, size, result.tables)

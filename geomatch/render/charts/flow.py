@@ -205,7 +205,7 @@ def flow_chart(document: Document, indicators: Sequence[ColumnId]) -> Chart:
 
     shared = document.weighting_name(document.ground) if document.ground else "number of shapes"
     note = f"A ribbon's width is the {shared} that two clusters share."
-    note += " The columns share a legend, and stand in its order." if has_one_legend else ""
+    note += " The columns share a legend, and their clusters follow its order." if has_one_legend else ""
     note += f" Shown: the {MAX_RIBBONS} largest of each step." if any(len(t.size) > MAX_RIBBONS for t in tables) else ""
     chart_size = max(140 * len(names), 520), 480
     return Chart("Flow between clusterings", note, draw, chart_size, FlowResult(document, indicators).tables)

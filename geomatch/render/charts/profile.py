@@ -286,6 +286,6 @@ def description_chart(document: Document, profile: Profile) -> Chart:
 
         return Drawing(room.width, tops[-1], marks, hit, groups=shown.groups, highlight=highlight)
 
-    note = "High and low lie half a standard deviation or more from the overall mean; very, one and a half."
+    note = "“High” and “low” are at least 0.5 standard deviations from the overall mean. “Very” is at least 1.5."
     title = f"The clusters of {profile.title}{profile.weighted}"
     return Chart(title, note + shown.cut, draw, (520, LINE * len(lines)), ProfileResult(profile).tables)

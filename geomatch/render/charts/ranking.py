@@ -76,7 +76,7 @@ def ranking_chart(ranking: Ranking, index: str) -> Chart:
 
     sentences = [INDICES[index].brief]
     if is_tested:
-        sentences += ["A band is what chance gives."] if any(levels) else []
+        sentences += ["A band shows the range that chance would give."] if any(levels) else []
         sentences += [f"{sign}: {state}." for state, sign in _SIGNS.items() if state in standings]
     elif index in CHANCE_INDICES:
         sentences.append(NONE_TESTED)

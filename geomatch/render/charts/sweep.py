@@ -16,10 +16,10 @@ from geomatch.render.ink import Ink
 from geomatch.results.sweep import SweepResult
 
 _GAP = 14
-_NOISE = "The thin grey line is the robustness of noise; only a k clearly above it can be best."
+_NOISE = "The thin grey line is the robustness of noise (random data). Only a k clearly above it can be best."
 _UNRANKED = (
-    "An index of memberships changes with m by construction, so each of its curves runs from its own low to its own "
-    "high: compare k along a curve, and not the curves."
+    "Fuzzy indices depend on the fuzzifier m, so each curve has its own scale. "
+    "Compare values of k along one curve only."
 )
 
 
@@ -72,7 +72,7 @@ def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
         h = max((room.height - top) / down, 0 if room.fit else 88)
         height = h - 2 * LINE - 16
         if room.paper and height < 16:
-            raise GeomatchError(f"The figure is too low for {len(curves)} curves. Make it taller.")
+            raise GeomatchError(f"The figure is not tall enough for {len(curves)} curves. Make it taller.")
         scales = {key: _scale(np.append(values, noise.get(key, [])), max(height, 16)) for key, values in drawn.items()}
         margin = max(text_width("high") + 6 if key in unranked else scale.label_width for key, scale in scales.items())
         points = []
@@ -132,6 +132,9 @@ def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
 
         return Drawing(room.width, top + down * h, marks, hit)
 
-    key = "A large dot marks the best value. A ring marks one at the end of the range, which is no optimum."
+    key = (
+        "A large dot marks the best value. "
+        "A ring marks a best value at the end of the range, where a wider range may do better."
+    )
     size = 840, 170 * -(-len(curves) // 3)
     return Chart(title, f"{key} {note}".strip(), draw, size, SweepResult(sweep, notes).tables)

@@ -192,6 +192,6 @@ def validity_chart(results: Sequence[Validation], weights: str = "", brief: bool
     if results[0].note:
         notes.append(results[0].note)
     elif not all(result.recipe for result in results):
-        notes.append("A clustering without recorded variables has no BSS/TSS or silhouette until you choose some.")
+        notes.append("BSS/TSS and silhouettes need a clustering's variables. Where those are not known, choose some.")
     height = sum(LINE * (len(block.results) + 3) for block in all_blocks)
     return Chart("Validity", " ".join(notes).strip(), draw, (640, height), JointValidityResult(results).tables)
