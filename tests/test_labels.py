@@ -147,7 +147,7 @@ def test_describing_by_other_variables_changes_no_score(grid):
     assert means["pop"].tolist() == pytest.approx(document.frame.groupby("T")["pop"].mean().tolist())
     assert "low People" in "".join(document.save_names("T").frame["T_name"])
     assert pd.Series(geomatch.validate(document, "T").overall).equals(pd.Series(scores))
-    with pytest.raises(GeomatchError, match="no recorded variables"):
+    with pytest.raises(GeomatchError, match="made from are not known"):
         geomatch.profile(document, "CLa")
     assert list(geomatch.profile(document.describe_by(), "T").means) == ["lp"]
     geomatch.profile("a.gpkg", "T", "u", output="a.gpkg")
@@ -167,4 +167,4 @@ def test_tables_and_the_report_have_labels_and_cluster_names(grid, capsys):
         assert "1 Uplands" in run(capsys, *command.split()), command
     geomatch.report("a.gpkg", indicators="T", output="r.html")
     page = Path("r.html").read_text(encoding="utf-8")
-    assert all(text in page for text in ("<h3>Types</h3>", "People", "East &lt;b&gt;", "Types is judged on"))
+    assert all(text in page for text in ("<h3>Types</h3>", "People", "East &lt;b&gt;", "Types is evaluated on"))

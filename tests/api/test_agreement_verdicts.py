@@ -87,7 +87,7 @@ def test_three_states_in_the_text_the_figure_and_the_report(labels, in_tmp, caps
     page = (in_tmp / "report.html").read_text(encoding="utf-8")
     assert all(state in page for state in states)
     geomatch.plot.agreement(labels, chance=True, indices="ari", output="figure.svg", width=400)
-    assert "Hollow: not tested, 3 pairs" in (in_tmp / "figure.svg").read_text(encoding="utf-8")
+    assert "Hollow pairs (3) are not tested" in (in_tmp / "figure.svg").read_text(encoding="utf-8")
 
 
 def test_a_pair_says_where_ari_and_nid_disagree(labels):

@@ -238,7 +238,7 @@ def test_validity_on_an_overlay_does_not_count_pieces(pair):
     assert found.clusters["size"].tolist() == pytest.approx([50, 40], rel=1e-3)
     assert found.overall["simpson"] == pytest.approx((5**2 + 4**2) / 9**2, rel=1e-3)
     assert "join_count_ratio" not in found.overall
-    with pytest.raises(GeomatchError, match="Judge it on its own layer"):
+    with pytest.raises(GeomatchError, match="Evaluate it in its original layer"):
         geomatch.validate(pieces, "CL", ["POP"])
 
 

@@ -51,16 +51,16 @@ def test_labels_cannot_be_spread(options):
 def test_what_a_spread_count_loses_and_what_a_sum_passes_over_are_counted():
     notes = []
     pieces = geomatch.overlay(*layers("counts", "districts"), spread="pop", notify=notes.append)
-    assert "Of the 9,100 in pop, 4,500 (49.5%) lie outside the common ground and are left out." in notes
+    assert "Of the 9,100 in pop, 4,500 (49.5%) lie outside the area that both layers cover and are left out." in notes
     assert "pop is missing in 1 polygon, and so in 2 pieces." in notes
     notes.clear()
     regions = geomatch.dissolve(pieces, "district", sum="pop", mean="pop", notify=notes.append)
     assert regions.pop_sum.tolist() == pytest.approx([100, 4500], rel=1e-4)
-    assert "pop is missing in 2 rows, which its sum and mean pass over." in notes
+    assert "pop is missing in 2 rows, which its sum and mean leave out." in notes
     document = snapshot(pieces.show_sums("district", of="pop"))
     assert "missing in 2 rows" in theme(document, ClusterMap(document.find("district"))).note
     history = snapshot(pieces.derive("part", "pop / sum(pop)")).state.history
-    assert "pop is missing in 2 rows, which its sum passes over." in history[-1].notes
+    assert "pop is missing in 2 rows, which its sum leaves out." in history[-1].notes
 
 
 def test_a_count_that_is_spread_whole_gets_no_such_note():

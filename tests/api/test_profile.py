@@ -45,7 +45,7 @@ def test_a_variable_that_made_the_clusters_gets_no_chance_level(grid):
     document.cluster("kmeans", ["lp", "u"], k=3, name="T")
     found = profile(document, "T", outcomes="u,pop,twice,flat,v", notify=notes.append).outcomes
     assert found.p.notna().tolist() == [False, False, False, False, True]
-    assert "pop is no outcome" in notes[1] and "flat does not vary" in notes[3]
+    assert "pop is not an independent outcome" in notes[1] and "flat does not vary" in notes[3]
 
 
 def test_the_command_prints_describes_and_saves_names_and_outcomes(in_tmp, capsys):
@@ -69,7 +69,7 @@ def test_the_command_prints_describes_and_saves_names_and_outcomes(in_tmp, capsy
 
 
 def test_a_clustering_without_variables_asks_for_them(grid):
-    with pytest.raises(GeomatchError, match="no recorded variables"):
+    with pytest.raises(GeomatchError, match="made from are not known"):
         profile(grid, "CLa")
 
 

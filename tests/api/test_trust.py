@@ -105,7 +105,7 @@ def test_a_clustering_is_rerun_on_its_own_rows_weights_and_k_whatever_came_later
 
 
 def test_what_cannot_be_rerun_says_why():
-    with pytest.raises(GeomatchError, match="no recipe to rerun"):
+    with pytest.raises(GeomatchError, match="no settings to rerun"):
         geomatch.robustness(grid_frame(), "CLa")
     document = geomatch.open(planted(), derive="d=u+v").cluster("hierarchical", ["d"], 2)
     with pytest.raises(GeomatchError, match="from 2 to 1,000"):

@@ -229,7 +229,7 @@ def test_what_cannot_classify_is_refused(places):
     document = geomatch.open(places).cluster("hdbscan", "a60,b60", name="H").cluster(variables="a60,b60", k=2)
     for settings, message in [
         ({"indicator": "H"}, "can: kmeans, hierarchical, fcm, gmm"),
-        ({"indicator": "side"}, "no fit to classify with"),
+        ({"indicator": "side"}, "no fitted model to classify with"),
         ({}, "Name one of H, CL"),
         ({"indicator": "CL", "variables": "a70"}, "takes 2 variables"),
         ({"indicator": "CL", "within": "side"}, "not nested"),

@@ -34,7 +34,7 @@ def test_rows_that_were_chosen_for_their_agreement_get_no_level_in_a_new_layer(p
 def test_a_population_may_lack_a_value_but_not_be_negative(pair):
     pair.derive("some", "pop * (code - 1001) / (code - 1001)").derive("less", "0 - pop")
     assert "population (some)" in geomatch.compare(pair, "A,B", draws=19, population="some").attrs["chance_notes"][0]
-    with pytest.raises(GeomatchError, match="less is no count of people"):
+    with pytest.raises(GeomatchError, match="less is not a count of people"):
         pair.use_population("less")
 
 

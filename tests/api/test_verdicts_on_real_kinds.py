@@ -134,7 +134,7 @@ def test_the_population_is_the_named_column_or_the_weighting_or_the_bound():
     assert bounded == levels(document.frame, population="homes")[0] != levels(document.frame)[0]
     among_others, basis = levels(document, "CLa,CLb,CLd")
     assert among_others == bounded
-    assert "where a clustering is bounded on it" in basis
+    assert "where a clustering has a floor, ceiling or balance on it" in basis
     assert "population (pop)" in levels(document, weight_by="pop")[1]
     assert "population (code)" in levels(document, weight_by="pop", population="code")[1]
     assert "population (dwellings)" in levels(document.rename("homes", "dwellings"))[1]

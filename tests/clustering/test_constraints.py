@@ -118,7 +118,7 @@ def test_a_path_of_nine_is_cut_into_three_threes(method):
         ({"k": 5, "balance": 5}, "percentage of the mean"),
         ({"k": 5, "compactness": 2}, "from 0 to 1"),
         ({"k": 5, "variables": (), "compactness": 0.9}, "at least one variable"),
-        ({"k": 5, "method": "skater", "floor": [5, "TotPop90=1%"]}, "one sum only"),
+        ({"k": 5, "method": "skater", "floor": [5, "TotPop90=1%"]}, "only one column"),
     ],
 )
 def test_what_cannot_be_is_refused_by_name(georgia, options, message):
@@ -128,7 +128,9 @@ def test_what_cannot_be_is_refused_by_name(georgia, options, message):
 
 def test_a_search_that_fails_says_how_near_it_came_and_does_not_say_impossible():
     path = gpd.GeoDataFrame({"pop": [30, 40, 30]}, geometry=squares(3, 1))
-    with pytest.raises(GeomatchError, match=r"2 of 2 missed pop from 45 to 55: loosen the balance to 40%") as error:
+    with pytest.raises(
+        GeomatchError, match=r"2 of 2 regions missed pop from 45 to 55: loosen the balance to 40%"
+    ) as error:
         geomatch.cluster(path, "azp", k=2, balance="pop=10%", compactness=1)
     assert "impossible" not in str(error.value)
     assert geomatch.cluster(path, "azp", k=2, balance="pop=40%", compactness=1).CL.max() == 2

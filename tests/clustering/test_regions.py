@@ -116,13 +116,13 @@ def test_rows_without_a_value_or_a_shape_get_no_label_and_are_counted():
     [
         ("skater", {"k": 3, "floor": "pop=40%"}, "impossible for k = 3: pop"),
         ("maxp", {"floor": "pop=1e9"}, "impossible: pop totals"),
-        ("maxp", {"floor": "x=5%"}, "x cannot be bounded"),
+        ("maxp", {"floor": "x=5%"}, "x cannot be used for a floor"),
         ("maxp", {}, "needs a floor"),
         ("maxp", {"floor": 5, "islands": "separate"}, "2 components kept apart"),
         ("skater", {"k": 3, "floor": 14}, "only [12] region"),
         ("schc", {"k": 44}, "k = 44 is impossible"),
         ("schc", {"k": 3, "floor": 2}, "takes no floor"),
-        ("azp", {"start": "pop"}, "connected regions"),
+        ("azp", {"start": "pop"}, "contiguous regions"),
     ],
 )
 def test_what_is_impossible_is_refused_by_name(archipelago, method, options, message):

@@ -78,7 +78,7 @@ def test_add_clusterings_proposes_the_key_and_shows_the_match_first(squares, gri
     dialog = squares.give_path("run.csv")
     assert [choice.value for choice in dialog.keys[0]] == ["code", "id"]
     assert dialog.outcome.text().startswith(
-        "34 of 36 rows match. 2 of the layer found no partner and get nulls: 1035, 1036"
+        "34 of 36 rows match. 2 of the layer's rows have no match and get missing values: 1035, 1036"
     )
     assert "CL" not in squares.document.names
     squares.press("Match by row order")

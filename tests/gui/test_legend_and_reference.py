@@ -43,7 +43,7 @@ def test_ranking_against_a_reference(ceara):
     ui.choose(view.reference, "Against CLschc")
     chart = view.matrices[0].chart
     assert chart.chart.title == "ARI against CLschc"
-    assert "Dot: beyond chance" in view.matrices[0].reading.text()
+    assert "A dot means beyond chance" in view.matrices[0].reading.text()
     assert view.tables()[0].fields[0].values[0] == "CLred"
     ui.click(chart.viewport(), ui.spot(chart, "CLschc and CLred"))
     assert view.line.text().startswith("CLschc and CLred\nARI 0.910; chance gives")

@@ -20,7 +20,7 @@ def test_chance_levels_follow_the_indices_with_the_mapped_pair_first(ui, monkeyp
     assert drawn == [0, 1, 28]
     assert view.line.text().startswith("CLskat and CLkm\nARI 0.")
     assert "; chance gives 0.0" in view.line.text()
-    assert "Hatched: not distinguishable from chance" in view.matrices[0].reading.text()
+    assert "Hatched pairs (4) are not distinguishable from chance" in view.matrices[0].reading.text()
 
     chart = view.matrices[0].chart
     ui.click(chart.viewport(), ui.spot(chart, "CLschc and CLred"))
@@ -38,7 +38,7 @@ def test_robustness_from_its_dialog_to_its_maps(squares):
     ui = squares
     dialog = ui.menu("robustness")
     ui.press("Run")
-    assert "no recipe to rerun" in dialog.error.text()
+    assert "no settings to rerun" in dialog.error.text()
     dialog.reject()
 
     ui.make_clusters(["schc"], ["u", "v"], k=4)

@@ -182,7 +182,7 @@ def test_keys_are_taken_as_written_where_they_would_collide():
 def test_unmatched_rows_get_nulls_and_are_counted():
     notes = []
     assert joined(["a", "b", None], ["b", "z", None], notify=notes.append) == [pd.NA, 1, pd.NA]
-    assert "1 of 3 rows match. 2 of the layer found no partner and get nulls: a, (empty)." in notes[0]
+    assert "1 of 3 rows match. 2 of the layer's rows have no match and get missing values: a, (empty)." in notes[0]
 
 
 @pytest.mark.parametrize(
@@ -249,7 +249,7 @@ def test_short_rows_are_kept_and_all_that_is_passed_over_is_reported(tmp_path, e
     text = f"# by me, today\nname,CL\nBoston,1\nNew York{end}\nChicago{end}\n{end}\nFrom the atlas{end}\n"
     table, notes = table_and_notes(tmp_path, text)
     assert table == {"name": ["Boston", "New York", "Chicago"], "CL": [1, None, None]}
-    assert "2 lines of t.csv passed over: “# by me, today”, “From the atlas”." in notes
+    assert "2 lines of t.csv skipped: “# by me, today”, “From the atlas”." in notes
 
 
 def test_a_census_download_joins_as_it_is(tmp_path):
@@ -299,7 +299,7 @@ def test_the_header_of_a_sheet_is_named_by_its_row_number(tmp_path):
 def test_many_rows_take_one_row_of_a_lookup_table():
     notes = []
     assert joined(["02", "01", "02", "03"], [1, 2, 9], notify=notes.append) == [2, 1, 2, pd.NA]
-    assert "3 of 4 rows match. They share 2 rows of the table." in notes[0] and "1 of the table found no" in notes[0]
+    assert "3 of 4 rows match. They share 2 rows of the table." in notes[0] and "1 of the table's rows" in notes[0]
 
 
 @pytest.mark.parametrize("name", ["commarea", "area_number"])

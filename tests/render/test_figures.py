@@ -75,7 +75,7 @@ def test_graded_maps_and_sweeps():
     assert "CLskat → CLkm: 125 shapes disagree" in texts(plot.disagreement(None, "CLskat", "CLkm", sample="ceara"))
     assert "Stability over 8 clusterings" in texts(plot.stability(sample="ceara"))
     shown = texts(plot.sweep(frame, "skater", GEORGIA))
-    assert "penalise contiguity" in " ".join(shown)
+    assert "get lower silhouettes" in " ".join(shown)
     assert next(text for text in shown if text.endswith(("↑", "↓"))) == "BSS/TSS ↑"
 
 

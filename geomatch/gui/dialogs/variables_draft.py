@@ -41,10 +41,8 @@ class Part(Enum):
     )
     PER_ROW = (
         "Per row",
-        (
-            "A join or an overlay repeated this value on several rows. "
-            "Tick it if it applies in full to each row, so that it can be added up"
-        ),
+        "A join or an overlay repeated this value on several rows. "
+        "Tick it if it applies in full to each row, so that it can be added up",
     )
 
 

@@ -149,7 +149,10 @@ class AgreementView(View[_Staged]):
         self.line.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.line.setMinimumHeight(_PAIR_LINES * self.fontMetrics().lineSpacing())
         self.see_chance = button(
-            "See Chance", "Show the random draws that give this pair's chance level", partial(ChanceView.reveal, window)
+            "See Chance",
+            "Show this pair's null distribution. “Chance gives” quotes its mean, and then the limit that chance "
+            "passes about one time in twenty",
+            partial(ChanceView.reveal, window),
         )
         pair_row = row(self.line, self.see_chance)
         pair_row.setStretch(0, 1)

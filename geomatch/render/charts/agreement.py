@@ -9,7 +9,6 @@ import numpy as np
 
 from geomatch.analysis.comparison import Comparison
 from geomatch.analysis.standing import BEYOND, UNTESTED, WITHIN, standing
-from geomatch.core.errors import counted
 from geomatch.core.formatting import decimals
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Rect, Room, Text, line, text_width
 from geomatch.render.charts.grid import Axis, Grid, heat
@@ -111,7 +110,7 @@ def _note(comparison: Comparison, index: str) -> str:
         if index != "ari" or comparison.shuffled is None or not counts[UNTESTED]:
             sentences = [INDICES[index].brief]
         sentences += [
-            f"{look}: {state}, {counted(counts[state], 'pair')}." for state, look in _LOOKS.items() if counts[state]
+            f"{look} pairs ({counts[state]:,}) are {state}." for state, look in _LOOKS.items() if counts[state]
         ]
     elif index in CHANCE_INDICES:
         sentences.append(NONE_TESTED)

@@ -17,7 +17,7 @@ from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
 _STEP = 20
-_SIGNS = {BEYOND: "Dot", WITHIN: "Ring", UNTESTED: "Cross"}
+_SIGNS = {BEYOND: "dot", WITHIN: "ring", UNTESTED: "cross"}
 
 
 def ranking_chart(ranking: Ranking, index: str) -> Chart:
@@ -77,7 +77,7 @@ def ranking_chart(ranking: Ranking, index: str) -> Chart:
     sentences = [INDICES[index].brief]
     if is_tested:
         sentences += ["A band shows the range that chance would give."] if any(levels) else []
-        sentences += [f"{sign}: {state}." for state, sign in _SIGNS.items() if state in standings]
+        sentences += [f"A {sign} means {state}." for state, sign in _SIGNS.items() if state in standings]
     elif index in CHANCE_INDICES:
         sentences.append(NONE_TESTED)
     if ceiling is not None:
