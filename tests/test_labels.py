@@ -167,4 +167,4 @@ def test_tables_and_the_report_have_labels_and_cluster_names(grid, capsys):
         assert "1 Uplands" in run(capsys, *command.split()), command
     geomatch.report("a.gpkg", indicators="T", output="r.html")
     page = Path("r.html").read_text(encoding="utf-8")
-    assert all(text in page for text in ("<h3>Types</h3>", "People", "East &lt;b&gt;", "Types is evaluated on"))
+    assert all(text in page for text in ("<h3>Types</h3>", "People", "East &lt;b&gt;", "Types is judged on"))

@@ -50,7 +50,7 @@ class Beside:
             return ""
         label = self.original.label
         verb = "is" if len(self.borrowers) == 1 else "are"
-        return f"{listed(map(label, self.borrowers))} {verb} evaluated on the variables of {label(self.lender)}."
+        return f"{listed(map(label, self.borrowers))} {verb} judged on the variables of {label(self.lender)}."
 
     def validation(
         self,

@@ -178,7 +178,7 @@ def validity_table(document: Document, joint: JointValidityResult) -> ReportTabl
     if len(alike) > 1:
         note += " Fuzzy indices depend on the fuzzifier m, so compare only values that have the same m."
     if len({result.space for result in results if result.recipe}) > 1:
-        note += " The clusterings are evaluated on different variables, so their fit and indices cannot be ranked."
+        note += " The clusterings are judged on different variables, so their fit and indices cannot be ranked."
     if results and results[0].note:
         note += f" {results[0].note}"
     return ReportTable("", note, [label_field("", lines), *columns])

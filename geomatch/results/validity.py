@@ -59,7 +59,7 @@ class ValidityResult(Result):
         }
 
     def _title(self) -> str:
-        return f"{self.validation.title} is evaluated on {self.validation.basis}. {self.validation.note}".rstrip()
+        return f"{self.validation.title} is judged on {self.validation.basis}. {self.validation.note}".rstrip()
 
     def _overall_fields(self, keys: list[str]) -> list[Field]:
         validation = self.validation

@@ -87,7 +87,7 @@ def test_a_geography_is_judged_on_the_variables_of_the_active_clustering(ui, tow
     view = opened(ui, document).view("validity")
     for name, variable in (("OnU", "u"), ("OnV", "v")):
         ui.click(ui.maps[ui.mapped.index(name)].canvas)
-        assert f"town is evaluated on the variables of {name}." in view.note.text()
+        assert f"town is judged on the variables of {name}." in view.note.text()
         assert view.results[-1].scores.overall["sil"] == pytest.approx(silhouette_score(towns[[variable]], towns.town))
     assert ui.document.column(ui.document.find("town")).recipe is None
     ui.click(view.overall.viewport(), ui.spot(view.overall, "Sil of town"))
@@ -96,7 +96,7 @@ def test_a_geography_is_judged_on_the_variables_of_the_active_clustering(ui, tow
     assert set(towns.town[ui.selected]) == {"Elm"}
     ui.tick(ui.menu("judge_on").ticks, "pop")
     ui.press("OK")
-    assert "is evaluated on" not in view.note.text() and view.results[-1].basis.startswith("the common variables")
+    assert "is judged on" not in view.note.text() and view.results[-1].basis.startswith("the common variables")
 
 
 def test_validity_folds_away_all_but_the_measures_that_decide(ui, towns):

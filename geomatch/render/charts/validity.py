@@ -147,7 +147,7 @@ class _Sheet:
             y = self.y + i * LINE
             self.marks.append(Text(0, y, x, LINE, shortened(result.title, x - 6), ink.text, "left"))
             name_hit = Hit(
-                f"{result.title}, evaluated on {result.basis}\nClick to see its clusters", value=result.indicator
+                f"{result.title}, judged on {result.basis}\nClick to see its clusters", value=result.indicator
             )
             self.hits.append((Rect(0, y, x, LINE, None), name_hit))
         for key, width in widths.items():
