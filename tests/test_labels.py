@@ -147,7 +147,7 @@ def test_describing_by_other_variables_changes_no_score(grid):
     assert means["pop"].tolist() == pytest.approx(document.frame.groupby("T")["pop"].mean().tolist())
     assert "low People" in "".join(document.save_names("T").frame["T_name"])
     assert pd.Series(geomatch.validate(document, "T").overall).equals(pd.Series(scores))
-    with pytest.raises(GeomatchError, match="no recorded variables"):
+    with pytest.raises(GeomatchError, match="made from are not known"):
         geomatch.profile(document, "CLa")
     assert list(geomatch.profile(document.describe_by(), "T").means) == ["lp"]
     geomatch.profile("a.gpkg", "T", "u", output="a.gpkg")

@@ -114,7 +114,7 @@ def test_profiles_has_the_sizes_of_regions_that_were_made_without_variables(ui, 
     click_row(ui, view.table, 2)
     assert ui.selected == np.flatnonzero(np.array(ui.values("CL")) == 3).tolist()
     ui.choose(view.subject.choice, "CLa")
-    assert "no recorded variables" in view.message.text()
+    assert "made from are not known" in view.message.text()
 
 
 def test_an_arrangement_that_names_a_view_which_is_gone_still_loads(ceara):
