@@ -1,4 +1,4 @@
-"""Makes the manual's pictures anew. On a display of at least 1366 by 768: python -m docs.screenshots"""
+"""Makes the manual's pictures anew. On a display of at least 1400 by 900: python -m docs.screenshots"""
 
 import re
 from pathlib import Path
@@ -10,17 +10,33 @@ from tests.gui.driver import Driver
 
 DOCS = Path(__file__).parent
 IMAGES = DOCS / "images"
+SIZE = (1366, 820)  # tall enough for Ceará's two matrices without scrolling
 
 
-def shoot(ui, name):
+def shoot(ui, name, widget=None):
     ui.settle()
     ui.window.status.clearMessage()
-    ui.window.grab().save(str(IMAGES / f"{name}.png"))
+    (widget or ui.window).grab().save(str(IMAGES / f"{name}.png"))
 
 
-def window():
-    ui = Driver()
+def close_last_maps(ui, count):
+    for _ in range(count):
+        ui.click(ui.maps[-1].title)
+        ui.menu("close_map")
+
+
+def ceara():
+    ui = Driver(SIZE)
     ui.menu("sample_ceara")
+    ui.view("crosstab")
+    ui.click_legend(0, 1)
+    shoot(ui, "selection")
+
+    ui.menu("clear")
+    ui.view("chance")
+    shoot(ui, "null-distribution")
+
+    ui.view("agreement")
     ui.tick(ui.menu("match").clusters, "2 (41)")
     ui.press("Make Map")
     shoot(ui, "window")
@@ -31,12 +47,18 @@ def window():
         ui.press("OK")
     ui.view("crosstab")
     shoot(ui, "differences")
+    ui.close()
 
+
+def georgia():
+    ui = Driver(SIZE)
     ui.menu("sample_georgia")
     ui.make_clusters(["kmeans"], ["PctRural", "PctBach", "PctEld", "PctBlack"], "sweep")
     dialog = ui.menu("cluster")
     ui.tick(dialog.method, "Hierarchical", "SKATER")
     ui.type(dialog.k.first, "4")
+    shoot(ui, "make-clusters", dialog)
+
     ui.press("Run")
     ui.click(ui.maps[0].title)
     ui.press("Use as Names", ui.view("profiles"))
@@ -44,6 +66,7 @@ def window():
 
     ui.menu("robustness")
     ui.press("Run")
+    close_last_maps(ui, 2)
     for button in ("Map Shapes", "Map Borders"):
         ui.press(button, ui.view("robustness"))
     shoot(ui, "robustness")
@@ -60,9 +83,15 @@ def examples():
             (IMAGES / f"{name}.png").write_bytes(to_bytes(scope[name], ".png", 96))
 
 
+def shrink(path):
+    picture = Image.open(path).convert("RGB")
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE).save(path, optimize=True)
+
+
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
-    window()
+    ceara()
+    georgia()
     examples()
     for path in IMAGES.glob("*.png"):
-        Image.open(path).convert("RGB").save(path, optimize=True)
+        shrink(path)
