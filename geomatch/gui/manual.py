@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QVBoxLayout, Q
 from geomatch.core.folders import bundled
 from geomatch.gui.widgets import button, row
 
-_FIRST = ("tutorial", "window", "from-geoda")
-_LAST = ("methods", "files", "command-line", "python", "format", "performance")
+_FIRST = ("tutorial", "window", "files", "from-geoda")
+_LAST = ("command-line", "python", "methods", "reference", "installing", "format", "performance")
 
 
 def _pages() -> list[Path]:
@@ -20,6 +20,11 @@ def _pages() -> list[Path]:
     return [folder / f"{page}.md" for page in (*_FIRST, *between, *_LAST)]
 
 
+def _title(page: Path) -> str:
+    lines = page.read_text(encoding="utf-8").splitlines()
+    return next(line.removeprefix("# ") for line in lines if line.startswith("# "))
+
+
 class _Page(QTextBrowser):
     def loadResource(self, type: int, name: QUrl | str) -> object:
         """Screenshots are wider than the page."""
@@ -27,7 +32,7 @@ class _Page(QTextBrowser):
             return super().loadResource(type, name)
         image = QImage(str(bundled("docs") / QUrl(name).path()))
         ratio = self.devicePixelRatioF()
-        image = image.scaledToWidth(int(min(image.width(), 700) * ratio), Qt.TransformationMode.SmoothTransformation)
+        image = image.scaledToWidth(int(min(image.width(), 660) * ratio), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(ratio)
         return image
 
@@ -40,7 +45,7 @@ class Manual(QDialog):
         paths = _pages()
         self.contents = QListWidget()
         self.page = _Page(openExternalLinks=True)
-        self.contents.addItems([path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in paths])
+        self.contents.addItems([_title(path) for path in paths])
         self.contents.setAccessibleName("Contents")
         self.page.setAccessibleName("Page")
         self.contents.setFixedWidth(210)
