@@ -1,7 +1,13 @@
 """Makes the manual's pictures anew. On a display of at least 1400 by 900: python -m docs.screenshots"""
 
 import re
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import Image
 
@@ -11,6 +17,31 @@ from tests.gui.driver import Driver
 DOCS = Path(__file__).parent
 IMAGES = DOCS / "images"
 SIZE = (1366, 820)  # tall enough for Ceará's two matrices without scrolling
+
+VARIABLES = "--variables PctRural,PctBach,PctEld,PctBlack"
+COMMANDS = (
+    "plot agreement --sample ceara --indicators CLschc,CLred,CLskat,CLazp --indices ari --chance"
+    " --width 110 --dpi 96 -o agreement.png",
+    "plot agreement --sample ceara --reference CLschc --indices ari --chance --width 140 --dpi 96 -o ranking.png",
+    f"plot sweep --sample georgia --method kmeans -k 2..8 {VARIABLES} --width 150 --dpi 96 -o sweep.png",
+    "hotspots --sample georgia --variable PctPov --name Poverty -o poverty.gpkg",
+    "plot maps poverty.gpkg --width 90 --dpi 96 -o hot-spots.png",
+    f"cluster --sample georgia {VARIABLES} -k 2 --name Supergroup -o nested.gpkg",
+    f"cluster nested.gpkg {VARIABLES} -k 2 --within Supergroup --name Group -o nested.gpkg",
+    "plot maps nested.gpkg --indicators Supergroup,Group --width 160 --dpi 96 -o nested.png",
+    f"cluster --sample georgia {VARIABLES} -k 4 -o types.gpkg",
+    "plot profiles types.gpkg --indicator CL --width 120 --dpi 96 -o profiles.png",
+    "cluster --sample georgia --where 'PctRural > 50' --derive 'logPop=log(TotPop90)'"
+    " --variables logPop,PctPov,PctBach,PctEld -k 3 -o rural.gpkg",
+    "plot maps rural.gpkg --width 120 --dpi 96 -o subset.png",
+    "dissolve --sample ceara --indicator CLskat -o skater.gpkg",
+    "dissolve --sample ceara --indicator CLmaxp -o maxp.gpkg",
+    "overlay skater.gpkg maxp.gpkg -o pieces.gpkg",
+    "plot figure pieces.gpkg --panels 'map CLskat' --panels 'map CLmaxp' --panels 'split CLskat CLmaxp' --ncols 3"
+    " --width 185 --dpi 96 -o overlay.png",
+    "plot maps --sample ceara --indicators CLskat --context maxp.gpkg --context-labels none --label-clusters"
+    " --projection EPSG:31984 --width 120 --dpi 96 -o context.png",
+)
 
 
 def shoot(ui, name, widget=None):
@@ -83,6 +114,13 @@ def examples():
             (IMAGES / f"{name}.png").write_bytes(to_bytes(scope[name], ".png", 96))
 
 
+def commands():
+    for command in COMMANDS:
+        subprocess.run([sys.executable, "-m", "geomatch", *shlex.split(command)], check=True, stdout=subprocess.DEVNULL)
+    for path in Path().glob("*.png"):
+        shutil.copy(path, IMAGES)
+
+
 def shrink(path):
     picture = Image.open(path).convert("RGB")
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE).save(path, optimize=True)
@@ -92,6 +130,8 @@ if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     ceara()
     georgia()
-    examples()
+    for draw in (examples, commands):
+        with TemporaryDirectory() as folder, chdir(folder):
+            draw()
     for path in IMAGES.glob("*.png"):
         shrink(path)
