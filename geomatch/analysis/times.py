@@ -1,5 +1,6 @@
 """One description of the types of a typology over time, from all its times together."""
 
+from collections import Counter
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from geomatch.analysis.runs import AtTime, run_of
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.document.families import stems_of
+from geomatch.document.families import shared_label, stems_of
 from geomatch.document.state import Weighting
 from geomatch.stats.profiles import Summary, summary
 
@@ -34,12 +35,16 @@ class PooledSummary(Summary):
 
 
 class Pooled(NamedTuple):
-    """`sizes` and any `totals` of the weights have an item for each cluster, and then one for all."""
+    """`sizes` and any `totals` of the weights have an item for each cluster, and then one for all.
+
+    `titles` has what people read for each key of `summaries`.
+    """
 
     summaries: dict[str, Summary]
     sizes: np.ndarray
     totals: np.ndarray | None
     times: tuple[str, ...]
+    titles: dict[str, str]
 
 
 def over_time(document: Document, indicator: ColumnId) -> OverTime | None:
@@ -90,7 +95,11 @@ def pooled(document: Document, indicator: ColumnId, variables: OverTime, weight_
     key = "pooled", document.data(columns), variables.scaled_apart, document.weights_key(weight_by)
     summaries = document.memos.results.get(key, lambda: list(map(summarised, families)))
     totals = None if weights is None else added_up(weights)
-    return Pooled(dict(zip(stems, summaries, strict=True)), added_up(None), totals, names)
+    labels_by_family = [[document.column(column).label for column in family] for family in families]
+    titles = {stem: shared_label(texts) or stem for stem, texts in zip(stems, labels_by_family, strict=True)}
+    repeated = [title for title, count in Counter(titles.values()).items() if count > 1]
+    titles = {stem: f"{title} ({stem})" if title in repeated else title for stem, title in titles.items()}
+    return Pooled(dict(zip(stems, summaries, strict=True)), added_up(None), totals, names, titles)
 
 
 def _z_scores(values: np.ndarray, codes: np.ndarray, k: int, weights: np.ndarray | None) -> np.ndarray:

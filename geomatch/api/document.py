@@ -19,7 +19,7 @@ from geomatch.api.revising import RevisingOptions
 from geomatch.api.settings import K, Method, RunSettings, SweepSettings, Variables
 from geomatch.api.source import Data, Held, Source, as_mask, unwrapped
 from geomatch.io import files
-from geomatch.replay.script import script, script_bytes
+from geomatch.replay.script import script, script_bytes, steps_to_replay
 from geomatch.steps.apply import apply
 from geomatch.steps.catalogue import step_kinds
 from geomatch.steps.requests import cluster_steps, sweep_step
@@ -60,8 +60,8 @@ class Document(Held, StepMethods):
         """The history as a Python script: its text, or the path of the `output` that it was written to."""
         document = self._source.document
         if output is None:
-            return script(document.state.history)
-        return files.publish(script_bytes(document.state.history, output), output, overwrite, document.input_paths)
+            return script(steps_to_replay(document))
+        return files.publish(script_bytes(steps_to_replay(document), output), output, overwrite, document.input_paths)
 
     def save(
         self, output: Output, *, columns: Names | None = None, overwrite: bool = False, output_layer: str | None = None

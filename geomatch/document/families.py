@@ -41,6 +41,22 @@ def stems_of(families: Sequence[Sequence[str]], times: Sequence[str]) -> list[st
     return [stem if stems.count(stem) == 1 else name for stem, name in zip(stems, in_full, strict=True)]
 
 
+def shared_label(labels: Sequence[str | None]) -> str | None:
+    """A label for a whole family: `Income` for `Income (1960)` and `Income (1970)`.
+
+    None where a member has no label, or where the labels differ in more than their numbers.
+    """
+    if not all(labels):
+        return None
+    parts = [re.split("([0-9]+(?:[-–/][0-9]+)*)", str(label)) for label in labels]
+    if len({tuple(pieces[::2]) for pieces in parts}) > 1:
+        return None
+    pattern = "".join(same[0] if len(set(same)) == 1 else TIME for same in zip(*parts, strict=True))
+    without_times = re.sub(r"[,:_ -]*(?:\b(?:in|of|for) )?\{t\}", "", pattern)
+    tidied = re.sub(r"\(\s*\)|\[\s*\]|(?<=\()[, ]+|[, ]+(?=\))", "", without_times)
+    return " ".join(tidied.split()).strip(",:-– ") or None
+
+
 def find_families(names: Mapping[ColumnId, str]) -> dict[str, dict[str, ColumnId]]:
     """By its pattern, each set of columns whose names differ in one number, with the column of each time."""
     families: dict[str, dict[str, ColumnId]] = {}

@@ -4,7 +4,7 @@ import datetime
 import io
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from tempfile import TemporaryDirectory
 from textwrap import wrap
 from typing import Any
@@ -26,6 +26,7 @@ _NARROWEST = 8
 _WIDEST = 60
 _WIDEST_FOR_A_HEADING = 26
 _LINE_HEIGHT = 15
+_TALLEST = 409
 _LEFT = {"align": "left", "indent": 1}
 _RIGHT = {"align": "right"}
 _HEADING = {"bold": True, "bottom": 1, "bg_color": "#eef1f5", "text_wrap": True}
@@ -52,6 +53,7 @@ class _Sheet:
         self._table = table
         self._sheet = workbook.add_worksheet(_sheet_name(table.name, list(workbook.sheetnames)))
         self._places = [_LEFT if is_left(field) else _RIGHT for field in table.fields]
+        self._widths = list(map(_width, table.fields))
         self._style = cache(lambda **properties: workbook.add_format(properties))
 
     def write(self, progress: Progress) -> None:
@@ -62,6 +64,7 @@ class _Sheet:
             progress.update(rows.start / len(table), "Writing the workbook")
             columns = [cells_of(field, rows) for field in table.fields]
             for row, cells in enumerate(zip(*columns, strict=True), rows.start + 1):
+                self._fit_row(row, cells)
                 for column, cell in enumerate(cells):
                     self._write_cell(row, column, cell)
         self._write_caption()
@@ -73,7 +76,7 @@ class _Sheet:
 
     def _write_headings(self) -> None:
         fields = self._table.fields
-        widths = list(map(_width, fields))
+        widths = self._widths
         lines = max((_lines(field.heading, width) for field, width in zip(fields, widths, strict=True)), default=1)
         self._sheet.set_row(0, _LINE_HEIGHT * (min(lines, 8) + self._table.filtered) + 3)
         for column, (field, width) in enumerate(zip(fields, widths, strict=True)):
@@ -86,13 +89,19 @@ class _Sheet:
         if sum(widths) < 200:
             self._sheet.fit_to_pages(1, 0)
 
+    def _fit_row(self, row: int, cells: Sequence[Cell]) -> None:
+        """LibreOffice does not always make room for wrapped text by itself, and then prints it over the next row."""
+        lines = [_lines(cell.value, _WIDEST) for cell in cells if isinstance(cell.value, str) and _wraps(cell.value)]
+        if lines:
+            self._sheet.set_row(row, min(_LINE_HEIGHT * max(lines), _TALLEST))
+
     def _write_cell(self, row: int, column: int, cell: Cell) -> None:
         value = cell.value
         if value is None:
             return
         place = self._places[column]
         if isinstance(value, str):
-            style = self._style(num_format=TEXT, valign="top", text_wrap=len(value) > _WIDEST, **place)
+            style = self._style(num_format=TEXT, valign="top", text_wrap=_wraps(value), **place)
             self._write_text(row, column, value, style)
             return
         style = self._style(num_format=cell.pattern, valign="top", **place)
@@ -126,6 +135,11 @@ def _width(field: Field) -> int:
     return min(max(_NARROWEST, heading, *map(len, texts)), _WIDEST)
 
 
+def _wraps(text: str) -> bool:
+    return len(text) > _WIDEST
+
+
+@lru_cache(maxsize=256)
 def _lines(text: str, width: int) -> int:
     return sum(len(wrap(line, width)) or 1 for line in text[:2000].splitlines())
 

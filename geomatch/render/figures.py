@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from threading import RLock
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -143,7 +143,9 @@ def figure_of(panels: Sequence[Panel], layout: Layout = AUTOMATIC, axes: Axes | 
     shared = next((panel.shared_legend for panel in panels if panel.shared_legend), ())
     key = legend(shared, inner, 0.3 * (height or math.inf), LIGHT) if shared and layout.legend else NO_LEGEND
     foot = key.height + _MARGIN if key.marks else 0
-    placed, bottom = _placed(panels, layout, across, inner, None if height is None else height - top - foot - _MARGIN)
+    is_free = across == 1 and layout.ncols is None and layout.width is not None and height is None
+    rows = _in_pairs(panels, inner) if is_free else _in_grid(panels, across, inner)
+    placed, bottom = _placed(rows, layout, None if height is None else height - top - foot - _MARGIN)
     placed.append((0, bottom + _MARGIN, Body(key.height, key.marks)))
     height = height or top + bottom + foot + _MARGIN
     if axes is None:
@@ -210,23 +212,44 @@ def _columns(panels: Sequence[Panel], width: float | None, height: float | None)
     return math.ceil(len(panels) / math.ceil(len(panels) / most))
 
 
+class _Row(NamedTuple):
+    panels: Sequence[Panel]
+    widths: list[float]
+
+
+def _in_grid(panels: Sequence[Panel], across: int, width: float) -> list[_Row]:
+    wishes = _widest([panel.width for panel in panels], across)
+    widths = [(width - (across - 1) * _GAP) * wish / sum(wishes) for wish in wishes]
+    return [_Row(panels[start : start + across], widths) for start in range(0, len(panels), across)]
+
+
+def _in_pairs(panels: Sequence[Panel], width: float) -> list[_Row]:
+    """Where wide charts rule out a grid, neighbours that fit beside each other, such as two maps, still share a row."""
+    rows: list[_Row] = []
+    start = 0
+    while start < len(panels):
+        pair = panels[start : start + 2]
+        across = len(pair) if _span([panel.narrowest for panel in pair], len(pair)) <= width else 1
+        rows += _in_grid(pair[:across], across, width)
+        start += across
+    return rows
+
+
 def _placed(
-    panels: Sequence[Panel], layout: Layout, across: int, width: float, height: float | None
+    rows: Sequence[_Row], layout: Layout, height: float | None
 ) -> tuple[list[tuple[float, float, Body]], float]:
     """Each panel's heading and content with its top left, and the height of them all."""
-    rows = [panels[start : start + across] for start in range(0, len(panels), across)]
-    wishes = _widest([panel.width for panel in panels], across)
-    cells = [(width - (across - 1) * _GAP) * wish / sum(wishes) for wish in wishes]
+    panel_count = sum(len(row.panels) for row in rows)
     placed = []
     y = 0.0
-    for row in rows:
+    for row, cells in rows:
         headings = [_heading(panel, cell) for panel, cell in zip(row, cells, strict=False)]
         head = max(heading.height for heading in headings)
         free = math.inf if height is None else (height + _GAP) / len(rows) - _GAP - head
         is_too_narrow = min(cells) < _LEAST_WIDTH
         if is_too_narrow or free < _LEAST_HEIGHT:
             raise GeomatchError(
-                f"The figure is too {'narrow' if is_too_narrow else 'low'} for {counted(len(panels), 'panel')} "
+                f"The figure is too {'narrow' if is_too_narrow else 'low'} for {counted(panel_count, 'panel')} "
                 f"with text of {layout.text_size:g} pt. Make it larger, or the text smaller."
             )
         bodies = [

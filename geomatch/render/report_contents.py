@@ -16,6 +16,7 @@ from geomatch.render.report_results import Contents
 from geomatch.render.report_sections import chosen_sections, lacking
 from geomatch.replay.narrative import methods
 from geomatch.steps.cluster import Cluster
+from geomatch.steps.foreword import foreword_of
 from geomatch.steps.sweep import Sweep
 
 
@@ -30,7 +31,7 @@ def report_contents(
     sections: str | Sequence[str] | None = None,
     geographies: Sequence[ColumnId] | None = None,
 ) -> Contents:
-    """What the report is about. The `indicators`, the `outcomes` and the `geographies` default to the document's."""
+    """What the report is about. What is None, but for the `sample` and the `sections`, is the document's."""
     sample = chosen_sample(sample, len(document.narrowed()))
     columns = indicators_or_default(document, indicators, 1, "A report")
     outcomes = chosen_outcomes(document) if outcomes is None else outcomes
@@ -39,6 +40,7 @@ def report_contents(
     if not {"places", "differences"} & set(keys):
         geographies = ()
     shown = [*document.related(columns), *outcomes, *geographies, *columns_in(weight_by)]
+    kept = foreword_of(document.state.history, "report")
     return Contents(
         columns,
         keys,
@@ -46,8 +48,8 @@ def report_contents(
         geographies=geographies,
         weight_by=weight_by,
         sample=sample,
-        title=title,
-        text=text or "",
+        title=kept.heading if title is None else title,
+        text=kept.text if text is None else text,
         methods=methods(document, shown) if "methods" in keys else (),
         used=[column for column in document.sources(shown) if document.has(column)],
         sweeps=_sweeps(document, columns) if "validity" in keys else (),

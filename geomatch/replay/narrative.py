@@ -25,10 +25,9 @@ from geomatch.steps.sweep import Sweep
 
 # These change no number, or the report says elsewhere what they settled.
 _SILENT = (
-    "add_context", "choose_indicators", "choose_outcomes", "delete", "describe_by", "geographies", "judge_on",
-    "keep_figure", "remove_figure",
-    "keep_figure", "label", "name_clusters", "project", "remove_context", "remove_figure", "rename", "show_sums",
-    "weigh",
+    "add_context", "choose_indicators", "choose_outcomes", "colour_maps", "delete", "describe_by", "foreword",
+    "geographies", "judge_on", "keep_figure", "label", "name_clusters", "project", "remove_context", "remove_figure",
+    "rename", "show_sums", "weigh",
 )  # fmt: skip
 _IN_A_SENTENCE = {"hierarchical": "hierarchical clustering", "fcm": "fuzzy c-means", "gmm": "a Gaussian mixture"}
 _SCALED = {

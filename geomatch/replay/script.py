@@ -10,8 +10,11 @@ from geomatch.core.attachments import Attachment
 from geomatch.core.errors import GeomatchError
 from geomatch.core.formatting import printable
 from geomatch.core.records import ColumnId, fields_of, to_plain
+from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.steps import catalogue
+from geomatch.steps.apply import apply
+from geomatch.steps.colouring import ColourMaps
 from geomatch.steps.delete import Delete
 from geomatch.steps.figures import RemoveFigure, kept_figures
 from geomatch.steps.join import Join
@@ -19,6 +22,17 @@ from geomatch.steps.opening import Open
 from geomatch.steps.rename import Rename
 
 _WIDTH = 100
+
+
+def steps_to_replay(document: Document) -> Sequence[Entry]:
+    """The history, and a last step for the colours that were chosen in the window, where kept figures need them."""
+    history = document.state.history
+    colourings = [entry.step for entry in history if isinstance(entry.step, ColourMaps)]
+    recorded = colourings[-1] if colourings else ColourMaps()
+    in_use = ColourMaps.as_in(document.state)
+    if in_use == recorded or not kept_figures(history):
+        return history
+    return apply(document, in_use).state.history
 
 
 def script(history: Sequence[Entry]) -> str:
@@ -55,10 +69,7 @@ def script(history: Sequence[Entry]) -> str:
         "",
     ]
     if files:
-        head += [
-            "source, output, *files = sys.argv[1:]",
-            f"files += [Path(source).with_name(name) for name in {files!r}[len(files) :]]",
-        ]
+        head += ["source, output, *files = sys.argv[1:]", *_finding_the_rest(files)]
     else:
         head.append("source, output = sys.argv[1:]")
     lines.append("document.save(output)")
@@ -72,6 +83,17 @@ def script_bytes(history: Sequence[Entry], path: str | PathLike[str]) -> bytes:
     if Path(path).suffix.lower() != ".py":
         raise GeomatchError(f"A script is a Python file, so {Path(path).name} must end in .py.")
     return script(history).encode()
+
+
+def _finding_the_rest(files: list[str]) -> list[str]:
+    """The lines that look for the files that were left out. One that two steps read need be given only once."""
+    left_out = f"for name in {files!r}[len(files) :]"
+    if len(set(files)) == len(files):
+        return [f"files += [Path(source).with_name(name) {left_out}]"]
+    return [
+        "given = {Path(file).name: file for file in files}",
+        f"files += [given.get(name, Path(source).with_name(name)) {left_out}]",
+    ]
 
 
 def _lost_after(entry: Entry, lost: dict[ColumnId, str]) -> dict[ColumnId, str]:

@@ -17,6 +17,7 @@ from geomatch.document import edits
 from geomatch.document.columns import Column, SharedLegend
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
+from geomatch.document.recipe import Recipe
 from geomatch.document.values import Values, measurements
 from geomatch.maps.clusters import ClusterMap
 from geomatch.results.hotspots import RULES, SHORT_RULES, STATISTICS, HotspotsResult, SpotCounts, SpotsFound
@@ -115,7 +116,7 @@ class Hotspots(Step):
             test = self._test(document, variable, draws, progress.part(0.3, 1).step(index, len(names)))
             codes = {rule: test.codes(self.statistic, rule) for rule in RULES}
             texts = pa.array([*labels, None]).take(codes[self.significance])
-            columns[ColumnId()] = Column(name, Values(texts), "clustering", legend=legend)
+            columns[ColumnId()] = Column(name, Values(texts), "clustering", recipe=Recipe((variable,)), legend=legend)
             columns[ColumnId()] = Column(f"{name}_p", measurements(test.p), "measure")
             counts.append({rule: _counts(test, codes[rule], len(labels), rule) for rule in RULES})
             notes += _untested(document, variable, test)

@@ -51,6 +51,13 @@ class StepMethods:
         """
         return self._add('classify', {'indicator': indicator, 'variables': variables, 'using': using, 'within': within, 'rescale': rescale, 'name': name})
 
+    def colour_maps(self, palette: Literal['standard', 'colour_blind'] = 'standard', matched: bool = True, reference: str | None = None, label_clusters: bool = False) -> Self:
+        """Draw maps and figures in this `palette`, with colours `matched` to the `reference`, or else to the first indicator.
+
+        With `label_clusters`, the clusters are named on the maps.
+        """
+        return self._add('colour_maps', {'palette': palette, 'matched': matched, 'reference': reference, 'label_clusters': label_clusters})
+
     def declare_memberships(self, columns: Names, fuzzifier: float = 2.0, name: str = 'CL_fuzzy') -> Self:
         """Take these `columns`, one a cluster, as a fuzzy partition, and make its top-membership indicator."""
         return self._add('declare_memberships', {'columns': columns, 'fuzzifier': fuzzifier, 'name': name})
@@ -72,6 +79,13 @@ class StepMethods:
         With no variables, clusters are described by those that they are judged on.
         """
         return self._add('describe_by', {'variables': variables, 'indicator': indicator})
+
+    def foreword(self, of: Literal['report', 'page'], heading: str = '', text: str = '') -> Self:
+        """Keep the `heading` and the `text` with which the `"report"` or the `"page"` to explore begins.
+
+        `geomatch.report` and `geomatch.explore` use them, unless they are given a title or a text.
+        """
+        return self._add('foreword', {'of': of, 'heading': heading, 'text': text})
 
     def geographies(self, columns: Names = (), compare: bool = False) -> Self:
         """Make these `columns`, and no others, the reference geographies. With `compare`, they are indicators too.

@@ -40,7 +40,7 @@ def explore(
     fields: Annotated[
         Names | None, Option("X,Y", "Columns shown for each place, its name first. Default: none.")
     ] = None,
-    title: Annotated[str | None, Option("TEXT", "The page's title.")] = None,
+    title: Annotated[str | None, Option("TEXT", "The title. Default: the one that the document keeps.")] = None,
     text: Annotated[str | None, Option("TEXT", "Your own words, which follow the title.")] = None,
     variables: OwnVariables = None,
     weight_by: WeightBy = None,

@@ -34,7 +34,7 @@ def report(
     output: Annotated[Output | None, Option("OUT.html", "The page to write.")] = "report.html",
     indicators: Indicators = None,
     *,
-    title: Annotated[str | None, Option("TEXT", "The page's title.")] = None,
+    title: Annotated[str | None, Option("TEXT", "The title. Default: the one that the document keeps.")] = None,
     text: Annotated[str | None, Option("TEXT", "Your own words, which follow the title.")] = None,
     sections: Annotated[Names | None, Option("A,B", f"Some of {', '.join(SECTIONS)}. Default: all.")] = None,
     variables: OwnVariables = None,

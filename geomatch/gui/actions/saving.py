@@ -22,7 +22,7 @@ from geomatch.io.files import NeedsConsent
 from geomatch.io.geopackage import ProtectedLayer
 from geomatch.io.read import read_layer
 from geomatch.io.reading import Reading
-from geomatch.replay.script import script_bytes
+from geomatch.replay.script import script_bytes, steps_to_replay
 from geomatch.steps.apply import apply
 from geomatch.storage.exporting import export_rows, is_table
 from geomatch.storage.saving import Saved, write
@@ -84,7 +84,7 @@ def script(window: Window) -> None:
         def done(written: Path) -> None:
             window.status.showMessage(f"Saved {written}", 8000)
 
-        content = script_bytes(document.state.history, path)
+        content = script_bytes(steps_to_replay(document), path)
         window.jobs.run(window, lambda _: files.publish(content, path, True, document.input_paths), done, writes=True)
 
     prompts.choose_destination(window, "Save as Python Script", document.layer.name, {"py": "Python script"}, chosen)

@@ -3,35 +3,30 @@
 import textwrap
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from geomatch.core.errors import GeomatchError, for_window
-from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.foreword import ForewordDialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import TickList, label
-from geomatch.render.page.contents import LOCATIONS, PageContents, default_title, page_contents, suggested_field
+from geomatch.render.page.contents import LOCATIONS, PageContents, page_contents, suggested_field
 
 _LONGEST_LINE = 160
 
 
-class PageDialog(Dialog):
+class PageDialog(ForewordDialog):
     """It stays open while `save` asks where, and writes. No field is ever ticked for the user."""
 
     def __init__(self, parent: QWidget, session: Session, save: Callable[[PageContents], object]) -> None:
         about = "One file with linked maps. It works offline, and whoever has it can read all that goes in."
-        super().__init__(parent, "Share as Web Page", "Save…", about)
+        super().__init__(parent, session, "page", "Share as Web Page", about)
         self.setMinimumWidth(560)
         self._document = document = session.document
         self._save = save
-        self._session = session
         naming = suggested_field(document)
         offered = {naming: f"{document.label(naming)} (suggested, to name the places)"} if naming else {}
         offered |= {column: document.label(column) for column in document.columns if column != naming}
         indicators = document.state.indicators
-        self.title = QLineEdit(placeholderText=default_title(document))
-        self.title.setText(str(session.remembered.get("page title", "")))
-        self.text = QPlainTextEdit(placeholderText="What readers should know first", tabChangesFocus=True)
-        self.text.setPlainText(str(session.remembered.get("page text", "")))
         self.text.setFixedHeight(64)
         self.indicators = TickList({column: document.label(column) for column in indicators}, indicators)
         self.fields = TickList(offered)
@@ -39,8 +34,6 @@ class PageDialog(Dialog):
         self.fields.list.setMaximumHeight(124)
         self.listing = label(wrap=True)
         self.warning = label(role="error", wrap=True)
-        self.form.addRow("&Title", self.title)
-        self.form.addRow("Te&xt", self.text)
         self.form.addRow("&Indicators", self.indicators)
         self.form.addRow("&Fields", self.fields)
         self.form.addRow("What goes in", self.listing)
@@ -72,8 +65,7 @@ class PageDialog(Dialog):
         self.warning.setVisible(contents.has_points)
 
     def accept(self) -> None:
-        self._session.remembered["page title"] = self.title.text()
-        self._session.remembered["page text"] = self.text.toPlainText()
+        self.keep_foreword()
         try:
             self._save(self._contents())
         except GeomatchError as error:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from geomatch.analysis.scoring import chosen_sample
 from geomatch.core.errors import GeomatchError
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.gui.dialogs.base import Dialog
+from geomatch.gui.dialogs.foreword import ForewordDialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import Choice, TickList
 from geomatch.render.report_sections import SECTIONS, chosen_sections, lacking
@@ -20,26 +20,22 @@ class ReportChoices:
     indicators: list[ColumnId]
     geographies: tuple[ColumnId, ...]
     sections: list[str]
-    title: str | None
+    title: str
     text: str
     is_exact: bool
 
 
-class ReportDialog(Dialog):
+class ReportDialog(ForewordDialog):
     """It stays open while `save` asks where, and writes, so that the author's text outlasts a refusal."""
 
     def __init__(self, parent: QWidget, session: Session, save: Callable[[ReportChoices], object]) -> None:
         about = "One page that stands alone. It includes the outcomes that are chosen, and robustness where it was run."
-        super().__init__(parent, "Write Report", "Save…", about)
+        super().__init__(parent, session, "report", "Write Report", about)
         self.setMinimumWidth(600)
         self._document = document = session.document
         self._remembered_here = remembered = session.remembered
         self._save = save
         indicators = document.state.indicators
-        self.title = QLineEdit(placeholderText=f"Clusterings of {document.layer.name}")
-        self.title.setText(str(remembered.get("report title", "")))
-        self.text = QPlainTextEdit(placeholderText="What readers should know first", tabChangesFocus=True)
-        self.text.setPlainText(str(remembered.get("report text", "")))
         self.text.setFixedHeight(96)
         self.indicators = TickList({column: document.label(column) for column in indicators}, indicators)
         self.indicators.list.setMaximumHeight(104)
@@ -50,8 +46,6 @@ class ReportDialog(Dialog):
         for position, (key, box) in enumerate(self.sections.items()):
             box.setChecked(bool(remembered.get(("report section", key), True)))
             boxes.addWidget(box, position % 4, position // 4)
-        self.form.addRow("&Title", self.title)
-        self.form.addRow("Te&xt", self.text)
         self.form.addRow("&Clusterings", self.indicators)
         self.form.addRow("Name &places by", self.geography)
         self.form.addRow("Sections", boxes)
@@ -77,24 +71,22 @@ class ReportDialog(Dialog):
             raise GeomatchError("Tick at least one clustering.")
         ticked = [key for key, box in self.sections.items() if box.isChecked() and box.isEnabled()]
         sections = chosen_sections(ticked, self._needs())
-        title = self.title.text().strip() or None
+        foreword = self.foreword()
         geographies = self.geography.value or ()
         return ReportChoices(
-            self.indicators.value, geographies, sections, title, self.text.toPlainText(), self.exact.isChecked()
+            self.indicators.value, geographies, sections, foreword.heading, foreword.text, self.exact.isChecked()
         )
 
     def accept(self) -> None:
+        self.keep_foreword()
         try:
             self._save(self._choices())
         except GeomatchError as error:
             self.complain(str(error))
 
     def done(self, result: int) -> None:
-        remembered = self._remembered_here
-        remembered["report title"] = self.title.text()
-        remembered["report text"] = self.text.toPlainText()
         for key, box in self.sections.items():
-            remembered["report section", key] = box.isChecked()
+            self._remembered_here["report section", key] = box.isChecked()
         super().done(result)
 
 

@@ -11,6 +11,7 @@ from geomatch.core.tables import Result, Table, label_field
 from geomatch.document.document import Document
 from geomatch.document.state import MAX_MAPS, Weighting
 from geomatch.geometry.wkb_kernels import POINT
+from geomatch.steps.foreword import foreword_of
 
 FEWEST_POINTS = 5
 LOCATIONS = (
@@ -44,9 +45,9 @@ class PageContents(Result):
         variables = [variable for column in self.indicators for variable in self.describing(column)]
         parts = {
             "Shapes": [f"{counted(len(document), 'row')}{', those of the subset' if document.narrowed_from else ''}"],
-            "Indicators": list(map(document.name, self.indicators)),
-            "Fields": list(map(document.name, self.fields)),
-            "Cluster means of": list(map(document.name, dict.fromkeys(variables))),
+            "Indicators": list(map(document.label, self.indicators)),
+            "Fields": list(map(document.label, self.fields)),
+            "Cluster means of": list(map(document.label, dict.fromkeys(variables))),
             "Context": [
                 layer.name + (" with labels" if layer.labels else "") for layer in document.state.display.context
             ],
@@ -66,15 +67,17 @@ def page_contents(
     introduction: str | None,
     variables: Sequence[ColumnId] = (),
 ) -> PageContents:
-    """The `indicators` default to the document's. No field goes in by default."""
+    """The `indicators`, the `title` and the `introduction` default to the document's. No field goes in by default."""
     document.shapes()
     columns = indicators_or_default(document, indicators, 1, "A page")
     if len(columns) > MAX_MAPS:
         raise GeomatchError(
             f"A page holds at most {MAX_MAPS} indicators, and these are {len(columns)}. Name fewer with `indicators=`."
         )
-    title = title or default_title(document)
-    return PageContents(document.narrowed(), columns, fields, weight_by, title, introduction or "", variables)
+    kept = foreword_of(document.state.history, "page")
+    title = (kept.heading if title is None else title) or default_title(document)
+    introduction = kept.text if introduction is None else introduction
+    return PageContents(document.narrowed(), columns, fields, weight_by, title, introduction, variables)
 
 
 def default_title(document: Document) -> str:
