@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from geomatch.core.progress import Progress
-from geomatch.core.records import NameOf
+from geomatch.core.records import NameOf, Plain
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.steps.base import Made, Step
@@ -33,6 +33,9 @@ class Foreword(Step):
 
     def run(self, document: Document, progress: Progress) -> Made:
         return Made()
+
+    def keywords(self, name_of: NameOf) -> dict[str, Plain]:
+        return {key: value for key, value in super().keywords(name_of).items() if value}
 
 
 def foreword_of(history: Sequence[Entry], publication: Publication) -> Foreword:
