@@ -12,7 +12,7 @@ from geomatch.steps.base import Made, Step
 
 @dataclass(frozen=True)
 class ColourMaps(Step):
-    """Draw maps and figures in this `palette`, with colours `matched` to the `reference`, or else to the first indicator.
+    """Draw maps and figures in this `palette`, with colours `matched` to the `reference` or the first indicator.
 
     With `label_clusters`, the clusters are named on the maps.
     """

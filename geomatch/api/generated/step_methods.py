@@ -52,7 +52,7 @@ class StepMethods:
         return self._add('classify', {'indicator': indicator, 'variables': variables, 'using': using, 'within': within, 'rescale': rescale, 'name': name})
 
     def colour_maps(self, palette: Literal['standard', 'colour_blind'] = 'standard', matched: bool = True, reference: str | None = None, label_clusters: bool = False) -> Self:
-        """Draw maps and figures in this `palette`, with colours `matched` to the `reference`, or else to the first indicator.
+        """Draw maps and figures in this `palette`, with colours `matched` to the `reference` or the first indicator.
 
         With `label_clusters`, the clusters are named on the maps.
         """
