@@ -109,6 +109,7 @@ def profile(
     described = Profile(indicator, document.name(indicator), labels, names, summaries, weighting, totals, titles=titles)
     if isinstance(variables, OverTime):
         all_times = pooled(document, indicator, variables, weight_by)
+        described = replace(described, titles=titles | all_times.titles)
         return replace(described, variables=all_times.summaries, totals=all_times.totals, pooled=all_times)
     return described
 

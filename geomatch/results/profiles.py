@@ -101,7 +101,10 @@ def share_table(profile: Profile) -> Table:
         Field(share, (masses / (masses[-1] or 1)).tolist(), "{:.1%}".format),
     ]
     if profile.variables:
-        names = [name.removesuffix(f" {words}") for name, words in zip(names, profile.descriptions, strict=False)]
+        names = [
+            label if name == f"{label} {words}" else name
+            for label, name, words in zip(profile.labels.texts, names, profile.descriptions, strict=False)
+        ]
         fields.append(Field("What sets it apart", [*profile.descriptions, None], words=True))
     return Table("shares", [label_field("Cluster", [*names, OVERALL]), *fields])
 

@@ -94,7 +94,9 @@ class Overlay(ReadsFile):
         maps = tuple(ClusterMap(layer_indicators[0]) for layer_indicators in indicators)
         state = State(columns, indicators=(*indicators[0], *indicators[1]), weight_by=TRUE_AREA, maps=maps)
         subset = _picked_by_agreement(document, made, len(pieces.area))
-        state = replace(state, population=population and made[population], subset=subset)
+        marked = [SideColumn(side, column) for side, layer in enumerate(layers) for column in layer.state.geographies]
+        geographies = tuple(made[source] for source in marked if source in made)
+        state = replace(state, population=population and made[population], subset=subset, geographies=geographies)
         return Made(notes=tuple(notes), edit=succeeded_by("_".join(_stems(layers)), pieces.wkb, state))
 
     def _other(self, document: Document, progress: Progress) -> Document:

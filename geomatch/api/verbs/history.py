@@ -13,7 +13,7 @@ from geomatch.api.options import FileOptions, Names, Option, Options, Output, Sa
 from geomatch.api.source import Data
 from geomatch.core.errors import GeomatchError
 from geomatch.replay.listing import HistoryResult
-from geomatch.replay.script import script_bytes
+from geomatch.replay.script import script_bytes, steps_to_replay
 
 
 class HistoryOptions(SavingOptions, revising.RevisingOptions, total=False):
@@ -51,6 +51,6 @@ def history(
     if asked and call.output is None:
         call.source.notify("The change is not kept. Save it with `output=`.")
     if script is not None:
-        call.write(script_bytes(call.document.state.history, call.check_file(script)), script)
+        call.write(script_bytes(steps_to_replay(call.document), call.check_file(script)), script)
     call.finish(HistoryResult(call.document))
     return history_frame(call.document)
