@@ -20,13 +20,14 @@ def _place(action: Action) -> str:
 
 
 def matching(actions: Sequence[Action], text: str) -> list[Action]:
-    """Those whose title, place or tip holds every word of `text`, with the best titles first."""
+    """Those whose title, place or tip holds every word of `text`, with the best titles and then topics first."""
     wanted = text.casefold().strip()
     words = wanted.split()
 
-    def distance(action: Action) -> tuple[bool, int]:
+    def distance(action: Action) -> tuple[bool, int, bool]:
         title = action.title.casefold()
-        return not title.startswith(wanted), sum(word not in title for word in words)
+        is_topic = action.section.name.casefold() in words
+        return not title.startswith(wanted), sum(word not in title for word in words), not is_topic
 
     found = [a for a in actions if all(word in f"{a.title} {_place(a)} {a.tip}".casefold() for word in words)]
     return sorted(found, key=distance)
@@ -37,6 +38,7 @@ class SearchDialog(Dialog):
         super().__init__(window, "Find an Action", "Run")
         self._window = window
         self._actions = actions
+        self._ready_first = sorted(actions, key=lambda action: bool(action.unmet(window)))
         self.found: list[Action] = []
         self.field = search_field("What do you want to do?")
         self.list = QTreeWidget(columnCount=3)
@@ -60,7 +62,7 @@ class SearchDialog(Dialog):
 
     def _narrow(self, text: str) -> None:
         self.list.clear()
-        self.found = matching(self._actions, text)
+        self.found = matching(self._ready_first if text else self._actions, text)
         muted = self.palette().placeholderText()
         for action in self.found:
             keys = QKeySequence(action.shortcut).toString(QKeySequence.SequenceFormat.NativeText)

@@ -15,6 +15,7 @@ from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.document.state import MAX_MAPS, MapSpec
+from geomatch.gui.activity import Activity
 from geomatch.gui.jobs import Job, Jobs, Latest, Value, Work
 from geomatch.gui.selection import Selection
 from geomatch.gui.tile_source import TileSource
@@ -50,7 +51,7 @@ class Session(QObject):
     What it holds itself, such as the tool and the dialogs' last values, affects no number.
 
     Work that ends within `longest_wait` seconds answers the click that began it, so its maps and its view come up.
-    After that the user may be reading something else, so the work is only announced, and moves nothing.
+    So does longer work that the user only waited for. If the user went on working, it is announced, and moves nothing.
     """
 
     longest_wait = 2.0
@@ -65,7 +66,7 @@ class Session(QObject):
     applied = Signal(object)
     """Carries the entries that the user's steps have just added to the history."""
     finished = Signal(object)
-    """Sent in place of `applied` after long work, with its `Finished`."""
+    """Sent in place of `applied` after long work that was not waited for, with its `Finished`."""
     revised = Signal(str)
     """Carries what there is to say about a change to the history."""
 
@@ -84,6 +85,7 @@ class Session(QObject):
         self._lent_maps: list[MapSpec] = []
         self._categorical: list[ColumnId] = []
         self._stepping: dict[Job, list[str]] = {}
+        self._activity = Activity(self)
         self._columns: list[ColumnId] = []
         self._sorting, self.refining = Latest(jobs, self), Latest(jobs, self)
         workspace.changed.connect(self._changed)
@@ -132,14 +134,21 @@ class Session(QObject):
         failed: Callable[[BaseException], None] | None = None,
     ) -> None:
         """Do steps in the background, as one step of undo. If their inputs change meanwhile, they are done again."""
-        self._run(steps, done, failed, time.monotonic())
+        started = time.monotonic()
+        self._activity.watch()
+        inputs = self._activity.count
+
+        def is_awaited() -> bool:
+            return self._activity.count == inputs or time.monotonic() - started < self.longest_wait
+
+        self._run(steps, done, failed, is_awaited)
 
     def _run(
         self,
         steps: Sequence[Step],
         done: Callable[[], object] | None,
         failed: Callable[[BaseException], None] | None,
-        started: float,
+        is_awaited: Callable[[], bool],
     ) -> None:
         document = self.document
 
@@ -149,9 +158,9 @@ class Session(QObject):
         def finish(prepared: list[Prepared]) -> None:
             try:
                 if any(each.is_stale(self.document) for each in prepared):
-                    self._run([each.again(self.document) for each in prepared], done, failed, started)
+                    self._run([each.again(self.document) for each in prepared], done, failed, is_awaited)
                     return
-                self.commit(prepared, is_awaited=time.monotonic() - started < self.longest_wait)
+                self.commit(prepared, is_awaited())
             except GeomatchError as error:
                 if failed is None:
                     raise
@@ -197,6 +206,8 @@ class Session(QObject):
             self.workspace.adopt(arranging.with_maps(document, maps), title)
             self.applied.emit(entries)
         else:
+            if document.state.maps == (PlainMap(),):  # an empty map has nothing to lose
+                document = arranging.with_maps(document, maps[:1])
             self.workspace.adopt(document, title)
             self.finished.emit(Finished(title, entries, maps))
 
@@ -230,7 +241,9 @@ class Session(QObject):
         return as_map(self.document.state.maps[self.document.state.active])
 
     def show_map(self, spec: Map, index: int | None = None) -> None:
-        """Add a map, or put it in the place of the one at `index`."""
+        """Add a map, or put it in the place of the one at `index`. The views follow a disagreement map's pair."""
+        if isinstance(spec, DisagreementMap):
+            self._picked_pair = [spec.origin, spec.target]
         self.workspace.adopt(
             arranging.with_map(self.document, spec, index), "Add Map" if index is None else "Change Map"
         )

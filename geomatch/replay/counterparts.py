@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from geomatch.core.errors import GeomatchError
+from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.document.expressions import Expression
 from geomatch.document.legends import sharing
-from geomatch.stats.labels import Label
+from geomatch.stats.labels import Label, natural_key
 from geomatch.steps.base import Follow
 
 _EQUALS = ("==", "=", "!=", "<>")
@@ -54,6 +54,25 @@ def counterparts(old: Document, new: Document, column: ColumnId) -> dict[str, La
     return {
         text: label for (text, label), count in shared.items() if 2 * count > max(old_sizes[text], new_sizes[label])
     }
+
+
+def renumberings(old: Document, new: Document, columns: Sequence[ColumnId]) -> list[str]:
+    """A sentence for each of these clusterings in which a cluster lives on under another label."""
+    sentences = []
+    covered: set[ColumnId] = set()
+    for column in columns:
+        if column in covered or not new.has(column) or new.role(column) != "clustering":
+            continue
+        members = [member for member in columns if member is column or member in sharing(new.columns, column)]
+        covered.update(members)
+        labels = counterparts(old, new, column) or {}
+        moves = [
+            f"{text} is now {labels[text]}" for text in sorted(labels, key=natural_key) if text != str(labels[text])
+        ]
+        if moves:
+            names = listed(map(new.name, members), 2)
+            sentences.append(f"The clusters of {names} have new numbers: {listed(moves, 5)}.")
+    return sentences
 
 
 def relabelled(

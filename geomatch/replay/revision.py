@@ -18,7 +18,7 @@ from geomatch.document.document import Document
 from geomatch.document.expressions import Expression
 from geomatch.document.history import Entry, Outdated
 from geomatch.maps import arranging
-from geomatch.replay.counterparts import counterparts, relabelled
+from geomatch.replay.counterparts import counterparts, relabelled, renumberings
 from geomatch.replay.plan import Plan, has_result, numbered, without_columns
 from geomatch.replay.walk import Walk
 from geomatch.stats.labels import Label
@@ -142,6 +142,7 @@ class Revision:
         self._unmade |= unmade
         if has_result(entry, step):
             self.notes += self._new.document.state.history[-1].notes
+        self.notes += renumberings(self._before[position + 1], self._new.document, entry.made)
 
     def _following(self, position: int, step: Step) -> Step:
         """The step with the counterpart of each cluster that it names."""

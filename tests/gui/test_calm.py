@@ -1,10 +1,17 @@
 """Nothing moves, opens or recolours unless it was asked for."""
 
+from threading import Event
+from unittest.mock import patch
+
 import numpy as np
+import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 
 from geomatch.gui.dialogs.styles import DESCRIPTION
 from geomatch.maps.clusters import ClusterMap
+from geomatch.steps.apply import prepare
+from tests.gui.driver import CTRL, LEFT, PLAIN, Key
 from tests.render.test_region_colours import layer
 
 
@@ -20,13 +27,63 @@ def variables(ui):
     return [ui.document.label(column) for column in ui.window.session.measured()[-3:]]
 
 
+def run_while(ui, dialog, meanwhile):
+    """Every job counts as long. Input goes to the system's window, as a real mouse's and keyboard's does."""
+    ui.window.session.longest_wait = 0
+    released = Event()
+
+    def held(*arguments):
+        released.wait(60)
+        return prepare(*arguments)
+
+    with patch("geomatch.gui.session.prepare", held):
+        QTest.mouseClick(dialog.ok, LEFT)
+        meanwhile(ui.window.windowHandle())
+        released.set()
+    ui.settle()
+
+
+def press_a_key(window):
+    QTest.keyClick(window, Key.Key_F7)
+
+
+def press_a_shortcut(window):
+    QTest.keyClick(window, Key.Key_I, CTRL)
+
+
+def click_the_status_bar(window):
+    QTest.mouseClick(window, LEFT, PLAIN, QPoint(5, window.height() - 5))
+
+
+def fidget(window):
+    QTest.mouseMove(window, QPoint(200, 300))
+    QTest.keyClick(window, Key.Key_Shift)
+
+
+def test_long_work_comes_up_for_a_user_who_only_waited(ceara):
+    ui = ceara
+    run_while(ui, ui.fill_run(["hierarchical"], variables(ui), k=3), fidget)
+    assert ui.mapped[-1] == "CL_hierarchical_k3" and ui.in_front("profiles")
+    assert not ui.window.finished.isVisible()
+
+
+@pytest.mark.parametrize("meanwhile", [press_a_shortcut, click_the_status_bar])
+def test_long_work_fills_an_empty_map_and_moves_nothing_else(ui, meanwhile):
+    ui.menu("sample_georgia")
+    ui.view("history")
+    before = places(ui)
+    run_while(ui, ui.fill_run(["hierarchical"], variables(ui), k=(3, 4)), meanwhile)
+    assert ui.mapped == ["CL_hierarchical_k3"] and places(ui) == before and ui.in_front("history")
+    ui.press("Show", ui.window.finished)
+    assert ui.mapped == ["CL_hierarchical_k3", "CL_hierarchical_k4"]
+
+
 def test_long_work_waits_to_be_shown_and_undo_takes_its_announcement(ceara):
     ui = ceara
     strip = ui.window.finished
-    ui.window.session.longest_wait = 0
     before = ui.mapped, places(ui), map_colours(ui)
     for k in (3, 4):
-        ui.make_clusters(["hierarchical"], variables(ui), k=k)
+        run_while(ui, ui.fill_run(["hierarchical"], variables(ui), k=k), press_a_key)
     assert (ui.mapped, places(ui), map_colours(ui)) == before and ui.in_front("agreement")
     assert strip.text.text().endswith("and 1 other")
     ui.keys("Ctrl+Z")
@@ -34,7 +91,7 @@ def test_long_work_waits_to_be_shown_and_undo_takes_its_announcement(ceara):
     assert ui.mapped == [*before[0], "CL_hierarchical_k3"] and not ui.in_front("agreement") and not strip.isVisible()
     ui.view("agreement")
     ui.type(ui.menu("robustness").runs, "8")
-    ui.click(ui.dialog.ok)
+    run_while(ui, ui.dialog, press_a_key)
     assert ui.in_front("agreement")
     ui.press("Show", strip)
     assert ui.in_front("robustness") and len(ui.maps) == 3

@@ -55,7 +55,7 @@ class LegendList(QAbstractScrollArea):
         self.session = session
         self.theme: Theme | None = None
         self._tally: Tally | None = None
-        self.entry_width = self._last_width = 80
+        self.entry_width = self._resting_width = self._last_width = 80
         self._line = self.fontMetrics().height() + 3
         self.is_unfolded = self._picking = self._is_shortened = False
         self._listed = self._order = self._places = np.arange(0)
@@ -80,12 +80,17 @@ class LegendList(QAbstractScrollArea):
         self._by = by
         self.theme, self._tally = theme, Tally(theme.codes, len(theme.texts), self.session.selection.mask, theme.sizes)
         # As wide as when all is selected, so that entries stay put while the user brushes.
-        texts = [theme.entry(i, theme.totals) for i in [*range(min(len(theme.texts) - 1, 200)), -1]]
-        widths = [self.fontMetrics().horizontalAdvance(text) + _SWATCH + 14 for text in texts]
+        measured = [*range(min(len(theme.texts) - 1, 200)), -1]
+        texts = [theme.entry(i, theme.totals) for i in measured]
+        widths = [self._width_of(text) for text in texts]
+        self._resting_width = max(self._width_of(theme.entry(i)) for i in measured[:-1] or measured)
         self._longest = sorted(texts[:-1], key=len)[-3:]
         self.entry_width = min(max(widths[:-1] or widths), 240)
         self._last_width = widths[-1]
         self._list_entries()
+
+    def _width_of(self, text: str) -> int:
+        return self.fontMetrics().horizontalAdvance(text) + _SWATCH + 14
 
     def _list_entries(self) -> None:
         assert self.theme
@@ -125,7 +130,9 @@ class LegendList(QAbstractScrollArea):
             self.viewport().update()
 
     def _columns(self, width: int) -> int:
-        return max((width - 2 * _MARGIN) // self.entry_width, 1)
+        """One column would leave half the room empty, so two need only fit while nothing is selected."""
+        room = width - 2 * _MARGIN
+        return max(room // self.entry_width, 2 if room >= 2 * self._resting_width else 1)
 
     def _slot(self, i: int, width: int) -> int:
         """The last entry starts a new line if the rest of its own is too short."""
