@@ -178,9 +178,12 @@ class Comparison:
         return self.names[np.argmax(np.where(pairs > 0, np.nansum(closeness, axis=1) / np.maximum(pairs, 1), -np.inf))]
 
     def summary(self, index: str) -> list[str]:
-        """A line each on the closest and the farthest pair."""
+        """A line each on the closest and the farthest pair, if those are two."""
         lines = []
-        for key, (a, b, _) in self.extremes(index).items():
+        extremes = self.extremes(index)
+        if extremes and extremes["farthest"] == extremes["closest"]:
+            del extremes["farthest"]
+        for key, (a, b, _) in extremes.items():
             i = self.names.index(a)
             j = self.names.index(b)
             lines.append(f"{key.capitalize()}: {self.titles[i]} and {self.titles[j]} ({self.line(index, i, j)})")

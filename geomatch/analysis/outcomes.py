@@ -50,6 +50,7 @@ class Outcomes:
     explained: dict[str, Explained]
     notes: list[str]
     allowance: str = ""
+    likely_population: ColumnId | None = None
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,8 @@ def outcomes(
     if drawn.hint:
         notes.append(drawn.hint)
     if not document.has_geometry:
-        return Outcomes(cluster_profile, explained, [*notes, drawn.basis])
-    return Outcomes(cluster_profile, explained, notes, drawn.allowance)
+        return Outcomes(cluster_profile, explained, [*notes, drawn.basis], likely_population=drawn.likely_population)
+    return Outcomes(cluster_profile, explained, notes, drawn.allowance, drawn.likely_population)
 
 
 def is_used(document: Document, indicator: ColumnId, variable: ColumnId) -> bool:

@@ -18,6 +18,7 @@ from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.columns import Column, RepeatedValues, Repetition
 from geomatch.document.document import Document
 from geomatch.document.packed import Rows
+from geomatch.document.recipe import Recipe
 from geomatch.document.state import TRUE_AREA, State, Subset
 from geomatch.document.values import Values, measurements
 from geomatch.io.reading import Reading
@@ -211,6 +212,11 @@ def _columns(
         if memberships := layers[source.side].column(source.column).memberships:
             members = tuple(made[SideColumn(source.side, member)] for member in memberships.columns)
             columns[column_id] = replace(columns[column_id], memberships=replace(memberships, columns=members))
+        if recipe := layers[source.side].column(source.column).recipe:
+            # So that profiles show them, and none is taken for an outcome. Pieces are never scored on them.
+            inputs = [SideColumn(source.side, variable) for variable in recipe.variables]
+            variables = tuple(made[variable] for variable in inputs if variable in made and variable not in counts)
+            columns[column_id] = replace(columns[column_id], recipe=Recipe(variables) if variables else None)
     for side, stem, name, numbers in zip(sides, _stems(layers), row_names(layers), numbering, strict=True):
         columns[numbers] = Column(name, Values(pa.array(side.rows + 1)), vouched=True, piece_of=numbers)
         # `workspace.repeats` knows whose share this is by its place.
@@ -252,7 +258,7 @@ def _find(names: Sequence[str], sources: dict[str, SideColumn]) -> list[SideColu
 
 
 def _on_pieces(column: Column, name: str, side: "Side", shape: ColumnId) -> Column:
-    """Each piece with its polygon's value. What the column was made from stays behind, with the polygons."""
+    """Each piece with its polygon's value."""
     values = Values(column.values.array.take(side.rows))
     return Column(
         name,

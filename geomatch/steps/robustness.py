@@ -89,7 +89,8 @@ class Rerun(Step):
         column = Column(self.name or f"{document.name(self.indicator)}_ROBUST", values, "measure", missing=())
         maps = (RobustnessMap(column_id), LastingBordersMap(column_id, self.indicator)) if apart else ()
         notes = []
-        if then.state.subset:
+        since = document.state.history[document.state.history.index(entry) :]
+        if then.state.subset and any(isinstance(later.step, Restrict) for later in since):
             notes.append(
                 f"{document.name(self.indicator)} was made on a subset of {len(inner):,} rows, and rerun there."
             )

@@ -42,3 +42,12 @@ def test_the_command_writes_the_colours_into_the_script(grid):
     with pytest.raises(SystemExit, match=r"^0$"):
         main(["history", "a.gpkg", "--script", "again.py"])
     assert "colour_maps(palette='colour_blind')" in Path("again.py").read_text("utf-8")
+
+
+def test_an_overlay_remembers_what_a_clustering_was_made_from(grid):
+    towns = geomatch.open(grid).cluster("hierarchical", "u", 3, name="Type")
+    pieces = geomatch.overlay(towns, geomatch.dissolve(grid, "CLb"))
+    described = geomatch.profile(pieces, "Type", outcomes="u,v", notify=len)
+    assert list(described.means) == ["u"]
+    assert described.outcomes.p.isna().to_dict() == {"u": True, "v": False}
+    assert pd.isna(geomatch.validate(pieces, "Type", notify=len).overall.get("sil"))

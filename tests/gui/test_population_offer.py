@@ -1,3 +1,4 @@
+import geomatch
 from tests.support import grid_frame
 
 
@@ -27,3 +28,12 @@ def test_agreement_offers_the_population_too(ui, tmp_path):
     ui.press("Use pop as Population", view)
     assert "direction and population (pop)" in view.found.chances.basis
     assert not view.population_offer.isVisible()
+
+
+def test_outcomes_offers_it_too(ui, tmp_path):
+    geomatch.open(grid_frame(8)).choose_outcomes("u").save(tmp_path / "a.gpkg")
+    ui.open(tmp_path / "a.gpkg")
+    view = ui.view("outcomes")
+    ui.press("Use pop as Population", view)
+    assert ui.document.state.population == ui.document.find("pop")
+    assert not view.population.isVisible()

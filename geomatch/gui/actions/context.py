@@ -1,4 +1,4 @@
-"""Saying where things are: context layers, labels, tooltips, the projection and the basemap."""
+"""Context layers, labels, tooltips, the projection and the basemap."""
 
 from dataclasses import replace
 from pathlib import Path

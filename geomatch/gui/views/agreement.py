@@ -193,7 +193,8 @@ class AgreementView(View[_Staged]):
         reference = self.reference.value
         self.similar.setEnabled(reference is None)
         if not self._has_chosen_indices:
-            leads = share_a_legend(document, (*pair, reference) if reference else pair)
+            # Never by the pair, or a click in the matrix would put another matrix in its place.
+            leads = share_a_legend(document, [*state.indicators, *filter(None, [reference])])
             self.indices.value = _OF_LEGEND if leads else _USUAL
         return partial(_first_stage, document, pair, self.indices.chosen, reference, self.similar.isChecked())
 

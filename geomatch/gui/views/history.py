@@ -147,11 +147,12 @@ class HistoryView(View[dict[Entry, str]]):
     def present(self, result: dict[Entry, str]) -> None:
         if (list(result), list(result.values())) == (self._entries, self._texts):
             return
+        row = self.list.currentRow() if len(result) == len(self._entries) else len(result) - 1
         self._entries = list(result)
         self._texts = list(result.values())
         self.list.clear()
         self.list.addItems(self._texts)
-        self.list.setCurrentRow(len(result) - 1)
+        self.list.setCurrentRow(row)
         self._follow_row()
 
     def _current(self) -> Step | None:

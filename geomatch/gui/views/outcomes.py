@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from geomatch.analysis.outcomes import chosen_outcomes, outcomes
 from geomatch.core.progress import Progress
+from geomatch.core.records import ColumnId
 from geomatch.document.charts import ChartSpec, OutcomesChart
 from geomatch.gui.actions import clustering, editing
 from geomatch.gui.chart_view import ChartView
 from geomatch.gui.jobs import Work
 from geomatch.gui.views.base import Lacking, Listing, Question, SingleChart, figure_entries, table_entries
 from geomatch.gui.views.following import Subject
+from geomatch.gui.views.population import PopulationOffer
 from geomatch.gui.widgets import Choice, label, row
 from geomatch.gui.window import Window
 from geomatch.maps.means import MeansMap
@@ -24,6 +26,7 @@ _TALLEST_SHARES = 200
 class Findings(NamedTuple):
     shares: Chart
     figures: Chart
+    likely_population: ColumnId | None
 
 
 class OutcomesView(SingleChart[Findings]):
@@ -45,7 +48,8 @@ class OutcomesView(SingleChart[Findings]):
         self.reading = label(role="muted", wrap=True)
         self.kind.activated.connect(self.refresh)
         self.figures.picked.connect(self.picked)
-        self.content.addLayout(row(self.kind, None, margins=(0, 8, 0, 2)))
+        self.population = PopulationOffer(window.session)
+        self.content.addLayout(row(self.kind, None, self.population, margins=(0, 8, 0, 2)))
         self.content.addWidget(self.figures, 1)
         self.content.addWidget(self.reading)
         self.controls.addWidget(self.button_for(editing.variables, "Outcomes…"))
@@ -69,9 +73,8 @@ class OutcomesView(SingleChart[Findings]):
 
         def work(progress: Progress) -> Findings:
             explained = outcomes(document, indicator, variables, weight_by, progress)
-            return Findings(
-                outcome_chart(explained), profile_chart_of(document, explained.profile, kind, " of the outcomes")
-            )
+            figures = profile_chart_of(document, explained.profile, kind, " of the outcomes")
+            return Findings(outcome_chart(explained), figures, explained.likely_population)
 
         return work
 
@@ -81,6 +84,7 @@ class OutcomesView(SingleChart[Findings]):
         self.show_chart(result.shares)
         self.figures.present(result.figures)
         self.reading.setText(result.figures.note)
+        self.population.offer(result.likely_population)
 
     def picked(self, hit: Hit) -> None:
         document = self.session.document

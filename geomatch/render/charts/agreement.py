@@ -11,7 +11,7 @@ from geomatch.analysis.comparison import Comparison
 from geomatch.analysis.standing import BEYOND, UNTESTED, WITHIN, standing
 from geomatch.core.formatting import decimals
 from geomatch.render.charts.drawing import LINE, Chart, Drawing, Hit, Rect, Room, Text, line, text_width
-from geomatch.render.charts.grid import Axis, Grid, heat
+from geomatch.render.charts.grid import CLOSE, Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
 from geomatch.render.ink import SELECTED, mixed
 from geomatch.results.agreement import AgreementResult
@@ -20,6 +20,7 @@ from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
 _SHORT_NAME = 56
+_LOWEST_ROW = 15
 _LOOKS = {BEYOND: "Filled", WITHIN: "Hatched", UNTESTED: "Hollow"}
 
 
@@ -91,7 +92,10 @@ def _axes(names: Sequence[str], room: Room, widest: str) -> tuple[Axis, Axis]:
     """On screen, long names over narrow columns become numbers, as upright ones would take the cells' room."""
     longest = max(map(text_width, names))
     cells = len(names) * (text_width(widest) + 2)
-    if room.paper or longest <= max(min((room.width - longest - 5) / len(names), 76) - 2, _SHORT_NAME):
+    are_level = longest <= min((room.width - longest - 5) / len(names), 76) - 2
+    above_rows = room.height - _LOWEST_ROW * len(names) - 5
+    hide_rows = CLOSE <= above_rows < longest and longest + cells + 28 <= room.width
+    if room.paper or are_level or (longest <= _SHORT_NAME and not hide_rows):
         return Axis(names), Axis(names)
     if longest + cells + 28 > room.width and all(name.startswith("CL_") for name in names):
         names = [name.removeprefix("CL_") for name in names]
