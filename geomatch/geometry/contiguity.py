@@ -97,9 +97,7 @@ def _touching_among(shapes: Shapes, keep: np.ndarray, side: np.ndarray, progress
     n = len(shapes)
     reach = tolerance(shapes)
     earth = earth_of(shapes)
-    indexed, nested = both(
-        lambda: stretches_of(shapes, keep), lambda: nested_pairs(shapes, np.flatnonzero(keep), progress)
-    )
+    indexed, nested = both(lambda: stretches_of(shapes, keep), lambda: nested_pairs(shapes, keep, progress))
     stretches, tree = indexed
     parts = tree.owners(stretches.runs[stretches.spans[:, 0], PART])
 
@@ -123,7 +121,11 @@ def _touching_among(shapes: Shapes, keep: np.ndarray, side: np.ndarray, progress
         western = np.flatnonzero(stretches.around[:, 0] + shapes.turn <= shapes.extent[2] + reach)
         blocks += [(western[block], shapes.turn) for block in chunks(len(western), _BLOCK)]
     batches = in_parallel(lambda block: touch(*block), blocks, progress.part(0.3, 0.9))
-    batches.append((nested.min(axis=1) * n + nested.max(axis=1), np.zeros(len(nested)), np.ones(len(nested), bool)))
+    by_centre, by_vertex = (pairs.min(axis=1) * n + pairs.max(axis=1) for pairs in nested)
+    if len(by_vertex):
+        by_vertex = by_vertex[~np.isin(by_vertex, np.concatenate([keys for keys, _, _ in batches]))]
+    inside = np.concatenate([by_centre, by_vertex])
+    batches.append((inside, np.zeros(len(inside)), np.ones(len(inside), bool)))
     keys, border, overlap = _summed(batches)
     return _Pairs(keys // max(n, 1), keys % max(n, 1), border, overlap)
 
