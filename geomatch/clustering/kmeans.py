@@ -38,11 +38,13 @@ def solve(problem: Problem) -> list[Solution]:
     is_new = np.append(True, (problem.x[1:] != problem.x[:-1]).any(axis=1))
     distinct_of = np.cumsum(is_new) - 1
     x = problem.x.compress(is_new, axis=0)
+    problem.progress.check()
     # Near 0 and within 1, sums keep their digits and squares do not overflow. A mean would follow a wild outlier.
     origin = np.median(x[:: 1 + len(x) // 100], axis=0)
     x -= origin
     unit = max(x.max(), -x.min()) or 1.0
     x /= unit
+    problem.progress.check()
     rows = Rows.of(x, np.bincount(distinct_of))
     summaries: dict[int, Rows] = {}
     solutions = []

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.progress import SILENT, Progress
 
 _Scaling = Callable[[np.ndarray], tuple[float, float]]
 # Each gives what is subtracted from a variable, and what it is then divided by.
@@ -27,7 +28,9 @@ class Scale:
 
     def applied_to(self, values: np.ndarray) -> np.ndarray:
         """`values` has a column for each variable."""
-        return np.asarray((values - self.offsets) / self.units)
+        scaled: np.ndarray = values - self.offsets
+        scaled /= self.units
+        return scaled
 
 
 def complete_rows(variables: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -48,23 +51,29 @@ def standardised(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str
     return scale.applied_to(np.column_stack([values[rows] for values in variables.values()]))
 
 
-def scale_of(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str) -> Scale:
+def scale_of(variables: Mapping[str, np.ndarray], rows: np.ndarray, how: str, progress: Progress = SILENT) -> Scale:
     """What standardises the variables among these rows."""
     if how not in SCALINGS:
         raise GeomatchError(f"There is no standardisation “{how}”. Choose from {listed(SCALINGS)}.")
     if len(rows) < 2:
         raise GeomatchError(f"Fewer than two rows have a value for all of {listed(variables)}.")
-    columns = {name: values[rows] for name, values in variables.items()}
-    for name, values in columns.items():
-        if not np.ptp(values):
+    widest = 0.0
+    pairs = []
+    for name, column in variables.items():
+        progress.check()
+        values = column[rows]
+        width = np.ptp(values)
+        if not width:
             raise GeomatchError(f"{name} is constant, so it cannot tell clusters apart. Leave it out.")
+        widest = max(widest, width)
+        if how != "none":
+            pairs.append(np.ldexp(SCALINGS[how][1](near_one(values)), _exponent(values)))
     if how == "none":
-        if max(np.ptp(values) for values in columns.values()) < 1e-100:
+        if widest < 1e-100:
             raise GeomatchError(
-                f"The values of {listed(columns)} differ too little to square their differences. Standardise them."
+                f"The values of {listed(variables)} differ too little to square their differences. Standardise them."
             )
-        return Scale((0.0,) * len(columns), (1.0,) * len(columns))
-    pairs = [np.ldexp(SCALINGS[how][1](near_one(values)), _exponent(values)) for values in columns.values()]
+        return Scale((0.0,) * len(variables), (1.0,) * len(variables))
     return Scale(tuple(float(offset) for offset, _ in pairs), tuple(float(unit) or math.ulp(0) for _, unit in pairs))
 
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from geomatch.core.errors import GeomatchError
+from geomatch.core.progress import SILENT, Progress, chunks
 from geomatch.stats.components import Components, Rotation, principal_components
 from geomatch.stats.fit import Scale, scale_of
+
+_BLOCK_VALUES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -70,11 +73,11 @@ class Space:
         """Of these rows, with a column for each variable."""
         return np.column_stack([values[rows] for values in self.variables.values()])
 
-    def points(self, rows: np.ndarray) -> Points:
+    def points(self, rows: np.ndarray, progress: Progress = SILENT) -> Points:
         """The coordinates of these rows, which have no missing value."""
         if self.fitted:
             return self.fitted.points(self.values(rows))
-        scaled, scales = self._scaled(rows)
+        scaled, scales = self._scaled(rows, progress)
         if self.components is not None:
             components = principal_components(scaled, self.components, self.whiten)
             return Points(scaled, components, tuple(Transform(scale, components.rotation) for scale in scales))
@@ -82,16 +85,24 @@ class Space:
             raise GeomatchError("Only principal components can be standardised again. Ask for them with `components=`.")
         return Points(scaled, None, tuple(map(Transform, scales)))
 
-    def _scaled(self, rows: np.ndarray) -> tuple[np.ndarray, list[Scale]]:
+    def _in_scale(self, rows: np.ndarray, scale: Scale, progress: Progress) -> np.ndarray:
+        """Block by block, so that Cancel is heard and no second copy of the whole is made."""
+        scaled = np.empty((len(rows), len(self.variables)))
+        for block in chunks(len(rows), 1 + _BLOCK_VALUES // len(self.variables)):
+            progress.check()
+            scaled[block] = scale.applied_to(self.values(rows[block]))
+        return scaled
+
+    def _scaled(self, rows: np.ndarray, progress: Progress) -> tuple[np.ndarray, list[Scale]]:
         if not self.times or self.scale_over == "all" or self.standardize == "none":
-            scale = scale_of(self.variables, rows, self.standardize)
-            return scale.applied_to(self.values(rows)), [scale] * max(len(self.times), 1)
+            scale = scale_of(self.variables, rows, self.standardize, progress)
+            return self._in_scale(rows, scale, progress), [scale] * max(len(self.times), 1)
         scaled = self.values(rows)
         places = len(next(iter(self.variables.values()))) // len(self.times)
         scales = []
         for position, time in enumerate(self.times):
             at_time = rows // places == position
             variables = {f"{name} at time {time}": values for name, values in self.variables.items()}
-            scales.append(scale_of(variables, rows[at_time], self.standardize))
+            scales.append(scale_of(variables, rows[at_time], self.standardize, progress))
             scaled[at_time] = scales[-1].applied_to(scaled[at_time])
         return scaled, scales
