@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 
 from geomatch.core.errors import GeomatchError
 from geomatch.core.records import ColumnId, Tagged
+from geomatch.document.recipe import Recipe
 from geomatch.document.state import Box
 
 
@@ -107,6 +108,7 @@ class SilhouetteChart(ChartSpec):
 
     indicator: ColumnId
     measure: Literal["sil", "gsil"] = "sil"
+    recipe: Recipe | None = None
 
 
 @dataclass(frozen=True)

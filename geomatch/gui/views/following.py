@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, QTimer
 
 from geomatch.analysis import scoring
+from geomatch.analysis.beside import Beside
 from geomatch.analysis.validation import basis
 from geomatch.core.errors import GeomatchError, for_window
 from geomatch.core.records import ColumnId
@@ -44,13 +45,27 @@ class Subject:
             self.choice.value = self._followed = current
         self._need_indicators(1)
         self.variables.setText("Common Variables…" if document.state.common else "Judge On…")
-        self.basis.setText(f"On {basis(document, self.choice.chosen):.400}.")
+        beside = self.beside()
+        words = basis(document, self.choice.chosen)
+        if beside.lender and (lent := self.lent_recipe()):
+            words = f"the variables of {document.label(beside.lender)}: {lent.describe(document.label)}"
+        self.basis.setText(f"On {words:.400}.")
         return self.choice.chosen
 
+    def beside(self) -> Beside:
+        """Where a geography gets its variables: from the active map's clustering, or else from the next."""
+        session = self._session
+        return Beside(session.document, [*filter(None, [session.current()]), *session.mapped()])
+
+    def lent_recipe(self) -> Recipe | None:
+        """That of the clustering beside it, if the indicator is a geography that has none."""
+        beside = self.beside()
+        return beside.document.recipe(self.choice.chosen) if self.choice.chosen in beside.borrowers else None
+
     def recipe(self) -> Recipe:
-        """What the indicator is judged on: its own variables, or the common ones."""
+        """What the indicator is judged on: its own variables, the common ones, or lent ones."""
         try:
-            return scoring.needed_recipe(self._session.document, self.choice.chosen)
+            return scoring.needed_recipe(self.beside().document, self.choice.chosen)
         except GeomatchError as error:
             raise Lacking(for_window(error), [clustering.judge_on]) from error
 

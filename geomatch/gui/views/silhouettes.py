@@ -30,7 +30,8 @@ class _Scored(NamedTuple):
 
 
 def _work(document: Document, spec: SilhouetteMap, sample: int | None, progress: Progress) -> _Scored:
-    scores = scoring.scores(document, spec.indicator, document.recipe(spec.indicator), sample, progress=progress)
+    recipe = spec.recipe or document.recipe(spec.indicator)
+    scores = scoring.scores(document, spec.indicator, recipe, sample, progress=progress)
     return _Scored(document, spec, scores, silhouette_chart(document, spec.indicator, scores, spec.measure))
 
 
@@ -56,16 +57,19 @@ class SilhouettesView(SingleChart[_Scored]):
         self.content.addLayout(row(self.negative, self.mapper, self.saver, None))
 
     def chart_specs(self) -> list[ChartSpec]:
-        return [SilhouetteChart(self.subject.indicator(), self.kind.chosen if self.kind.isVisible() else "sil")]
+        indicator = self.subject.indicator()
+        measure = self.kind.chosen if self.kind.isVisible() else "sil"
+        return [SilhouetteChart(indicator, measure, self.subject.lent_recipe())]
 
     def plan(self) -> Work[_Scored]:
         document = self.session.document
         indicator = self.subject.indicator()
         is_fuzzy = document.column(indicator).memberships is not None
         self.kind.setVisible(is_fuzzy)
-        spec, self.chart.by = SilhouetteMap(indicator, self.kind.chosen if is_fuzzy else "sil"), [indicator]
+        spec = SilhouetteMap(indicator, self.kind.chosen if is_fuzzy else "sil", self.subject.lent_recipe())
+        self.chart.by = [indicator]
         self.subject.recipe()  # it refuses a clustering that has nothing to be judged on
-        return partial(_work, document, spec, scoring.first_sample(document, [indicator]))
+        return partial(_work, document, spec, scoring.first_sample(self.subject.beside().document, [indicator]))
 
     def present(self, result: _Scored) -> None:
         document, spec, scores, chart = result

@@ -96,10 +96,9 @@ class ValidityView(View[_Judged]):
             self.refresh()
 
     def plan(self) -> Work[_Judged]:
-        session = self.session
-        document = session.document
+        document = self.session.document
         indicator = self.subject.indicator(_geographies(document))
-        beside = Beside(document, [*filter(None, [session.current()]), *session.mapped()])
+        beside = self.subject.beside()
         sample = scoring.first_sample(beside.document.narrowed(), [*document.state.indicators, *_geographies(document)])
         return partial(_work, beside, indicator, sample)
 

@@ -67,7 +67,7 @@ def chart_of(
         case charts.ValidityChart():
             return _validity(document, spec, progress)
         case charts.SilhouetteChart():
-            recipe = scoring.needed_recipe(document, spec.indicator)
+            recipe = spec.recipe or scoring.needed_recipe(document, spec.indicator)
             scores = scoring.scores(document, spec.indicator, recipe, progress=progress)
             return silhouette_chart(document, spec.indicator, scores, spec.measure)
         case charts.RobustnessChart():
