@@ -69,6 +69,10 @@ def _right(texts: pa.Array, count: int) -> pa.Array:
     return pc.utf8_slice_codeunits(texts, -count)
 
 
+def _without_right(texts: pa.Array, count: int) -> pa.Array:
+    return pc.utf8_slice_codeunits(texts, 0, -count)
+
+
 def _mid(texts: pa.Array, start: int, count: int) -> pa.Array:
     return pc.utf8_slice_codeunits(texts, start - 1, start - 1 + count)
 
@@ -184,6 +188,7 @@ FUNCTIONS = {
         ("text", "count"), "The first characters: left(code, 2)", lambda texts, count: _mid(texts, 1, count), "text"
     ),
     "right": Function(("text", "count"), "The last characters: right(code, 3)", _right, "text"),
+    "dropright": Function(("text", "count"), "All but the last characters: dropright(name, 5)", _without_right, "text"),
     "mid": Function(("text", "count", "count"), "From the third character, take four: mid(code, 3, 4)", _mid, "text"),
     "lower": Function(("text",), "The text in lower case", pc.utf8_lower, "text"),
     "concat": Function(

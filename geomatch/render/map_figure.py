@@ -33,6 +33,7 @@ from geomatch.render.maps.scene import Scene, scene_of
 from geomatch.render.sheet import Sheet
 
 _GAP = 8
+_COUNTS_NOTE = "Legends count all the shapes in view"
 _TALLEST = 1.25
 _UNDERNEATH = 0.5  # matplotlib puts the polygons and lines that a user adds at 1 and 2
 
@@ -121,12 +122,17 @@ def map_panels(
     mask = np.zeros(len(scene.shapes), bool) if selected is None else selected
     rasters: dict[Camera, Raster] = {}
     width = 520 if len(themes) == 1 else 380
-    return [
-        Panel(
-            theme.title, theme.note, width, 190, 1.2, partial(_lay_out, scene, theme, viewport, mask, rasters, layout)
-        )
-        for theme, viewport in zip(themes, viewports or [None] * len(themes), strict=True)
-    ]
+    panels = []
+    needs_counts_note = layout.legend
+    for theme, viewport in zip(themes, viewports or [None] * len(themes), strict=True):
+        note = theme.note
+        in_view = _rows_seen(scene.shapes, viewport) if needs_counts_note else None
+        if in_view is not None and legend_entries(theme, mask, in_view):
+            note = " · ".join(filter(None, [note, _COUNTS_NOTE]))
+            needs_counts_note = False
+        lay_out = partial(_lay_out, scene, theme, viewport, mask, rasters, layout)
+        panels.append(Panel(theme.title, note, width, 190, 1.2, lay_out))
+    return panels
 
 
 def legend_entries(theme: Theme, selected: np.ndarray, in_view: np.ndarray | None = None) -> list[LegendEntry]:
