@@ -16,7 +16,8 @@ class Nested(NamedTuple):
     """Pairs of rows where a part of the first lies in the box of a part of the second.
 
     `by_centre` have its centre on the second, so they overlap. `by_vertex` have a vertex of it there, which finds a
-    part that covers a hole. A part that just fills the hole may be among those, so they overlap only if they do not touch.
+    part that covers a hole. One that just fills the hole may be among those, so they overlap only if their
+    outlines do not touch.
     """
 
     by_centre: np.ndarray
