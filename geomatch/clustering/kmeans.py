@@ -44,8 +44,7 @@ def solve(problem: Problem) -> list[Solution]:
     x -= origin
     unit = max(x.max(), -x.min()) or 1.0
     x /= unit
-    problem.progress.check()
-    rows = Rows.of(x, np.bincount(distinct_of))
+    rows = Rows.of(x, np.bincount(distinct_of), problem.progress)
     summaries: dict[int, Rows] = {}
     solutions = []
     for i, k in enumerate(problem.ks):

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from geomatch.core.jit import jit_vectorised
+from geomatch.core.progress import SILENT, Progress, chunks
 
 _TILE = 128  # rows whose distances are computed together
+_TILES_A_BLOCK = 8
 _FAR = 1e300
 _MOST_ROUNDS = 500
 _MOST_SWEEPS = 8
@@ -25,11 +27,15 @@ class Rows(NamedTuple):
     tiles: np.ndarray
 
     @classmethod
-    def of(cls, x: np.ndarray, weights: np.ndarray) -> "Rows":
+    def of(cls, x: np.ndarray, weights: np.ndarray, progress: Progress = SILENT) -> "Rows":
         n, d = x.shape
         padded = np.zeros((n + -n % _TILE, d))
-        padded[:n] = x
-        tiles = np.ascontiguousarray(padded.reshape(-1, _TILE, d).transpose(0, 2, 1))
+        tiles = np.empty((len(padded) // _TILE, d, _TILE))
+        for block in chunks(len(tiles), _TILES_A_BLOCK):
+            progress.check()
+            rows = slice(block.start * _TILE, block.stop * _TILE)
+            padded[:n][rows] = x[rows]
+            tiles[block] = padded[rows].reshape(-1, _TILE, d).transpose(0, 2, 1)
         return cls(padded[:n], np.append(weights, np.zeros(-n % _TILE)), tiles)
 
 
