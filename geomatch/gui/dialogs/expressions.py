@@ -27,6 +27,7 @@ from geomatch.steps.derive import Derive
 from geomatch.steps.subset import Restrict
 
 _FIRST_ROWS = 5
+_HISTOGRAM_HEIGHT = 120
 
 
 class Histogram(QWidget):
@@ -35,12 +36,13 @@ class Histogram(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.found: Glance | None = None
-        self.setMinimumHeight(120)
+        self.setMinimumHeight(_HISTOGRAM_HEIGHT)
         self.setAccessibleName("Histogram")
 
     def present(self, found: Glance | None) -> None:
-        """Show a variable's histogram, or none."""
+        """Show a variable's histogram, or none. Then a long message may take its room, and no button moves."""
         self.found = found
+        self.setMinimumHeight(0 if found is None else _HISTOGRAM_HEIGHT)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
