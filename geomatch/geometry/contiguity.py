@@ -123,7 +123,8 @@ def _touching_among(shapes: Shapes, keep: np.ndarray, side: np.ndarray, progress
     batches = in_parallel(lambda block: touch(*block), blocks, progress.part(0.3, 0.9))
     by_centre, by_vertex = (pairs.min(axis=1) * n + pairs.max(axis=1) for pairs in nested)
     if len(by_vertex):
-        by_vertex = by_vertex[~np.isin(by_vertex, np.concatenate([keys for keys, _, _ in batches]))]
+        touching = np.sort(np.concatenate([keys for keys, _, _ in batches]))  # np.isin takes many times as long
+        by_vertex = by_vertex[touching.searchsorted(by_vertex, "left") == touching.searchsorted(by_vertex, "right")]
     inside = np.concatenate([by_centre, by_vertex])
     batches.append((inside, np.zeros(len(inside)), np.ones(len(inside), bool)))
     keys, border, overlap = _summed(batches)
