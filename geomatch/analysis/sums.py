@@ -159,7 +159,9 @@ def parts_of(document: Document, labels: Labels, edges_only: bool, progress: Pro
     return np.bincount(labels.codes[rows][np.unique(pieces, return_index=True)[1]], minlength=labels.k)
 
 
-def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tuple[list[str], list[str]]:
+def legend_of(
+    document: Document, indicator: ColumnId, lists_entries: bool, progress: Progress
+) -> tuple[list[str], list[str]]:
     """What a cluster map adds to each of its entries, and to its note, on a document without a subset."""
     column = document.column(indicator)
     labels = document.labels(indicator)
@@ -177,7 +179,8 @@ def legend_of(document: Document, indicator: ColumnId, progress: Progress) -> tu
         for label, value, distance, count in zip(labels.texts, sums.values, sums.distances(), parts, strict=True):
             words = number(value) if sums.column else "", distance, f"in {count:,} parts" if count > 1 else ""
             details[label] = ", ".join(filter(None, words))
-        notes.append(f"{sums.heading(document.name)}; % from the mean")
+        heading = sums.heading(document.name)
+        notes.append(f"{heading}; % from the mean" if lists_entries else heading)
         if apart := np.count_nonzero(parts > 1):
             rule = " (corners do not join)" if constraints.edges_only else ""
             notes.insert(0, f"{counted(apart, 'cluster')} in several parts{rule}")

@@ -107,7 +107,7 @@ def run(
         raise GeomatchError(
             "Fewer than two rows have both a shape and a value in every column of the floor, ceiling or balance."
         )
-    points = space.points(rows) if variables else Points(np.zeros((len(rows), 0)))
+    points = space.points(rows, progress) if variables else Points(np.zeros((len(rows), 0)))
     problem = replace(problem, x=points.x)
     if inputs and inputs.start:
         problem = _with_start(problem, inputs.start.codes[rows])

@@ -39,7 +39,7 @@ class ClusterMap(Map):
         if matching and (found := _match(document, self.indicator, matching)):
             return _with_short_legend(document, found)
         found = _with_short_legend(document, _clusters(document, self.indicator))
-        details, notes = legend_of(document, self.indicator, progress)
+        details, notes = legend_of(document, self.indicator, not found.unlisted, progress)
         if notes:
             found = replace(found, details=details, note=" · ".join(filter(None, [*notes, found.note])))
         if self.faded and (u := scoring.memberships_of(document, self.indicator)) is not None:

@@ -22,3 +22,12 @@ def test_a_figure_says_once_that_its_legends_count_what_is_in_view():
     assert mentions(extent="CLskat == 3") == 1
     assert mentions(extent="CLskat == 3", legend=False) == 0
     assert mentions() == 0
+
+
+def test_a_legend_without_entries_does_not_explain_their_percentages():
+    def words(k):
+        document = geomatch.open(sample="georgia").cluster("azp", "PctPov", k, balance="40%")
+        return " ".join(text.get_text() for text in geomatch.plot.maps(document, "CL", width=250).findobj(Text))
+
+    assert "% from the mean" in words(5)
+    assert "% from the mean" not in words(40)

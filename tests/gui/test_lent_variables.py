@@ -25,3 +25,12 @@ def test_silhouettes_and_their_variable_and_figure(ui, towns):
     assert ui.document.numbers(ui.document.find("SIL")) == pytest.approx(expected, abs=1e-6)
     assert view.chart_specs()[0].recipe == ui.document.recipe(ui.document.find("OnU"))
     assert ui.document.column(ui.document.find("town")).recipe is None
+
+
+def test_profiles_and_their_names_and_figure(ui, towns):
+    view = ui.view("profiles")
+    ui.choose(view.subject.choice, "town")
+    assert view.chart.isVisible()
+    assert view.chart_specs()[0].variables == (ui.document.find("u"),)
+    ui.click(view.namer)
+    assert ui.document.state.history[-1].step.variables == (ui.document.find("u"),)

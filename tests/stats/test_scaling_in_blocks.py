@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import zscore
 
+from geomatch.clustering.methods.kmeans import KMeans
+from geomatch.clustering.run import run
 from geomatch.core.errors import Cancelled
 from geomatch.core.progress import Progress
 from geomatch.stats import space
@@ -36,3 +38,11 @@ def test_cancel_stops_it_after_the_block_at_hand(monkeypatch):
     with pytest.raises(Cancelled):
         SPACE.points(ROWS, progress)
     assert len(blocks) == 1
+
+
+def test_a_cancelled_run_scales_nothing(monkeypatch):
+    progress = Progress()
+    progress.stop.set()
+    monkeypatch.delattr(Scale, "applied_to")
+    with pytest.raises(Cancelled):
+        run(KMeans(), SPACE, [3], progress=progress)

@@ -82,12 +82,20 @@ class ProfilesView(SingleChart[ShownProfile]):
 
     def chart_specs(self) -> list[ChartSpec]:
         shows = [show for show in ("descriptions", self.kind.chosen) if show == "descriptions" or show in FIGURES]
-        return [ProfileChart(self.subject.indicator(), show=show) for show in shows]
+        indicator = self.subject.indicator()
+        return [ProfileChart(indicator, self._lent_variables(), show) for show in shows]
+
+    def _lent_variables(self) -> tuple[ColumnId, ...]:
+        """For a geography that has nothing else to be described by, those of the clustering beside it."""
+        indicator = self.subject.choice.chosen
+        if describing_variables(self.session.document, indicator):
+            return ()
+        return tuple(describing_variables(self.subject.beside().document, indicator))
 
     def plan(self) -> Work[ShownProfile]:
         document = self.session.document
         indicator = self.subject.indicator()
-        variables = describing_variables(document, indicator)
+        variables = describing_variables(document, indicator, self._lent_variables())
         kinds = (FIGURES if variables else {}) | run_kinds(document, indicator)
         if not kinds:
             fact = (
@@ -151,7 +159,7 @@ class ProfilesView(SingleChart[ShownProfile]):
     def _name(self) -> None:
         document = self.session.document
         indicator = self.subject.choice.chosen
-        self.session.run(NameClusters(indicator, (), document.state.weight_by))
+        self.session.run(NameClusters(indicator, self._lent_variables(), document.state.weight_by))
 
     def picked(self, hit: Hit) -> None:
         document = self.session.document

@@ -1,4 +1,4 @@
-"""Never regenerate tests/data/format_2.gpkg: it stands for what users have saved."""
+"""Never regenerate tests/data/format_*.gpkg: they stand for what users have saved."""
 
 import json
 
@@ -25,9 +25,9 @@ def holds(new, old):
     return new == old
 
 
-@pytest.mark.parametrize("layer", ["towns", "pieces"])
-def test_nothing_that_was_stored_is_dropped_and_every_map_is_drawn(layer):
-    document = snapshot(FIXTURE, layer=layer)
+@pytest.mark.parametrize(("version", "layer"), [(2, "towns"), (2, "pieces"), (3, "towns")])
+def test_nothing_that_was_stored_is_dropped_and_every_map_is_drawn(version, layer):
+    document = snapshot(DATA / f"format_{version}.gpkg", layer=layer)
     written = json.loads(stored.to_json(document.state, document.layer))
     old = json.loads(document.layer.metadata[WORKSPACE_KEY])
     assert holds(written, {key: value for key, value in old.items() if key not in ("version", "ids")})
@@ -52,3 +52,16 @@ def test_what_was_stored_still_means_the_same():
 def test_an_overlay_is_still_one():
     assert snapshot(FIXTURE, layer="pieces").is_overlay
     assert geomatch.compare(FIXTURE, layer="pieces").attrs["weight_by"] == "area"
+
+
+def test_what_version_3_stored_still_means_the_same(tmp_path):
+    path = DATA / "format_3.gpkg"
+    document = snapshot(path)
+    find = document.find
+    assert len(document.state.history) == 19 and geomatch.history(path).replayable.all()
+    assert (document.state.population, document.state.palette) == (find("pop"), "colour_blind")
+    assert document.label(find("u")) == "Uplift <b>"
+    assert document.column(find("T_60")).legend == document.column(find("T_70")).legend is not None
+    assert list(geomatch.profile(path, "Super").means) == ["jobs_2010"]
+    assert list(geomatch.figures(path, folder=tmp_path).file) == ["types.pdf"]
+    assert "For the council." in geomatch.report(path, tmp_path / "r.html", "Super").read_text("utf-8")
