@@ -56,7 +56,7 @@ def test_a_refusal_keeps_the_edits_and_changes_nothing(ui, grid):
     sheet = opened(ui, geomatch.open(grid).derive("a", "pop + 1"))
     before = ui.document.state
     ui.type_cell("u", "Missing codes", "many")
-    assert "no code" in sheet.error.text()
+    assert "not a code" in sheet.error.text()
     ui.type_cell("u", "Label", "East")
     ui.type_cell("a", "Name", "POP")
     assert "already a column" in ui.press("OK").error.text()
