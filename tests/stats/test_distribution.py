@@ -24,3 +24,9 @@ def test_correlations_are_pairwise_as_in_pandas():
     x[:, 4] = 3
     x[rng.random(x.shape) < 0.3] = np.nan
     assert correlations(x) == pytest.approx(pd.DataFrame(x).corr().to_numpy(), nan_ok=True)
+
+
+def test_correlations_of_a_table_that_fills_a_block_of_blas():
+    """Some builds of OpenBLAS crash or hang on such a product, though not on a small one."""
+    columns = np.random.default_rng(0).random((800, 60))
+    assert correlations(columns) == pytest.approx(pd.DataFrame(columns).corr().to_numpy())
