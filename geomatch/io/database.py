@@ -35,7 +35,8 @@ def connect(path: Path, at_rest: bool = False) -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.Error as error:
         cause = f"cannot be used: {error}"
-        if "locked" in str(error):
+        # Windows deletes no journal that another program keeps open.
+        if "locked" in str(error) or getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_IOERR_DELETE:
             cause = "is locked by another program. Finish editing it there, and try again"
         elif "readonly" in str(error) or "unable to open" in str(error):
             cause = "or its folder is read-only"

@@ -61,6 +61,12 @@ def test_deleted_values_are_in_no_byte_of_the_file_or_its_logs(path, towns, way,
         other.execute(f"PRAGMA journal_mode = {mode}")
         other.execute("PRAGMA secure_delete = OFF")
         other.execute("CREATE INDEX by_who ON layer (who)")
+        if mode == "persist" and os.name == "nt":  # there, the journal that it holds open bars any save
+            before = sql(path, "SELECT * FROM layer")
+            with pytest.raises(geomatch.GeomatchError, match="locked by another program"):
+                WAYS[way](path, towns)
+            other.close()
+            assert sql(path, "SELECT * FROM layer") == before
         WAYS[way](path, towns)
         assert left_in(path.parent) == 0
     assert sql(path, "SELECT rtreecheck('rtree_layer_geom'), * FROM pragma_integrity_check") == [("ok", "ok")]
