@@ -49,7 +49,8 @@ def test_a_loop_runs_uncached_on_a_full_disk(run):
 
 
 def test_a_worker_finds_geomatch_where_its_parent_did(tmp_path):
-    shutil.copytree(ROOT / "geomatch", tmp_path / "lib/geomatch", ignore=shutil.ignore_patterns("__pycache__"))
+    caches = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "geomatch", tmp_path / "lib/geomatch", ignore=caches, copy_function=shutil.copyfile)
     (tmp_path / "lib/geomatch/only_here.py").write_text("def answer(): return 42")
     code = (
         "import os, sys; sys.path.insert(0, 'lib')\n"

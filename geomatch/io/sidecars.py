@@ -25,5 +25,8 @@ def link(source: Path, target: Path) -> Path:
     with suppress(OSError):
         target.symlink_to(source, source.is_dir())
     if not target.exists():  # Windows lets few users make links
-        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, target)
+        if source.is_dir():
+            shutil.copytree(source, target, copy_function=shutil.copyfile)  # Wine 8 lacks what the default calls
+        else:
+            shutil.copyfile(source, target)
     return target
