@@ -121,7 +121,7 @@ def test_a_renumbered_clustering_has_its_originals_robustness_and_can_be_rerun(g
     assert {labels[one.label]: (one.size, one.jaccard) for one in old} == {
         one.label: (one.size, one.jaccard) for one in new
     }
-    assert "T_R was rerun 3 times" in geomatch.report(document, tmp_path / "r.html", "T_R").read_text()
+    assert "T_R was rerun 3 times" in geomatch.report(document, tmp_path / "r.html", "T_R").read_text("utf-8")
     document.subset("code > 1008").renumber("T", "CLb", name="part")
     with pytest.raises(GeomatchError, match="only some of the rows"):
         document.robustness("part")

@@ -140,7 +140,7 @@ def test_the_report_gives_the_reason_for_k_and_the_methods_in_words(grid, tmp_pa
     path = geomatch.report(document, tmp_path / "r.html", "T,CLa")
     page = Page(path)
     text, words = " ".join(page.texts), geomatch.profile(document, "T").clusters.description.iloc[0]
-    assert 'alt="SCHC, 2 to 4 clusters"' in path.read_text() and 'alt="k-means' not in path.read_text()
+    assert 'alt="SCHC, 2 to 4 clusters"' in path.read_text("utf-8") and 'alt="k-means' not in path.read_text("utf-8")
     for phrase in ("only the rows where code > 1003.", "queen contiguity", "on the components, and"):
         assert phrase in text
     assert "Stability" not in page.texts and words in page.texts
