@@ -155,6 +155,9 @@ def _pair_levels(
 ) -> dict[str, Level]:
     _check_subset(document, pair)
     inner = document.narrowed()
+    # One result serves both orders, so it must not show which was asked for first.
+    first, second = sorted(pair, key=list(inner.columns).index)
+    pair = first, second
     a, b = map(inner.labels, pair)
 
     def compute() -> dict[str, Level]:

@@ -242,11 +242,10 @@ class Session(QObject):
 
     def show_map(self, spec: Map, index: int | None = None) -> None:
         """Add a map, or put it in the place of the one at `index`. The views follow a disagreement map's pair."""
+        document = arranging.with_map(self.document, spec, index)
         if isinstance(spec, DisagreementMap):
             self._picked_pair = [spec.origin, spec.target]
-        self.workspace.adopt(
-            arranging.with_map(self.document, spec, index), "Add Map" if index is None else "Change Map"
-        )
+        self.workspace.adopt(document, "Add Map" if index is None else "Change Map")
 
     def show_maps(self, specs: Sequence[MapSpec]) -> None:
         """Add those of these maps that are not in sight, and whose columns are still there."""

@@ -236,3 +236,14 @@ def test_outcomes_say_what_their_level_allows_for():
     assert any('`population="pop"`' in note for note in notes)
     profile = geomatch.profile(grid_frame(), "CLa", "u", outcomes="v", population="pop")
     assert "population (pop)" in profile.of_outcomes.allowance
+
+
+def test_a_level_is_the_same_whichever_of_the_pair_came_first():
+    """It is remembered for both orders, so a view would otherwise depend on what was asked before."""
+    levels = []
+    for names in ("CLa,CLb", "CLb,CLa"):
+        document = load(grid_frame(8)).document
+        pair = document.find_all(names)
+        levels.append([chances(document, pair, draws=19).level(*pair, index) for index in ("ari", "nid")])
+    for first, second in zip(*levels, strict=True):
+        assert (first.mean, first.draws.tolist()) == (second.mean, second.draws.tolist())

@@ -102,7 +102,8 @@ def check_view(ui, view, forget=True):
             fresh.list.setCurrentRow(view.list.currentRow())
         pair = shown(view), shown(fresh)
         discard(fresh, ui.window.jobs)
-    assert pair[0] == pair[1], view.listing.title
+    for old, new in zip(*pair, strict=True):
+        assert old == new, f"{view.listing.title}: {old!r:.3000} is now {new!r:.3000}"
 
 
 def check_maps(ui):
