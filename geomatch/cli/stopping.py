@@ -7,11 +7,14 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from threading import Thread
+from threading import Thread, Timer
 from types import FrameType
 from typing import NoReturn
 
 _SECONDS_TO_UNWIND = 2
+# A compiled loop calls this module as it returns arrays, and crashes if that raises. The signal is then sent again.
+_BOXING = "numba.core.serialize"
+_SECONDS_TO_RETURN = 0.01
 
 
 @contextmanager
@@ -21,6 +24,9 @@ def stoppable() -> Iterator[None]:
     handled = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
 
     def unwind(number: int, frame: FrameType | None) -> None:
+        if frame and frame.f_globals.get("__name__") == _BOXING:
+            Timer(_SECONDS_TO_RETURN, signal.raise_signal, [number]).start()
+            return
         received.append(number)
         raise KeyboardInterrupt
 

@@ -161,13 +161,17 @@ def test_sigterm_in_a_save_says_so_and_leaves_the_old_content(towns, work):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-def test_sigterm_in_hierarchical_clustering_says_so_and_nothing_runs_on(in_tmp):
+@pytest.mark.parametrize("loop", ["kdtree._split", "spanning._nearest_rows"])
+def test_sigterm_in_hierarchical_clustering_says_so_and_nothing_runs_on(in_tmp, loop):
+    """The first loop runs on the main thread, and returns arrays. The second runs on others."""
     script = (
         "import os, threading, numpy as np; from geomatch.cli.main import run\n"
-        "from geomatch.clustering import hierarchical; tree = hierarchical.tree\n"
+        "from geomatch.clustering import hierarchical, kdtree, spanning; tree = hierarchical.tree\n"
+        f"def signalled(*given, loop={loop}):\n"
+        "    threading.Timer(0.01, os.kill, (os.getpid(), 15)).start(); return loop(*given)\n"
         "np.savetxt('a.csv', np.arange(20.0), header='u', comments='')\n"
         "def long_tree(x, *rest):\n"
-        "    tree(x, *rest); threading.Timer(0.5, os.kill, (os.getpid(), 15)).start()\n"
+        f"    tree(x, *rest); {loop} = signalled\n"
         "    return tree(np.random.default_rng(0).random((300_000, 8)), *rest)\n"
         "hierarchical.tree = long_tree; run()"
     )
