@@ -51,6 +51,13 @@ class Graph:
         a, b = self.pairs()
         return self.where(codes[a] == codes[b])
 
+    def largest_parts(self, codes: np.ndarray, k: int, weights: np.ndarray | None = None) -> np.ndarray:
+        """For each of `k` clusters, how many rows its largest connected part holds, or how much of the `weights`."""
+        parts = self.within(codes).components
+        largest = np.zeros(k)
+        np.maximum.at(largest, codes, np.bincount(parts, weights)[parts].astype(float))
+        return largest
+
     @property
     def islands(self) -> np.ndarray:
         return np.asarray(np.diff(self.indptr) == 0)

@@ -87,9 +87,7 @@ def _regions(document: Document, labels: Labels) -> Regions | None:
 
 
 def _are_connected(graph: Graph, labels: Labels) -> bool:
-    parts = graph.within(labels.codes).components
-    largest = np.zeros(labels.k + 1, int)
-    np.maximum.at(largest, labels.codes, np.bincount(parts)[parts])
+    largest = graph.largest_parts(labels.codes, labels.k + 1)
     return bool(largest[:-1].sum() >= _CONNECTED * labels.counts[:-1].sum())
 
 

@@ -170,9 +170,7 @@ def _redistricting(graph: Graph, people: np.ndarray, codes: np.ndarray) -> Drawi
 def are_connected(sample: Sample, codes: np.ndarray) -> bool:
     """Whether nearly all people live in the largest patch of their cluster, as those of districts do."""
     assert sample.people is not None
-    patches = sample.graph.within(codes).components
-    largest = np.zeros(codes.max() + 1)
-    np.maximum.at(largest, codes, np.bincount(patches, sample.people)[patches])
+    largest = sample.graph.largest_parts(codes, codes.max() + 1, sample.people)
     return bool(largest.sum() > _IN_LARGEST_PATCH * sample.people.sum())
 
 
