@@ -25,6 +25,8 @@ from geomatch.document.packed import Rows
 from geomatch.document.state import MapSpec, Palette, Weighting
 
 _SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
+# A panel is named as in `geomatch.plot`. Saved documents know these kinds by the words on the left.
+_PANEL_NAMES = {"clusters": "map", "membership": "memberships", "profile": "profiles", "split": "splitting"}
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,17 @@ class PanelSpec(Custom):
     def is_map(self) -> bool:
         return isinstance(self.content, MapSpec)
 
-    def to_plain(self, name_of: NameOf) -> Plain:
+    def to_plain(self, name_of: NameOf) -> dict[str, Plain]:
         own = settings_of(self, name_of, "content")
         return {"kind": self.content.kind, **settings_of(self.content, name_of), **own}
 
+    def keywords(self, name_of: NameOf) -> Plain:
+        """As a user would write it."""
+        return self.to_plain(name_of) | {"kind": _panel_name(self.content.kind)}
+
     @classmethod
     def from_plain(cls, value: object, find: Find) -> Self:
-        """A dictionary with its `kind`, or text such as `profile CL show=boxes`."""
+        """A dictionary with its `kind`, or text such as `profiles CL show=boxes`."""
         if not isinstance(value, str | Mapping):
             raise GeomatchError(f"A panel is text such as “map CL”, or a dictionary, and not “{value!s:.40}”.")
         settings = _typed(value) if isinstance(value, str) else dict(value)
@@ -112,9 +118,13 @@ def settings_of(record: object, name_of: NameOf, without: str = "") -> dict[str,
     }
 
 
+def _panel_name(kind: str) -> str:
+    return _PANEL_NAMES.get(kind, kind)
+
+
 def _kind_called(name: object) -> type:
-    kinds = {"map": MapSpec.kinds["clusters"], **MapSpec.kinds, **ChartSpec.kinds}
-    return kinds[find_name(name, kinds, "A figure", "kind of panel")]
+    kinds = {_panel_name(kind): record for kind, record in (MapSpec.kinds | ChartSpec.kinds).items()}
+    return kinds[find_name(_panel_name(str(name)), sorted(kinds), "geomatch", "panel")]
 
 
 def _typed(text: str) -> dict[str, object]:

@@ -70,7 +70,7 @@ def document_panels(
     viewports = viewports or [None] * len(themes)
     shown = scene(shown_in)
     panels = map_panels(shown, themes, viewports, mask, layout)
-    if shared := _shared_legend(inner, shown.shapes, themes, viewports, mask):
+    if shared := _shared_legend(inner, shown, themes, viewports, mask):
         return [replace(panel, lay_out=partial(_without_legend, panel), shared_legend=shared) for panel in panels]
     return [
         replace(panel, for_axes=partial(for_axes, theme, viewport, panel))
@@ -79,13 +79,13 @@ def document_panels(
 
 
 def _shared_legend(
-    document: Document, shapes: Shapes, themes: Sequence[Theme], viewports: Sequence[Box | None], selected: np.ndarray
+    document: Document, scene: Scene, themes: Sequence[Theme], viewports: Sequence[Box | None], selected: np.ndarray
 ) -> list[LegendEntry]:
     """One legend for several maps, where a colour means the same on all of them. Counts that differ are left out."""
     meanings = {_meaning(document, theme) for theme in themes}
     if len(themes) < 2 or len(meanings) > 1 or None in meanings:
         return []
-    in_view = [_rows_seen(shapes, viewport) for viewport in viewports]
+    in_view = [_rows_seen(scene, viewport) for viewport in viewports]
     legends = [legend_entries(theme, selected, rows) for theme, rows in zip(themes, in_view, strict=True)]
     if all(entries == legends[0] for entries in legends):
         return legends[0]
@@ -126,7 +126,7 @@ def map_panels(
     needs_counts_note = layout.legend
     for theme, viewport in zip(themes, viewports or [None] * len(themes), strict=True):
         note = theme.note
-        in_view = _rows_seen(scene.shapes, viewport) if needs_counts_note else None
+        in_view = _rows_seen(scene, viewport) if needs_counts_note else None
         if in_view is not None and legend_entries(theme, mask, in_view):
             note = " · ".join(filter(None, [note, _COUNTS_NOTE]))
             needs_counts_note = False
@@ -184,7 +184,7 @@ def _lay_out(
     shapes = scene.shapes
     aim = partial(Camera.showing, shapes, viewport)
     tall = _tallness(shapes, viewport)
-    entries = legend_entries(theme, selected, _rows_seen(shapes, viewport))
+    entries = legend_entries(theme, selected, _rows_seen(scene, viewport))
     width, height, key = with_legend(entries, room, tall, LINE)
     if viewport is not None:
         width = min(width, round(height / tall))  # or it would show more than the legend lists
@@ -213,10 +213,16 @@ def _tallness(shapes: Shapes, viewport: Box | None) -> float:
     return min(max(aim(1, 10**6).scale_x / aim(10**6, 1).scale_x, 0.4), _TALLEST)
 
 
-def _rows_seen(shapes: Shapes, viewport: Box | None) -> np.ndarray | None:
+def _rows_seen(scene: Scene, viewport: Box | None) -> np.ndarray | None:
     """The rows that have a pixel or their centre in the picture. None if that is all of them."""
     if viewport is None:
         return None
+    if viewport not in scene.rows_seen:
+        scene.rows_seen[viewport] = _rasterised_rows(scene.shapes, viewport)
+    return scene.rows_seen[viewport]
+
+
+def _rasterised_rows(shapes: Shapes, viewport: Box) -> np.ndarray | None:
     camera = Camera.showing(shapes, viewport, 400, round(400 * _tallness(shapes, viewport)))
     left, bottom, right, top = camera.box
     x, y = shapes.centres.T

@@ -63,8 +63,8 @@ class KeepFigure(Step):
         return Made(settled=replace(self, figure=_with_colours_of(document, self.figure)))
 
     def keywords(self, name_of: NameOf) -> dict[str, Plain]:
-        settings = settings_of(self.figure, name_of)
-        return {"file": self.file, "panels": settings.pop("panels"), **settings}
+        panels = [panel.keywords(name_of) for panel in self.figure.panels]
+        return {"file": self.file, "panels": panels, **settings_of(self.figure, name_of, "panels")}
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:

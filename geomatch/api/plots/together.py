@@ -24,7 +24,7 @@ def figure(
     data: Data | None = None,
     panels: Annotated[
         Sequence[str | Mapping[str, object]],
-        Option('"KIND COLUMN..."', 'A map or a chart, such as "map CL" or "profile CL".', many=True, required=True),
+        Option('"KIND COLUMN..."', 'A map or a chart, such as "map CL" or "profiles CL".', many=True, required=True),
     ] = (),
     *,
     reference: Reference = None,
@@ -33,7 +33,7 @@ def figure(
     weight_by: WeightBy = None,
     **options: Unpack[FigureOptions],
 ) -> Figure:
-    """Any maps and charts together. A panel is text such as `profile CL show=boxes`, or a dictionary with a `kind`."""
+    """Any maps and charts together. A panel is text such as `profiles CL show=boxes`, or a dictionary with a `kind`."""
     step_kinds()  # which makes the kinds of map known
     call = Plot(data, options, weight_by=weight_by)
     specs = from_plain(tuple[PanelSpec, ...], panels, call.document.find, "panels")

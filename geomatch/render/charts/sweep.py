@@ -16,6 +16,7 @@ from geomatch.render.ink import Ink
 from geomatch.results.sweep import SweepResult
 
 _GAP = 14
+_HEIGHT = 170
 _NOISE = "The thin grey line is the robustness of noise (random data). Only a k clearly above it can be best."
 _UNRANKED = (
     "Fuzzy indices depend on the fuzzifier m, so each curve has its own scale. "
@@ -59,6 +60,8 @@ def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
     drawn = {key: _stretched(values) if key in unranked else values for key, values in curves.items()}
     if unranked:
         note = f"{_UNRANKED} {note}"
+    widest_heading = max(text_width(MEASURES[key].heading, bold=True) for key in curves)
+    narrowest = widest_heading + text_width(f"  end of range: {ks[-1]}") + _GAP
 
     def draw(room: Room) -> Drawing:
         ink = room.ink
@@ -67,9 +70,14 @@ def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
         marks, top = legend(entries, room.width, room.height / 4, ink) if len(series) > 1 and room.key else ([], 0)
         while room.fit and (room.height - top) / -(-len(curves) // across) < 80 and room.width / (across + 1) >= 100:
             across += 1
+        while len(curves) % across == 1 and room.width / (across + 1) >= narrowest:  # the last would stand alone
+            across += 1
         down = -(-len(curves) // across)
+        across = -(-len(curves) // down)
         w = (room.width + _GAP) / across
         h = max((room.height - top) / down, 0 if room.fit else 88)
+        if room.paper and not room.fit:
+            h = min(h, _HEIGHT)
         height = h - 2 * LINE - 16
         if room.paper and height < 16:
             raise GeomatchError(f"The figure is not tall enough for {len(curves)} curves. Make it taller.")
@@ -136,5 +144,5 @@ def curves_chart(sweep: Curves, notes: Sequence[str]) -> Chart:
         "A large dot marks the best value. "
         "A ring marks a best value at the end of the range, where a wider range may do better."
     )
-    size = 840, 170 * -(-len(curves) // 3)
+    size = 840, _HEIGHT * -(-len(curves) // 3)
     return Chart(title, f"{key} {note}".strip(), draw, size, SweepResult(sweep, notes).tables)

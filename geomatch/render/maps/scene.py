@@ -1,7 +1,7 @@
 """What all maps of a document have in common: its shapes as they are projected, and what lies over them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from geomatch.core.jit import plain_if_small
 from geomatch.core.progress import SILENT, Progress
 from geomatch.document.document import Document
 from geomatch.document.projecting import context_shapes, map_shapes
+from geomatch.document.state import Box
 from geomatch.geometry.shapes import Shapes
 from geomatch.render.ink import Ink
 from geomatch.render.maps.camera import Camera
@@ -36,12 +37,13 @@ class Context:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Cameras, rasters and hit tests take `shapes`."""
+    """Cameras, rasters and hit tests take `shapes`. A figure keeps the `rows_seen` in each of its viewports here."""
 
     shapes: Shapes
     context: tuple[Context, ...] = ()
     cluster_labels: bool = False
     scale_bar: bool = False
+    rows_seen: dict[Box, np.ndarray | None] = field(default_factory=dict, init=False, repr=False)
 
 
 def scene_of(document: Document, progress: Progress = SILENT) -> Scene:
