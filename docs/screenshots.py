@@ -1,18 +1,20 @@
-"""Makes the manual's pictures anew. On a display of at least 1400 by 900: python -m docs.screenshots"""
+"""Makes the manual's pictures anew. On a display of at least 1400 by 900, with chromium: python -m docs.screenshots"""
 
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-from contextlib import chdir
+from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
+from selenium.webdriver import Keys
 
 from geomatch.render.figures import to_bytes
 from tests.gui.driver import Driver
+from tests.page.browser import Browser
 
 DOCS = Path(__file__).parent
 IMAGES = DOCS / "images"
@@ -30,6 +32,8 @@ COMMANDS = (
     f"cluster nested.gpkg {VARIABLES} -k 2 --within Supergroup --name Group -o nested.gpkg",
     "plot maps nested.gpkg --indicators Supergroup,Group --width 160 --dpi 96 -o nested.png",
     f"cluster --sample georgia {VARIABLES} -k 4 -o types.gpkg",
+    f"cluster --sample georgia {VARIABLES} -k 4 --name Type -o paper.gpkg",
+    "plot figure paper.gpkg --panels 'map Type' --panels 'profiles Type' --width 170 --letters --dpi 96 -o figure.png",
     "plot profiles types.gpkg --indicator CL --width 120 --dpi 96 -o profiles.png",
     "cluster --sample georgia --where 'PctRural > 50' --derive 'logPop=log(TotPop90)'"
     " --variables logPop,PctPov,PctBach,PctEld -k 3 -o rural.gpkg",
@@ -37,7 +41,7 @@ COMMANDS = (
     "dissolve --sample ceara --indicator CLskat -o skater.gpkg",
     "dissolve --sample ceara --indicator CLmaxp -o maxp.gpkg",
     "overlay skater.gpkg maxp.gpkg -o pieces.gpkg",
-    "plot figure pieces.gpkg --panels 'map CLskat' --panels 'map CLmaxp' --panels 'split CLskat CLmaxp' --ncols 3"
+    "plot figure pieces.gpkg --panels 'map CLskat' --panels 'map CLmaxp' --panels 'splitting CLskat CLmaxp' --ncols 3"
     " --width 185 --dpi 96 -o overlay.png",
     "plot maps --sample ceara --indicators CLskat --context maxp.gpkg --context-labels none --label-clusters"
     " --projection EPSG:31984 --width 120 --dpi 96 -o context.png",
@@ -104,11 +108,19 @@ def georgia():
     ui.close()
 
 
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+
+
+def run(command):
+    subprocess.run([sys.executable, "-m", "geomatch", *shlex.split(command)], check=True, stdout=subprocess.DEVNULL)
+
+
 def examples():
     pictures = {"choosing.md": ("first", "second", "third"), "regions.md": ("regions",)}
     for page, names in pictures.items():
         scope = {}
-        for code in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S):
+        for code in blocks(page, "python"):
             exec(code, scope)
         for name in names:
             (IMAGES / f"{name}.png").write_bytes(to_bytes(scope[name], ".png", 96))
@@ -116,9 +128,33 @@ def examples():
 
 def commands():
     for command in COMMANDS:
-        subprocess.run([sys.executable, "-m", "geomatch", *shlex.split(command)], check=True, stdout=subprocess.DEVNULL)
+        run(command)
     for path in Path().glob("*.png"):
         shutil.copy(path, IMAGES)
+
+
+def report():
+    """Its beginning, beside its list of places."""
+    exec(blocks("report.md", "python")[0], {})
+    with closing(Browser("--hide-scrollbars")) as browser:
+        browser.resize((620, 930))
+        browser.driver.get(Path("ceara.html").resolve().as_uri())
+        beginning = browser.screenshot()
+        browser.run("document.getElementById('places').scrollIntoView()")
+        places = browser.screenshot()
+    both = Image.new("RGB", (2 * beginning.width + 2, beginning.height), "silver")
+    both.paste(beginning)
+    both.paste(places, (beginning.width + 2, 0))
+    both.save(IMAGES / "report.png")
+
+
+def page():
+    run(blocks("page.md", "console")[0].removeprefix("$ geomatch "))
+    with closing(Browser("--hide-scrollbars")) as browser:
+        browser.open("ceara.html", (1160, 720))
+        browser.click("#search")
+        browser.keys("Sobral", Keys.DOWN, Keys.ENTER)
+        browser.screenshot().save(IMAGES / "page.png")
 
 
 def shrink(path):
@@ -130,7 +166,7 @@ if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     ceara()
     georgia()
-    for draw in (examples, commands):
+    for draw in (examples, commands, report, page):
         with TemporaryDirectory() as folder, chdir(folder):
             draw()
     for path in IMAGES.glob("*.png"):
