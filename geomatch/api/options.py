@@ -54,6 +54,7 @@ Draws = Annotated[int | None, Option("N", "How many draws give the chance level.
 BySimilarity = Annotated[bool, Option("", "Put similar clusterings side by side.")]
 Shares = Annotated[str, Option("counts|rows|columns", "Counts, or the shares of rows or of columns.")]
 NewName = Annotated[str | None, Option("NAME", "The new variable's name.")]
+Overwrite = Annotated[bool, Option("", "Replace a layer or a file of the same name.")]
 Columns = Annotated[
     Names | None, Option("A,B", "The columns of a CSV or XLSX output, in this order. Default: all.", needs="output")
 ]
@@ -175,7 +176,7 @@ class TableOptions(Options, total=False):
         Output | None,
         Option("OUT.csv|OUT.xlsx|-", "Keep the result's summary table, or in a workbook all of them. - prints CSV."),
     ]
-    overwrite: Annotated[bool, Option("", "Replace a layer or a file of the same name.")]
+    overwrite: Overwrite
 
 
 class SavingOptions(TableOptions, total=False):

@@ -6,7 +6,7 @@ from itertools import combinations
 from geomatch.analysis.comparison import Comparison
 from geomatch.core.formatting import decimals
 from geomatch.core.tables import Field, Result, Table, label_field
-from geomatch.results.chance import BAND, NONE_TESTED, level_fields
+from geomatch.results.chance import BAND, HOW_TO_TEST, pair_fields
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
@@ -40,15 +40,10 @@ class AgreementResult(Result):
         comparison = self.comparison
         chances = comparison.chances
         assert chances
-        levels = [comparison.level(index, i, j) for i, j in self.pairs]
-        *figures, reading = level_fields(levels, [comparison.reason(*pair) for pair in self.pairs])
-        conflicts = [comparison.conflict(*pair) for pair in self.pairs]
-        readings = [". ".join(filter(None, parts)) for parts in zip(reading.values, conflicts, strict=True)]
         fields = [
             label_field("Pair", [f"{comparison.titles[i]} and {comparison.titles[j]}" for i, j in self.pairs]),
             Field(comparison.title(index), [float(comparison.matrices[index][pair]) for pair in self.pairs], decimals),
-            *figures,
-            replace(reading, values=readings),
+            *pair_fields(index, [(comparison, i, j) for i, j in self.pairs]),
         ]
         return Table(f"{index} chance", fields, "Against chance", f"{chances.basis} {BAND} of {chances.draws:,} draws.")
 
@@ -57,12 +52,15 @@ class AgreementResult(Result):
         blocks: list[str | Table] = []
         for index in comparison.matrices:
             table = self.matrix_table(index)
-            blocks += [f"{table.title}. {table.note}", table, *comparison.summary(index), ""]
+            extremes = comparison.summary(index) if len(self.pairs) > 1 else []
+            blocks += [f"{table.title}. {table.note}", table, *extremes, ""]
             blocks += self._against_chance(index)
+        if tested := next(filter(self._has_chance, comparison.matrices), None):
+            blocks.append(self.chance_table(tested).note)
         if comparison.chances is None and comparison.can_be_tested:
-            blocks.append(NONE_TESTED)
+            blocks.append(HOW_TO_TEST)
         if typical := comparison.typical_title():
-            blocks.append(f"Most typical: {typical}")
+            blocks.append(f"Most typical: {typical}, which agrees best with the others on average.")
         if comparison.n.min() == comparison.n.max():
             return [*blocks, f"Every pair is compared on {comparison.n.max():,} rows."]
         counts = map(Field, comparison.titles, comparison.n.T.tolist())
@@ -76,9 +74,8 @@ class AgreementResult(Result):
         if not self._has_chance(index):
             return []
         table = self.chance_table(index)
-        pair, observed, *figures, reading = table.fields
-        fields = [pair, replace(observed, heading=INDICES[index].title), *figures, replace(reading, heading="")]
-        return [table.note, replace(table, fields=fields), ""]
+        pair, observed, *others = table.fields
+        return [replace(table, fields=[pair, replace(observed, heading=INDICES[index].title), *others]), ""]
 
     def facts(self) -> dict[str, object]:
         comparison = self.comparison

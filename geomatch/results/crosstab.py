@@ -22,6 +22,9 @@ from geomatch.stats.labels import Label
 
 MAX_CELLS = 100_000_000
 _LONGEST_SIDE = 150
+_PARTNERS = (
+    "A cluster's best partner holds its largest part. Jaccard is the overlap of the two, divided by their union."
+)
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ class CrosstabResult(Result):
         tables = self.tables()
         if self.transition and tables[-1].name != "partners":  # its texts hold the other table's figures too
             return [tables[0].title, tables[0], tables[0].note]
-        return super().text()
+        return [*super().text(), _PARTNERS]
 
     def _transition_tables(self, transition: Transition) -> list[Table]:
         """The figures that were asked for, and then those that stand beside them."""

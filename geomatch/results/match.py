@@ -40,6 +40,10 @@ class MatchResult(Result):
         title = f"{document.label(origin)} cluster {clusters} in {target_title}{weighted(self.weight_by)}"
         return [Table("counts", fields, title)]
 
+    def text(self) -> list[str | Table]:
+        origin = self.document.label(self.document.find(self.origin))
+        return [*super().text(), f"Unmatched is what lies outside the chosen clusters of {origin}."]
+
     def facts(self) -> dict[str, object]:
         return {
             "name": self.name,

@@ -7,7 +7,7 @@ from geomatch.analysis.ranking import Ranking
 from geomatch.analysis.standing import standing
 from geomatch.core.formatting import decimals
 from geomatch.core.tables import Field, Result, Table, label_field
-from geomatch.results.chance import BAND, NONE_TESTED, level_fields
+from geomatch.results.chance import BAND, HOW_TO_TEST, pair_fields
 from geomatch.stats.agreement import INDICES
 from geomatch.stats.chance import CHANCE_INDICES
 
@@ -31,12 +31,14 @@ class RankingResult(Result):
     def text(self) -> list[str | Table]:
         table = self._ranking_table()
         blocks: list[str | Table] = [f"{table.title}. {table.note}", table]
-        for index in self._tested_indices():
-            levels = self._chance_table(index)
-            blocks += ["", levels.note, levels]
-        conflicts = [f"{pair.titles[1]}: {pair.conflict(0, 1)}" for pair in self.ranking.pairs if pair.conflict(0, 1)]
-        is_untested = self.ranking.chances is None and self.ranking.first.can_be_tested
-        return [*blocks, *conflicts, *([NONE_TESTED] if is_untested else [])]
+        level_tables = [self._chance_table(index) for index in self._tested_indices()]
+        for levels in level_tables:
+            blocks += ["", levels]
+        if level_tables:
+            blocks += ["", level_tables[0].note]
+        if self.ranking.chances is None and self.ranking.first.can_be_tested:
+            blocks.append(HOW_TO_TEST)
+        return blocks
 
     def _tested_indices(self) -> list[str]:
         return [index for index in self.ranking.first.matrices if self.ranking.chances and index in CHANCE_INDICES]
@@ -63,13 +65,10 @@ class RankingResult(Result):
         ranking = self.ranking
         chances = ranking.chances
         assert chances
-        levels = [pair.level(index, 0, 1) for pair in ranking.pairs]
-        reasons = [pair.reason(0, 1) for pair in ranking.pairs]
+        levels = pair_fields(index, [(pair, 0, 1) for pair in ranking.pairs])
         observed = Field(INDICES[index].title, ranking.values(index), decimals)
         note = f"{chances.basis} {BAND} of {chances.draws:,} draws."
-        return Table(
-            f"{index} chance", [self._titles(), observed, *level_fields(levels, reasons)], "Against chance", note
-        )
+        return Table(f"{index} chance", [self._titles(), observed, *levels], "Against chance", note)
 
     def records(self) -> list[dict[str, object]]:
         """A row for each clustering, under the keys of JSON and of Python."""

@@ -11,6 +11,7 @@ from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.document.document import Document
 from geomatch.stats.labels import Label
 
+FROM_THE_MEAN = "A percentage in brackets says how far a cluster's sum lies from the mean of all clusters."
 _FIT = {"bss_tss": "BSS/TSS", "bss_tss_original": "BSS/TSS, all variables", "tss": "TSS", "wss": "WSS", "bss": "BSS"}
 
 
@@ -137,6 +138,10 @@ class RunsResult(Result):
                 blocks += [table.title, table, ""]
             for table in method.loadings_tables():
                 blocks += [table, ""]
+        if any(method.variables for method in self.methods):
+            blocks.append("WSS is the sum of squares within a cluster. Under each variable is the cluster's mean.")
+        if any(run.sums for method in self.methods for run in method.runs):
+            blocks.append(FROM_THE_MEAN)
         return blocks
 
     def facts(self) -> dict[str, object]:

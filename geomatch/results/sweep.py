@@ -10,8 +10,8 @@ from geomatch.analysis.validation import MEASURES, overall_text
 from geomatch.core.formatting import decimals
 from geomatch.core.tables import Field, Result, Table, label_field
 
-_VERDICTS = {"best": "best at", "elbow": "elbow at"}
-_NO_OPTIMUM = "at the end of the range, so no optimum:"
+_VERDICTS = {"best": "best at k = {}", "elbow": "elbow at k = {}"}
+_NO_OPTIMUM = "no optimum, since the best value is at the end of the range (k = {})"
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,22 @@ class SweepResult(Result):
             fields = [label_field("k", curves.ks)]
             fields += [_index_field(MEASURES[key].heading, key, series.points) for key in self._keys()]
             blocks += [f"{title} (↑ higher is better, ↓ lower is better)", Table("runs", fields)]
-            for key in curves.keys:
-                if best := curves.bests(key)[position]:
-                    verdict = _VERDICTS.get(best.verdict, _NO_OPTIMUM)
-                    blocks.append(f"{MEASURES[key].title}: {verdict} k = {curves.ks[best.position]}")
-                elif key == "robustness":
-                    blocks.append("Robustness: no k is clearly beyond noise")
-            blocks.append("")
+            blocks += [*self._verdict_lines(position), ""]
         return blocks
+
+    def _verdict_lines(self, position: int) -> list[str]:
+        """For the series at this position. Indices that say the same share a line."""
+        curves = self.curves
+        indices_by_verdict: dict[str, list[str]] = {}
+        for key in curves.keys:
+            if best := curves.bests(key)[position]:
+                verdict = _VERDICTS.get(best.verdict, _NO_OPTIMUM).format(curves.ks[best.position])
+            elif key == "robustness":
+                verdict = "no k is clearly beyond noise"
+            else:
+                continue
+            indices_by_verdict.setdefault(verdict, []).append(MEASURES[key].title)
+        return [f"{', '.join(indices)}: {verdict}" for verdict, indices in indices_by_verdict.items()]
 
     def facts(self) -> dict[str, object]:
         curves = self.curves

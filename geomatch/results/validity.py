@@ -6,9 +6,16 @@ from dataclasses import dataclass
 
 from geomatch.analysis.validation import MEASURES, Validation, overall_keys
 from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.results.runs import FROM_THE_MEAN
 
 # What most choices between clusterings rest on. The window folds the other measures away.
 DECIDING = ("k", "size", "bss_tss", "sil", "parts", "join_count_ratio", "ipq")
+_FOR_FUZZY = ("pc", "esil", "gsil", "gsil_se")
+
+
+def says_something(validation: Validation, key: str) -> bool:
+    """Of a crisp clustering, PC is always 1, and eSil and gSil repeat Sil."""
+    return key not in _FOR_FUZZY or validation.scores.overall.get("pc", 1) != 1
 
 
 def deciding_first(keys: Iterable[str], only: bool = False) -> list[str]:
@@ -37,14 +44,15 @@ class ValidityResult(Result):
 
     def text(self) -> list[str | Table]:
         validation = self.validation
-        keys = overall_keys([validation])
+        keys = [key for key in overall_keys([validation]) if says_something(validation, key)]
         directions = Field("", [MEASURES[key].direction for key in keys])
         blocks: list[str | Table] = [self._title(), Table("overall", [*self._overall_fields(keys), directions])]
         blocks += [f"{MEASURES[key].title}: {validation.remark(key)}" for key in keys if validation.remark(key)]
-        brief = [key for key in validation.cluster_columns() if not key.endswith("_std")]
+        telling = [key for key in validation.cluster_columns() if says_something(validation, key)]
+        brief = [key for key in telling if not key.endswith("_std")]
         blocks += ["", Table("clusters", self.cluster_fields(brief))]
         if validation.sums:
-            blocks += ["", Table("sums", [*self.cluster_fields([]), *self.sum_fields()])]
+            blocks += ["", Table("sums", [*self.cluster_fields([]), *self.sum_fields()]), FROM_THE_MEAN]
         return blocks
 
     def facts(self) -> dict[str, object]:

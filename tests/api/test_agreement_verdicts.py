@@ -97,7 +97,8 @@ def test_a_pair_says_where_ari_and_nid_disagree(labels):
     pair = replace(pair, chances=Chances("", 99, {frozenset(pair.columns): levels}))
     sentence = "ARI and NID disagree: ARI is beyond chance, but NID is not distinguishable from chance."
     assert sentence in pair.lines(0, 1)
-    assert sentence in AgreementResult(pair).chance_table("ari").fields[-1].values[0]
+    readings = [AgreementResult(pair).chance_table(index).fields[-1].values[0] for index in ("ari", "nid")]
+    assert readings == ["beyond chance, but not by NID", "not distinguishable from chance, but beyond it by ARI"]
 
 
 def test_the_diagonal_shows_agreement_with_reruns(grid):

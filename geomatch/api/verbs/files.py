@@ -9,7 +9,7 @@ from geomatch.api.call import Call
 from geomatch.api.declaring import verb
 from geomatch.api.document import Document
 from geomatch.api.loading import load
-from geomatch.api.options import Columns, Option, Options, Output, TableOptions
+from geomatch.api.options import Columns, Option, Options, Output, Overwrite
 from geomatch.api.source import Data
 from geomatch.core.errors import GeomatchError
 from geomatch.core.tables import FileResult
@@ -43,12 +43,13 @@ def save(
     *,
     columns: Columns = None,
     output_layer: Annotated[str | None, Option("NAME", "The name of the layer in the output.", needs="output")] = None,
-    **options: Unpack[TableOptions],
+    overwrite: Overwrite = False,
+    **options: Unpack[Options],
 ) -> None:
     """Write the layer, with any joined columns, to a GeoPackage, or its rows to a workbook or a CSV file."""
     if output == "":
         raise GeomatchError("Name the file to write, with `output=`.")
-    destination = {"output": output, "output_layer": output_layer, "columns": columns}
+    destination = {"output": output, "output_layer": output_layer, "columns": columns, "overwrite": overwrite}
     call = Call(data, {**options, **destination}, makes="variables")
     call.source.afterwards = None
     chosen = list(call.document.columns) if columns is None else call.columns(columns)
