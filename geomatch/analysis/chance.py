@@ -33,6 +33,7 @@ class Chances:
 
     `basis` says what was drawn, and ends with what the levels allow for, which is also the `allowance`. Where no
     population is known, `likely_population` is a column that looks like one, and `hint` names it.
+    `population` says in words which one is allowed for, if any.
     """
 
     basis: str
@@ -41,6 +42,7 @@ class Chances:
     allowance: str = ""
     likely_population: ColumnId | None = None
     hint: str = ""
+    population: str = ""
 
     def level(self, a: ColumnId, b: ColumnId, index: str) -> Level | None:
         """None where the pair or the index has none."""
@@ -231,7 +233,7 @@ def _undrawn(document: Document, populations: Sequence[ColumnId | None], draws: 
             f"{name} looks like a population. Without it, the chance level is too low for rates in small places and "
             f'for districts of equal population. Allow for it with `population="{name}"`.'
         )
-    return Chances(f"{drawn} {allowance}", draws, {}, allowance, likely, hint)
+    return Chances(f"{drawn} {allowance}", draws, {}, allowance, likely, hint, population if names else "")
 
 
 def sample_key(

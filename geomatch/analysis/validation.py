@@ -120,6 +120,8 @@ MEASURES = {
 }
 # Computed from the memberships, so that a fuzzier partition scores otherwise however well it fits.
 OF_MEMBERSHIPS = ("pc", "xb", "fhv", "pbm", "esil", "gsil")
+# These rise or fall with the number of clusters, however well those fit.
+FOLLOWING_K = ("bss_tss", "bss_tss_original", "pc", "parts", "join_count_ratio")
 _COUNTS = ("k", "n", "size", "parts", "diameter")
 _HOWEVER_CUT = ("parts", "ipq")  # by cluster, what does not depend on how an overlay has cut it
 

@@ -75,7 +75,7 @@ class MainWindow(Window):
         others = [*panes.arranging_actions(), *finding.actions(), *verb_actions()]
         # Whoever searches for a view wants to see it, even if it is in front already.
         shown = [replace(view, function=partial(self._reveal, kind)) for kind, view in views.items()]
-        searched: list[Action] = [*shown, *others]
+        searched: list[Action] = [*others, *shown]  # a command leads the view of the same name, which it fills
         menus = Menus(self, [search, *views.values(), *others])
         menus.add_buttons(panes.question_actions())
         menus.toolbar.addSeparator()

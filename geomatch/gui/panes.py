@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QObject, QSignalBlocker, Qt, Signal
@@ -16,6 +17,7 @@ from geomatch.gui.needs import LAYER
 from geomatch.gui.views.base import Question, View
 from geomatch.gui.widgets import label, row, tip, tool
 from geomatch.gui.window import Window
+from geomatch.gui.workspace import Workspace
 from geomatch.render.ink import Ink
 
 AnyView = View[Any]
@@ -94,6 +96,7 @@ class Panes(QObject):
         self._last: dict[Question, Kind] = {}
         self._before_enlarging: QByteArray | None = None
         self._arranged = False
+        self._workspace: Workspace | None = None
         self.side = self._new_pane("side", kinds[0])
         window.addDockWidget(_RIGHT, self.side)
 
@@ -267,6 +270,21 @@ class Panes(QObject):
             self._shrink()
             settings.put("panes/own", [kind.__name__ for kind in self._own])
             settings.put("panes/places", bytes(self._window.saveState().data()).hex())
+            if path := self._saved_file():
+                settings.put_last_view(path, self.side.kind.__name__)
+
+    def _saved_file(self) -> Path | None:
+        """The file that keeps the work which the views show. Only a GeoPackage does."""
+        if self._workspace is None:
+            return None
+        layer = self._workspace.document.layer
+        return layer.path if layer.in_geopackage else None
+
+    def _opening_view(self) -> Kind:
+        """The one that this file was left with, or else the first, as the work starts there."""
+        path = self._saved_file()
+        name = settings.last_view(path) if path else None
+        return next((kind for kind in self.kinds if kind.__name__ == name), self.kinds[0])
 
     def close_all(self) -> None:
         """Remember the arrangement, and take the panes off the screen, as the floating ones would stay."""
@@ -286,9 +304,10 @@ class Panes(QObject):
             view.refresh()
 
     def follow_layer(self) -> None:
-        """Start again for another layer or none. The first question is in front, as the work starts there."""
+        """Start again for another layer or none."""
         self.close_all()
         self._discard_views()
+        self._workspace = self._window.session.workspace if self._window.is_open else None
         if not self._window.is_open:
             return
         self._window.session.applied.connect(self.show_result)
@@ -299,7 +318,7 @@ class Panes(QObject):
         if not self._window.restoreState(QByteArray.fromHex(settings.get("panes/places", "").encode())):
             self.reset()
         self._arranged = True
-        self.reveal(self.kinds[0])
+        self.reveal(self._opening_view())
         if not self._window.session.document.has_geometry:
             for kind in self.kinds:
                 if kind.listing.below:

@@ -1,4 +1,4 @@
-"""What is remembered between runs: recent files, the theme, the views' places, and dialogs' last values."""
+"""What is remembered between runs: recent files, the theme, the views, and dialogs' last values."""
 
 import json
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QSettings
 
 Value = TypeVar("Value")
+_FILES_WITH_A_VIEW = 50
 
 
 def _store() -> QSettings:
@@ -30,6 +31,19 @@ def put(key: str, value: object) -> None:
 def recent_files() -> list[str]:
     """The paths that were last opened or saved, the latest first."""
     return [path for path in get("recent", list[object]()) if isinstance(path, str)]
+
+
+def last_view(path: Path) -> object:
+    """The name of the view that was in front when this file was last closed, or None."""
+    return get("views", dict[str, object]()).get(str(path.absolute()))
+
+
+def put_last_view(path: Path, name: str) -> None:
+    """Keep the name of the view in front, for the files that were closed most recently."""
+    views = get("views", dict[str, object]())
+    views.pop(str(path.absolute()), None)
+    views[str(path.absolute())] = name
+    put("views", dict(list(views.items())[-_FILES_WITH_A_VIEW:]))
 
 
 def add_recent(path: Path) -> None:

@@ -1,5 +1,6 @@
 """A result's table, which can be sorted. Its rows may be clusters or places, which select and show the selection."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -27,6 +28,18 @@ DISPLAY = Qt.ItemDataRole.DisplayRole
 TOOLTIP = Qt.ItemDataRole.ToolTipRole
 ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
 _WIDEST = 180
+_HEADING_LETTERS = 14
+_HEADING_LINES = 3
+
+
+def _on_short_lines(heading: str) -> str:
+    """Broken between its words, so that a long heading pushes no column out of sight. Its own breaks are kept."""
+    lines = []
+    for part in heading.splitlines():
+        longest_word = max(map(len, part.split()), default=0)
+        width = min(max(longest_word, _HEADING_LETTERS), _HEADING_LETTERS + 4)
+        lines += textwrap.wrap(part, width, max_lines=_HEADING_LINES, placeholder="…")
+    return "\n".join(lines)
 
 
 class _Model(QAbstractTableModel):
@@ -74,10 +87,12 @@ class _Model(QAbstractTableModel):
             return None
         text = texts[section if is_across else int(self.order[section])]
         if role == DISPLAY:
-            return heading_of(text, 40) + self.arrows.get(section, "") if is_across else heading_of(text)
+            return _on_short_lines(text) + self.arrows.get(section, "") if is_across else heading_of(text)
         if role == TOOLTIP:
             return tip(self.tips.get(text, text))
-        return self._alignment(section) if role == ALIGNMENT and is_across else None
+        if role == ALIGNMENT and is_across:
+            return self._alignment(section) & ~Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignBottom
+        return None
 
 
 class TextTable(QTableView):

@@ -139,6 +139,11 @@ class Elided(QLabel):
         self.setMinimumWidth(1)
         self.setMaximumWidth(most)
 
+    def keep_lines(self, lines: int) -> None:
+        """Be so many lines high, whatever the text."""
+        self.lines = lines
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing())
+
     def set_role(self, role: str) -> None:
         if role != self.property("role"):
             self.setProperty("role", role)
@@ -214,7 +219,9 @@ class _Ticks(QListWidget):
         """The whole row is the target, not only its box."""
         item = self.itemAt(event.position().toPoint())
         if item is not None:
+            self.setAutoScroll(False)  # or a row that is cut off would move from under the pointer
             self.setCurrentItem(item)
+            self.setAutoScroll(True)
             ticked = item.checkState() == Qt.CheckState.Checked
             item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
 

@@ -42,7 +42,8 @@ class PlainMap(Map):
     kind = "plain"
 
     def theme(self, document: Document, progress: Progress) -> Theme:
-        return Theme(document.layer.name, np.zeros(len(document), np.int32), ["all shapes"], ["#8fb0d6"])
+        # The entry is as short as a cluster's, so that the map stays where it is when the first clustering fills it.
+        return Theme(document.layer.name, np.zeros(len(document), np.int32), ["all"], ["#8fb0d6"])
 
 
 def as_map(spec: MapSpec) -> Map:

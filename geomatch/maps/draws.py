@@ -1,5 +1,7 @@
 """Maps of the draws behind a chance level."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from geomatch.analysis.chance import Pair, chance_ground, sample_key
@@ -13,13 +15,22 @@ from geomatch.maps.themes import Theme
 from geomatch.stats.ground import DRAWS, Laid
 
 
-def redrawn_themes(
+class Redrawn(NamedTuple):
+    """For each of a pair, the clustering itself and then some of its draws, which may be drawn `as_districts`."""
+
+    themes: list[list[Theme]]
+    as_districts: bool
+
+
+def redrawn_maps(
     document: Document, pair: Pair, weight_by: Weighting | None, count: int, progress: Progress = SILENT
-) -> list[list[Theme]]:
-    """For each of a pair on a map, the clustering itself and then the first `count` of its draws."""
+) -> Redrawn:
+    """A pair on a map, with the first `count` draws of each."""
     inner = document.narrowed()
     key = "redrawn", inner.data(pair), sample_key(inner, weight_by, DRAWS, pair), count
-    codes = inner.memos.results.get(key, lambda: _redrawn_codes(inner, pair, weight_by, count, progress), progress)
+    codes, as_districts = inner.memos.results.get(
+        key, lambda: _redrawn_codes(inner, pair, weight_by, count, progress), progress
+    )
 
     def themes(column: ColumnId, real_and_drawn: list[np.ndarray]) -> list[Theme]:
         name = document.label(column)
@@ -29,12 +40,12 @@ def redrawn_themes(
         maps = [Theme(title, codes, texts, tints) for title, codes in zip(titles, real_and_drawn, strict=True)]
         return maps if document.inside is None else [theme.among(document.inside) for theme in maps]
 
-    return list(map(themes, pair, codes))
+    return Redrawn(list(map(themes, pair, codes)), as_districts)
 
 
 def _redrawn_codes(
     document: Document, pair: Pair, weight_by: Weighting | None, count: int, progress: Progress
-) -> list[list[np.ndarray]]:
+) -> tuple[list[list[np.ndarray]], bool]:
     from scipy.spatial import KDTree
 
     ground = chance_ground(document, weight_by, DRAWS, progress, pair)
@@ -52,4 +63,4 @@ def _redrawn_codes(
             maps[draw][used] = code_of[drawn[draw]][nearest]
         return maps
 
-    return list(map(real_and_drawn, pair, laid_pair))
+    return list(map(real_and_drawn, pair, laid_pair)), laid_pair[0].districts > 0

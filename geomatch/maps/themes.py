@@ -1,6 +1,6 @@
 """What a map shows: a legend entry for every row. The screen, the figures and the QGIS styles all draw from it."""
 
-from collections import Counter
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -135,15 +135,23 @@ def quantiles(
 
 
 def _ranges(lows: np.ndarray, highs: np.ndarray) -> list[str]:
-    """With more digits than usual where different limits would read the same."""
+    """All limits get more digits than usual where two different ones would read the same."""
     limits = {*lows.tolist(), *highs.tolist()}
-    texts = {limit: number(limit) for limit in limits}
-    for digits in range(5, 18):
-        uses = Counter(texts.values())
-        texts |= {limit: f"{limit:,.{digits}g}" for limit in limits if uses[texts[limit]] > 1}
+    for digits in range(4, 18):
+        texts = {limit: _limit_text(limit, digits) for limit in limits}
+        if len(set(texts.values())) == len(limits):
+            break
     return [
         f"{texts[low]} to {texts[high]}" if low < high else texts[low] for low, high in zip(lows, highs, strict=True)
     ]
+
+
+def _limit_text(limit: float, digits: int) -> str:
+    """So many significant digits, and all of the whole part. One that had to be rounded keeps its last zeros."""
+    if 10 ** (digits - 1) <= abs(limit) < 1e15:
+        return f"{limit:,.0f}"
+    is_exact = math.isclose(limit, float(f"{limit:.{digits}g}"), rel_tol=1e-7)  # also in single precision
+    return f"{limit:,.{digits}g}" if is_exact else f"{limit:#,.{digits}g}".removesuffix(".")
 
 
 def graded(title: str, values: np.ndarray, breaks: np.ndarray, ramp: str, note: str = "") -> Theme:

@@ -63,7 +63,7 @@ def fidget(window):
 def test_long_work_comes_up_for_a_user_who_only_waited(ceara):
     ui = ceara
     run_while(ui, ui.fill_run(["hierarchical"], variables(ui), k=3), fidget)
-    assert ui.mapped[-1] == "CL_hierarchical_k3" and ui.in_front("profiles")
+    assert ui.mapped[-1] == "CL_hierarchical_k3" and ui.in_front("agreement")
     assert not ui.window.finished.isVisible()
 
 
@@ -88,8 +88,7 @@ def test_long_work_waits_to_be_shown_and_undo_takes_its_announcement(ceara):
     assert strip.text.text().endswith("and 1 other")
     ui.keys("Ctrl+Z")
     ui.press("Show", strip)
-    assert ui.mapped == [*before[0], "CL_hierarchical_k3"] and not ui.in_front("agreement") and not strip.isVisible()
-    ui.view("agreement")
+    assert ui.mapped == [*before[0], "CL_hierarchical_k3"] and ui.in_front("agreement") and not strip.isVisible()
     ui.type(ui.menu("robustness").runs, "8")
     run_while(ui, ui.dialog, press_a_key)
     assert ui.in_front("agreement")

@@ -20,9 +20,7 @@ def test_the_dialog_takes_several_bounds_and_a_slider_and_shows_them_again(squar
     assert squares.values("CL_azp_k3_c100") == expected.CL.tolist()
     squares.choose(squares.view("profiles").kind, "sizes")
     for view in (squares.view("profiles").table, squares.view("validity").clusters):
-        model = view.model()
-        headings = [model.headerData(i, view.horizontalHeader().orientation()) for i in range(model.columnCount())]
-        assert "Rows: from 11 to 13" in headings
+        assert "Rows: from 11 to 13" in view.texts.headings
     fields = azp_fields(squares.menu("cluster"))
     assert [line.amount.text() for line in fields["floor"].lines] == ["8", "25"] and fields["compactness"].value == 1
     squares.type(fields["ceiling"].focusProxy(), "11")

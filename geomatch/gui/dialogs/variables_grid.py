@@ -19,6 +19,7 @@ from geomatch.gui.dialogs.variables_model import CHECK, PARTS, VariablesModel
 from geomatch.gui.text_table import Index
 
 _HISTOGRAM_WIDTH = 60
+_WIDEST_NAME = 220
 _CHARACTERS = {Part.NAME: 17, Part.VALUES: 38}
 
 
@@ -62,6 +63,9 @@ class VariablesGrid(QTableView):
         for place, part in enumerate(PARTS):
             for_heading = metrics.horizontalAdvance(part.value[0]) + 20
             header.resizeSection(place, max(for_heading, _CHARACTERS.get(part, 0) * metrics.averageCharWidth()))
+        name_place = PARTS.index(Part.NAME)
+        longest_name = max(map(metrics.horizontalAdvance, cells.draft.names.values()), default=0)
+        header.resizeSection(name_place, max(header.sectionSize(name_place), min(longest_name + 16, _WIDEST_NAME)))
         header.setSectionResizeMode(PARTS.index(Part.LABEL), QHeaderView.ResizeMode.Stretch)
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:

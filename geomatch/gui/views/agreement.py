@@ -157,6 +157,9 @@ class AgreementView(View[_Staged]):
         pair_row = row(self.line, self.see_chance)
         pair_row.setStretch(0, 1)
         self.population_offer = PopulationOffer(session)
+        self.population = label(role="muted", wrap=True)
+        self.population.setMinimumHeight(self.population_offer.sizeHint().height())  # whose place it takes
+        self.population.hide()
         for matrix in self.matrices:
             self.content.addWidget(matrix, 1)
             matrix.chart.picked.connect(self._map_pair)
@@ -164,6 +167,7 @@ class AgreementView(View[_Staged]):
         self.content.addSpacing(6)
         self.content.addLayout(pair_row)
         self.content.addWidget(self.population_offer)
+        self.content.addWidget(self.population)
         self.content.addWidget(self.legend_offer)
         last_row = row(self.typical, self.similar, self.fit)
         last_row.setStretch(0, 1)
@@ -234,11 +238,15 @@ class AgreementView(View[_Staged]):
             verdict = f": {standing(pair.level(index, 0, 1))}" if index in CHANCE_INDICES else ""
             lines.append(f"{INDICES[index].title} {pair.line(index, 0, 1)}{verdict}")
         lines += pair.remarks(0, 1)
+        population = pair.chances.population if pair.chances else ""
         if pair.chances and not pair.reason(0, 1) and not staged.document.has_geometry:
             lines.append(pair.chances.basis)
+            population = ""  # the basis names it
         self.line.setText("\n".join(lines))
         self.see_chance.setEnabled(pair.level("ari", 0, 1) is not None)
         self.population_offer.offer(pair.chances.likely_population if pair.chances else None)
+        self.population.setText(f"Chance allows for {population}.")
+        self.population.setVisible(bool(population))
 
     def _without_chance(self, error: BaseException) -> None:
         reason = "They were cancelled." if isinstance(error, Cancelled) else message_of(error)

@@ -19,7 +19,7 @@ from geomatch.gui.views.base import Listing, Question, SingleChart
 from geomatch.gui.views.population import PopulationOffer
 from geomatch.gui.widgets import Choice, label
 from geomatch.gui.window import Window
-from geomatch.maps.draws import redrawn_themes
+from geomatch.maps.draws import redrawn_maps
 from geomatch.render.charts.chance import pair_chart
 from geomatch.render.charts.drawing import LINE, Chart
 from geomatch.render.ink import Ink
@@ -32,10 +32,9 @@ from geomatch.stats.chance import CHANCE_INDICES
 
 _DRAWS_SHOWN = 3
 _SIDE = 280
-_HOW = (
-    "In each draw, one clustering's patches are regrown from random places. "
-    "The result is compared with the other, real clustering."
-)
+_OF_PATCHES = "In each draw, one clustering's patches are regrown from random places."
+_OF_DISTRICTS = "In each draw, the map is cut at random into districts with one clustering's populations."
+_COMPARED = "The result is compared with the other, real clustering."
 
 
 class _Picture(NamedTuple):
@@ -47,6 +46,7 @@ class _Draws(NamedTuple):
     chart: Chart
     pictures: list[list[_Picture]]
     likely_population: ColumnId | None
+    how: str = ""
 
 
 def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progress) -> _Draws:
@@ -61,12 +61,14 @@ def _work(document: Document, pair: Pair, index: str, ink: Ink, progress: Progre
     raster = document.memos.results.get(
         ("thumbnail", shapes, box), lambda: Raster(shapes, Camera.showing(shapes, box, _SIDE, _SIDE))
     )
+    redrawn = redrawn_maps(document, pair, weight_by, _DRAWS_SHOWN, progress)
     pictures = []
-    for themes in redrawn_themes(document, pair, weight_by, _DRAWS_SHOWN, progress):
+    for themes in redrawn.themes:
         captions = [themes[0].title, *(f"Draw {i + 1}" for i in range(_DRAWS_SHOWN))]
         pixels = [Frame(raster, Colouring(theme, ink, ink.paper)).pixels for theme in themes]
         pictures.append(list(map(_Picture, captions, pixels)))
-    return _Draws(chart, pictures, likely_population)
+    drawn = _OF_DISTRICTS if redrawn.as_districts else _OF_PATCHES
+    return _Draws(chart, pictures, likely_population, f"{drawn} {_COMPARED}")
 
 
 class _Gallery(QWidget):
@@ -107,7 +109,7 @@ class ChanceView(SingleChart[_Draws]):
         self.controls.addStretch(1)
         self.controls.addWidget(self.more(self.chart_entries()))
         self.gallery = _Gallery()
-        self.how = label(_HOW, "muted", wrap=True)
+        self.how = label(role="muted", wrap=True)
         self.chart.setMaximumHeight(220)
         self.content.addSpacing(8)
         self.content.addWidget(self.gallery, 1)
@@ -128,6 +130,7 @@ class ChanceView(SingleChart[_Draws]):
     def present(self, result: _Draws) -> None:
         self.show_chart(result.chart)
         self.population.offer(result.likely_population)
-        self.how.setVisible(bool(result.pictures))
+        self.how.setText(result.how)
+        self.how.setVisible(bool(result.how))
         self.gallery.rows = result.pictures
         self.gallery.update()

@@ -57,7 +57,7 @@ class HotspotsView(ResultView):
 
     def _show_table(self, table: Table) -> None:
         labels, *counts = table.fields
-        # Headings of two lines let the counts of several variables fit the dock.
+        # The rule has a line of its own, so that it is still there when a long label is cut short.
         columns = [replace(field, heading="\n".join(field.heading.rsplit(", ", 1))) for field in counts]
         self.table.present([labels, *columns], frozen=True)
         self._show_rule()

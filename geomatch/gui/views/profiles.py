@@ -23,7 +23,6 @@ from geomatch.render.charts.drawing import Chart, Hit, Room
 from geomatch.render.charts.profile import description_chart
 from geomatch.render.charts.profile_kinds import FIGURES, profile_chart_of
 from geomatch.results.profiles import ProfileResult
-from geomatch.steps.cluster import Cluster
 from geomatch.steps.name_clusters import NameClusters
 
 _TALLEST_DESCRIPTIONS = 176
@@ -51,7 +50,6 @@ class ProfilesView(SingleChart[ShownProfile]):
         Question.DESCRIBE,
         1,
         "Ctrl+4",
-        follows=(Cluster,),
     )
 
     def __init__(self, window: Window) -> None:

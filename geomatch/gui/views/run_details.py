@@ -48,10 +48,11 @@ def run_details(document: Document, indicator: ColumnId) -> RunDetails | None:
     made = f"{step.method.title}, {counted(k, 'cluster')} of {counted(sum(run.sizes), 'row')}"
     on_what = " on the components" if run.components else ""
     fit = f" BSS/TSS {decimals(run.fit['bss_tss'])}{on_what}." if "bss_tss" in run.fit else ""
-    lines = [f"{made}{step.scope(document.label)}.{fit}", *entry.caveats(document.name), *map(for_window, run.notes)]
+    lines = [f"{made}{step.scope(document.label)}.{fit}", *entry.caveats(document.name)]
 
-    note = f"On {step.recipe.describe(document.label):.300}. " if step.variables else ""
-    shown = {SIZES: Table(SIZES, method_runs.size_fields(run), "Sizes and fit", f"{note}{sums_of_squares(run.fit)}.")}
+    basis = f"On {step.recipe.describe(document.label):.300}. " if step.variables else ""
+    note = " ".join([f"{basis}{sums_of_squares(run.fit)}.", *map(for_window, run.notes)])
+    shown = {SIZES: Table(SIZES, method_runs.size_fields(run), "Sizes and fit", note)}
     for table in method_runs.loadings_tables():
         variance_first = table.take([len(table) - 1, *range(len(table) - 1)])
         shown[LOADINGS] = replace(variance_first, title="The components' shares of the variance, and their loadings")

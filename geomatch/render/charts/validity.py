@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geomatch.analysis.validation import MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
+from geomatch.analysis.validation import FOLLOWING_K, MEASURES, OF_MEMBERSHIPS, Validation, by_fuzzifier, overall_keys
+from geomatch.core.errors import listed
 from geomatch.render.charts.drawing import (
     LEADING,
     LINE,
@@ -40,12 +41,17 @@ class Block(NamedTuple):
         """Whether they differ in their number of clusters."""
         return len({result.scores.overall["k"] for result in self.results}) > 1
 
+    @property
+    def unranked(self) -> list[str]:
+        """The measures whose best value would only be that of the most clusters, or of the fewest."""
+        return [key for key in self.keys if key in FOLLOWING_K and self.mixes_k]
+
     def best(self, key: str) -> list[Validation]:
-        """Those with the best value. None is where all are alike. Parts are counted for each cluster."""
+        """Those with the best value. None is where all are alike."""
+        if key in self.unranked:
+            return []
         ranked = [result for result in self.results if _says_something(result, key)]
         values = np.array([MEASURES[key].better * result.scores.overall[key] for result in ranked])
-        if key == "parts":
-            values = values / [result.scores.overall["k"] for result in ranked]
         known = values[np.isfinite(values)]
         if len(set(known)) < 2:
             return []
@@ -185,8 +191,8 @@ def validity_chart(results: Sequence[Validation], weights: str = "", brief: bool
         return Drawing(sheet.width, sheet.y, sheet.marks, sheet.hit)
 
     notes = [remark, "↑\N{NBSP}higher is better; ↓\N{NBSP}lower is better. The best in a table is bold."]
-    if any("bss_tss" in block.keys and block.mixes_k for block in all_blocks):
-        notes.append("BSS/TSS grows with the number of clusters, which differs here.")
+    if unranked := dict.fromkeys(MEASURES[key].title for block in all_blocks for key in block.unranked):
+        notes.append(f"Where the number of clusters differs, measures that follow it have no best: {listed(unranked)}.")
     if any(result.scores.errors for result in results):
         notes.append("≈ marks an estimate from a sample, with its standard error.")
     if results[0].note:
