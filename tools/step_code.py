@@ -35,6 +35,7 @@ _AS_USERS_GIVE = {
     tuple[float, ...]: "float | Iterable[float]",
     dict[str, str]: "Mapping[Any, str]",
     dict[ColumnId, str]: "object",
+    dict[ColumnId, dict[str, int]]: "Mapping[str, Mapping[str, int]]",
     NoneType: "None",
 }
 _IMPORTS = """

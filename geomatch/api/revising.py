@@ -136,7 +136,7 @@ def _carry_out(source: Source, planned: plan.Plan, options: RevisingOptions, fir
     revision.chosen = _choices(as_list(options.get("choose") or ()))
     revision.run(source.progress)
     source.become(revision.applied_to(planned.document))
-    for note in dict.fromkeys([*planned.consequences(), *revision.notes]):
+    for note in revision.account():
         source.notify(note)
 
 

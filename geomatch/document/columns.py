@@ -85,6 +85,7 @@ class Column:
     `constraints` were asked of its regions, `summed` is shown in its legend, and it was redrawn from `original`.
     Its `noise` are the rows that took part in its run, and so in the scaling of its variables, and got no label.
     Its labels mean the same as those of any column with an equal `legend`, and its clusters lie `within` another's.
+    `colour_places` says, by label, which of the automatic colours a cluster has kept through a change to the history.
     """
 
     name: str
@@ -108,6 +109,7 @@ class Column:
     label: str | None = None
     legend: SharedLegend | None = None
     within: ColumnId | None = None
+    colour_places: dict[str, int] | None = None
 
     def __post_init__(self) -> None:
         if self.legend and self.legend.words and self.order is None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, count, islice
 
@@ -22,6 +23,7 @@ NO_LABEL, NOT_CLUSTERED, UNMATCHED = "#c9ccd1", "#8f9399", "#ffffff"
 FLAGGED, OUTSIDE = "#d6453d", "#e9eaec"
 PALETTES = {"standard": "Standard", "colour_blind": "For colour-blind readers"}
 Tints = dict[str, str]
+Places = dict[str, int]
 _AGREEING = 0.5  # the ARI from which two indicators are taken to show the same thing
 _HAZE = 218  # the grey that regions' colours go halfway to
 
@@ -109,18 +111,64 @@ def entry_colours(document: Document, column: ColumnId, labels: Labels) -> list[
     return [tints[entry] for entry in meanings(document, column, labels)]
 
 
-def _legend_tints(document: Document, column: ColumnId, given: Tints) -> Tints:
-    """By entry, for all that the column or any sharer of its legend holds. No map or reference has a say in them."""
-    legend = document.column(column).legend
+def colour_places(document: Document, column: ColumnId) -> Places:
+    """Which of the palette's colours each label has, or which of its parent's shades, if the user chose none."""
+    uncoloured = {
+        other: replace(record, style=replace(record.style, colours={})) for other, record in document.columns.items()
+    }
+    document = document.whole.having(columns=uncoloured, matched=True)
+    name = document.state.palette
+    if regions_of(document, column):
+        return _places_among(_calm_palette(name), _tints(document, column))
+    if families := _families(document, column):
+        return {entry: place for family in families.values() for entry, place in family.items()}
+    if document.column(column).legend:
+        return _places_among(scheme(name), _legend_tints(document, column, {}))
+    return _places_among(scheme(name), _tints(document, column))
+
+
+def _places_among(choices: Sequence[str], tints: Tints) -> Places:
+    places = {tint: place for place, tint in enumerate(choices)}
+    return {text: places[tint] for text, tint in tints.items() if tint in places}
+
+
+def _kept(document: Document, column: ColumnId, choices: int) -> Places:
+    """The places among so many `choices` that its labels have kept, or those of any column that shares its legend."""
+    members = reversed(sharing(document.columns, column))
+    places = (pair for member in members for pair in (document.column(member).colour_places or {}).items())
+    return {text: place for text, place in places if 0 <= place < choices}
+
+
+def _dealt(entries: Sequence[str], kept: Places) -> Places:
+    """Another place for each entry: the one that it has `kept`, or else the first that is free."""
+    owners = {kept[entry]: entry for entry in reversed(entries) if entry in kept}
+    places = {entry: place for place, entry in owners.items()}
+    free = (place for place in count() if place not in owners)
+    return {entry: places[entry] if entry in places else next(free) for entry in entries}
+
+
+def _from_palette(document: Document, column: ColumnId, entries: Sequence[str]) -> Tints:
+    name = document.state.palette
+    places = _dealt(entries, _kept(document, column, len(scheme(name))))
+    choices = list(islice(palette(name), max(places.values(), default=0) + 1))
+    return {entry: choices[place] for entry, place in places.items()}
+
+
+def _entries(document: Document, column: ColumnId) -> list[str]:
+    """All that the column or any sharer of its legend holds."""
     members = sharing(document.columns, column)
     held = {entry for member in members for entry in meanings(document, member, document.all_labels(member))}
-    entries = in_legend_order(document, members, held)
+    return in_legend_order(document, members, held)
+
+
+def _legend_tints(document: Document, column: ColumnId, given: Tints) -> Tints:
+    """For each of the legend's entries. No map or reference has a say in them."""
+    legend = document.column(column).legend
+    entries = _entries(document, column)
     if legend and legend.words:
         wanted = SPOT_COLOURS
     else:
-        wanted = _shades(document, members, entries) or dict(
-            zip(entries, palette(document.state.palette), strict=False)
-        )
+        wanted = _shades(document, column) or _from_palette(document, column, entries)
     chosen = {meaning(legend, text): tint for text, tint in given.items()}
     taken = set(chosen.values())
     tints = {entry: wanted[entry] for entry in entries if entry in wanted and wanted[entry] not in taken} | chosen
@@ -129,23 +177,28 @@ def _legend_tints(document: Document, column: ColumnId, given: Tints) -> Tints:
     return {entry: tints.get(entry) or next(spare) for entry in entries}
 
 
-def _shades(document: Document, members: Sequence[ColumnId], entries: Sequence[str]) -> Tints:
-    """For the entries of nested columns, from dark to light in the colour of the cluster that holds them."""
+def _families(document: Document, column: ColumnId) -> dict[str, Places]:
+    """The entries of nested columns, by the colour of the cluster that holds them, each with its place among those."""
     parent_tints: Tints = {}
-    for member in members:
+    for member in sharing(document.columns, column):
         if parent := parent_of(document, member):
             table = document.crosstab(member, parent)
             member_entries = meanings(document, member, document.labels(member))
             tints = cluster_colours(document, parent)
             parent_tints |= {member_entries[table.row[cell]]: tints[table.column[cell]] for cell in table.best_cells}
     families: dict[str, list[str]] = {}
-    for entry in entries:
+    for entry in _entries(document, column) if parent_tints else ():
         if entry in parent_tints:
             families.setdefault(parent_tints[entry], []).append(entry)
+    return {tint: _dealt(family, _kept(document, column, len(family))) for tint, family in families.items()}
+
+
+def _shades(document: Document, column: ColumnId) -> Tints:
+    """For the entries of nested columns, from dark to light in the colour of the cluster that holds them."""
     owners = {
         _shade(tint, (place + 0.5) / len(family)): entry
-        for tint, family in families.items()
-        for place, entry in enumerate(family)
+        for tint, family in _families(document, column).items()
+        for entry, place in family.items()
     }
     return {entry: shade for shade, entry in owners.items()}
 
@@ -181,13 +234,17 @@ def _tints(document: Document, column: ColumnId) -> Tints:
     done: dict[ColumnId, Tints] = {}
     key: tuple[object, ...] = "colours", document.state.palette, document.weights_key(document.ground)
     for member in [*islice(before, MAX_MAPS), column]:
-        key = key, document.data([member])
+        key = key, document.data([member]), _places_key(document, member)
         if document.column(member).legend:
             done[member] = _by_legend(document, member, {})
             key = key, tuple(done[member].items())
         else:
             done[member] = document.memos.results.get(key, partial(_following, document, member, done))
     return _with_users(document, done)[column]
+
+
+def _places_key(document: Document, column: ColumnId) -> tuple[object, ...]:
+    return tuple((document.column(column).colour_places or {}).items())
 
 
 def leading_regions(document: Document, column: ColumnId) -> ColumnId:
@@ -216,13 +273,16 @@ def _calm(document: Document, column: ColumnId, regions: Regions) -> list[str]:
     name = document.state.palette
 
     def compute() -> list[str]:
-        wanted = {}
+        choices = _calm_palette(name)
+        kept = _kept(document, column, MOST_COLOURS)
+        wanted = {code: choices[kept[text]] for code, text in enumerate(document.labels(column).texts) if text in kept}
         if leader != column and (leaders_regions := regions_of(document, leader)):
             theirs = _calm(document, leader, leaders_regions)
-            wanted = {code: theirs[other] for code, other in counterparts(document.crosstab(column, leader)).items()}
-        return regions.coloured(_calm_palette(name), wanted, {})
+            wanted |= {code: theirs[other] for code, other in counterparts(document.crosstab(column, leader)).items()}
+        return regions.coloured(choices, wanted, {})
 
-    return document.memos.results.get(("calm colours", name, document.data([column, leader])), compute)
+    places = _places_key(document, column), _places_key(document, leader)
+    return document.memos.results.get(("calm colours", name, document.data([column, leader]), places), compute)
 
 
 def _calm_palette(name: str) -> list[str]:
@@ -279,10 +339,11 @@ def _mapped(document: Document) -> list[ColumnId]:
 def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tints]) -> Tints:
     """A cluster takes its counterpart's colour in the reference or else, nearest first, in another `earlier` column.
 
-    Among clusterings that were renumbered after each other, the colour goes with the label.
+    Among clusterings that were renumbered after each other, the colour goes with the label. A cluster that takes no
+    colour in these ways has the one that it has kept, if that is free.
     """
     if not earlier:
-        own = dict(zip(document.all_labels(column).texts, palette(document.state.palette), strict=False))
+        own = _from_palette(document, column, document.all_labels(column).texts)
         return _completed(document, column, own, set(), set(), {})
     texts = document.labels(column).texts
     columns = list(earlier)
@@ -295,6 +356,12 @@ def _following(document: Document, column: ColumnId, earlier: dict[ColumnId, Tin
     wanted = {texts[code]: tint for code, tint in paired.items() if tint not in owners}
     wanted |= {text: tint for tint, text in owners.items()}
     reserved = {*earlier[columns[0]].values(), *owners}
+    listed = scheme(document.state.palette)
+    taken = {*reserved, *wanted.values()}
+    for text, place in _kept(document, column, len(listed)).items():
+        if text not in wanted and listed[place] not in taken:
+            wanted[text] = listed[place]
+            taken.add(listed[place])
     in_sight = set(chain(*theirs[1:]))
     return _completed(document, column, wanted, reserved, in_sight, {})
 

@@ -60,8 +60,8 @@ class Plan:
         first = catalogue.first_on_these_rows(self.history)
         return any(position < first for position in (*self.changed, *self.removed))
 
-    def consequences(self) -> list[str]:
-        """A sentence for each kind of thing that it does to other steps."""
+    def consequences(self, done: bool = False) -> list[str]:
+        """A sentence for each kind of thing that it will do to other steps, or has `done`."""
         run = [position for position in self.steps if position in self.run and self._has_result(position)]
         picked = [
             position
@@ -69,8 +69,8 @@ class Plan:
             if self.rerun_columns.intersection(getattr(step, "chosen_from", ()))
         ]
         groups = {
-            "Removed": self.removed,
-            "Run again": [position for position in run if position not in self.changed],
+            "Removed" if done else "Will be removed": self.removed,
+            "Ran again" if done else "Will run again": [position for position in run if position not in self.changed],
             "Cannot run again, and marked as made from earlier values": sorted(self.stranded),
             "Still the same rows, though picked from a variable that changes": picked,
             "Recorded by another version, so the result may differ": [

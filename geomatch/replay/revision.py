@@ -18,12 +18,15 @@ from geomatch.document.document import Document
 from geomatch.document.expressions import Expression
 from geomatch.document.history import Entry, Outdated
 from geomatch.maps import arranging
+from geomatch.maps.colours import Places
 from geomatch.replay.counterparts import counterparts, relabelled, renumberings
 from geomatch.replay.plan import Plan, has_result, numbered, without_columns
+from geomatch.replay.recolouring import kept_places
 from geomatch.replay.walk import Walk
 from geomatch.stats.labels import Label
 from geomatch.steps import catalogue
 from geomatch.steps.base import Step
+from geomatch.steps.colouring import with_colour_places
 from geomatch.steps.join import Join
 from geomatch.steps.style import Restyle
 
@@ -73,6 +76,7 @@ class Revision:
         self._left = [position for position in plan.steps if position >= self._new.first]
         self._gone: set[ColumnId] = set()
         self._unmade: set[ColumnId] = set()
+        self._colour_places: dict[ColumnId, Places] = {}
 
     def run(self, progress: Progress = SILENT) -> None:
         """Do the work, on any thread."""
@@ -93,6 +97,12 @@ class Revision:
                 raise Held(self.plan, position, error) from error
             self._left.pop(0)
         self._new.check_settings()
+        rerun = self._new.document.columns if self._from_source else self.plan.rerun_columns
+        self._colour_places = kept_places(self.plan.document, self._new.document, rerun)
+
+    def account(self) -> list[str]:
+        """What it has done, in sentences."""
+        return list(dict.fromkeys([*self.plan.consequences(done=True), *self.notes]))
 
     def _retrace(self, progress: Progress) -> None:
         """Find the document as each step met it."""
@@ -183,6 +193,9 @@ class Revision:
 
     def applied_to(self, document: Document) -> Document:
         """The plan's document with the change. Its maps may have been rearranged meanwhile."""
+        return with_colour_places(self._changed(document), self._colour_places)
+
+    def _changed(self, document: Document) -> Document:
         old = self._old.document
         new = self._new.document
         if self._from_source:

@@ -23,7 +23,7 @@ def test_one_dialog_changes_a_step_and_one_undo_takes_it_back(squares, grid):
     squares.make_clusters(["kmeans"], ["u", "x"], k=3)
     before = squares.document.state
     dialog = reopen(squares, 1)
-    assert "Run again: k-means, k = 3 (step 3)" in texts(dialog)
+    assert "Will run again: k-means, k = 3 (step 3)" in texts(dialog)
     squares.type(dialog.text, "log(pop)")
     squares.click(dialog.ok)
     expected = geomatch.cluster(grid.assign(x=np.log(grid["pop"])), "kmeans", "u,x", 3)

@@ -51,12 +51,13 @@ class StepMethods:
         """
         return self._add('classify', {'indicator': indicator, 'variables': variables, 'using': using, 'within': within, 'rescale': rescale, 'name': name})
 
-    def colour_maps(self, palette: Literal['standard', 'colour_blind'] = 'standard', matched: bool = True, reference: str | None = None, label_clusters: bool = False) -> Self:
+    def colour_maps(self, palette: Literal['standard', 'colour_blind'] = 'standard', matched: bool = True, reference: str | None = None, label_clusters: bool = False, places: Mapping[str, Mapping[str, int]] | None = None) -> Self:
         """Draw maps and figures in this `palette`, with colours `matched` to the `reference` or the first indicator.
 
-        With `label_clusters`, the clusters are named on the maps.
+        With `label_clusters`, the clusters are named on the maps. `places` gives, by column and label, the place in the
+        palette that a cluster has kept through a change to the history, counted from 0.
         """
-        return self._add('colour_maps', {'palette': palette, 'matched': matched, 'reference': reference, 'label_clusters': label_clusters})
+        return self._add('colour_maps', {'palette': palette, 'matched': matched, 'reference': reference, 'label_clusters': label_clusters, 'places': places or {}})
 
     def declare_memberships(self, columns: Names, fuzzifier: float = 2.0, name: str = 'CL_fuzzy') -> Self:
         """Take these `columns`, one a cluster, as a fuzzy partition, and make its top-membership indicator."""

@@ -45,7 +45,7 @@ def revise(
         except GeomatchError as error:
             stop(error)
             return
-        session.revised.emit(" ".join(dict.fromkeys([*plan.consequences(), *revision.notes])))
+        session.revised.emit(" ".join(revision.account()))
         done()
 
     def stop(error: BaseException) -> None:
