@@ -7,7 +7,7 @@ from geomatch.core.errors import counted
 from geomatch.core.formatting import decimals
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.document.history import Finding
+from geomatch.document.history import Entry, Finding
 from geomatch.document.packed import LinkShares
 from geomatch.stats.labels import Label
 from geomatch.stats.robustness import DISSOLVED, STABLE, Disturbance
@@ -109,17 +109,28 @@ class Robustness(Finding):
         ]
 
 
+def _reruns(document: Document) -> list[tuple[Entry, Robustness]]:
+    """The robustness steps that are up to date, with what they found, the last one first."""
+    current = (entry for entry in reversed(document.state.history) if not entry.outdated)
+    return [(entry, entry.outcome) for entry in current if isinstance(entry.outcome, Robustness)]
+
+
+def last_rerun(document: Document, indicator: ColumnId) -> Entry | None:
+    """The last robustness step on an indicator that is up to date, and whose variables are still there."""
+    entries = (entry for entry, outcome in _reruns(document) if outcome.indicator is indicator)
+    return next((entry for entry in entries if all(map(document.has, entry.made))), None)
+
+
 def latest_robustness(document: Document, indicator: ColumnId) -> Robustness | None:
     """What the last robustness step on this indicator found, or on the one that it was renumbered from.
 
     One that is out of date is passed over.
     """
     original = original_of(document, indicator)
-    for entry in reversed(document.state.history):
-        outcome = None if entry.outdated else entry.outcome
-        if isinstance(outcome, Robustness) and outcome.indicator is indicator:
+    for _, outcome in _reruns(document):
+        if outcome.indicator is indicator:
             return outcome
-        if isinstance(outcome, Robustness) and outcome.indicator is original and document.has(original):
+        if outcome.indicator is original and document.has(original):
             old = document.whole.all_labels(original)
             new = document.whole.all_labels(indicator)
             if (old.labelled != new.labelled).any():

@@ -9,6 +9,7 @@ from geomatch.analysis.sums import Sums, bounded_sums
 from geomatch.clustering.bounds import Constraints
 from geomatch.clustering.rule import Rule
 from geomatch.clustering.run import Clustering
+from geomatch.core.errors import counted
 from geomatch.core.formatting import number
 from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.document import Document
@@ -67,6 +68,13 @@ class Run:
     def indicators(self) -> list[ColumnId]:
         """One for each time."""
         return [time.indicator for time in self.times] if self.times else [self.indicator]
+
+    @property
+    def rows_in_words(self) -> str:
+        """How many got a label. Over times, that is at each time, which missing values may make a range."""
+        counts = [sum(time.sizes) for time in self.times] if self.times else [sum(self.sizes)]
+        most = counted(max(counts), "row")
+        return most if min(counts) == max(counts) else f"{min(counts):,} to {most}"
 
     @property
     def cluster_labels(self) -> Sequence[int | str]:

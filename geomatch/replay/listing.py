@@ -47,9 +47,10 @@ class HistoryResult(Result):
         history = self.document.state.history
         lines: list[str | Table] = []
         for number, (entry, is_replayable) in enumerate(zip(history, catalogue.replayable(history), strict=True), 1):
-            made = f" → {listed(catalogue.made_names(entry))}" if entry.made else ""
+            names = catalogue.further_names(entry)
+            made = f" → {listed(names)}" if names else ""
             lines.append(f"{number:>3}. {catalogue.title(entry)}{made}{'' if is_replayable else ' (not replayable)'}")
-            details = [catalogue.further_settings_text(entry), *entry.caveats(self.document.name)]
+            details = [catalogue.further_keywords(entry), *entry.caveats(self.document.name)]
             lines += [f"     {detail}" for detail in details if detail]
         return lines
 

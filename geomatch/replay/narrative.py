@@ -1,5 +1,6 @@
 """The history as the methods section of a report."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from geomatch.steps.hotspots import Hotspots
 from geomatch.steps.join import Join
 from geomatch.steps.opening import Open
 from geomatch.steps.renumber import Renumber
+from geomatch.steps.setting_text import in_full
 from geomatch.steps.style import Restyle
 from geomatch.steps.subset import Restrict
 from geomatch.steps.sweep import Sweep
@@ -57,9 +59,10 @@ def methods(document: Document, columns: Sequence[ColumnId]) -> list[str]:
 
 def _notes(entry: Entry) -> Sequence[str]:
     """Less what the paragraph says already."""
+    notes = catalogue.further_notes(entry)
     if isinstance(entry.step, Join):
-        return [note.partition(" New indicators:")[0] for note in entry.notes]
-    return () if isinstance(entry.step, Restrict) else entry.notes
+        return [re.split(" (?:New indicators|Other new columns):", note)[0] for note in notes]
+    return () if isinstance(entry.step, Restrict) else notes
 
 
 def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
@@ -91,9 +94,10 @@ def _paragraph(entry: Entry, needed: set[ColumnId]) -> str:
     if isinstance(step, Sweep):
         on = f" on {step.recipe.describe(entry.name)}" if step.variables else ""
         return f"From {step.k[0]} to {step.k[-1]} clusters were tried with {_method(step.method)}{on}."
-    settings = "" if step.kind in ("missing", "use_weights") else catalogue.settings_text(entry)
-    made = f" This made {_in_words(catalogue.made_names(entry))}." if 0 < len(entry.made) < 9 else ""
-    return f"{catalogue.title(entry)}{f' ({settings})' if settings else ''}.{made}"
+    settings = "" if step.kind in ("missing", "use_weights") else catalogue.further_sentences(entry)
+    names = catalogue.further_names(entry)
+    made = f"This made {_in_words(names)}." if 0 < len(names) < 9 else ""
+    return " ".join(filter(None, [f"{catalogue.title(entry)}.", settings, made]))
 
 
 def _join(entry: Entry, step: Join, needed: set[ColumnId]) -> str:
@@ -115,11 +119,11 @@ def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> s
         if run.times
         else entry.name(run.indicator)
     )
-    text = f"{subject} has {groups}, made by {_method(method)} on {counted(sum(run.sizes), 'row')}"
+    text = f"{subject} has {groups}, made by {_method(method)} on {run.rows_in_words}"
     text += f" from {_in_words(names)}, {_SCALED[step.standardize]}." if names else "."
     if run.times:
         scaled = ", each scaled on its own" if run.times[0].scaled_apart else ""
-        text += f" Its rows are those of the times {_in_words([time.name for time in run.times])}{scaled}."
+        text += f" The times {_in_words([time.name for time in run.times])} were clustered together{scaled}."
     if step.within:
         parents = _in_words(list(dict.fromkeys(map(entry.name, step.within))))
         text += f" Each cluster of {parents} was divided on its own, after the variables were scaled once."
@@ -133,7 +137,7 @@ def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> s
     settings = []
     for name, parameter in method.parameters().items():
         if (value := values.get(name)) not in (None, []):
-            words = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+            words = in_full(value)
             settings.append(f"{parameter.title.lower()} = {parameter.choices.get(words, words)}")
     if settings:
         text += f" Settings: {'; '.join(settings)}."

@@ -151,7 +151,8 @@ class Revision:
         self._gone |= unmade
         self._unmade |= unmade
         if has_result(entry, step):
-            self.notes += self._new.document.state.history[-1].notes
+            redone = self._new.document.state.history[-1]
+            self.notes += catalogue.further_notes(redone) if position in self.plan.changed else redone.notes
         self.notes += renumberings(self._before[position + 1], self._new.document, entry.made)
 
     def _following(self, position: int, step: Step) -> Step:

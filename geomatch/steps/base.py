@@ -56,10 +56,15 @@ class Step(StepRecord):
     is_quick: ClassVar[bool] = False
     sets: ClassVar[str | None] = None
     loose_fields: ClassVar[tuple[str, ...]] = ()
+    implied: ClassVar[frozenset[str]] = frozenset()  # the keywords that its title gives in other words
 
     def title(self, name_of: NameOf) -> str:
         """A few words for the history and for Undo."""
         raise NotImplementedError
+
+    def settings_in_words(self, name_of: NameOf) -> dict[str, str]:
+        """A sentence for each keyword that reads badly as `Keyword: value`. Several may have the same."""
+        return {}
 
     def run(self, document: Document, progress: Progress) -> Made:
         """Do the work, on any thread. Bad input is refused here."""

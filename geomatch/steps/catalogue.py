@@ -1,7 +1,6 @@
 """The kinds of step, and how an entry of the history reads."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -13,6 +12,7 @@ from geomatch.document.document import Document
 from geomatch.document.history import Entry
 from geomatch.document.packed import Rows
 from geomatch.steps.base import Step
+from geomatch.steps.setting_text import gives, in_brief, in_full, mentions, says_something
 
 
 def step_kinds() -> dict[str, type[Step]]:
@@ -41,7 +41,7 @@ def made_names(entry: Entry) -> list[str]:
 def settings(entry: Entry) -> dict[str, Plain]:
     """An entry's keywords, less those that are empty. Packed rows are given by their count."""
     step = step_of(entry)
-    keywords = {key: value for key, value in step.keywords(entry.name).items() if _says_something(value)}
+    keywords = {key: value for key, value in step.keywords(entry.name).items() if says_something(value)}
     for field in fields_of(step):
         value = getattr(step, field.name)
         if field.name in keywords and isinstance(value, Rows):
@@ -53,49 +53,85 @@ def settings(entry: Entry) -> dict[str, Plain]:
     return keywords
 
 
-def _says_something(value: Plain) -> bool:
-    return value is not None and value is not False and value not in ([], {})
-
-
 def settings_text(entry: Entry) -> str:
-    """An entry's settings on one line."""
-    return _on_one_line(settings(entry))
+    """All of an entry's settings, on one line."""
+    return "; ".join(f"{_spaced(key)}: {in_full(value)}" for key, value in settings(entry).items())
 
 
-def further_settings_text(entry: Entry) -> str:
-    """The settings that neither its title nor the names of its variables give away, on one line."""
+def further_settings(entry: Entry) -> dict[str, Plain]:
+    """The settings that neither its title nor the names of its variables give away."""
     # With stand-ins for the names, a column that is called `k` or `rows` is not mistaken for a word of the title.
     masked = replace(entry, names={column: f"column_{i}_" for i, column in enumerate(entry.names)})
     said = title(masked)
     given = settings(entry)
-    further = [key for key, value in settings(masked).items() if not _gives(said, key, value)]
-    if given.get("name") in made_names(entry):
-        further = [key for key in further if key != "name"]
-    return _on_one_line({key: given[key] for key in further})
+    implied = {field.name for field in fields_of(entry.step) if field.default is True}
+    implied |= step_of(entry).implied
+    if entry.made and all(name.startswith(str(given.get("name"))) for name in made_names(entry)):
+        implied.add("name")
+    return {
+        key: given[key] for key, value in settings(masked).items() if key not in implied and not gives(said, key, value)
+    }
 
 
-def _gives(said: str, key: str, value: Plain) -> bool:
-    """A number in a title may be any setting's, so the title must name that setting too."""
-    parts = list(map(_text, value)) if isinstance(value, list) else [_text(value)]
-    is_number = not any(letter.isalpha() for letter in "".join(parts))
-    return all(mentions(said, part) for part in parts) and (key in said or not is_number)
+def further_keywords(entry: Entry) -> str:
+    """The `further_settings` on one line, under the keywords by which they can be changed."""
+    columns = entry.names.values()
+    return "; ".join(f"{_spaced(key)}: {in_brief(value, columns)}" for key, value in further_settings(entry).items())
 
 
-def mentions(text: str, words: str) -> bool:
-    """Whether the text has these words, and not only as part of a longer name or number."""
-    return bool(re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(words)}(?!\w|[.,]\d)", text, re.IGNORECASE))
+def further_sentences(entry: Entry, notes: Sequence[str] = ()) -> str:
+    """The `further_settings` for people to read, less those that the `notes` beside them give."""
+    words = step_of(entry).settings_in_words(entry.name)
+    sentences = []
+    further = further_settings(entry)
+    for key in dict.fromkeys([*words, *further]):
+        if key not in further or any(mentions(note, key) and gives(note, key, further[key]) for note in notes):
+            continue
+        sentences.append(words.get(key) or _sentence(entry, key, further[key]))
+    return " ".join(text if text.endswith((".", "…")) else f"{text}." for text in dict.fromkeys(sentences))
 
 
-def _on_one_line(keywords: Mapping[str, Plain]) -> str:
-    return "; ".join(f"{key.replace('_', ' ')}: {_text(value)}" for key, value in keywords.items())
+def _sentence(entry: Entry, key: str, value: Plain) -> str:
+    heading = _spaced(key).capitalize()
+    if value is True:
+        return heading
+    text = in_brief(value, entry.names.values())
+    return text if title(entry).endswith(f" {key}") else f"{heading}: {text}"
 
 
-def _text(value: Plain) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key} = {_text(item)}" for key, item in value.items() if _says_something(item))
-    if isinstance(value, list):
-        return ", ".join(map(_text, value))
-    return "yes" if value is True else str(value)
+def _spaced(key: str) -> str:
+    return key.replace("_", " ")
+
+
+def further_notes(entry: Entry) -> list[str]:
+    """Its notes, less what stands before or after a colon and only repeats the end of its title."""
+    said = title(entry)
+    notes = []
+    for note in entry.notes:
+        before, colon, after = note.partition(": ")
+        if colon and said.endswith(f" {after.removesuffix('.')}"):
+            notes.append(f"{before}.")
+        elif colon and said.endswith(f" {before}"):
+            notes.append(after)
+        else:
+            notes.append(note)
+    return notes
+
+
+def further_names(entry: Entry, notes: Sequence[str] = ()) -> list[str]:
+    """The names of its variables, unless its title or one of the `notes` has them all."""
+    names = made_names(entry)
+    is_noted = any(all(mentions(note, name) for name in names) for note in notes)
+    return [] if is_noted or _title_has_name(entry) else names
+
+
+def _title_has_name(entry: Entry) -> bool:
+    """Not just by chance, as for a variable that is called after its method."""
+    name = getattr(entry.step, "name", None)
+    if made_names(entry) != [name]:
+        return False
+    renamed = replace(entry.step, name=f"{name}_")  # type: ignore[type-var]
+    return title(replace(entry, step=renamed)) != title(entry)
 
 
 def how_made(document: Document, column: ColumnId) -> str:
@@ -104,7 +140,7 @@ def how_made(document: Document, column: ColumnId) -> str:
     if entry is None:
         return ""
     entry = replace(entry, names={column_id: document.name(column_id) for column_id in entry.names})
-    return f"{title(entry)} ({text})" if (text := settings_text(entry)) else title(entry)
+    return f"{title(entry)}. {further_sentences(entry)}".strip()
 
 
 def replayable(history: Sequence[Entry]) -> list[bool]:

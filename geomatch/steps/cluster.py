@@ -34,6 +34,7 @@ from geomatch.results.runs import MethodRuns, RunsResult
 from geomatch.stats.labels import Labels
 from geomatch.steps.base import Made, Step
 from geomatch.steps.cluster_columns import indicator_columns
+from geomatch.steps.setting_text import in_full
 from geomatch.steps.timed_keywords import check_timeless, family_keyword, family_of, variables_of
 
 DEFAULT_NAME = "CL"
@@ -48,6 +49,8 @@ class MethodStep(Step):
     With `times`, the `variables` are those of one time after those of another, and all times are clustered together.
     Each cluster of the indicator that it is `within`, of which each time has one, is clustered on its own.
     """
+
+    implied = frozenset({"method"})
 
     method: Method
     variables: tuple[ColumnId, ...]
@@ -123,6 +126,17 @@ class MethodStep(Step):
             if value != []:
                 keywords[key] = value[0] if isinstance(value, list) and len(value) == 1 else value
         return keywords
+
+    def settings_in_words(self, name_of: NameOf) -> dict[str, str]:
+        """Those of its dialog."""
+        recipe = f"On {self.recipe.describe(name_of)}" if self.variables else "By shape alone"
+        words = {setting.name: recipe for setting in fields_of(Recipe)}
+        words["k"] = f"k: {listed(self.k, 20)}"
+        keywords = self.keywords(name_of)
+        for name, parameter in self.method.parameters().items():
+            text = in_full(keywords.get(name))
+            words[name] = f"{parameter.title}: {parameter.choices.get(text, text)}"
+        return words
 
     @classmethod
     def from_keywords(cls, document: Document, keywords: Mapping[str, object]) -> Self:

@@ -25,6 +25,9 @@ class JudgeOn(Step):
     def title(self, name_of: NameOf) -> str:
         return f"Judge on {listed(map(name_of, self.variables), 4) or 'own variables'}"
 
+    def settings_in_words(self, name_of: NameOf) -> dict[str, str]:
+        return {"standardize": Recipe((), self.standardize).describe(name_of).capitalize()}
+
     def run(self, document: Document, progress: Progress) -> Made:
         for variable in self.variables:
             document.numbers(variable)

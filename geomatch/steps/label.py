@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Self
 
-from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, counted
 from geomatch.core.names import tidy_label
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, NameOf
@@ -28,7 +28,10 @@ class SetLabels(Step):
     labels: dict[ColumnId, str]
 
     def title(self, name_of: NameOf) -> str:
-        return f"Label {listed(map(name_of, self.labels), 4)}"
+        if len(self.labels) != 1:
+            return f"Label {counted(len(self.labels), 'column')}"
+        [(column, text)] = self.labels.items()
+        return f"Label {name_of(column)} as “{text}”" if text else f"Remove the label of {name_of(column)}"
 
     def column_edits(self) -> dict[tuple[ColumnId, str], object]:
         return {(column, "label"): text for column, text in self.labels.items()}

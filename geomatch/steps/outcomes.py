@@ -21,7 +21,8 @@ class ChooseOutcomes(Step):
     variables: tuple[ColumnId, ...] = ()
 
     def title(self, name_of: NameOf) -> str:
-        return f"Take {listed(map(name_of, self.variables), 4) or 'no variables'} as outcomes"
+        role = "the outcome" if len(self.variables) == 1 else "outcomes"
+        return f"Take {listed(map(name_of, self.variables), 4) or 'no variables'} as {role}"
 
     def run(self, document: Document, progress: Progress) -> Made:
         for variable in self.variables:

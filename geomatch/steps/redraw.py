@@ -32,6 +32,7 @@ class Move(Step):
     """
 
     kind = "move"
+    implied = frozenset({"rows"})
     is_quick = True
     sees_all_rows = True
 

@@ -12,7 +12,7 @@ from geomatch.document.columns import Style
 from geomatch.document.document import Document
 from geomatch.document.legends import restyled
 from geomatch.maps.regions import regions_of
-from geomatch.stats.labels import Label
+from geomatch.stats.labels import Label, natural_key
 from geomatch.steps.base import Follow, Made, Step
 
 Counterparts = Callable[[ColumnId], dict[str, Label] | None]
@@ -61,7 +61,7 @@ class Restyle(Step):
                     result[str(label)] = given[text]
                 else:
                     result.pop(str(label), None)
-            return result
+            return {text: result[text] for text in sorted(result, key=natural_key)}
 
         names = carried(self.names, old.names, new.names)
         colours = carried(self.colours, old.colours, new.colours)

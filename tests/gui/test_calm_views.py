@@ -139,7 +139,7 @@ def test_history_says_nothing_twice_and_loses_no_setting(ui, towns):
     steps = opened(ui, document).view("history").list
     shown = [steps.item(row).text().partition(". ")[2] for row in range(steps.count())]
     assert shown[1:3] == ["Derive w = u * 2", "Weight rows by pop"]
-    assert "Name the clusters of CLa from their profiles\nvariables: rows" in shown
+    assert "Name the clusters of CLa from their profiles\nVariables: rows." in shown
 
 
 def test_a_long_step_gets_the_height_that_it_needs_at_each_width(ui, towns):

@@ -248,7 +248,7 @@ def test_new_variables_show_their_record_and_are_renamed_and_deleted(squares):
     squares.make_clusters(["kmeans"], ["u"], k=2)
     dialog = squares.menu("variables")
     squares.type_cell(squares.variables[-1], "Name", "Mine")
-    assert "method: kmeans; variables: u; k: 2" in dialog.remark.text()
+    assert "k-means, k = 2. On u, as z-scores." in dialog.remark.text()
     squares.press("OK")
     assert squares.maps[2].chooser.currentText() == "Mine"
     squares.delete_last()

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Unpack, get_args
 import pandas as pd
 from matplotlib.figure import Figure
 
+from geomatch.analysis.robustness import last_rerun
 from geomatch.api.declaring import is_given, plot
 from geomatch.api.options import Indicator, Memberships, Option, OwnVariables, Standardize
 from geomatch.api.plots.options import OF_MAPS, FigureOptions
@@ -17,7 +18,7 @@ from geomatch.document.charts import RobustnessChart, SilhouetteChart, SweepChar
 from geomatch.maps.robustness import LastingBordersMap, RobustnessMap
 from geomatch.maps.silhouettes import SilhouetteMap
 from geomatch.render.charts.drawing import Drawn
-from geomatch.render.charts.specs import last_rerun, sweep_chart
+from geomatch.render.charts.specs import sweep_chart
 from geomatch.steps.robustness import Rerun
 
 RobustnessKind = Literal["clusters", "rows", "borders"]

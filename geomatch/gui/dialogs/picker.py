@@ -1,12 +1,12 @@
 """Choosing variables, with a look at each: its histogram, its missing values, and what may mislead a clustering."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QPainter, QShowEvent
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from geomatch.core.errors import GeomatchError, for_window, listed
 from geomatch.core.formatting import number
@@ -21,6 +21,7 @@ from geomatch.stats.distribution import HEAVY_SKEW, NEAR_DUPLICATE, Glance, corr
 
 _HISTOGRAM_WIDTH = 60
 _CORRELATED_ROWS = 5000
+Option = TypeVar("Option")
 
 
 class Looks(NamedTuple):
@@ -30,20 +31,22 @@ class Looks(NamedTuple):
     r: np.ndarray
 
 
-def _look_at(document: Document, columns: Sequence[ColumnId], progress: Progress) -> Looks:
+def _look_at(document: Document, variables: Sequence[Sequence[ColumnId]], progress: Progress) -> Looks:
+    """A variable with a column for each time is seen at all times together, and correlated by its mean over them."""
     document = document.narrowed()
     rows = np.random.default_rng(0).choice(len(document), min(len(document), _CORRELATED_ROWS), replace=False)
     glances: list[Glance | str] = []
-    sample = np.full((len(rows), len(columns)), np.nan)
-    for j, column in enumerate(columns):
+    sample = np.full((len(rows), len(variables)), np.nan)
+    for j, columns in enumerate(variables):
         progress.check()
         try:
-            values = document.numbers(column)
+            by_time = np.array([document.numbers(column) for column in columns])
         except GeomatchError as error:
             glances.append(str(error))
         else:
-            glances.append(glance(values))
-            sample[:, j] = values[rows]
+            glances.append(glance(by_time.ravel()))
+            with np.errstate(invalid="ignore"):  # infinite values count as missing
+                sample[:, j] = (by_time[:, rows] / len(columns)).sum(axis=0)
     return Looks(glances, correlations(sample))
 
 
@@ -58,7 +61,7 @@ def paint_histogram(painter: QPainter, box: QRect, counts: np.ndarray, colour: Q
 class _Rows(QStyledItemDelegate):
     """Paints a remark and a histogram to the right of each name."""
 
-    def __init__(self, picker: TickList[ColumnId]) -> None:
+    def __init__(self, picker: QWidget) -> None:
         super().__init__(picker)
         self.remarks: list[str] = []
         self.glances: list[Glance | str] = []
@@ -85,46 +88,62 @@ class _Rows(QStyledItemDelegate):
             paint_histogram(painter, box, found.counts, option.palette.link().color())
 
 
-class VariablePicker(TickList[ColumnId]):
-    """Those that are ticked at the start come first, and a line under the list always names the ticked ones."""
+class Picker(TickList[Option], Generic[Option]):
+    """A list of variables, each of one column or several. A line under it always names the ticked ones."""
 
-    def __init__(self, session: Session, ticked: Iterable[ColumnId] = ()) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._looks: Looks | None = None
         self._rows = _Rows(self)
         self.list.setItemDelegate(self._rows)
-        self.list.setAccessibleName("Variables")
         self.summary = label(wrap=True)
         self.advice = label(role="warning", wrap=True)
         self.lines.addWidget(self.summary)
         self.lines.addWidget(self.advice)
         self.changed.connect(self._follow)
         self._latest = Latest(session.jobs, self)
-        self.start_from(ticked)
 
-    def start_from(self, ticked: Iterable[ColumnId]) -> None:
-        """List the layer's variables again, with these first and ticked."""
+    def columns_of(self, option: Option) -> Sequence[ColumnId]:
+        """Those that hold a variable's values."""
+        raise NotImplementedError
+
+    def short_names(self) -> list[str]:
+        """What remarks call each variable."""
+        return [item.text() for item in self.items()]
+
+    def words_of(self, option: Option) -> str:
+        return ", ".join(map(self._session.document.name, self.columns_of(option)))
+
+    def _list(self, texts: Mapping[Option, str], ticked: Iterable[Option]) -> None:
+        self._looks = None
+        self._rows.glances = []
+        self._latest.drop()
+        self.offer(texts, ticked)
+        if self.isVisible():
+            self._look()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._looks is None:
+            self._look()
+
+    def _look(self) -> None:
+        """Only once it is shown, since a dialog may hold a list that is never asked for."""
         document = self._session.document
-        first = list(filter(document.has, ticked))
-        self._looks, self._rows.glances = None, []
-        self.offer(self._session.named([*first, *self._session.measured()]), first)
-        columns = self.options
-        self._latest.run(lambda progress: _look_at(document, columns, progress), self._present)
-
-    def words_of(self, option: ColumnId) -> str:
-        return self._session.document.name(option)
+        variables = list(map(self.columns_of, self.options))
+        self._latest.run(lambda progress: _look_at(document, variables, progress), self._present)
 
     def _present(self, looks: Looks) -> None:
         self._looks = looks
         with QSignalBlocker(self.list):
-            for column, item, found in zip(self.options, self.items(), looks.glances, strict=True):
-                lines = dict.fromkeys([item.text(), self._session.document.name(column), _in_words(found)])
+            for option, item, found in zip(self.options, self.items(), looks.glances, strict=True):
+                lines = dict.fromkeys([item.text(), self.words_of(option), _in_words(found)])
                 item.setToolTip(tip("\n".join(lines)))
         self._follow()
 
     def _follow(self) -> None:
-        names = [item.text() for item in self.items()]
+        names = self.short_names()
         ticked = [i for i, item in enumerate(self.items()) if item.checkState() == Qt.CheckState.Checked]
         self.summary.setText(
             f"{len(ticked)} ticked: {listed((names[i] for i in ticked), 30):.400}" if ticked else "None is ticked."
@@ -147,6 +166,23 @@ class VariablePicker(TickList[ColumnId]):
         self.advice.setText("\n".join(advice))
         self.advice.setVisible(bool(advice))
         self.list.viewport().update()
+
+
+class VariablePicker(Picker[ColumnId]):
+    """Those that are ticked at the start come first."""
+
+    def __init__(self, session: Session, ticked: Iterable[ColumnId] = ()) -> None:
+        super().__init__(session)
+        self.list.setAccessibleName("Variables")
+        self.start_from(ticked)
+
+    def start_from(self, ticked: Iterable[ColumnId]) -> None:
+        """List the layer's variables again, with these first and ticked."""
+        first = list(filter(self._session.document.has, ticked))
+        self._list(self._session.named([*first, *self._session.measured()]), first)
+
+    def columns_of(self, option: ColumnId) -> Sequence[ColumnId]:
+        return [option]
 
 
 def _is_skewed(found: Glance | str) -> bool:

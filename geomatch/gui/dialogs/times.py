@@ -9,8 +9,9 @@ from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.document.families import find_families, parse_times, stems_of
+from geomatch.gui.dialogs.picker import Picker
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, TickList, label, tip
+from geomatch.gui.widgets import Choice, tip
 from geomatch.steps.cluster import MethodStep
 
 
@@ -32,6 +33,10 @@ class Family(NamedTuple):
         """As a list shows it."""
         return listed(map(document.name, self.columns), 4) if self.times else document.label(self.columns[0])
 
+    def stem(self, document: Document) -> str:
+        """As a sentence names it: HR for HR60 and HR70."""
+        return stems_of([list(map(document.name, self.columns))], self.times)[0] if self.times else self.text(document)
+
 
 def families_among(document: Document, columns: Sequence[ColumnId]) -> list[Family]:
     """Those that the columns' names suggest."""
@@ -48,12 +53,11 @@ def family_at(times: Sequence[str], columns: Sequence[ColumnId], known: Sequence
     return next(fitting, Family(tuple(times), tuple(columns)))
 
 
-class FamilyPicker(TickList[Family]):
+class FamilyPicker(Picker[Family]):
     """The `times` are those that the ticked families share, until the user types others."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
+        super().__init__(session)
         self.list.setAccessibleName("Variables over time")
         self.times = QLineEdit(placeholderText="Such as 60, 70, 80")
         self.times.setToolTip(tip("Each time gets a column. All share one set of types."))
@@ -64,13 +68,10 @@ class FamilyPicker(TickList[Family]):
                 "place's type."
             )
         )
-        self.summary = label(wrap=True)
         form = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         form.addRow("Tim&es", self.times)
         form.addRow("Sca&le", self.scale_over)
-        self.lines.addWidget(self.summary)
         self.lines.addLayout(form)
-        self.changed.connect(self._follow)
         self.start_from([])
 
     def start_from(self, ticked: Sequence[Family]) -> None:
@@ -82,24 +83,22 @@ class FamilyPicker(TickList[Family]):
         singles = [Family((), (column,)) for column in measured if column not in in_a_family]
         ticked = [family for family in ticked if all(map(document.has, family.columns))]
         ticked = [family_at(*family, families) if family.times else family for family in ticked]
-        self.offer({family: family.text(document) for family in [*ticked, *families, *singles]}, ticked)
+        self._list({family: family.text(document) for family in [*ticked, *families, *singles]}, ticked)
+
+    def columns_of(self, option: Family) -> Sequence[ColumnId]:
+        return option.columns
+
+    def short_names(self) -> list[str]:
+        return [family.stem(self._session.document) for family in self.options]
 
     def _follow(self) -> None:
-        document = self._session.document
+        super()._follow()
         timed = [family for family in self.value if family.times]
         if not self.times.isModified():
             shared = [time for time in timed[0].times if all(time in family.times for family in timed)] if timed else []
             self.times.setText(", ".join(shared))
-        names = [
-            stems_of([list(map(document.name, family.columns))], family.times)[0]
-            if family.times
-            else family.text(document)
-            for family in self.value
-        ]
         if not any(family.times for family in self.options):
             self.summary.setText("No column names differ only by a time, as HR60 and HR70 do.")
-        else:
-            self.summary.setText(f"{len(names)} ticked: {listed(names, 30)}" if names else "None is ticked.")
 
     def keywords(self) -> dict[str, object]:
         """Those of a step over time."""

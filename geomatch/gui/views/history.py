@@ -28,35 +28,16 @@ from geomatch.replay.listing import HistoryResult
 from geomatch.steps import catalogue
 from geomatch.steps.apply import Prepared
 from geomatch.steps.base import Made, Step
-from geomatch.steps.cluster import MethodStep
 
 _MARGIN = 5
-
-
-def _settings(entry: Entry) -> str:
-    """Those of a run are in the words of its dialog."""
-    step = entry.step
-    given = catalogue.settings(entry)
-    if not isinstance(step, MethodStep):
-        return catalogue.further_settings_text(entry)
-    parts = [f"On {step.recipe.describe(entry.name)}."] if step.variables else []
-    if len(step.k) > 1:
-        parts.append(f"k: {listed(step.k, 20)}.")
-    for name, parameter in step.method.parameters().items():
-        if name in given:
-            value = given[name]
-            text = listed(value) if isinstance(value, list) else str(value)
-            parts.append(f"{parameter.title}: {parameter.choices.get(text, text)}.")
-    return " ".join(parts)
 
 
 def _in_words(number: int, entry: Entry, replayable: bool, name_of: NameOf) -> str:
     """The title on the first line, and under it the settings, what it made and its notes."""
     title = f"{catalogue.title(entry):.1000}".replace("\n", " ")
-    notes = [for_window(note)[:300] for note in entry.notes[:3]]
-    lines = [f"{number}. {title}", _settings(entry)[:1000]]
-    made = catalogue.made_names(entry)
-    if not any(all(catalogue.mentions(said, name) for name in made) for said in (title, *notes)):
+    notes = [for_window(note)[:300] for note in catalogue.further_notes(entry)[:3]]
+    lines = [f"{number}. {title}", catalogue.further_sentences(entry, notes)[:1000]]
+    if made := catalogue.further_names(entry, notes):
         lines.append(f"Made {listed(made, 6)}.")
     lines += notes
     lines += entry.caveats(name_of)

@@ -36,17 +36,20 @@ class Axis:
 class Grid:
     """`widest` is the longest text of a cell, and `extra` the room that is kept to the right of the last column.
 
+    The rows' labels give up width, down to the `narrowest`, where that lets all the columns fit.
     Long labels are wrapped. Where the rows or columns are too close for that, they are shortened and then thinned.
     """
 
-    def __init__(self, room: Room, rows: Axis, columns: Axis, widest: str, extra: float = 0) -> None:
+    def __init__(
+        self, room: Room, rows: Axis, columns: Axis, widest: str, extra: float = 0, narrowest: float = math.inf
+    ) -> None:
         self.ink = room.ink
         self.rows = len(rows.labels)
         self.columns = len(columns.labels)
         self._needs = text_width(widest) + 2
         down = min(max(map(text_width, rows.labels), default=0), room.longest_label)
         spare = room.width - rows.margin - 5 - extra - self._needs * self.columns
-        if room.paper and spare >= 0.65 * down:
+        if spare >= narrowest or (room.paper and spare >= 0.65 * down):
             down = min(down, spare)
         self.left = rows.margin + down + 4
         free = (room.width - self.left - extra - 1) / max(self.columns, 1)

@@ -9,6 +9,7 @@ from geomatch.analysis.comparison import comparison, indicators_or_default
 from geomatch.analysis.outcomes import chosen_outcomes, outcomes
 from geomatch.analysis.profiles import needed_variables, profile
 from geomatch.analysis.ranking import ranking
+from geomatch.analysis.robustness import last_rerun
 from geomatch.analysis.validation import validation
 from geomatch.core.errors import GeomatchError
 from geomatch.core.names import find_name
@@ -16,7 +17,6 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.document import charts
 from geomatch.document.document import Document
-from geomatch.document.history import Entry
 from geomatch.document.state import Weighting, weights_in_words
 from geomatch.render.charts.agreement import agreement_chart
 from geomatch.render.charts.chance import pair_chart
@@ -77,15 +77,6 @@ def chart_of(
         case charts.SweepChart():
             return sweep_chart(_last_sweep(document))
     raise AssertionError(f"{spec} has no chart")
-
-
-def last_rerun(document: Document, indicator: ColumnId) -> Entry | None:
-    """The last robustness step on an indicator that is up to date, and whose variables are still there."""
-    for entry in reversed(document.state.history):
-        is_rerun = isinstance(entry.step, Rerun) and entry.step.indicator is indicator
-        if is_rerun and not entry.outdated and all(map(document.has, entry.made)):
-            return entry
-    return None
 
 
 def sweep_chart(result: SweepResult | CompactnessResult) -> Chart:

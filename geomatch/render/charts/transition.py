@@ -15,6 +15,8 @@ from geomatch.render.ink import readable_on
 from geomatch.results.crosstab import CrosstabResult
 from geomatch.results.transition import TOTAL
 
+_NARROWEST_NAMES = 70
+
 
 def transition_chart(result: CrosstabResult, selected: np.ndarray | None = None) -> Chart:
     """The diagonal, which holds what stayed, is outlined. A hit's value is the origin's label in that row."""
@@ -63,7 +65,9 @@ def transition_chart(result: CrosstabResult, selected: np.ndarray | None = None)
         ink = room.ink
         if not room.fit:  # two lines a cell
             room = replace(room, height=max(room.height, 30 * len(names) + 100))
-        grid = Grid(room, Axis(names, origin, swatches, brief), Axis(names, target, swatches, brief), widest + "0")
+        down = Axis(names, origin, swatches, brief)
+        across = Axis(names, target, swatches, brief)
+        grid = Grid(room, down, across, widest + " ", narrowest=_NARROWEST_NAMES)
         for i, j in [*((i, last) for i in range(last + 1)), *((last, j) for j in range(last))]:
             grid.cell(i, j, ink.paper, "")
         for (i, j), (leading, beside) in parts.items():
