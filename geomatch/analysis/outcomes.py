@@ -11,7 +11,7 @@ from geomatch.core.formatting import decimals
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.document.history import Finding
+from geomatch.document.history import CarriedOver, Finding
 from geomatch.document.state import Weighting
 from geomatch.stats.chance import Level, NoChance
 from geomatch.stats.profiles import r_squared
@@ -64,8 +64,12 @@ class OutcomeChoice(Finding):
 
 def chosen_outcomes(document: Document) -> list[ColumnId]:
     """The outcomes that were last chosen, as far as they are still there."""
-    choices = [entry.outcome for entry in document.state.history if isinstance(entry.outcome, OutcomeChoice)]
-    return list(filter(document.has, choices[-1].variables)) if choices else []
+    for entry in reversed(document.state.history):
+        if isinstance(entry.outcome, OutcomeChoice):
+            return list(filter(document.has, entry.outcome.variables))
+        if isinstance(entry.outcome, CarriedOver):
+            return list(filter(document.has, entry.outcome.outcomes))
+    return []
 
 
 def outcomes(
@@ -94,10 +98,18 @@ def outcomes(
     return Outcomes(cluster_profile, explained, notes, drawn.allowance, drawn.likely_population)
 
 
+def inputs_of(document: Document, indicator: ColumnId) -> list[ColumnId]:
+    """The variables that a clustering was made from, with those of any clustering that it divides."""
+    nested = [indicator]
+    while (parent := document.column(nested[-1]).within) and document.has(parent) and parent not in nested:
+        nested.append(parent)
+    recipes = (document.column(clustering).recipe for clustering in nested)
+    return [variable for recipe in recipes if recipe for variable in recipe.variables]
+
+
 def is_used(document: Document, indicator: ColumnId, variable: ColumnId) -> bool:
     """Whether a clustering was made from the variable or from a form of it, or the variable from the clustering."""
-    recipe = document.column(indicator).recipe
-    inputs = recipe.variables if recipe else ()
+    inputs = inputs_of(document, indicator)
     return variable in document.sources(inputs) or any(
         column in document.sources([variable]) for column in (indicator, *inputs)
     )

@@ -11,7 +11,7 @@ from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import SILENT, Progress, in_parallel
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.document.history import Finding
+from geomatch.document.history import CarriedOver, Finding
 from geomatch.document.state import Weighting
 from geomatch.stats.labels import Labels
 from geomatch.stats.profiles import Summary, description, summary
@@ -140,6 +140,8 @@ def kept_variables(document: Document, indicator: ColumnId | None) -> list[Colum
     for entry in reversed(document.state.history):
         if isinstance(entry.outcome, DescribingChoice) and entry.outcome.indicator in (None, indicator):
             return list(filter(document.has, entry.outcome.variables))
+        if isinstance(entry.outcome, CarriedOver):
+            return list(filter(document.has, entry.outcome.describing.get(indicator, ()))) if indicator else []
     return []
 
 
@@ -147,6 +149,8 @@ def describing(document: Document, indicator: ColumnId, chosen: Sequence[ColumnI
     """The `chosen` variables, or else the kept ones, or else those that a clustering is judged on."""
     recipe = document.recipe(indicator)
     judged_on = list(filter(document.has, recipe.variables if recipe else ()))
+    if document.column(indicator).piece_of:  # a count that was spread over the pieces has a note, and other means
+        judged_on = [variable for variable in judged_on if not document.column(variable).note]
     return chosen or kept_variables(document, indicator) or over_time(document, indicator) or judged_on
 
 

@@ -18,7 +18,7 @@ from geomatch.core.names import find_name
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId, columns_in, fields_of
 from geomatch.document.columns import NO_CLUSTERINGS, Column, RepeatedValues, Role, Style, SuspectedCodes
-from geomatch.document.history import Entry
+from geomatch.document.history import CarriedOver, Entry
 from geomatch.document.legends import resolved_style
 from geomatch.document.memo import Memo
 from geomatch.document.packed import Links
@@ -157,6 +157,9 @@ class Document:
         for entry in reversed(self.state.history):
             if any(column in sources for column in entry.made):
                 sources |= dict.fromkeys(columns_in(entry.step))
+            if isinstance(entry.outcome, CarriedOver):
+                made_from = entry.outcome.sources
+                sources |= {source: None for column in sources for source in made_from.get(column, ())}
         return list(sources)
 
     def recipe(self, column: ColumnId) -> Recipe | None:

@@ -15,6 +15,20 @@ class Finding(Tagged):
 
 
 @dataclass(frozen=True)
+class CarriedOver(Finding):
+    """What the histories of an overlay's layers knew of their columns, said of the columns of the pieces.
+
+    `sources` has what a column was made from, and `describing` the variables that were chosen for its profile.
+    """
+
+    kind = "carried_over"
+
+    sources: dict[ColumnId, tuple[ColumnId, ...]] = field(default_factory=dict)
+    describing: dict[ColumnId, tuple[ColumnId, ...]] = field(default_factory=dict)
+    outcomes: tuple[ColumnId, ...] = ()
+
+
+@dataclass(frozen=True)
 class Outdated:
     """Why a step's result no longer fits the data: another program has `edited` these columns, or changed the rows.
 

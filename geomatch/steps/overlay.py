@@ -1,6 +1,6 @@
 """Comparing with another layer, on the pieces that the two cut each other into."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from geomatch.analysis.outcomes import chosen_outcomes, inputs_of
+from geomatch.analysis.profiles import kept_variables
 from geomatch.analysis.sums import left_out_note
 from geomatch.core import limits
 from geomatch.core.attachments import Attachment
@@ -17,6 +19,7 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.columns import Column, RepeatedValues, Repetition
 from geomatch.document.document import Document
+from geomatch.document.history import CarriedOver
 from geomatch.document.packed import Rows
 from geomatch.document.recipe import Recipe
 from geomatch.document.state import TRUE_AREA, State, Subset
@@ -98,7 +101,8 @@ class Overlay(ReadsFile):
         marked = [SideColumn(side, column) for side, layer in enumerate(layers) for column in layer.state.geographies]
         geographies = tuple(made[source] for source in marked if source in made)
         state = replace(state, population=population and made[population], subset=subset, geographies=geographies)
-        return Made(notes=tuple(notes), edit=succeeded_by("_".join(_stems(layers)), pieces.wkb, state))
+        edit = succeeded_by("_".join(_stems(layers)), pieces.wkb, state)
+        return Made(notes=tuple(notes), outcome=_carried_over(layers, made, counts), edit=edit)
 
     def _other(self, document: Document, progress: Progress) -> Document:
         other = other_document(self.other.given(), self.reading, "other", progress)
@@ -212,11 +216,9 @@ def _columns(
         if memberships := layers[source.side].column(source.column).memberships:
             members = tuple(made[SideColumn(source.side, member)] for member in memberships.columns)
             columns[column_id] = replace(columns[column_id], memberships=replace(memberships, columns=members))
-        if recipe := layers[source.side].column(source.column).recipe:
-            # So that profiles show them, and none is taken for an outcome. Pieces are never scored on them.
-            inputs = [SideColumn(source.side, variable) for variable in recipe.variables]
-            variables = tuple(made[variable] for variable in inputs if variable in made and variable not in counts)
-            columns[column_id] = replace(columns[column_id], recipe=Recipe(variables) if variables else None)
+        # So that profiles show them, and none is taken for an outcome. Pieces are never scored on them.
+        if inputs := _among(made, source.side, _surviving_inputs(layers[source.side], source.column)):
+            columns[column_id] = replace(columns[column_id], recipe=Recipe(inputs))
     for side, stem, name, numbers in zip(sides, _stems(layers), row_names(layers), numbering, strict=True):
         columns[numbers] = Column(name, Values(pa.array(side.rows + 1)), vouched=True, piece_of=numbers)
         # `workspace.repeats` knows whose share this is by its place.
@@ -224,6 +226,42 @@ def _columns(
     area = "piece_km2" if layers[0].area_unit == "km²" else "piece_area"
     added(columns, Column(free_name(area, sources), measurements(layers[0].in_area_unit(pieces.area))))
     return columns, made
+
+
+def _among(made: dict[SideColumn, ColumnId], side: int, columns: Iterable[ColumnId]) -> tuple[ColumnId, ...]:
+    """What these columns of one layer have become, as far as they are among those `made`."""
+    sources = (SideColumn(side, column) for column in dict.fromkeys(columns))
+    return tuple(made[source] for source in sources if source in made)
+
+
+def _surviving_inputs(layer: Document, clustering: ColumnId) -> list[ColumnId]:
+    """The variables that a clustering was made from. For one that was deleted, those that it was made from."""
+    inputs = inputs_of(layer, clustering)
+    deleted = [variable for variable in inputs if not layer.has(variable)]
+    if not deleted:
+        return inputs
+    numeric = layer.numeric_columns()
+    return inputs + [source for source in layer.sources(deleted) if source in numeric]
+
+
+def _carried_over(
+    layers: Sequence[Document], made: dict[SideColumn, ColumnId], counts: Collection[SideColumn]
+) -> CarriedOver:
+    """A count that is spread has other means on the pieces, so it is no longer an outcome, and describes nothing."""
+    copied = {source: column for source, column in made.items() if source not in counts}
+    sources = {}
+    describing = {}
+    outcomes: list[ColumnId] = []
+    for side, layer in enumerate(layers):
+        outcomes += _among(copied, side, chosen_outcomes(layer))
+        for column in layer.columns:
+            on_pieces = made[SideColumn(side, column)]
+            if made_from := _among(made, side, layer.sources([column])[1:]):
+                sources[on_pieces] = made_from
+            is_clustering = column in layer.state.indicators or layer.role(column) == "clustering"
+            if is_clustering and (chosen := _among(copied, side, kept_variables(layer, column))):
+                describing[on_pieces] = chosen
+    return CarriedOver(sources, describing, tuple(outcomes))
 
 
 def _stems(layers: Sequence[Document]) -> tuple[str, str]:
