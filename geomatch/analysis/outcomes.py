@@ -43,7 +43,7 @@ class Explained:
 class Outcomes:
     """The outcomes' profile, and how much is explained of each, by name. `notes` qualify the chance levels.
 
-    `allowance` says what those allow for, where there are any.
+    `allowance` says what those allow for, where there are any. The `hint` is for the author, and not for readers.
     """
 
     profile: Profile
@@ -51,6 +51,7 @@ class Outcomes:
     notes: list[str]
     allowance: str = ""
     likely_population: ColumnId | None = None
+    hint: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,11 +92,9 @@ def outcomes(
     if not any(explanation.level for explanation in explained.values()):
         return Outcomes(cluster_profile, explained, notes)
     drawn = chances(document, [indicator], weight_by)
-    if drawn.hint:
-        notes.append(drawn.hint)
     if not document.has_geometry:
-        return Outcomes(cluster_profile, explained, [*notes, drawn.basis], likely_population=drawn.likely_population)
-    return Outcomes(cluster_profile, explained, notes, drawn.allowance, drawn.likely_population)
+        return Outcomes(cluster_profile, explained, [*notes, drawn.basis], "", drawn.likely_population, drawn.hint)
+    return Outcomes(cluster_profile, explained, notes, drawn.allowance, drawn.likely_population, drawn.hint)
 
 
 def inputs_of(document: Document, indicator: ColumnId) -> list[ColumnId]:

@@ -1,5 +1,6 @@
 """What each cluster is like."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from geomatch.stats.profiles import Summary, description, summary
 
 STATISTICS = {"means": "Means", "medians": "Medians", "sds": "Standard deviations", "index_scores": "Index scores"}
 OVERALL = "All"
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,22 @@ class Profile:
     def descriptions(self) -> list[str]:
         """For each cluster, a line such as "high poverty, low cars"."""
         return [description(self.variable_titles, row) for row in self.figures("z_scores")[:-1]]
+
+    def short_descriptions(self) -> list[str]:
+        """The start of each description, as a name. It is longer than `LONGEST_NAME` only to differ from the others."""
+        titles = self.variable_titles
+        starts = [[description(titles, row, most) for most in (1, 2, 3)] for row in self.figures("z_scores")[:-1]]
+        clusters_with = Counter(start for of_cluster in starts for start in set(of_cluster))
+        names = []
+        for of_cluster in starts:
+            fitting = [start for start in of_cluster if len(start) <= LONGEST_NAME]
+            unique = [start for start in of_cluster if clusters_with[start] == 1]
+            names.append(max([*fitting, (unique or of_cluster[-1:])[0]], key=len))
+        return names
+
+    def is_named_by_description(self, code: int) -> bool:
+        """Whether a cluster's name says only what its description starts with."""
+        return f"{self.labels.texts[code]} {self.descriptions[code]}, ".startswith(f"{self.cluster_names[code]}, ")
 
 
 def profile(

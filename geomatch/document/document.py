@@ -19,7 +19,7 @@ from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId, columns_in, fields_of
 from geomatch.document.columns import NO_CLUSTERINGS, Column, RepeatedValues, Role, Style, SuspectedCodes
 from geomatch.document.history import CarriedOver, Entry
-from geomatch.document.legends import resolved_style
+from geomatch.document.legends import label_of, resolved_style
 from geomatch.document.memo import Memo
 from geomatch.document.packed import Links
 from geomatch.document.recipe import Recipe
@@ -129,14 +129,14 @@ class Document:
     def label(self, column: ColumnId) -> str:
         """What people read: the column's label, or else its name. One that another column shares gets the name too."""
         name = self.name(column)
-        label = self.columns[column].label if self.has(column) else None
+        label = label_of(self.columns, self.columns[column]) if self.has(column) else None
         if label in (None, name):
             return name
         return f"{label} ({name})" if self._label_counts[label] > 1 else str(label)
 
     @cached_property
     def _label_counts(self) -> Counter[str | None]:
-        return Counter(column.label or column.name for column in self.columns.values())
+        return Counter(label_of(self.columns, column) or column.name for column in self.columns.values())
 
     def role(self, column: ColumnId | None) -> Role | None:
         """What a variable is for. None for a column that came with the layer."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from geomatch.core.records import ColumnId
 from geomatch.document.columns import Column, SharedLegend, Style
 from geomatch.stats.labels import is_text
-from geomatch.stats.spot_words import SPOT_ORDER, statistic_of, usual_word
+from geomatch.stats.spot_words import DEFAULT_NAMES, SPOT_KEYS, SPOT_ORDER, statistic_of, usual_word
 
 Columns = Mapping[ColumnId, Column]
 _GLANCE = 50
@@ -24,6 +24,22 @@ def sharing(columns: Columns, column: ColumnId) -> list[ColumnId]:
 def meaning(legend: SharedLegend | None, text: str) -> str:
     """Equal for the labels that are one entry of the legend, such as `HH` and `High-High`."""
     return (legend and legend.words and usual_word(text)) or unicodedata.normalize("NFC", text)
+
+
+def spot_key(column: Column) -> str:
+    """What the labels of hot spots mean. Empty for any other column."""
+    return SPOT_KEYS[column.legend.words] if column.legend and column.legend.words else ""
+
+
+def label_of(columns: Columns, column: Column) -> str | None:
+    """Its own label. Hot spots that the user has neither named nor labelled follow the label of their variable."""
+    statistic = column.legend and column.legend.words
+    if column.label or not statistic or not column.recipe:
+        return column.label
+    variable = columns.get(column.recipe.variables[0])
+    if variable and variable.label and column.name.startswith(f"{DEFAULT_NAMES[statistic]}_"):
+        return f"Hot spots of {variable.label}"
+    return None
 
 
 def resolved_style(columns: Columns, column: ColumnId) -> Style:

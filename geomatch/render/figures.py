@@ -177,9 +177,12 @@ def _titled(panels: Sequence[Panel], layout: Layout) -> tuple[str, list[Panel]]:
         title = ""
     if layout.letters:
         titles = [f"{_letter(i)} {text}".strip() for i, text in enumerate(titles)]
+    notes = [panel.note if layout.notes else "" for panel in panels]
+    sharing = [i for i, panel in enumerate(panels) if panel.shared_legend]
+    if len({notes[i] for i in sharing}) == 1:  # what is said of one legend is said once
+        notes = ["" if i in sharing[1:] else note for i, note in enumerate(notes)]
     return title, [
-        replace(panel, title=text, note=panel.note if layout.notes else "")
-        for panel, text in zip(panels, titles, strict=True)
+        replace(panel, title=text, note=note) for panel, text, note in zip(panels, titles, notes, strict=True)
     ]
 
 

@@ -16,6 +16,7 @@ from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
 from geomatch.document.layout import MM_PER_INCH, Layout
+from geomatch.document.legends import spot_key
 from geomatch.document.state import MapSpec, weights_in_words
 from geomatch.io.layer import Layer
 from geomatch.maps.clusters import ClusterMap
@@ -29,7 +30,7 @@ from geomatch.render.figures import Panel, chart_panel, figure_of, to_bytes
 from geomatch.render.map_figure import document_panels
 from geomatch.render.report_places import difference_words, most_different, places_section, row_noun
 from geomatch.render.report_results import ClusteringResults, Contents, ReportResult, report_result
-from geomatch.render.report_sections import SECTIONS, rivals_among
+from geomatch.render.report_sections import SECTIONS, of_one_kind, rivals_among
 from geomatch.render.report_tables import MOST_CLUSTERS, ReportTable
 from geomatch.results.validity import JointValidityResult
 from geomatch.stats.ground import DRAWS
@@ -109,6 +110,7 @@ def page_of(document: Document, contents: Contents, result: ReportResult, progre
         for i, clustering in enumerate(introduced)
         if "clusters" in chosen
     ]
+    alike = of_one_kind(document, rivals)
     default_title, source = _named(document.layer)
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
@@ -132,10 +134,10 @@ def page_of(document: Document, contents: Contents, result: ReportResult, progre
             )
             for pair in result.differences
         ],
-        difference_maps=_difference_maps(document, columns, rivals, progress.part(0.6, 0.8))
+        difference_maps=_difference_maps(document, columns, alike, progress.part(0.6, 0.8))
         if "differences" in chosen
         else [],
-        shows_stability=len(rivals) > 2 and "differences" in chosen and document.has_geometry,
+        shows_stability=len(alike) > 2 and "differences" in chosen and document.has_geometry,
         numbers=[_numbers(document, clustering, progress) for clustering in result.clusterings if "profiles" in chosen],
         described=any(describing(document, column) for column in columns),
         outcomes=any(clustering.description.outcomes for clustering in result.clusterings),
@@ -206,10 +208,12 @@ def _introduction(document: Document, results: ClusteringResults, progress: Prog
     words = f"It sorts {counted(clustered, noun)} into {counted(profile.labels.k, 'cluster')}"
     left_out = len(document.narrowed()) - clustered
     words += f", and leaves {left_out:,} without one." if left_out else "."
+    if key := spot_key(document.column(profile.indicator)):
+        words = f"{key} Where chance could explain the values around a place, it is “Not significant”."
     shown = Shown(profile, cluster_colours(document, profile.indicator), MOST_CLUSTERS)
     picture = None
     if document.has_geometry:
-        picture = _map(document, ClusterMap(profile.indicator), replace(_PAGE, title=""), progress)
+        picture = _map(document, ClusterMap(profile.indicator), replace(_PAGE, title="", notes=not key), progress)
     return Introduction(profile.title, words, tables.cluster_table(shown, noun), picture)
 
 

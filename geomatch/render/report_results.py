@@ -8,7 +8,7 @@ import numpy as np
 
 from geomatch.analysis.chance import chances
 from geomatch.analysis.comparison import Comparison, comparison, weighted_in
-from geomatch.analysis.outcomes import outcomes
+from geomatch.analysis.outcomes import inputs_of, outcomes
 from geomatch.analysis.profiles import describing, profile
 from geomatch.analysis.robustness import latest_robustness
 from geomatch.analysis.scoring import check_sample
@@ -17,10 +17,11 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.document.document import Document
+from geomatch.document.legends import spot_key
 from geomatch.document.state import Weighting
 from geomatch.maps.disagreement import DisagreementMap
 from geomatch.render.charts.drawing import Chart
-from geomatch.render.report_sections import rivals_among
+from geomatch.render.report_sections import of_one_kind, rivals_among, without_hot_spots
 from geomatch.results.agreement import AgreementResult
 from geomatch.results.crosstab import CrosstabResult
 from geomatch.results.places import MakeUpResult, PlacesResult
@@ -165,12 +166,15 @@ def report_result(document: Document, contents: Contents, progress: Progress) ->
         for geography in contents.geographies
         if "places" in sections
     ]
-    differences = _differences(document, rivals, contents, progress.part(0.95, 1)) if "differences" in sections else []
+    differences = []
+    if "differences" in sections:
+        differences = _differences(document, of_one_kind(document, rivals), contents, progress.part(0.95, 1))
     return ReportResult(contents, clusterings, places, differences, agreement, pairs, validity)
 
 
 def _validity(document: Document, contents: Contents, progress: Progress) -> JointValidityResult:
-    columns = contents.indicators
+    """Hot spots are judged by their test, so they are left out where there is a clustering to judge."""
+    columns = without_hot_spots(document, contents.indicators) or contents.indicators
     validations = [
         validation(document, column, contents.sample, progress=progress.step(i, len(columns)))
         for i, column in enumerate(columns)
@@ -205,8 +209,11 @@ def _agreement(document: Document, contents: Contents, progress: Progress) -> Ag
 def _clustering(document: Document, indicator: ColumnId, contents: Contents, progress: Progress) -> ClusteringResults:
     described = profile(document, indicator, describing(document, indicator), contents.weight_by, progress.part(0, 0.3))
     explained = None
-    if contents.outcomes and "profiles" in contents.sections:
-        explained = outcomes(document, indicator, contents.outcomes, contents.weight_by, progress.part(0.3, 1))
+    chosen = contents.outcomes
+    if spot_key(document.column(indicator)):  # their own variable would repeat their profile
+        chosen = [outcome for outcome in chosen if outcome not in inputs_of(document, indicator)]
+    if chosen and "profiles" in contents.sections:
+        explained = outcomes(document, indicator, chosen, contents.weight_by, progress.part(0.3, 1))
     reruns = latest_robustness(document, indicator) if "validity" in contents.sections else None
     robustness = RobustnessResult.of(document, reruns) if reruns else None
     return ClusteringResults(ProfileResult(described, explained), robustness)

@@ -6,6 +6,7 @@ from geomatch.core.errors import GeomatchError
 from geomatch.core.names import find_name
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
+from geomatch.document.legends import spot_key
 
 SECTIONS = {
     "clusters": "What the clusters are",
@@ -23,6 +24,20 @@ def rivals_among(document: Document, indicators: Sequence[ColumnId], geographies
     return [column for column in indicators if column not in (*document.state.geographies, *geographies)]
 
 
+def of_one_kind(document: Document, indicators: Sequence[ColumnId]) -> list[ColumnId]:
+    """Those that can be said to differ: the clusterings if there are several, or else the hot spots.
+
+    Most rows of every cluster are not significant, so a clustering differs from hot spots just where those lie.
+    """
+    clusterings = without_hot_spots(document, indicators)
+    return clusterings if len(clusterings) > 1 else [column for column in indicators if column not in clusterings]
+
+
+def without_hot_spots(document: Document, indicators: Sequence[ColumnId]) -> list[ColumnId]:
+    """The indicators that were made to group like rows."""
+    return [column for column in indicators if not spot_key(document.column(column))]
+
+
 def lacking(document: Document, indicators: Sequence[ColumnId], geographies: Sequence[ColumnId]) -> dict[str, str]:
     """For each section that would be empty, what it needs."""
     rivals = rivals_among(document, indicators, geographies)
@@ -33,6 +48,8 @@ def lacking(document: Document, indicators: Sequence[ColumnId], geographies: Seq
         needs["places"] = "a clustering"
     if len(rivals) < 2:
         needs["differences"] = "two clusterings"
+    elif len(of_one_kind(document, rivals)) < 2:
+        needs["differences"] = "two clusterings, or the hot spots of two variables"
     if len(indicators) < 2:
         needs["agreement"] = "two clusterings"
     return needs

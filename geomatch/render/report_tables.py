@@ -18,6 +18,7 @@ from geomatch.results.agreement import AgreementResult
 from geomatch.results.crosstab import CrosstabResult
 from geomatch.results.profiles import outcome_tables, share_table, statistic_table
 from geomatch.results.robustness import RobustnessResult
+from geomatch.results.spots_in_clusters import where_spots_lie
 from geomatch.results.transition import Transition
 from geomatch.results.validity import JointValidityResult, ValidityResult
 from geomatch.stats.arranged import arranged
@@ -122,7 +123,7 @@ def _matrix_table(result: AgreementResult, index: str) -> ReportTable:
 
 
 def crosstab_table(result: CrosstabResult, reason: str) -> ReportTable:
-    """The cross-table of a pair, with each row's best partner. `reason` says why this pair is shown."""
+    """The cross-table of a pair, with each row's best partner or where hot spots lie. `reason` says why it is shown."""
     if result.transition:
         return _transition_table(result.transition, result.subject, reason)
     part = arranged(result.crosstab, most=MOST_CLUSTERS)
@@ -133,13 +134,16 @@ def crosstab_table(result: CrosstabResult, reason: str) -> ReportTable:
         replace(field, heading=headings[code], shown=lambda size: number(size) if size else "")
         for field, code in zip(columns, part.columns, strict=True)
     ]
-    _, *partners = result.partners_table(part.rows.tolist()).fields
+    # Against hot spots, the best partner of nearly every cluster is Not significant.
+    spots = where_spots_lie(result)
+    partners = [] if spots else result.partners_table(part.rows.tolist()).fields[1:]
     strengths = (part.sizes / (part.sizes.max(initial=0) or 1)) ** 0.6
 
     def fill(row: int, column: int) -> str | None:
         return _heat(strengths[row, column]) if column < len(counts) else None
 
-    return ReportTable(result.subject, f"{reason} {table.note}{part.cut}".strip(), [names, *counts, *partners], fill)
+    note = " ".join(filter(None, [reason, spots, f"{table.note}{part.cut}"]))
+    return ReportTable(result.subject, note, [names, *counts, *partners], fill)
 
 
 def _transition_table(transition: Transition, title: str, reason: str) -> ReportTable:

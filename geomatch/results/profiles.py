@@ -102,8 +102,8 @@ def share_table(profile: Profile) -> Table:
     ]
     if profile.variables:
         names = [
-            label if name == f"{label} {words}" else name
-            for label, name, words in zip(profile.labels.texts, names, profile.descriptions, strict=False)
+            label if profile.is_named_by_description(code) else names[code]
+            for code, label in enumerate(profile.labels.texts)
         ]
         fields.append(Field("What sets it apart", [*profile.descriptions, None], words=True))
     return Table("shares", [label_field("Cluster", [*names, OVERALL]), *fields])

@@ -10,6 +10,7 @@ import pyarrow as pa
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Field, Table, cell_text, label_field
 from geomatch.document.document import Document
+from geomatch.document.legends import spot_key
 from geomatch.io.storable import is_bytes, storable
 from geomatch.stats import detect
 from geomatch.stats.labels import is_number
@@ -36,9 +37,10 @@ def row_table(document: Document, columns: Sequence[ColumnId], rows: np.ndarray 
 
 
 def column_table(document: Document, columns: Sequence[ColumnId]) -> Table:
-    """The name behind each heading."""
+    """The name behind each heading, and what the labels of any hot spots mean."""
     names = label_field("Name", map(document.name, columns))
-    return Table("columns", [names, label_field("Label", map(document.label, columns))])
+    keys = dict.fromkeys(spot_key(document.column(column)) for column in columns)
+    return Table("columns", [names, label_field("Label", map(document.label, columns))], note=" ".join(keys).strip())
 
 
 class _Values(Sequence[Any]):

@@ -6,6 +6,14 @@ from typing import Literal
 
 Statistic = Literal["moran", "gi"]
 NOT_SIGNIFICANT = "Not significant"
+DEFAULT_NAMES = {"moran": "LISA", "gi": "GI"}
+SPOT_KEYS = {
+    "moran": "High-High is a high value among high neighbours (a hot spot), Low-High a low value among high ones, "
+    "and so on.",
+    "gi": "High is a hot spot: a place and its neighbours have high values together. Low is a cold spot.",
+}
+HOT_WORDS = "High-High", "High"
+COLD_WORDS = "Low-Low", "Low"
 SPOT_COLOURS = {
     "High-High": "#ff0000",
     "Low-Low": "#0000ff",

@@ -23,13 +23,12 @@ from geomatch.maps.clusters import ClusterMap
 from geomatch.results.hotspots import RULES, SHORT_RULES, STATISTICS, HotspotsResult, SpotCounts, SpotsFound
 from geomatch.stats.hotspots import LABELS, LEVEL, LocalTest, Significance, local_test
 from geomatch.stats.labels import Label
-from geomatch.stats.spot_words import Statistic
+from geomatch.stats.spot_words import DEFAULT_NAMES, Statistic
 from geomatch.steps.base import Made, Step
 
 DEFAULT_DRAWS = 99_999
 FEWEST_DRAWS = 19
 MOST_DRAWS = 10_000_000
-_DEFAULT_NAMES = {"moran": "LISA", "gi": "GI"}
 _MOST_MAPPED = 4
 
 
@@ -173,7 +172,7 @@ class Hotspots(Step):
         taken = edits.taken_names(document)
         names = []
         for ending in endings:
-            stem = f"{_DEFAULT_NAMES[self.statistic]}_{ending}"
+            stem = f"{DEFAULT_NAMES[self.statistic]}_{ending}"
             candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
             name = next(name for name in candidates if not is_taken(name, taken) and not is_taken(f"{name}_p", taken))
             names.append(name)

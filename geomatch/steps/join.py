@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from os import PathLike
 from typing import Self
 
@@ -150,7 +149,12 @@ class Join(ReadsFile):
         names = {own_name: name for name, own_name in plan.own_names.items() if name != own_name}
         taken = None if self.columns is None else tuple(plan.own_names.values())
         settled = replace(self, names=names, on=plan.on or self.on, columns=taken)
-        edit = partial(arranging.filling_maps, indicators=indicators)
+        geographies = tuple(ids[name] for name in plan.geographies)
+
+        def edit(document: Document) -> Document:
+            marked = document.having(geographies=document.state.geographies + geographies)
+            return arranging.filling_maps(marked, indicators=indicators)
+
         return Made(columns, indicators, notes=(plan.describe(),), edit=edit, settled=settled)
 
 
@@ -174,6 +178,7 @@ class JoinPlan:
     `sources` has the table's row that each row takes, or -1. `repeated` names those of the table's own columns that
     an earlier join had repeated. `key` names the layer's columns that `on` uses, and `families` has the columns that
     widening made of each. `legends` has those that the new columns had in the table's own document.
+    `places` are the table's own names for the columns that name its zones, in a join by location.
     """
 
     table: str
@@ -191,6 +196,13 @@ class JoinPlan:
     families: dict[str, list[str]] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
     legends: dict[str, SharedLegend] = field(default_factory=dict)
+    places: tuple[str, ...] = ()
+
+    @property
+    def geographies(self) -> list[str]:
+        """The new columns that name places, and are not compared as clusterings."""
+        naming = [name for name, own_name in self.own_names.items() if own_name in self.places]
+        return [name for name in naming if name not in self.indicators]
 
     def handing_on(self, table: Document) -> Self:
         """With what the table's own document knows to be repeated, and to share a legend."""
@@ -243,8 +255,10 @@ class JoinPlan:
         return " ".join([self.matching.describe(), *self.notes])
 
     def describe(self) -> str:
-        others = [name for name in self.values if name not in self.indicators]
+        others = [name for name in self.values if name not in (*self.indicators, *self.geographies)]
         text = f"{self.table}: {self.outcome()} New indicators: {listed(self.indicators) or 'none'}."
+        if self.geographies:
+            text += f" New reference geographies: {listed(self.geographies)}."
         return text + (f" Other new columns: {listed(others)}." if others else "")
 
 
@@ -327,6 +341,8 @@ def plan_by_location(
     placement, table = place(document, other, table, zones, progress)
     plan = _plan(document, replace(other.layer, table=table.drop_columns(numbering)), placement, (), zoning, chosen)
     plan = replace(plan, sources=table[numbering].fill_null(-1).to_numpy()).handing_on(other)
+    places = filter(None, [naming_column(other), *other.state.geographies])
+    plan = replace(plan, places=tuple(map(other.name, places)))
     if document.shapes().kind == POINT:
         return plan
     share = free_name(f"{stem}_share", [*edits.taken_names(document), *plan.values])

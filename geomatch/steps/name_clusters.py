@@ -15,7 +15,8 @@ from geomatch.steps.base import Made, Step
 class NameClusters(Step):
     """Give each cluster of an `indicator` that has no name its description, such as "high poverty, low cars".
 
-    The `variables` default to those of `describe_by`, or else to those that the clustering was made from.
+    A long one is cut to its first phrases. The `variables` default to those of `describe_by`, or else to those
+    that the clustering was made from.
     """
 
     kind = "name_clusters"
@@ -38,7 +39,7 @@ class NameClusters(Step):
     def run(self, document: Document, progress: Progress) -> Made:
         variables = needed_variables(document, self.indicator, self.variables)
         cluster_profile = profile(document, self.indicator, variables, self.weight_by, progress)
-        names = dict(zip(cluster_profile.labels.texts, cluster_profile.descriptions, strict=True))
+        names = dict(zip(cluster_profile.labels.texts, cluster_profile.short_descriptions(), strict=True))
 
         def named(document: Document) -> Document:
             style = document.style(self.indicator)

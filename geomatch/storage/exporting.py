@@ -44,8 +44,9 @@ def export_rows(
         content = delimited.to_file_bytes(stored_rows(document, columns, rows))
     else:
         tables = [row_table(document, columns, rows)]
-        if any(document.label(column) != document.name(column) for column in columns):
-            tables.append(column_table(document, columns))
+        about = column_table(document, columns)
+        if about.note or any(document.label(column) != document.name(column) for column in columns):
+            tables.append(about)
         content = workbook_bytes(tables, progress)
     progress.check()
     files.publish(content, path, overwrite, document.input_paths)

@@ -9,12 +9,12 @@ from tests.page.packed import unpacked
 def test_the_dialog_suggests_the_name_lists_what_goes_in_and_writes_the_same_page_as_python(squares):
     ui = squares
     dialog = ui.menu("share_page")
-    assert "Fields: none" in dialog.listing.text() and not dialog.warning.isVisible()
+    assert "Fields: none" in dialog.listing.toPlainText() and not dialog.warning.isVisible()
     ui.type(dialog.title, "<b>Ours</b>")
     ui.type(dialog.text, "Read me")
     ui.tick(dialog.fields, "name (suggested, to name the places)")
     ui.tick(dialog.indicators, "CLc")
-    assert "Indicators: CLa, CLb\nFields: name\n" in dialog.listing.text()
+    assert "Indicators: CLa, CLb\nFields: name\n" in dialog.listing.toPlainText()
     ui.press("Save")
     assert ui.give_path("ours.html") is None
     expected = geomatch.explore("squares.shp", None, "CLa,CLb", fields="name", title="<b>Ours</b>", text="Read me")

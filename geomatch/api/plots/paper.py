@@ -8,6 +8,7 @@ from typing import Any, cast
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from geomatch.analysis.chance import chances
 from geomatch.api.call import Call
 from geomatch.api.declaring import is_given
 from geomatch.api.options import Output, PaperOptions, names_in
@@ -17,7 +18,7 @@ from geomatch.core.errors import GeomatchError, counted
 from geomatch.core.names import find_name
 from geomatch.core.records import ColumnId, from_plain, no_column, record_from_plain
 from geomatch.core.tables import FileResult
-from geomatch.document.charts import ChartSpec
+from geomatch.document.charts import ChartSpec, OutcomesChart
 from geomatch.document.extent import Extent
 from geomatch.document.figures import FigureSpec, PanelSpec
 from geomatch.document.layout import MM_PER_INCH, Layout
@@ -117,8 +118,16 @@ class Plot(Call):
         figure = figure_of(shown.panels, spec, self.axes)
         if self._file is not None:
             self.write(to_bytes(figure, Path(self._file).suffix), self._file)
+        self._advise(spec)
         self.finish(FileResult(shown.tables))
         return figure
+
+    def _advise(self, spec: FigureSpec) -> None:
+        """Tell the author what readers of the figure need not see."""
+        contents = (panel.content for panel in spec.panels)
+        tested = [chart.indicator for chart in contents if isinstance(chart, OutcomesChart) and chart.show is None]
+        if tested and (hint := chances(self.document, tested[:1], self.weighting).hint):
+            self.source.notify(hint)
 
     def _spec(self, panels: list[PanelSpec]) -> FigureSpec:
         if self._of_maps and not any(panel.is_map for panel in panels):

@@ -106,7 +106,7 @@ def profile(
     describing = (profiling.describing if explained else profiling.needed_variables)(document, column, chosen)
     of_variables = profiling.profile(document, column, describing, call.weighting, call.progress.part(0, 0.3))
     of_outcomes = judging.outcomes(document, column, explained, call.weighting, call.progress.part(0.3, 1))
-    for note in of_outcomes.notes:
+    for note in filter(None, [*of_outcomes.notes, of_outcomes.hint]):
         call.source.notify(note)
     if name_clusters:
         call.do(NameClusters(column, tuple(chosen), call.weighting))

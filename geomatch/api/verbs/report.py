@@ -65,6 +65,8 @@ def report(
     explained = None if outcomes is None else call.columns(outcomes)
     contents = report_contents(document, columns, call.weighting, sample_rows, explained, title, text, sections)
     result = report_result(document, contents, call.progress.part(0, 0.7))
+    if result.agreement and (levels := result.agreement.comparison.chances) and levels.hint:
+        call.source.notify(levels.hint)
     page = None
     if output is not None:
         page = call.write(page_of(document, contents, result, call.progress.part(0.7, 1)).encode(), output)

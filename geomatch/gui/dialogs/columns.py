@@ -50,5 +50,5 @@ class ColumnsDialog(Dialog):
 
 def _caption(document: Document, column: ColumnId) -> str:
     name = document.name(column)
-    text = document.column(column).label
-    return name if text in (None, name) else f"{text} ({name})"
+    text = document.label(column)
+    return text if text == name or text.endswith(f"({name})") else f"{text} ({name})"

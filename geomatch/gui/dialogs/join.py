@@ -114,6 +114,7 @@ class JoinDialog(StepDialog[Join]):
         self.overlay = button(
             "Compare by Overlay Instead…", "Cut both layers into common pieces", self._turn_to_overlay
         )
+        self.overlay.hide()
         self.outcome = label(wrap=True)
         self.columns: TickList[str] = TickList()
         self.columns.list.setAccessibleName("Compared as clusterings")
@@ -288,9 +289,12 @@ class JoinDialog(StepDialog[Join]):
         self.complain(self.crs.message(error))
 
     def _wait(self, text: str) -> None:
+        """What is above the lists keeps its height, so that they do not move under the pointer."""
         self.plan = None
+        if self.taken.options:
+            self.outcome.setMinimumHeight(self.outcome.height())
         self.outcome.setText(text)
-        self.overlay.hide()
+        self.overlay.setEnabled(False)
         self.widen_offer.hide()
         self.complain("")
         self.ok.setEnabled(False)
@@ -322,6 +326,7 @@ class JoinDialog(StepDialog[Join]):
         self.plan = plan
         self.outcome.setText(for_window(plan.outcome()))
         self.ok.setEnabled(True)
+        self.overlay.setEnabled(True)
         self.overlay.setVisible(self._overlay is not None and getattr(plan.matching, "needs_overlay", False))
 
     def _turn_to_overlay(self) -> None:
@@ -336,6 +341,7 @@ class JoinDialog(StepDialog[Join]):
             self._read()
             return
         self.text.offer_for(error)
+        self.overlay.hide()
         self.outcome.clear()
         self.columns.offer([])
         with QSignalBlocker(self.taken):

@@ -1,17 +1,14 @@
 """Choosing what goes into a page to explore."""
 
-import textwrap
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from geomatch.core.errors import GeomatchError, for_window
 from geomatch.gui.dialogs.foreword import ForewordDialog
 from geomatch.gui.session import Session
 from geomatch.gui.widgets import TickList, label
 from geomatch.render.page.contents import LOCATIONS, PageContents, page_contents, suggested_field
-
-_LONGEST_LINE = 160
 
 
 class PageDialog(ForewordDialog):
@@ -20,19 +17,21 @@ class PageDialog(ForewordDialog):
     def __init__(self, parent: QWidget, session: Session, save: Callable[[PageContents], object]) -> None:
         about = "One file with linked maps. It works offline, and whoever has it can read all that goes in."
         super().__init__(parent, session, "page", "Share as Web Page", about)
-        self.setMinimumWidth(560)
+        self.setMinimumWidth(720)
         self._document = document = session.document
         self._save = save
         naming = suggested_field(document)
         offered = {naming: f"{document.label(naming)} (suggested, to name the places)"} if naming else {}
-        offered |= {column: document.label(column) for column in document.columns if column != naming}
+        others = [*document.state.geographies, *document.columns]
+        offered |= {column: document.label(column) for column in others if column != naming}
         indicators = document.state.indicators
         self.text.setFixedHeight(64)
         self.indicators = TickList({column: document.label(column) for column in indicators}, indicators)
         self.fields = TickList(offered)
         self.indicators.list.setMaximumHeight(104)
-        self.fields.list.setMaximumHeight(124)
-        self.listing = label(wrap=True)
+        self.fields.list.setFixedHeight(124)
+        self.listing = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.listing.setMinimumHeight(8 * self.fontMetrics().lineSpacing())
         self.warning = label(role="error", wrap=True)
         self.form.addRow("&Indicators", self.indicators)
         self.form.addRow("&Fields", self.fields)
@@ -56,11 +55,11 @@ class PageDialog(ForewordDialog):
         try:
             contents = self._contents()
         except GeomatchError as error:
-            self.listing.setText(for_window(error))
+            self.listing.setPlainText(for_window(error))
             return
         parts, held = (field.texts for field in contents.tables()[0].fields)
         lines = [f"{part}: {names}" for part, names in zip(parts, held, strict=True)]
-        self.listing.setText("\n".join(textwrap.shorten(line, _LONGEST_LINE, placeholder=" …") for line in lines))
+        self.listing.setPlainText("\n".join(lines))
         self.warning.setText(LOCATIONS)
         self.warning.setVisible(contents.has_points)
 

@@ -74,7 +74,7 @@ def outcome_chart(outcomes: Outcomes) -> Chart:
 
         return Drawing(room.width, step * len(names) + LINE, marks, hit)
 
-    key = "The band spans the 5th to the 95th percentile of chance. A filled dot is beyond chance."
+    key = "A filled dot is beyond chance. The band spans the 5th to the 95th percentile of chance."
     note = for_window(" ".join(filter(None, [key, outcomes.allowance, *outcomes.notes])))
     title = f"Share of the variance that {outcomes.profile.title} explains, R²{outcomes.profile.weighted}"
     return Chart(title, note, draw, (520, LINE + 24 * len(names)), lambda: outcome_tables(outcomes))

@@ -254,7 +254,10 @@ def description_chart(document: Document, profile: Profile) -> Chart:
     lines = []
     for name, code in zip(shown.names, shown.codes, strict=False):
         words = profile.descriptions[code]
-        lines.append(name if name.endswith(words) else f"{name}: {words}")
+        if profile.is_named_by_description(code):
+            lines.append(f"{profile.labels.texts[code]} {words}")
+        else:
+            lines.append(f"{name}: {words}")
 
     def draw(room: Room) -> Drawing:
         marks: list[Mark] = []

@@ -45,9 +45,9 @@ class PageContents(Result):
         variables = [variable for column in self.indicators for variable in self.describing(column)]
         parts = {
             "Shapes": [f"{counted(len(document), 'row')}{', those of the subset' if document.narrowed_from else ''}"],
-            "Indicators": list(map(document.name, self.indicators)),
-            "Fields": list(map(document.name, self.fields)),
-            "Cluster means of": list(map(document.name, dict.fromkeys(variables))),
+            "Indicators": list(map(document.label, self.indicators)),
+            "Fields": list(map(document.label, self.fields)),
+            "Cluster means of": list(map(document.label, dict.fromkeys(variables))),
             "Context": [
                 layer.name + (" with labels" if layer.labels else "") for layer in document.state.display.context
             ],

@@ -6,6 +6,7 @@ import numpy as np
 
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
+from geomatch.document.legends import spot_key
 from geomatch.maps.base import theme
 from geomatch.maps.clusters import REGIONS_NOTE, ClusterMap
 from geomatch.maps.regions import regions_of
@@ -29,7 +30,7 @@ class LegendEntry:
 
 @dataclass(frozen=True)
 class PageLegend:
-    """`codes` gives each row's entry. A `note` says why some are not listed."""
+    """`codes` gives each row's entry. A `note` says why some are not listed, or what they mean."""
 
     name: str
     codes: np.ndarray
@@ -57,6 +58,5 @@ def page_legend(document: Document, column: ColumnId) -> PageLegend:
     clusters = set(np.unique(drawn.codes[document.labels(column).labelled]).tolist())
     entries = [legend_entry(drawn.texts[code], drawn.colours[code], code in clusters) for code in used.tolist()]
     entries = [replace(entry, is_listed=code not in drawn.unlisted) for code, entry in zip(used, entries, strict=True)]
-    return PageLegend(
-        document.label(column), codes, entries, f"{REGIONS_NOTE}." if regions_of(document, column) else ""
-    )
+    note = f"{REGIONS_NOTE}." if regions_of(document, column) else spot_key(document.column(column))
+    return PageLegend(document.label(column), codes, entries, note)
