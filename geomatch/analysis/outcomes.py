@@ -11,7 +11,7 @@ from geomatch.core.formatting import decimals
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.document.history import Finding
+from geomatch.document.history import CarriedOver, Finding
 from geomatch.document.state import Weighting
 from geomatch.stats.chance import Level, NoChance
 from geomatch.stats.profiles import r_squared
@@ -43,7 +43,7 @@ class Explained:
 class Outcomes:
     """The outcomes' profile, and how much is explained of each, by name. `notes` qualify the chance levels.
 
-    `allowance` says what those allow for, where there are any.
+    `allowance` says what those allow for, where there are any. The `hint` is for the author, and not for readers.
     """
 
     profile: Profile
@@ -51,6 +51,7 @@ class Outcomes:
     notes: list[str]
     allowance: str = ""
     likely_population: ColumnId | None = None
+    hint: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,12 @@ class OutcomeChoice(Finding):
 
 def chosen_outcomes(document: Document) -> list[ColumnId]:
     """The outcomes that were last chosen, as far as they are still there."""
-    choices = [entry.outcome for entry in document.state.history if isinstance(entry.outcome, OutcomeChoice)]
-    return list(filter(document.has, choices[-1].variables)) if choices else []
+    for entry in reversed(document.state.history):
+        if isinstance(entry.outcome, OutcomeChoice):
+            return list(filter(document.has, entry.outcome.variables))
+        if isinstance(entry.outcome, CarriedOver):
+            return list(filter(document.has, entry.outcome.outcomes))
+    return []
 
 
 def outcomes(
@@ -87,17 +92,23 @@ def outcomes(
     if not any(explanation.level for explanation in explained.values()):
         return Outcomes(cluster_profile, explained, notes)
     drawn = chances(document, [indicator], weight_by)
-    if drawn.hint:
-        notes.append(drawn.hint)
     if not document.has_geometry:
-        return Outcomes(cluster_profile, explained, [*notes, drawn.basis], likely_population=drawn.likely_population)
-    return Outcomes(cluster_profile, explained, notes, drawn.allowance, drawn.likely_population)
+        return Outcomes(cluster_profile, explained, [*notes, drawn.basis], "", drawn.likely_population, drawn.hint)
+    return Outcomes(cluster_profile, explained, notes, drawn.allowance, drawn.likely_population, drawn.hint)
+
+
+def inputs_of(document: Document, indicator: ColumnId) -> list[ColumnId]:
+    """The variables that a clustering was made from, with those of any clustering that it divides."""
+    nested = [indicator]
+    while (parent := document.column(nested[-1]).within) and document.has(parent) and parent not in nested:
+        nested.append(parent)
+    recipes = (document.column(clustering).recipe for clustering in nested)
+    return [variable for recipe in recipes if recipe for variable in recipe.variables]
 
 
 def is_used(document: Document, indicator: ColumnId, variable: ColumnId) -> bool:
     """Whether a clustering was made from the variable or from a form of it, or the variable from the clustering."""
-    recipe = document.column(indicator).recipe
-    inputs = recipe.variables if recipe else ()
+    inputs = inputs_of(document, indicator)
     return variable in document.sources(inputs) or any(
         column in document.sources([variable]) for column in (indicator, *inputs)
     )

@@ -1,5 +1,6 @@
 """What each cluster is like."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,13 +12,14 @@ from geomatch.core.errors import GeomatchError
 from geomatch.core.progress import SILENT, Progress, in_parallel
 from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
-from geomatch.document.history import Finding
+from geomatch.document.history import CarriedOver, Finding
 from geomatch.document.state import Weighting
 from geomatch.stats.labels import Labels
 from geomatch.stats.profiles import Summary, description, summary
 
 STATISTICS = {"means": "Means", "medians": "Medians", "sds": "Standard deviations", "index_scores": "Index scores"}
 OVERALL = "All"
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +82,22 @@ class Profile:
         """For each cluster, a line such as "high poverty, low cars"."""
         return [description(self.variable_titles, row) for row in self.figures("z_scores")[:-1]]
 
+    def short_descriptions(self) -> list[str]:
+        """The start of each description, as a name. It is longer than `LONGEST_NAME` only to differ from the others."""
+        titles = self.variable_titles
+        starts = [[description(titles, row, most) for most in (1, 2, 3)] for row in self.figures("z_scores")[:-1]]
+        clusters_with = Counter(start for of_cluster in starts for start in set(of_cluster))
+        names = []
+        for of_cluster in starts:
+            fitting = [start for start in of_cluster if len(start) <= LONGEST_NAME]
+            unique = [start for start in of_cluster if clusters_with[start] == 1]
+            names.append(max([*fitting, (unique or of_cluster[-1:])[0]], key=len))
+        return names
+
+    def is_named_by_description(self, code: int) -> bool:
+        """Whether a cluster's name says only what its description starts with."""
+        return f"{self.labels.texts[code]} {self.descriptions[code]}, ".startswith(f"{self.cluster_names[code]}, ")
+
 
 def profile(
     document: Document,
@@ -140,6 +158,8 @@ def kept_variables(document: Document, indicator: ColumnId | None) -> list[Colum
     for entry in reversed(document.state.history):
         if isinstance(entry.outcome, DescribingChoice) and entry.outcome.indicator in (None, indicator):
             return list(filter(document.has, entry.outcome.variables))
+        if isinstance(entry.outcome, CarriedOver):
+            return list(filter(document.has, entry.outcome.describing.get(indicator, ()))) if indicator else []
     return []
 
 
@@ -147,6 +167,8 @@ def describing(document: Document, indicator: ColumnId, chosen: Sequence[ColumnI
     """The `chosen` variables, or else the kept ones, or else those that a clustering is judged on."""
     recipe = document.recipe(indicator)
     judged_on = list(filter(document.has, recipe.variables if recipe else ()))
+    if document.column(indicator).piece_of:  # a count that was spread over the pieces has a note, and other means
+        judged_on = [variable for variable in judged_on if not document.column(variable).note]
     return chosen or kept_variables(document, indicator) or over_time(document, indicator) or judged_on
 
 
