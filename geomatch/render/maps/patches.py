@@ -88,16 +88,24 @@ def border_image(raster: Raster, codes: np.ndarray, ink: Ink = LIGHT) -> np.ndar
     # Thinner and paler where the patches are small, or their borders would hide their colours.
     crowding = ratio * int(np.count_nonzero(edge)) / max(int(np.count_nonzero(image >= 0)), 1)
     is_bold = crowding < 0.2 and raster.shapes.kind == POLYGON
-    for i in range(round(ratio * (1.6 if is_bold else 0.7)) - 1):
+    thickness = round(ratio * (1.6 if is_bold else 0.7))
+    for i in range(thickness - 1):
         to, source = (slice(None, -1), slice(1, None)) if i % 2 == 0 else (slice(1, None), slice(None, -1))
         edge[to] |= edge[source]
         edge[:, to] |= edge[:, source]
-    cover = np.pad(edge.view(np.uint8), 1)
-    cover = cover[:-2] + 5 * cover[1:-1] + cover[2:]
-    cover = cover[:, :-2] + 5 * cover[:, 1:-1] + cover[:, 2:]
     strength = min(max(1.35 - 1.2 * crowding, 0.15), 1)
     colour = _LIGHT_BORDER if ink == DARK else _DARK_BORDER
-    return colour.take((np.arange(50) * 5 * strength).astype(int)).take(cover)
+    return _smoothed(edge, 2 if thickness > 1 else 1, colour.take((np.arange(246) * strength).astype(int)))
+
+
+def _smoothed(line: np.ndarray, passes: int, shades: np.ndarray) -> np.ndarray:
+    """A line of whole pixels in `shades` from clear to full. A blur evens out its steps, and contrast sharpens it."""
+    cover = np.pad(line.astype(np.uint16), passes)
+    for _ in range(passes):
+        cover = cover[:-2] + 2 * cover[1:-1] + cover[2:]
+        cover = cover[:, :-2] + 2 * cover[:, 1:-1] + cover[:, 2:]
+    shade_of_cover = np.interp(np.linspace(0, 1, 16**passes + 1), (0.2, 0.7), (0, len(shades) - 1))
+    return np.asarray(shades.take(shade_of_cover.astype(int)).take(cover))
 
 
 def anchors(raster: Raster, codes: np.ndarray, step: float) -> list[Anchor]:
