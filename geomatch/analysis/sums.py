@@ -20,6 +20,8 @@ from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.stats.agreement import ari
 from geomatch.stats.labels import Labels
 
+_FROM_MEAN = " from the mean"
+
 
 @dataclass(frozen=True)
 class Sums:
@@ -62,10 +64,10 @@ class Sums:
         high = values > (math.inf if self.high is None else self.high * (1 + ROUNDING))
         return list(np.select([low, high], ["too low", "too high"], "").tolist())
 
-    def distances(self) -> list[str]:
-        """How far each cluster lies from the mean, such as `+1.2%`, and then its verdict."""
+    def distances(self, suffix: str = _FROM_MEAN) -> list[str]:
+        """How far each cluster lies from the mean, such as `+1.2%` with the `suffix`, and then its verdict."""
         mean = sum(self.values) / max(len(self.values), 1) if self.mean is None else self.mean
-        shares = [f"{(value - mean) / abs(mean):+z.1%}" if mean else "" for value in self.values]
+        shares = [f"{(value - mean) / abs(mean):+z.1%}{suffix}" if mean else "" for value in self.values]
         return [", ".join(filter(None, pair)) for pair in zip(shares, self.verdicts(), strict=True)]
 
     def cells(self) -> list[str]:
@@ -176,7 +178,8 @@ def legend_of(
         parts = np.ones(labels.k, int)
         if document.has_geometry:
             parts = parts_of(document, labels, constraints.edges_only, progress)
-        for label, value, distance, count in zip(labels.texts, sums.values, sums.distances(), parts, strict=True):
+        distances = sums.distances("" if lists_entries else _FROM_MEAN)
+        for label, value, distance, count in zip(labels.texts, sums.values, distances, parts, strict=True):
             words = number(value) if sums.column else "", distance, f"in {count:,} parts" if count > 1 else ""
             details[label] = ", ".join(filter(None, words))
         heading = sums.heading(document.name)

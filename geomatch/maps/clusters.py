@@ -66,7 +66,7 @@ def _with_short_legend(document: Document, drawn: Theme) -> Theme:
     not_clustered = [code for code in present if drawn.labels[code] in style.ignored]
     marked = [code for code in present if drawn.labels[code] in style.colours] + not_clustered
     shown = next((codes for codes in (present, marked) if len(codes) <= MOST_DISTINCT), not_clustered)
-    note = f"{counted(count, 'region')}. {REGIONS_NOTE}"
+    note = f"{counted(count, 'region')} in all. {REGIONS_NOTE}"
     return replace(drawn, note=note, unlisted=frozenset(range(len(drawn.labels))).difference(shown))
 
 
@@ -77,10 +77,10 @@ def _colour_note(document: Document, column: ColumnId) -> str:
     legend = document.column(column).legend
     if legend and legend.words:
         return "The usual legend of hot spots"
-    if others := [other for other in sharing(document.columns, column) if other is not column]:
-        return f"One legend with {listed(map(document.label, others), 3)}"
+    if any(other is not column for other in sharing(document.columns, column)):
+        return "Shared legend"
     if parent := parent_of(document, column):
-        return f"Shades of the colours of {document.label(parent)}"
+        return f"Shades of {document.label(parent)}"
     if legend:
         return "Colours go by label"
     reference = reference_of(document)

@@ -60,6 +60,7 @@ class LastingBordersMap(Map):
             ClusterMap(self.indicator).theme(document, progress),
             title=f"Lasting borders of {document.label(self.indicator)}",
             note="The stronger a line, the more reruns put its two sides apart",
+            hint="",
             strength=np.full(len(document), _PALE),
             outlines=np.zeros(len(document), np.int32),
             lasting=apart if inside is None else apart.within(inside),

@@ -41,4 +41,17 @@ class SplitMap(Map):
         note = "0 is not split; 1 is as mixed as the map"
         values = np.append(by_cluster, np.nan)[labels.codes]
         found = graded(f"How far {target} splits {origin}", values, breaks, "sequential", note)
-        return replace(found, borders=np.where(labels.labelled, labels.codes, -1))
+        return replace(_without_empty_classes(found), borders=np.where(labels.labelled, labels.codes, -1))
+
+
+def _without_empty_classes(theme: Theme) -> Theme:
+    """The others keep their colours, so that a shade means the same on every such map."""
+    used, codes = np.unique(theme.codes, return_inverse=True)
+    upper_limits = [theme.breaks[i + 1] for i in used if i + 1 < len(theme.breaks)]
+    return replace(
+        theme,
+        codes=codes.astype(np.int32),
+        texts=[theme.texts[i] for i in used],
+        colours=[theme.colours[i] for i in used],
+        breaks=[theme.breaks[0], *upper_limits],
+    )

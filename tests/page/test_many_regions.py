@@ -20,5 +20,5 @@ def test_a_file_gives_few_colours_and_a_figure_lists_no_region(in_tmp):
     layer(0).to_file("regions.gpkg")
     assert geomatch.colours("regions.gpkg", "CLa").nunique() <= 12
     texts = [text.get_text() for text in plot.maps("regions.gpkg", "CLa").findobj(Text)]
-    assert "70 regions. Colour only tells neighbours apart" in texts
+    assert "70 regions in all. Colour only tells neighbours apart" in texts
     assert not any(text.startswith("12 (") for text in texts)

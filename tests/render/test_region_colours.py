@@ -95,7 +95,7 @@ def test_weights_and_a_subset_change_no_colour_and_few_regions_are_listed():
     assert usual[3] == NOT_CLUSTERED
     assert tints(document, "CLa") == {label: usual[label] for label in range(9)}
     drawn = theme(document, ClusterMap(document.find("CLa")))
-    assert not drawn.unlisted and drawn.note == "8 regions. Colour only tells neighbours apart"
+    assert not drawn.unlisted and drawn.note == "8 regions in all. Colour only tells neighbours apart"
 
 
 def test_the_page_lists_no_region():

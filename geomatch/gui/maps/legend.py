@@ -70,7 +70,9 @@ class LegendList(QAbstractScrollArea):
 
     @property
     def is_long(self) -> bool:
-        """Whether it must scroll, rather than take room from the maps."""
+        """Whether it must scroll, rather than take room from the maps. Unfolding it does not change that."""
+        if self.theme and self.theme.unlisted:
+            return True
         return len(self._order) > _MOST_ENTRIES or len(self._order) * self.entry_width > _LONG
 
     def present(self, colouring: Colouring, by: Sequence[ColumnId]) -> None:
