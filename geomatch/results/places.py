@@ -9,7 +9,7 @@ import numpy as np
 
 from geomatch.analysis.comparison import weighted_in
 from geomatch.analysis.legends import share_a_legend
-from geomatch.analysis.places import NONE, PlaceDifferences, make_up, place_differences
+from geomatch.analysis.places import NONE, PlaceDifferences, are_nested, make_up, place_differences
 from geomatch.core.formatting import UNDEFINED, number
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Field, Result, Table, label_field
@@ -86,13 +86,15 @@ class PlacesResult(Result):
             meaning = (
                 f"A row disagrees if it lies outside the {target} cluster that holds most of its {origin} cluster."
             )
-        note = f"{meaning} “Mostly from” is a cluster of {origin}, and “To” one of {target}."
+        note = f"{meaning} From and To are the clusters of {origin} and {target} that hold most of those rows."
+        if are_nested(document, self.origin, self.target):
+            note = f"One of the two only divides the other's clusters, so they do not really disagree. {note}"
         fields = [
             _place_field(document, self.geography),
             Field("Share", differences.share.tolist(), _percent),
             Field(flagged, differences.disagrees.tolist(), number),
             Field(_unit(document, weight_by), differences.compared.tolist(), number),
-            _cluster_field("Mostly from", document, self.origin, differences.origin),
+            _cluster_field("From", document, self.origin, differences.origin),
             _cluster_field("To", document, self.target, differences.target),
         ]
         title = f"Where {origin} and {target} differ, by {document.label(self.geography)}"

@@ -5,13 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout
 
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Table
-from geomatch.gui.actions import clustering, opening
+from geomatch.gui.actions import clustering, editing, opening
 from geomatch.gui.jobs import Work
+from geomatch.gui.session import Session
 from geomatch.gui.text_table import TextTable
 from geomatch.gui.views.base import Lacking, Listing, Question, View, table_entries
 from geomatch.gui.views.following import Pair
@@ -21,9 +23,11 @@ from geomatch.render.charts.crosstab import positions
 from geomatch.results.places import by_place
 from geomatch.steps.geographies import MarkGeographies
 
+_NARROWEST = 50
 _NO_GEOGRAPHY = (
     "To see in which places two clusterings differ, click Choose Places and pick the column that names them, "
-    "such as districts or ZIP codes.\n\nIf the places are in another layer, add them from there by location."
+    "such as districts or ZIP codes. You can also derive their names from a part of another column."
+    "\n\nIf the places are in another layer, add them from there by location."
 )
 
 
@@ -33,6 +37,32 @@ class _Ranked(NamedTuple):
     geography: ColumnId
     table: Table
     codes: np.ndarray
+
+
+class _FittedTable(TextTable):
+    """Its widest columns of names are shortened until all columns are in sight. Tooltips give the names in full."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.horizontalHeader().sortIndicatorChanged.connect(self.fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit()
+
+    def fit(self) -> None:
+        header = self.horizontalHeader()
+        columns = range(header.count())
+        least = [header.sectionSizeHint(i) for i in columns]
+        wanted = [max(self.sizeHintForColumn(i), least[i]) for i in columns]
+
+        def widths(cap: int) -> list[int]:
+            return [min(wanted[i], max(cap, least[i])) if self.texts.words[i] else wanted[i] for i in columns]
+
+        room = self.viewport().width()
+        cap = next((cap for cap in range(room, _NARROWEST, -1) if sum(widths(cap)) <= room), _NARROWEST)
+        for i, width in enumerate(widths(cap)):
+            header.resizeSection(i, width)
 
 
 class PlacesView(View[_Ranked]):
@@ -46,9 +76,10 @@ class PlacesView(View[_Ranked]):
         self.marker = QPushButton(autoDefault=False)
         self.marker.setToolTip(tip("Make a column a reference geography"))
         self.candidates = QMenu(self)
+        self._numeric = QMenu("Numeric Codes", self)
         self.marker.setMenu(self.candidates)
         self.title = label(role="title", wrap=True)
-        self.table = TextTable(self.session)
+        self.table = _FittedTable(self.session)
         self.note = label(role="muted", wrap=True)
         self.controls.addWidget(self.more([*table_entries(self), clustering.weight_by]))
         places = row(self.geography, self.marker)
@@ -63,15 +94,21 @@ class PlacesView(View[_Ranked]):
         self.candidates.aboutToShow.connect(self._list_candidates)
 
     def _list_candidates(self) -> None:
-        """Columns of text come first, as those hold names."""
+        """Beside columns of text, those of numbers are folded away. Few of them are codes of places."""
         document = self.session.document
         unmarked = [column for column in self.session.offered() if column not in document.state.geographies]
         columns = [column for column in unmarked if document.role(column) != "clustering"]
         self.candidates.clear()
-        for column in sorted(columns, key=lambda column: document.column(column).values.is_numeric):
-            self.candidates.addAction(literal(document.label(column)), partial(self._mark, column))
-        if not columns:
-            self.candidates.addAction("No other column could name places").setEnabled(False)
+        self._numeric.clear()
+        numeric = [column for column in columns if document.column(column).values.is_numeric]
+        folded = numeric if numeric != columns else []
+        for column in columns:
+            menu = self._numeric if column in folded else self.candidates
+            menu.addAction(literal(document.label(column)), partial(self._mark, column))
+        if folded:
+            self.candidates.addMenu(self._numeric)
+        self.candidates.addSeparator()
+        self.candidates.addAction("Derive from Another Column…", partial(editing.derive.run, self.main))
 
     def _mark(self, column: ColumnId) -> None:
         def show() -> None:
@@ -106,6 +143,7 @@ class PlacesView(View[_Ranked]):
         self.title.setText(result.table.title)
         self.note.setText(result.table.note)
         self.table.present(result.table.fields, result.codes, [result.geography])
+        self.table.fit()
 
     def tables(self) -> list[Table]:
         return self._tables
