@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from geomatch.core.errors import GeomatchError
+from geomatch.analysis.places import are_nested
+from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
@@ -17,6 +18,7 @@ from geomatch.document.history import Entry
 from geomatch.document.state import MAX_MAPS, MapSpec
 from geomatch.gui.activity import Activity
 from geomatch.gui.jobs import Job, Jobs, Latest, Value, Work
+from geomatch.gui.lent_maps import LentMaps
 from geomatch.gui.selection import Selection
 from geomatch.gui.tile_source import TileSource
 from geomatch.gui.workspace import Workspace
@@ -62,6 +64,8 @@ class Session(QObject):
     reordered = Signal()
     repicked = Signal()
     """Another `pair` was picked among the maps that there are."""
+    crowded = Signal(str)
+    """Carries what there is to say about maps that had no room."""
     basemap_changed = Signal()
     applied = Signal(object)
     """Carries the entries that the user's steps have just added to the history."""
@@ -82,7 +86,7 @@ class Session(QObject):
         self.basemap: TileSource | None = None
         self.remembered: dict[object, object] = {}
         self._picked_pair: list[ColumnId] = []
-        self._lent_maps: list[MapSpec] = []
+        self.lent = LentMaps()
         self._categorical: list[ColumnId] = []
         self._stepping: dict[Job, list[str]] = {}
         self._activity = Activity(self)
@@ -203,11 +207,14 @@ class Session(QObject):
             document = commit(document, replace(each, made=replace(each.made, maps=())))
         entries = document.state.history[-len(prepared) :]
         if is_awaited:
-            self.workspace.adopt(arranging.with_maps(document, maps), title)
+            spare = self.lent.outworn(document, columns_in(tuple(each.step for each in prepared)))
+            self.lent.lend(maps)
+            self._add_maps(document, maps, spare, title)
             self.applied.emit(entries)
         else:
             if document.state.maps == (PlainMap(),):  # an empty map has nothing to lose
-                document = arranging.with_maps(document, maps[:1])
+                self.lent.lend(maps[:1])
+                document = self.lent.placed(document, maps[:1], [])
             self.workspace.adopt(document, title)
             self.finished.emit(Finished(title, entries, maps))
 
@@ -241,39 +248,63 @@ class Session(QObject):
         return as_map(self.document.state.maps[self.document.state.active])
 
     def show_map(self, spec: Map, index: int | None = None) -> None:
-        """Add a map, or put it in the place of the one at `index`. The views follow a disagreement map's pair."""
-        document = arranging.with_map(self.document, spec, index)
+        """Add a map of the user's, or put it in the place of the one at `index`.
+
+        The views follow a disagreement map's pair.
+        """
         if isinstance(spec, DisagreementMap):
             self._picked_pair = [spec.origin, spec.target]
-        self.workspace.adopt(document, "Add Map" if index is None else "Change Map")
+        if index is None:
+            self._add_maps(self.document, [spec], self.lent.outworn(self.document, columns_in(spec)), "Add Map")
+        else:
+            self.workspace.adopt(arranging.with_map(self.document, spec, index), "Change Map")
+
+    def add_map(self, spec: Map) -> None:
+        """Have one map more, even where there is no room for it."""
+        self._add_maps(self.document, [spec], [], "Add Map")
 
     def show_maps(self, specs: Sequence[MapSpec]) -> None:
-        """Add those of these maps that are not in sight, and whose columns are still there."""
+        """Lend those of a result's maps that are not in sight, and whose columns are still there."""
         document = self.document
         specs = [spec for spec in specs if spec not in document.state.maps and all(map(document.has, columns_in(spec)))]
-        self.workspace.adopt(arranging.with_maps(document, specs), "Add Map")
+        self.lent.lend(specs)
+        self._add_maps(document, specs, self.lent.outworn(document, columns_in(tuple(specs))), "Add Map")
+
+    def browse_map(self, spec: Map) -> None:
+        """Lend a map in place of the last one of its kind, for a view in which each click maps something else."""
+        maps = self.document.state.maps
+        alike = [i for i in self.lent.indices(self.document) if type(maps[i]) is type(spec)]
+        if spec in maps:
+            self.workspace.activate(maps.index(spec))
+        elif alike:
+            self.lent.lend([spec])
+            self.show_map(spec, alike[-1])
+        else:
+            self.show_maps([spec])
 
     def pick_pair(self, pair: Sequence[ColumnId]) -> None:
-        """Make these two the `pair`. One that is on no map takes a map that an earlier pick added, or a new one."""
-        document = self.document
-        for column in pair:
-            maps = document.state.maps
-            if column in _clusters_on(maps):
-                continue
-            spare = [i for i, spec in enumerate(maps) if spec.column not in pair and self._is_lent(spec)]
-            if not spare and len(maps) == MAX_MAPS and PlainMap() not in maps:
-                raise GeomatchError(f"There are {MAX_MAPS} maps already. Close one to see this pair.")
-            self._lent_maps = [*filter(self._is_lent, maps), ClusterMap(column)]
-            document = arranging.with_map(document, self._lent_maps[-1], next(iter(spare), None))
+        """Make these two the `pair`, and lend a map to each that has none."""
+        before = self.document
+        specs = [ClusterMap(column) for column in pair if column not in _clusters_on(before.state.maps)]
+        document = self.lent.placed(before, specs, self.lent.spare(before, pair))
+        shown = _clusters_on(document.state.maps)
+        if not set(pair).issubset(shown):
+            raise GeomatchError(f"There are {MAX_MAPS} maps already. Close one to see this pair.")
+        self.lent.lend(specs)
         self._picked_pair = list(pair)
-        before = self.document.state
-        self.workspace.adopt(document.having(active=_clusters_on(document.state.maps).index(pair[0])), "Map a Pair")
-        if self.document.state.maps == before.maps:
+        self.workspace.adopt(document.having(active=shown.index(pair[0])), "Map a Pair")
+        if not specs:
             self.repicked.emit()
 
-    def _is_lent(self, spec: MapSpec) -> bool:
-        """By identity, since an equal map that the user chose is the user's."""
-        return any(spec is lent for lent in self._lent_maps)
+    def _add_maps(self, document: Document, specs: Sequence[MapSpec], spare: Sequence[int], title: str) -> None:
+        """Adopt the document with these maps, and say what they have displaced."""
+        placed = self.lent.placed(document, specs, spare)
+        self.workspace.adopt(placed, title)
+        gone = [spec.column for spec in document.state.maps if spec not in placed.state.maps]
+        if any(spec not in placed.state.maps for spec in specs):
+            self.crowded.emit(f"There are {MAX_MAPS} maps already. Close one to see another.")
+        elif names := [document.label(column) for column in gone if column and document.has(column)]:
+            self.crowded.emit(f"Closed to make room: {listed(names, 3)}. Map > Add Map shows more maps at once.")
 
     def change_map(self, spec: Map) -> None:
         """Put a map in the place of the active one."""
@@ -291,6 +322,7 @@ class Session(QObject):
     def swap_maps(self, first: int, second: int) -> None:
         """Exchange two maps. The first stays active in its new place."""
         state = self.document.state
+        self.lent.give(state.maps[first])
         order = list(range(len(state.maps)))
         order[first], order[second] = second, first
         maps = tuple(state.maps[i] for i in order)
@@ -318,12 +350,15 @@ class Session(QObject):
         ]
 
     def mapped(self) -> list[ColumnId]:
-        """The indicators, with those on the maps first. A pair that was picked leads while both are on them."""
+        """The indicators, with those on the maps first. A pair that was picked leads while both are on them.
+
+        The first one's own groups and supergroups come last, as it makes no sense to ask where they differ from it.
+        """
         state = self.document.state
         shown = _clusters_on(state.maps)
-        if all(column in shown for column in self._picked_pair):
-            shown = [*self._picked_pair, *shown]
-        return [column for column in dict.fromkeys([*shown, *state.indicators]) if column in state.indicators]
+        picked = self._picked_pair if all(column in shown for column in self._picked_pair) else []
+        order = [column for column in dict.fromkeys([*picked, *shown, *state.indicators]) if column in state.indicators]
+        return sorted(order, key=lambda column: column not in picked and are_nested(self.document, order[0], column))
 
     def pair(self) -> list[ColumnId]:
         """The two to hold against each other, as far as there are two: `mapped`, and then the reference geographies."""

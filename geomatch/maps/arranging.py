@@ -21,13 +21,6 @@ def with_map(document: Document, spec: MapSpec, index: int | None = None) -> Doc
     return document.having(maps=tuple(maps), active=index)
 
 
-def with_maps(document: Document, specs: Sequence[MapSpec]) -> Document:
-    """With each of these as a new map."""
-    for spec in specs:
-        document = with_map(document, spec)
-    return document
-
-
 def filling_maps(document: Document, indicators: Sequence[ColumnId]) -> Document:
     """With these indicators on the maps, until two maps show something."""
     for indicator in indicators:

@@ -52,7 +52,7 @@ ROOM = Need(
 def add_map(window: Window) -> None:
     state = window.session.document.state
     unmapped = [indicator for indicator in state.indicators if ClusterMap(indicator) not in state.maps]
-    window.session.show_map(next(map(ClusterMap, unmapped or state.indicators), None) or PlainMap())
+    window.session.add_map(next(map(ClusterMap, unmapped or state.indicators), None) or PlainMap())
 
 
 @action(

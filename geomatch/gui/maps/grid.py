@@ -14,7 +14,7 @@ from geomatch.document.display import Display
 from geomatch.document.document import Document
 from geomatch.geometry.shapes import Shapes
 from geomatch.gui.jobs import Latest, discard
-from geomatch.gui.maps.layout import LegendRoom, Places, legend_room
+from geomatch.gui.maps.layout import LegendRoom, Places, legend_room, readable_maps
 from geomatch.gui.maps.panel import HEADER, TITLE, MapPanel
 from geomatch.gui.maps.rasters import Rasters
 from geomatch.gui.session import Session
@@ -51,6 +51,7 @@ class MapGrid(QWidget):
         self._followed = session.document.state
         self._staging = Latest(session.jobs, self)
         self._staged: Display | None = None
+        session.crowded.connect(self._remark)
         self._stage()
 
     @property
@@ -136,13 +137,13 @@ class MapGrid(QWidget):
         before = self._followed
         state = self.session.document.state
         self._followed = state
-        afresh = False
         if len(self.panels) != len(state.maps):
             self.alone = False
             # The active map is the likeliest to have come or gone, which matters where several show the same.
             shorter, longer = sorted((before, state), key=lambda each: len(each.maps))
             places = [longer.active, *range(len(longer.maps))]
             odd = next((i for i in places if longer.maps[:i] + longer.maps[i + 1 :] == shorter.maps), None)
+            afresh = len(self.panels) > len(state.maps) + 1
             while len(self.panels) > len(state.maps):
                 self._remove(len(self.panels) - 1 if odd is None else odd)
             while len(self.panels) < len(state.maps):
@@ -195,6 +196,7 @@ class MapGrid(QWidget):
             self._rasters.serve()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.session.lent.room = readable_maps(self.width(), self.height())
         self._fit(False)
         self._arrange()
 

@@ -5,11 +5,19 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
+from geomatch.gui.lent_maps import LEAST_ROOM
 from geomatch.gui.maps.legend import LegendList
 
 _NARROWEST = 240
 _USUAL_LEGEND = 60
 _WORTH_MOVING = 1.2
+_READABLE_WIDTH = 440
+_READABLE_HEIGHT = 320
+
+
+def readable_maps(width: int, height: int) -> int:
+    """How many maps a grid of this size can show, each with its legend, before it gets cramped."""
+    return max((width // _READABLE_WIDTH) * (height // _READABLE_HEIGHT), LEAST_ROOM)
 
 
 class Places:

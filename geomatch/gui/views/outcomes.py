@@ -89,6 +89,5 @@ class OutcomesView(SingleChart[Findings]):
     def picked(self, hit: Hit) -> None:
         document = self.session.document
         if hit.value in document.by_name and document.has_geometry:
-            index = next((i for i, spec in enumerate(document.state.maps) if isinstance(spec, MeansMap)), None)
             spec = MeansMap(self.subject.choice.chosen, document.find(hit.value), document.state.weight_by)
-            self.session.show_map(spec, index)
+            self.session.browse_map(spec)

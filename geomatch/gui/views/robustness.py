@@ -58,9 +58,9 @@ class RobustnessView(SingleChart[Charted]):
         return lambda _: Charted(robustness_chart(document, outcome), result)
 
     def _map_rows(self) -> None:
-        self.session.show_map(RobustnessMap(self.session.document.state.history[self.choice.chosen].made[0]))
+        self.session.browse_map(RobustnessMap(self.session.document.state.history[self.choice.chosen].made[0]))
 
     def _map_borders(self) -> None:
         entry = self.session.document.state.history[self.choice.chosen]
         assert isinstance(entry.outcome, Robustness)
-        self.session.show_map(LastingBordersMap(entry.made[0], entry.outcome.indicator))
+        self.session.browse_map(LastingBordersMap(entry.made[0], entry.outcome.indicator))

@@ -52,7 +52,7 @@ class SilhouettesView(SingleChart[_Scored]):
         self.negative = button(
             "Select Negative", "", lambda: session.selection.apply(self._values < 0, by=self.chart.by or ())
         )
-        self.mapper = button("Map", "", lambda: session.show_map(self._spec))
+        self.mapper = button("Map", "", lambda: session.browse_map(self._spec))
         self.saver = button("Save as Variable…", "", lambda: mapping.save_values_of(window, self._spec))
         self.content.addLayout(row(self.negative, self.mapper, self.saver, None))
 
