@@ -47,7 +47,7 @@ class DisagreementMap(Map):
             tints = cluster_colours(document, self.target)
             codes, texts, colours = picked_out(values, document.labels(self.target).codes, names, tints, "unchanged")
             outcome = _outcome(document, values, "changed", "changed")
-            note = f"One legend: a shape that changed has the colour of its label in {target}"
+            note = f"Coloured by the label in {target}"
         else:
             codes = np.nan_to_num(1 - values, nan=2).astype(np.int32)
             size = 3 if np.isnan(values).any() else 2

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint
 import geomatch
 from geomatch.document.state import MAX_MAPS
 from geomatch.gui.dialogs.expressions import DeriveDialog
+from geomatch.gui.maps.layout import Places
 from geomatch.maps.clusters import ClusterMap
 from geomatch.maps.graded import QuantileMap
 from tests.gui.test_calm_views import click_heading, opened
@@ -66,6 +67,14 @@ def test_a_comparison_keeps_its_own_clusterings_and_add_map_replaces_none(blank)
     assert len(ui.maps) == 5
     run(ui, 6, 7, 8)
     assert ui.mapped == ["CL_kmeans_k8", "Disagreement", "CL_kmeans_k7", "CL_kmeans_k4"]
+
+
+def test_seven_maps_of_a_wide_layer_leave_room_for_their_legends():
+    places = Places()
+    for index in range(7):
+        places.insert(index)
+    places.fit(944, 656, 1.7, afresh=True)
+    assert (places.lines, places.columns) == (2, 4)
 
 
 def test_a_larger_window_has_room_for_more(blank):

@@ -9,7 +9,9 @@ from geomatch.gui.lent_maps import LEAST_ROOM
 from geomatch.gui.maps.legend import LegendList
 
 _NARROWEST = 240
-_USUAL_LEGEND = 60
+_USUAL_HEADER = 40
+_USUAL_LEGEND_HEIGHT = 90
+_USUAL_LEGEND_WIDTH = 170
 _WORTH_MOVING = 1.2
 _READABLE_WIDTH = 440
 _READABLE_HEIGHT = 320
@@ -67,8 +69,10 @@ class Places:
 
         def size(columns: int, lines: int) -> float:
             across = width / columns
-            down = height / lines - _USUAL_LEGEND
-            return min(across / aspect, down) * min(across / _NARROWEST, 1)
+            down = height / lines - _USUAL_HEADER
+            over_legend = min(across / aspect, down - _USUAL_LEGEND_HEIGHT)
+            beside_legend = min((across - _USUAL_LEGEND_WIDTH) / aspect, down)
+            return max(over_legend, beside_legend, 1) * min(across / _NARROWEST, 1)
 
         best = max(range(min(maps, 2), maps + 1), key=lambda columns: size(columns, math.ceil(maps / columns)))
         gains = size(best, math.ceil(maps / best)) > _WORTH_MOVING * size(self.columns, self.lines)
@@ -92,7 +96,7 @@ def legend_room(legends: Sequence[LegendList], width: int, height: int, aspect: 
     below = max(legends[0].height_of_lines(2), *(legend.height_for(width) for legend in short))
     # Wrapping long names may use what the layer's shape leaves free, and no more.
     whole = min(max(legend.whole_height(width) for legend in short), int(height - width / aspect))
-    options = [LegendRoom(height=min(max(below, whole), height // 3))]
+    options = [LegendRoom(height=min(max(below, whole), height * 2 // 5))]
     options += [LegendRoom(width=min(wanted, width * 3 // 5)) for wanted in (max(160, entry + 28), 2 * entry + 14)]
 
     def score(room: LegendRoom) -> float:

@@ -30,6 +30,7 @@ _MARGIN = 6
 _SWATCH = 12
 _MOST_ENTRIES = 16
 _MOST_TEXT_LINES = 4
+_MOST_CAPTION_LINES = 8
 _LONG = 2600  # pixels, with all entries in one line
 _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
@@ -147,14 +148,14 @@ class LegendList(QAbstractScrollArea):
         room = (width - 2 * _MARGIN) // self._columns(width) - _SWATCH - 10
         return max((self._lines_of(text, room) for text in self._longest), default=1)
 
-    def _lines_of(self, text: str, room: int) -> int:
-        return min(len(broken(text, self.fontMetrics(), room)), _MOST_TEXT_LINES)
+    def _lines_of(self, text: str, room: int, most: int = _MOST_TEXT_LINES) -> int:
+        return min(len(broken(text, self.fontMetrics(), room)), most)
 
     def _more_caption_lines(self, width: int) -> int:
         if self.theme is None:
             return 0
         link = self.fontMetrics().horizontalAdvance("Show less") + 8 if self.theme.unlisted else 0
-        return self._lines_of(self.theme.caption, width - 2 * _MARGIN - link) - 1
+        return self._lines_of(self.theme.caption, width - 2 * _MARGIN - link, _MOST_CAPTION_LINES) - 1
 
     def _pitch(self, text_lines: int) -> int:
         return self._line + (text_lines - 1) * self.fontMetrics().lineSpacing()

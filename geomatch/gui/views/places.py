@@ -44,6 +44,7 @@ class _FittedTable(TextTable):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self.horizontalHeader().setStyleSheet("QHeaderView::section { padding-left: 2px; padding-right: 1px; }")
         self.horizontalHeader().sortIndicatorChanged.connect(self.fit)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
