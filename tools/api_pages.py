@@ -147,7 +147,8 @@ def _entry(
     more = [f"`{option}`" for option in ("table", "output", "columns", "output_layer", "overwrite") if option in taken]
     lines = ["", f"### {name}", "", f"`{name}{signature}`", "", text]
     if command:
-        lines += ["", f"The command is `geomatch {command}`. It also takes {', '.join(more)}."]
+        also = f" It also takes {', '.join(more)}." if more else ""
+        lines += ["", f"The command is `geomatch {command}`.{also}"]
     return [*lines, *_table(own)]
 
 

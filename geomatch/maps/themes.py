@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from geomatch.core.errors import GeomatchError
-from geomatch.core.formatting import number
 from geomatch.core.records import ColumnId
 from geomatch.document.packed import LinkShares
 from geomatch.document.values import spread

@@ -3,11 +3,11 @@
 import numpy as np
 
 import geomatch
+from geomatch.api.loading import load
 from geomatch.maps.base import theme
 from geomatch.maps.clusters import ClusterMap
 from geomatch.maps.robustness import LastingBordersMap
 from geomatch.maps.splitting import SplitMap
-from geomatch.api.loading import load
 
 
 def saved(document, tmp_path):

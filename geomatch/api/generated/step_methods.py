@@ -168,7 +168,8 @@ class StepMethods:
     def name_clusters(self, indicator: str, variables: Names = (), weight_by: str | None = None) -> Self:
         """Give each cluster of an `indicator` that has no name its description, such as "high poverty, low cars".
 
-        The `variables` default to those of `describe_by`, or else to those that the clustering was made from.
+        A long one is cut to its first phrases. The `variables` default to those of `describe_by`, or else to those
+        that the clustering was made from.
         """
         return self._add('name_clusters', {'indicator': indicator, 'variables': variables, 'weight_by': weight_by})
 
