@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from geomatch.analysis.chance import chances, outcome_chance, reading, verdict
+from geomatch.analysis.nesting import lineage
 from geomatch.analysis.profiles import Profile, profile
 from geomatch.core.formatting import decimals
 from geomatch.core.progress import SILENT, Progress
@@ -99,10 +100,7 @@ def outcomes(
 
 def inputs_of(document: Document, indicator: ColumnId) -> list[ColumnId]:
     """The variables that a clustering was made from, with those of any clustering that it divides."""
-    nested = [indicator]
-    while (parent := document.column(nested[-1]).within) and document.has(parent) and parent not in nested:
-        nested.append(parent)
-    recipes = (document.column(clustering).recipe for clustering in nested)
+    recipes = (document.column(clustering).recipe for clustering in lineage(document, indicator))
     return [variable for recipe in recipes if recipe for variable in recipe.variables]
 
 

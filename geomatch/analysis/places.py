@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geomatch.core.records import ColumnId
-from geomatch.document.document import Document
 from geomatch.stats.crosstab import crosstab
 from geomatch.stats.labels import Labels
 
@@ -82,17 +80,3 @@ def place_differences(
 
 def _shares(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
     return np.asarray(np.divide(parts, wholes, out=np.full(len(parts), np.nan), where=wholes > 0))
-
-
-def are_nested(document: Document, first: ColumnId, second: ColumnId) -> bool:
-    """Whether one was made within the other, as groups and their subgroups are within supergroups."""
-    return first in _ancestors(document, second) or second in _ancestors(document, first)
-
-
-def _ancestors(document: Document, column: ColumnId) -> list[ColumnId]:
-    ancestors: list[ColumnId] = []
-    parent = document.column(column).within
-    while parent and document.has(parent) and parent not in ancestors:
-        ancestors.append(parent)
-        parent = document.column(parent).within
-    return ancestors

@@ -10,8 +10,7 @@ from geomatch.clustering.bounds import Constraints
 from geomatch.clustering.rule import Rule
 from geomatch.clustering.run import Clustering
 from geomatch.core.errors import counted
-from geomatch.core.formatting import number
-from geomatch.core.records import ColumnId, NameOf
+from geomatch.core.records import ColumnId
 from geomatch.document.document import Document
 from geomatch.document.history import Finding
 from geomatch.document.recipe import Recipe
@@ -79,15 +78,6 @@ class Run:
     @property
     def cluster_labels(self) -> Sequence[int | str]:
         return self.labels or range(1, len(self.sizes) + 1)
-
-    def columns(self, variables: Sequence[str], name_of: NameOf) -> list[tuple[str, list[str]]]:
-        """The headings and cells of its table, which has a row for each cluster. `variables` name the centres."""
-        numbers = [("WSS", self.within), *zip(variables, zip(*self.centres, strict=True), strict=True)]
-        return [
-            ("Size", [number(size) for size in self.sizes]),
-            *((sums.heading(name_of), sums.cells()) for sums in self.sums),
-            *((heading, [number(value) for value in values]) for heading, values in numbers if variables),
-        ]
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from geomatch.geometry.wkb_kernels import POLYGON
 from geomatch.stats.agreement import ari
 from geomatch.stats.labels import Labels
 
-_FROM_MEAN = " from the mean"
+FROM_THE_MEAN = "A percentage in brackets says how far a cluster's sum lies from the mean of all clusters."
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Sums:
         high = values > (math.inf if self.high is None else self.high * (1 + ROUNDING))
         return list(np.select([low, high], ["too low", "too high"], "").tolist())
 
-    def distances(self, suffix: str = _FROM_MEAN) -> list[str]:
+    def distances(self, suffix: str = "") -> list[str]:
         """How far each cluster lies from the mean, such as `+1.2%` with the `suffix`, and then its verdict."""
         mean = sum(self.values) / max(len(self.values), 1) if self.mean is None else self.mean
         shares = [f"{(value - mean) / abs(mean):+z.1%}{suffix}" if mean else "" for value in self.values]
@@ -178,7 +178,7 @@ def legend_of(
         parts = np.ones(labels.k, int)
         if document.has_geometry:
             parts = parts_of(document, labels, constraints.edges_only, progress)
-        distances = sums.distances("" if lists_entries else _FROM_MEAN)
+        distances = sums.distances("" if lists_entries else " from the mean")
         for label, value, distance, count in zip(labels.texts, sums.values, distances, parts, strict=True):
             words = number(value) if sums.column else "", distance, f"in {count:,} parts" if count > 1 else ""
             details[label] = ", ".join(filter(None, words))

@@ -202,10 +202,6 @@ class Validation:
                 record["within_bounds"] = record.get("within_bounds", True) and not verdict
         return records
 
-    def sum_columns(self) -> list[tuple[str, list[str]]]:
-        """A heading with the bounds, and a cell for each cluster, for each of the `sums`."""
-        return [(sums.heading(self.label_of), sums.cells()) for sums in self.sums]
-
 
 def overall_keys(results: Sequence[Validation]) -> list[str]:
     """The measures that any of these results has, in their usual order."""

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from geomatch.analysis.places import are_nested
+from geomatch.analysis.nesting import are_nested
 from geomatch.core.errors import GeomatchError, listed
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId, columns_in

@@ -139,11 +139,6 @@ class Elided(QLabel):
         self.setMinimumWidth(1)
         self.setMaximumWidth(most)
 
-    def keep_lines(self, lines: int) -> None:
-        """Be so many lines high, whatever the text."""
-        self.lines = lines
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing())
-
     def set_role(self, role: str) -> None:
         if role != self.property("role"):
             self.setProperty("role", role)

@@ -12,7 +12,7 @@ from geomatch.stats.chance import Level
 
 BAND = "From and To are the 5th and 95th percentiles"
 NONE_TESTED = "Not tested against chance."
-HOW_TO_TEST = f"{NONE_TESTED} Add --chance for that."
+HOW_TO_TEST = f"{NONE_TESTED} Give --chance for that, or chance=True in Python."
 _FIGURES = {"mean": "Chance", "low": "From", "high": "To", "p": "p"}
 
 

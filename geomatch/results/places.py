@@ -9,7 +9,8 @@ import numpy as np
 
 from geomatch.analysis.comparison import weighted_in
 from geomatch.analysis.legends import share_a_legend
-from geomatch.analysis.places import NONE, PlaceDifferences, are_nested, make_up, place_differences
+from geomatch.analysis.nesting import are_nested
+from geomatch.analysis.places import NONE, PlaceDifferences, make_up, place_differences
 from geomatch.core.formatting import UNDEFINED, number
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Field, Result, Table, label_field

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from geomatch.analysis.runs import Run
+from geomatch.analysis.sums import FROM_THE_MEAN
 from geomatch.core.formatting import decimals, sums_of_squares
 from geomatch.core.records import NameOf, Plain
 from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.document.document import Document
 from geomatch.stats.labels import Label
 
-FROM_THE_MEAN = "A percentage in brackets says how far a cluster's sum lies from the mean of all clusters."
 _FIT = {"bss_tss": "BSS/TSS", "bss_tss_original": "BSS/TSS, all variables", "tss": "TSS", "wss": "WSS", "bss": "BSS"}
 
 

@@ -4,18 +4,19 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from geomatch.analysis.sums import FROM_THE_MEAN
 from geomatch.analysis.validation import MEASURES, Validation, overall_keys
 from geomatch.core.tables import Field, Result, Table, label_field
-from geomatch.results.runs import FROM_THE_MEAN
 
 # What most choices between clusterings rest on. The window folds the other measures away.
 DECIDING = ("k", "size", "bss_tss", "sil", "parts", "join_count_ratio", "ipq")
-_FOR_FUZZY = ("pc", "esil", "gsil", "gsil_se")
+FOR_FUZZY = ("pc", "esil", "gsil")
 
 
 def says_something(validation: Validation, key: str) -> bool:
     """Of a crisp clustering, PC is always 1, and eSil and gSil repeat Sil."""
-    return key not in _FOR_FUZZY or validation.scores.overall.get("pc", 1) != 1
+    is_crisp = validation.scores.overall.get("pc", 1) == 1
+    return not (is_crisp and key.removesuffix("_se") in FOR_FUZZY)
 
 
 def deciding_first(keys: Iterable[str], only: bool = False) -> list[str]:

@@ -1,6 +1,7 @@
 """What the readers of a figure, a report, a page and a workbook are told."""
 
 import html
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -31,9 +32,9 @@ def _sheets(document, folder):
 
 
 def test_hot_spots_follow_the_label_of_their_variable_until_they_get_a_name(georgia, tmp_path):
-    rows, columns = _sheets(georgia, tmp_path)
-    assert rows[0] == ("Hot spots of poverty",)
-    assert KEY in columns[-1][0]
+    assert _sheets(georgia, tmp_path)[0][0] == ("Hot spots of poverty",)
+    with zipfile.ZipFile(tmp_path / "rows.xlsx") as workbook:
+        assert KEY in workbook.read("xl/drawings/drawing1.xml").decode()
     assert _sheets(georgia.label({"PctPov": "the poor"}), tmp_path)[0][0] == ("Hot spots of the poor",)
     assert _sheets(georgia.rename("LISA_PctPov", "Poor"), tmp_path)[0][0] == ("Poor",)
 
@@ -64,12 +65,12 @@ def test_a_report_looks_for_differences_only_between_like_things(georgia, tmp_pa
     assert "Type" not in text.partition("<body>")[2].split("base64")[0]
 
 
-def test_advice_goes_to_the_author_and_not_into_the_figure(georgia, capsys):
+def test_advice_goes_to_the_author_and_not_into_the_figure(georgia, caplog):
     figure = geomatch.plot.outcomes(georgia, "Type", "PctPov")
     printed = " ".join(text.get_text() for text in figure.findobj(Text))
     assert "not for population" in printed
     assert "looks like" not in printed
-    assert "TotPop90 looks like a population" in capsys.readouterr().err
+    assert "TotPop90 looks like a population" in caplog.text
 
 
 def _named(means, labels):

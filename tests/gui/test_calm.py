@@ -160,7 +160,7 @@ def test_many_regions_are_listed_only_on_request(ui):
     ui.open("regions.gpkg")
     assert ui.document.state.maps[0] == ClusterMap(ui.document.find("CLa"))
     legend = ui.maps[0].legend
-    assert legend.theme.caption.startswith("70 regions. Colour only") and not legend._in_view()
+    assert legend.theme.caption.startswith("70 regions in all. Colour only") and not legend._in_view()
     ui.click(legend.viewport(), legend._link_rect().center())
     ui.click_legend(0, 5)
     assert ui.selected == np.flatnonzero(np.array(ui.values("CLa")) == 5).tolist()

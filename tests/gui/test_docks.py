@@ -79,7 +79,7 @@ def test_a_new_clustering_joins_the_maps_and_the_dock_and_shows_its_fit(squares,
     )
     squares.choose(squares.view("profiles").subject.choice, "CL_skater_k3")
     assert f"BSS/TSS {expected.attrs['runs'][0]['bss_tss']:.3f}" in squares.view("profiles").summary.text()
-    assert "method: skater" in squares.maps[2].title.toolTip()
+    assert "SKATER, k = 3. On u, v" in squares.maps[2].title.toolTip()
 
 
 def test_a_dialog_starts_from_the_last_run_of_its_document_and_of_no_other(squares):

@@ -58,7 +58,7 @@ def test_robustness_from_its_dialog_to_its_maps(squares):
     ui.menu("boundary_map")
     ui.press("OK")
     assert isinstance(ui.window.session.active, BoundaryMap)
-    assert any(text.startswith("not on a border") for text in ui.legend(len(ui.maps) - 1))
+    assert any(text.startswith("not on a border") for text in ui.legend(ui.document.state.active))
     for _ in range(4):
         ui.menu("undo")
     assert "None has been rerun yet" in ui.view("robustness").message.text()

@@ -58,7 +58,7 @@ def test_many_labels_are_counted_and_the_table_keeps_them_all():
 
 def test_a_kept_figure_names_its_panels(towns):
     towns.keep_figure("a.png", ["map A", "profile A show=boxes"], width=170)
-    assert read(towns)[1] == "Panels: clusters of A, profile of A (show = boxes). Width: 170."
+    assert read(towns)[1] == "Panels: map of A, profiles of A (show = boxes). Width: 170."
 
 
 def test_settings_of_other_steps_read_as_those_of_a_run(towns):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geomatch.analysis.runs import run_of
+from geomatch.analysis.sums import FROM_THE_MEAN
 from geomatch.core.errors import counted, for_window
 from geomatch.core.formatting import decimals, sums_of_squares
 from geomatch.core.records import ColumnId
@@ -51,7 +52,8 @@ def run_details(document: Document, indicator: ColumnId) -> RunDetails | None:
     lines = [f"{made}{step.scope(document.label)}.{fit}", *entry.caveats(document.name)]
 
     basis = f"On {step.recipe.describe(document.label):.300}. " if step.variables else ""
-    note = " ".join([f"{basis}{sums_of_squares(run.fit)}.", *map(for_window, run.notes)])
+    key = [FROM_THE_MEAN] if run.sums else []
+    note = " ".join([f"{basis}{sums_of_squares(run.fit)}.", *key, *map(for_window, run.notes)])
     shown = {SIZES: Table(SIZES, method_runs.size_fields(run), "Sizes and fit", note)}
     for table in method_runs.loadings_tables():
         variance_first = table.take([len(table) - 1, *range(len(table) - 1)])

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from geomatch.analysis import scoring
 from geomatch.analysis.beside import Beside
+from geomatch.analysis.sums import FROM_THE_MEAN
 from geomatch.analysis.validation import MEASURES, Validation
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
@@ -125,7 +126,8 @@ class ValidityView(View[_Judged]):
         by_key = zip(keys, fields, strict=True)
         size, *measures = (replace(field, heading=MEASURES[key].heading) for key, field in by_key)
         fields = [names, size, *result.sum_fields(), *measures]
-        self.clusters_note.setText(f"On {judged.basis:.400}. {judged.note or judged.remark('sil')}".strip())
+        notes = [f"On {judged.basis:.400}.", judged.note or judged.remark("sil"), FROM_THE_MEAN if judged.sums else ""]
+        self.clusters_note.setText(" ".join(filter(None, notes)))
         self.clusters.present(fields, codes, [judged.indicator], _TIPS, frozen=True)
 
     def tables(self) -> list[Table]:

@@ -22,11 +22,10 @@ from geomatch.render.charts.drawing import (
     text_width,
 )
 from geomatch.render.ink import mixed
-from geomatch.results.validity import JointValidityResult, deciding_first
+from geomatch.results.validity import FOR_FUZZY, JointValidityResult, deciding_first, says_something
 
 _ON_MAP = ("k", "n", "parts", "join_count_ratio")
 _OF_SIZES = ("entropy", "entropy_std", "simpson", "simpson_std")
-_FOR_FUZZY = ("pc", "esil", "gsil")
 
 
 class Block(NamedTuple):
@@ -50,7 +49,7 @@ class Block(NamedTuple):
         """Those with the best value. None is where all are alike."""
         if key in self.unranked:
             return []
-        ranked = [result for result in self.results if _says_something(result, key)]
+        ranked = [result for result in self.results if _has(result, key)]
         values = np.array([MEASURES[key].better * result.scores.overall[key] for result in ranked])
         known = values[np.isfinite(values)]
         if len(set(known)) < 2:
@@ -58,10 +57,8 @@ class Block(NamedTuple):
         return [result for result, value in zip(ranked, values, strict=True) if value == known.max()]
 
 
-def _says_something(result: Validation, key: str) -> bool:
-    """Of a crisp clustering, PC is always 1, and eSil and gSil repeat Sil."""
-    overall = result.scores.overall
-    return key in overall and not (key in _FOR_FUZZY and overall.get("pc", 1) == 1)
+def _has(result: Validation, key: str) -> bool:
+    return key in result.scores.overall and says_something(result, key)
 
 
 def blocks(results: Sequence[Validation], weights: str = "", brief: bool = False) -> list[Block]:
@@ -73,9 +70,9 @@ def blocks(results: Sequence[Validation], weights: str = "", brief: bool = False
 
     def block(heading: str, keys: Sequence[str], members: Sequence[Validation]) -> Block:
         keys = deciding_first(keys, only=brief)
-        return Block(heading, [key for key in keys if any(_says_something(result, key) for result in members)], members)
+        return Block(heading, [key for key in keys if any(_has(result, key) for result in members)], members)
 
-    indices = [key for key in overall_keys(results) if key not in (*_ON_MAP, *_OF_SIZES, *_FOR_FUZZY)]
+    indices = [key for key in overall_keys(results) if key not in (*_ON_MAP, *_OF_SIZES, *FOR_FUZZY)]
     groups: dict[tuple[object, float], list[Validation]] = {}
     for result in results:
         groups.setdefault((result.space, result.scores.overall["n"]), []).append(result)
@@ -90,8 +87,8 @@ def blocks(results: Sequence[Validation], weights: str = "", brief: bool = False
             continue
         if space:
             all_blocks.append(block(heading, indices, group))
-        if fuzzy := [result for result in group if _says_something(result, "pc")]:
-            all_blocks.append(block("Their memberships" if space else "Memberships", _FOR_FUZZY, fuzzy))
+        if fuzzy := [result for result in group if _has(result, "pc")]:
+            all_blocks.append(block("Their memberships" if space else "Memberships", FOR_FUZZY, fuzzy))
     all_blocks.append(block(f"On the map, by {weights}" if weights else "Clusters", _ON_MAP, results))
     all_blocks.append(block("How even the sizes are", _OF_SIZES, results))
     return [table for table in all_blocks if table.keys]
@@ -102,7 +99,7 @@ def _fuzziness(result: Validation) -> str:
 
 
 def _text(result: Validation, key: str) -> str:
-    return result.text(key) if _says_something(result, key) or key in result.scores.undefined else "–"
+    return result.text(key) if _has(result, key) or key in result.scores.undefined else "–"
 
 
 def _widths(block: Block) -> dict[str, float]:
