@@ -219,7 +219,7 @@ def _by_legend(document: Document, column: ColumnId, given: Tints) -> Tints:
 
 
 def _tints(document: Document, column: ColumnId) -> Tints:
-    """The reference is coloured first, then the maps in their order, and then the other indicators."""
+    """The reference is coloured first, and then the indicators in their order, so that no map recolours another."""
     if regions := regions_of(document, column):
         return _of_regions(document, column, regions)
     if document.column(column).legend or parent_of(document, column):
@@ -228,8 +228,8 @@ def _tints(document: Document, column: ColumnId) -> Tints:
     if reference is None:
         by_label = _by_label(document, column)
         return _completed(document, column, by_label, set(by_label.values()), set(), document.style(column).colours)
-    unmapped = sorted(document.state.indicators, key=lambda one: one in document.state.geographies)
-    order = list(dict.fromkeys([reference, *_mapped(document), *unmapped, column]))
+    indicators = sorted(document.state.indicators, key=lambda one: one in document.state.geographies)
+    order = list(dict.fromkeys([reference, *indicators, column]))
     before = (member for member in order[: order.index(column)] if not _stands_apart(document, member))
     done: dict[ColumnId, Tints] = {}
     key: tuple[object, ...] = "colours", document.state.palette, document.weights_key(document.ground)

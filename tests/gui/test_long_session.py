@@ -8,6 +8,7 @@ from geomatch.document.state import MAX_MAPS
 from geomatch.gui.dialogs.expressions import DeriveDialog
 from geomatch.gui.maps.layout import Places
 from geomatch.maps.clusters import ClusterMap
+from geomatch.maps.colours import colours
 from geomatch.maps.graded import QuantileMap
 from tests.gui.test_calm_views import click_heading, opened
 
@@ -42,6 +43,25 @@ def test_the_oldest_results_give_way_and_undo_brings_them_back(blank):
     assert mapped_ks(ui) == [6, 3, 4, 5]
     run(ui, 8)
     assert mapped_ks(ui) == [6, 8, 4, 5]
+
+
+def test_no_map_that_comes_goes_or_moves_recolours_another(blank):
+    ui = blank
+    first_seen = {}
+
+    def check():
+        for spec in ui.document.state.maps:
+            tints = colours(ui.document, spec.column)
+            assert tints == first_seen.setdefault(spec.column, tints)
+
+    for k in range(2, 9):
+        run(ui, k)
+        check()
+    ui.click_legend(2, 0)
+    ui.keys("Alt+Left")
+    check()
+    ui.choose(ui.maps[0].chooser, "CL_kmeans_k3")
+    check()
 
 
 def test_maps_that_were_chosen_moved_or_are_being_read_stay(blank):
