@@ -34,7 +34,7 @@ def spot_key(column: Column) -> str:
 def label_of(columns: Columns, column: Column) -> str | None:
     """Its own label. Hot spots that the user has neither named nor labelled follow the label of their variable."""
     statistic = column.legend and column.legend.words
-    if column.label or not statistic or not column.recipe:
+    if column.label or not statistic or not column.recipe or not column.recipe.variables:
         return column.label
     variable = columns.get(column.recipe.variables[0])
     if variable and variable.label and column.name.startswith(f"{DEFAULT_NAMES[statistic]}_"):

@@ -16,6 +16,7 @@ from geomatch.core.records import About, ColumnId, NameOf
 from geomatch.document import edits
 from geomatch.document.columns import Column, SharedLegend
 from geomatch.document.document import Document
+from geomatch.document.families import TIME
 from geomatch.document.history import Entry
 from geomatch.document.recipe import Recipe
 from geomatch.document.values import Values, measurements
@@ -25,6 +26,7 @@ from geomatch.stats.hotspots import LABELS, LEVEL, LocalTest, Significance, loca
 from geomatch.stats.labels import Label
 from geomatch.stats.spot_words import DEFAULT_NAMES, Statistic
 from geomatch.steps.base import Made, Step
+from geomatch.steps.timed_keywords import check_timeless, family_of
 
 DEFAULT_DRAWS = 99_999
 FEWEST_DRAWS = 19
@@ -84,11 +86,10 @@ class Hotspots(Step):
         settings = dict(keywords)
         times = _each_of(keywords.get("times"))
         given = keywords.get("variable", ())
-        patterns = [name for name in _each_of(given) if "{t}" in name and name not in document.by_name]
-        if patterns and not times:
-            raise GeomatchError(f"{{t}} in {patterns[0]} stands for each time. List them with `times=`.")
-        if patterns:
-            given = [name.replace("{t}", time) for name in _each_of(given) for time in times]
+        if not times:
+            check_timeless(document, _each_of(given))
+        elif any(TIME in name and name not in document.by_name for name in _each_of(given)):
+            given = [column for name in _each_of(given) for column in family_of(document, name, times)]
         settings["variable"] = document.find_all(given if isinstance(given, Iterable) else [given])
         settings["times"] = times or None
         if "significance" in settings:
