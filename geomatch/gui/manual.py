@@ -19,15 +19,15 @@ from geomatch.gui.widgets import button, row
 
 _ANY_KIND = QTextDocument.ResourceType.UnknownResource
 _MARGIN = 16
-_FIRST = ("tutorial", "window", "files", "from-geoda")
-_LAST = ("command-line", "python", "methods", "reference", "installing", "format", "performance")
-
-
-def _pages() -> list[Path]:
-    """All pages but the maintainers'. Those on single features come between the first and the reference."""
-    folder = bundled("docs")
-    between = sorted({path.stem for path in folder.glob("*.md")} - {*_FIRST, *_LAST, "architecture"})
-    return [folder / f"{page}.md" for page in (*_FIRST, *between, *_LAST)]
+_PAGES = (
+    *("tutorial", "window", "files", "from-geoda"),
+    *("joining", "variables", "preparing", "boundaries"),
+    *("choosing", "regions", "typologies", "hot-spots"),
+    *("agreement", "chance", "legends", "describing", "robustness", "places"),
+    *("figures", "tables", "report", "page"),
+    *("history", "changing", "command-line", "python"),
+    *("methods", "reference", "installing", "format", "performance"),
+)
 
 
 def _title(page: Path) -> str:
@@ -79,7 +79,7 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle("geomatch manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        paths = _pages()
+        paths = [bundled("docs") / f"{page}.md" for page in _PAGES]
         self.contents = QListWidget()
         self.page = _Page()
         self.contents.addItems([_title(path) for path in paths])
