@@ -51,8 +51,22 @@ def counterparts(old: Document, new: Document, column: ColumnId) -> dict[str, La
         cells, counts = np.unique(before.codes[both].astype(np.int64) * after.k + after.codes[both], return_counts=True)
         for cell, count in zip(cells.tolist(), counts.tolist(), strict=True):
             shared[before.texts[cell // after.k], after.values[cell % after.k]] += count
+    return _mutual_majorities(shared, old_sizes, new_sizes)
+
+
+def _mutual_majorities(
+    shared: Counter[tuple[str, Label]], old_sizes: Counter[str], new_sizes: Counter[Label]
+) -> dict[str, Label]:
+    """A row that left or joined the subset counts against neither cluster, but a few rows in common do not make a pair."""
+    old_in_both: Counter[str] = Counter()
+    new_in_both: Counter[Label] = Counter()
+    for (text, label), count in shared.items():
+        old_in_both[text] += count
+        new_in_both[label] += count
     return {
-        text: label for (text, label), count in shared.items() if 2 * count > max(old_sizes[text], new_sizes[label])
+        text: label
+        for (text, label), count in shared.items()
+        if 2 * count > max(old_in_both[text], new_in_both[label], min(old_sizes[text], new_sizes[label]))
     }
 
 

@@ -228,3 +228,16 @@ def test_a_word_for_a_hot_spot_follows_a_change_of_statistic(grid):
     frame = document.derive("hot", 'H == "High-High"').change(2, statistic="gi").frame
     assert frame.hot.any()
     assert frame.hot.tolist() == (frame.H == "High").tolist()
+
+
+def test_a_name_stays_when_most_of_its_cluster_leaves_the_subset(groups):
+    document = geomatch.open(groups).subset("id >= 0").cluster("kmeans", "a", 3).style("CL", names={"1": "First"})
+    members = groups.id[document.frame.CL == 1].tolist()
+    document.change(2, where=f"id not in {tuple(members[2:])}")
+    assert names(document, "CL") == {str(document.frame.CL[members[0]]): "First"}
+
+
+def test_a_few_rows_in_common_pass_on_no_name():
+    line = pd.DataFrame({"id": range(30), "x": [0] * 5 + [10] * 20 + [20] * 5})
+    document = geomatch.open(line).subset("id < 16").cluster("kmeans", "x", 2).style("CL", names={"1": "Middle"})
+    assert names(document.change(2, where="id >= 14"), "CL") == {}
