@@ -67,7 +67,7 @@ class _Page(QTextBrowser):
         """Screenshots are wider than the page."""
         if type != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(type, name)
-        image = QImage(str(bundled("docs") / QUrl(name).path()))
+        image = QImage(self.source().resolved(QUrl(name)).toLocalFile())
         ratio = self.devicePixelRatioF()
         image = image.scaledToWidth(int(min(image.width(), 630) * ratio), Qt.TransformationMode.SmoothTransformation)
         image.setDevicePixelRatio(ratio)
