@@ -11,7 +11,7 @@ from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.document.columns import Matching
 from geomatch.document.document import Document
-from geomatch.document.legends import sharing
+from geomatch.document.legends import sharing, spot_key
 from geomatch.maps.base import Map
 from geomatch.maps.colours import NO_LABEL, UNMATCHED, colours, leading_regions, parent_of, reference_of
 from geomatch.maps.regions import MOST_DISTINCT, regions_of
@@ -76,7 +76,7 @@ def _colour_note(document: Document, column: ColumnId) -> str:
         return "" if leader == column else f"Colours follow {document.label(leader)}"
     legend = document.column(column).legend
     if legend and legend.words:
-        return "The usual legend of hot spots"
+        return ""
     if any(other is not column for other in sharing(document.columns, column)):
         return "Shared legend"
     if parent := parent_of(document, column):
@@ -98,7 +98,9 @@ def _clusters(document: Document, column: ColumnId) -> Theme:
         texts.append("no label")
         tints.append(NO_LABEL)
     found = Theme(document.label(column), labels.codes, texts, tints, labels=labels.texts)
-    return found if is_flag else replace(found, hint=_colour_note(document, column), styled=column)
+    if is_flag:
+        return found
+    return replace(found, note=spot_key(document.column(column)), hint=_colour_note(document, column), styled=column)
 
 
 def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | None:

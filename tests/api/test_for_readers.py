@@ -65,6 +65,11 @@ def test_a_report_looks_for_differences_only_between_like_things(georgia, tmp_pa
     assert "Type" not in text.partition("<body>")[2].split("base64")[0]
 
 
+def test_a_figure_says_what_the_labels_of_hot_spots_mean(georgia):
+    figure = geomatch.plot.maps(georgia, "LISA_PctPov")
+    assert KEY in " ".join(text.get_text() for text in figure.findobj(Text))
+
+
 def test_advice_goes_to_the_author_and_not_into_the_figure(georgia, caplog):
     figure = geomatch.plot.outcomes(georgia, "Type", "PctPov")
     printed = " ".join(text.get_text() for text in figure.findobj(Text))
