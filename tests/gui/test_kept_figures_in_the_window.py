@@ -66,6 +66,22 @@ def test_a_figure_is_composed_kept_and_undone(squares):
     assert not kept(ui)
 
 
+def test_a_saved_figure_opens_as_it_was_left_until_the_map_changes(squares):
+    ui = squares
+    dialog = drawn(ui, ui.menu("figure"))
+    ui.type(dialog.title, "First try")
+    turn_to(ui, dialog, 2)
+    ui.choose(dialog.extent.way, "A condition")
+    ui.type(dialog.extent.text, "u > 2")
+    saved = drawn(ui, dialog).figure()
+    ui.press("Save…")
+    ui.give_path("first.png")
+    assert drawn(ui, ui.menu("figure")).figure() == saved
+    ui.press("Cancel")
+    ui.click_legend(1, 0)
+    assert drawn(ui, ui.menu("figure")).figure().title is None
+
+
 def test_the_selection_can_be_the_extent(squares):
     squares.click_legend(1, 0)
     dialog = squares.menu("figure")

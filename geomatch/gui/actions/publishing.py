@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
@@ -13,6 +14,7 @@ from shiboken6 import isValid
 from geomatch.core.errors import GeomatchError, counted, for_window, listed
 from geomatch.core.names import free_name
 from geomatch.core.progress import Progress
+from geomatch.core.records import columns_in
 from geomatch.core.tables import Table
 from geomatch.document.document import Document
 from geomatch.document.extent import Extent
@@ -81,8 +83,18 @@ def _figure_bytes(document: Document, figure: FigureSpec, suffix: str, progress:
     return figure_bytes(document, figure, suffix, progress)
 
 
-def _open_figure(window: Window, figure: FigureSpec, name: str) -> None:
+class _LastSaved(NamedTuple):
+    """The figure that the dialog started from, and what the user made of it."""
+
+    start: FigureSpec
+    figure: FigureSpec
+    name: str
+
+
+def _open_figure(window: Window, figure: FigureSpec, name: str, start: FigureSpec | None = None) -> None:
     def save(chosen: FigureSpec, suggested: str) -> None:
+        if start:
+            window.session.remembered[_LastSaved] = _LastSaved(start, chosen, suggested)
         stem, _, suffix = suggested.rpartition(".") if "." in suggested else (suggested, "", "")
         kinds = dict(sorted(_FIGURES.items(), key=lambda kind: kind[0] != suffix.lower()))
         _save_as(window, "Save Figure", stem, kinds, partial(_figure_bytes, window.session.document, chosen), dialog)
@@ -103,12 +115,17 @@ def _new_figure(window: Window, panels: Sequence[PanelSpec]) -> FigureSpec:
 
 
 def save_panels(window: Window, panels: Sequence[PanelSpec]) -> None:
-    """Open the figure dialog on these panels."""
+    """Open the figure dialog on these panels, or on what was last saved from them, so that it can be put right."""
     document = window.session.document
+    start = _new_figure(window, panels)
+    last = window.session.remembered.get(_LastSaved)
+    if isinstance(last, _LastSaved) and last.start == start and all(map(document.has, columns_in(last.figure))):
+        _open_figure(window, last.figure, last.name, start)
+        return
     layer = "".join(sign if sign.isalnum() else "_" for sign in document.layer.name[:40])
     stem = f"{layer}_{'chart' if not panels[0].is_map else 'map' if len(panels) == 1 else 'maps'}"
     taken = [name.rpartition(".")[0] for name in kept_figures(document.state.history)]
-    _open_figure(window, as_last_time(_new_figure(window, panels)), f"{free_name(stem, taken)}.png")
+    _open_figure(window, as_last_time(start), f"{free_name(stem, taken)}.png", start)
 
 
 def copy_panels(window: Window, panels: Sequence[PanelSpec]) -> None:
