@@ -5,7 +5,6 @@ from PySide6.QtCore import QPoint
 
 import geomatch
 from geomatch.document.state import MAX_MAPS
-from geomatch.gui.dialogs.expressions import DeriveDialog
 from geomatch.gui.maps.layout import Places
 from geomatch.maps.clusters import ClusterMap
 from geomatch.maps.colours import colours
@@ -162,4 +161,6 @@ def test_choose_places_folds_numbers_away_and_offers_to_derive(ui, districts):
     assert district.text() == "district"
     assert "decile" in [action.text() for action in numeric.menu().actions()]
     ui.click(menu, menu.actionGeometry(derive).center())
-    assert isinstance(ui.dialog, DeriveDialog)
+    ui.type(ui.dialog.text, "left(district, 4)")
+    ui.press("Use as Places")
+    assert view.title.text().endswith("by left_district_4")

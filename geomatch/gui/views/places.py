@@ -1,17 +1,19 @@
 """The view that names the places where two clusterings differ."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout, QWidget
 
 from geomatch.core.progress import Progress
 from geomatch.core.records import ColumnId
 from geomatch.core.tables import Table
-from geomatch.gui.actions import clustering, editing, opening
+from geomatch.gui.actions import clustering, opening
+from geomatch.gui.dialogs.expressions import DeriveDialog
 from geomatch.gui.jobs import Work
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import TextTable
@@ -66,6 +68,19 @@ class _FittedTable(TextTable):
             header.resizeSection(i, width)
 
 
+class _DerivePlaces(DeriveDialog):
+    """Hands the new variable on, to be used as the places."""
+
+    def __init__(self, parent: QWidget, session: Session, use: Callable[[ColumnId], None]) -> None:
+        super().__init__(parent, session)
+        self.ok.setText("Use as Places")
+        self.text.setPlaceholderText("left(code, 2)")
+        self._use = use
+
+    def applied(self) -> None:
+        self._use(self.session.document.state.history[-1].made[0])
+
+
 class PlacesView(View[_Ranked]):
     listing = Listing("Places", "The districts or other places where a pair differs most", Question.DIFFER, 3, "Ctrl+8")
 
@@ -109,7 +124,10 @@ class PlacesView(View[_Ranked]):
         if folded:
             self.candidates.addMenu(self._numeric)
         self.candidates.addSeparator()
-        self.candidates.addAction("Derive from Another Column…", partial(editing.derive.run, self.main))
+        self.candidates.addAction("Derive from Another Column…", self._derive)
+
+    def _derive(self) -> None:
+        _DerivePlaces(self.main, self.session, self._mark).open()
 
     def _mark(self, column: ColumnId) -> None:
         def show() -> None:
