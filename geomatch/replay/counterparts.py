@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from geomatch.core.errors import GeomatchError, listed
-from geomatch.core.records import ColumnId
+from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.document import Document
 from geomatch.document.expressions import Expression
 from geomatch.document.legends import sharing
 from geomatch.stats.labels import Label, natural_key
 from geomatch.steps.base import Follow
 
+_MOST_MOVES = 5
 _EQUALS = ("==", "=", "!=", "<>")
 _ARITHMETIC = ("+", "-", "−", "*", "/", "%", "^")
 
@@ -57,7 +58,7 @@ def counterparts(old: Document, new: Document, column: ColumnId) -> dict[str, La
 def _mutual_majorities(
     shared: Counter[tuple[str, Label]], old_sizes: Counter[str], new_sizes: Counter[Label]
 ) -> dict[str, Label]:
-    """A row that left or joined the subset counts against neither cluster, but a few rows in common do not make a pair."""
+    """A row that left or joined the subset counts against neither cluster, but a few shared rows make no pair."""
     old_in_both: Counter[str] = Counter()
     new_in_both: Counter[Label] = Counter()
     for (text, label), count in shared.items():
@@ -70,7 +71,7 @@ def _mutual_majorities(
     }
 
 
-def renumberings(old: Document, new: Document, columns: Sequence[ColumnId]) -> list[str]:
+def renumberings(old: Document, new: Document, columns: Sequence[ColumnId], name_of: NameOf) -> list[str]:
     """A sentence for each of these clusterings in which a cluster lives on under another label."""
     sentences = []
     covered: set[ColumnId] = set()
@@ -84,8 +85,9 @@ def renumberings(old: Document, new: Document, columns: Sequence[ColumnId]) -> l
             f"{text} is now {labels[text]}" for text in sorted(labels, key=natural_key) if text != str(labels[text])
         ]
         if moves:
-            names = listed(map(new.name, members), 2)
-            sentences.append(f"The clusters of {names} have new numbers: {listed(moves, 5)}.")
+            names = listed(map(name_of, members), 2)
+            more = f", and {len(moves) - _MOST_MOVES:,} more" if len(moves) > _MOST_MOVES else ""
+            sentences.append(f"The clusters of {names} have new numbers: {', '.join(moves[:_MOST_MOVES])}{more}.")
     return sentences
 
 

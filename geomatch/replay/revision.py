@@ -153,7 +153,11 @@ class Revision:
         if has_result(entry, step):
             redone = self._new.document.state.history[-1]
             self.notes += catalogue.further_notes(redone) if position in self.plan.changed else redone.notes
-        self.notes += renumberings(self._before[position + 1], self._new.document, entry.made)
+        self.notes += renumberings(self._before[position + 1], self._new.document, entry.made, self._present_name)
+
+    def _present_name(self, column: ColumnId) -> str:
+        """A later step may have renamed it."""
+        return (self.plan.document if self.plan.document.has(column) else self._new.document).name(column)
 
     def _following(self, position: int, step: Step) -> Step:
         """The step with the counterpart of each cluster that it names."""
@@ -185,9 +189,9 @@ class Revision:
         if isinstance(step, Restyle) and old.has(step.indicator) and new.has(step.indicator):
             restyle = step.carried_over(old.style(step.indicator), new.style(step.indicator), mapping, follow)
             if unplaced := (restyle.unplaced or ())[len(step.unplaced or ()) :]:
-                name = new.name(step.indicator)
+                name = self._present_name(step.indicator)
                 self.notes.append(
-                    f"No cluster of {name} is now {listed(unplaced)}. History keeps those, to give again."
+                    f"No new cluster of {name} takes over {listed(unplaced)}. The history keeps that for you to reuse."
                 )
             return restyle
         return with_parts(step.relabelled(follow), Expression, follow_in)

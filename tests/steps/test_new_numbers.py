@@ -11,13 +11,13 @@ def test_a_change_that_swaps_two_types_says_so_once(in_tmp, capsys):
     wealth = [1.0] * 5 + [9.0] * 4
     towns = pd.DataFrame({"id": range(9), "x60": wealth, "x70": wealth})
     document = geomatch.open(towns).subset("id >= 0").cluster("kmeans", "x{t}", k=2, times=[60, 70], name="T")
-    document.save("towns.gpkg")
-    assert document.frame["T_60"][8] == 2
+    document.rename("T_60", "Early").save("towns.gpkg")
+    assert document.frame["Early"][8] == 2
 
     def printed(where):
         with pytest.raises(SystemExit):
             main(["history", "towns.gpkg", "--change", "2", "--set", f"where={where}", "-o", f"{len(where)}.gpkg"])
         return " ".join("".join(capsys.readouterr()).split())
 
-    assert printed("id >= 2").count("The clusters of T_60, T_70 have new numbers: 1 is now 2, 2 is now 1.") == 1
+    assert printed("id >= 2").count("The clusters of Early, T_70 have new numbers: 1 is now 2, 2 is now 1.") == 1
     assert "new numbers" not in printed("id < 8")

@@ -95,7 +95,7 @@ class StepDialog(Dialog, Generic[Edited]):
             return
         self._entry = entry
         consequences = label(
-            "\n".join(planned.consequences()) or "No later step depends on this one.", "muted", wrap=True
+            "\n".join(planned.consequences()) or "No later result has to be made again.", "muted", wrap=True
         )
         self.as_copy = QCheckBox("Keep this step as it is, and run a copy")
         self.body.addWidget(consequences)
