@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QLabel
 from sklearn.metrics import silhouette_score
 
 import geomatch
@@ -153,3 +154,36 @@ def test_a_long_step_gets_the_height_that_it_needs_at_each_width(ui, towns):
     assert area_of_step() > needed
     steps.setFixedWidth(200)
     ui.wait(lambda: area_of_step() > needed and steps.viewport().width() <= 200, seconds=10)
+
+
+def test_ticking_variables_moves_nothing_in_the_dialog(ui):
+    labels = {name: f"a long label that says what {name} is" for name in ("PctRural", "PctBach", "PctEld", "PctPov")}
+    opened(ui, geomatch.open(sample="georgia", label=labels))
+    picker = ui.menu("cluster").variables
+    before = picker.list.geometry()
+    ui.tick(picker, *labels.values())
+    assert "skewed" in picker.advice.text()
+    assert picker.list.geometry() == before
+
+
+def test_ticking_an_outcome_leaves_the_view_alone(ui):
+    opened(ui, geomatch.open(sample="georgia").cluster("kmeans", "PctRural", 3))
+    ui.tick_role("Outcome", "PctPov")
+    assert ui.document.state.history[-1].step.kind == "choose_outcomes"
+    assert ui.in_front("agreement")
+
+
+def test_the_naming_dialog_lists_a_name_that_lost_its_cluster(ui):
+    document = geomatch.open(sample="georgia").cluster("kmeans", "PctPov", 6).style("CL", names={"6": "Poorest"})
+    opened(ui, document.change(2, k=2))
+    assert "Left over from before a change: Poorest" in [text.text() for text in ui.menu("style").findChildren(QLabel)]
+
+
+def test_a_shorter_name_leaves_the_title_clear_of_the_list(ui):
+    document = geomatch.open(sample="georgia").cluster("kmeans", "PctPov", 3, name="A_rather_long_name")
+    opened(ui, document).menu("variables")
+    ui.type_cell("A_rather_long_name", "Name", "Mix")
+    ui.press("OK")
+    panel = ui.maps[0]
+    assert panel.chooser.currentText() == "Mix"
+    assert panel.chooser.geometry().right() < panel.title.x()

@@ -6,7 +6,15 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QShowEvent
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QScrollArea,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from geomatch.core.errors import GeomatchError, for_window, listed
 from geomatch.core.formatting import number
@@ -21,6 +29,7 @@ from geomatch.stats.distribution import HEAVY_SKEW, NEAR_DUPLICATE, Glance, corr
 
 _HISTOGRAM_WIDTH = 60
 _CORRELATED_ROWS = 5000
+_LINES_UNDER_LIST = 4
 Option = TypeVar("Option")
 
 
@@ -88,6 +97,23 @@ class _Rows(QStyledItemDelegate):
             paint_histogram(painter, box, found.counts, option.palette.link().color())
 
 
+def _of_fixed_height(*texts: QWidget) -> QScrollArea:
+    """Text that grows with each tick would move the list's end and its buttons from under the pointer."""
+    inner = QWidget()
+    lines = QVBoxLayout(inner)
+    lines.setContentsMargins(0, 0, 0, 0)
+    lines.setSpacing(0)
+    for text in texts:
+        lines.addWidget(text)
+    lines.addStretch(1)
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setFrameShape(QFrame.Shape.NoFrame)
+    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setWidget(inner)
+    scroller.setFixedHeight(_LINES_UNDER_LIST * scroller.fontMetrics().lineSpacing() + 4)
+    return scroller
+
+
 class Picker(TickList[Option], Generic[Option]):
     """A list of variables, each of one column or several. A line under it always names the ticked ones."""
 
@@ -99,8 +125,7 @@ class Picker(TickList[Option], Generic[Option]):
         self.list.setItemDelegate(self._rows)
         self.summary = label(wrap=True)
         self.advice = label(role="warning", wrap=True)
-        self.lines.addWidget(self.summary)
-        self.lines.addWidget(self.advice)
+        self.lines.addWidget(_of_fixed_height(self.advice, self.summary))
         self.changed.connect(self._follow)
         self._latest = Latest(session.jobs, self)
 

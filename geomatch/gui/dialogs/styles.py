@@ -14,10 +14,11 @@ from geomatch.core.records import ColumnId
 from geomatch.document.columns import Style
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
+from geomatch.document.legends import sharing
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import DISPLAY, ROOT, Index
-from geomatch.gui.widgets import button, row, tip
+from geomatch.gui.widgets import button, label, row, tip
 from geomatch.maps.colours import colours
 from geomatch.steps.apply import apply
 from geomatch.steps.style import Restyle
@@ -35,6 +36,17 @@ def _descriptions(document: Document, column: ColumnId, progress: Progress) -> d
     except GeomatchError:
         return {}
     return dict(zip(clusters.labels.texts, clusters.descriptions, strict=True))
+
+
+def _unplaced(document: Document, column: ColumnId) -> list[str]:
+    """The names and colours that lost their cluster when a step was changed, and have not been given again."""
+    style = document.style(column)
+    in_use = {*style.names.values(), *style.colours.values()}
+    steps = [entry.step for entry in document.state.history]
+    edits = [
+        step for step in steps if isinstance(step, Restyle) and step.indicator in sharing(document.columns, column)
+    ]
+    return list(dict.fromkeys(text for step in edits for text in step.unplaced or () if text not in in_use))
 
 
 class _Model(QAbstractTableModel):
@@ -95,7 +107,7 @@ class StylesDialog(StepDialog[Restyle]):
             parent,
             session,
             f"Clusters of {session.document.label(column)}",
-            about="The labels never change. One that is not clustered is grey, and counts as null.",
+            about="The labels never change. One that is not clustered is grey, and counts as missing.",
         )
         self._column = column
         self.model = _Model(self, session.document, column)
@@ -108,19 +120,27 @@ class StylesDialog(StepDialog[Restyle]):
         self.table.setCurrentIndex(self.model.index(min(entry, len(self.model.labels) - 1), NAME))
         self.table.clicked.connect(self._clicked)
         self.body.addWidget(self.table, 1)
+        if unplaced := _unplaced(session.document, column):
+            left_over = label(f"Left over from before a change: {'; '.join(unplaced):.300}", "muted", wrap=True)
+            left_over.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            self.body.addWidget(left_over)
         recolour = button("Co&lour…", "Choose the current cluster's colour", self._recolour)
         self.body.addLayout(
             row(recolour, button("&Automatic Colours", "Forget the colours that were chosen", self._reset), None)
         )
-        self.resize(860, 460)
+        self.resize(min(1000, parent.window().width()), 480)
         self.table.setFocus()
         document = session.document.narrowed()
-        self.table.setColumnWidth(DESCRIPTION, 380)
+        self.table.setColumnWidth(DESCRIPTION, self.width() // 2)
         self.table.setColumnHidden(DESCRIPTION, not describing(document, column))
         session.jobs.run(self, partial(_descriptions, document, column), self._describe)
 
     def _describe(self, descriptions: dict[str, str]) -> None:
         self.model.descriptions = descriptions
+        metrics = self.table.fontMetrics()
+        room = self.table.columnWidth(DESCRIPTION) - 12
+        if any(metrics.horizontalAdvance(text) > room for text in descriptions.values()):
+            self.table.verticalHeader().setDefaultSectionSize(2 * metrics.lineSpacing() + 8)
         self.table.viewport().update()
 
     def _clicked(self, index: QModelIndex) -> None:

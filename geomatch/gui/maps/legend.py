@@ -31,6 +31,7 @@ _SWATCH = 12
 _MOST_ENTRIES = 16
 _MOST_TEXT_LINES = 4
 _MOST_CAPTION_LINES = 8
+_NARROW = 260
 _LONG = 2600  # pixels, with all entries in one line
 _TEXT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
@@ -154,8 +155,17 @@ class LegendList(QAbstractScrollArea):
     def _more_caption_lines(self, width: int) -> int:
         if self.theme is None:
             return 0
+        if self._is_link_under_caption(width):
+            return self._lines_of(self.theme.caption, width - 2 * _MARGIN, _MOST_CAPTION_LINES)
         link = self.fontMetrics().horizontalAdvance("Show less") + 8 if self.theme.unlisted else 0
         return self._lines_of(self.theme.caption, width - 2 * _MARGIN - link, _MOST_CAPTION_LINES) - 1
+
+    def _is_link_under_caption(self, width: int) -> bool:
+        """Beside it, the link would leave the long caption of many regions a word or two a line."""
+        return bool(self.theme and self.theme.unlisted) and width < _NARROW and not self.is_unfolded
+
+    def _link_line(self) -> int:
+        return self._caption_lines - 1 if self._is_link_under_caption(self.width()) else 0
 
     def _pitch(self, text_lines: int) -> int:
         return self._line + (text_lines - 1) * self.fontMetrics().lineSpacing()
@@ -218,12 +228,12 @@ class LegendList(QAbstractScrollArea):
 
     def _link_rect(self) -> QRect:
         width = self.fontMetrics().horizontalAdvance(self._link())
-        return QRect(self.viewport().width() - width - _MARGIN, 2 - self.verticalScrollBar().value(), width, self._line)
+        left = _MARGIN + 2 if self._link_line() else self.viewport().width() - width - _MARGIN
+        return QRect(left, 2 + self._link_line() * self._line - self.verticalScrollBar().value(), width, self._line)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         ink = self.session.ink
         theme = self.theme
-        metrics = self.fontMetrics()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(ink.paper))
             if theme is None or self._tally is None:
@@ -237,10 +247,12 @@ class LegendList(QAbstractScrollArea):
             if link := self._link():
                 painter.setPen(QColor(ink.accent))
                 painter.drawText(self._link_rect(), _TEXT, link)
+            if link and not self._link_line():
                 top.setRight(self._link_rect().left() - 6)
             painter.setPen(muted)
-            top.setHeight(self._caption_lines * self._line)
-            paint_lines(painter, top, theme.caption, self._caption_lines)
+            caption_lines = self._link_line() or self._caption_lines
+            top.setHeight(caption_lines * self._line)
+            paint_lines(painter, top, theme.caption, caption_lines)
             for i in self._in_view():
                 rect = self.entry_rect(i)
                 selected = self._tally.totals[i]
@@ -256,12 +268,20 @@ class LegendList(QAbstractScrollArea):
                 painter.fillRect(x + 1, y + 1, _SWATCH - 2, _SWATCH - 2, swatch)
                 painter.setPen(strong if selected or not self.session.selection.count else muted)
                 rect.setLeft(x + _SWATCH + 5)
-                lines = broken(self.text(i), metrics, rect.width())
-                lines[self._text_lines - 1 :] = [" ".join(lines[self._text_lines - 1 :])]
-                fitted = [
-                    metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, rect.width()) for line in lines if line
-                ]
-                painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, "\n".join(fitted))
+                self._paint_text(painter, rect, i)
+
+    def _paint_text(self, painter: QPainter, rect: QRect, i: int) -> None:
+        """The last entry may run on into the room under it."""
+        metrics = self.fontMetrics()
+        lines = broken(self.text(i), metrics, rect.width())
+        most = self._text_lines
+        taller = rect.adjusted(0, 0, 0, metrics.lineSpacing())
+        if i == self._order[-1] and len(lines) > most and taller.bottom() < self.viewport().height():
+            rect = taller
+            most += 1
+        lines[most - 1 :] = [" ".join(lines[most - 1 :])]
+        fitted = [metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, rect.width()) for line in lines if line]
+        painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter, "\n".join(fitted))
 
     def _pick(self, i: int, mode: Mode) -> None:
         """Entries stay where they are while the user picks among them."""

@@ -118,6 +118,7 @@ class MapPanel(QWidget):
         self.chooser.offer(options)
         self.chooser.value = shown
         self.chooser.setMinimumContentsLength(min(max(len(options[shown]) - 1, 6), 18))
+        self.chooser.setMaximumWidth(self.chooser.sizeHint().width())  # Qt keeps the least width of a longer name
         self.swap.setVisible(isinstance(spec, DisagreementMap))
         self.closer.setVisible(len(document.state.maps) > 1)
         self.update(0, 0, self.width(), 2)

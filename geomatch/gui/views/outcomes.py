@@ -18,7 +18,6 @@ from geomatch.maps.means import MeansMap
 from geomatch.render.charts.drawing import Chart, Hit, Room
 from geomatch.render.charts.outcomes import outcome_chart
 from geomatch.render.charts.profile_kinds import FIGURES, profile_chart_of
-from geomatch.steps.outcomes import ChooseOutcomes
 
 _TALLEST_SHARES = 200
 
@@ -31,11 +30,7 @@ class Findings(NamedTuple):
 
 class OutcomesView(SingleChart[Findings]):
     listing = Listing(
-        "Outcomes",
-        "How much the clusters explain of other variables, against chance",
-        Question.DESCRIBE,
-        2,
-        follows=(ChooseOutcomes,),
+        "Outcomes", "How much the clusters explain of other variables, against chance", Question.DESCRIBE, 2
     )
 
     def __init__(self, window: Window) -> None:
