@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
@@ -40,6 +40,7 @@ class Menus(QObject):
         self.toolbar = window.addToolBar("Tools")
         self.toolbar.setObjectName("tools")
         self.toolbar.setMovable(False)
+        self.toolbar.installEventFilter(self)
         self.toolbar.setIconSize(QSize(20, 20))
         self.toolbar.toggleViewAction().setVisible(False)
         for group in _TOOLS:
@@ -51,6 +52,10 @@ class Menus(QObject):
         self.toolbar.addWidget(gap)
         window.restyled.connect(self.tint)
         window.acted.connect(self.refresh)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A button has its tooltip. In the status bar, the same words would wipe out a message and then go stale."""
+        return event.type() == QEvent.Type.StatusTip
 
     def add_buttons(self, records: Sequence[Action], labelled: bool = True) -> None:
         """Put these at the end of the toolbar. They need not be in a menu."""

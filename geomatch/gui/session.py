@@ -86,6 +86,7 @@ class Session(QObject):
         self.basemap: TileSource | None = None
         self.remembered: dict[object, object] = {}
         self._picked_pair: list[ColumnId] = []
+        self.pairs_picked = 0
         self.lent = LentMaps()
         self._categorical: list[ColumnId] = []
         self._stepping: dict[Job, list[str]] = {}
@@ -253,7 +254,7 @@ class Session(QObject):
         The views follow a disagreement map's pair.
         """
         if isinstance(spec, DisagreementMap):
-            self._picked_pair = [spec.origin, spec.target]
+            self._pick([spec.origin, spec.target])
         if index is None:
             self._add_maps(self.document, [spec], self.lent.outworn(self.document, columns_in(spec)), "Add Map")
         else:
@@ -291,10 +292,14 @@ class Session(QObject):
         if not set(pair).issubset(shown):
             raise GeomatchError(f"There are {MAX_MAPS} maps already. Close one to see this pair.")
         self.lent.lend(specs)
-        self._picked_pair = list(pair)
+        self._pick(pair)
         self.workspace.adopt(document.having(active=shown.index(pair[0])), "Map a Pair")
         if not specs:
             self.repicked.emit()
+
+    def _pick(self, pair: Sequence[ColumnId]) -> None:
+        self._picked_pair = list(pair)
+        self.pairs_picked += 1
 
     def _add_maps(self, document: Document, specs: Sequence[MapSpec], spare: Sequence[int], title: str) -> None:
         """Adopt the document with these maps, and say what they have displaced."""

@@ -223,7 +223,12 @@ class _Row(NamedTuple):
 def _in_grid(panels: Sequence[Panel], across: int, width: float) -> list[_Row]:
     wishes = _widest([panel.width for panel in panels], across)
     widths = [(width - (across - 1) * _GAP) * wish / sum(wishes) for wish in wishes]
-    return [_Row(panels[start : start + across], widths) for start in range(0, len(panels), across)]
+    rows = []
+    for start in range(0, len(panels), across):
+        row = panels[start : start + across]
+        are_alike = len(row) == across and len({panel.width for panel in row}) == 1  # maps, which need one scale
+        rows.append(_Row(row, [sum(widths) / across] * across if are_alike else widths))
+    return rows
 
 
 def _in_pairs(panels: Sequence[Panel], width: float) -> list[_Row]:

@@ -13,7 +13,7 @@ from geomatch.analysis.nesting import are_nested
 from geomatch.analysis.places import NONE, PlaceDifferences, make_up, place_differences
 from geomatch.core.formatting import UNDEFINED, number
 from geomatch.core.records import ColumnId
-from geomatch.core.tables import Field, Result, Table, label_field
+from geomatch.core.tables import Field, Result, Table
 from geomatch.document.document import Document
 from geomatch.document.state import TRUE_AREA, Weighting
 from geomatch.maps.disagreement import DisagreementMap
@@ -113,7 +113,14 @@ def by_place(
 
 
 def _place_field(document: Document, geography: ColumnId) -> Field:
-    return label_field(document.label(geography), document.named_clusters(geography, document.labels(geography).values))
+    """A place that a subset cuts is shown as a part, since its figures are not those of the place."""
+    places = document.labels(geography)
+    names = document.named_clusters(geography, places.values)
+    whole = document.whole.labels(geography)
+    whole_counts = dict(zip(whole.texts, whole.counts.tolist(), strict=False))
+    are_cut = [count < whole_counts[text] for text, count in zip(places.texts, places.counts.tolist(), strict=False)]
+    texts = [f"{name} (part)" if is_cut else str(name) for name, is_cut in zip(names, are_cut, strict=True)]
+    return Field(document.label(geography), names, texts, words=True)
 
 
 def _cluster_field(

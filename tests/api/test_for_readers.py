@@ -106,3 +106,17 @@ def test_a_join_by_location_marks_the_names_of_the_zones_as_a_geography(georgia,
     assert "Type, by name" in _report(georgia, tmp_path, indicators="Type", sections="places")
     georgia.change(2, k=4)
     assert "Upland" in _report(georgia, tmp_path, indicators="Type", sections="places")
+
+
+def test_a_cross_table_with_hot_spots_says_who_holds_them_and_has_no_best_partners(georgia):
+    printed = " ".join(text.get_text() for text in geomatch.plot.crosstab(georgia, "Type", "LISA_PctPov").findobj(Text))
+    assert "of the hot spots" in printed
+    assert "Best" not in printed
+
+
+def test_a_place_that_the_subset_cuts_is_called_a_part(tmp_path):
+    towns = pd.DataFrame({"id": range(8), "town": list("AAAABBBB"), "CL": [1, 1, 1, 2, 2, 2, 2, 1]})
+    document = geomatch.open(towns).geographies("town").subset("id > 2")
+    text = _report(document, tmp_path, sections="places")
+    assert "A (part) (100%)" in text
+    assert "B (75%)" in text

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QLabel
+from PySide6.QtGui import QStatusTipEvent
+from PySide6.QtWidgets import QApplication, QLabel
 from sklearn.metrics import silhouette_score
 
 import geomatch
@@ -187,3 +188,22 @@ def test_a_shorter_name_leaves_the_title_clear_of_the_list(ui):
     panel = ui.maps[0]
     assert panel.chooser.currentText() == "Mix"
     assert panel.chooser.geometry().right() < panel.title.x()
+
+
+def test_a_pair_chosen_in_a_view_stays_until_another_is_picked(ceara):
+    ui = ceara
+    pair = ui.view("crosstab").pair
+    ui.choose(pair.target, "CLred")
+    ui.choose(ui.maps[1].chooser, "CLhc")
+    assert pair.target.currentText() == "CLred"
+    ui.menu("disagreement")
+    ui.press("OK")
+    assert pair.target.currentText() == "CLhc"
+
+
+def test_pointing_at_the_toolbar_leaves_a_message_standing(ceara):
+    window = ceara.window
+    window.statusBar().showMessage("Saved")
+    button = window.menus.toolbar.widgetForAction(window.menus.actions["undo"])
+    QApplication.sendEvent(button, QStatusTipEvent(button.statusTip()))
+    assert window.statusBar().currentMessage() == "Saved"

@@ -71,24 +71,28 @@ class Subject:
 
 
 class Pair:
-    """An origin and a target, which follow the first two maps until the user picks others."""
+    """An origin and a target, which follow the first two maps. A choice made here stands until a pair is picked."""
 
     def __init__(self, view: View[Value], origin_hint: str, target_hint: str) -> None:
         self._session = view.session
         self._need_indicators = view.need_indicators
         self._refresh = view.refresh
-        self._mapped: list[ColumnId] = []
+        self._chosen_at: int | None = None
         self.origin: Choice[ColumnId] = Choice(hint=origin_hint, characters=5)
         self.target: Choice[ColumnId] = Choice(hint=target_hint, characters=5)
         view.controls.addWidget(self.origin, 1)
         view.controls.addWidget(tool(icon("swap", view.session.ink), "Swap the two", self._swap))
         view.controls.addWidget(self.target, 1)
-        self.origin.activated.connect(view.refresh)
-        self.target.activated.connect(view.refresh)
+        self.origin.activated.connect(self._choose)
+        self.target.activated.connect(self._choose)
+
+    def _choose(self) -> None:
+        self._chosen_at = self._session.pairs_picked
+        self._refresh()
 
     def _swap(self) -> None:
         self.origin.value, self.target.value = self.target.value, self.origin.value
-        self._refresh()
+        self._choose()
 
     def columns(self) -> tuple[ColumnId, ColumnId]:
         """The two to show. Call it in `plan`."""
@@ -98,11 +102,14 @@ class Pair:
             self._need_indicators(2)
         flags = [column for column in document.variables if document.role(column) in ("disagreement", "selection")]
         offered = self._session.named([*document.state.indicators, *document.state.geographies, *flags])
+        is_offered = self.origin.value in offered and self.target.value in offered
+        stands = is_offered and self._chosen_at == self._session.pairs_picked
         for choice, column in zip((self.origin, self.target), mapped, strict=True):
             choice.offer(offered, column)
-            if mapped != self._mapped:
+            if not stands:
                 choice.value = column
-        self._mapped = mapped
+        if not stands:
+            self._chosen_at = None
         return self.origin.chosen, self.target.chosen
 
 

@@ -17,6 +17,7 @@ from geomatch.render.charts.grid import CLOSE, MAX_SIDE, Axis, Grid, heat
 from geomatch.render.charts.legend import colour_bar
 from geomatch.render.charts.transition import transition_chart
 from geomatch.results.crosstab import CrosstabResult
+from geomatch.results.spots_in_clusters import where_spots_lie
 from geomatch.stats.arranged import VALUES, arranged, best_partners
 
 _PAGE_HEIGHT = 940  # 240 mm, with text of 8 pt
@@ -91,6 +92,7 @@ def crosstab_chart(
     texts = [short(shown.values[i, j]) if values == "counts" else f"{shown.values[i, j]:.0%}" for i, j in filled]
     most = shown.values.max(initial=0)
     partners = {i: shown.partners[code] for i, code in enumerate(shown.rows.tolist()) if code in shown.partners}
+    spots = where_spots_lie(result)  # against hot spots, the best partner of nearly every cluster is Not significant
 
     def cluster_tip(side: int, code: int) -> str:
         partner = (shown.partners, column_partners)[side].get(code)
@@ -104,7 +106,7 @@ def crosstab_chart(
             i: f"{shortened(b.texts[code], max(0.8 * room.longest_label - 32, 52))}  {decimals(jaccard, 2)}"
             for i, (code, jaccard) in partners.items()
         }
-        extra = max(map(text_width, [*best.values(), "Best, J"])) + 8
+        extra = 0 if spots else max(map(text_width, [*best.values(), "Best, J"])) + 8
         widest = max(texts, key=text_width, default="")
         grids = _blocks(room, down, across, widest, extra)
         keyed = room.paper and room.key and not grids[0].has_numbers
@@ -116,7 +118,7 @@ def crosstab_chart(
         for (i, j), text in zip(filled, texts, strict=True):
             block, place = divmod(j, grid.columns)
             grids[block].cell(i, place, heat((shown.values[i, j] / most) ** 0.6, room.ink), text)
-        if last.h >= CLOSE:
+        if last.h >= CLOSE and not spots:
             last.marks.append(Text(last.right, last.top - LINE, extra, LINE, "Best, J", room.ink.muted, "right"))
             for i, text in best.items():
                 last.marks.append(
@@ -164,9 +166,7 @@ def crosstab_chart(
 
     title = f"{origin} by {target}: {VALUES[values].lower()}{weighted}"
     unit = f"Areas are in {document.area_unit}. " if weighting == TRUE_AREA and values == "counts" else ""
-    note = (
-        f"On {shown.table.n:,} rows. "
-        f"{unit}Beside each row is the cluster that holds most of it, with their overlap J (Jaccard index).{shown.cut}"
-    )
+    reading = spots or "Beside each row is the cluster that holds most of it, with their overlap J (Jaccard index)."
+    note = f"On {shown.table.n:,} rows. {unit}{reading}{shown.cut}"
     size = 200 + 38 * min(len(shown.columns), 24), 70 + 24 * min(len(shown.rows), 28)
     return Chart(title, note, draw, size, result.tables)
