@@ -101,15 +101,27 @@ def cluster_sums(document: Document, indicator: ColumnId, column: ColumnId | Non
     """A column's sums over an indicator's clusters. A subset chooses which are shown, and changes no sum or bound."""
     constraints = document.column(indicator).constraints or Constraints()
     shown = document.labels(indicator)
-    every = document.whole.labels(indicator)
-    if shown.counts[:-1].sum() == every.counts[:-1].sum():
+    if not is_cut_by_subset(document, indicator):
         return sums_of(document, shown.codes, shown.k, column, constraints)
+    every = document.whole.labels(indicator)
     sums = sums_of(document.whole, every.codes, every.k, column, constraints)
-    # By rows and not by labels, whose type may differ in a subset.
+    values = tuple(sums.values[code] for code in _whole_codes(document, indicator))
+    return replace(sums, values=values, mean=sum(sums.values) / every.k)
+
+
+def is_cut_by_subset(document: Document, indicator: ColumnId) -> bool:
+    """Whether the subset leaves out rows that have a cluster."""
+    return bool(document.labels(indicator).counts[:-1].sum() != document.whole.labels(indicator).counts[:-1].sum())
+
+
+def _whole_codes(document: Document, indicator: ColumnId) -> np.ndarray:
+    """Each cluster's code in the whole layer. It goes by rows and not by labels, whose type may differ in a subset."""
+    shown = document.labels(indicator)
+    every = document.whole.labels(indicator)
     inside = (document.narrowed_from or document).inside
     whole_code = np.zeros(shown.k + 1, int)
     whole_code[shown.codes] = every.codes[inside] if document.narrowed_from else every.codes
-    return replace(sums, values=tuple(sums.values[code] for code in whole_code[:-1]), mean=sum(sums.values) / every.k)
+    return whole_code[:-1]
 
 
 def sums_with_bounds(document: Document, indicator: ColumnId) -> tuple[Sums, ...]:
@@ -176,7 +188,11 @@ def legend_of(
         constraints = column.constraints or Constraints()
         sums = cluster_sums(document, indicator, column.summed.column)
         parts = np.ones(labels.k, int)
-        if document.has_geometry:
+        if document.has_geometry and is_cut_by_subset(document, indicator):
+            whole = document.whole
+            parts = parts_of(whole, whole.labels(indicator), constraints.edges_only, progress)
+            parts = parts[_whole_codes(document, indicator)]
+        elif document.has_geometry:
             parts = parts_of(document, labels, constraints.edges_only, progress)
         distances = sums.distances("" if lists_entries else " from the mean")
         for label, value, distance, count in zip(labels.texts, sums.values, distances, parts, strict=True):

@@ -17,6 +17,7 @@ from geomatch.maps.colours import NO_LABEL, UNMATCHED, colours, leading_regions,
 from geomatch.maps.regions import MOST_DISTINCT, regions_of
 from geomatch.maps.themes import Theme
 from geomatch.stats import differences
+from geomatch.stats.spot_words import RULES
 
 REGIONS_NOTE = "Colour only tells neighbours apart"
 
@@ -66,7 +67,8 @@ def _with_short_legend(document: Document, drawn: Theme) -> Theme:
     not_clustered = [code for code in present if drawn.labels[code] in style.ignored]
     marked = [code for code in present if drawn.labels[code] in style.colours] + not_clustered
     shown = next((codes for codes in (present, marked) if len(codes) <= MOST_DISTINCT), not_clustered)
-    note = f"{counted(count, 'region')} in all. {REGIONS_NOTE}"
+    scope = "in the subset" if document.narrowed_from else "in all"
+    note = f"{counted(count, 'region')} {scope}. {REGIONS_NOTE}"
     return replace(drawn, note=note, unlisted=frozenset(range(len(drawn.labels))).difference(shown))
 
 
@@ -89,6 +91,14 @@ def _colour_note(document: Document, column: ColumnId) -> str:
     return "Reference for colours" if reference == column else f"Colours follow {document.label(reference)}"
 
 
+def _spot_note(document: Document, column: ColumnId) -> str:
+    """The rule of significance is known only of hot spots that were found here."""
+    key = spot_key(document.column(column))
+    entry = document.origin(column)
+    rule = getattr(entry.step, "significance", None) if entry else None
+    return f"{key} Significance: {RULES[rule]}." if key and rule else key
+
+
 def _clusters(document: Document, column: ColumnId) -> Theme:
     labels = document.all_labels(column)
     texts = _entries(document, column)
@@ -100,7 +110,7 @@ def _clusters(document: Document, column: ColumnId) -> Theme:
     found = Theme(document.label(column), labels.codes, texts, tints, labels=labels.texts)
     if is_flag:
         return found
-    return replace(found, note=spot_key(document.column(column)), hint=_colour_note(document, column), styled=column)
+    return replace(found, note=_spot_note(document, column), hint=_colour_note(document, column), styled=column)
 
 
 def _match(document: Document, column: ColumnId, matching: Matching) -> Theme | None:

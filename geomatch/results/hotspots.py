@@ -6,11 +6,10 @@ from geomatch.core.errors import counted
 from geomatch.core.tables import Field, Result, Table, label_field
 from geomatch.document.history import Finding
 from geomatch.document.state import weights_in_words
-from geomatch.stats.hotspots import LABELS, Significance
-from geomatch.stats.spot_words import Statistic
+from geomatch.stats.hotspots import LABELS
+from geomatch.stats.spot_words import RULES, Significance, Statistic
 
 STATISTICS: dict[Statistic, str] = {"moran": "Local Moran", "gi": "Gi*"}
-RULES: dict[Significance, str] = {"fdr": "5% false discovery rate", "0.05": "GeoDa's 0.05"}
 SHORT_RULES: dict[Significance, str] = {"fdr": "FDR", "0.05": "0.05"}
 
 

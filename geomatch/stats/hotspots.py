@@ -4,15 +4,12 @@ With the row held fixed, both statistics follow the sum of its neighbours, so on
 """
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from geomatch.core.progress import SILENT, Progress, both, chunks, in_parallel
 from geomatch.geometry.graph import Graph
-from geomatch.stats.spot_words import NOT_SIGNIFICANT, Statistic
-
-Significance = Literal["fdr", "0.05"]
+from geomatch.stats.spot_words import NOT_SIGNIFICANT, Significance, Statistic
 
 LEVEL = 0.05
 LABELS: dict[Statistic, tuple[str, ...]] = {

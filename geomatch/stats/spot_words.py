@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 Statistic = Literal["moran", "gi"]
+Significance = Literal["fdr", "0.05"]
+RULES: dict[Significance, str] = {"fdr": "5% false discovery rate", "0.05": "GeoDa's 0.05"}
 NOT_SIGNIFICANT = "Not significant"
 DEFAULT_NAMES = {"moran": "LISA", "gi": "GI"}
 SPOT_KEYS = {

@@ -21,10 +21,10 @@ from geomatch.document.history import Entry
 from geomatch.document.recipe import Recipe
 from geomatch.document.values import Values, measurements
 from geomatch.maps.clusters import ClusterMap
-from geomatch.results.hotspots import RULES, SHORT_RULES, STATISTICS, HotspotsResult, SpotCounts, SpotsFound
-from geomatch.stats.hotspots import LABELS, LEVEL, LocalTest, Significance, local_test
+from geomatch.results.hotspots import SHORT_RULES, STATISTICS, HotspotsResult, SpotCounts, SpotsFound
+from geomatch.stats.hotspots import LABELS, LEVEL, LocalTest, local_test
 from geomatch.stats.labels import Label
-from geomatch.stats.spot_words import DEFAULT_NAMES, Statistic
+from geomatch.stats.spot_words import DEFAULT_NAMES, RULES, Significance, Statistic
 from geomatch.steps.base import Made, Step
 from geomatch.steps.timed_keywords import check_timeless, family_of
 

@@ -67,7 +67,9 @@ def test_a_report_looks_for_differences_only_between_like_things(georgia, tmp_pa
 
 def test_a_figure_says_what_the_labels_of_hot_spots_mean(georgia):
     figure = geomatch.plot.maps(georgia, "LISA_PctPov")
-    assert KEY in " ".join(text.get_text() for text in figure.findobj(Text))
+    printed = " ".join(text.get_text() for text in figure.findobj(Text))
+    assert KEY in printed
+    assert "Significance: GeoDa's 0.05" in printed
 
 
 def test_advice_goes_to_the_author_and_not_into_the_figure(georgia, caplog):

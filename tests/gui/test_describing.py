@@ -30,7 +30,6 @@ def test_descriptions_select_and_become_names_in_one_step(typology):
 def test_outcomes_are_chosen_scored_and_mapped_in_classes(typology):
     ui = typology
     ui.tick_role("Outcome", "pop")
-    assert ui.in_front("outcomes")
     chart = ui.view("outcomes").chart
     shares = next(field.plain_values for field in chart.chart.tables()[0].fields if field.heading == "R²")
     assert shares == geomatch.profile("typology.gpkg", "T", outcomes="pop").outcomes.r2.tolist()

@@ -6,6 +6,7 @@ import pytest
 import shapely
 from scipy.spatial.distance import cdist
 
+import geomatch
 from geomatch.api.loading import load
 from geomatch.maps.base import theme
 from geomatch.maps.clusters import ClusterMap
@@ -95,7 +96,7 @@ def test_weights_and_a_subset_change_no_colour_and_few_regions_are_listed():
     assert usual[3] == NOT_CLUSTERED
     assert tints(document, "CLa") == {label: usual[label] for label in range(9)}
     drawn = theme(document, ClusterMap(document.find("CLa")))
-    assert not drawn.unlisted and drawn.note == "8 regions in all. Colour only tells neighbours apart"
+    assert not drawn.unlisted and drawn.note == "8 regions in the subset. Colour only tells neighbours apart"
 
 
 def test_the_page_lists_no_region():
@@ -114,3 +115,14 @@ def test_a_border_among_points_is_thin_and_ends_with_them():
     drawn = np.flatnonzero(line.any(axis=1))
     assert abs(drawn[0] - points[0]) <= 3 and abs(drawn[-1] - points[-1]) <= 3
     assert line.sum(axis=1)[drawn].mean() < 2
+
+
+def test_a_subset_that_cuts_a_region_in_two_does_not_make_it_broken():
+    strip = gpd.GeoDataFrame(
+        {"id": range(12), "x": [0.0] * 6 + [9.0] * 6}, geometry=[shapely.box(i, 0, i + 1, 1) for i in range(12)]
+    )
+    strip.loc[11, "geometry"] = shapely.box(0, 1, 11, 2)
+    document = geomatch.open(strip).cluster("azp", "x", 2, balance="5%").subset("id != 2")._source.document
+    drawn = theme(document, ClusterMap(document.find("CL")))
+    assert "Rows of whole clusters" in drawn.note
+    assert "parts" not in drawn.note

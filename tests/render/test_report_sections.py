@@ -75,7 +75,8 @@ def test_places_are_listed_under_their_main_cluster_by_weight_in_a_subset(towns,
     for town, counts in people.iterrows():
         cluster = "1 One" if counts.idxmax() == 1 else str(counts.idxmax())
         share = f"({counts.max() / counts.sum():.0%})"
-        assert f"{town} {share}" in listed[cluster] and [town, f"{cluster} {share}"] in rows
+        name = f"{town} (part)" if town in set(towns.town[towns.code <= 1002]) else town
+        assert f"{name} {share}" in listed[cluster] and [name, f"{cluster} {share}"] in rows
 
 
 def test_the_places_where_most_differs_come_first(towns, write):

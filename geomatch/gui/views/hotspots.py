@@ -14,8 +14,7 @@ from geomatch.gui.views.result import ResultView
 from geomatch.gui.widgets import button, label, row
 from geomatch.gui.window import Window
 from geomatch.replay.plan import to_change
-from geomatch.results.hotspots import RULES
-from geomatch.stats.hotspots import Significance
+from geomatch.stats.spot_words import RULES, Significance
 from geomatch.steps.hotspots import Hotspots
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geomatch.analysis.runs import run_of
-from geomatch.analysis.sums import FROM_THE_MEAN
+from geomatch.analysis.sums import FROM_THE_MEAN, is_cut_by_subset
 from geomatch.core.errors import counted, for_window
 from geomatch.core.formatting import decimals, sums_of_squares
 from geomatch.core.records import ColumnId
@@ -50,6 +50,8 @@ def run_details(document: Document, indicator: ColumnId) -> RunDetails | None:
     on_what = " on the components" if run.components else ""
     fit = f" BSS/TSS {decimals(run.fit['bss_tss'])}{on_what}." if "bss_tss" in run.fit else ""
     lines = [f"{made}{step.scope(document.label)}.{fit}", *entry.caveats(document.name)]
+    if is_cut_by_subset(document.narrowed(), indicator):
+        lines.append("That is the whole run. The profiles are those of the subset.")
 
     basis = f"On {step.recipe.describe(document.label):.300}. " if step.variables else ""
     key = [FROM_THE_MEAN] if run.sums else []
