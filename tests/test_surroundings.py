@@ -15,7 +15,8 @@ from geomatch.core.jit import jit
 def double(x):
     return 2 * x
 """
-RUN = "from loop import double; print(double.compiled(21), len(double.compiled.stats.cache_hits))"
+RUN = """import sys; sys.path.append(".")  # a ._pth file keeps the current folder off the path
+from loop import double; print(double.compiled(21), len(double.compiled.stats.cache_hits))"""
 
 
 def python(code, folder, **variables):
