@@ -140,7 +140,6 @@ class MainWindow(Window):
 
     def _follow(self) -> None:
         if self.is_open:
-            self.notice.follow(self.session.document.state.history)
             self.finished.follow(self.session.document.state.history)
             layer = self.session.document.layer
             where = f" ({layer.path.name})" if layer.path and layer.path.stem != layer.name else ""
@@ -167,7 +166,7 @@ class MainWindow(Window):
         elif isinstance(last.step, Sweep):
             clustering.refine_sweep(self, last)
         else:
-            self.notice.say(" ".join(dict.fromkeys(note for entry in entries for note in entry.notes)), last)
+            self.notice.say(" ".join(dict.fromkeys(note for entry in entries for note in entry.notes)))
 
     def _announce(self, work: Finished) -> None:
         self._follow_steps(work.entries)

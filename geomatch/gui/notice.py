@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from geomatch.core.errors import for_window
-from geomatch.document.history import Entry
 from geomatch.gui.appearance import icon
 from geomatch.gui.widgets import button, label, row, tool
 from geomatch.render.ink import Ink
@@ -52,7 +51,6 @@ class Notice(QFrame):
     def __init__(self, ink: Ink) -> None:
         super().__init__()
         self.setObjectName("notice")
-        self._entry: Entry | None = None
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._closer = tool(icon("close", ink), "Dismiss", self.hide)
@@ -67,9 +65,8 @@ class Notice(QFrame):
         """Draw the button in this ink."""
         self._closer.setIcon(icon("close", ink))
 
-    def say(self, text: str, entry: Entry | None = None) -> None:
-        """Show the text, or go away if there is none. `entry` is the step that it speaks of."""
-        self._entry = entry
+    def say(self, text: str) -> None:
+        """Show the text, or go away if there is none."""
         self.text.setText(for_window(text)[:1200])
         self._offer.hide()
         self.setVisible(bool(text))
@@ -79,8 +76,3 @@ class Notice(QFrame):
         self._remedy = remedy
         self._offer.setText(title.replace("&", "&&"))
         self._offer.show()
-
-    def follow(self, history: tuple[Entry, ...]) -> None:
-        """Go away if the step that it speaks of has been undone."""
-        if self._entry and self._entry not in history:
-            self.say("")

@@ -150,9 +150,12 @@ def _clustering(entry: Entry, step: Cluster, run: Run, weights: str | None) -> s
 def _hot_spots(entry: Entry, step: Hotspots, spots: SpotsFound) -> str:
     variables = _in_words([entry.name(variable) for variable in step.variable])
     indicators = _in_words([entry.name(indicator) for indicator in entry.made[::2]])
+    subject = f"The hot spots of {variables}"
+    if indicators != f"Hot spots of {variables}":
+        subject += f" ({indicators})"
     rule = "a false discovery rate of 5% on twice the" if step.significance == "fdr" else "0.05 on the one-sided"
     return (
-        f"The hot spots of {variables} ({indicators}) were found by {STATISTICS[step.statistic]}, with "
+        f"{subject} were found by {STATISTICS[step.statistic]}, with "
         f"{weights_in_words(spots.weights)} and {spots.draws:,} conditional permutations (seed {step.seed}). "
         f"Rows were marked at {rule} pseudo p."
     )

@@ -74,6 +74,7 @@ class Revision:
         self._new = Walk(plan.document, source)
         self._before: dict[int, Document] = {}
         self._left = [position for position in plan.steps if position >= self._new.first]
+        self._left_out: set[int] = set()
         self._gone: set[ColumnId] = set()
         self._unmade: set[ColumnId] = set()
         self._colour_places: dict[ColumnId, Places] = {}
@@ -102,7 +103,8 @@ class Revision:
 
     def account(self) -> list[str]:
         """What it has done, in sentences."""
-        return list(dict.fromkeys([*self.plan.consequences(done=True), *self.notes]))
+        carried_out = replace(self.plan, run=self.plan.run - self._left_out)
+        return list(dict.fromkeys([*carried_out.consequences(done=True), *self.notes]))
 
     def _retrace(self, progress: Progress) -> None:
         """Find the document as each step met it."""
@@ -128,6 +130,7 @@ class Revision:
                 raise GeomatchError(f"It uses {entry.name(needed[0])}, which is no longer made.")
         if step is None or position in self.dropped:
             self._gone.update(entry.made)
+            self._left_out.add(position)
             self.notes.append(f"Left out: {numbered(plan.history, position)}.")
         elif position in plan.stranded and not self._from_source:
             outdated = replace(entry.outdated or Outdated(), left_behind=True)

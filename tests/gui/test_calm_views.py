@@ -207,3 +207,13 @@ def test_pointing_at_the_toolbar_leaves_a_message_standing(ceara):
     button = window.menus.toolbar.widgetForAction(window.menus.actions["undo"])
     QApplication.sendEvent(button, QStatusTipEvent(button.statusTip()))
     assert window.statusBar().currentMessage() == "Saved"
+
+
+def test_profiles_tells_the_run_from_the_subset_and_undo_takes_a_note_away(ui):
+    document = geomatch.open(sample="georgia").cluster("kmeans", "PctPov", 3)
+    opened(ui, document.subset("PctRural > 50"))
+    assert any("That is the whole run" in text.text() for text in ui.view("profiles").findChildren(QLabel))
+    ui.make_clusters(["kmeans"], ["PctPov"], k=2)
+    ui.window.session.revised.emit("Ran again")
+    ui.keys("Ctrl+Z")
+    assert ui.window.notice.isHidden()

@@ -42,9 +42,22 @@ def test_a_step_that_cannot_follow_asks_and_goes_on(squares):
     squares.type(dialog.text, "code % 5")
     squares.click(dialog.ok)
     assert "held at Derive first" in texts(squares.dialog)
+    assert "Choose a cluster" in squares.press("Go On").error.text()
     squares.choose(squares.dialog.choice, "Use cluster 2 in its place")
     squares.press("Go On")
     assert squares.values("first") == [int(label == 2) for label in squares.values("CL_kmeans_k3")]
+
+
+def test_a_step_that_cannot_follow_can_be_left_out(squares):
+    add(squares, "x", "u")
+    squares.make_clusters(["kmeans"], ["x"], k=3)
+    add(squares, "first", "CL_kmeans_k3 == 1")
+    dialog = reopen(squares, 1)
+    squares.type(dialog.text, "code % 5")
+    squares.click(dialog.ok)
+    squares.choose(squares.dialog.choice, "Leave out this step, and what uses its variables")
+    squares.press("Go On")
+    assert squares.variables == ["x", "CL_kmeans_k3"]
 
 
 def test_remove_lists_what_goes_with_a_step(squares):

@@ -21,3 +21,10 @@ def test_a_change_that_swaps_two_types_says_so_once(in_tmp, capsys):
 
     assert printed("id >= 2").count("The clusters of Early, T_70 have new numbers: 1 is now 2, 2 is now 1.") == 1
     assert "new numbers" not in printed("id < 8")
+
+
+def test_a_step_that_is_left_out_is_not_said_to_have_run_again(caplog):
+    document = geomatch.open(sample="georgia").cluster("kmeans", "PctPov", 6).subset("CL == 6")
+    document.change(2, k=2, drop=[3])
+    assert "Left out: Work on the rows" in caplog.text
+    assert "Ran again" not in caplog.text

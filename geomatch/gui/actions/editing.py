@@ -26,6 +26,8 @@ def next_titles(window: Window) -> tuple[str, str]:
 @action(Section.UNDO, "Undo", "Take back the last change", UNDO, shortcut="Ctrl+Z", icon="undo")
 def undo(window: Window) -> None:
     window.session.workspace.undo()
+    window.notice.say("")
+    window.status.clearMessage()
 
 
 @action(Section.UNDO, "Redo", "Make that change again", REDO, shortcut="Ctrl+Shift+Z", icon="redo")

@@ -14,6 +14,7 @@ from geomatch.replay.plan import Plan
 from geomatch.replay.revision import Held, NoCounterpart, Revision
 
 Planner = Callable[[Document], Plan]
+_LEAVE_OUT = object()
 
 
 def position_of(document: Document, entry: Entry) -> int:
@@ -83,12 +84,15 @@ class HeldDialog(Dialog):
         options: dict[object, str] = {}
         if isinstance(held.reason, NoCounterpart):
             options = {str(label): f"Use cluster {label} in its place" for label in held.reason.options[:200]}
-        self.choice = Choice({None: "Leave out this step, and what uses its variables"} | options)
+        undecided: dict[object, str] = {None: "Choose…"} if options else {}
+        self.choice = Choice(undecided | {_LEAVE_OUT: "Leave out this step, and what uses its variables"} | options)
         self.form.addRow("&What to do", self.choice)
 
     def apply(self) -> None:
         reason = self._held.reason
-        if isinstance(reason, NoCounterpart) and self.choice.value is not None:
+        if self.choice.value is None:
+            raise GeomatchError("Choose a cluster for this step, or choose to leave it out.")
+        if isinstance(reason, NoCounterpart) and self.choice.value is not _LEAVE_OUT:
             self._revision.chosen[reason.name, reason.label] = str(self.choice.value)
         else:
             self._revision.dropped.add(self._held.position)
