@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
 from geomatch.analysis.comparison import weighted_in
 from geomatch.analysis.legends import share_a_legend
@@ -114,13 +115,21 @@ def by_place(
 
 def _place_field(document: Document, geography: ColumnId) -> Field:
     """A place that a subset cuts is shown as a part, since its figures are not those of the place."""
-    places = document.labels(geography)
-    names = document.named_clusters(geography, places.values)
-    whole = document.whole.labels(geography)
-    whole_counts = dict(zip(whole.texts, whole.counts.tolist(), strict=False))
-    are_cut = [count < whole_counts[text] for text, count in zip(places.texts, places.counts.tolist(), strict=False)]
+    names = document.named_clusters(geography, document.labels(geography).values)
+    are_cut = _are_cut(document, geography)
     texts = [f"{name} (part)" if is_cut else str(name) for name, is_cut in zip(names, are_cut, strict=True)]
     return Field(document.label(geography), names, texts, words=True)
+
+
+def _are_cut(document: Document, geography: ColumnId) -> np.ndarray:
+    """Whether each place has rows outside the subset. It goes by values, since those outside need not be labels."""
+    places = document.narrowed().labels(geography)
+    inside = (document.narrowed_from or document).inside
+    if inside is None:
+        return np.zeros(places.k, bool)
+    values = document.whole.column(geography).values.array
+    recurs = pc.is_in(values.filter(inside), values.filter(~inside)).to_numpy(zero_copy_only=False)
+    return np.bincount(places.codes[recurs], minlength=places.k + 1)[:-1] > 0
 
 
 def _cluster_field(

@@ -122,3 +122,12 @@ def test_a_place_that_the_subset_cuts_is_called_a_part(tmp_path):
     text = _report(document, tmp_path, sections="places")
     assert "A (part) (100%)" in text
     assert "B (75%)" in text
+
+
+@pytest.mark.parametrize(
+    "codes", [[0.5, 0.5, 1.0, 1.0, 2.0, 2.0], ["x", "x", "01", "01", "02", "02"], pd.Categorical(list("aabbcc"))]
+)
+def test_places_are_ranked_where_the_subset_changes_the_type_of_their_labels(codes):
+    towns = pd.DataFrame({"id": range(6), "zip": codes, "CLa": [1, 1, 1, 2, 2, 2], "CLb": [1, 2, 1, 2, 1, 2]})
+    ranked = geomatch.crosstab(geomatch.open(towns).subset("id > 2"), "CLa", "CLb", places="zip")
+    assert sorted(ranked["Rows"]) == [1, 2]
