@@ -34,13 +34,17 @@ def test_one_dialog_changes_a_step_and_one_undo_takes_it_back(squares, grid):
     assert squares.document.state == before
 
 
-def test_a_step_that_cannot_follow_asks_and_goes_on(squares):
+def hold_a_change(squares):
     add(squares, "x", "u")
     squares.make_clusters(["kmeans"], ["x"], k=3)
     add(squares, "first", "CL_kmeans_k3 == 1")
     dialog = reopen(squares, 1)
     squares.type(dialog.text, "code % 5")
     squares.click(dialog.ok)
+
+
+def test_a_step_that_cannot_follow_asks_and_goes_on(squares):
+    hold_a_change(squares)
     assert "held at Derive first" in texts(squares.dialog)
     assert "Choose a cluster" in squares.press("Go On").error.text()
     squares.choose(squares.dialog.choice, "Use cluster 2 in its place")
@@ -49,12 +53,7 @@ def test_a_step_that_cannot_follow_asks_and_goes_on(squares):
 
 
 def test_a_step_that_cannot_follow_can_be_left_out(squares):
-    add(squares, "x", "u")
-    squares.make_clusters(["kmeans"], ["x"], k=3)
-    add(squares, "first", "CL_kmeans_k3 == 1")
-    dialog = reopen(squares, 1)
-    squares.type(dialog.text, "code % 5")
-    squares.click(dialog.ok)
+    hold_a_change(squares)
     squares.choose(squares.dialog.choice, "Leave out this step, and what uses its variables")
     squares.press("Go On")
     assert squares.variables == ["x", "CL_kmeans_k3"]
