@@ -161,7 +161,7 @@ class Panes(QObject):
         return [k for k in self.kinds if k.listing.question is question and k not in self._own and not k.listing.below]
 
     def _follow(self) -> None:
-        if not self._arranged:
+        if not self._arranged or not self._window.is_open:
             return
         if any(pane.enlarger.isChecked() and pane.isHidden() for pane in self._panes()):
             closed = next(pane for pane in self._panes() if pane.enlarger.isChecked())

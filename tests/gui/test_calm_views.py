@@ -217,3 +217,18 @@ def test_profiles_tells_the_run_from_the_subset_and_undo_takes_a_note_away(ui):
     ui.window.session.revised.emit("Ran again")
     ui.keys("Ctrl+Z")
     assert ui.window.notice.isHidden()
+
+
+def test_a_pane_that_comes_into_sight_while_the_layer_closes_builds_no_view(ceara, monkeypatch):
+    window = ceara.window
+    fill_centre = window._fill_centre
+
+    def uncover_a_view():
+        fill_centre()
+        window.panes.side.kind = ceara.kind("sweep")
+        window.panes.side.visibilityChanged.emit(True)
+
+    monkeypatch.setattr(window, "_fill_centre", uncover_a_view)
+    ceara.menu("close")
+    assert not window.is_open
+    assert not window.panes.views
