@@ -153,6 +153,15 @@ def test_places_starts_from_rivals_and_shows_every_column(ui, districts):
     assert "only divides" in view.note.text()
 
 
+def test_long_names_of_clusters_leave_the_places_their_room(ui, districts):
+    districts.cluster("kmeans", "u", 2, name="Rival").geographies("district")
+    for name in ("Supergroup", "Rival"):
+        districts.style(name, names={1: "Poor, young families", 2: "Affluent and older suburbs"})
+    table = opened(ui, districts).view("places").table
+    assert table.columnWidth(0) > 1.5 * max(table.columnWidth(4), table.columnWidth(5))
+    assert table.horizontalHeader().length() <= table.viewport().width()
+
+
 def test_choose_places_folds_numbers_away_and_offers_to_derive(ui, districts):
     view = opened(ui, districts).view("places")
     menu = view.candidates

@@ -42,7 +42,7 @@ class _Ranked(NamedTuple):
 
 
 class _FittedTable(TextTable):
-    """Its widest columns of names are shortened until all columns are in sight. Tooltips give the names in full."""
+    """Names are shortened until all columns are in sight, those of the places least. Tooltips give them in full."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -60,7 +60,8 @@ class _FittedTable(TextTable):
         wanted = [max(self.sizeHintForColumn(i), least[i]) for i in columns]
 
         def widths(cap: int) -> list[int]:
-            return [min(wanted[i], max(cap, least[i])) if self.texts.words[i] else wanted[i] for i in columns]
+            caps = [cap if i == 0 else max(cap // 3, _NARROWEST) for i in columns]
+            return [min(wanted[i], max(caps[i], least[i])) if self.texts.words[i] else wanted[i] for i in columns]
 
         room = self.viewport().width()
         cap = next((cap for cap in range(room, _NARROWEST, -1) if sum(widths(cap)) <= room), _NARROWEST)
