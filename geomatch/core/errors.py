@@ -5,7 +5,7 @@ An error or a note names an option as Python does, between backticks and in a se
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import SupportsInt
 
@@ -61,6 +61,12 @@ def listed(items: Iterable[object], most: int = 12) -> str:
     """The first few items, for a message."""
     shown = [str(item) for item in islice(items, most + 1)]
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def and_more(shown: Sequence[str], total: int, separator: str = ", ") -> str:
+    """The items that are `shown`, and how many more of the `total` there are."""
+    rest = [f"and {total - len(shown):,} more"] if total > len(shown) else []
+    return separator.join([*shown, *rest])
 
 
 def counted(n: SupportsInt, noun: str) -> str:

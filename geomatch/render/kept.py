@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, and_more, listed
 from geomatch.core.progress import SILENT, Progress
 from geomatch.core.records import columns_in
 from geomatch.document.charts import ChartSpec
@@ -45,8 +45,7 @@ def in_words(content: MapSpec | ChartSpec, document: Document) -> str:
 def panels_in_words(figure: FigureSpec, document: Document) -> str:
     """What a figure shows, in a line."""
     words = [in_words(panel.content, document) for panel in figure.panels]
-    more = len(words) - _MOST_LISTED
-    return "; ".join(words[:_MOST_LISTED]) + (f"; and {more:,} more" if more > 0 else "")
+    return and_more(words[:_MOST_LISTED], len(words), "; ")
 
 
 def lacking(figure: FigureSpec, document: Document) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from geomatch.core.errors import GeomatchError, listed
+from geomatch.core.errors import GeomatchError, and_more, listed
 from geomatch.core.records import ColumnId, NameOf
 from geomatch.document.document import Document
 from geomatch.document.expressions import Expression
@@ -86,8 +86,7 @@ def renumberings(old: Document, new: Document, columns: Sequence[ColumnId], name
         ]
         if moves:
             names = listed(map(name_of, members), 2)
-            more = f", and {len(moves) - _MOST_MOVES:,} more" if len(moves) > _MOST_MOVES else ""
-            sentences.append(f"The clusters of {names} have new numbers: {', '.join(moves[:_MOST_MOVES])}{more}.")
+            sentences.append(f"The clusters of {names} have new numbers: {and_more(moves[:_MOST_MOVES], len(moves))}.")
     return sentences
 
 

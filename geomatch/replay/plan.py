@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from geomatch.core.errors import GeomatchError
+from geomatch.core.errors import GeomatchError, and_more
 from geomatch.core.records import ColumnId, columns_in
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
@@ -81,9 +81,8 @@ class Plan:
 
     def _listed(self, positions: Sequence[int]) -> str:
         """With semicolons, since titles hold commas."""
-        titles = "; ".join(numbered(self.history, position) for position in positions[:_MOST_LISTED])
-        more = len(positions) - _MOST_LISTED
-        return f"{titles}; and {more:,} more" if more > 0 else titles
+        titles = [numbered(self.history, position) for position in positions[:_MOST_LISTED]]
+        return and_more(titles, len(positions), "; ")
 
     def _has_result(self, position: int) -> bool:
         return has_result(self.history[position], self.steps[position])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from geomatch.core.errors import and_more
 from geomatch.core.records import Plain
 
 _LONGEST = 160
@@ -39,8 +40,7 @@ def in_brief(value: Plain, columns: Collection[str]) -> str:
 
 
 def _first_of(items: Sequence[str], most: int) -> str:
-    text = ", ".join(map(_cut, items[:most]))
-    return f"{text}, and {len(items) - most:,} more" if len(items) > most else text
+    return and_more([_cut(item) for item in items[:most]], len(items))
 
 
 def _cut(text: str) -> str:
