@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontMetrics, QIcon, QKeyEvent, QMouseEvent, QPainter,
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QStyle,
     QStyleOptionComboBox,
@@ -58,6 +60,14 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
+
+
+def scrolling(inner: QWidget) -> QScrollArea:
+    """A frameless area that fits the widget to its width, and scrolls where it is too tall."""
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setFrameShape(QFrame.Shape.NoFrame)
+    scroller.setWidget(inner)
+    return scroller
 
 
 def search_field(hint: str) -> QLineEdit:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from geomatch.core.errors import GeomatchError, NeedsChoice
 from geomatch.core.progress import Progress
@@ -14,7 +14,7 @@ from geomatch.gui import prompts
 from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, button, label, row, tip
+from geomatch.gui.widgets import Choice, button, label, row, scrolling, tip
 from geomatch.io.reading import Reading
 from geomatch.steps.classify import Classify, foreign_classifier
 from geomatch.steps.fits import clusterings_in, covers_the_rows, made_from, supplied
@@ -57,12 +57,9 @@ class ClassifyDialog(StepDialog[Classify]):
         inner = QWidget()
         self._pairs = QFormLayout(inner, horizontalSpacing=10)
         self._pairs.setContentsMargins(0, 0, 4, 0)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setWidget(inner)
         self.body.addSpacing(6)
         self.body.addWidget(label("The column of this layer that matches each of the clustering's variables", "title"))
-        self.body.addWidget(scroller, 1)
+        self.body.addWidget(scrolling(inner), 1)
         self.body.addWidget(self.rescale)
         self.indicator.activated.connect(self._follow)
         self.layer.activated.connect(self._read)

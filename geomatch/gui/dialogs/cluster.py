@@ -5,17 +5,7 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QFormLayout,
-    QFrame,
-    QGridLayout,
-    QLineEdit,
-    QScrollArea,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QLineEdit, QStackedWidget, QVBoxLayout, QWidget
 
 from geomatch.analysis.scoring import sample_size
 from geomatch.clustering.method import Method, RegionMethod
@@ -31,7 +21,7 @@ from geomatch.gui.dialogs.steps import StepDialog
 from geomatch.gui.dialogs.times import Family, FamilyPicker, families_among, family_at
 from geomatch.gui.dialogs.weights import WeightsDialog
 from geomatch.gui.session import Session
-from geomatch.gui.widgets import Choice, Folded, TickList, button, label, literal, row, tip
+from geomatch.gui.widgets import Choice, Folded, TickList, button, label, literal, row, scrolling, tip
 from geomatch.steps.cluster import DEFAULT_NAME, Cluster, MethodStep
 from geomatch.steps.requests import freely_named
 from geomatch.steps.sweep import SWEEP_RUNS, Sweep
@@ -114,15 +104,13 @@ class _RunDialog(StepDialog[Run]):
         self.settings.addRow("Cluster &on", self.components)
         self.settings.addRow("Neigh&bours", self.weights)
         inner = QWidget()
-        scroller = QScrollArea(widgetResizable=True)
         lines = QVBoxLayout(inner)
         lines.setContentsMargins(0, 0, 4, 0)
         lines.addLayout(self.settings)
         for form in self.forms.values():
             lines.addWidget(form)
         lines.addStretch(1)
-        scroller.setWidget(inner)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller = scrolling(inner)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         widest = max(form.minimumSizeHint().width() for form in self.forms.values())

@@ -6,15 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QShowEvent
-from PySide6.QtWidgets import (
-    QFrame,
-    QScrollArea,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QScrollArea, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QVBoxLayout, QWidget
 
 from geomatch.core.errors import GeomatchError, for_window, listed
 from geomatch.core.formatting import number
@@ -24,7 +16,7 @@ from geomatch.document.document import Document
 from geomatch.gui.jobs import Latest
 from geomatch.gui.session import Session
 from geomatch.gui.text_table import RIGHT, Index
-from geomatch.gui.widgets import TickList, label, tip
+from geomatch.gui.widgets import TickList, label, scrolling, tip
 from geomatch.stats.distribution import HEAVY_SKEW, NEAR_DUPLICATE, Glance, correlations, glance
 
 _HISTOGRAM_WIDTH = 60
@@ -106,10 +98,8 @@ def _of_fixed_height(*texts: QWidget) -> QScrollArea:
     for text in texts:
         lines.addWidget(text)
     lines.addStretch(1)
-    scroller = QScrollArea(widgetResizable=True)
-    scroller.setFrameShape(QFrame.Shape.NoFrame)
+    scroller = scrolling(inner)
     scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    scroller.setWidget(inner)
     scroller.setFixedHeight(_LINES_UNDER_LIST * scroller.fontMetrics().lineSpacing() + 4)
     return scroller
 
