@@ -31,6 +31,11 @@ def spot_key(column: Column) -> str:
     return SPOT_KEYS[column.legend.words] if column.legend and column.legend.words else ""
 
 
+def spots_label(variable: str) -> str:
+    """What readers see for the hot spots of a variable with this label."""
+    return f"Hot spots of {variable}"
+
+
 def label_of(columns: Columns, column: Column) -> str | None:
     """Its own label. Hot spots that the user has neither named nor labelled follow the label of their variable."""
     statistic = column.legend and column.legend.words
@@ -38,7 +43,7 @@ def label_of(columns: Columns, column: Column) -> str | None:
         return column.label
     variable = columns.get(column.recipe.variables[0])
     if variable and variable.label and column.name.startswith(f"{DEFAULT_NAMES[statistic]}_"):
-        return f"Hot spots of {variable.label}"
+        return spots_label(variable.label)
     return None
 
 

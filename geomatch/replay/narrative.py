@@ -11,6 +11,7 @@ from geomatch.core.formatting import decimals
 from geomatch.core.records import ColumnId, record_to_plain
 from geomatch.document.document import Document
 from geomatch.document.history import Entry
+from geomatch.document.legends import spots_label
 from geomatch.document.state import weights_in_words
 from geomatch.results.hotspots import STATISTICS, SpotsFound
 from geomatch.steps import catalogue
@@ -151,7 +152,7 @@ def _hot_spots(entry: Entry, step: Hotspots, spots: SpotsFound) -> str:
     variables = _in_words([entry.name(variable) for variable in step.variable])
     indicators = _in_words([entry.name(indicator) for indicator in entry.made[::2]])
     subject = f"The hot spots of {variables}"
-    if indicators != f"Hot spots of {variables}":
+    if indicators != spots_label(variables):
         subject += f" ({indicators})"
     rule = "a false discovery rate of 5% on twice the" if step.significance == "fdr" else "0.05 on the one-sided"
     return (
