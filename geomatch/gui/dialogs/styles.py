@@ -43,9 +43,8 @@ def _unplaced(document: Document, column: ColumnId) -> list[str]:
     style = document.style(column)
     in_use = {*style.names.values(), *style.colours.values()}
     steps = [entry.step for entry in document.state.history]
-    edits = [
-        step for step in steps if isinstance(step, Restyle) and step.indicator in sharing(document.columns, column)
-    ]
+    sharers = sharing(document.columns, column)
+    edits = [step for step in steps if isinstance(step, Restyle) and step.indicator in sharers]
     return list(dict.fromkeys(text for step in edits for text in step.unplaced or () if text not in in_use))
 
 

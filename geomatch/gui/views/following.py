@@ -103,13 +103,12 @@ class Pair:
         flags = [column for column in document.variables if document.role(column) in ("disagreement", "selection")]
         offered = self._session.named([*document.state.indicators, *document.state.geographies, *flags])
         is_offered = self.origin.value in offered and self.target.value in offered
-        stands = is_offered and self._chosen_at == self._session.pairs_picked
+        if not is_offered or self._chosen_at != self._session.pairs_picked:
+            self._chosen_at = None
         for choice, column in zip((self.origin, self.target), mapped, strict=True):
             choice.offer(offered, column)
-            if not stands:
+            if self._chosen_at is None:
                 choice.value = column
-        if not stands:
-            self._chosen_at = None
         return self.origin.chosen, self.target.chosen
 
 

@@ -50,7 +50,7 @@ def run_details(document: Document, indicator: ColumnId) -> RunDetails | None:
     on_what = " on the components" if run.components else ""
     fit = f" BSS/TSS {decimals(run.fit['bss_tss'])}{on_what}." if "bss_tss" in run.fit else ""
     lines = [f"{made}{step.scope(document.label)}.{fit}", *entry.caveats(document.name)]
-    if is_cut_by_subset(document.narrowed(), indicator):
+    if is_cut_by_subset(document, indicator):
         lines.append("That is the whole run. The profiles are those of the subset.")
 
     basis = f"On {step.recipe.describe(document.label):.300}. " if step.variables else ""
